@@ -1,0 +1,83 @@
+package testenv
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strconv"
+	"sync/atomic"
+	"testing"
+)
+
+const (
+	redisProgram   = "redis-server"
+	redisDatabases = 4096
+)
+
+// Redis is a Redis server that saves nothing by itself: after Stop and Start
+// it is empty, or as it was at the test's last SAVE.
+type Redis struct {
+	server
+	databases atomic.Int64
+}
+
+// NewDatabase returns the redis:// URL of a database that no other test has
+// used.
+func (r *Redis) NewDatabase(t testing.TB) string {
+	t.Helper()
+	number := r.databases.Add(1)
+	if number >= redisDatabases {
+		t.Fatalf("all %d Redis databases are used", redisDatabases)
+	}
+	return fmt.Sprintf("redis://%s/%d", r.Addr(), number)
+}
+
+func launchRedis() (*Redis, error) {
+	dir, err := os.MkdirTemp("", "redis-")
+	if err != nil {
+		return nil, err
+	}
+	r := &Redis{server: server{program: redisProgram, dir: dir}}
+	r.probe = r.identify
+	r.args = func() []string {
+		return []string{
+			"--bind", loopback,
+			"--port", strconv.Itoa(r.port),
+			"--dir", dir,
+			"--databases", strconv.Itoa(redisDatabases),
+			"--save", "",
+		}
+	}
+	if err := r.launch(); err != nil {
+		r.close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// identify speaks the protocol by hand, because go-redis would log every
+// refused connection into the output of the test.
+func (r *Redis) identify(ctx context.Context, pid int) error {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", r.Addr())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	if _, err := io.WriteString(conn, "INFO server persistence\r\nQUIT\r\n"); err != nil {
+		return err
+	}
+	var ours, loaded bool
+	for lines := bufio.NewScanner(conn); lines.Scan(); {
+		ours = ours || lines.Text() == "process_id:"+strconv.Itoa(pid)
+		loaded = loaded || lines.Text() == "loading:0"
+	}
+	if !ours || !loaded {
+		return fmt.Errorf("%s is still loading, or is not process %d", r.Addr(), pid)
+	}
+	return nil
+}

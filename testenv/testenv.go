@@ -1,0 +1,110 @@
+// Package testenv gives tests a real MySQL and a real Redis.
+//
+// The servers are the mysqld (MySQL or MariaDB) and redis-server on PATH, each
+// on a free loopback port with its data in a temporary folder. A package that
+// uses them hands its TestMain to [Main]:
+//
+//	func TestMain(m *testing.M) { testenv.Main(m) }
+//
+// Most tests take a database of their own on a server that the whole test
+// binary shares:
+//
+//	dsn := testenv.SharedMySQL(t).NewDatabase(t)
+//
+// A test that stops or pauses a server starts a private one with [StartMySQL]
+// or [StartRedis].
+//
+// A test whose server is not installed is skipped, or fails when
+// LEADERBOARD_TEST_SERVERS is "required", as it is under `make test`.
+package testenv
+
+import (
+	"os"
+	"sync"
+	"testing"
+)
+
+var (
+	sharedMySQL = shared[*MySQL]{launch: launchMySQL}
+	sharedRedis = shared[*Redis]{launch: launchRedis}
+)
+
+// Main runs the tests, stops the shared servers and exits.
+func Main(m *testing.M) {
+	if !installed(mysqlProgram) || !installed(redisProgram) {
+		disableResultCache()
+	}
+	code := m.Run()
+	sharedMySQL.close()
+	sharedRedis.close()
+	skipped.announce()
+	os.Exit(code)
+}
+
+// SharedMySQL returns the MySQL of this test binary, starting it on first use.
+func SharedMySQL(t testing.TB) *MySQL {
+	t.Helper()
+	require(t, mysqlProgram)
+	return sharedMySQL.get(t)
+}
+
+// SharedRedis returns the Redis of this test binary, starting it on first use.
+func SharedRedis(t testing.TB) *Redis {
+	t.Helper()
+	require(t, redisProgram)
+	return sharedRedis.get(t)
+}
+
+// StartMySQL starts a MySQL that lives until the end of the test.
+func StartMySQL(t testing.TB) *MySQL {
+	t.Helper()
+	require(t, mysqlProgram)
+	return private(t, launchMySQL)
+}
+
+// StartRedis starts a Redis that lives until the end of the test.
+func StartRedis(t testing.TB) *Redis {
+	t.Helper()
+	require(t, redisProgram)
+	return private(t, launchRedis)
+}
+
+type closer interface{ close() }
+
+func private[S closer](t testing.TB, launch func() (S, error)) S {
+	t.Helper()
+	server, err := launch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.close)
+	return server
+}
+
+// shared is a server that starts when the first test asks for it.
+type shared[S closer] struct {
+	launch func() (S, error)
+
+	once    sync.Once
+	server  S
+	err     error
+	running bool
+}
+
+func (s *shared[S]) get(t testing.TB) S {
+	t.Helper()
+	s.once.Do(func() {
+		s.server, s.err = s.launch()
+		s.running = s.err == nil
+	})
+	if s.err != nil {
+		t.Fatal(s.err)
+	}
+	return s.server
+}
+
+func (s *shared[S]) close() {
+	if s.running {
+		s.server.close()
+	}
+}

@@ -1,0 +1,17 @@
+// Package migrations embeds the schema, in one folder for each SQL dialect.
+//
+// Both folders define the same tables; the MySQL files explain them. MySQL
+// commits DDL by itself, so each of its files holds one statement that is safe
+// to run again after a crash.
+//
+// Ids are compared byte for byte, and times are microseconds since the Unix
+// epoch. Every table but users has contest_id first in each of its keys, which
+// is what lets Vitess shard by contest.
+package migrations
+
+import "embed"
+
+// Files holds the folders mysql and sqlite.
+//
+//go:embed mysql sqlite
+var Files embed.FS

@@ -1,0 +1,13 @@
+-- +goose Up
+-- Every write locks its contest's row first and gives it a new version.
+CREATE TABLE IF NOT EXISTS contests (
+  contest_id VARBINARY(64) NOT NULL,
+  settings   BLOB          NOT NULL, -- JSON, as in the API
+  upkeep     BLOB          NOT NULL, -- JSON: which boards are being built or were dropped
+  seq        BIGINT        NOT NULL, -- of the last event
+  clock      BIGINT        NOT NULL, -- the last default `at`
+  version    BIGINT        NOT NULL,
+  nonce      BIGINT        NOT NULL, -- random, so that no version repeats after a restore
+  deleted    BOOLEAN       NOT NULL, -- gone for clients, with rows left to purge
+  PRIMARY KEY (contest_id)
+) ENGINE = InnoDB;

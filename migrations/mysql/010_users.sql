@@ -1,0 +1,7 @@
+-- +goose Up
+CREATE TABLE IF NOT EXISTS users (
+  user_id    VARBINARY(128)  NOT NULL,
+  nickname   VARBINARY(800)  NOT NULL, -- 200 characters of UTF-8
+  avatar_url VARBINARY(2048) NOT NULL,
+  PRIMARY KEY (user_id)
+) ENGINE = InnoDB;

@@ -1,0 +1,93 @@
+package ranking
+
+import (
+	"strconv"
+
+	"github.com/shopspring/decimal"
+)
+
+const (
+	// MaxScore bounds scaled scores, penalties and their totals: 15 digits
+	// survive a float64, in a client and in a ZSet.
+	MaxScore = 999_999_999_999_999
+	// MaxDecimals is the most places that a contest can keep.
+	MaxDecimals = 9
+
+	// maxNumberBytes also bounds the exponent, so that 1e999999999 is refused
+	// before anything computes it.
+	maxNumberBytes = 64
+)
+
+// A Decimal is the exact number Units ÷ 10^Places.
+type Decimal struct {
+	Units  int64
+	Places int
+}
+
+// ParseDecimal reads a number and drops its trailing zeros. It never rounds.
+func ParseDecimal(field, text string) (Decimal, error) {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && inRange(n) {
+		return Decimal{Units: n}, nil
+	}
+	if len(text) > maxNumberBytes {
+		return Decimal{}, InvalidField(field, "must be a number of at most 15 digits")
+	}
+	d, err := decimal.NewFromString(text)
+	if err != nil {
+		return Decimal{}, InvalidField(field, "must be a number, not %q", text)
+	}
+	if d.Exponent() > maxNumberBytes {
+		return Decimal{}, outOfRange(field)
+	}
+	for places := 0; places <= MaxDecimals && d.Exponent() >= -maxNumberBytes; places++ {
+		if units := d.Shift(int32(places)); units.IsInteger() {
+			if units.Abs().GreaterThan(decimal.NewFromInt(MaxScore)) {
+				return Decimal{}, outOfRange(field)
+			}
+			return Decimal{Units: units.IntPart(), Places: places}, nil
+		}
+	}
+	return Decimal{}, InvalidField(field, "has more than %d decimal places; round it first", MaxDecimals)
+}
+
+// ParseInteger reads a whole number within ±MaxScore.
+func ParseInteger(field, text string) (int64, error) {
+	d, err := ParseDecimal(field, text)
+	if err == nil && d.Places > 0 {
+		return 0, InvalidField(field, "must be a whole number, not %s", d)
+	}
+	return d.Units, err
+}
+
+// Scale returns the score d in units of 10^-decimals.
+func (d Decimal) Scale(decimals int) (int64, error) {
+	if d.Places > decimals {
+		return 0, InvalidField("score", "%s has %d decimal places and the contest keeps %d; round it, or give the contest more decimals", d, d.Places, decimals)
+	}
+	units := d.Units
+	for range decimals - d.Places {
+		if units *= 10; !inRange(units) {
+			return 0, outOfRange("score")
+		}
+	}
+	return units, nil
+}
+
+// Append writes d as a JSON number with no exponent and no trailing zeros.
+func (d Decimal) Append(b []byte) []byte {
+	if d.Places == 0 {
+		return strconv.AppendInt(b, d.Units, 10)
+	}
+	return append(b, decimal.New(d.Units, -int32(d.Places)).String()...)
+}
+
+func (d Decimal) String() string { return string(d.Append(nil)) }
+
+// MarshalJSON writes d as a number.
+func (d Decimal) MarshalJSON() ([]byte, error) { return d.Append(nil), nil }
+
+func inRange(n int64) bool { return -MaxScore <= n && n <= MaxScore }
+
+func outOfRange(what string) *Error {
+	return Invalid.Errorf("out_of_range", "%s must have at most 15 digits, counting the contest's decimal places", what)
+}

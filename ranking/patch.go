@@ -1,0 +1,55 @@
+package ranking
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Patch names settings and gives each its new value in JSON, where null
+// stands for the default.
+type Patch map[string]json.RawMessage
+
+// With returns s changed by p.
+func (s Settings) With(p Patch) (Settings, error) {
+	values := s.asPatch()
+	maps.Copy(values, p)
+	next := DefaultSettings()
+	// One at a time, so that an error can name its setting.
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if _, known := expected[name]; !known {
+			return s, Invalid.Errorf("unknown_field", "%q is not a setting; the settings are %s",
+				name, strings.Join(slices.Sorted(maps.Keys(expected)), ", "))
+		}
+		if string(values[name]) == "null" {
+			continue
+		}
+		one, err := json.Marshal(Patch{name: values[name]})
+		if err != nil || json.Unmarshal(one, &next) != nil {
+			return s, badSetting(name)
+		}
+	}
+	return next, next.check()
+}
+
+// Diff returns the names of the settings in which s and other differ.
+func (s Settings) Diff(other Settings) []string {
+	ours, theirs := s.asPatch(), other.asPatch()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(expected)), func(name string) bool {
+		return bytes.Equal(ours[name], theirs[name])
+	})
+}
+
+func (s Settings) asPatch() Patch {
+	var p Patch
+	text, err := json.Marshal(s)
+	if err == nil {
+		err = json.Unmarshal(text, &p)
+	}
+	if err != nil {
+		panic(err) // every field is plain data
+	}
+	return p
+}

@@ -1,0 +1,102 @@
+package cache
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// TrustFor is how long a cached contest is served before it is compared with
+// the database again. It bounds how old a reply can be after an update to the
+// cache was lost, and leaves part of the promised second for the reply to travel.
+const TrustFor = 800 * time.Millisecond
+
+var (
+	headScript    = script("head")
+	confirmScript = script("confirm")
+	dropScript    = script("drop")
+)
+
+// A Ticket must be taken before reading the database, and shown when what was
+// read is stored. It proves that the reading is not older than the cache.
+type Ticket struct {
+	lease   string // empty if the contest was cached
+	redisMS string // Redis's clock, so that instances need not agree on the time
+}
+
+// A Head is what Redis knows of a contest.
+type Head struct {
+	Contest *ranking.Contest // nil if not cached; Seq and Clock are not kept
+	Trusted bool             // confirmed within TrustFor
+	Ticket  Ticket
+}
+
+// Head asks which version of a contest is cached.
+func (c *Cache) Head(ctx context.Context, contestID string) (Head, error) {
+	reply, err := c.run(ctx, headScript, contestID, rand.Text())
+	if err != nil {
+		return Head{}, err
+	}
+	return parseHead(contestID, reply)
+}
+
+// headFields is the length of the reply of the Lua function head.
+const headFields = 5
+
+func parseHead(contestID string, reply []string) (Head, error) {
+	now, lease, version, contest, checked := reply[0], reply[1], reply[2], reply[3], reply[4]
+	head := Head{Ticket: Ticket{lease: lease, redisMS: now}}
+	if version == "" {
+		return head, nil
+	}
+	// A negative age comes from a promoted replica whose clock is behind.
+	age := time.Duration(integer(now)-integer(checked)) * time.Millisecond
+	head.Trusted = 0 <= age && age < TrustFor
+	counter, nonce, _ := strings.Cut(version, "-")
+	head.Contest = &ranking.Contest{ID: contestID, Version: ranking.Version{Counter: integer(counter), Nonce: integer(nonce)}}
+	stored := cachedContest{Settings: &head.Contest.Settings}
+	if err := json.Unmarshal([]byte(contest), &stored); err != nil {
+		return Head{}, fmt.Errorf("the cached settings of contest %s: %w", contestID, err)
+	}
+	return head, nil
+}
+
+// Confirm tells the cache the version that the database had after the ticket
+// was taken. If the cache has another, it is dropped and Confirm reports false.
+func (c *Cache) Confirm(ctx context.Context, contest *ranking.Contest, t Ticket) (bool, error) {
+	reply, err := c.run(ctx, confirmScript, contest.ID, versionText(contest.Version), t.redisMS)
+	return len(reply) > 0, err
+}
+
+// Drop forgets a contest, and turns away any fill that is under way.
+func (c *Cache) Drop(ctx context.Context, contestID string) error {
+	_, err := c.run(ctx, dropScript, contestID)
+	return err
+}
+
+// cachedContest is what a reader needs to choose a board and to render it.
+type cachedContest struct {
+	Settings *ranking.Settings `json:"settings"`
+}
+
+func contestText(c *ranking.Contest) (string, error) {
+	text, err := json.Marshal(cachedContest{Settings: &c.Settings})
+	return string(text), err
+}
+
+func versionText(v ranking.Version) string { return text(v.Counter) + "-" + text(v.Nonce) }
+
+func text(n int64) string { return strconv.FormatInt(n, 10) }
+
+// integer reads a number that a script wrote. Anything else reads as zero,
+// which matches no version and is long unchecked.
+func integer(s string) int64 {
+	n, _ := strconv.ParseInt(s, 10, 64)
+	return n
+}

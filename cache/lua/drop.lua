@@ -1,0 +1,2 @@
+drop_contest()
+return {}

@@ -1,0 +1,105 @@
+package repository
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+type contestRow struct {
+	ContestID string
+	Settings  string
+	Upkeep    string
+	Seq       int64
+	Clock     int64
+	Version   int64
+	Nonce     int64
+	Deleted   bool
+}
+
+func (contestRow) TableName() string { return "contests" }
+
+func rowOfContest(c *ranking.Contest) (contestRow, error) {
+	settings, err := json.Marshal(c.Settings)
+	return contestRow{
+		ContestID: c.ID, Settings: string(settings), Upkeep: "{}",
+		Seq: c.Seq, Clock: int64(c.Clock), Version: c.Version.Counter, Nonce: c.Version.Nonce,
+	}, err
+}
+
+func (r contestRow) contest() (*ranking.Contest, error) {
+	c := &ranking.Contest{
+		ID: r.ContestID, Settings: ranking.DefaultSettings(),
+		Seq: r.Seq, Clock: ranking.Instant(r.Clock), Version: ranking.Version{Counter: r.Version, Nonce: r.Nonce},
+	}
+	if err := json.Unmarshal([]byte(r.Settings), &c.Settings); err != nil {
+		return nil, fmt.Errorf("the settings of contest %s: %w", r.ContestID, err)
+	}
+	return c, nil
+}
+
+// findContest returns a contest that exists and whose deleted flag is as given.
+func findContest(db *gorm.DB, id string, deleted bool) (*ranking.Contest, error) {
+	var rows []contestRow
+	if err := db.Where("contest_id = ?", id).Find(&rows).Error; err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 || rows[0].Deleted != deleted {
+		return nil, ranking.NoContest(id)
+	}
+	return rows[0].contest()
+}
+
+// Contest returns a contest as last committed.
+func (db *DB) Contest(ctx context.Context, id string) (*ranking.Contest, error) {
+	c, err := findContest(db.reads.WithContext(ctx), id, false)
+	return c, translate(err)
+}
+
+// Contests returns up to limit contests with ids above after, in order.
+func (db *DB) Contests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
+	var rows []contestRow
+	err := db.reads.WithContext(ctx).Where("contest_id > ? AND NOT deleted", after).
+		Order("contest_id").Limit(limit).Find(&rows).Error
+	contests := make([]*ranking.Contest, len(rows))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		contests[i], err = rows[i].contest()
+	}
+	return contests, translate(err)
+}
+
+// CreateContest stores a new contest. It reports false if the id is taken,
+// which it still is while a deleted contest is purged.
+func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest) (created bool, err error) {
+	row, err := rowOfContest(c)
+	if err != nil {
+		return false, err
+	}
+	err = db.transact(ctx, func(tx *gorm.DB) error {
+		err := tx.Create(&row).Error
+		created = err == nil
+		return err
+	})
+	if db.isDuplicate(err) {
+		return false, nil
+	}
+	return created, translate(err)
+}
+
+func lockContest(tx *gorm.DB, id string, deleted bool) (*ranking.Contest, error) {
+	return findContest(tx.Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}), id, deleted)
+}
+
+func (tx *Tx) saveContest() error {
+	row, err := rowOfContest(tx.Contest)
+	if err != nil {
+		return err
+	}
+	return tx.sql.Exec("UPDATE contests SET settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ? WHERE contest_id = ?",
+		row.Settings, row.Upkeep, row.Seq, row.Clock, row.Version, row.Nonce, row.ContestID).Error
+}

@@ -1,0 +1,97 @@
+// Package repository keeps contests in MySQL or SQLite, through GORM.
+//
+// There are two ways into a contest. [DB.Read] gives a [Snapshot] of one
+// moment, and [DB.Write] gives a [Tx] that holds the contest's lock. Neither
+// can reach another contest or the users table, so a sharded database serves
+// each from one shard.
+package repository
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/pressly/goose/v3"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A DB is a database. Reads and writes have a pool each, so that neither can
+// take all the connections of the other.
+type DB struct {
+	dialect
+	reads, writes *gorm.DB
+	pools         Pools
+}
+
+// Pools are the connection pools of a DB.
+type Pools struct{ Reads, Writes *sql.DB }
+
+// A dialect is all that differs between MySQL and SQLite.
+type dialect interface {
+	gorm(pool *sql.DB) gorm.Dialector
+	migrate(ctx context.Context) ([]*goose.MigrationResult, error)
+	// insertRows is how many rows go in one INSERT.
+	insertRows() int
+	// using and ignoring name a table with a hint about one of its indexes.
+	// Statistics lag behind a board that grows fast, and a wrong plan would
+	// walk the board.
+	using(table, index string) string
+	ignoring(table, index string) string
+	// below is the condition for the keys listed after k, and k too if orEqual.
+	below(k ranking.Key, orEqual bool) condition
+	// deleteSome is a DELETE of a bounded number of one contest's rows. Its
+	// arguments are the contest and the bound.
+	deleteSome(table, primaryKey string) string
+	// isContention reports a failure that another try would probably not meet.
+	isContention(err error) bool
+	isDuplicate(err error) bool
+}
+
+const primary = "PRIMARY"
+
+func open(d dialect, pools Pools) (*DB, error) {
+	config := func() *gorm.Config {
+		// GORM's logger would print users' values; errors are logged by callers.
+		return &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true}
+	}
+	db := &DB{dialect: d, pools: pools}
+	var readErr, writeErr error
+	db.reads, readErr = gorm.Open(d.gorm(pools.Reads), config())
+	db.writes, writeErr = gorm.Open(d.gorm(pools.Writes), config())
+	if err := errors.Join(readErr, writeErr); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the database: %w", err), db.Close())
+	}
+	return db, nil
+}
+
+// Migrate brings the schema up to date and returns how many steps that took.
+// Several processes may call it at once.
+func (db *DB) Migrate(ctx context.Context) (int, error) {
+	applied, err := db.migrate(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("migrate the database: %w", err)
+	}
+	return len(applied), nil
+}
+
+// Pools exposes the pools, for their statistics.
+func (db *DB) Pools() Pools { return db.pools }
+
+// Ping reports whether the database answers.
+func (db *DB) Ping(ctx context.Context) error { return translate(db.pools.Reads.PingContext(ctx)) }
+
+// Close closes every connection.
+func (db *DB) Close() error { return errors.Join(db.pools.Reads.Close(), db.pools.Writes.Close()) }
+
+// translate keeps drivers' errors from reaching clients.
+func translate(err error) error {
+	if err == nil || ranking.KindOf(err) != 0 {
+		return err
+	}
+	return ranking.Unavailable.Errorf("database_unavailable",
+		"the database did not answer; try again, and give a write the same event_id").Because(err)
+}

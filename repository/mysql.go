@@ -1,0 +1,154 @@
+package repository
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+	gormmysql "gorm.io/driver/mysql"
+	"gorm.io/gorm"
+
+	"github.com/leaderboard-dev/leaderboard/migrations"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+const (
+	mysqlReadConns  = 16
+	mysqlWriteConns = 12
+
+	dialTimeout = 2 * time.Second
+	// replyTimeout ends a COMMIT that hangs, which no context can.
+	replyTimeout = 2 * time.Minute
+	// The server ends a writer's session after 30 s of silence, so that an
+	// instance which is cut off cannot hold a contest's lock for hours. The
+	// pools let go of idle connections before that.
+	writerLimits = "SET SESSION wait_timeout = 30, SESSION innodb_lock_wait_timeout = 5"
+	maxIdleTime  = 20 * time.Second
+)
+
+// OpenMySQL returns the database at a go-sql-driver DSN. It does not connect
+// until it is used.
+func OpenMySQL(dsn string) (*DB, error) {
+	config, err := mysql.ParseDSN(dsn)
+	if err != nil || config.DBName == "" {
+		// The parser's message may quote a password.
+		return nil, errors.New("the MySQL DSN must look like user:password@tcp(host:3306)/database")
+	}
+	config.InterpolateParams = true // one round trip for each statement, not three
+	config.ParseTime = true         // for goose
+	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
+	config.Logger = &mysql.NopLogger{}
+	patient, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, fmt.Errorf("the MySQL DSN: %w", err)
+	}
+	config.ReadTimeout, config.WriteTimeout = replyTimeout, replyTimeout
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, fmt.Errorf("the MySQL DSN: %w", err)
+	}
+	return open(mysqlDialect{migrator: patient}, Pools{
+		Reads: mysqlPool(connector, mysqlReadConns, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"),
+		// A writer must see what was committed while it waited for the lock, and
+		// must not lock the gaps between contests.
+		Writes: mysqlPool(connector, mysqlWriteConns, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", writerLimits),
+	})
+}
+
+func mysqlPool(connector driver.Connector, size int, setup ...string) *sql.DB {
+	pool := sql.OpenDB(sessionConnector{Connector: connector, setup: setup})
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	pool.SetConnMaxIdleTime(maxIdleTime)
+	return pool
+}
+
+// A sessionConnector prepares each new connection, which spares every
+// transaction a round trip to choose its isolation level.
+type sessionConnector struct {
+	driver.Connector
+	setup []string
+}
+
+func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, statement := range c.setup {
+		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+	}
+	return conn, nil
+}
+
+type mysqlDialect struct {
+	migrator driver.Connector // with no limit on how long a statement takes
+}
+
+func (mysqlDialect) gorm(pool *sql.DB) gorm.Dialector {
+	return gormmysql.New(gormmysql.Config{Conn: pool, SkipInitializeWithVersion: true})
+}
+
+func (d mysqlDialect) migrate(ctx context.Context) ([]*goose.MigrationResult, error) {
+	const lockPoll, lockPolls = 250 * time.Millisecond, 1200
+	locker, err := lock.NewMySQLTableLocker(lock.WithTableLockTimeout(lockPoll, lockPolls))
+	if err != nil {
+		return nil, err
+	}
+	pool := sql.OpenDB(d.migrator)
+	defer pool.Close()
+	return migrateUp(ctx, goose.DialectMySQL, pool, "mysql", goose.WithLocker(locker))
+}
+
+func migrateUp(ctx context.Context, d goose.Dialect, pool *sql.DB, folder string, options ...goose.ProviderOption) ([]*goose.MigrationResult, error) {
+	files, err := fs.Sub(migrations.Files, folder)
+	if err != nil {
+		return nil, err
+	}
+	provider, err := goose.NewProvider(d, pool, files, options...)
+	if err != nil {
+		return nil, err
+	}
+	return provider.Up(ctx)
+}
+
+func (mysqlDialect) insertRows() int { return 2500 }
+
+func (mysqlDialect) using(table, index string) string {
+	return table + " FORCE INDEX (" + index + ")"
+}
+
+func (mysqlDialect) ignoring(table, index string) string {
+	return table + " IGNORE INDEX (" + index + ")"
+}
+
+// MySQL turns only this spelling into index ranges. With a row comparison, or
+// with score <= ? factored out, it reads the whole tie.
+func (mysqlDialect) below(k ranking.Key, orEqual bool) condition {
+	return where("(score < ? OR (score = ? AND tiebreak "+lessThan(orEqual)+" ?))", k.Score, k.Score, k.Tiebreak())
+}
+
+func (mysqlDialect) deleteSome(table, _ string) string {
+	return "DELETE FROM " + table + " WHERE contest_id = ? LIMIT ?"
+}
+
+func (mysqlDialect) isContention(err error) bool {
+	const deadlock, lockWaitTimeout, recordChanged = 1213, 1205, 1020
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && slices.Contains([]uint16{deadlock, lockWaitTimeout, recordChanged}, e.Number)
+}
+
+func (mysqlDialect) isDuplicate(err error) bool {
+	return errors.Is(err, &mysql.MySQLError{Number: 1062})
+}

@@ -1,0 +1,90 @@
+package repository
+
+import (
+	"context"
+	"errors"
+
+	"gorm.io/gorm"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// maxTries bounds how often a transaction is run after a deadlock.
+const maxTries = 3
+
+// A Snapshot is one contest at one moment.
+type Snapshot struct {
+	Contest *ranking.Contest
+
+	db    *DB
+	sql   *gorm.DB
+	roots map[ranking.Board]boardRow // those read so far
+}
+
+// Read calls fn with a snapshot taken after the call began. Keep fn short: an
+// open snapshot slows every other read, as the database must keep old rows.
+func (db *DB) Read(ctx context.Context, contestID string, fn func(*Snapshot) error) error {
+	return translate(db.reads.WithContext(ctx).Transaction(func(sql *gorm.DB) error {
+		c, err := findContest(sql, contestID, false)
+		if err != nil {
+			return err
+		}
+		return fn(&Snapshot{Contest: c, db: db, sql: sql})
+	}))
+}
+
+// A Tx changes one contest. It reads its own writes, and whatever is done to
+// its Contest is stored.
+type Tx struct {
+	Snapshot
+	changes []ranking.BoardChange
+}
+
+// ErrUnchanged is returned by the function given to [DB.Write] when it found
+// nothing to do. That spares the disk a flush and the contest a new version.
+var ErrUnchanged = errors.New("nothing to commit")
+
+// Write calls fn with the contest locked, and commits unless fn fails. The
+// lock orders writers across instances. After a deadlock fn is called again,
+// so it must keep nothing from an earlier call.
+func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (ranking.Commit, error) {
+	var commit ranking.Commit
+	err := db.transact(ctx, func(sql *gorm.DB) error {
+		c, err := lockContest(sql, contestID, false)
+		if err != nil {
+			return err
+		}
+		commit = ranking.Commit{From: c.Version, Contest: *c}
+		tx := &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}}
+		if err := fn(tx); err != nil {
+			return err
+		}
+		c.Version = c.Version.Next()
+		commit.Contest, commit.Boards = *c, tx.changes
+		return tx.saveContest()
+	})
+	if errors.Is(err, ErrUnchanged) {
+		return commit, nil
+	}
+	return commit, translate(err)
+}
+
+// transact never repeats a transaction whose COMMIT failed, since that may
+// have committed.
+func (db *DB) transact(ctx context.Context, fn func(*gorm.DB) error) error {
+	for try := 1; ; try++ {
+		var failure error
+		err := db.writes.WithContext(ctx).Transaction(func(sql *gorm.DB) error {
+			failure = fn(sql)
+			return failure
+		})
+		if try == maxTries || !db.isContention(failure) {
+			return err
+		}
+	}
+}
+
+// from starts a query on the contest's rows of a table, read by an index.
+func (s *Snapshot) from(table, index string) *gorm.DB {
+	return s.sql.Table("?", where(s.db.using(table, index))).Where("contest_id = ?", s.Contest.ID)
+}

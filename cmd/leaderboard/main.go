@@ -1,0 +1,35 @@
+// Command leaderboard ranks contests and games. Run it with --help.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Migrate the database, then serve the API."`
+	Migrate migrateCommand `cmd:"" help:"Migrate the database and exit."`
+	Seed    seedCommand    `cmd:"" help:"Fill a contest with generated users."`
+	Health  healthCommand  `cmd:"" help:"Exit 0 if a server is ready."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a clean stop, and a second ends the process.
+	context.AfterFunc(ctx, stop)
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	cli := kong.Parse(&commands{},
+		kong.Name("leaderboard"),
+		kong.Description("Ranks contests and games, on MySQL with a Redis cache."),
+		kong.DefaultEnvars("LEADERBOARD"),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	cli.FatalIfErrorf(cli.Run())
+}

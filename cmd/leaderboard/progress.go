@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// A progress bar goes to standard error. Failing to draw it fails nothing.
+type progress struct{ bar *progressbar.ProgressBar }
+
+func newProgress(doing, unit string, total int64) progress {
+	return progress{progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetDescription(doing),
+		progressbar.OptionSetItsString(unit),
+		progressbar.OptionShowIts(),
+		progressbar.OptionShowCount(),
+		progressbar.OptionSetWidth(24),
+		progressbar.OptionThrottle(500*time.Millisecond),
+	)}
+}
+
+func (p progress) add(n int) { _ = p.bar.Add(n) }
+
+func (progress) end() { fmt.Fprintln(os.Stderr) }

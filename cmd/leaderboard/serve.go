@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+const (
+	headerTimeout  = 5 * time.Second
+	requestTimeout = 30 * time.Second
+	replyTimeout   = 90 * time.Second
+	idleTimeout    = 2 * time.Minute
+	// maxHeaderBytes has room for 200 of the longest user ids, percent-encoded.
+	maxHeaderBytes = 128 << 10
+	// shutdownTimeout is longer than a write can wait and run.
+	shutdownTimeout = 20 * time.Second
+)
+
+type serveCommand struct {
+	Addr       string   `default:"127.0.0.1:8080" help:"Address to listen on."`
+	APIKey     []string `name:"api-key" placeholder:"KEY" help:"Key for writing. Repeat it, or use commas, to rotate keys. On loopback one is generated if none is given."`
+	Compare    bool     `help:"Enable ?source=, which lets any reader make the database scan a board. For benchmarks only."`
+	Demo       bool     `help:"Fill contest 1 if it does not exist, and keep scores moving in it."`
+	WriteBatch int      `default:"1000" placeholder:"N" help:"The most events that share one transaction (default: ${default})."`
+	storeFlags
+}
+
+func (c *serveCommand) Run(ctx context.Context) (err error) {
+	if c.WriteBatch < 1 || c.WriteBatch > service.MaxWriteBatch {
+		return fmt.Errorf("--write-batch must be from 1 to %d", service.MaxWriteBatch)
+	}
+	addr, err := net.ResolveTCPAddr("tcp", c.Addr)
+	if err != nil {
+		return fmt.Errorf("--addr must look like 127.0.0.1:8080: %w", err)
+	}
+	keyFile, err := c.settleKeys(addr)
+	if err != nil {
+		return err
+	}
+	s, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.close()) }()
+	s.WriteBatch = c.WriteBatch
+	svc := service.New(s.Config)
+	defer svc.Close()
+
+	listener, err := net.ListenTCP("tcp", addr)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --addr", err)
+	}
+	defer listener.Close()
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if c.Demo {
+		if err := svc.PrepareDemo(ctx); err != nil {
+			return fmt.Errorf("prepare the demo: %w", err)
+		}
+		background.Go(func() { svc.RunDemo(ctx) })
+	}
+	background.Go(func() { svc.RunJobs(ctx) })
+	if s.Cache != nil {
+		if err := s.Cache.Ping(ctx); err != nil {
+			s.Log.Warn("Redis does not answer; reading from the database until it does", "error", err)
+		}
+	}
+
+	c.greet("http://"+listener.Addr().String(), keyFile)
+	handler := controller.New(controller.Config{Service: svc, Log: s.Log, APIKeys: c.APIKey, Compare: c.Compare})
+	return serveUntil(ctx, listener, handler, s.Log)
+}
+
+// settleKeys makes sure that there is an API key, and returns its file if it
+// was not given.
+func (c *serveCommand) settleKeys(addr *net.TCPAddr) (file string, err error) {
+	if slices.ContainsFunc(c.APIKey, func(key string) bool { return key == "" || key != strings.TrimSpace(key) }) {
+		return "", errors.New("a key must not be empty, or begin or end with a space")
+	}
+	if len(c.APIKey) > 0 {
+		return "", nil
+	}
+	if !addr.IP.IsLoopback() {
+		return "", fmt.Errorf("%s can be reached from other machines, so give a key with --api-key or LEADERBOARD_API_KEY", c.Addr)
+	}
+	if file, err = c.dataFile("api-key"); err != nil {
+		return "", err
+	}
+	key, err := storedKey(file)
+	c.APIKey = []string{key}
+	return file, err
+}
+
+// greet says what to try next. It names the key's file, never the key.
+func (c *serveCommand) greet(url, keyFile string) {
+	fmt.Println("Serving on", url)
+	key := "$LEADERBOARD_API_KEY"
+	if keyFile != "" {
+		fmt.Println("The API key is in", keyFile)
+		key = "$(cat '" + keyFile + "')"
+	}
+	if c.Demo {
+		fmt.Printf(`
+Read the top 3, then post a score that tops them:
+
+  curl '%[1]s/contests/1/leaderboard?limit=3'
+  curl %[1]s/contests/1/scores -H "Authorization: Bearer %[2]s" -d '{"user_id": "mary", "score": 99999}'
+
+`, url, key)
+	}
+}
+
+// serveUntil serves until ctx ends, and then answers the requests it has.
+func serveUntil(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: replyTimeout, IdleTimeout: idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	log.Info("shutting down")
+	waiting, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	return server.Shutdown(waiting)
+}

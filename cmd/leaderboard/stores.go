@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+// storeFlags are the flags of every command that touches data.
+type storeFlags struct {
+	MySQL     string     `name:"mysql" placeholder:"DSN" help:"MySQL, as user:password@tcp(host:3306)/database. Without it the data is in a SQLite file in the data folder."`
+	Redis     string     `placeholder:"URL" help:"Redis, as redis://host:6379. Without it there is no cache."`
+	DataDir   string     `placeholder:"DIR" default:"data" help:"Folder for the SQLite file and a generated key (default: ${default})."`
+	LogLevel  slog.Level `placeholder:"LEVEL" default:"info" help:"debug logs every request; info (default) those that fail; also warn and error."`
+	LogFormat string     `enum:"text,json" default:"text" help:"text or json."`
+}
+
+// stores are open and migrated.
+type stores struct {
+	service.Config
+	migrations int // that opening applied
+}
+
+func (f *storeFlags) open(ctx context.Context) (*stores, error) {
+	s := &stores{Config: service.Config{Log: f.logger()}}
+	var err error
+	if s.DB, err = f.openDB(); err != nil {
+		return nil, err
+	}
+	if f.Redis != "" {
+		s.Cache, err = cache.Open(f.Redis, s.Log)
+	}
+	if err == nil {
+		s.migrations, err = s.DB.Migrate(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.close())
+	}
+	return s, nil
+}
+
+func (s *stores) close() error {
+	err := s.DB.Close()
+	if s.Cache != nil {
+		err = errors.Join(err, s.Cache.Close())
+	}
+	return err
+}
+
+// run calls fn with a service on the stores.
+func (f *storeFlags) run(ctx context.Context, fn func(*service.Service) error) error {
+	s, err := f.open(ctx)
+	if err != nil {
+		return err
+	}
+	svc := service.New(s.Config)
+	err = fn(svc)
+	svc.Close()
+	return errors.Join(err, s.close())
+}
+
+func (f *storeFlags) openDB() (*repository.DB, error) {
+	if f.MySQL != "" {
+		return repository.OpenMySQL(f.MySQL)
+	}
+	path, err := f.dataFile("leaderboard.db")
+	if err != nil {
+		return nil, err
+	}
+	return repository.OpenSQLite(path)
+}
+
+// dataFile returns the path of a file in the data folder, which it creates.
+func (f *storeFlags) dataFile(name string) (string, error) {
+	if err := os.MkdirAll(f.DataDir, 0o700); err != nil {
+		return "", fmt.Errorf("--data-dir: %w", err)
+	}
+	return filepath.Join(f.DataDir, name), nil
+}
+
+func (f *storeFlags) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: f.LogLevel}
+	if f.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}

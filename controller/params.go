@@ -1,0 +1,114 @@
+package controller
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+const (
+	defaultLimit = 50
+	maxLimit     = 1000
+)
+
+// params reads a request's path and query. It keeps the first error, so that a
+// handler reads all it needs and checks once. An empty value is no value.
+type params struct {
+	c     *gin.Context
+	query url.Values
+	err   error
+}
+
+func readParams(c *gin.Context) *params {
+	p := &params{c: c}
+	if raw := c.Request.URL.RawQuery; raw != "" {
+		var err error
+		if p.query, err = url.ParseQuery(raw); err != nil {
+			p.refuse(ranking.Invalid.Errorf("malformed_query", "the query string is malformed; percent-encode each value"))
+		}
+	}
+	return p
+}
+
+func (p *params) refuse(err error) { p.err = cmp.Or(p.err, err) }
+
+func (p *params) contestID() string {
+	id, _ := url.PathUnescape(p.c.Param("id")) // net/http has refused a bad escape
+	p.refuse(ranking.CheckContestID(id))
+	return id
+}
+
+func (p *params) pathID(name string) string {
+	id, _ := url.PathUnescape(p.c.Param(name))
+	p.refuse(ranking.CheckID(name, id))
+	return id
+}
+
+func (p *params) text(name string) string {
+	if len(p.query[name]) > 1 {
+		p.refuse(ranking.InvalidField(name, "may be given only once"))
+	}
+	return p.query.Get(name)
+}
+
+func (p *params) flag(name string) bool {
+	value, err := strconv.ParseBool(cmp.Or(p.text(name), "false"))
+	if err != nil {
+		p.refuse(ranking.InvalidField(name, "must be true or false"))
+	}
+	return value
+}
+
+func (p *params) integer(name string, fallback, lowest, highest int64) int64 {
+	text := p.text(name)
+	if text == "" {
+		return fallback
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < lowest || n > highest {
+		p.refuse(ranking.InvalidField(name, "must be a whole number from %d to %d", lowest, highest))
+	}
+	return n
+}
+
+func (p *params) limit(fallback int64) int { return int(p.integer("limit", fallback, 1, maxLimit)) }
+
+// unsupported refuses parameters that would change the answer if they worked.
+func (p *params) unsupported(names ...string) {
+	for _, name := range names {
+		if p.query.Has(name) {
+			p.refuse(ranking.Invalid.Errorf("unsupported", "%s is not supported by this version", name))
+		}
+	}
+}
+
+// boardQuery reads the parameters that choose a board. sources are those that
+// the route can compare.
+func (a *api) boardQuery(p *params, contestID string, sources []service.Source) service.BoardQuery {
+	p.unsupported("period", "division", "tasks", "view")
+	q := service.BoardQuery{ContestID: contestID, Fresh: p.flag("fresh"), Source: service.Source(p.text("source"))}
+	if q.Source != "" && !a.compare {
+		p.refuse(ranking.InvalidField("source", "works only on a server started with --compare"))
+	}
+	if q.Source != "" && !slices.Contains(sources, q.Source) {
+		p.refuse(ranking.InvalidField("source", "must be one of %v", sources))
+	}
+	return q
+}
+
+func (p *params) window(defaultLimit int64) ranking.Window {
+	p.unsupported("offset", "user_id")
+	w := ranking.Window{Limit: p.limit(defaultLimit)}
+	if cursor := p.text("cursor"); cursor != "" {
+		var err error
+		w.After, err = ranking.ParseCursor(cursor)
+		p.refuse(err)
+	}
+	return w
+}

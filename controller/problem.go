@@ -1,0 +1,79 @@
+package controller
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A problem is an error as RFC 9457 shapes it.
+type problem struct {
+	Type   string `json:"type"`
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+	Index  *int   `json:"index,omitzero"` // of the refused item of a batch
+}
+
+var statuses = map[ranking.ErrorKind]int{
+	ranking.Invalid:      http.StatusBadRequest,
+	ranking.Unauthorized: http.StatusUnauthorized,
+	ranking.NotFound:     http.StatusNotFound,
+	ranking.Conflict:     http.StatusConflict,
+	ranking.Gone:         http.StatusGone,
+	ranking.TooLarge:     http.StatusRequestEntityTooLarge,
+	ranking.Busy:         http.StatusTooManyRequests,
+	ranking.Unavailable:  http.StatusServiceUnavailable,
+}
+
+// A batchError comes from a route whose body is a list in this field.
+type batchError struct {
+	field string
+	err   error
+}
+
+func (e batchError) Error() string { return e.err.Error() }
+func (e batchError) Unwrap() error { return e.err }
+
+func problemOf(err error) problem {
+	known, ok := errors.AsType[*ranking.Error](err)
+	if !ok {
+		return problem{
+			Status: http.StatusInternalServerError, Code: "internal",
+			Detail: "the server failed; its log has the cause under this reply's X-Request-Id",
+		}
+	}
+	p := problem{Status: statuses[known.Kind], Code: known.Code, Detail: known.Detail}
+	batch, inBatch := errors.AsType[batchError](err)
+	if item, ok := errors.AsType[*ranking.ItemError](err); ok && inBatch {
+		p.Index, p.Detail = &item.Index, fmt.Sprintf("%s[%d]: %s", batch.field, item.Index, p.Detail)
+	}
+	return p
+}
+
+// fail is the one place where an error becomes a reply.
+func fail(c *gin.Context, err error) {
+	exchangeOf(c).err = err
+	c.Abort()
+	if !c.Writer.Written() {
+		writeProblem(c, problemOf(err))
+	}
+}
+
+func writeProblem(c *gin.Context, p problem) {
+	switch p.Status {
+	case http.StatusUnauthorized:
+		c.Header("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		c.Header("Retry-After", "1")
+	}
+	p.Type, p.Title = "about:blank", http.StatusText(p.Status)
+	c.Header("Cache-Control", "no-store")
+	body, _ := marshal(p) // nothing in a problem can fail to encode
+	send(c, p.Status, problemType, body)
+}

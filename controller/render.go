@@ -1,0 +1,61 @@
+package controller
+
+import (
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+// Boards are written by hand: they are the one reply with many rows, and
+// reflection for each row would cost more than reading it did.
+
+const typicalRowBytes = 128
+
+func renderPage(p *service.Page) *service.Body {
+	b := appendBoard(make([]byte, 0, typicalRowBytes*(2+len(p.Rows))), p)
+	if p.More {
+		b = appendString(append(b, `,"next_cursor":`...), p.Rows[len(p.Rows)-1].Cursor())
+	}
+	b = appendRows(append(b, `,"entries":`...), p.Contest, p.Rows)
+	return newBody(append(b, "}\n"...))
+}
+
+// appendBoard opens an object with the fields that every read of a board has.
+func appendBoard(b []byte, p *service.Page) []byte {
+	b = appendString(append(b, `{"contest_id":`...), p.Contest.ID)
+	return strconv.AppendInt(append(b, `,"total":`...), p.Total, 10)
+}
+
+func appendRows(b []byte, c *ranking.Contest, rows []service.Row) []byte {
+	b = append(b, '[')
+	for i := range rows {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = appendRow(b, c, &rows[i])
+	}
+	return append(b, ']')
+}
+
+func appendRow(b []byte, c *ranking.Contest, r *service.Row) []byte {
+	b = strconv.AppendInt(append(b, `{"rank":`...), r.Rank, 10)
+	b = appendString(append(b, `,"user_id":`...), r.UserID)
+	b = c.Points(r.Score).Append(append(b, `,"score":`...))
+	b = strconv.AppendInt(append(b, `,"penalty":`...), r.Penalty, 10)
+	b = append(r.AchievedAt.Append(append(b, `,"achieved_at":"`...)), '"')
+	if r.Profile.Nickname != "" {
+		b = appendString(append(b, `,"nickname":`...), r.Profile.Nickname)
+	}
+	if r.Profile.AvatarURL != "" {
+		b = appendString(append(b, `,"avatar_url":`...), r.Profile.AvatarURL)
+	}
+	return append(b, '}')
+}
+
+func appendString(b []byte, s string) []byte {
+	b, _ = jsontext.AppendQuote(b, s) // fails only on bad UTF-8, which it replaces
+	return b
+}

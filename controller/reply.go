@@ -1,0 +1,70 @@
+package controller
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+var (
+	jsonType    = []string{"application/json"}
+	problemType = []string{"application/problem+json"}
+	// A browser or proxy may keep a board, but must ask whether it still stands.
+	revalidate = []string{"no-cache"}
+)
+
+// marshal tolerates bad UTF-8, since an error may quote what a client sent.
+func marshal[T any](value T) ([]byte, error) {
+	body, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	return append(body, '\n'), err
+}
+
+func reply[T any](c *gin.Context, status int, value T) error {
+	body, err := marshal(value)
+	if err == nil {
+		send(c, status, jsonType, body)
+	}
+	return err
+}
+
+func send(c *gin.Context, status int, contentType []string, body []byte) {
+	setTraceHeaders(c)
+	header := c.Writer.Header()
+	header["Content-Type"] = contentType
+	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	c.Status(status)
+	_, _ = c.Writer.Write(body) // a client that has left needs no answer
+}
+
+func noContent(c *gin.Context) error {
+	setTraceHeaders(c)
+	c.AbortWithStatus(http.StatusNoContent)
+	return nil
+}
+
+// newBody tags a body by its bytes alone. A tag made of the version would
+// tell the public of writes that a freeze hides.
+func newBody(json []byte) *service.Body {
+	return &service.Body{JSON: json, ETag: `"` + strconv.FormatUint(xxhash.Sum64(json), 36) + `"`}
+}
+
+// sendBody answers 304 to a client that has the body already.
+func sendBody(c *gin.Context, body *service.Body) error {
+	header := c.Writer.Header()
+	header["Etag"] = []string{body.ETag}
+	header["Cache-Control"] = revalidate
+	if held := c.GetHeader("If-None-Match"); held == "*" || strings.Contains(held, body.ETag) {
+		setTraceHeaders(c)
+		c.AbortWithStatus(http.StatusNotModified)
+		return nil
+	}
+	send(c, http.StatusOK, jsonType, body.JSON)
+	return nil
+}

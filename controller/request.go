@@ -1,0 +1,135 @@
+package controller
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+const (
+	maxBodyBytes  = 1 << 20
+	maxBatchItems = 1000
+)
+
+// readBody decodes a JSON object strictly: unknown or repeated fields, bad
+// UTF-8 and trailing data are all refused.
+func readBody[T any](c *gin.Context) (T, error) {
+	var value T
+	body, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, maxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return value, ranking.TooLarge.Errorf("body_too_large", "the body is over 1 MiB; send smaller batches")
+	}
+	if err != nil {
+		return value, ranking.Invalid.Errorf("malformed_json", "the body did not arrive whole")
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+		return value, ranking.Invalid.Errorf("malformed_json", "the body must be a JSON object, such as {}")
+	}
+	return value, explainJSON(json.Unmarshal(body, &value, json.RejectUnknownMembers(true)))
+}
+
+func explainJSON(err error) error {
+	if err == nil {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return ranking.Invalid.Errorf("malformed_json", "the body is not valid JSON at byte %d, near %q: %v",
+			syntax.ByteOffset, fieldPath(syntax.JSONPointer), syntax.Err)
+	}
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return ranking.Invalid.Errorf("malformed_json", "the body is not valid JSON: %v", err)
+	}
+	field := fieldPath(semantic.JSONPointer)
+	if errors.Is(err, json.ErrUnknownName) {
+		return ranking.Invalid.Errorf("unknown_field", "%s is not a field of this request; check its spelling or leave it out", field)
+	}
+	switch semantic.GoType.Kind() {
+	case reflect.Slice:
+		return ranking.InvalidField(field, "must be an array")
+	case reflect.String:
+		return ranking.InvalidField(field, "must be a string")
+	default:
+		return ranking.InvalidField(field, "must be an object")
+	}
+}
+
+// fieldPath turns /scores/3/at into scores[3].at.
+func fieldPath(p jsontext.Pointer) string {
+	var path string
+	for token := range p.Tokens() {
+		if path != "" && isDigits(token) {
+			path += "[" + token + "]"
+		} else {
+			path += "." + token
+		}
+	}
+	return strings.TrimPrefix(path, ".")
+}
+
+func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+// A scalar is a field that may be a JSON string or number. It keeps the
+// number's text, which a float64 would round.
+type scalar struct {
+	kind jsontext.Kind // zero if absent
+	text string
+}
+
+func (s *scalar) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	if s.kind = d.PeekKind(); s.kind != '"' && s.kind != '0' {
+		return d.SkipValue()
+	}
+	token, err := d.ReadToken()
+	if err == nil {
+		s.text = token.String()
+	}
+	return err
+}
+
+func (s scalar) given() bool { return s.kind != 0 && s.kind != 'n' }
+
+// id returns an id, or "" if the field is absent. An integer stands for its text.
+func (s scalar) id(field string) (string, error) {
+	switch {
+	case !s.given():
+		return "", nil
+	case s.kind == '"', s.kind == '0' && isDigits(strings.TrimPrefix(s.text, "-")):
+		return s.text, ranking.CheckID(field, s.text)
+	}
+	return "", ranking.InvalidField(field, "must be a string or an integer")
+}
+
+func (s scalar) requiredID(field string) (string, error) {
+	if !s.given() {
+		return "", ranking.InvalidField(field, "is required")
+	}
+	return s.id(field)
+}
+
+// parseBatch parses each item of a list, and names the first that is refused.
+func parseBatch[In, Out any](field string, items []In, parse func(*In) (Out, error)) ([]Out, error) {
+	if len(items) == 0 {
+		return nil, ranking.InvalidField(field, "must list at least one item")
+	}
+	if len(items) > maxBatchItems {
+		return nil, ranking.Invalid.Errorf("batch_too_large", "%s has %d items; send at most %d at a time", field, len(items), maxBatchItems)
+	}
+	parsed := make([]Out, len(items))
+	for i := range items {
+		var err error
+		if parsed[i], err = parse(&items[i]); err != nil {
+			return nil, batchError{field, &ranking.ItemError{Index: i, Err: err}}
+		}
+	}
+	return parsed, nil
+}

@@ -1,0 +1,96 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+const (
+	// A profile is remembered for profileLife and then shown in a page that
+	// lives for topLife. Together they stay under the promised 2 s.
+	profileLife      = 750 * time.Millisecond
+	maxProfilesBytes = 8 << 20
+)
+
+func newProfiles() *otter.Cache[string, ranking.Profile] {
+	const overheadBytes = 128
+	return otter.Must(&otter.Options[string, ranking.Profile]{
+		MaximumWeight: maxProfilesBytes,
+		Weigher: func(id string, p ranking.Profile) uint32 {
+			return uint32(overheadBytes + len(id) + len(p.Nickname) + len(p.AvatarURL))
+		},
+		ExpiryCalculator: otter.ExpiryWriting[string, ranking.Profile](profileLife),
+	})
+}
+
+// addProfiles fills in the profiles of rows. That a user has none is
+// remembered too.
+func (s *Service) addProfiles(ctx context.Context, rows []Row) error {
+	var unknown []*Row
+	var ids []string
+	for i := range rows {
+		var known bool
+		if rows[i].Profile, known = s.profiles.GetIfPresent(rows[i].UserID); !known {
+			unknown, ids = append(unknown, &rows[i]), append(ids, rows[i].UserID)
+		}
+	}
+	if len(unknown) == 0 {
+		return nil
+	}
+	profiles, err := s.readProfiles(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, row := range unknown {
+		row.Profile = profiles[row.UserID]
+		s.profiles.Set(row.UserID, row.Profile)
+	}
+	return nil
+}
+
+func (s *Service) readProfiles(ctx context.Context, userIDs []string) (map[string]ranking.Profile, error) {
+	defer traceOf(ctx).database(time.Now())
+	ctx, cancel := within(ctx, readTimeout)
+	defer cancel()
+	return s.db.Profiles(ctx, userIDs)
+}
+
+// User returns a user's profile as last committed.
+func (s *Service) User(ctx context.Context, id string) (ranking.User, error) {
+	profiles, err := s.readProfiles(ctx, []string{id})
+	profile, found := profiles[id]
+	if err == nil && !found {
+		err = ranking.NotFound.Errorf("user_not_found", "user %q has no profile", id)
+	}
+	return ranking.User{ID: id, Profile: profile}, err
+}
+
+// SaveUsers stores profiles, all or none.
+func (s *Service) SaveUsers(ctx context.Context, users []ranking.User) error {
+	for i, u := range users {
+		if err := u.Check(); err != nil {
+			return &ranking.ItemError{Index: i, Err: err}
+		}
+	}
+	defer traceOf(ctx).database(time.Now())
+	ctx, cancel := within(ctx, writeTimeout)
+	defer cancel()
+	err := s.db.SaveUsers(ctx, users)
+	for _, u := range users {
+		s.profiles.Invalidate(u.ID)
+	}
+	return err
+}
+
+// DeleteUser deletes a profile. The user's scores stay.
+func (s *Service) DeleteUser(ctx context.Context, id string) error {
+	defer traceOf(ctx).database(time.Now())
+	ctx, cancel := within(ctx, writeTimeout)
+	defer cancel()
+	defer s.profiles.Invalidate(id)
+	return s.db.DeleteUser(ctx, id)
+}

@@ -1,0 +1,31 @@
+package service
+
+import "github.com/leaderboard-dev/leaderboard/ranking"
+
+// A Source forces a read down one path, so that the paths can be compared.
+// All of them give the same answer.
+type Source string
+
+// The sources. The zero Source is the same as FromCache, but works without Redis.
+const (
+	FromScan  Source = "scan"  // sort the board without the composite index
+	FromIndex Source = "index" // the database, with the index
+	FromMiss  Source = "miss"  // drop the cached board, then fill it
+	FromZSet  Source = "zset"  // read the ZSet and render it, every time
+	FromCache Source = "cache"
+)
+
+// A BoardQuery says which board to read, and how.
+type BoardQuery struct {
+	ContestID string
+	Fresh     bool // compare the cache with the database first
+	Source    Source
+}
+
+func (q BoardQuery) board(*ranking.Contest) (ranking.Board, error) { return ranking.Overall, nil }
+
+// A PageQuery asks for consecutive entries.
+type PageQuery struct {
+	BoardQuery
+	ranking.Window
+}

@@ -1,0 +1,120 @@
+// Package service decides what happens in which order.
+//
+// A write waits in its contest's queue, is committed with all that waited
+// beside it, updates the cache and is then answered (queue.go, write.go).
+// A read is answered from the cached top of its board if that is current and
+// deep enough, and from one snapshot of the database if not (top.go, page.go).
+package service
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+)
+
+const (
+	readTimeout  = 3 * time.Second
+	writeTimeout = 10 * time.Second
+	// slowTimeout is for work that is slow on purpose: the baselines of a
+	// comparison, and bulk loads.
+	slowTimeout = time.Minute
+)
+
+// Config is what a Service is made of. Only DB is required.
+type Config struct {
+	DB    *repository.DB
+	Cache *cache.Cache
+	Log   *slog.Logger
+	// WriteBatch is the most events that share a transaction, unless they are
+	// one request.
+	WriteBatch int
+	Now        func() time.Time
+}
+
+// A Service is one instance. It holds nothing that it could not lose.
+type Service struct {
+	db    *repository.DB
+	cache *cache.Cache // nil if there is none
+	log   *slog.Logger
+	clock func() time.Time
+
+	writes   *writeQueues
+	heads    relay[headQuestion, cache.Head]
+	loads    relay[BoardQuery, *top]
+	tops     *otter.Cache[boardID, *top]
+	profiles *otter.Cache[string, ranking.Profile]
+}
+
+// New returns a Service. Background work is done only by [Service.RunJobs].
+func New(c Config) *Service {
+	s := &Service{
+		db: c.DB, cache: c.Cache, log: cmp.Or(c.Log, slog.Default()), clock: c.Now,
+		tops: newTops(), profiles: newProfiles(),
+	}
+	if s.clock == nil {
+		s.clock = time.Now
+	}
+	s.writes = newWriteQueues(cmp.Or(c.WriteBatch, DefaultWriteBatch), s.commitBatch)
+	return s
+}
+
+// Close answers every queued write and refuses new ones.
+func (s *Service) Close() { s.writes.close() }
+
+// Ready reports whether the database answers. Redis is not needed.
+func (s *Service) Ready(ctx context.Context) error {
+	ctx, cancel := within(ctx, readTimeout)
+	defer cancel()
+	return s.db.Ping(ctx)
+}
+
+func (s *Service) now() ranking.Instant { return ranking.InstantOf(s.clock()) }
+
+// within bounds work by time alone. A client that hangs up may be sharing the
+// work with others, and cancelling a query would only cost its connection.
+func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), limit)
+}
+
+// read calls fn with a snapshot of a contest.
+func (s *Service) read(ctx context.Context, contestID string, limit time.Duration, fn func(*repository.Snapshot) error) error {
+	defer traceOf(ctx).database(time.Now())
+	ctx, cancel := within(ctx, limit)
+	defer cancel()
+	return s.db.Read(ctx, contestID, fn)
+}
+
+// write is the only way in which a contest changes: commit, then the cache.
+// Even if fn changed nothing the cache is told the version, because the reply
+// may vouch for a commit that another instance has yet to apply.
+func (s *Service) write(ctx context.Context, contestID string, limit time.Duration, fn func(*repository.Tx) error) (*ranking.Contest, error) {
+	ctx, cancel := within(ctx, limit)
+	defer cancel()
+	start := time.Now()
+	commit, err := s.db.Write(ctx, contestID, fn)
+	traceOf(ctx).database(start)
+	if err != nil {
+		return nil, err
+	}
+	if s.cache != nil {
+		defer traceOf(ctx).redis(time.Now())
+		s.cacheFailed(s.cache.Apply(ctx, commit))
+	}
+	return &commit.Contest, nil
+}
+
+// cacheFailed notes an error that no client needs to hear of: a cache that
+// missed an update is found out within cache.TrustFor.
+func (s *Service) cacheFailed(err error) bool {
+	if err != nil {
+		s.log.Debug("cache call failed", "error", err)
+	}
+	return err != nil
+}

@@ -1,0 +1,69 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+)
+
+// A Receipt answers a request that was committed.
+type Receipt struct {
+	Contest *ranking.Contest
+	Results []ranking.Result // one for each draft
+}
+
+// Submit appends a request's events to a contest's log, all or none. It
+// returns after the commit, when every instance's reads show them.
+func (s *Service) Submit(ctx context.Context, contestID string, r ranking.Request) (Receipt, error) {
+	for i := range r.Drafts {
+		if err := r.Drafts[i].Check(); err != nil {
+			return Receipt{}, &ranking.ItemError{Index: i, Err: err}
+		}
+	}
+	return s.writes.submit(ctx, contestID, r)
+}
+
+func timeoutFor(r ranking.Request) time.Duration {
+	if r.Bulk {
+		return slowTimeout
+	}
+	return writeTimeout
+}
+
+// commitBatch writes many requests in one transaction. It gives each its
+// receipt or its refusal; an error is the fate of them all.
+func (s *Service) commitBatch(ctx context.Context, contestID string, batch []*queuedWrite) (err error) {
+	// No request's goroutine is here to recover for the process.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	requests := make([]ranking.Request, len(batch))
+	var timeout time.Duration
+	for i, w := range batch {
+		requests[i], timeout = w.request, max(timeout, timeoutFor(w.request))
+	}
+	_, err = s.write(ctx, contestID, timeout, func(tx *repository.Tx) error {
+		ledger, err := ranking.OpenLedger(tx.Contest, s.now(), tx, requests)
+		if err != nil {
+			return err
+		}
+		for _, w := range batch {
+			w.receipt.Contest = tx.Contest
+			w.receipt.Results, w.err = ledger.Apply(w.request)
+		}
+		if len(ledger.Events()) == 0 {
+			return repository.ErrUnchanged
+		}
+		if err := tx.Append(ledger.Events()); err != nil {
+			return err
+		}
+		return tx.Revise(ledger.Revisions())
+	})
+	return err
+}

@@ -1,0 +1,102 @@
+version: "2"
+
+run:
+  tests: true
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocritic
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - rowserrcheck
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+
+  exclusions:
+    presets:
+      - std-error-handling # Close, Flush and printing
+
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    # Imports point down: cmd, controller, service, repository and cache, ranking.
+    # Tests are exempt, since they wire layers together and look behind them.
+    depguard:
+      rules:
+        controller:
+          files: ["${config-path}/controller/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/cmd, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/repository, desc: go through service }
+            - { pkg: github.com/leaderboard-dev/leaderboard/cache, desc: go through service }
+        service:
+          files: ["${config-path}/service/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/cmd, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/controller, desc: imports point down }
+        repository:
+          files: ["${config-path}/repository/**", "${config-path}/migrations/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/cmd, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/controller, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/cache, desc: only service joins the database and the cache }
+        cache:
+          files: ["${config-path}/cache/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/cmd, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/controller, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/repository, desc: only service joins the database and the cache }
+        ranking:
+          files: ["${config-path}/ranking/**", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/shopspring/decimal
+            - github.com/leaderboard-dev/leaderboard/ranking
+          deny:
+            - { pkg: database/sql, desc: ranking does no I/O }
+            - { pkg: io/fs, desc: ranking does no I/O }
+            - { pkg: io/ioutil, desc: ranking does no I/O }
+            - { pkg: log$, desc: ranking does no I/O }
+            - { pkg: log/slog, desc: ranking does no I/O }
+            - { pkg: net$, desc: ranking does no I/O }
+            - { pkg: net/http, desc: ranking does no I/O }
+            - { pkg: os$, desc: ranking does no I/O }
+            - { pkg: os/exec, desc: ranking does no I/O }
+            - { pkg: syscall$, desc: ranking does no I/O }
+        gin:
+          files: ["!${config-path}/controller/**", "!${config-path}/scripts/floor/**", "!$test"]
+          deny:
+            - { pkg: github.com/gin-gonic, desc: Gin stays in controller }
+        gorm:
+          files: ["!${config-path}/repository/**", "!$test"]
+          deny:
+            - { pkg: gorm.io, desc: GORM stays in repository }
+        go-redis:
+          files: ["!${config-path}/cache/**", "!$test"]
+          deny:
+            - { pkg: github.com/redis/go-redis, desc: go-redis stays in cache }
+        testenv:
+          files: ["!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/testenv, desc: testenv is for tests }
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,34 @@
+# Variables given to make reach the scripts through the environment.
+# Each script names its own, and docs/benchmarks.md lists those for measuring.
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+.DEFAULT_GOAL := help
+.PHONY: help build run test lint compare bench load
+
+# Measurements must not share the machine, not even under make -j.
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/leaderboard
+	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/leaderboard
+
+run: build ## Serve on a private MySQL and Redis (ARGS="--demo")
+	@scripts/run.sh
+
+test: ## Run every test, installing MySQL and Redis if they are missing
+	@scripts/test.sh
+
+lint: ## Run golangci-lint
+	@scripts/lint.sh
+
+compare: build ## Show with k6 what the index and the cache each buy (USERS, DURATION, RUNS, OPS)
+	@scripts/compare.sh
+
+bench: build ## Measure throughput with wrk, beside a bare Gin handler (USERS, DURATION, RUNS, OPS)
+	@scripts/bench.sh
+
+load: build ## Hold a steady mix of reads and writes with k6 (WRITE_RATE, READ_RATE, DURATION)
+	@scripts/load.sh

@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# Finds the programs that a script needs, and installs those that are missing.
+# Sourced from the root of the repository.
+
+tools_dir=$PWD/.local/tools
+
+# Last, so that the user's own programs win. Debian keeps mysqld in /usr/sbin,
+# which only root has on PATH.
+export PATH=$PATH:$tools_dir/bin:/usr/sbin
+
+say() { echo "==> $*" >&2; }
+
+die() {
+	echo "error: $*" >&2
+	exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# need PROGRAM... returns only when every PROGRAM is on PATH.
+need() {
+	local program
+	for program; do
+		have "$program" || install_from_conda "$program" || install_from_apt "$program" || true
+		have "$program" || die "$program is not on PATH. $(advice "$program")"
+	done
+}
+
+install_from_conda() {
+	local package conda action=create
+	case $1 in
+	mysqld) package=mysql-server=8.4 ;;
+	golangci-lint) package=golangci-lint=2.12 ;;
+	redis-server | k6 | docker-compose) package=$1 ;;
+	*) return 1 ;;
+	esac
+	conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+	[[ ! -d $tools_dir/conda-meta ]] || action=install
+
+	say "Installing $package from conda-forge into $tools_dir"
+	"$conda" "$action" --yes --quiet --prefix "$tools_dir" --override-channels --channel conda-forge "$package"
+}
+
+install_from_apt() {
+	local packages as_root=(env)
+	case $1 in
+	mysqld) packages=(mariadb-server) ;;
+	redis-server | wrk | curl) packages=("$1") ;;
+	*) return 1 ;;
+	esac
+	have apt-get || return 1
+	if ((EUID != 0)); then
+		# sudo can ask for a password only on a terminal.
+		have sudo && { [[ -t 0 ]] || sudo -n true 2>/dev/null; } || return 1
+		as_root=(sudo env)
+	fi
+
+	say "Installing ${packages[*]} with apt-get"
+	"${as_root[@]}" apt-get update -qq || return 1
+	# From MariaDB 11 on, the name mysqld is in a package of its own.
+	if [[ $1 == mysqld && -n $(apt-cache search --names-only '^mariadb-server-compat$') ]]; then
+		packages+=(mariadb-server-compat)
+	fi
+	"${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${packages[@]}"
+}
+
+advice() {
+	local conda="or install micromamba and run this again"
+	case $1 in
+	mysqld) echo "Run 'sudo apt-get install mariadb-server' or 'brew install mysql@8.4 && brew link --force mysql@8.4', $conda." ;;
+	redis-server) echo "Run 'sudo apt-get install redis-server' or 'brew install redis', $conda." ;;
+	wrk | curl) echo "Run 'sudo apt-get install $1' or 'brew install $1'." ;;
+	*) echo "Install it ('brew install $1' on macOS), $conda." ;;
+	esac
+}

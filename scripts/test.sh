@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Runs every test, those that need MySQL and Redis included.
+#
+#   ARGS  flags and packages for `go test` (./...)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/lib/tools.sh
+
+need mysqld redis-server
+
+race=-race
+if [[ $(go env CGO_ENABLED) != 1 ]] || ! go build -race runtime/race 2>/dev/null; then
+	say "Testing without the race detector, which needs cgo and a C compiler"
+	race=-race=false
+fi
+
+# The go command cannot see a change of server, so a cached pass proves nothing.
+# shellcheck disable=SC2086 # ARGS is a list of words.
+LEADERBOARD_TEST_SERVERS=required exec go test "$race" -count=1 ${ARGS:-./...}

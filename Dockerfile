@@ -1,0 +1,26 @@
+FROM golang:1.26-alpine AS build
+WORKDIR /src
+
+# Modules first, so that a change of code does not download them again.
+COPY go.mod go.sum ./
+RUN go mod download
+
+COPY . .
+ARG VERSION=dev
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=${VERSION}" -o /out/leaderboard ./cmd/leaderboard
+
+# Alpine and not scratch, because docker-compose.yml reads its secrets with a shell.
+FROM alpine:3.22
+RUN adduser -D -H -u 10001 leaderboard && mkdir /data && chown leaderboard /data
+COPY --from=build /out/leaderboard /usr/local/bin/leaderboard
+
+USER 10001
+# On this address the service refuses to start until it is given LEADERBOARD_API_KEY.
+ENV LEADERBOARD_ADDR=0.0.0.0:8080 LEADERBOARD_DATA_DIR=/data
+VOLUME /data
+EXPOSE 8080
+
+HEALTHCHECK --interval=5s --timeout=3s --start-period=30s \
+    CMD ["leaderboard", "health", "--addr", "127.0.0.1:8080"]
+ENTRYPOINT ["leaderboard"]
+CMD ["serve"]

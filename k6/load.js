@@ -1,0 +1,121 @@
+// Posts scores and reads the top 50 at constant rates, however slowly the
+// service answers. Afterwards the board must have grown by exactly the points
+// that were acknowledged, so nothing else may write to the contest.
+//
+//   BASE_URL    the service (http://127.0.0.1:8080)
+//   CONTEST     a contest whose operator is add (1)
+//   API_KEY     required
+//   WRITE_RATE  scores a second (500)
+//   READ_RATE   reads of the top 50 a second (50)
+//   DURATION    (30s)
+//   USERS       scores go to u1 … uUSERS (100000)
+//   P99_MS      the 99th percentile of latency that fails the run (500)
+//   VUS         clients for each kind of request (enough for 200 ms a request)
+
+import { check } from 'k6';
+import exec from 'k6/execution';
+import http from 'k6/http';
+import { Counter } from 'k6/metrics';
+
+import { boardURL, contestURL, isTop, mustGet } from './board.js';
+import { count, seconds } from './settings.js';
+
+// Requests a second, by the name of the function that makes them.
+const rates = {
+  write: count('WRITE_RATE', 500),
+  readTop: count('READ_RATE', 50),
+};
+const users = count('USERS', 100000);
+
+// One write in this many is sent twice, and must count once.
+const retryEvery = 100;
+
+const writeParams = {
+  headers: { Authorization: `Bearer ${__ENV.API_KEY}`, 'Content-Type': 'application/json' },
+};
+
+// Clients share no memory, so the books are kept in a metric: each acknowledged
+// write adds its points, and teardown takes away what the board gained.
+const unaccountedPoints = new Counter('unaccounted_points');
+
+export const options = {
+  scenarios: {},
+  thresholds: {
+    checks: ['rate==1'],
+    http_req_failed: ['rate==0'],
+    dropped_iterations: ['count==0'],
+    unaccounted_points: ['count==0'],
+  },
+  summaryTrendStats: ['med', 'p(95)', 'p(99)', 'max'],
+  // Each reads the whole board.
+  setupTimeout: '30m',
+  teardownTimeout: '30m',
+};
+
+for (const [name, rate] of Object.entries(rates).filter(([, rate]) => rate > 0)) {
+  options.scenarios[name] = {
+    executor: 'constant-arrival-rate',
+    exec: name,
+    rate,
+    duration: `${seconds('DURATION', 30)}s`,
+    preAllocatedVUs: count('VUS', Math.max(10, Math.ceil(rate / 5))),
+  };
+  options.thresholds[`http_req_duration{scenario:${name}}`] = [`p(99)<${count('P99_MS', 500)}`];
+}
+
+export function setup() {
+  if (!__ENV.API_KEY) throw new Error('set API_KEY to a key of the service');
+  const contest = mustGet(contestURL).json();
+  if (contest.operator !== 'add') throw new Error(`totals add up only under operator add, not ${contest.operator}`);
+  return { contest, runID: `load-${Date.now()}`, sumBefore: String(sumBoard(contest)) };
+}
+
+export function write({ runID }) {
+  const number = exec.scenario.iterationInTest;
+  const event = { user_id: `u${randomUpTo(users)}`, score: randomUpTo(100), event_id: `${runID}-${number}` };
+
+  const result = post(event);
+  if (result) unaccountedPoints.add(event.score);
+  check(result, { 'a write counts': (r) => r !== null && !r.duplicate && r.entry.user_id === event.user_id });
+
+  if (result && number % retryEvery === 0) {
+    check(post(event), { 'a retry is a duplicate': (r) => r !== null && r.duplicate && r.seq === result.seq });
+  }
+}
+
+export function readTop({ contest }) {
+  check(http.get(boardURL), { 'the top 50 is whole and in order': (r) => r.status === 200 && isTop(r.json(), contest) });
+}
+
+export function teardown({ contest, sumBefore }) {
+  const gained = Number(sumBoard(contest) - BigInt(sumBefore)) / 10 ** contest.decimals;
+  console.log(`the board gained ${gained} points`);
+  unaccountedPoints.add(-gained);
+}
+
+// post returns the result of a write, or null if it was not acknowledged.
+function post(event) {
+  const reply = http.post(`${contestURL}/scores`, JSON.stringify(event), writeParams);
+  return reply.status === 200 ? reply.json() : null;
+}
+
+// sumBoard returns the sum of all scores as a scaled integer, which is exact.
+function sumBoard(contest) {
+  const firstPage = `${boardURL}?limit=1000&fresh=true`;
+  const scale = 10 ** contest.decimals;
+  let sum = 0n;
+  let listed = 0;
+  let page = null;
+  do {
+    page = mustGet(page ? `${firstPage}&cursor=${encodeURIComponent(page.next_cursor)}` : firstPage).json();
+    for (const entry of page.entries) sum += BigInt(Math.round(entry.score * scale));
+    listed += page.entries.length;
+  } while (page.next_cursor);
+
+  check(page, { 'total is the number of entries': (p) => p.total === listed });
+  return sum;
+}
+
+function randomUpTo(n) {
+  return 1 + Math.floor(Math.random() * n);
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// sample is one run of one operation, as k6/compare.js and
+// scripts/wrk/sample.lua write it.
+type sample struct {
+	Operation   string  `json:"operation"`
+	Connections int     `json:"connections"`
+	Requests    int     `json:"requests"`
+	Seconds     float64 `json:"seconds"`
+	Errors      int     `json:"errors"`
+	P50Millis   float64 `json:"p50_ms"`
+	P95Millis   float64 `json:"p95_ms"`
+	P99Millis   float64 `json:"p99_ms"`
+}
+
+func (s sample) rate() float64 { return float64(s.Requests) / s.Seconds }
+
+// result is all the runs of one operation.
+type result struct {
+	operation string
+	samples   []sample
+}
+
+// readResults groups samples by operation, in order of first appearance.
+func readResults(r io.Reader) ([]result, error) {
+	var results []result
+	for decoder := json.NewDecoder(r); decoder.More(); {
+		var s sample
+		if err := decoder.Decode(&s); err != nil {
+			return nil, fmt.Errorf("read a sample: %w", err)
+		}
+		if s.Requests <= 0 || s.Seconds <= 0 {
+			return nil, fmt.Errorf("a run of %q completed no request", s.Operation)
+		}
+		i := indexOf(results, s.Operation)
+		if i < 0 {
+			i, results = len(results), append(results, result{operation: s.Operation})
+		}
+		results[i].samples = append(results[i].samples, s)
+	}
+	if len(results) == 0 {
+		return nil, errors.New("there are no samples")
+	}
+	return results, nil
+}
+
+func indexOf(results []result, operation string) int {
+	return slices.IndexFunc(results, func(r result) bool { return r.operation == operation })
+}
+
+func (r result) rate() float64 { return r.median(sample.rate) }
+
+func (r result) median(figure func(sample) float64) float64 {
+	values := r.sorted(figure)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+func (r result) sorted(figure func(sample) float64) []float64 {
+	values := make([]float64, len(r.samples))
+	for i, s := range r.samples {
+		values[i] = figure(s)
+	}
+	slices.Sort(values)
+	return values
+}
+
+// errors is a sum, because a median would hide one bad run.
+func (r result) errors() (total int) {
+	for _, s := range r.samples {
+		total += s.Errors
+	}
+	return total
+}

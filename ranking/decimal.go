@@ -30,11 +30,11 @@ func ParseDecimal(field, text string) (Decimal, error) {
 		return Decimal{Units: n}, nil
 	}
 	if len(text) > maxNumberBytes {
-		return Decimal{}, InvalidField(field, "must be a number of at most 15 digits")
+		return Decimal{}, notANumber(field)
 	}
 	d, err := decimal.NewFromString(text)
 	if err != nil {
-		return Decimal{}, InvalidField(field, "must be a number, not %q", text)
+		return Decimal{}, notANumber(field)
 	}
 	if d.Exponent() > maxNumberBytes {
 		return Decimal{}, outOfRange(field)
@@ -90,4 +90,8 @@ func inRange(n int64) bool { return -MaxScore <= n && n <= MaxScore }
 
 func outOfRange(what string) *Error {
 	return Invalid.Errorf("out_of_range", "%s must have at most 15 digits, counting the contest's decimal places", what)
+}
+
+func notANumber(field string) *Error {
+	return InvalidField(field, "must be a number of at most 15 digits, such as 12 or -0.5")
 }

@@ -1,0 +1,69 @@
+package controller_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/testenv"
+)
+
+// patience bounds a wait for something that must come. It is not a measure of speed.
+const patience, poll = 30 * time.Second, 20 * time.Millisecond
+
+func TestReadsAndWritesGoOnWithoutRedis(t *testing.T) {
+	for name, fault := range map[string]struct {
+		begin, end func(*testenv.Redis, testing.TB)
+	}{
+		"stopped": {(*testenv.Redis).Stop, (*testenv.Redis).Start},
+		"hanging": {(*testenv.Redis).Pause, (*testenv.Redis).Resume},
+	} {
+		t.Run(name, func(t *testing.T) {
+			redis := testenv.StartRedis(t)
+			s := newSite(t, testenv.SharedMySQL(t).NewDatabase(t), redis.NewDatabase(t), 1)
+			s.create(`{}`)
+			s.score("A", 1)
+			s.expectTop("1 A 1", "miss")
+
+			fault.begin(redis, t)
+			s.score("B", 2)
+			for range 5 {
+				s.expectTop("1 B 2, 2 A 1", "bypass")
+			}
+			s.Get("/readyz").Expect(http.StatusOK)
+
+			fault.end(redis, t)
+			for deadline := time.Now().Add(patience); s.Get(board).Header.Get("X-Cache") != "hit"; time.Sleep(poll) {
+				require.True(t, time.Now().Before(deadline), "the cache did not come back")
+			}
+			s.expectBoard("1 B 2, 2 A 1")
+		})
+	}
+}
+
+func TestWithoutMySQLTheAnswerIs503UntilItReturns(t *testing.T) {
+	mysql := testenv.StartMySQL(t)
+	s := newSite(t, mysql.NewDatabase(t), testenv.SharedRedis(t).NewDatabase(t), 1)
+	s.create(`{}`)
+	s.score("A", 1)
+	s.expectTop("1 A 1", "miss")
+
+	mysql.Stop(t)
+	s.ageCache()
+	retry := `{"user_id":"B","score":2,"event_id":"b"}`
+	for _, call := range [][3]string{
+		{"GET", board}, {"GET", "/readyz"}, {"GET", "/contests"}, {"POST", scores, retry}, {"PUT", "/users/A", "{}"},
+	} {
+		reply := s.Do(call[0], call[1], call[2])
+		require.Equal(t, "database_unavailable", reply.Problem(http.StatusServiceUnavailable).Code)
+		require.NotEmpty(t, reply.Header.Get("Retry-After"))
+		require.NotContains(t, reply.Body, mysql.Addr())
+	}
+	s.Get("/healthz").Expect(http.StatusOK)
+
+	mysql.Start(t)
+	s.Post(scores, retry).Result()
+	s.expectBoard("1 B 2, 2 A 1")
+}

@@ -1,0 +1,137 @@
+package controller_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+type refusal struct {
+	method, path, body string
+	status             int
+	mentions           string
+}
+
+func (s *site) expectRefusals(refusals []refusal) {
+	s.t.Helper()
+	for _, r := range refusals {
+		problem := s.Do(r.method, r.path, r.body).Problem(r.status)
+		assert.Contains(s.t, problem.Detail, r.mentions, "%s %s %.100s", r.method, r.path, r.body)
+		assert.NotEmpty(s.t, problem.Code)
+	}
+}
+
+func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{"decimals":2}`)
+		s.Post(scores, `{"user_id":"A","score":1.5,"event_id":"e"}`).Result()
+		before := s.Get("/contests").Body + s.Get(board).Body
+		good, long := scoreJSON("B", 1), strings.Repeat("x", 129)
+		post := func(body, mentions string) refusal { return refusal{"POST", scores, body, 400, mentions} }
+		s.expectRefusals([]refusal{
+			post(``, "JSON object"),
+			post(`null`, "JSON object"),
+			post(`[`+good+`]`, "JSON object"),
+			post(`{"user_id":"B","score":1`, "not valid JSON"),
+			post(good+good, "not valid JSON"),
+			post(`{"user_id":"B","score":1,"score":2}`, "duplicate"),
+			post("{\"user_id\":\"\xff\",\"score\":1}", "UTF-8"),
+			post(`{"user_id":"\ud800","score":1}`, "user_id"),
+			post(`{"user_id":"B","Score":1}`, "Score"),
+			post(`{"score":1}`, "user_id is required"),
+			post(`{"user_id":"B"}`, "score is required"),
+			post(`{"user_id":"","score":1}`, "user_id"),
+			post(`{"user_id":"`+long+`","score":1}`, "128"),
+			post(`{"user_id":"a\nb","score":1}`, "control"),
+			post(`{"user_id":1.5,"score":1}`, "user_id"),
+			post(`{"user_id":["B"],"score":1}`, "user_id"),
+			post(`{"user_id":"B","score":true}`, "score"),
+			post(`{"user_id":"B","score":"NaN"}`, "score"),
+			post(`{"user_id":"B","score":0.001}`, "decimal places"),
+			post(`{"user_id":"B","score":1e13}`, "15 digits"),
+			post(`{"user_id":"B","score":1e999999999}`, "15 digits"),
+			post(`{"user_id":"B","score":1,"penalty":0.5}`, "penalty"),
+			post(`{"user_id":"B","score":1,"event_id":""}`, "event_id"),
+			post(`{"user_id":"B","score":1,"at":"yesterday"}`, "RFC 3339"),
+			post(`{"user_id":"B","score":1,"at":"2999-01-01T00:00:00Z"}`, "ahead"),
+			{"POST", scores, `{"user_id":"A","score":2,"event_id":"e"}`, 409, "score"},
+			{"POST", scores, `{"user_id":"B","score":1.5,"event_id":"e"}`, 409, "user_id"},
+			{"POST", scores, `{"user_id":"A","score":1.5,"event_id":"e","at":"2025-01-01T00:00:00Z"}`, 409, "at"},
+			{"POST", scores, `{"user_id":"` + strings.Repeat("x", 1<<20) + `"}`, 413, "1 MiB"},
+			{"POST", "/contests/nope/scores", good, 404, "nope"},
+			{"POST", scores + "/batch", `{}`, 400, "scores"},
+			{"POST", scores + "/batch", `{"scores":{}}`, 400, "scores must be an array"},
+			{"POST", scores + "/batch", batchJSON([]string{good, `{"score":1}`}), 400, "scores[1]: user_id"},
+			{"POST", scores + "/batch", batchJSON([]string{good, `{"user_id":"B","score":0.001}`}), 400, "scores[1]: score"},
+			{"POST", scores + "/batch", batchJSON(slices.Repeat([]string{good}, 1001)), 400, "1000"},
+			{"PUT", "/contests/-x", `{}`, 400, "contest_id"},
+			{"PUT", "/contests/new", `{"order":"up"}`, 400, "order"},
+			{"PUT", "/contests/new", `{"decimals":"2"}`, 400, "decimals"},
+			{"PUT", "/contests/new", `{"cache_size":-1}`, 400, "cache_size"},
+			{"PUT", "/contests/new", `{"Title":"x"}`, 400, "Title"},
+			{"PUT", "/contests/new", `{"title":"` + strings.Repeat("é", 201) + `"}`, 400, "200"},
+			{"PUT", contest, `{"decimals":1}`, 409, "decimals"},
+			{"PATCH", contest, `{"title":"x","operator":"best"}`, 409, "operator"},
+			{"PATCH", contest, `{"decimals":null}`, 409, "decimals"},
+			{"PATCH", "/contests/nope", `{}`, 404, "nope"},
+			{"DELETE", "/contests/nope", ``, 404, "nope"},
+			{"PUT", "/users/A", `{"avatar_url":"javascript:alert(1)"}`, 400, "avatar_url"},
+			{"PUT", "/users/A", `{"nickname":5}`, 400, "nickname"},
+			{"POST", "/users/batch", `{"users":[{"user_id":"A","nickname":"x"},{"user_id":"B","avatar_url":"x"}]}`, 400, "users[1]"},
+			{"GET", "/users/A", ``, 404, "profile"},
+			{"GET", board + "?limit=0", ``, 400, "limit"},
+			{"GET", board + "?limit=1001", ``, 400, "limit"},
+			{"GET", board + "?limit=1&limit=2", ``, 400, "once"},
+			{"GET", board + "?cursor=abc", ``, 400, "cursor"},
+			{"GET", board + "?fresh=maybe", ``, 400, "fresh"},
+			{"GET", board + "?source=disk", ``, 400, "source"},
+			{"GET", "/contests/nope/leaderboard", ``, 404, "nope"},
+			{"GET", "/nowhere", ``, 404, "route"},
+			{"POST", board, `{}`, 405, "GET"},
+		})
+		require.Equal(t, before, s.Get("/contests").Body+s.Get(board+"?fresh=true&unknown=1").Body)
+		require.EqualValues(t, 2, s.score("B", 1).Seq)
+	})
+}
+
+// The routes come from the router, so that a new one cannot be left open.
+func TestEveryRouteThatWritesNeedsAnAPIKey(t *testing.T) {
+	s := sqliteSite(t)
+	s.create(`{}`)
+	s.score("c", 1)
+	writes := 0
+	for _, route := range controller.New(controller.Config{}).Routes() {
+		if route.Method == http.MethodGet || route.Method == http.MethodHead {
+			continue
+		}
+		writes++
+		path := strings.NewReplacer(":id", "c", ":user_id", "c").Replace(route.Path)
+		for _, authorization := range []string{"", "Bearer", "Bearer wrong", "Basic " + client.APIKey, client.APIKey} {
+			reply := s.With("Authorization", authorization).Do(route.Method, path+"?key="+client.APIKey, `{}`)
+			reply.Problem(http.StatusUnauthorized)
+			require.Equal(t, "Bearer", reply.Header.Get("WWW-Authenticate"))
+		}
+	}
+	require.Greater(t, writes, 5)
+	s.expectBoard("1 c 1")
+	s.With("Authorization", "bearer an-older-key").Post(scores, scoreJSON("c", 1)).Result()
+}
+
+func TestSourceNeedsCompareAndSomeSourcesNeedRedis(t *testing.T) {
+	s := sqliteSite(t)
+	s.create(`{}`)
+	for _, source := range []string{"miss", "zset", "cache"} {
+		require.Contains(t, s.Get(board+"?source="+source).Problem(400).Detail, "Redis")
+	}
+	plain := httptest.NewServer(controller.New(controller.Config{Service: s.instance(0).service, Log: s.log}))
+	defer plain.Close()
+	require.Contains(t, client.New(t, plain.URL).Get(board+"?source=index").Problem(400).Detail, "--compare")
+}

@@ -1,0 +1,86 @@
+package repository
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// ready migrates a database and gives it the contest "c", whose operator is set.
+func ready(t *testing.T, db *DB, err error) *DB {
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	_, err = db.Migrate(t.Context())
+	require.NoError(t, err)
+	c := &ranking.Contest{ID: "c", Settings: ranking.DefaultSettings()}
+	c.Operator = ranking.Set
+	_, err = db.CreateContest(t.Context(), c)
+	require.NoError(t, err)
+	return db
+}
+
+func newMySQL(t *testing.T) *DB {
+	db, err := OpenMySQL(testenv.SharedMySQL(t).NewDatabase(t))
+	return ready(t, db, err)
+}
+
+func newSQLite(t *testing.T) *DB {
+	db, err := OpenSQLite(t.TempDir() + "/test.db")
+	return ready(t, db, err)
+}
+
+func eachDB(t *testing.T, test func(*testing.T, *DB)) {
+	t.Run("mysql", func(t *testing.T) { test(t, newMySQL(t)) })
+	t.Run("sqlite", func(t *testing.T) { test(t, newSQLite(t)) })
+}
+
+func scoreDraft(user int, score int64) ranking.Draft {
+	return ranking.Draft{Kind: ranking.KindScore, UserID: fmt.Sprint("u", user), Score: ranking.Decimal{Units: score}}
+}
+
+// submit commits drafts, all at one time.
+func submit(t *testing.T, db *DB, drafts []ranking.Draft) error {
+	request := ranking.Request{Drafts: drafts, Bulk: true}
+	_, err := db.Write(t.Context(), "c", func(tx *Tx) error {
+		ledger, err := ranking.OpenLedger(tx.Contest, 1, tx, []ranking.Request{request})
+		if err != nil {
+			return err
+		}
+		if _, err := ledger.Apply(request); err != nil {
+			return err
+		}
+		if err := tx.Append(ledger.Events()); err != nil {
+			return err
+		}
+		return tx.Revise(ledger.Revisions())
+	})
+	return err
+}
+
+// load scores the users u0 to uN-1, in that order.
+func load(t *testing.T, db *DB, users int, score func(n int) int64) {
+	drafts := make([]ranking.Draft, users)
+	for n := range drafts {
+		drafts[n] = scoreDraft(n, score(n))
+	}
+	for chunk := range slices.Chunk(drafts, 5000) {
+		require.NoError(t, submit(t, db, chunk))
+	}
+}
+
+func onBoard(t *testing.T, db *DB, fn func(*Standing)) {
+	require.NoError(t, db.Read(t.Context(), "c", func(s *Snapshot) error {
+		st, err := s.Standing(ranking.Overall)
+		if err == nil {
+			fn(st)
+		}
+		return err
+	}))
+}

@@ -1,0 +1,87 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// heldQueues commit only when told to, and note the size of each batch.
+type heldQueues struct {
+	*writeQueues
+	release chan struct{}
+	batches chan int
+}
+
+func holdQueues() heldQueues {
+	h := heldQueues{release: make(chan struct{}), batches: make(chan int, 1000)}
+	h.writeQueues = newWriteQueues(DefaultWriteBatch, func(_ context.Context, _ string, batch []*queuedWrite) error {
+		h.batches <- len(batch)
+		<-h.release
+		return nil
+	})
+	return h
+}
+
+// send submits a request and returns once it is queued or refused.
+func (h heldQueues) send(contestID string, events int) <-chan error {
+	answer := make(chan error, 1)
+	go func() {
+		_, err := h.submit(context.Background(), contestID, ranking.Request{Drafts: make([]ranking.Draft, events)})
+		answer <- err
+	}()
+	synctest.Wait()
+	return answer
+}
+
+func TestWaitingWritesShareABatchAndCloseAnswersThemAll(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := holdQueues()
+		answers := []<-chan error{h.send("c", 1), h.send("c", 400), h.send("c", 400), h.send("c", 400)}
+		go h.close()
+		synctest.Wait()
+		require.Equal(t, ranking.Unavailable, ranking.KindOf(<-h.send("c", 1)))
+		close(h.release)
+		for _, answer := range answers {
+			require.NoError(t, <-answer)
+		}
+		require.Equal(t, []int{1, 2, 1}, []int{<-h.batches, <-h.batches, <-h.batches})
+		synctest.Wait()
+		require.Empty(t, h.byContest)
+	})
+}
+
+func TestAFullQueueRefusesAtOnceAndSparesOtherContests(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := holdQueues()
+		defer close(h.release)
+		fill := func(contestID string) { h.send(contestID, 1); h.send(contestID, maxContestQueue) }
+		fill("hot")
+		require.Equal(t, ranking.Busy, ranking.KindOf(<-h.send("hot", 1)))
+		require.Empty(t, h.send("quiet", 1))
+		require.Len(t, h.batches, 2)
+
+		for i := 1; i < maxTotalQueue/maxContestQueue; i++ {
+			fill(fmt.Sprint("hot", i))
+		}
+		require.Equal(t, ranking.Unavailable, ranking.KindOf(<-h.send("late", 1)))
+	})
+}
+
+func TestAWriteThatWaitedTooLongIsNotMade(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := holdQueues()
+		first, second := h.send("c", 1), h.send("c", 1)
+		time.Sleep(maxQueueWait + time.Millisecond)
+		close(h.release)
+		require.NoError(t, <-first)
+		require.Equal(t, ranking.Unavailable, ranking.KindOf(<-second))
+		require.Len(t, h.batches, 1)
+	})
+}

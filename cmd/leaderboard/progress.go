@@ -11,12 +11,10 @@ import (
 // A progress bar goes to standard error. Failing to draw it fails nothing.
 type progress struct{ bar *progressbar.ProgressBar }
 
-func newProgress(doing, unit string, total int64) progress {
+func newProgress(doing string, total int64) progress {
 	return progress{progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetDescription(doing),
-		progressbar.OptionSetItsString(unit),
-		progressbar.OptionShowIts(),
 		progressbar.OptionShowCount(),
 		progressbar.OptionSetWidth(24),
 		progressbar.OptionThrottle(500*time.Millisecond),

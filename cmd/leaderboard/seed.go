@@ -20,7 +20,7 @@ func (c *seedCommand) Run(ctx context.Context) error {
 		return errors.New("--users must be at least 1")
 	}
 	return c.run(ctx, func(svc *service.Service) error {
-		start, bar := time.Now(), newProgress("seeding", "users", int64(c.Users))
+		start, bar := time.Now(), newProgress("seeding", int64(c.Users))
 		err := svc.Seed(ctx, c.Contest, c.Users, bar.add)
 		bar.end()
 		if err != nil {

@@ -26,8 +26,8 @@ var (
 )
 
 // Top returns the head of a contest and, from the same moment, the cached
-// entries of a board. The slice is nil if the board is not cached.
-func (c *Cache) Top(ctx context.Context, contestID string, b ranking.Board) (Head, *ranking.Slice, error) {
+// entries of a board. The prefix is nil if the board is not cached.
+func (c *Cache) Top(ctx context.Context, contestID string, b ranking.Board) (Head, *ranking.Prefix, error) {
 	reply, err := c.run(ctx, topScript, contestID, b.String())
 	if err != nil {
 		return Head{}, nil, err
@@ -37,7 +37,7 @@ func (c *Cache) Top(ctx context.Context, contestID string, b ranking.Board) (Hea
 		return head, nil, err
 	}
 	pairs := reply[headFields+1:]
-	top := &ranking.Slice{Total: integer(reply[headFields]), Entries: make([]ranking.Entry, len(pairs)/2)}
+	top := &ranking.Prefix{Of: integer(reply[headFields]), Entries: make([]ranking.Entry, len(pairs)/2)}
 	for i := range top.Entries {
 		top.Entries[i] = entryOf(pairs[2*i], pairs[2*i+1])
 	}
@@ -46,14 +46,14 @@ func (c *Cache) Top(ctx context.Context, contestID string, b ranking.Board) (Hea
 
 // Fill stores the top of a board, read from one snapshot with its contest
 // after the ticket was taken. It does nothing if a write has come in between.
-func (c *Cache) Fill(ctx context.Context, t Ticket, contest *ranking.Contest, b ranking.Board, top ranking.Slice) error {
+func (c *Cache) Fill(ctx context.Context, t Ticket, contest *ranking.Contest, b ranking.Board, top ranking.Prefix) error {
 	settings, err := contestText(contest)
 	if err != nil {
 		return err
 	}
 	args := []string{
 		t.lease, t.redisMS, versionText(contest.Version), settings, strconv.Itoa(contest.CacheSize),
-		text(lifetime.Milliseconds()), text(maxBoards), b.String(), text(top.Total),
+		text(lifetime.Milliseconds()), text(maxBoards), b.String(), text(top.Of),
 	}
 	_, err = c.run(ctx, fillScript, contest.ID, appendPairs(args, top.Entries)...)
 	return err

@@ -66,7 +66,7 @@ func (s *site) beginFill() (finish func()) {
 	require.NoError(s.t, in.db.Read(ctx, "c", func(snapshot *repository.Snapshot) error {
 		standing, err := snapshot.Standing(ranking.Overall)
 		require.NoError(s.t, err)
-		top, err := standing.Top(3)
+		top, err := ranking.PrefixOf(standing, 3)
 		finish = func() { require.NoError(s.t, in.cache.Fill(ctx, head.Ticket, snapshot.Contest, ranking.Overall, top)) }
 		return err
 	}))

@@ -15,6 +15,16 @@ import (
 
 // Each test here is a fault that another leaderboard has shipped.
 
+func TestNeighboursAtTheEdgesOfABoard(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{}`)
+		s.ladder(10)
+		require.Equal(t, "1 u1 10, 2 u2 9", s.read(board+"/u1?around=1").Neighbors.String())
+		require.Equal(t, "1 u1 10, 2 u2 9, 3 u3 8", s.read(board+"/u2?around=1").Neighbors.String())
+		require.Equal(t, "9 u9 2, 10 u10 1", s.read(board+"/u10?around=1").Neighbors.String())
+	})
+}
+
 func TestPagesOfALargeTieShowEachUserOnce(t *testing.T) {
 	everywhere(t, func(t *testing.T, s *site) {
 		s.create(`{}`)
@@ -31,6 +41,9 @@ func TestPagesOfALargeTieShowEachUserOnce(t *testing.T) {
 			}
 		}
 		require.Len(t, all, 120)
+		for offset := 0; offset <= 126; offset += 7 {
+			require.Equal(t, all[min(offset, 120):min(offset+7, 120)], s.read(fmt.Sprint(board, "?limit=7&offset=", offset)).Entries)
+		}
 		for i, e := range all {
 			require.Equal(t, fmt.Sprintf("%d u%[1]d 7", i+1), client.Entries{e}.String())
 		}
@@ -84,16 +97,19 @@ func TestAFallenLeaderMakesWayForThe51st(t *testing.T) {
 		s.read(board)
 		s.score("u1", 0)
 		require.Equal(t, "50 u51 10", s.read(board).Entries[49:].String())
-		require.Equal(t, "60 u1 0", s.read(board + "?limit=60").Entries[59:].String())
+		require.Equal(t, "60 u1 0", s.read(board+"/u1?around=0").Neighbors.String())
 	})
 }
 
 func TestZeroAndNegativeScoresAreEntries(t *testing.T) {
-	everywhere(t, func(_ *testing.T, s *site) {
+	everywhere(t, func(t *testing.T, s *site) {
 		s.create(`{}`)
 		s.score("A", 0)
 		s.score("B", -5)
 		s.expectBoard("1 A 0, 2 B -5")
+		require.Equal(t, 1, s.read(board+"/A").Entry.Rank)
+		require.Equal(t, 2, s.read(board+"/B").Entry.Rank)
+		require.Equal(t, "entry_not_found", s.Get(board+"/C").Problem(http.StatusNotFound).Code)
 	})
 }
 
@@ -169,6 +185,8 @@ func TestIDsAreComparedByteForByte(t *testing.T) {
 			page := s.read(board)
 			require.Equal(t, len(ids)-i, page.Total)
 			require.Equal(t, id, page.Entries[0].UserID)
+			require.Equal(t, page.Entries[0], s.read(board+"/"+url.PathEscape(id)).Entry)
+			require.Equal(t, page.Entries[:1], s.read(board+"?user_id="+url.QueryEscape(id)).Entries)
 			require.Equal(t, fmt.Sprint("n", i), page.Entries[0].Nickname)
 			s.Delete(board + "/" + url.PathEscape(id)).Expect(http.StatusNoContent)
 		}

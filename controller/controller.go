@@ -65,6 +65,7 @@ func (a *api) route(r *gin.Engine) {
 	keyed.DELETE("/contests/:id", handle(a.deleteContest))
 
 	public("/contests/:id/leaderboard", a.getLeaderboard)
+	public("/contests/:id/leaderboard/:user_id", a.getRank)
 	keyed.POST("/contests/:id/scores", handle(a.addScore))
 	keyed.POST("/contests/:id/scores/batch", handle(a.addScores))
 	keyed.DELETE("/contests/:id/leaderboard/:user_id", handle(a.removeEntry))

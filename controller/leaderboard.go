@@ -1,22 +1,57 @@
 package controller
 
 import (
+	"fmt"
+
 	"github.com/gin-gonic/gin"
 
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
-var pageSources = []service.Source{service.FromScan, service.FromIndex, service.FromMiss, service.FromZSet, service.FromCache}
+var (
+	pageSources = []service.Source{service.FromScan, service.FromIndex, service.FromMiss, service.FromZSet, service.FromCache}
+	rankSources = []service.Source{service.FromCount, service.FromRanges}
+)
+
+// noNeighbors is an absent around, which is not the same as around=0.
+const noNeighbors = -1
 
 func (a *api) getLeaderboard(c *gin.Context) error {
 	p := readParams(c)
-	q := service.PageQuery{BoardQuery: a.boardQuery(p, p.contestID(), pageSources), Window: p.window(defaultLimit)}
+	return a.servePage(p, a.boardQuery(p, p.contestID(), pageSources), defaultLimit)
+}
+
+func (a *api) servePage(p *params, q service.BoardQuery, defaultLimit int64) error {
+	selection := p.selection(defaultLimit)
 	if p.err != nil {
 		return p.err
 	}
-	page, err := a.service.Page(c.Request.Context(), q)
+	page, err := a.service.Read(p.c.Request.Context(), q, selection)
 	if err != nil {
 		return err
 	}
-	return sendBody(c, page.Body(renderPage))
+	return sendBody(p.c, page.Body(renderPage))
+}
+
+func (a *api) getRank(c *gin.Context) error {
+	p := readParams(c)
+	return a.serveRank(p, a.boardQuery(p, p.contestID(), rankSources), noNeighbors)
+}
+
+func (a *api) serveRank(p *params, q service.BoardQuery, defaultAround int64) error {
+	userID, around := p.pathID("user_id"), p.integer("around", defaultAround, 0, maxAround)
+	if p.err != nil {
+		return p.err
+	}
+	page, err := a.service.Read(p.c.Request.Context(), q, ranking.Around{UserID: userID, Each: int(max(around, 0))})
+	if err != nil {
+		return err
+	}
+	for i := range page.Rows {
+		if page.Rows[i].UserID == userID {
+			return sendBody(p.c, renderRank(page, &page.Rows[i], around != noNeighbors))
+		}
+	}
+	return fmt.Errorf("the counts of contest %s do not match its entries; run leaderboard verify", q.ContestID)
 }

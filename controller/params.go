@@ -15,6 +15,8 @@ import (
 const (
 	defaultLimit = 50
 	maxLimit     = 1000
+	maxAround    = 50
+	maxFriends   = 200
 )
 
 // params reads a request's path and query. It keeps the first error, so that a
@@ -102,13 +104,29 @@ func (a *api) boardQuery(p *params, contestID string, sources []service.Source) 
 	return q
 }
 
-func (p *params) window(defaultLimit int64) ranking.Window {
-	p.unsupported("offset", "user_id")
-	w := ranking.Window{Limit: p.limit(defaultLimit)}
+// selection reads which entries of a board a page shows.
+func (p *params) selection(limit int64) ranking.Selection {
+	friends := p.query["user_id"]
+	if friends != nil {
+		limit = maxFriends
+	}
+	w := ranking.Window{Limit: p.limit(limit), Offset: p.integer("offset", 0, 0, ranking.MaxScore)}
 	if cursor := p.text("cursor"); cursor != "" {
 		var err error
 		w.After, err = ranking.ParseCursor(cursor)
 		p.refuse(err)
+		if w.Offset > 0 {
+			p.refuse(ranking.InvalidField("offset", "cannot be combined with cursor; use one of them"))
+		}
 	}
-	return w
+	if friends == nil {
+		return w
+	}
+	if len(friends) > maxFriends {
+		p.refuse(ranking.InvalidField("user_id", "may be given at most %d times", maxFriends))
+	}
+	for _, id := range friends {
+		p.refuse(ranking.CheckID("user_id", id))
+	}
+	return ranking.Friends{UserIDs: friends, Window: w}
 }

@@ -23,6 +23,17 @@ func renderPage(p *service.Page) *service.Body {
 	return newBody(append(b, "}\n"...))
 }
 
+// renderRank writes one of a page's rows, and perhaps all as its neighbours.
+func renderRank(p *service.Page, own *service.Row, neighbors bool) *service.Body {
+	b := appendBoard(make([]byte, 0, typicalRowBytes*(2+len(p.Rows))), p)
+	b = appendRow(append(b, `,"entry":`...), p.Contest, own)
+	b = ranking.TopPercent(own.Rank, p.Total).Append(append(b, `,"top_percent":`...))
+	if neighbors {
+		b = appendRows(append(b, `,"neighbors":`...), p.Contest, p.Rows)
+	}
+	return newBody(append(b, "}\n"...))
+}
+
 // appendBoard opens an object with the fields that every read of a board has.
 func appendBoard(b []byte, p *service.Page) []byte {
 	b = appendString(append(b, `{"contest_id":`...), p.Contest.ID)

@@ -57,6 +57,7 @@ type resultsReply struct {
 }
 
 type entryReply struct {
+	Rank       int64           `json:"rank,omitzero"`
 	UserID     string          `json:"user_id"`
 	Score      ranking.Decimal `json:"score"`
 	Penalty    int64           `json:"penalty"`
@@ -69,7 +70,7 @@ func replyOfReceipt(receipt service.Receipt) []resultReply {
 		replies[i] = resultReply{Seq: r.Seq, Duplicate: r.Duplicate}
 		if e := r.Entry; e != nil {
 			replies[i].Entry = &entryReply{
-				UserID: e.UserID, Score: receipt.Contest.Points(e.Score), Penalty: e.Penalty, AchievedAt: e.AchievedAt,
+				Rank: r.Rank, UserID: e.UserID, Score: receipt.Contest.Points(e.Score), Penalty: e.Penalty, AchievedAt: e.AchievedAt,
 			}
 		}
 	}
@@ -94,7 +95,7 @@ func useIdempotencyKey(c *gin.Context, d *ranking.Draft) error {
 func (a *api) addScore(c *gin.Context) error {
 	p := readParams(c)
 	id := p.contestID()
-	p.unsupported("rank")
+	ranked := p.flag("rank")
 	body, err := readBody[scoreRequest](c)
 	p.refuse(err)
 	draft, err := body.draft()
@@ -103,7 +104,7 @@ func (a *api) addScore(c *gin.Context) error {
 	if p.err != nil {
 		return p.err
 	}
-	receipt, err := a.service.Submit(c.Request.Context(), id, ranking.Request{Drafts: []ranking.Draft{draft}})
+	receipt, err := a.service.Submit(c.Request.Context(), id, ranking.Request{Drafts: []ranking.Draft{draft}, Ranked: ranked})
 	if err != nil {
 		return err
 	}
@@ -113,7 +114,7 @@ func (a *api) addScore(c *gin.Context) error {
 func (a *api) addScores(c *gin.Context) error {
 	p := readParams(c)
 	id := p.contestID()
-	p.unsupported("rank")
+	ranked := p.flag("rank")
 	body, err := readBody[scoresRequest](c)
 	p.refuse(err)
 	drafts, err := parseBatch("scores", body.Scores, (*scoreRequest).draft)
@@ -124,7 +125,7 @@ func (a *api) addScores(c *gin.Context) error {
 	if p.err != nil {
 		return p.err
 	}
-	receipt, err := a.service.Submit(c.Request.Context(), id, ranking.Request{Drafts: drafts})
+	receipt, err := a.service.Submit(c.Request.Context(), id, ranking.Request{Drafts: drafts, Ranked: ranked})
 	if err != nil {
 		return batchError{"scores", err}
 	}

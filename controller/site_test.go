@@ -18,6 +18,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/controller"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 	"github.com/leaderboard-dev/leaderboard/service"
 	"github.com/leaderboard-dev/leaderboard/testenv"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
@@ -81,6 +82,7 @@ func (s *site) start(redisURL string) *instance {
 	}
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, in.db.Close()) })
+	in.db.Shape = ranges.Shape{Entries: 4, Fanout: 4} // so that small boards have deep trees
 	_, err = in.db.Migrate(t.Context())
 	require.NoError(t, err)
 	if redisURL != "" {
@@ -156,7 +158,9 @@ func (s *site) read(path string) client.Board {
 		require.Equal(s.t, first.Body, in.Public().Get(path).Body, path)
 	}
 	sources := []string{"index", "scan"}
-	if s.redisURL != "" {
+	if strings.Contains(path, "/leaderboard/") {
+		sources = []string{"count", "ranges"}
+	} else if s.redisURL != "" {
 		sources = append(sources, "zset", "miss", "cache")
 	}
 	for _, source := range sources {

@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"math"
 	"strconv"
 
 	"github.com/shopspring/decimal"
@@ -75,10 +76,22 @@ func (d Decimal) Scale(decimals int) (int64, error) {
 
 // Append writes d as a JSON number with no exponent and no trailing zeros.
 func (d Decimal) Append(b []byte) []byte {
+	for d.Places > 0 && d.Units%10 == 0 {
+		d.Units, d.Places = d.Units/10, d.Places-1
+	}
 	if d.Places == 0 {
 		return strconv.AppendInt(b, d.Units, 10)
 	}
-	return append(b, decimal.New(d.Units, -int32(d.Places)).String()...)
+	if d.Units < 0 {
+		b, d.Units = append(b, '-'), -d.Units
+	}
+	one := int64(math.Pow10(d.Places))
+	b = strconv.AppendInt(b, d.Units/one, 10)
+	// Adding one pads the fraction with zeros, and its digit becomes the point.
+	point := len(b)
+	b = strconv.AppendInt(b, one+d.Units%one, 10)
+	b[point] = '.'
+	return b
 }
 
 func (d Decimal) String() string { return string(d.Append(nil)) }

@@ -63,10 +63,12 @@ func (k Key) Cursor() string {
 // ParseCursor is the inverse of [Key.Cursor].
 func ParseCursor(text string) (Key, error) {
 	b, err := base64.RawURLEncoding.DecodeString(text)
-	if err != nil || len(b) != cursorBytes || b[0] != cursorFormat {
-		return Key{}, InvalidField("cursor", "must be the next_cursor of an earlier page, unchanged")
+	if err == nil && len(b) == cursorBytes && b[0] == cursorFormat {
+		if k := KeyOf(int64(binary.BigEndian.Uint64(b[1:])), b[9:]); inRange(k.Score) {
+			return k, nil
+		}
 	}
-	return KeyOf(int64(binary.BigEndian.Uint64(b[1:])), b[9:]), nil
+	return Key{}, InvalidField("cursor", "must be the next_cursor of an earlier page, unchanged")
 }
 
 // An Entry is one user's line on a board.

@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -11,6 +12,8 @@ type Request struct {
 	// Bulk says that nobody reads the entry after each draft, so a user's late
 	// events cost one replay between them.
 	Bulk bool
+	// Ranked asks for each entry and its rank as they are at the commit.
+	Ranked bool
 	// NewUsersOnly passes over the drafts of users who have an entry.
 	NewUsersOnly bool
 }
@@ -19,7 +22,8 @@ type Request struct {
 type Result struct {
 	Seq       int64 // zero if the draft had nothing to do
 	Duplicate bool
-	Entry     *Entry // nil if the user has none
+	Entry     *Entry // after this draft; nil if the user has none
+	Rank      int64  // zero unless the request is Ranked
 }
 
 // An Archive is the stored past of a contest, as far as a Ledger needs it.
@@ -127,6 +131,11 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 	}
 	t.accept()
 	return results, nil
+}
+
+// Entry returns a user's entry after all the requests applied so far.
+func (l *Ledger) Entry(userID string, b Board) (Entry, bool) {
+	return cmp.Or(l.changed[userID], l.stored[userID]).Entry(b)
 }
 
 // Events returns the events to append to the log.

@@ -31,12 +31,13 @@ type Settings struct {
 	Order     Order    `json:"order"`
 	Operator  Operator `json:"operator"`
 	Decimals  int      `json:"decimals"`
+	Ties      Ties     `json:"ties"`
 	CacheSize int      `json:"cache_size"`
 }
 
 // DefaultSettings are those of a contest created with {}.
 func DefaultSettings() Settings {
-	return Settings{Order: Descending, Operator: Add, CacheSize: 50}
+	return Settings{Order: Descending, Operator: Add, Ties: Earliest, CacheSize: 50}
 }
 
 // expected lists every setting, with the values that it takes.
@@ -45,6 +46,7 @@ var expected = map[string]string{
 	"order":      `"desc" or "asc"`,
 	"operator":   `"add", "best" or "set"`,
 	"decimals":   "a whole number from 0 to 9",
+	"ties":       `"earliest", "shared" or "earliest_shared"`,
 	"cache_size": "a whole number from 0 to 1000",
 }
 
@@ -58,6 +60,8 @@ func (s *Settings) check() error {
 		return badSetting("operator")
 	case s.Decimals < 0 || s.Decimals > MaxDecimals:
 		return badSetting("decimals")
+	case !slices.Contains([]Ties{Earliest, Shared, EarliestShared}, s.Ties):
+		return badSetting("ties")
 	case s.CacheSize < 0 || s.CacheSize > MaxCacheSize:
 		return badSetting("cache_size")
 	}

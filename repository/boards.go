@@ -1,7 +1,12 @@
 package repository
 
 import (
+	"database/sql"
+	"slices"
+	"strings"
+
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
 type boardRow struct {
@@ -14,34 +19,151 @@ type boardRow struct {
 
 func (boardRow) TableName() string { return "boards" }
 
-// root returns a board's row. An empty board has none stored.
-func (s *Snapshot) root(b ranking.Board) (boardRow, error) {
-	if row, ok := s.roots[b]; ok {
-		return row, nil
-	}
-	row := boardRow{ContestID: s.Contest.ID, Board: b.String()}
-	if err := s.sql.Where("contest_id = ? AND board = ?", row.ContestID, row.Board).Find(&row).Error; err != nil {
-		return row, err
-	}
-	if s.roots == nil {
-		s.roots = map[ranking.Board]boardRow{}
-	}
-	s.roots[b] = row
-	return row, nil
+type rangeRow struct {
+	ContestID string
+	Board     string
+	Level     int
+	Score     int64
+	Tiebreak  []byte
+	Entries   int64
+	Stamp     int64
 }
 
-// count brings a board's total in line with a change to its entries.
-func (tx *Tx) count(change ranking.BoardChange) error {
-	if len(change.Added) == 0 && len(change.Removed) == 0 {
-		return nil
+func (rangeRow) TableName() string { return "ranges" }
+
+// Standing opens a board. An empty one has no row, and opens all the same.
+func (s *Snapshot) Standing(b ranking.Board) (*Standing, error) {
+	if err := s.openBoards([]ranking.Board{b}); err != nil {
+		return nil, err
 	}
-	row, err := tx.root(change.Board)
+	return s.boards[b], nil
+}
+
+// openBoards reads the roots of the boards that are not open yet.
+func (s *Snapshot) openBoards(boards []ranking.Board) error {
+	if s.boards == nil {
+		s.boards = map[ranking.Board]*Standing{}
+	}
+	var names []string
+	for _, b := range boards {
+		if s.boards[b] == nil {
+			st := &Standing{Snapshot: s, Board: b}
+			st.tree = ranges.Tree{Shape: s.db.Shape, Store: rangeStore{st}, Memo: s.db.memory.Of(s.Contest.ID, b.String())}
+			s.boards[b], names = st, append(names, b.String())
+		}
+	}
+	for chunk := range slices.Chunk(names, maxListItems) {
+		query := s.sql.Raw("SELECT board, total, height, stamp FROM boards WHERE contest_id = ? AND board IN ?", s.Contest.ID, chunk)
+		err := eachRow(query, func(rows *sql.Rows) error {
+			var row boardRow
+			if err := rows.Scan(&row.Board, &row.Total, &row.Height, &row.Stamp); err != nil {
+				return err
+			}
+			tree := &s.boards[ranking.ParseBoard(row.Board)].tree
+			tree.Height, tree.Root = row.Height, ranges.Range{Count: row.Total, Stamp: row.Stamp}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// count brings totals and ranges in line with entries that were just stored.
+func (tx *Tx) count(changes []ranking.BoardChange) error {
+	boards := make([]ranking.Board, len(changes))
+	for i, change := range changes {
+		boards[i] = change.Board
+	}
+	if err := tx.openBoards(boards); err != nil {
+		return err
+	}
+	var rows countRows
+	for _, change := range changes {
+		st := tx.boards[change.Board]
+		edits, err := st.tree.Update(change)
+		if err != nil {
+			return err
+		}
+		rows.add(st, edits)
+		change.Total = st.Total()
+		tx.changes = append(tx.changes, change)
+	}
+	return tx.saveCounts(rows)
+}
+
+// countRows gathers the edits of several boards, to be written together.
+type countRows struct {
+	roots          []boardRow
+	emptied        []string
+	saved, deleted []rangeRow
+}
+
+func (rows *countRows) add(st *Standing, edits ranges.Edits) {
+	contestID, board, tree := st.Contest.ID, st.Board.String(), &st.tree
+	if tree.Root.Count == 0 {
+		rows.emptied, tree.Height = append(rows.emptied, board), 0
+		return
+	}
+	rows.roots = append(rows.roots, boardRow{contestID, board, tree.Root.Count, tree.Height, tree.Root.Stamp})
+	for id, r := range edits {
+		row := rangeRow{ContestID: contestID, Board: board, Level: id.Level, Score: id.First.Score, Tiebreak: id.First.Tiebreak()}
+		if r == nil {
+			rows.deleted = append(rows.deleted, row)
+		} else {
+			row.Entries, row.Stamp = r.Count, r.Stamp
+			rows.saved = append(rows.saved, row)
+		}
+	}
+}
+
+func (tx *Tx) saveCounts(rows countRows) error {
+	for _, table := range []string{"boards", "ranges"} {
+		if err := deleteEach(tx, table, rows.emptied, func(board string) condition { return where("board = ?", board) }); err != nil {
+			return err
+		}
+	}
+	err := deleteEach(tx, "ranges", rows.deleted, func(r rangeRow) condition {
+		return where("board = ? AND level = ? AND score = ? AND tiebreak = ?", r.Board, r.Level, r.Score, r.Tiebreak)
+	})
 	if err != nil {
 		return err
 	}
-	row.Total += int64(len(change.Added) - len(change.Removed))
-	tx.roots[change.Board] = row
-	change.Total = row.Total
-	tx.changes = append(tx.changes, change)
-	return tx.sql.Clauses(overwriting([]string{"contest_id", "board"}, "total", "height", "stamp")).Create(&row).Error
+	key := strings.Fields("contest_id board level score tiebreak")
+	if err := insert(tx.sql.Clauses(overwriting(key, "entries", "stamp")), tx.db, rows.saved); err != nil {
+		return err
+	}
+	return insert(tx.sql.Clauses(overwriting(key[:2], "total", "height", "stamp")), tx.db, rows.roots)
+}
+
+// rangeStore is a board as package ranges reads it.
+type rangeStore struct{ *Standing }
+
+func (st rangeStore) Ranges(level int, span ranges.Span) ([]ranges.Range, error) {
+	var list []ranges.Range
+	query := st.from("ranges", primary).Where("board = ? AND level = ?", st.Board.String(), level).Where(st.db.within(span)).
+		Select("score, tiebreak, entries, stamp").Order(bestFirst)
+	var tiebreak sql.RawBytes
+	err := eachRow(query, func(rows *sql.Rows) error {
+		var r ranges.Range
+		err := rows.Scan(&r.First.Score, &tiebreak, &r.Count, &r.Stamp)
+		r.First = ranking.KeyOf(r.First.Score, tiebreak)
+		list = append(list, r)
+		return err
+	})
+	return slices.Clip(list), err
+}
+
+func (st rangeStore) Keys(span ranges.Span) ([]ranking.Key, error) {
+	var keys []ranking.Key
+	var score int64
+	var tiebreak sql.RawBytes
+	query := st.sql.Raw("SELECT score, tiebreak FROM ? AND ? ORDER BY "+bestFirst, st.byRank(), st.db.within(span))
+	err := eachRow(query, func(rows *sql.Rows) error {
+		err := rows.Scan(&score, &tiebreak)
+		keys = append(keys, ranking.KeyOf(score, tiebreak))
+		return err
+	})
+	return keys, err
 }

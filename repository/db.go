@@ -17,12 +17,17 @@ import (
 	"gorm.io/gorm/logger"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
 // A DB is a database. Reads and writes have a pool each, so that neither can
 // take all the connections of the other.
 type DB struct {
+	// Shape may be set before the first write. Any Shape reads what another wrote.
+	Shape ranges.Shape
+
 	dialect
+	memory        ranges.Memory
 	reads, writes *gorm.DB
 	pools         Pools
 }
@@ -41,8 +46,8 @@ type dialect interface {
 	// walk the board.
 	using(table, index string) string
 	ignoring(table, index string) string
-	// below is the condition for the keys listed after k, and k too if orEqual.
-	below(k ranking.Key, orEqual bool) condition
+	// within is the condition for the keys of a span.
+	within(span ranges.Span) condition
 	// deleteSome is a DELETE of a bounded number of one contest's rows. Its
 	// arguments are the contest and the bound.
 	deleteSome(table, primaryKey string) string
@@ -58,7 +63,7 @@ func open(d dialect, pools Pools) (*DB, error) {
 		// GORM's logger would print users' values; errors are logged by callers.
 		return &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true}
 	}
-	db := &DB{dialect: d, pools: pools}
+	db := &DB{Shape: ranges.DefaultShape, dialect: d, memory: ranges.NewMemory(), pools: pools}
 	var readErr, writeErr error
 	db.reads, readErr = gorm.Open(d.gorm(pools.Reads), config())
 	db.writes, writeErr = gorm.Open(d.gorm(pools.Writes), config())

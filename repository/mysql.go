@@ -18,7 +18,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/leaderboard-dev/leaderboard/migrations"
-	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
 const (
@@ -135,8 +135,13 @@ func (mysqlDialect) ignoring(table, index string) string {
 
 // MySQL turns only this spelling into index ranges. With a row comparison, or
 // with score <= ? factored out, it reads the whole tie.
-func (mysqlDialect) below(k ranking.Key, orEqual bool) condition {
-	return where("(score < ? OR (score = ? AND tiebreak "+lessThan(orEqual)+" ?))", k.Score, k.Score, k.Tiebreak())
+func (mysqlDialect) within(span ranges.Span) condition {
+	from, to := span.From, span.To
+	if from.Score == to.Score {
+		return where("score = ? AND tiebreak <= ? AND tiebreak > ?", from.Score, from.Tiebreak(), to.Tiebreak())
+	}
+	return where("((score = ? AND tiebreak <= ?) OR (score < ? AND score > ?) OR (score = ? AND tiebreak > ?))",
+		from.Score, from.Tiebreak(), from.Score, to.Score, to.Score, to.Tiebreak())
 }
 
 func (mysqlDialect) deleteSome(table, _ string) string {

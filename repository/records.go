@@ -100,5 +100,5 @@ func (tx *Tx) Revise(revisions []ranking.Revision) error {
 	if err := insert(tx.sql.Clauses(upsert), tx.db, upserts); err != nil {
 		return err
 	}
-	return tx.count(change)
+	return tx.count([]ranking.BoardChange{change})
 }

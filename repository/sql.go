@@ -3,9 +3,17 @@ package repository
 import (
 	"database/sql"
 	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+)
+
+const (
+	// maxListItems bounds an IN list, and maxStatementParts the terms of an OR
+	// or a UNION. Past such sizes a planner gives up on the index, or refuses.
+	maxListItems      = 5000
+	maxStatementParts = 100
 )
 
 // A condition is part of a WHERE clause. Values are always placeholders.
@@ -13,11 +21,13 @@ type condition = clause.Expr
 
 func where(sql string, values ...any) condition { return condition{SQL: sql, Vars: values} }
 
-func lessThan(orEqual bool) string {
-	if orEqual {
-		return "<="
+// join puts a separator between conditions.
+func join(parts []condition, separator string) condition {
+	joined := condition{SQL: strings.Repeat(separator+"?", len(parts))[len(separator):]}
+	for _, part := range parts {
+		joined.Vars = append(joined.Vars, part)
 	}
-	return "<"
+	return joined
 }
 
 // eachRow scans a query by hand, where GORM's reflection would cost more than
@@ -50,6 +60,21 @@ func insert[Row any](into *gorm.DB, d dialect, rows []Row) error {
 	into = into.Session(&gorm.Session{})
 	for chunk := range slices.Chunk(rows, d.insertRows()) {
 		if err := into.Create(chunk).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deleteEach deletes the contest's rows that match any of the items.
+func deleteEach[Item any](tx *Tx, table string, items []Item, matches func(Item) condition) error {
+	for chunk := range slices.Chunk(items, maxStatementParts) {
+		terms := make([]condition, len(chunk))
+		for i, item := range chunk {
+			// SQLite seeks for each term only if that term has the whole key.
+			terms[i] = where("(contest_id = ? AND ?)", tx.Contest.ID, matches(item))
+		}
+		if err := tx.sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND (?)", tx.Contest.ID, join(terms, " OR ")).Error; err != nil {
 			return err
 		}
 	}

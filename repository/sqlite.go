@@ -14,7 +14,7 @@ import (
 	"github.com/pressly/goose/v3"
 	"gorm.io/gorm"
 
-	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
 const (
@@ -77,8 +77,9 @@ func (sqliteDialect) using(table, index string) string {
 func (d sqliteDialect) ignoring(table, _ string) string { return d.using(table, primary) }
 
 // SQLite is the reverse of MySQL: it seeks only by a row comparison.
-func (sqliteDialect) below(k ranking.Key, orEqual bool) condition {
-	return where("(score, tiebreak) "+lessThan(orEqual)+" (?, ?)", k.Score, k.Tiebreak())
+func (sqliteDialect) within(span ranges.Span) condition {
+	from, to := span.From, span.To
+	return where("(score, tiebreak) <= (?, ?) AND (score, tiebreak) > (?, ?)", from.Score, from.Tiebreak(), to.Score, to.Tiebreak())
 }
 
 func (sqliteDialect) deleteSome(table, primaryKey string) string {

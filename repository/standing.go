@@ -2,34 +2,120 @@ package repository
 
 import (
 	"database/sql"
+	"slices"
 
 	"gorm.io/gorm"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
-// A Standing is one board of a snapshot.
+// bestFirst is the order of the composite index. That index is only ever read
+// forwards: MySQL will not range-scan it backwards, and walks a whole tie instead.
+const bestFirst = "score DESC, tiebreak DESC"
+
+// A Standing is one board of a snapshot. It implements [ranking.Standing], and
+// no method reads more than one range beyond what it returns.
 type Standing struct {
 	*Snapshot
 	Board ranking.Board
-	Total int64
+
+	tree      ranges.Tree
+	unindexed bool
 }
 
-// Standing opens a board.
-func (s *Snapshot) Standing(b ranking.Board) (*Standing, error) {
-	root, err := s.root(b)
-	return &Standing{Snapshot: s, Board: b, Total: root.Total}, err
+// WithoutRanges returns the board as one range, so that a rank is a plain
+// COUNT(*) and a page a plain OFFSET. It is here to be measured against.
+func (st Standing) WithoutRanges() *Standing {
+	st.tree.Height = 0
+	return &st
 }
 
-// byRank starts a query on the composite index. That index is only ever read
-// forwards: MySQL will not range-scan it backwards, and walks a whole tie instead.
-func (st *Standing) byRank() *gorm.DB { return st.from("scores", "scores_by_rank") }
+// WithoutIndex returns the board read by scanning and sorting all of it. It is
+// here to be measured against.
+func (st Standing) WithoutIndex() *Standing {
+	st.unindexed = true
+	return st.WithoutRanges()
+}
 
-func listEntries(query *gorm.DB, limit int) ([]ranking.Entry, error) {
-	entries := make([]ranking.Entry, 0, limit)
+// byRank and byUser are "table WHERE condition" for the board's rows.
+func (st *Standing) byRank() condition {
+	table, rows := st.rowsOf(st.Board)
+	if st.unindexed {
+		return where(st.db.ignoring(table, table+"_by_rank")+" WHERE ?", rows)
+	}
+	return where(st.db.using(table, table+"_by_rank")+" WHERE ?", rows)
+}
+
+func (st *Standing) byUser() condition {
+	table, rows := st.rowsOf(st.Board)
+	return where(st.db.using(table, primary)+" WHERE ?", rows)
+}
+
+// rowsOf says where a board is stored.
+func (s *Snapshot) rowsOf(b ranking.Board) (table string, rows condition) {
+	if b == ranking.Overall {
+		return "scores", where("contest_id = ?", s.Contest.ID)
+	}
+	return "board_scores", where("contest_id = ? AND board = ?", s.Contest.ID, b.String())
+}
+
+// Total implements [ranking.Standing].
+func (st *Standing) Total() int64 { return st.tree.Root.Count }
+
+// Find implements [ranking.Standing].
+func (st *Standing) Find(userIDs []string) ([]ranking.Entry, error) {
+	return scanEntries(st.sql.Raw("SELECT user_id, score, tiebreak FROM ? AND user_id IN ?", st.byUser(), userIDs), len(userIDs))
+}
+
+// List implements [ranking.Standing].
+func (st *Standing) List(position int64, limit int) ([]ranking.Entry, error) {
+	rows, skip := st.byRank(), position
+	if position > 0 {
+		place, err := st.tree.At(position)
+		if err != nil {
+			return nil, err
+		}
+		rows = where("? AND ?", rows, st.db.within(ranges.Span{From: place.First, To: ranges.Everything.To}))
+		skip -= place.Before
+	}
+	query := st.sql.Raw("SELECT user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ? OFFSET ?", rows, limit, skip)
+	return scanEntries(query, limit)
+}
+
+// CountBefore implements [ranking.Standing]: for each key, the entries in
+// earlier ranges plus those before it in its own.
+func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
+	counts := make([]int64, len(keys))
+	var questions []condition
+	for i, k := range keys {
+		place, err := st.tree.Locate(k)
+		if err != nil {
+			return nil, err
+		}
+		if counts[i] = place.Before; place.First != k {
+			span := ranges.Span{From: place.First, To: k}
+			questions = append(questions, where("SELECT ?, COUNT(*) FROM ? AND ?", i, st.byRank(), st.db.within(span)))
+		}
+	}
+	for chunk := range slices.Chunk(questions, maxStatementParts) {
+		err := eachRow(st.sql.Raw("?", join(chunk, " UNION ALL ")), func(rows *sql.Rows) error {
+			var i, inside int64
+			err := rows.Scan(&i, &inside)
+			counts[i] += inside
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return counts, nil
+}
+
+func scanEntries(query *gorm.DB, expected int) ([]ranking.Entry, error) {
+	entries := make([]ranking.Entry, 0, expected)
 	var e ranking.Entry
 	var tiebreak sql.RawBytes
-	query = query.Select("user_id, score, tiebreak").Order("score DESC, tiebreak DESC").Limit(limit)
 	err := eachRow(query, func(rows *sql.Rows) error {
 		err := rows.Scan(&e.UserID, &e.Score, &tiebreak)
 		e.Key = ranking.KeyOf(e.Score, tiebreak)
@@ -37,30 +123,4 @@ func listEntries(query *gorm.DB, limit int) ([]ranking.Entry, error) {
 		return err
 	})
 	return entries, err
-}
-
-// Top returns the first entries.
-func (st *Standing) Top(limit int) (ranking.Slice, error) {
-	entries, err := listEntries(st.byRank(), limit)
-	return ranking.Slice{Total: st.Total, Entries: entries}, err
-}
-
-// TopByScan is Top without the composite index: it reads and sorts the whole
-// board, and is here to be measured against.
-func (st *Standing) TopByScan(limit int) (ranking.Slice, error) {
-	s := st.Snapshot
-	query := s.sql.Table("?", where(s.db.ignoring("scores", "scores_by_rank"))).Where("contest_id = ?", s.Contest.ID)
-	entries, err := listEntries(query, limit)
-	return ranking.Slice{Total: st.Total, Entries: entries}, err
-}
-
-// After returns the entries listed after k.
-func (st *Standing) After(k ranking.Key, limit int) (ranking.Slice, error) {
-	below := st.db.below(k, false)
-	var rest int64
-	if err := st.byRank().Where(below).Select("COUNT(*)").Scan(&rest).Error; err != nil {
-		return ranking.Slice{}, err
-	}
-	entries, err := listEntries(st.byRank().Where(below), limit)
-	return ranking.Slice{Total: st.Total, Offset: st.Total - rest, Entries: entries}, err
 }

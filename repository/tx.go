@@ -16,9 +16,9 @@ const maxTries = 3
 type Snapshot struct {
 	Contest *ranking.Contest
 
-	db    *DB
-	sql   *gorm.DB
-	roots map[ranking.Board]boardRow // those read so far
+	db     *DB
+	sql    *gorm.DB
+	boards map[ranking.Board]*Standing // those opened so far
 }
 
 // Read calls fn with a snapshot taken after the call began. Keep fn short: an
@@ -49,13 +49,14 @@ var ErrUnchanged = errors.New("nothing to commit")
 // so it must keep nothing from an earlier call.
 func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (ranking.Commit, error) {
 	var commit ranking.Commit
+	var tx *Tx
 	err := db.transact(ctx, func(sql *gorm.DB) error {
 		c, err := lockContest(sql, contestID, false)
 		if err != nil {
 			return err
 		}
 		commit = ranking.Commit{From: c.Version, Contest: *c}
-		tx := &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}}
+		tx = &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}}
 		if err := fn(tx); err != nil {
 			return err
 		}
@@ -66,7 +67,13 @@ func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (
 	if errors.Is(err, ErrUnchanged) {
 		return commit, nil
 	}
-	return commit, translate(err)
+	if err != nil {
+		return commit, translate(err)
+	}
+	for _, st := range tx.boards {
+		st.tree.Memo.Publish()
+	}
+	return commit, nil
 }
 
 // transact never repeats a transaction whose COMMIT failed, since that may

@@ -43,7 +43,7 @@ func (s *Service) RunDemo(ctx context.Context) {
 
 // playDemo gives points to one of the leaders, where the change can be seen.
 func (s *Service) playDemo(ctx context.Context) error {
-	page, err := s.Page(ctx, PageQuery{BoardQuery: BoardQuery{ContestID: demoContest}, Window: ranking.Window{Limit: 30}})
+	page, err := s.Read(ctx, BoardQuery{ContestID: demoContest}, ranking.Window{Limit: 30})
 	if err != nil || len(page.Rows) == 0 {
 		return err
 	}

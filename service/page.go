@@ -9,13 +9,9 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
-// maxPagesPerTop bounds how many different windows of one top are kept rendered.
-const maxPagesPerTop = 4
-
 // A Row is an entry as it is shown.
 type Row struct {
-	ranking.Entry
-	Rank    int64
+	ranking.Ranked
 	Profile ranking.Profile
 }
 
@@ -44,30 +40,21 @@ func (p *Page) Body(render func(*Page) *Body) *Body {
 	return p.body
 }
 
-// Page returns consecutive entries of a board.
-func (s *Service) Page(ctx context.Context, q PageQuery) (*Page, error) {
-	t, err := s.top(ctx, q.BoardQuery)
+// Read returns a selection from a board. The cached top answers if it reaches
+// far enough, and otherwise one snapshot of the database does.
+func (s *Service) Read(ctx context.Context, q BoardQuery, selection ranking.Selection) (*Page, error) {
+	var page *Page
+	t, err := s.top(ctx, q)
 	if err == nil {
-		if slice, covered := t.Cut(q.Window); covered {
-			return s.pageOfTop(ctx, t, q.Window, slice)
-		}
-	} else if !errors.Is(err, errBypass) {
-		return nil, err
+		page, err = s.readTop(ctx, t, selection)
+	}
+	if !errors.Is(err, errBypass) && !errors.Is(err, ranking.ErrBeyond) {
+		return page, err
 	}
 
 	traceOf(ctx).Cache = Bypass
-	var page *Page
-	err = s.readBoard(ctx, q.BoardQuery, func(st *repository.Standing) (err error) {
-		var slice ranking.Slice
-		switch {
-		case q.After != ranking.Key{}:
-			slice, err = st.After(q.After, q.Limit)
-		case q.Source == FromScan:
-			slice, err = st.TopByScan(q.Limit)
-		default:
-			slice, err = st.Top(q.Limit)
-		}
-		page = newPage(st.Contest, st.Board, slice)
+	err = s.readBoard(ctx, q, func(st *repository.Standing) error {
+		page, err = newPage(st.Contest, st.Board, st, selection)
 		return err
 	})
 	if err != nil {
@@ -76,37 +63,55 @@ func (s *Service) Page(ctx context.Context, q PageQuery) (*Page, error) {
 	return page, s.addProfiles(ctx, page.Rows)
 }
 
-// pageOfTop keeps a page with its top, so that it is built and rendered once
-// for each version.
-func (s *Service) pageOfTop(ctx context.Context, t *top, w ranking.Window, slice ranking.Slice) (*Page, error) {
-	t.mu.Lock()
-	page := t.pages[w]
-	t.mu.Unlock()
-	if page != nil {
-		return page, nil
+// readTop keeps a window's page with its top, so that it is built and rendered
+// once for each version.
+func (s *Service) readTop(ctx context.Context, t *top, selection ranking.Selection) (*Page, error) {
+	build := func() (*Page, error) {
+		page, err := newPage(t.contest, t.board, &t.Prefix, selection)
+		if err != nil {
+			return nil, err
+		}
+		return page, s.addProfiles(ctx, page.Rows)
 	}
-	page = newPage(t.contest, t.board, slice)
-	if err := s.addProfiles(ctx, page.Rows); err != nil {
-		return nil, err
+	if window, ok := selection.(ranking.Window); ok {
+		return t.keepPage(window, build)
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if first := t.pages[w]; first != nil {
-		return first, nil
-	}
-	if t.pages == nil {
-		t.pages = map[ranking.Window]*Page{}
-	}
-	if len(t.pages) < maxPagesPerTop {
-		t.pages[w] = page
-	}
-	return page, nil
+	return build()
 }
 
-func newPage(c *ranking.Contest, b ranking.Board, slice ranking.Slice) *Page {
-	page := &Page{Contest: c, Board: b, Total: slice.Total, Rows: make([]Row, len(slice.Entries)), More: slice.More()}
-	for i, e := range slice.Entries {
-		page.Rows[i] = Row{Entry: e, Rank: slice.Offset + int64(i) + 1}
+// readBoard calls fn with a board of one moment, chosen by the settings of
+// that moment.
+func (s *Service) readBoard(ctx context.Context, q BoardQuery, fn func(*repository.Standing) error) error {
+	timeout := readTimeout
+	if q.Source == FromScan || q.Source == FromCount {
+		timeout = slowTimeout
 	}
-	return page
+	return s.read(ctx, q.ContestID, timeout, func(snapshot *repository.Snapshot) error {
+		board, err := q.board(snapshot.Contest)
+		if err != nil {
+			return err
+		}
+		standing, err := snapshot.Standing(board)
+		switch {
+		case err != nil:
+			return err
+		case q.Source == FromScan:
+			return fn(standing.WithoutIndex())
+		case q.Source == FromCount:
+			return fn(standing.WithoutRanges())
+		}
+		return fn(standing)
+	})
+}
+
+func newPage(c *ranking.Contest, b ranking.Board, st ranking.Standing, selection ranking.Selection) (*Page, error) {
+	excerpt, err := selection.Read(st, c.Ties)
+	if err != nil {
+		return nil, err
+	}
+	page := &Page{Contest: c, Board: b, Total: excerpt.Total, Rows: make([]Row, len(excerpt.Entries)), More: excerpt.More}
+	for i, e := range excerpt.Entries {
+		page.Rows[i].Ranked = e
+	}
+	return page, nil
 }

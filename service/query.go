@@ -13,6 +13,9 @@ const (
 	FromMiss  Source = "miss"  // drop the cached board, then fill it
 	FromZSet  Source = "zset"  // read the ZSet and render it, every time
 	FromCache Source = "cache"
+
+	FromCount  Source = "count"  // rank by a plain COUNT(*)
+	FromRanges Source = "ranges" // rank by counted ranges
 )
 
 // A BoardQuery says which board to read, and how.
@@ -23,9 +26,3 @@ type BoardQuery struct {
 }
 
 func (q BoardQuery) board(*ranking.Contest) (ranking.Board, error) { return ranking.Overall, nil }
-
-// A PageQuery asks for consecutive entries.
-type PageQuery struct {
-	BoardQuery
-	ranking.Window
-}

@@ -19,16 +19,41 @@ const (
 	topLife = time.Second
 	// maxTopEntries bounds the entries of all tops together.
 	maxTopEntries = 20_000
+	// maxPagesPerTop bounds how many windows of one top are kept rendered.
+	maxPagesPerTop = 4
 )
 
 // A top is the cached prefix of one board at one version of its contest.
 type top struct {
 	contest *ranking.Contest
 	board   ranking.Board
-	ranking.Slice
+	ranking.Prefix
 
 	mu    sync.Mutex
-	pages map[ranking.Window]*Page
+	pages map[ranking.Window]func() (*Page, error)
+}
+
+// keepPage builds a window's page once for all who ask. A failure is shared
+// by those who waited for it, and then forgotten.
+func (t *top) keepPage(w ranking.Window, build func() (*Page, error)) (*Page, error) {
+	t.mu.Lock()
+	once := t.pages[w]
+	if once == nil {
+		if once = sync.OnceValues(build); t.pages == nil {
+			t.pages = map[ranking.Window]func() (*Page, error){}
+		}
+		if len(t.pages) < maxPagesPerTop {
+			t.pages[w] = once
+		}
+	}
+	t.mu.Unlock()
+	page, err := once()
+	if err != nil {
+		t.mu.Lock()
+		delete(t.pages, w)
+		t.mu.Unlock()
+	}
+	return page, err
 }
 
 type boardID struct {
@@ -148,12 +173,12 @@ func (s *Service) load(ctx context.Context, q BoardQuery, head cache.Head) (*top
 		return nil, err
 	}
 	start := time.Now()
-	now, slice, err := s.cache.Top(ctx, q.ContestID, board)
+	now, prefix, err := s.cache.Top(ctx, q.ContestID, board)
 	traceOf(ctx).redis(start)
 	if s.cacheFailed(err) {
 		return nil, errBypass
 	}
-	if slice == nil || !now.Trusted {
+	if prefix == nil || !now.Trusted {
 		return s.fill(ctx, q, now.Ticket)
 	}
 	// The settings, which choose the board, may have changed meanwhile.
@@ -161,7 +186,7 @@ func (s *Service) load(ctx context.Context, q BoardQuery, head cache.Head) (*top
 		return nil, errBypass
 	}
 	traceOf(ctx).Cache = Hit
-	return &top{contest: now.Contest, board: board, Slice: *slice}, nil
+	return &top{contest: now.Contest, board: board, Prefix: *prefix}, nil
 }
 
 // fill reads a top from the database and offers it to Redis. It is good for
@@ -170,34 +195,14 @@ func (s *Service) fill(ctx context.Context, q BoardQuery, ticket cache.Ticket) (
 	t := &top{}
 	err := s.readBoard(ctx, q, func(st *repository.Standing) (err error) {
 		t.contest, t.board = st.Contest, st.Board
-		t.Slice, err = st.Top(st.Contest.CacheSize)
+		t.Prefix, err = ranking.PrefixOf(st, st.Contest.CacheSize)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer traceOf(ctx).redis(time.Now())
-	s.cacheFailed(s.cache.Fill(ctx, ticket, t.contest, t.board, t.Slice))
+	s.cacheFailed(s.cache.Fill(ctx, ticket, t.contest, t.board, t.Prefix))
 	traceOf(ctx).Cache = Miss
 	return t, nil
-}
-
-// readBoard calls fn with a board of one moment, chosen by the settings of
-// that moment.
-func (s *Service) readBoard(ctx context.Context, q BoardQuery, fn func(*repository.Standing) error) error {
-	timeout := readTimeout
-	if q.Source == FromScan {
-		timeout = slowTimeout
-	}
-	return s.read(ctx, q.ContestID, timeout, func(snapshot *repository.Snapshot) error {
-		board, err := q.board(snapshot.Contest)
-		if err != nil {
-			return err
-		}
-		standing, err := snapshot.Standing(board)
-		if err != nil {
-			return err
-		}
-		return fn(standing)
-	})
 }

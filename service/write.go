@@ -57,13 +57,42 @@ func (s *Service) commitBatch(ctx context.Context, contestID string, batch []*qu
 			w.receipt.Contest = tx.Contest
 			w.receipt.Results, w.err = ledger.Apply(w.request)
 		}
-		if len(ledger.Events()) == 0 {
-			return repository.ErrUnchanged
-		}
 		if err := tx.Append(ledger.Events()); err != nil {
 			return err
 		}
-		return tx.Revise(ledger.Revisions())
+		if err := tx.Revise(ledger.Revisions()); err != nil {
+			return err
+		}
+		if err := addRanks(tx, ledger, batch); err != nil || len(ledger.Events()) > 0 {
+			return err
+		}
+		return repository.ErrUnchanged
 	})
+	return err
+}
+
+// addRanks answers the requests that asked for ranks. A rank can be counted
+// only once the whole batch is stored, so the entry is of that moment too.
+func addRanks(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWrite) error {
+	var results []*ranking.Result
+	var entries []ranking.Entry
+	for _, w := range batch {
+		for i := 0; w.request.Ranked && i < len(w.receipt.Results); i++ {
+			if entry, ok := ledger.Entry(w.request.Drafts[i].UserID, ranking.Overall); ok {
+				results, entries = append(results, &w.receipt.Results[i]), append(entries, entry)
+			}
+		}
+	}
+	if len(entries) == 0 {
+		return nil
+	}
+	standing, err := tx.Standing(ranking.Overall)
+	if err != nil {
+		return err
+	}
+	ranked, err := tx.Contest.Ties.Rank(standing, entries)
+	for i := range ranked {
+		results[i].Entry, results[i].Rank = &ranked[i].Entry, ranked[i].Rank
+	}
 	return err
 }

@@ -1,0 +1,77 @@
+package ranking
+
+import (
+	"errors"
+	"slices"
+	"sort"
+)
+
+// A Standing is one board at one moment, wherever it is kept. Every way to
+// read a board is built from these four questions; see [Selection].
+type Standing interface {
+	Total() int64
+	// Find returns the entries of those users who have one, in any order.
+	Find(userIDs []string) ([]Entry, error)
+	// List returns up to limit entries, from a position that counts from zero
+	// and is below Total.
+	List(position int64, limit int) ([]Entry, error)
+	// CountBefore returns how many entries are listed before each key.
+	CountBefore(keys []Key) ([]int64, error)
+}
+
+// ErrBeyond is a Prefix's answer to a question about the rest of its board.
+var ErrBeyond = errors.New("beyond the known part of the board")
+
+// A Prefix is the first entries of a board. It is a Standing as far as they go.
+type Prefix struct {
+	Entries []Entry
+	Of      int64 // entries on the whole board
+}
+
+// PrefixOf reads the first entries of a board.
+func PrefixOf(st Standing, limit int) (p Prefix, err error) {
+	if p.Of = st.Total(); p.Of > 0 && limit > 0 {
+		p.Entries, err = st.List(0, limit)
+	}
+	return p, err
+}
+
+func (p *Prefix) whole() bool { return int64(len(p.Entries)) == p.Of }
+
+// Total implements [Standing].
+func (p *Prefix) Total() int64 { return p.Of }
+
+// Find implements [Standing].
+func (p *Prefix) Find(userIDs []string) ([]Entry, error) {
+	var found []Entry
+	for _, id := range userIDs {
+		if i := slices.IndexFunc(p.Entries, func(e Entry) bool { return e.UserID == id }); i >= 0 {
+			found = append(found, p.Entries[i])
+		} else if !p.whole() {
+			return nil, ErrBeyond
+		}
+	}
+	return found, nil
+}
+
+// List implements [Standing].
+func (p *Prefix) List(position int64, limit int) ([]Entry, error) {
+	end := min(position+int64(limit), p.Of)
+	if end > int64(len(p.Entries)) {
+		return nil, ErrBeyond
+	}
+	return p.Entries[position:end], nil
+}
+
+// CountBefore implements [Standing].
+func (p *Prefix) CountBefore(keys []Key) ([]int64, error) {
+	counts := make([]int64, len(keys))
+	for i, k := range keys {
+		n := sort.Search(len(p.Entries), func(j int) bool { return p.Entries[j].Compare(k) >= 0 })
+		if n == len(p.Entries) && !p.whole() {
+			return nil, ErrBeyond
+		}
+		counts[i] = int64(n)
+	}
+	return counts, nil
+}

@@ -1,0 +1,87 @@
+package repository
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
+)
+
+// examined counts the rows that MySQL's storage engine hands over during fn.
+func examined(t *testing.T, s *Snapshot, fn func()) int {
+	sofar := func() (total int) {
+		var counters []struct{ Value int }
+		require.NoError(t, s.sql.Raw("SHOW SESSION STATUS LIKE 'Handler_read%'").Scan(&counters).Error)
+		for _, c := range counters {
+			total += c.Value
+		}
+		return total
+	}
+	before := sofar()
+	fn()
+	return sofar() - before
+}
+
+func TestNoReadWalksATieOrABoard(t *testing.T) {
+	// 100,000 users on one score, with 2,000 above them and 2,000 below.
+	const users, edge = 104_000, 2000
+	db := newMySQL(t)
+	load(t, db, users, func(n int) int64 { return int64(max(edge-n, 0) + min(users-edge-n-1, 0)) })
+	// Two ranges of entries, and their way down from the root.
+	limit := int(2*ranges.DefaultShape.Entries + 5*ranges.DefaultShape.Fanout)
+
+	for _, position := range []int{edge / 2, edge, users / 2, users - edge - 1, users - 1} {
+		user := fmt.Sprint("u", position)
+		var key ranking.Key
+		onBoard(t, db, func(st *Standing) {
+			found, err := st.Find([]string{user})
+			require.NoError(t, err)
+			key = found[0].Key
+		})
+		key.Seq--
+		for _, selection := range []ranking.Selection{
+			ranking.Around{UserID: user},
+			ranking.Around{UserID: user, Each: 4},
+			ranking.Window{Offset: int64(position), Limit: 50},
+			ranking.Window{After: key, Limit: 50},
+			ranking.Friends{UserIDs: []string{user}, Window: ranking.Window{Limit: 1}},
+		} {
+			for _, ties := range []ranking.Ties{ranking.Earliest, ranking.Shared} {
+				want := ranking.Ranked{Entry: ranking.Entry{UserID: user, Key: key}, Rank: int64(position + 1)}
+				if want.Seq++; ties == ranking.Shared && key.Score == 0 {
+					want.Rank = edge + 1
+				}
+				onBoard(t, twin(db), func(st *Standing) { // with nothing remembered
+					rows := examined(t, st.Snapshot, func() {
+						excerpt, err := selection.Read(st, ties)
+						require.NoError(t, err)
+						require.Contains(t, excerpt.Entries, want)
+					})
+					require.Less(t, rows, limit, "%+v, %s", selection, ties)
+				})
+			}
+		}
+	}
+
+	onBoard(t, db, func(st *Standing) {
+		require.Greater(t, examined(t, st.Snapshot, func() {
+			_, err := ranking.Around{UserID: "u52000"}.Read(st.WithoutRanges(), ranking.Earliest)
+			require.NoError(t, err)
+		}), 50_000, "a plain COUNT(*) must show on the meter")
+	})
+}
+
+// SQLite has no counter to read, but its plan shows where it seeks.
+func TestSQLiteSeeksToBothEndsOfASpan(t *testing.T) {
+	onBoard(t, newSQLite(t), func(st *Standing) {
+		var plan []struct{ Detail string }
+		query := "EXPLAIN QUERY PLAN SELECT user_id FROM ? AND ? ORDER BY " + bestFirst
+		require.NoError(t, st.sql.Raw(query, st.byRank(), st.db.within(ranges.Everything)).Scan(&plan).Error)
+		require.Equal(t,
+			"[{SEARCH scores USING COVERING INDEX scores_by_rank (contest_id=? AND (score,tiebreak)>(?,?) AND (score,tiebreak)<(?,?))}]",
+			fmt.Sprint(plan))
+	})
+}

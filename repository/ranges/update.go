@@ -1,0 +1,194 @@
+package ranges
+
+import (
+	"math/rand/v2"
+	"slices"
+	"sort"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// An ID names a stored range. The root is not one: it lives in the board's row.
+type ID struct {
+	Level int
+	First ranking.Key
+}
+
+// Edits are the ranges to store, with nil for those to delete.
+type Edits map[ID]*Range
+
+// A move is one entry joining (+1) or leaving (-1) at a key.
+type move struct {
+	key   ranking.Key
+	delta int64
+}
+
+// Update follows a change that the Store's entries already show. It takes one
+// pass however large the change is, so a bulk load builds its ranges in bulk.
+// The caller stores the edits and the new root.
+func (t *Tree) Update(change ranking.BoardChange) (Edits, error) {
+	moves := make([]move, 0, len(change.Removed)+len(change.Added))
+	for _, e := range change.Removed {
+		moves = append(moves, move{e.Key, -1})
+	}
+	for _, e := range change.Added {
+		moves = append(moves, move{e.Key, +1})
+	}
+	slices.SortFunc(moves, func(a, b move) int { return a.key.Compare(b.key) })
+
+	u := update{Tree: t, edits: Edits{}}
+	top, err := u.apply(t.root(), moves)
+	if err != nil {
+		return nil, err
+	}
+	u.crown(top)
+	return u.edits, nil
+}
+
+type update struct {
+	*Tree
+	edits Edits
+}
+
+// apply returns what stands in n's place after the moves inside it: one range,
+// or several if it has grown too large.
+func (u *update) apply(n node, moves []move) ([]Range, error) {
+	if n.level == 0 {
+		for _, m := range moves {
+			n.Count += m.delta
+		}
+		return u.fit(n)
+	}
+	return u.revise(n, func(child node) ([]Range, error) {
+		inside := sort.Search(len(moves), func(i int) bool { return moves[i].key.Compare(child.end) >= 0 })
+		if inside == 0 {
+			return nil, nil
+		}
+		own := moves[:inside]
+		moves = moves[inside:]
+		return u.apply(child, own)
+	})
+}
+
+// fit splits a range of level 0 that holds too many entries.
+func (u *update) fit(n node) ([]Range, error) {
+	if n.Count <= u.Shape.Entries {
+		return []Range{n.Range}, nil
+	}
+	keys, err := u.Store.Keys(n.span())
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Range, max(1, len(keys)))
+	for i, k := range keys {
+		entries[i] = Range{First: k, Count: 1}
+	}
+	entries[0].First = n.First
+	return u.group(0, entries), nil
+}
+
+// revise asks what replaces each child of n, where nil keeps it, and returns
+// what then replaces n.
+func (u *update) revise(n node, replace func(child node) ([]Range, error)) ([]Range, error) {
+	old, err := u.children(n)
+	if err != nil {
+		return nil, err
+	}
+	next := make([]Range, 0, len(old)+1)
+	for i := range old {
+		parts, err := replace(n.child(old, i))
+		if err != nil {
+			return nil, err
+		}
+		if parts == nil {
+			parts = old[i : i+1]
+		}
+		for _, part := range parts {
+			next = u.appendOrMerge(n.level-1, next, part)
+		}
+	}
+	if slices.Equal(old, next) && n.Count == sum(next) {
+		return []Range{n.Range}, nil
+	}
+	u.record(n.level-1, old, next)
+	return u.group(n.level, next), nil
+}
+
+// appendOrMerge keeps any two neighbours more than half a range between them.
+// Ranges are bounded by key, so a merge moves nothing: one boundary goes.
+func (u *update) appendOrMerge(level int, ranges []Range, r Range) []Range {
+	if len(ranges) == 0 {
+		return append(ranges, r)
+	}
+	last := &ranges[len(ranges)-1]
+	if last.Count > 0 && r.Count > 0 && last.Count+r.Count > u.Shape.capacity(level)/2 {
+		return append(ranges, r)
+	}
+	last.Count, last.Stamp = last.Count+r.Count, newStamp(level)
+	return ranges
+}
+
+// group puts consecutive parts into one range of a level if they fit, and
+// otherwise into equal ones with room to grow.
+func (u *update) group(level int, parts []Range) []Range {
+	left, capacity, pieces := sum(parts), u.Shape.capacity(level), int64(1)
+	if left > capacity {
+		roomy := capacity - capacity/4
+		pieces = (left + roomy - 1) / roomy
+	}
+	var groups []Range
+	for ; len(parts) > 0; pieces-- {
+		g, size := Range{First: parts[0].First, Stamp: newStamp(level)}, 0
+		for ; size < len(parts) && (size == 0 || pieces == 1 || g.Count < left/pieces); size++ {
+			g.Count += parts[size].Count
+		}
+		if level > 0 {
+			u.Memo.hold(level, g, parts[:size:size])
+		}
+		groups, parts, left = append(groups, g), parts[size:], left-g.Count
+	}
+	return groups
+}
+
+// record notes the edits that turn one list of ranges into another.
+func (u *update) record(level int, old, next []Range) {
+	for len(old) > 0 || len(next) > 0 {
+		switch {
+		case len(old) > 0 && len(next) > 0 && old[0].First == next[0].First:
+			if old[0] != next[0] {
+				u.edits[ID{level, next[0].First}] = &next[0]
+			}
+			old, next = old[1:], next[1:]
+		case len(next) == 0 || len(old) > 0 && old[0].First.Compare(next[0].First) < 0:
+			u.edits[ID{level, old[0].First}], old = nil, old[1:]
+		default:
+			u.edits[ID{level, next[0].First}], next = &next[0], next[1:]
+		}
+	}
+}
+
+// crown makes a root of what replaced the old one. The tree grows a level when
+// the root has split, and loses one when the root has a single child.
+func (u *update) crown(top []Range) {
+	for len(top) > 1 {
+		u.record(u.Height, nil, top)
+		u.Height++
+		top = u.group(u.Height, top)
+	}
+	u.Root = top[0]
+	for u.Height > 0 {
+		children, ok := u.Memo.get(u.root())
+		if !ok || len(children) > 1 {
+			return
+		}
+		u.Height, u.Root = u.Height-1, children[0]
+		u.edits[ID{u.Height, u.Root.First}] = nil
+	}
+}
+
+func newStamp(level int) int64 {
+	if level == 0 {
+		return 0
+	}
+	return rand.Int64()
+}

@@ -88,7 +88,7 @@ func handle(h handler) gin.HandlerFunc {
 }
 
 func noRoute(*gin.Context) error {
-	return ranking.NotFound.Errorf("route_not_found", "there is no such route; in a path, percent-encode each id")
+	return ranking.NotFound.Errorf("route_not_found", "there is no such route; GET /contests lists the contests, and an id in a path must be percent-encoded")
 }
 
 // noMethod also answers CORS preflights, for the reads that are open to any origin.

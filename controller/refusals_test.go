@@ -72,6 +72,7 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 			{"POST", scores + "/batch", batchJSON([]string{good, `{"score":1}`}), 400, "scores[1]: user_id"},
 			{"POST", scores + "/batch", batchJSON([]string{good, `{"user_id":"B","score":0.001}`}), 400, "scores[1]: score"},
 			{"POST", scores + "/batch", batchJSON(slices.Repeat([]string{good}, 1001)), 400, "1000"},
+			{"POST", scores + "/batch", batchJSON([]string{good, `{"user_id":"B","scor":1}`}), 400, "scores[1]: scor "},
 			{"PUT", "/contests/-x", `{}`, 400, "contest_id"},
 			{"PUT", "/contests/new", `{"order":"up"}`, 400, "order"},
 			{"PUT", "/contests/new", `{"decimals":"2"}`, 400, "decimals"},

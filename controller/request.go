@@ -2,10 +2,13 @@ package controller
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
 	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -32,9 +35,19 @@ func readBody[T any](c *gin.Context) (T, error) {
 		return value, ranking.Invalid.Errorf("malformed_json", "the body did not arrive whole")
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-		return value, ranking.Invalid.Errorf("malformed_json", "the body must be a JSON object, such as {}")
+		return value, ranking.Invalid.Errorf("malformed_json", `the body must be a JSON object; a list goes in a field, as in {"scores": [...]}`)
 	}
 	return value, explainJSON(json.Unmarshal(body, &value, json.RejectUnknownMembers(true)))
+}
+
+// atField blames a field, and in a batch names the item that it belongs to.
+func atField(p jsontext.Pointer, blame func(field string) error) error {
+	tokens := slices.Collect(p.Tokens())
+	if len(tokens) < 2 || tokens[0] != "scores" && tokens[0] != "users" {
+		return blame(strings.Join(tokens, "."))
+	}
+	index, _ := strconv.Atoi(tokens[1])
+	return batchError{tokens[0], &ranking.ItemError{Index: index, Err: blame(cmp.Or(strings.Join(tokens[2:], "."), "the item"))}}
 }
 
 func explainJSON(err error) error {
@@ -42,38 +55,24 @@ func explainJSON(err error) error {
 		return nil
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return ranking.Invalid.Errorf("malformed_json", "the body is not valid JSON at byte %d, near %q: %v",
-			syntax.ByteOffset, fieldPath(syntax.JSONPointer), syntax.Err)
+		return ranking.Invalid.Errorf("malformed_json", "the body is not valid JSON at byte %d, in %q: %v",
+			syntax.ByteOffset, syntax.JSONPointer, syntax.Err)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
 		return ranking.Invalid.Errorf("malformed_json", "the body is not valid JSON: %v", err)
 	}
-	field := fieldPath(semantic.JSONPointer)
-	if errors.Is(err, json.ErrUnknownName) {
-		return ranking.Invalid.Errorf("unknown_field", "%s is not a field of this request; check its spelling or leave it out", field)
-	}
-	switch semantic.GoType.Kind() {
-	case reflect.Slice:
-		return ranking.InvalidField(field, "must be an array")
-	case reflect.String:
-		return ranking.InvalidField(field, "must be a string")
-	default:
-		return ranking.InvalidField(field, "must be an object")
-	}
-}
-
-// fieldPath turns /scores/3/at into scores[3].at.
-func fieldPath(p jsontext.Pointer) string {
-	var path string
-	for token := range p.Tokens() {
-		if path != "" && isDigits(token) {
-			path += "[" + token + "]"
-		} else {
-			path += "." + token
+	return atField(semantic.JSONPointer, func(field string) error {
+		switch {
+		case errors.Is(err, json.ErrUnknownName):
+			return ranking.Invalid.Errorf("unknown_field", "%s is not a field of this request; check its spelling or leave it out", field)
+		case semantic.GoType.Kind() == reflect.Slice:
+			return ranking.InvalidField(field, "must be an array")
+		case semantic.GoType.Kind() == reflect.String:
+			return ranking.InvalidField(field, "must be a string")
 		}
-	}
-	return strings.TrimPrefix(path, ".")
+		return ranking.InvalidField(field, "must be an object")
+	})
 }
 
 func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

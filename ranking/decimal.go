@@ -63,7 +63,7 @@ func ParseInteger(field, text string) (int64, error) {
 // Scale returns the score d in units of 10^-decimals.
 func (d Decimal) Scale(decimals int) (int64, error) {
 	if d.Places > decimals {
-		return 0, InvalidField("score", "%s has %d decimal places and the contest keeps %d; round it, or give the contest more decimals", d, d.Places, decimals)
+		return 0, InvalidField("score", "%s has %d decimal places and the contest keeps %d; round it first", d, d.Places, decimals)
 	}
 	units := d.Units
 	for range decimals - d.Places {

@@ -9,8 +9,7 @@ import (
 // A Request is a list of drafts that count together or not at all.
 type Request struct {
 	Drafts []Draft
-	// Bulk says that nobody reads the entry after each draft, so a user's late
-	// events cost one replay between them.
+	// Bulk marks a large load, whose results carry no entries.
 	Bulk bool
 	// Ranked asks for each entry and its rank as they are at the commit.
 	Ranked bool
@@ -22,7 +21,7 @@ type Request struct {
 type Result struct {
 	Seq       int64 // zero if the draft had nothing to do
 	Duplicate bool
-	Entry     *Entry // after this draft; nil if the user has none
+	Entry     *Entry // nil if the user has none; see [Ledger.Apply]
 	Rank      int64  // zero unless the request is Ranked
 }
 
@@ -44,9 +43,10 @@ type Ledger struct {
 	now     Instant // the default `at`
 	stored  map[string]*Record
 
-	events  []Event // accepted so far
-	byKey   map[EventKey]Event
-	changed map[string]*Record
+	events   []Event // accepted so far
+	byKey    map[EventKey]Event
+	changed  map[string]*Record
+	replayed int // events folded again so far
 }
 
 // OpenLedger prepares for requests, which must then be applied in this order.
@@ -115,22 +115,22 @@ func (l *Ledger) timeOf(d *Draft) Instant {
 }
 
 // Apply accepts a request, or refuses it with an [ItemError] and no trace.
+//
+// A result has the user's entry after its draft. From a draft that calls for a
+// replay onwards it has the entry after the whole request, so that a request
+// replays each user once and never shows a rejudge half done.
 func (l *Ledger) Apply(r Request) ([]Result, error) {
-	t := trial{Ledger: l, request: r}
-	results := make([]Result, len(r.Drafts))
+	t := trial{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
 	for i := range r.Drafts {
-		var err error
-		if results[i], err = t.try(&r.Drafts[i]); err != nil {
+		if err := t.try(i); err != nil {
 			return nil, &ItemError{Index: i, Err: err}
 		}
 	}
-	for i := len(r.Drafts) - 1; i >= 0; i-- {
-		if _, err := t.settled(r.Drafts[i].UserID); err != nil {
-			return nil, &ItemError{Index: i, Err: err}
-		}
+	if err := t.settle(); err != nil {
+		return nil, err
 	}
 	t.accept()
-	return results, nil
+	return t.results, nil
 }
 
 // Entry returns a user's entry after all the requests applied so far.

@@ -48,7 +48,7 @@ func (r *Record) isLate(at Instant) bool {
 	return ok && at < t.LastAt
 }
 
-// take adds the newest event of the log. Call settle before reading r.
+// take adds the newest event of the log. If that leaves r stale, replay it.
 func (r *Record) take(c *Contest, e Event) {
 	if r.Whole {
 		r.Log = append(r.Log, e)
@@ -58,12 +58,6 @@ func (r *Record) take(c *Contest, e Event) {
 		return
 	}
 	r.fold(c, &e)
-}
-
-func (r *Record) settle(c *Contest) {
-	if r.stale {
-		*r = *r.Replay(c)
-	}
 }
 
 // fold adds a score that is not earlier than any before it.

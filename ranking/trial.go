@@ -10,22 +10,61 @@ import (
 type trial struct {
 	*Ledger
 	request Request
+	results []Result
+	waiting []int // drafts whose users need a replay
 
 	newEvents []Event
 	newKeys   map[EventKey]Event
 	copies    map[string]*Record
 }
 
-func (t *trial) try(d *Draft) (Result, error) {
+// maxReplayEvents bounds the time for which replays hold a contest's lock.
+const maxReplayEvents = 500_000
+
+func (t *trial) try(i int) (err error) {
+	d := &t.request.Drafts[i]
 	e := Event{Kind: d.Kind, UserID: d.UserID, At: t.timeOf(d), AtGiven: d.AtGiven}
 	if d.Kind == KindScore {
-		return t.score(d, e)
+		t.results[i], err = t.score(d, e)
+	} else if len(t.record(d.UserID).Tallies) > 0 {
+		t.results[i].Seq = t.append(e)
 	}
-	record, err := t.settled(d.UserID)
-	if err != nil || len(record.Tallies) == 0 {
-		return Result{}, err
+	if err != nil {
+		return err
 	}
-	return Result{Seq: t.append(e)}, nil
+	if t.record(d.UserID).stale {
+		t.waiting = append(t.waiting, i)
+		return nil
+	}
+	return t.show(i)
+}
+
+// show puts the user's entry, as it now is, in a result.
+func (t *trial) show(i int) error {
+	record := t.record(t.request.Drafts[i].UserID)
+	if entry, ok := record.Entry(Overall); ok && !t.request.Bulk {
+		t.results[i].Entry = &entry
+	}
+	return record.checkRange()
+}
+
+// settle replays the records that need it, and finishes their results.
+func (t *trial) settle() error {
+	if len(t.waiting) > 0 && t.replayed > maxReplayEvents {
+		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; try again, and send them in batches")
+	}
+	for id, record := range t.copies {
+		if record.stale {
+			t.copies[id] = record.Replay(t.contest)
+			t.replayed += len(record.Log)
+		}
+	}
+	for _, i := range t.waiting {
+		if err := t.show(i); err != nil {
+			return &ItemError{Index: i, Err: err}
+		}
+	}
+	return nil
 }
 
 func (t *trial) score(d *Draft, e Event) (Result, error) {
@@ -39,7 +78,7 @@ func (t *trial) score(d *Draft, e Event) (Result, error) {
 			return Result{}, Conflict.Errorf("event_id_reused",
 				"event_id %q was already used with another %s; a new event needs a new id", d.EventID, field)
 		}
-		return t.withEntry(Result{Seq: first.Seq, Duplicate: true}, d.UserID)
+		return Result{Seq: first.Seq, Duplicate: true}, nil
 	}
 	if t.request.NewUsersOnly && len(t.record(d.UserID).Tallies) > 0 {
 		return Result{}, nil
@@ -47,18 +86,7 @@ func (t *trial) score(d *Draft, e Event) (Result, error) {
 	if e.At > t.now.Add(MaxClockLead) {
 		return Result{}, InvalidField("at", "is more than %v ahead of the server's clock, which reads %s", MaxClockLead, t.now)
 	}
-	return t.withEntry(Result{Seq: t.append(e)}, d.UserID)
-}
-
-func (t *trial) withEntry(r Result, userID string) (Result, error) {
-	if t.request.Bulk {
-		return r, nil
-	}
-	record, err := t.settled(userID)
-	if entry, ok := record.Entry(Overall); ok {
-		r.Entry = &entry
-	}
-	return r, err
+	return Result{Seq: t.append(e)}, nil
 }
 
 // find looks for an event by its id, in the log and in this transaction.
@@ -76,16 +104,6 @@ func (t *trial) find(eventID string) (Event, bool) {
 
 func (t *trial) record(userID string) *Record {
 	return cmp.Or(t.copies[userID], t.changed[userID], t.stored[userID])
-}
-
-// settled returns a user's record with all their events folded in.
-func (t *trial) settled(userID string) (*Record, error) {
-	record, touched := t.copies[userID]
-	if !touched {
-		return t.record(userID), nil
-	}
-	record.settle(t.contest)
-	return record, record.checkRange()
 }
 
 // append numbers an event and hands it to its user's record.

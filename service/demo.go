@@ -17,14 +17,18 @@ const (
 	demoPace    = 300 * time.Millisecond
 )
 
-// PrepareDemo fills the demo's contest, unless a contest of that id exists.
-func (s *Service) PrepareDemo(ctx context.Context) error {
+// PrepareDemo fills the demo's contest if it does not exist. It reports false
+// if that id belongs to a real contest, which must get no invented scores.
+func (s *Service) PrepareDemo(ctx context.Context) (bool, error) {
 	title := json.RawMessage(strconv.Quote(demoTitle))
-	_, created, err := s.createContest(ctx, demoContest, ranking.Patch{"title": title})
-	if err != nil || !created {
-		return err
+	c, created, err := s.EnsureContest(ctx, demoContest, ranking.Patch{"title": title})
+	if ranking.KindOf(err) == ranking.Conflict {
+		return false, nil
 	}
-	return s.Seed(ctx, demoContest, demoUsers, func(int) {})
+	if err == nil && (created || c.Seq == 0) {
+		err = s.Seed(ctx, demoContest, demoUsers, func(int) {})
+	}
+	return err == nil, err
 }
 
 // RunDemo keeps scores moving in the demo's contest until ctx ends.
@@ -44,7 +48,7 @@ func (s *Service) RunDemo(ctx context.Context) {
 // playDemo gives points to one of the leaders, where the change can be seen.
 func (s *Service) playDemo(ctx context.Context) error {
 	page, err := s.Read(ctx, BoardQuery{ContestID: demoContest}, ranking.Window{Limit: 30})
-	if err != nil || len(page.Rows) == 0 {
+	if err != nil || len(page.Rows) == 0 || page.Contest.Title != demoTitle {
 		return err
 	}
 	draft := ranking.Draft{

@@ -121,6 +121,15 @@ func TestTheDemoKeepsItsKeyAndItsData(t *testing.T) {
 	fails(t, dir, "health", "--addr", strings.TrimPrefix(second.URL, "http://"))
 }
 
+func TestTheDemoLeavesARealContestAlone(t *testing.T) {
+	dir := t.TempDir()
+	succeeds(t, dir, "seed", "--contest", "1", "--users", "3")
+	s := serve(t, dir, "--demo")
+	require.Equal(t, 3, s.Get("/contests/1/leaderboard").Board().Total)
+	s.stop(t)
+	require.Contains(t, s.output.String(), "left alone")
+}
+
 func TestBadFlagsNameTheirCauseAndNoSecret(t *testing.T) {
 	for mentions, args := range map[string][]string{
 		"--api-key":  {"serve", "--addr", "0.0.0.0:0"},

@@ -67,8 +67,12 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if c.Demo {
-		if err := svc.PrepareDemo(ctx); err != nil {
+		ours, err := svc.PrepareDemo(ctx)
+		if err != nil {
 			return fmt.Errorf("prepare the demo: %w", err)
+		}
+		if !ours {
+			s.Log.Warn("contest 1 is not the demo's, so it is left alone")
 		}
 		background.Go(func() { svc.RunDemo(ctx) })
 	}

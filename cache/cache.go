@@ -36,6 +36,8 @@ const (
 	breakerPause    = time.Second
 )
 
+const keyPrefix = "leaderboard:{"
+
 // A Cache is a Redis deployment. Any error from it means "do without".
 type Cache struct {
 	client  redis.UniversalClient
@@ -90,6 +92,6 @@ func (c *Cache) run(ctx context.Context, s *redis.Script, contestID string, args
 	return c.breaker.Execute(func() ([]string, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 		defer cancel()
-		return s.Run(ctx, c.client, []string{"leaderboard:{" + contestID + "}:head"}, args).StringSlice()
+		return s.Run(ctx, c.client, []string{keyPrefix + contestID + "}:head"}, args).StringSlice()
 	})
 }

@@ -60,7 +60,7 @@ func parseHead(contestID string, reply []string) (Head, error) {
 	head.Trusted = 0 <= age && age < TrustFor
 	counter, nonce, _ := strings.Cut(version, "-")
 	head.Contest = &ranking.Contest{ID: contestID, Version: ranking.Version{Counter: integer(counter), Nonce: integer(nonce)}}
-	stored := cachedContest{Settings: &head.Contest.Settings}
+	stored := cachedContest{&head.Contest.Settings, &head.Contest.Upkeep}
 	if err := json.Unmarshal([]byte(contest), &stored); err != nil {
 		return Head{}, fmt.Errorf("the cached settings of contest %s: %w", contestID, err)
 	}
@@ -83,10 +83,11 @@ func (c *Cache) Drop(ctx context.Context, contestID string) error {
 // cachedContest is what a reader needs to choose a board and to render it.
 type cachedContest struct {
 	Settings *ranking.Settings `json:"settings"`
+	Upkeep   *ranking.Upkeep   `json:"upkeep"`
 }
 
 func contestText(c *ranking.Contest) (string, error) {
-	text, err := json.Marshal(cachedContest{Settings: &c.Settings})
+	text, err := json.Marshal(cachedContest{&c.Settings, &c.Upkeep})
 	return string(text), err
 }
 

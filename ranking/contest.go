@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 )
@@ -19,26 +20,44 @@ func (v Version) Next() Version { return Version{Counter: v.Counter + 1, Nonce: 
 type Contest struct {
 	ID string
 	Settings
+	Upkeep  Upkeep
 	Version Version
 	Seq     int64   // of the last event
 	Clock   Instant // the last default `at`, which never runs backwards
 }
 
-// Configure changes the settings, unless that would change what the events
-// in the log mean.
-func (c *Contest) Configure(p Patch) error {
+// NewContest returns a contest with no events.
+func NewContest(id string, p Patch, now Instant) (*Contest, error) {
+	c := &Contest{ID: id, Settings: DefaultSettings(), Version: Version{}.Next()}
+	c.Upkeep.Renew()
+	_, err := c.Configure(p, now)
+	return c, cmp.Or(CheckContestID(id), err)
+}
+
+// Configure changes the settings, unless that would change what the events in
+// the log mean. It reports whether boards must now be built from that log.
+func (c *Contest) Configure(p Patch, now Instant) (build bool, err error) {
 	next, err := c.With(p)
 	if err != nil {
-		return err
+		return false, err
 	}
 	fixed := []string{"order", "operator", "decimals"}
+	if c.Operator == ICPC {
+		fixed = append(fixed, "starts_at", "penalty_minutes")
+	}
+	if c.IsSeries() != next.IsSeries() {
+		fixed = append(fixed, "sources")
+	}
 	for _, name := range c.Diff(next) {
 		if c.Seq > 0 && slices.Contains(fixed, name) {
-			return Conflict.Errorf("setting_fixed", "%s cannot change once the contest has events; create another contest", name)
+			return false, Conflict.Errorf("setting_fixed", "%s cannot change so once the contest has events; create another contest", name)
 		}
 	}
+	c.Age(now) // what the old keep_periods has dropped stays dropped
+	build = c.plan(&next)
 	c.Settings = next
-	return nil
+	c.Age(now)
+	return build, nil
 }
 
 // A Commit is what one transaction did to a contest: all that a cache needs

@@ -3,6 +3,7 @@ package ranking
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/shopspring/decimal"
 )
@@ -98,6 +99,14 @@ func (d Decimal) String() string { return string(d.Append(nil)) }
 
 // MarshalJSON writes d as a number.
 func (d Decimal) MarshalJSON() ([]byte, error) { return d.Append(nil), nil }
+
+// UnmarshalJSON reads a number, or a string that holds one.
+func (d *Decimal) UnmarshalJSON(text []byte) (err error) {
+	*d, err = ParseDecimal("number", strings.Trim(string(text), `"`))
+	return err
+}
+
+func (d Decimal) exact() decimal.Decimal { return decimal.New(d.Units, -int32(d.Places)) }
 
 func inRange(n int64) bool { return -MaxScore <= n && n <= MaxScore }
 

@@ -72,7 +72,20 @@ type ItemError struct {
 func (e *ItemError) Error() string { return e.Err.Error() }
 func (e *ItemError) Unwrap() error { return e.Err }
 
+const noContest = "contest_not_found"
+
+// IsNoContest reports whether err comes from [NoContest].
+func IsNoContest(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Code == noContest
+}
+
 // NoContest reports a contest that does not exist.
 func NoContest(id string) *Error {
-	return NotFound.Errorf("contest_not_found", "there is no contest %q; create it with PUT /contests/%s", id, id)
+	return NotFound.Errorf(noContest, "there is no contest %q; create it with PUT /contests/%s", id, id)
+}
+
+// NeedsReadKey reports something that the public may not read.
+func NeedsReadKey(what string) *Error {
+	return Unauthorized.Errorf("unauthorized", "%s needs a key: send Authorization: Bearer KEY, or a read key as ?key=", what)
 }

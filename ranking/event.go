@@ -1,9 +1,8 @@
 package ranking
 
 import (
-	"cmp"
 	"crypto/sha256"
-	"time"
+	"slices"
 )
 
 // An EventKind says what an event does.
@@ -11,8 +10,14 @@ type EventKind string
 
 // The kinds of event.
 const (
-	KindScore  EventKind = "score"
-	KindRemove EventKind = "remove"
+	KindScore    EventKind = "score"
+	KindVoid     EventKind = "void"
+	KindUnvoid   EventKind = "unvoid"
+	KindHide     EventKind = "hide"
+	KindUnhide   EventKind = "unhide"
+	KindRemove   EventKind = "remove"
+	KindDivision EventKind = "division"
+	KindErased   EventKind = "erased" // all that is left of an erased user's event
 )
 
 // An Event is one line of a contest's log.
@@ -21,16 +26,18 @@ type Event struct {
 	Kind    EventKind
 	UserID  string
 	At      Instant
-	AtGiven bool // false if At is the time of the commit
+	AtGiven bool // false if At is the time of the commit, or inherited
 
-	EventID string
-	Task    string
-	Score   int64 // scaled, with the sign that the client gave it
-	Penalty int64
+	// Of a score:
+	EventID  string
+	Task     string
+	Score    int64 // scaled, with the sign that the client gave it
+	Penalty  int64
+	Replaces string
+
+	TargetSeq int64    // of a void or unvoid: the user's score that it is about
+	Divisions []string // of a division
 }
-
-// foldOrder puts a late event where it belongs.
-func foldOrder(a, b Event) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Seq, b.Seq)) }
 
 // An EventKey stands for an event id. It outlives the id when a user is
 // erased, so that a retry is still recognised.
@@ -42,14 +49,11 @@ func KeyOfEvent(eventID string) EventKey {
 	return EventKey(sum[:])
 }
 
-// MaxClockLead is how far ahead of the server's clock a given `at` may be.
-const MaxClockLead = 5 * time.Minute
-
 // A Draft is an event as a client asks for it, before the contest's settings
 // have scaled it and the log has numbered it.
 type Draft struct {
 	Kind    EventKind
-	UserID  string
+	UserID  string // not of a void or unvoid, which has its target's
 	At      Instant
 	AtGiven bool
 
@@ -57,27 +61,51 @@ type Draft struct {
 	Task    string
 	Score   Decimal
 	Penalty int64
+
+	// The score that this one replaces, or that a void or unvoid is about.
+	TargetID  string
+	TargetSeq int64
+
+	Divisions []string
 }
+
+func (d *Draft) isVoiding() bool { return d.Kind == KindVoid || d.Kind == KindUnvoid }
 
 // Check refuses a draft that no contest would take.
 func (d *Draft) Check() error {
-	if err := CheckID("user_id", d.UserID); err != nil {
-		return err
+	if !d.isVoiding() {
+		if err := CheckID("user_id", d.UserID); err != nil {
+			return err
+		}
 	}
-	for _, optional := range [...]struct{ field, id string }{{"event_id", d.EventID}, {"task", d.Task}} {
+	for _, optional := range [...]struct{ field, id string }{{"event_id", d.EventID}, {"task", d.Task}, {"replaces", d.TargetID}} {
 		if optional.id != "" {
 			if err := CheckID(optional.field, optional.id); err != nil {
 				return err
 			}
 		}
 	}
+	if len(d.Divisions) > MaxDivisions {
+		return InvalidField("divisions", "may list at most %d", MaxDivisions)
+	}
+	for _, division := range d.Divisions {
+		if err := CheckID("each of divisions", division); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+func (d *Draft) divisions() []string {
+	return slices.Compact(slices.Sorted(slices.Values(d.Divisions)))
 }
 
 // difference names a field in which a retry differs from the event that was
 // first written under its id, or returns "".
 func difference(first, retry Event) string {
 	switch {
+	case first.Kind == KindErased:
+		return "" // nothing is left to compare
 	case first.UserID != retry.UserID:
 		return "user_id"
 	case first.Task != retry.Task:
@@ -86,6 +114,8 @@ func difference(first, retry Event) string {
 		return "score"
 	case first.Penalty != retry.Penalty:
 		return "penalty"
+	case first.Replaces != retry.Replaces:
+		return "replaces"
 	case first.AtGiven != retry.AtGiven, first.AtGiven && first.At != retry.At:
 		return "at"
 	}

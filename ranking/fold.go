@@ -1,5 +1,10 @@
 package ranking
 
+import (
+	"cmp"
+	"time"
+)
+
 // A Cell is one user's result on one task of one board. As in a Key, a higher
 // Score is better.
 type Cell struct {
@@ -8,41 +13,64 @@ type Cell struct {
 	Attempts int64
 }
 
-// combine returns the cell after one more event.
+// foldOrder puts a late score where it belongs. In a series the latest word stands.
+func (s *Settings) foldOrder(a, b *Event) int {
+	if s.IsSeries() {
+		return cmp.Compare(a.Seq, b.Seq)
+	}
+	return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Seq, b.Seq))
+}
+
+// combine returns the cell after one more score.
 func (s *Settings) combine(cell Cell, e *Event) Cell {
 	next := Cell{Score: s.oriented(e.Score), Penalty: e.Penalty, Attempts: cell.Attempts + 1}
-	switch s.Operator {
-	case Add:
+	switch {
+	case s.IsSeries(), s.Operator == Set:
+	case s.Operator == Add:
 		next.Score += cell.Score
 		next.Penalty += cell.Penalty
-	case Best:
+	case s.Operator == Best:
 		better := next.Score > cell.Score || next.Score == cell.Score && next.Penalty < cell.Penalty
 		if cell.Attempts > 0 && !better {
 			next.Score, next.Penalty = cell.Score, cell.Penalty
 		}
-	case Set:
+	case cell.Score > 0: // icpc, already solved
+		return cell
+	case next.Score > 0: // icpc, accepted after cell.Attempts rejections
+		next.Penalty = s.minute(e.At) + cell.Attempts*s.PenaltyMinutes
 	}
 	return next
 }
 
+const minute = Instant(time.Minute / time.Microsecond)
+
+// minute returns the whole minutes since the start of an icpc contest.
+func (s *Settings) minute(at Instant) int64 { return int64((at - *s.StartsAt) / minute) }
+
 // A Tally is one user's entry on one board, with what it takes to fold in the
-// next event without reading the earlier ones.
+// next score without reading the earlier ones.
 type Tally struct {
 	Key
-	LastAt Instant // of the last event folded in; an earlier one is late
-	// Plain is the cell of the events that name no task. It lives here so
+	LastAt Instant // of the last score folded in; an earlier one is late
+	// Plain is the cell of the scores that name no task. It lives here so
 	// that a contest without tasks stores one row for each user.
 	Plain Cell
 }
 
-// advance returns t after event e has turned one of its cells from old to
-// next. The zero Tally is that of a user with no events.
+// advance returns t after score e has turned one of its cells from old to
+// next. The zero Tally is that of a user with no scores.
 func (s *Settings) advance(t Tally, e *Event, old, next Cell) Tally {
-	if t.Seq == 0 || next.Score != old.Score || next.Penalty != old.Penalty {
-		t.Score += next.Score - old.Score
-		t.Penalty += next.Penalty - old.Penalty
-		t.AchievedAt, t.Seq = e.At, e.Seq
-	}
 	t.LastAt = e.At
+	if t.Seq != 0 && next.Score == old.Score && next.Penalty == old.Penalty && !s.IsSeries() {
+		return t
+	}
+	t.Score += next.Score - old.Score
+	t.Penalty += next.Penalty - old.Penalty
+	t.AchievedAt, t.Seq = e.At, e.Seq
+	if s.Operator == ICPC {
+		if t.AchievedAt = *s.StartsAt; t.Score > 0 {
+			t.AchievedAt += Instant(s.minute(e.At)) * minute
+		}
+	}
 	return t
 }

@@ -2,6 +2,7 @@ package ranking
 
 import (
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -12,12 +13,14 @@ type Instant int64
 // InstantOf cuts t to whole microseconds.
 func InstantOf(t time.Time) Instant { return Instant(t.UnixMicro()) }
 
+const aTime = "an RFC 3339 time such as 2026-08-17T09:30:00Z"
+
 // ParseInstant reads an RFC 3339 time.
 func ParseInstant(field, text string) (Instant, error) {
 	t, err := time.Parse(time.RFC3339, text)
 	// An offset can carry a time out of the years that RFC 3339 can write.
 	if year := t.UTC().Year(); err != nil || year < 1 || year > 9999 {
-		return 0, InvalidField(field, "must be an RFC 3339 time such as 2026-08-17T09:30:00Z")
+		return 0, InvalidField(field, "must be %s", aTime)
 	}
 	return InstantOf(t), nil
 }
@@ -35,3 +38,9 @@ func (i Instant) String() string { return string(i.Append(nil)) }
 
 // MarshalJSON writes i as an RFC 3339 string.
 func (i Instant) MarshalJSON() ([]byte, error) { return strconv.AppendQuote(nil, i.String()), nil }
+
+// UnmarshalJSON reads an RFC 3339 string.
+func (i *Instant) UnmarshalJSON(text []byte) (err error) {
+	*i, err = ParseInstant("time", strings.Trim(string(text), `"`))
+	return err
+}

@@ -9,30 +9,29 @@ import (
 // A Request is a list of drafts that count together or not at all.
 type Request struct {
 	Drafts []Draft
-	// Bulk marks a large load, whose results carry no entries.
-	Bulk bool
+	// Period makes a result show the entry in the score's period of this kind,
+	// and not the overall one.
+	Period PeriodKind
 	// Ranked asks for each entry and its rank as they are at the commit.
 	Ranked bool
-	// NewUsersOnly passes over the drafts of users who have an entry.
+	// Bulk marks a large load, whose results carry no entries.
+	Bulk bool
+	// NewUsersOnly passes over the scores of users who have an entry.
 	NewUsersOnly bool
+	// Derived marks what a series has worked out from its sources.
+	Derived bool
 }
 
 // A Result answers one draft.
 type Result struct {
 	Seq       int64 // zero if the draft had nothing to do
 	Duplicate bool
-	Entry     *Entry // nil if the user has none; see [Ledger.Apply]
-	Rank      int64  // zero unless the request is Ranked
-}
+	Void      bool // of a duplicate
 
-// An Archive is the stored past of a contest, as far as a Ledger needs it.
-type Archive interface {
-	// EventsByKey returns those of the events that exist.
-	EventsByKey(keys []EventKey) (map[EventKey]Event, error)
-	// Records returns a record for each user, with its tallies on the boards.
-	Records(userIDs []string, boards []Board) (map[string]*Record, error)
-	// WholeRecords returns a whole record for each user.
-	WholeRecords(userIDs []string) (map[string]*Record, error)
+	UserID string
+	Board  Board
+	Entry  *Entry // on Board, or nil if there is none; see [Ledger.Apply]
+	Rank   int64  // zero unless the request is Ranked
 }
 
 // A Ledger works out one transaction. It reads all that it will need when it
@@ -42,76 +41,13 @@ type Ledger struct {
 	contest *Contest
 	now     Instant // the default `at`
 	stored  map[string]*Record
+	byKey   map[EventKey]Event // that drafts retry or target, and those accepted
+	bySeq   map[int64]Event    // that drafts target
+	void    map[int64]bool     // of those that drafts retry, as stored
 
 	events   []Event // accepted so far
-	byKey    map[EventKey]Event
 	changed  map[string]*Record
 	replayed int // events folded again so far
-}
-
-// OpenLedger prepares for requests, which must then be applied in this order.
-// The caller holds the contest's lock.
-func OpenLedger(c *Contest, now Instant, archive Archive, requests []Request) (*Ledger, error) {
-	l := &Ledger{contest: c, now: max(now, c.Clock), changed: map[string]*Record{}}
-	var keys []EventKey
-	users := map[string]bool{}
-	for d := range drafts(requests) {
-		users[d.UserID] = true
-		if d.EventID != "" {
-			keys = append(keys, KeyOfEvent(d.EventID))
-		}
-	}
-	var err error
-	if l.byKey, err = archive.EventsByKey(keys); err != nil {
-		return nil, err
-	}
-	if l.stored, err = archive.Records(slices.Collect(maps.Keys(users)), []Board{Overall}); err != nil {
-		return nil, err
-	}
-	whole, err := archive.WholeRecords(l.usersToReplay(requests))
-	maps.Copy(l.stored, whole)
-	return l, err
-}
-
-func drafts(requests []Request) func(yield func(*Draft) bool) {
-	return func(yield func(*Draft) bool) {
-		for _, r := range requests {
-			for i := range r.Drafts {
-				if !yield(&r.Drafts[i]) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// usersToReplay foresees whose logs are needed. It assumes that every request
-// succeeds: one that fails can only make a later score less late.
-func (l *Ledger) usersToReplay(requests []Request) []string {
-	replay := map[string]bool{}
-	latest := map[string]Instant{}
-	for d := range drafts(requests) {
-		if d.EventID != "" {
-			if _, retry := l.byKey[KeyOfEvent(d.EventID)]; retry {
-				continue
-			}
-		}
-		at := l.timeOf(d)
-		last, seen := latest[d.UserID]
-		if d.Kind != KindScore || seen && at < last || l.stored[d.UserID].isLate(at) {
-			replay[d.UserID] = true
-		} else {
-			latest[d.UserID] = at
-		}
-	}
-	return slices.Collect(maps.Keys(replay))
-}
-
-func (l *Ledger) timeOf(d *Draft) Instant {
-	if d.AtGiven {
-		return d.At
-	}
-	return l.now
 }
 
 // Apply accepts a request, or refuses it with an [ItemError] and no trace.

@@ -23,14 +23,16 @@ func (s Settings) With(p Patch) (Settings, error) {
 			return s, Invalid.Errorf("unknown_field", "%q is not a setting; the settings are %s",
 				name, strings.Join(slices.Sorted(maps.Keys(expected)), ", "))
 		}
-		if string(values[name]) == "null" {
+		if value := string(values[name]); value == "null" || name == "keep_periods" && value == `"all"` {
 			continue
 		}
-		one, err := json.Marshal(Patch{name: values[name]})
-		if err != nil || json.Unmarshal(one, &next) != nil {
+		decoder := json.NewDecoder(strings.NewReader(`{"` + name + `":` + string(values[name]) + `}`))
+		if decoder.DisallowUnknownFields(); decoder.Decode(&next) != nil {
 			return s, badSetting(name)
 		}
 	}
+	slices.Sort(next.Periods)
+	next.Periods = slices.Compact(next.Periods)
 	return next, next.check()
 }
 

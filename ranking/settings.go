@@ -19,44 +19,71 @@ const (
 	Add  Operator = "add"
 	Best Operator = "best"
 	Set  Operator = "set"
+	ICPC Operator = "icpc"
 )
 
-// MaxCacheSize is the most leaders that Redis holds of one board.
-const MaxCacheSize = 1000
+// Limits on settings.
+const (
+	MaxCacheSize      = 1000
+	maxPenaltyMinutes = 100_000
+	maxKeepPeriods    = 10_000
+)
 
 // Settings are what an organiser chooses. Their JSON form is the public one.
 // That form can never change, so it is also the one that is stored.
 type Settings struct {
-	Title     string   `json:"title"`
-	Order     Order    `json:"order"`
-	Operator  Operator `json:"operator"`
-	Decimals  int      `json:"decimals"`
-	Ties      Ties     `json:"ties"`
-	CacheSize int      `json:"cache_size"`
+	Title          string       `json:"title"`
+	Order          Order        `json:"order"`
+	Operator       Operator     `json:"operator"`
+	Decimals       int          `json:"decimals"`
+	Ties           Ties         `json:"ties"`
+	Private        bool         `json:"private"`
+	CacheSize      int          `json:"cache_size"`
+	StartsAt       *Instant     `json:"starts_at"`
+	EndsAt         *Instant     `json:"ends_at"`
+	PenaltyMinutes int64        `json:"penalty_minutes"`
+	FreezeAt       *Instant     `json:"freeze_at"`
+	Periods        []PeriodKind `json:"periods"`
+	TimeZone       string       `json:"time_zone"`
+	KeepPeriods    *int         `json:"keep_periods"`
+	Sources        []Source     `json:"sources"`
 }
 
 // DefaultSettings are those of a contest created with {}.
 func DefaultSettings() Settings {
-	return Settings{Order: Descending, Operator: Add, Ties: Earliest, CacheSize: 50}
+	return Settings{
+		Order: Descending, Operator: Add, Ties: Earliest, CacheSize: 50, PenaltyMinutes: 20,
+		Periods: []PeriodKind{}, TimeZone: "UTC", Sources: []Source{},
+	}
 }
 
 // expected lists every setting, with the values that it takes.
 var expected = map[string]string{
-	"title":      "a string",
-	"order":      `"desc" or "asc"`,
-	"operator":   `"add", "best" or "set"`,
-	"decimals":   "a whole number from 0 to 9",
-	"ties":       `"earliest", "shared" or "earliest_shared"`,
-	"cache_size": "a whole number from 0 to 1000",
+	"title":           "a string",
+	"order":           `"desc" or "asc"`,
+	"operator":        `"add", "best", "set" or "icpc"`,
+	"decimals":        "a whole number from 0 to 9",
+	"ties":            `"earliest", "shared" or "earliest_shared"`,
+	"private":         "true or false",
+	"cache_size":      "a whole number from 0 to 1000",
+	"starts_at":       aTime,
+	"ends_at":         aTime + ", after starts_at",
+	"penalty_minutes": "a whole number from 0 to 100000",
+	"freeze_at":       aTime,
+	"periods":         `a list of any of "daily", "weekly" and "monthly"`,
+	"time_zone":       `an IANA name such as "Asia/Tokyo"`,
+	"keep_periods":    `a whole number from 0 to 10000, or "all"`,
+	"sources":         `a list of up to 64 of {"contest_id": "…", "weight": 1.5}, each with an optional "period"`,
 }
 
 func badSetting(name string) error { return InvalidField(name, "must be %s", expected[name]) }
 
 func (s *Settings) check() error {
+	_, knownZone := LoadZone(s.TimeZone)
 	switch {
 	case s.Order != Descending && s.Order != Ascending:
 		return badSetting("order")
-	case !slices.Contains([]Operator{Add, Best, Set}, s.Operator):
+	case !slices.Contains([]Operator{Add, Best, Set, ICPC}, s.Operator):
 		return badSetting("operator")
 	case s.Decimals < 0 || s.Decimals > MaxDecimals:
 		return badSetting("decimals")
@@ -64,6 +91,23 @@ func (s *Settings) check() error {
 		return badSetting("ties")
 	case s.CacheSize < 0 || s.CacheSize > MaxCacheSize:
 		return badSetting("cache_size")
+	case s.StartsAt != nil && s.EndsAt != nil && *s.EndsAt <= *s.StartsAt:
+		return badSetting("ends_at")
+	case s.PenaltyMinutes < 0 || s.PenaltyMinutes > maxPenaltyMinutes:
+		return badSetting("penalty_minutes")
+	case slices.ContainsFunc(s.Periods, func(k PeriodKind) bool { return !slices.Contains(periodKinds, k) }):
+		return badSetting("periods")
+	case !knownZone:
+		return badSetting("time_zone")
+	case s.KeepPeriods != nil && (*s.KeepPeriods < 0 || *s.KeepPeriods > maxKeepPeriods):
+		return badSetting("keep_periods")
+	case s.Operator == ICPC && s.StartsAt == nil:
+		return InvalidField("starts_at", "is required by the operator icpc, which counts minutes from it")
+	case s.Operator == ICPC && s.Order == Ascending:
+		return InvalidField("order", "must be desc under the operator icpc")
+	}
+	if err := s.checkSeries(); err != nil {
+		return err
 	}
 	return checkName("title", s.Title)
 }

@@ -2,8 +2,13 @@ package ranking
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"slices"
 )
+
+// maxReplayEvents bounds the time for which replays hold a contest's lock.
+const maxReplayEvents = 500_000
 
 // A trial is one request on its way into a Ledger. It works on copies, so a
 // request that fails halfway is simply dropped.
@@ -14,63 +19,36 @@ type trial struct {
 	waiting []int // drafts whose users need a replay
 
 	newEvents []Event
-	newKeys   map[EventKey]Event
+	newByID   map[string]Event
 	copies    map[string]*Record
 }
 
-// maxReplayEvents bounds the time for which replays hold a contest's lock.
-const maxReplayEvents = 500_000
-
 func (t *trial) try(i int) (err error) {
 	d := &t.request.Drafts[i]
-	e := Event{Kind: d.Kind, UserID: d.UserID, At: t.timeOf(d), AtGiven: d.AtGiven}
-	if d.Kind == KindScore {
-		t.results[i], err = t.score(d, e)
-	} else if len(t.record(d.UserID).Tallies) > 0 {
-		t.results[i].Seq = t.append(e)
+	ownsScores := !t.contest.IsSeries() || t.request.Derived
+	switch {
+	case !ownsScores && (d.Kind == KindScore || d.Kind == KindRemove || d.isVoiding()):
+		return errSeries
+	case d.Kind == KindScore:
+		t.results[i], err = t.score(d)
+	case d.isVoiding():
+		t.results[i], err = t.voidOrUnvoid(d)
+	default:
+		t.results[i] = t.enter(d)
 	}
 	if err != nil {
 		return err
 	}
-	if t.record(d.UserID).stale {
+	if t.record(t.results[i].UserID).stale {
 		t.waiting = append(t.waiting, i)
 		return nil
 	}
 	return t.show(i)
 }
 
-// show puts the user's entry, as it now is, in a result.
-func (t *trial) show(i int) error {
-	record := t.record(t.request.Drafts[i].UserID)
-	if entry, ok := record.Entry(Overall); ok && !t.request.Bulk {
-		t.results[i].Entry = &entry
-	}
-	return record.checkRange()
-}
-
-// settle replays the records that need it, and finishes their results.
-func (t *trial) settle() error {
-	if len(t.waiting) > 0 && t.replayed > maxReplayEvents {
-		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; try again, and send them in batches")
-	}
-	for id, record := range t.copies {
-		if record.stale {
-			t.copies[id] = record.Replay(t.contest)
-			t.replayed += len(record.Log)
-		}
-	}
-	for _, i := range t.waiting {
-		if err := t.show(i); err != nil {
-			return &ItemError{Index: i, Err: err}
-		}
-	}
-	return nil
-}
-
-func (t *trial) score(d *Draft, e Event) (Result, error) {
-	var err error
-	e.EventID, e.Task, e.Penalty = d.EventID, d.Task, d.Penalty
-	if e.Score, err = d.Score.Scale(t.contest.Decimals); err != nil {
+func (t *trial) score(d *Draft) (Result, error) {
+	e, err := t.contest.scoreOf(d, t.now)
+	if err != nil {
 		return Result{}, err
 	}
 	if first, retry := t.find(d.EventID); retry {
@@ -78,28 +56,134 @@ func (t *trial) score(d *Draft, e Event) (Result, error) {
 			return Result{}, Conflict.Errorf("event_id_reused",
 				"event_id %q was already used with another %s; a new event needs a new id", d.EventID, field)
 		}
-		return Result{Seq: first.Seq, Duplicate: true}, nil
+		return Result{Seq: first.Seq, Duplicate: true, Void: t.isVoid(first), UserID: d.UserID, Board: t.shownBoard(first.At)}, nil
 	}
 	if t.request.NewUsersOnly && len(t.record(d.UserID).Tallies) > 0 {
-		return Result{}, nil
+		return Result{UserID: d.UserID}, nil
 	}
-	if e.At > t.now.Add(MaxClockLead) {
-		return Result{}, InvalidField("at", "is more than %v ahead of the server's clock, which reads %s", MaxClockLead, t.now)
+	if d.TargetID != "" {
+		replaced, err := t.target(d)
+		if err != nil {
+			return Result{}, err
+		}
+		if d.AtGiven && d.At != replaced.At {
+			return Result{}, InvalidField("at", "is inherited from the event that this one replaces; leave it out")
+		}
+		e.At = replaced.At
+		t.setVoid(replaced, KindVoid)
 	}
-	return Result{Seq: t.append(e)}, nil
+	if !t.request.Derived {
+		if err := t.contest.admit(&e, t.now); err != nil {
+			return Result{}, err
+		}
+	}
+	return Result{Seq: t.append(e), UserID: d.UserID, Board: t.shownBoard(e.At)}, nil
+}
+
+func (t *trial) shownBoard(at Instant) Board {
+	if t.request.Period == "" {
+		return Overall
+	}
+	return Board{Period: t.request.Period.name(t.contest.local(at))}
+}
+
+func (t *trial) voidOrUnvoid(d *Draft) (Result, error) {
+	target, err := t.target(d)
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{Seq: t.setVoid(target, d.Kind), UserID: target.UserID}, nil
+}
+
+// target returns the score that a draft is about.
+func (t *trial) target(d *Draft) (Event, error) {
+	e, found := t.find(d.TargetID)
+	name := fmt.Sprintf("event_id %q", d.TargetID)
+	if d.TargetID == "" {
+		e, found = t.bySeq[d.TargetSeq]
+		name = fmt.Sprint("seq ", d.TargetSeq)
+	}
+	switch {
+	case !found:
+		return e, NotFound.Errorf("event_not_found", "there is no event with %s", name)
+	case e.Kind != KindScore:
+		return e, Conflict.Errorf("not_a_score", "the event with %s is of kind %s, and only a score can be voided or replaced", name, e.Kind)
+	}
+	return e, nil
+}
+
+// setVoid appends a void or an unvoid, unless the score is so already.
+func (t *trial) setVoid(score Event, kind EventKind) (seq int64) {
+	if t.isVoid(score) == (kind == KindVoid) {
+		return 0
+	}
+	return t.append(Event{Kind: kind, UserID: score.UserID, At: t.now, TargetSeq: score.Seq})
+}
+
+func (t *trial) isVoid(score Event) bool {
+	if record := t.record(score.UserID); record != nil && record.Whole {
+		return record.isVoid(score.Seq)
+	}
+	return t.void[score.Seq]
+}
+
+// enter appends a hide, an unhide, a division or a removal, unless it would
+// change nothing.
+func (t *trial) enter(d *Draft) Result {
+	e := Event{Kind: d.Kind, UserID: d.UserID, At: t.now, Divisions: d.divisions()}
+	record := t.record(d.UserID)
+	entrant := record.Entrant
+	if entrant.enter(&e); !entrant.Equal(record.Entrant) || d.Kind == KindRemove && len(record.scores()) > 0 {
+		return Result{Seq: t.append(e), UserID: d.UserID}
+	}
+	return Result{UserID: d.UserID}
+}
+
+// show puts the user's entry, as it now is, in a result.
+func (t *trial) show(i int) error {
+	result := &t.results[i]
+	record := t.record(result.UserID)
+	if result.Board == Overall {
+		result.Board = record.home()
+	}
+	if entry, ok := record.Entry(result.Board); ok && !t.request.Bulk {
+		result.Entry = &entry
+	}
+	if t.copies[result.UserID] == nil {
+		return nil
+	}
+	return record.checkRange(t.contest)
+}
+
+// settle replays the records that need it, and finishes their results.
+func (t *trial) settle() error {
+	stale := slices.DeleteFunc(slices.Collect(maps.Values(t.copies)), func(r *Record) bool { return !r.stale })
+	if len(stale) > 0 && t.replayed > maxReplayEvents {
+		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; try again, and send them in batches")
+	}
+	for _, record := range stale {
+		*record = *record.Replay(t.contest)
+		t.replayed += len(record.Log)
+	}
+	for _, i := range t.waiting {
+		if err := t.show(i); err != nil {
+			return &ItemError{Index: i, Err: err}
+		}
+	}
+	for _, record := range stale { // one may have lost a score to another user's draft
+		if err := record.checkRange(t.contest); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // find looks for an event by its id, in the log and in this transaction.
 func (t *trial) find(eventID string) (Event, bool) {
-	if eventID == "" {
-		return Event{}, false
-	}
-	key := KeyOfEvent(eventID)
-	if e, ok := t.newKeys[key]; ok {
+	if e, ok := t.newByID[eventID]; ok {
 		return e, true
 	}
-	e, ok := t.byKey[key]
-	return e, ok
+	return t.known(eventID)
 }
 
 func (t *trial) record(userID string) *Record {
@@ -111,10 +195,10 @@ func (t *trial) append(e Event) int64 {
 	e.Seq = t.contest.Seq + int64(len(t.newEvents)) + 1
 	t.newEvents = append(t.newEvents, e)
 	if t.copies == nil {
-		t.copies, t.newKeys = map[string]*Record{}, map[EventKey]Event{}
+		t.copies, t.newByID = map[string]*Record{}, map[string]Event{}
 	}
 	if e.EventID != "" {
-		t.newKeys[KeyOfEvent(e.EventID)] = e
+		t.newByID[e.EventID] = e
 	}
 	if t.copies[e.UserID] == nil {
 		t.copies[e.UserID] = t.record(e.UserID).clone()
@@ -129,8 +213,10 @@ func (t *trial) accept() {
 		if !e.AtGiven {
 			t.contest.Clock = t.now
 		}
+		if e.EventID != "" {
+			t.byKey[KeyOfEvent(e.EventID)] = e
+		}
 	}
 	t.events = append(t.events, t.newEvents...)
-	maps.Copy(t.byKey, t.newKeys)
 	maps.Copy(t.changed, t.copies)
 }

@@ -3,7 +3,6 @@ package repository
 import (
 	"database/sql"
 	"slices"
-	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
@@ -95,22 +94,23 @@ func (tx *Tx) count(changes []ranking.BoardChange) error {
 
 // countRows gathers the edits of several boards, to be written together.
 type countRows struct {
-	roots          []boardRow
-	emptied        []string
-	saved, deleted []rangeRow
+	roots            []boardRow
+	saved            []rangeRow
+	emptied, deleted []condition
 }
 
 func (rows *countRows) add(st *Standing, edits ranges.Edits) {
 	contestID, board, tree := st.Contest.ID, st.Board.String(), &st.tree
 	if tree.Root.Count == 0 {
-		rows.emptied, tree.Height = append(rows.emptied, board), 0
+		rows.emptied, tree.Height = append(rows.emptied, where("board = ?", board)), 0
 		return
 	}
 	rows.roots = append(rows.roots, boardRow{contestID, board, tree.Root.Count, tree.Height, tree.Root.Stamp})
 	for id, r := range edits {
 		row := rangeRow{ContestID: contestID, Board: board, Level: id.Level, Score: id.First.Score, Tiebreak: id.First.Tiebreak()}
 		if r == nil {
-			rows.deleted = append(rows.deleted, row)
+			rows.deleted = append(rows.deleted,
+				where("board = ? AND level = ? AND score = ? AND tiebreak = ?", board, row.Level, row.Score, row.Tiebreak))
 		} else {
 			row.Entries, row.Stamp = r.Count, r.Stamp
 			rows.saved = append(rows.saved, row)
@@ -119,22 +119,27 @@ func (rows *countRows) add(st *Standing, edits ranges.Edits) {
 }
 
 func (tx *Tx) saveCounts(rows countRows) error {
-	for _, table := range []string{"boards", "ranges"} {
-		if err := deleteEach(tx, table, rows.emptied, func(board string) condition { return where("board = ?", board) }); err != nil {
-			return err
-		}
-	}
-	err := deleteEach(tx, "ranges", rows.deleted, func(r rangeRow) condition {
-		return where("board = ? AND level = ? AND score = ? AND tiebreak = ?", r.Board, r.Level, r.Score, r.Tiebreak)
-	})
-	if err != nil {
+	if err := tx.deleteRows("boards", rows.emptied...); err != nil {
 		return err
 	}
-	key := strings.Fields("contest_id board level score tiebreak")
-	if err := insert(tx.sql.Clauses(overwriting(key, "entries", "stamp")), tx.db, rows.saved); err != nil {
+	if err := tx.deleteRows("ranges", append(rows.emptied, rows.deleted...)...); err != nil {
 		return err
 	}
-	return insert(tx.sql.Clauses(overwriting(key[:2], "total", "height", "stamp")), tx.db, rows.roots)
+	if err := upsert(tx, rows.saved, "contest_id board level score tiebreak", "entries", "stamp"); err != nil {
+		return err
+	}
+	return upsert(tx, rows.roots, "contest_id board", "total", "height", "stamp")
+}
+
+// Boards lists the boards that have entries.
+func (s *Snapshot) Boards() ([]ranking.Board, error) {
+	var names []string
+	err := s.from("boards", primary).Order("board").Pluck("board", &names).Error
+	boards := make([]ranking.Board, len(names))
+	for i, name := range names {
+		boards[i] = ranking.ParseBoard(name)
+	}
+	return boards, err
 }
 
 // rangeStore is a board as package ranges reads it.

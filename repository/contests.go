@@ -3,6 +3,7 @@ package repository
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"gorm.io/gorm"
@@ -25,11 +26,12 @@ type contestRow struct {
 func (contestRow) TableName() string { return "contests" }
 
 func rowOfContest(c *ranking.Contest) (contestRow, error) {
-	settings, err := json.Marshal(c.Settings)
+	settings, settingsErr := json.Marshal(c.Settings)
+	upkeep, err := json.Marshal(c.Upkeep)
 	return contestRow{
-		ContestID: c.ID, Settings: string(settings), Upkeep: "{}",
+		ContestID: c.ID, Settings: string(settings), Upkeep: string(upkeep),
 		Seq: c.Seq, Clock: int64(c.Clock), Version: c.Version.Counter, Nonce: c.Version.Nonce,
-	}, err
+	}, errors.Join(settingsErr, err)
 }
 
 func (r contestRow) contest() (*ranking.Contest, error) {
@@ -37,7 +39,7 @@ func (r contestRow) contest() (*ranking.Contest, error) {
 		ID: r.ContestID, Settings: ranking.DefaultSettings(),
 		Seq: r.Seq, Clock: ranking.Instant(r.Clock), Version: ranking.Version{Counter: r.Version, Nonce: r.Nonce},
 	}
-	if err := json.Unmarshal([]byte(r.Settings), &c.Settings); err != nil {
+	if err := errors.Join(json.Unmarshal([]byte(r.Settings), &c.Settings), json.Unmarshal([]byte(r.Upkeep), &c.Upkeep)); err != nil {
 		return nil, fmt.Errorf("the settings of contest %s: %w", r.ContestID, err)
 	}
 	return c, nil
@@ -63,32 +65,51 @@ func (db *DB) Contest(ctx context.Context, id string) (*ranking.Contest, error) 
 
 // Contests returns up to limit contests with ids above after, in order.
 func (db *DB) Contests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
-	var rows []contestRow
-	err := db.reads.WithContext(ctx).Where("contest_id > ? AND NOT deleted", after).
-		Order("contest_id").Limit(limit).Find(&rows).Error
-	contests := make([]*ranking.Contest, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		contests[i], err = rows[i].contest()
-	}
-	return contests, translate(err)
+	return listContests(db.reads.WithContext(ctx).Where("contest_id > ?", after).Order("contest_id").Limit(limit))
 }
 
-// CreateContest stores a new contest. It reports false if the id is taken,
-// which it still is while a deleted contest is purged.
-func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest) (created bool, err error) {
+// ContestsByID returns those of the contests that exist.
+func (db *DB) ContestsByID(ctx context.Context, ids []string) (map[string]*ranking.Contest, error) {
+	contests, err := listContests(db.reads.WithContext(ctx).Where("contest_id IN ?", ids))
+	byID := map[string]*ranking.Contest{}
+	for _, c := range contests {
+		byID[c.ID] = c
+	}
+	return byID, err
+}
+
+func listContests(query *gorm.DB) ([]*ranking.Contest, error) {
+	var rows []contestRow
+	if err := query.Where("NOT deleted").Find(&rows).Error; err != nil {
+		return nil, translate(err)
+	}
+	contests := make([]*ranking.Contest, len(rows))
+	for i := range rows {
+		var err error
+		if contests[i], err = rows[i].contest(); err != nil {
+			return nil, err
+		}
+	}
+	return contests, nil
+}
+
+// CreateContest stores a new contest and lets fn add to the transaction. It
+// reports false if the id is taken, as it is while a deleted contest is purged.
+func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx) error) (created bool, err error) {
 	row, err := rowOfContest(c)
 	if err != nil {
 		return false, err
 	}
-	err = db.transact(ctx, func(tx *gorm.DB) error {
-		err := tx.Create(&row).Error
-		created = err == nil
-		return err
+	err = db.transact(ctx, func(sql *gorm.DB) error {
+		if err := sql.Create(&row).Error; err != nil {
+			return err
+		}
+		return fn(&Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}})
 	})
 	if db.isDuplicate(err) {
 		return false, nil
 	}
-	return created, translate(err)
+	return err == nil, translate(err)
 }
 
 func lockContest(tx *gorm.DB, id string, deleted bool) (*ranking.Contest, error) {

@@ -41,6 +41,9 @@ type dialect interface {
 	migrate(ctx context.Context) ([]*goose.MigrationResult, error)
 	// insertRows is how many rows go in one INSERT.
 	insertRows() int
+	// orTerms is how many alternatives one statement may list and still have
+	// the planner seek to each.
+	orTerms() int
 	// using and ignoring name a table with a hint about one of its indexes.
 	// Statistics lag behind a board that grows fast, and a wrong plan would
 	// walk the board.

@@ -1,6 +1,11 @@
 package repository
 
 import (
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -26,7 +31,8 @@ func (eventRow) TableName() string { return "events" }
 func rowOfEvent(contestID string, e *ranking.Event) eventRow {
 	row := eventRow{
 		ContestID: contestID, Seq: e.Seq, Kind: string(e.Kind), UserID: e.UserID, At: int64(e.At), AtGiven: e.AtGiven,
-		EventID: e.EventID, Task: e.Task, Score: e.Score, Penalty: e.Penalty,
+		EventID: e.EventID, Task: e.Task, Score: e.Score, Penalty: e.Penalty, Replaces: e.Replaces,
+		TargetSeq: e.TargetSeq, Divisions: joinDivisions(e.Divisions),
 	}
 	if e.EventID != "" {
 		key := ranking.KeyOfEvent(e.EventID)
@@ -38,8 +44,29 @@ func rowOfEvent(contestID string, e *ranking.Event) eventRow {
 func (r *eventRow) event() ranking.Event {
 	return ranking.Event{
 		Seq: r.Seq, Kind: ranking.EventKind(r.Kind), UserID: r.UserID, At: ranking.Instant(r.At), AtGiven: r.AtGiven,
-		EventID: r.EventID, Task: r.Task, Score: r.Score, Penalty: r.Penalty,
+		EventID: r.EventID, Task: r.Task, Score: r.Score, Penalty: r.Penalty, Replaces: r.Replaces,
+		TargetSeq: r.TargetSeq, Divisions: splitDivisions(r.Divisions),
 	}
+}
+
+// A division has no control characters, so a line break can part them.
+func joinDivisions(divisions []string) string { return strings.Join(divisions, "\n") }
+
+func splitDivisions(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(text, "\n")
+}
+
+func findEvents(query *gorm.DB) ([]ranking.Event, error) {
+	var rows []eventRow
+	err := query.Find(&rows).Error
+	events := make([]ranking.Event, len(rows))
+	for i := range rows {
+		events[i] = rows[i].event()
+	}
+	return events, err
 }
 
 // Append adds events to the log.
@@ -54,17 +81,73 @@ func (tx *Tx) Append(events []ranking.Event) error {
 // EventsByKey implements [ranking.Archive].
 func (s *Snapshot) EventsByKey(keys []ranking.EventKey) (map[ranking.EventKey]ranking.Event, error) {
 	found := map[ranking.EventKey]ranking.Event{}
-	if len(keys) == 0 {
-		return found, nil
-	}
 	values := make([][]byte, len(keys))
 	for i := range keys {
 		values[i] = keys[i][:]
 	}
-	var rows []eventRow
-	err := s.from("events", "events_by_key").Where("event_key IN ?", values).Find(&rows).Error
-	for i := range rows {
-		found[ranking.EventKey(rows[i].EventKey)] = rows[i].event()
+	for chunk := range slices.Chunk(values, maxListItems) {
+		var rows []eventRow
+		if err := s.from("events", "events_by_key").Where("event_key IN ?", chunk).Find(&rows).Error; err != nil {
+			return nil, err
+		}
+		for i := range rows {
+			found[ranking.EventKey(rows[i].EventKey)] = rows[i].event()
+		}
+	}
+	return found, nil
+}
+
+// EventsBySeq implements [ranking.Archive].
+func (s *Snapshot) EventsBySeq(seqs []int64) (map[int64]ranking.Event, error) {
+	if len(seqs) == 0 {
+		return nil, nil
+	}
+	events, err := findEvents(s.from("events", primary).Where("seq IN ?", seqs))
+	found := map[int64]ranking.Event{}
+	for _, e := range events {
+		found[e.Seq] = e
 	}
 	return found, err
+}
+
+// Voids implements [ranking.Archive].
+func (s *Snapshot) Voids(scores []ranking.Event) (map[int64]bool, error) {
+	seqs := map[string][]int64{}
+	for _, e := range scores {
+		seqs[e.UserID] = append(seqs[e.UserID], e.Seq)
+	}
+	var terms []condition
+	for user := range seqs {
+		terms = append(terms, where("user_id = ? AND target_seq IN ?", user, seqs[user]))
+	}
+	void := map[int64]bool{}
+	for matches := range anyOf(s.db, terms) {
+		events, err := findEvents(s.from("events", "events_by_user").Where(matches).Order("user_id, target_seq, seq"))
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range events {
+			void[e.TargetSeq] = e.Kind == ranking.KindVoid
+		}
+	}
+	return void, nil
+}
+
+// An EventFilter selects from the log. An empty UserID or Task matches any.
+type EventFilter struct {
+	After, Through int64 // seq
+	UserID, Task   string
+	Limit          int
+}
+
+// Events returns events in seq order.
+func (s *Snapshot) Events(f EventFilter) ([]ranking.Event, error) {
+	query := s.from("events", primary)
+	if f.UserID != "" {
+		query = s.from("events", "events_by_user").Where("user_id = ?", f.UserID)
+	}
+	if f.Task != "" {
+		query = query.Where("task = ?", f.Task)
+	}
+	return findEvents(query.Where("seq > ? AND seq <= ?", f.After, f.Through).Order("seq").Limit(f.Limit))
 }

@@ -2,6 +2,7 @@ package repository
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -72,6 +73,38 @@ func TestNoReadWalksATieOrABoard(t *testing.T) {
 			require.NoError(t, err)
 		}), 50_000, "a plain COUNT(*) must show on the meter")
 	})
+}
+
+func TestAWriteCostsTheSameForAUserWithALongLog(t *testing.T) {
+	db := newMySQL(t)
+	_, err := db.Write(t.Context(), "c", func(tx *Tx) error {
+		_, err := tx.Contest.Configure(ranking.Patch{"periods": []byte(`["weekly"]`)}, 0)
+		return err
+	})
+	require.NoError(t, err)
+	draft := func(user, n int) ranking.Draft {
+		d := scoreDraft(user, 1)
+		d.EventID, d.Task, d.At, d.AtGiven = fmt.Sprint(user, "-", n), fmt.Sprint("task", n), ranking.Instant(n), true
+		return d
+	}
+	drafts := []ranking.Draft{draft(2, 1)}
+	for n := range 10_000 {
+		drafts = append(drafts, draft(1, 1+n))
+	}
+	for chunk := range slices.Chunk(drafts, 1000) {
+		require.NoError(t, submit(t, db, chunk))
+	}
+	cost := func(d ranking.Draft) (rows int) {
+		_, err := db.Write(t.Context(), "c", func(tx *Tx) error {
+			rows = examined(t, &tx.Snapshot, func() { require.NoError(t, fold(tx, []ranking.Draft{d})) })
+			return nil
+		})
+		require.NoError(t, err)
+		return rows
+	}
+	require.Equal(t, cost(draft(2, 20_000)), cost(draft(1, 20_000)), "a new score")
+	require.Equal(t, cost(draft(2, 1)), cost(draft(1, 1)), "a retry")
+	require.Greater(t, cost(draft(1, 0)), 10_000, "a late score replays the log")
 }
 
 // SQLite has no counter to read, but its plan shows where it seeks.

@@ -11,7 +11,10 @@ type JobKind string
 
 // The kinds of job.
 const (
-	JobPurge JobKind = "purge" // delete the rows of a deleted contest
+	JobPurge  JobKind = "purge"  // delete the rows of a deleted contest
+	JobSweep  JobKind = "sweep"  // replay every user, to build boards
+	JobPrune  JobKind = "prune"  // delete the boards that are no longer kept
+	JobFollow JobKind = "follow" // keep a series up with its sources, for good
 )
 
 // A Job is background work that is owed to a contest.
@@ -25,15 +28,33 @@ type Job struct {
 // TableName is for GORM.
 func (Job) TableName() string { return "jobs" }
 
-// DueJobs returns up to limit jobs that are due, the longest waiting first.
+// DueJobs returns up to limit jobs that are due. Those of series, which
+// are always due, come last.
 func (db *DB) DueJobs(ctx context.Context, now ranking.Instant, limit int) ([]Job, error) {
 	var jobs []Job
-	err := db.reads.WithContext(ctx).Where("due_at <= ?", int64(now)).Order("due_at").Limit(limit).Find(&jobs).Error
+	err := db.reads.WithContext(ctx).Where("due_at <= ?", int64(now)).Order("due_at DESC").Limit(limit).Find(&jobs).Error
 	return jobs, translate(err)
+}
+
+// ContestsWithJob returns the ids of the contests that have a job of this kind.
+func (db *DB) ContestsWithJob(ctx context.Context, kind JobKind) (ids []string, err error) {
+	err = db.reads.WithContext(ctx).Model(Job{}).Where("kind = ?", string(kind)).Pluck("contest_id", &ids).Error
+	return ids, translate(err)
+}
+
+// Job returns the contest's job of this kind, if it has one.
+func (s *Snapshot) Job(kind JobKind) (job Job, found bool, err error) {
+	result := s.sql.Where("contest_id = ? AND kind = ?", s.Contest.ID, string(kind)).Find(&job)
+	return job, result.RowsAffected > 0, result.Error
 }
 
 // SaveJob creates or replaces the contest's job of this kind.
 func (tx *Tx) SaveJob(kind JobKind, due ranking.Instant, progress string) error {
 	job := Job{ContestID: tx.Contest.ID, Kind: kind, DueAt: due, Progress: progress}
-	return tx.sql.Clauses(overwriting([]string{"contest_id", "kind"}, "due_at", "progress")).Create(&job).Error
+	return upsert(tx, []Job{job}, "contest_id kind", "due_at", "progress")
+}
+
+// EndJob deletes the contest's job of this kind.
+func (tx *Tx) EndJob(kind JobKind) error {
+	return tx.deleteRows("jobs", where("kind = ?", string(kind)))
 }

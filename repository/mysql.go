@@ -125,6 +125,8 @@ func migrateUp(ctx context.Context, d goose.Dialect, pool *sql.DB, folder string
 
 func (mysqlDialect) insertRows() int { return 2500 }
 
+func (mysqlDialect) orTerms() int { return maxStatementParts }
+
 func (mysqlDialect) using(table, index string) string {
 	return table + " FORCE INDEX (" + index + ")"
 }

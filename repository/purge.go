@@ -28,7 +28,7 @@ func (tx *Tx) Delete() error {
 	if err := tx.sql.Exec("DELETE FROM jobs WHERE contest_id = ?", tx.Contest.ID).Error; err != nil {
 		return err
 	}
-	return tx.SaveJob(JobPurge, 0, "")
+	return tx.SaveJob(JobPurge, 1, "")
 }
 
 // Purge deletes up to limit rows of a deleted contest and reports whether any
@@ -55,4 +55,29 @@ func (db *DB) Purge(ctx context.Context, contestID string, limit int) (more bool
 		return false, nil // another instance finished it
 	}
 	return more, translate(err)
+}
+
+// Prune deletes up to limit entries of a board that is no longer kept, with
+// their cells, and returns how many that was.
+func (tx *Tx) Prune(b ranking.Board, limit int) (int, error) {
+	st, err := tx.Standing(b)
+	if err != nil {
+		return 0, err
+	}
+	entries, err := st.List(0, limit)
+	if err != nil {
+		return 0, err
+	}
+	if len(entries) == 0 { // only a count that was altered by hand leaves such a board
+		return 0, tx.saveCounts(countRows{emptied: []condition{where("board = ?", b.String())}})
+	}
+	userIDs, revisions := make([]string, len(entries)), make([]ranking.Revision, len(entries))
+	for i, e := range entries {
+		userIDs[i], revisions[i] = e.UserID, ranking.Revision{Old: &ranking.Record{UserID: e.UserID}, New: &ranking.Record{}}
+		revisions[i].Old.SetTally(b, ranking.Tally{Key: e.Key})
+	}
+	if err := tx.deleteRows("cells", where("user_id IN ? AND board = ?", userIDs, b.String())); err != nil {
+		return 0, err
+	}
+	return len(entries), tx.Revise(revisions)
 }

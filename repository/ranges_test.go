@@ -31,7 +31,7 @@ func checkAgainstSortedSlice(t *testing.T, db *DB) (entries int) {
 		require.NoError(t, st.sql.Table("scores").Find(&rows).Error)
 		sorted := make([]ranking.Entry, len(rows))
 		for i, row := range rows {
-			sorted[i] = ranking.Entry{UserID: row.UserID, Key: row.tally().Key}
+			sorted[i] = ranking.Entry{UserID: row.UserID, Key: ranking.KeyOf(row.Score, row.Tiebreak)}
 		}
 		slices.SortFunc(sorted, func(a, b ranking.Entry) int { return a.Compare(b.Key) })
 		entries = len(sorted)

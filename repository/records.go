@@ -2,103 +2,179 @@ package repository
 
 import (
 	"cmp"
+	"database/sql"
 	"slices"
+
+	"gorm.io/gorm"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// A scoreRow is a row of scores or, with its Board, of board_scores.
-type scoreRow struct {
-	ContestID     string
-	UserID        string
-	Score         int64
-	Tiebreak      []byte
-	LastAt        int64
-	PlainScore    int64
-	PlainPenalty  int64
-	PlainAttempts int64
+// records holds what has been read of some users, by their ids.
+type records map[string]*ranking.Record
+
+func newRecords(userIDs []string) records {
+	rs := make(records, len(userIDs))
+	for _, id := range userIDs {
+		rs.of(id)
+	}
+	return rs
 }
 
-func (scoreRow) TableName() string { return "scores" }
-
-func rowOfTally(contestID, userID string, t ranking.Tally) scoreRow {
-	return scoreRow{
-		ContestID: contestID, UserID: userID, Score: t.Score, Tiebreak: t.Tiebreak(), LastAt: int64(t.LastAt),
-		PlainScore: t.Plain.Score, PlainPenalty: t.Plain.Penalty, PlainAttempts: t.Plain.Attempts,
+func (rs records) of(userID string) *ranking.Record {
+	if rs[userID] == nil {
+		rs[userID] = &ranking.Record{UserID: userID}
 	}
-}
-
-func (r *scoreRow) tally() ranking.Tally {
-	return ranking.Tally{
-		Key: ranking.KeyOf(r.Score, r.Tiebreak), LastAt: ranking.Instant(r.LastAt),
-		Plain: ranking.Cell{Score: r.PlainScore, Penalty: r.PlainPenalty, Attempts: r.PlainAttempts},
-	}
+	return rs[userID]
 }
 
 // Records implements [ranking.Archive].
-func (s *Snapshot) Records(userIDs []string, _ []ranking.Board) (map[string]*ranking.Record, error) {
-	records := make(map[string]*ranking.Record, len(userIDs))
-	for _, id := range userIDs {
-		records[id] = &ranking.Record{UserID: id}
-	}
+func (s *Snapshot) Records(userIDs []string) (map[string]*ranking.Record, error) {
+	rs := newRecords(userIDs)
 	if len(userIDs) == 0 {
-		return records, nil
+		return rs, nil
 	}
-	var rows []scoreRow
-	err := s.from("scores", primary).Where("user_id IN ?", userIDs).Find(&rows).Error
-	for i := range rows {
-		records[rows[i].UserID].SetTally(ranking.Overall, rows[i].tally())
+	users := where("user_id IN ?", userIDs)
+	if err := s.readTallies(rs, "scores", users); err != nil {
+		return nil, err
 	}
-	return records, err
+	if err := s.readEntrants(rs, users); err != nil {
+		return nil, err
+	}
+	hidden := slices.DeleteFunc(slices.Clone(userIDs), func(id string) bool { return !rs[id].Hidden })
+	return rs, s.Extend(rs, map[ranking.Slot][]string{{Board: ranking.Board{View: ranking.Hidden}}: hidden})
+}
+
+// Extend implements [ranking.Archive].
+func (s *Snapshot) Extend(rs map[string]*ranking.Record, users map[ranking.Slot][]string) error {
+	tallies, cells := slotTerms(users)
+	for matches := range anyOf(s.db, tallies) {
+		if err := s.readTallies(rs, "board_scores", matches); err != nil {
+			return err
+		}
+	}
+	for matches := range anyOf(s.db, cells) {
+		if err := s.readCells(rs, matches); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// slotTerms names rows of board_scores and of cells.
+func slotTerms(users map[ranking.Slot][]string) (tallies, cells []condition) {
+	for slot, ids := range users {
+		switch {
+		case len(ids) == 0:
+		case slot.Task == "":
+			tallies = append(tallies, where("user_id IN ? AND board = ?", ids, slot.Board.String()))
+		default:
+			cells = append(cells, where("user_id IN ? AND board = ? AND task = ?", ids, slot.Board.String(), slot.Task))
+		}
+	}
+	return tallies, cells
 }
 
 // WholeRecords implements [ranking.Archive].
 func (s *Snapshot) WholeRecords(userIDs []string) (map[string]*ranking.Record, error) {
-	records, err := s.Records(userIDs, nil)
-	if err != nil || len(userIDs) == 0 {
-		return records, err
+	rs := newRecords(userIDs)
+	if len(userIDs) == 0 {
+		return rs, nil
 	}
-	var rows []eventRow
-	err = s.from("events", "events_by_user").Where("user_id IN ?", userIDs).Find(&rows).Error
-	slices.SortFunc(rows, func(a, b eventRow) int { return cmp.Compare(a.Seq, b.Seq) })
-	for i := range rows {
-		r := records[rows[i].UserID]
-		r.Log = append(r.Log, rows[i].event())
-	}
-	for _, r := range records {
-		r.Whole = true
-	}
-	return records, err
+	return rs, s.readWhole(rs, where("user_id IN ?", userIDs))
 }
 
-// Revise stores the difference between each old record and its new one.
-func (tx *Tx) Revise(revisions []ranking.Revision) error {
-	var upserts []scoreRow
-	var deletes []string
-	change := ranking.BoardChange{Board: ranking.Overall}
-	for _, r := range revisions {
-		old, had := r.Old.Tallies[ranking.Overall]
-		next, has := r.New.Tallies[ranking.Overall]
-		if has && old != next {
-			upserts = append(upserts, rowOfTally(tx.Contest.ID, r.New.UserID, next))
-		} else if had && !has {
-			deletes = append(deletes, r.Old.UserID)
-		}
-		if had && old.Key != next.Key {
-			change.Removed = append(change.Removed, ranking.Entry{UserID: r.Old.UserID, Key: old.Key})
-		}
-		if has && old.Key != next.Key {
-			change.Added = append(change.Added, ranking.Entry{UserID: r.New.UserID, Key: next.Key})
-		}
+// NextRecords returns the whole records of the users after one, in order of
+// id, about as many as have so many events. It includes users who have rows
+// but no events. last is the user to go on from, or "" at the end.
+func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record, last string, err error) {
+	users := where("user_id > ?", after)
+	err = s.from("events", "events_by_user").Where(users).Order("user_id").Offset(events).Limit(1).Select("user_id").Scan(&last).Error
+	if err != nil {
+		return nil, "", err
 	}
-	if len(deletes) > 0 {
-		if err := tx.sql.Exec("DELETE FROM scores WHERE contest_id = ? AND user_id IN ?", tx.Contest.ID, deletes).Error; err != nil {
+	if last != "" {
+		users = where("user_id > ? AND user_id <= ?", after, last)
+	}
+	rs := records{}
+	err = s.readWhole(rs, users)
+	for _, r := range rs {
+		list = append(list, r)
+	}
+	slices.SortFunc(list, func(a, b *ranking.Record) int { return cmp.Compare(a.UserID, b.UserID) })
+	return list, last, err
+}
+
+func (s *Snapshot) readWhole(rs records, users condition) error {
+	events, err := findEvents(s.from("events", "events_by_user").Where(users))
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(events, func(a, b ranking.Event) int { return cmp.Compare(a.Seq, b.Seq) })
+	for _, e := range events {
+		r := rs.of(e.UserID)
+		r.Log = append(r.Log, e)
+	}
+	for _, table := range []string{"scores", "board_scores"} {
+		if err := s.readTallies(rs, table, users); err != nil {
 			return err
 		}
 	}
-	upsert := overwriting([]string{"contest_id", "user_id"}, "score", "tiebreak", "last_at", "plain_score", "plain_penalty", "plain_attempts")
-	if err := insert(tx.sql.Clauses(upsert), tx.db, upserts); err != nil {
+	if err := s.readCells(rs, users); err != nil {
 		return err
 	}
-	return tx.count([]ranking.BoardChange{change})
+	err = s.readEntrants(rs, users)
+	for _, r := range rs {
+		r.Whole = true
+	}
+	return err
+}
+
+// selecting reads some columns of the contest's rows by their primary key.
+func (s *Snapshot) selecting(columns, table string, rows condition) *gorm.DB {
+	return s.sql.Raw("SELECT "+columns+" FROM "+s.db.using(table, primary)+" WHERE contest_id = ? AND ?", s.Contest.ID, rows)
+}
+
+func (s *Snapshot) readTallies(rs records, table string, rows condition) error {
+	boardColumn := "board"
+	if table == "scores" {
+		boardColumn = "''" // which parses as the overall board
+	}
+	columns := "user_id, score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts, " + boardColumn
+	var userID, board string
+	var t ranking.Tally
+	var tiebreak sql.RawBytes
+	return eachRow(s.selecting(columns, table, rows), func(rows *sql.Rows) error {
+		err := rows.Scan(&userID, &t.Score, &tiebreak, (*int64)(&t.LastAt), &t.Plain.Score, &t.Plain.Penalty, &t.Plain.Attempts, &board)
+		t.Key = ranking.KeyOf(t.Score, tiebreak)
+		rs.of(userID).SetTally(ranking.ParseBoard(board), t)
+		return err
+	})
+}
+
+func (s *Snapshot) readCells(rs records, rows condition) error {
+	var userID, board, task string
+	var cell ranking.Cell
+	return eachRow(s.selecting("user_id, board, task, score, penalty, attempts", "cells", rows), func(rows *sql.Rows) error {
+		err := rows.Scan(&userID, &board, &task, &cell.Score, &cell.Penalty, &cell.Attempts)
+		rs.of(userID).SetCell(ranking.Slot{Board: ranking.ParseBoard(board), Task: task}, cell)
+		return err
+	})
+}
+
+func (s *Snapshot) readEntrants(rs records, rows condition) error {
+	var userID, divisions string
+	var hidden bool
+	return eachRow(s.selecting("user_id, hidden, divisions", "entrants", rows), func(rows *sql.Rows) error {
+		err := rows.Scan(&userID, &hidden, &divisions)
+		rs.of(userID).Entrant = ranking.Entrant{Hidden: hidden, Divisions: splitDivisions(divisions)}
+		return err
+	})
+}
+
+// Hidden returns up to limit hidden users with ids above after, in order.
+func (s *Snapshot) Hidden(after string, limit int) (ids []string, err error) {
+	err = s.from("entrants", "entrants_hidden").Where("hidden = TRUE AND user_id > ?", after).
+		Order("user_id").Limit(limit).Pluck("user_id", &ids).Error
+	return ids, err
 }

@@ -21,7 +21,7 @@ func ready(t *testing.T, db *DB, err error) *DB {
 	require.NoError(t, err)
 	c := &ranking.Contest{ID: "c", Settings: ranking.DefaultSettings()}
 	c.Operator = ranking.Set
-	_, err = db.CreateContest(t.Context(), c)
+	_, err = db.CreateContest(t.Context(), c, func(*Tx) error { return nil })
 	require.NoError(t, err)
 	return db
 }
@@ -47,21 +47,23 @@ func scoreDraft(user int, score int64) ranking.Draft {
 
 // submit commits drafts, all at one time.
 func submit(t *testing.T, db *DB, drafts []ranking.Draft) error {
-	request := ranking.Request{Drafts: drafts, Bulk: true}
-	_, err := db.Write(t.Context(), "c", func(tx *Tx) error {
-		ledger, err := ranking.OpenLedger(tx.Contest, 1, tx, []ranking.Request{request})
-		if err != nil {
-			return err
-		}
-		if _, err := ledger.Apply(request); err != nil {
-			return err
-		}
-		if err := tx.Append(ledger.Events()); err != nil {
-			return err
-		}
-		return tx.Revise(ledger.Revisions())
-	})
+	_, err := db.Write(t.Context(), "c", func(tx *Tx) error { return fold(tx, drafts) })
 	return err
+}
+
+func fold(tx *Tx, drafts []ranking.Draft) error {
+	request := ranking.Request{Drafts: drafts, Bulk: true}
+	ledger, err := ranking.OpenLedger(tx.Contest, 1, tx, []ranking.Request{request})
+	if err != nil {
+		return err
+	}
+	if _, err := ledger.Apply(request); err != nil {
+		return err
+	}
+	if err := tx.Append(ledger.Events()); err != nil {
+		return err
+	}
+	return tx.Revise(ledger.Revisions())
 }
 
 // load scores the users u0 to uN-1, in that order.

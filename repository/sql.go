@@ -2,6 +2,7 @@ package repository
 
 import (
 	"database/sql"
+	"iter"
 	"slices"
 	"strings"
 
@@ -66,17 +67,28 @@ func insert[Row any](into *gorm.DB, d dialect, rows []Row) error {
 	return nil
 }
 
-// deleteEach deletes the contest's rows that match any of the items.
-func deleteEach[Item any](tx *Tx, table string, items []Item, matches func(Item) condition) error {
-	for chunk := range slices.Chunk(items, maxStatementParts) {
-		terms := make([]condition, len(chunk))
-		for i, item := range chunk {
-			// SQLite seeks for each term only if that term has the whole key.
-			terms[i] = where("(contest_id = ? AND ?)", tx.Contest.ID, matches(item))
+// anyOf yields conditions that together match what any of the terms does.
+func anyOf(d dialect, terms []condition) iter.Seq[condition] {
+	return func(yield func(condition) bool) {
+		for chunk := range slices.Chunk(terms, d.orTerms()) {
+			if !yield(where("(?)", join(chunk, " OR "))) {
+				return
+			}
 		}
-		if err := tx.sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND (?)", tx.Contest.ID, join(terms, " OR ")).Error; err != nil {
+	}
+}
+
+// deleteRows deletes the contest's rows that match any of the terms.
+func (tx *Tx) deleteRows(table string, terms ...condition) error {
+	for matches := range anyOf(tx.db, terms) {
+		if err := tx.sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND ?", tx.Contest.ID, matches).Error; err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// upsert writes rows over any that have their key.
+func upsert[Row any](tx *Tx, rows []Row, key string, columns ...string) error {
+	return insert(tx.sql.Clauses(overwriting(strings.Fields(key), columns...)), tx.db, rows)
 }

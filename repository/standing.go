@@ -112,6 +112,36 @@ func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
 	return counts, nil
 }
 
+// maxReplyCells bounds the cells that one read may ask for.
+const maxReplyCells = 100_000
+
+// Cells returns the users' cells by task, with "" for the scores that name none.
+func (st *Standing) Cells(userIDs []string) (map[string]map[string]ranking.Cell, error) {
+	cells, count := map[string]map[string]ranking.Cell{}, 0
+	if len(userIDs) == 0 {
+		return cells, nil
+	}
+	query := st.sql.Raw(
+		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts FROM ? AND user_id IN ? AND plain_attempts > 0 UNION ALL "+
+			"SELECT user_id, task, score, penalty, attempts FROM "+st.db.using("cells", primary)+
+			" WHERE contest_id = ? AND user_id IN ? AND board = ? LIMIT ?",
+		st.byUser(), userIDs, st.Contest.ID, userIDs, st.Board.String(), maxReplyCells+1)
+	err := eachRow(query, func(rows *sql.Rows) error {
+		if count++; count > maxReplyCells {
+			return ranking.InvalidField("tasks", "would list more than %d cells; ask for fewer entries", maxReplyCells)
+		}
+		var userID, task string
+		var cell ranking.Cell
+		err := rows.Scan(&userID, &task, &cell.Score, &cell.Penalty, &cell.Attempts)
+		if cells[userID] == nil {
+			cells[userID] = map[string]ranking.Cell{}
+		}
+		cells[userID][task] = cell
+		return err
+	})
+	return cells, err
+}
+
 func scanEntries(query *gorm.DB, expected int) ([]ranking.Entry, error) {
 	entries := make([]ranking.Entry, 0, expected)
 	var e ranking.Entry

@@ -1,0 +1,64 @@
+package ranking
+
+import "time"
+
+// MaxClockLead is how far ahead of the server's clock a given `at` may be.
+const MaxClockLead = 5 * time.Minute
+
+// admit refuses a new score that breaks the contest's rules.
+func (s *Settings) admit(e *Event, now Instant) error {
+	if s.Operator == ICPC {
+		accepted, _ := Decimal{Units: 1}.Scale(s.Decimals)
+		switch {
+		case !e.AtGiven && e.Replaces == "":
+			return InvalidField("at", "is required under icpc: give the time of the submission, so that judging delay is no penalty")
+		case e.Score != 0 && e.Score != accepted:
+			return InvalidField("score", "must be 1 for accepted or 0 for rejected under icpc")
+		case e.Penalty != 0:
+			return InvalidField("penalty", "is worked out by the operator icpc; leave it out")
+		}
+	}
+	switch {
+	case e.At > now.Add(MaxClockLead):
+		return InvalidField("at", "is more than 5 minutes ahead of the server's clock, which reads %s", now)
+	case s.StartsAt != nil && e.At < *s.StartsAt:
+		return Conflict.Errorf("not_started", "at is %s, before the contest's starts_at of %s", e.At, *s.StartsAt)
+	case s.EndsAt != nil && e.At >= *s.EndsAt:
+		return Conflict.Errorf("ended", "at is %s, and the contest's ends_at is %s", e.At, *s.EndsAt)
+	}
+	return nil
+}
+
+// Preview refuses a score that the contest would refuse whatever its log held.
+func (c *Contest) Preview(d *Draft, now Instant) error {
+	if err := d.Check(); err != nil {
+		return err
+	}
+	if c.IsSeries() {
+		return errSeries
+	}
+	e, err := c.scoreOf(d, now)
+	if err != nil || e.Replaces != "" {
+		return err
+	}
+	return c.admit(&e, now)
+}
+
+// scoreOf scales a draft.
+func (s *Settings) scoreOf(d *Draft, now Instant) (e Event, err error) {
+	e = Event{
+		Kind: KindScore, UserID: d.UserID, At: d.timeOr(now), AtGiven: d.AtGiven,
+		EventID: d.EventID, Task: d.Task, Penalty: d.Penalty, Replaces: d.TargetID,
+	}
+	e.Score, err = d.Score.Scale(s.Decimals)
+	return e, err
+}
+
+func (d *Draft) timeOr(now Instant) Instant {
+	if d.AtGiven {
+		return d.At
+	}
+	return now
+}
+
+var errSeries = Conflict.Errorf("is_series", "a series takes its scores from its sources; write to one of those")

@@ -1,0 +1,144 @@
+package ranking
+
+import (
+	"iter"
+	"maps"
+	"slices"
+)
+
+// An Archive is the stored past of a contest, as far as a Ledger needs it.
+type Archive interface {
+	// EventsByKey and EventsBySeq return those of the events that exist.
+	EventsByKey(keys []EventKey) (map[EventKey]Event, error)
+	EventsBySeq(seqs []int64) (map[int64]Event, error)
+	// Voids says which of these scores are void.
+	Voids(scores []Event) (map[int64]bool, error)
+	// Records returns a record for each user, with its Entrant and its tally on
+	// their home board.
+	Records(userIDs []string) (map[string]*Record, error)
+	// Extend adds to records what is stored in some slots of some users.
+	Extend(records map[string]*Record, users map[Slot][]string) error
+	// WholeRecords returns a whole record for each user.
+	WholeRecords(userIDs []string) (map[string]*Record, error)
+}
+
+// OpenLedger prepares for requests, which must then be applied in this order.
+// The caller holds the contest's lock.
+func OpenLedger(c *Contest, now Instant, archive Archive, requests []Request) (*Ledger, error) {
+	c.Age(now)
+	l := &Ledger{contest: c, now: max(now, c.Clock), changed: map[string]*Record{}}
+	drafts := func(yield func(*Draft) bool) {
+		for _, r := range requests {
+			for i := range r.Drafts {
+				if !yield(&r.Drafts[i]) {
+					return
+				}
+			}
+		}
+	}
+	if err := l.readEvents(archive, drafts); err != nil {
+		return nil, err
+	}
+	return l, l.readRecords(archive, drafts)
+}
+
+// readEvents reads the events that drafts retry or target.
+func (l *Ledger) readEvents(archive Archive, drafts iter.Seq[*Draft]) (err error) {
+	var keys []EventKey
+	var seqs []int64
+	for d := range drafts {
+		for _, id := range [...]string{d.EventID, d.TargetID} {
+			if id != "" {
+				keys = append(keys, KeyOfEvent(id))
+			}
+		}
+		if d.TargetSeq != 0 {
+			seqs = append(seqs, d.TargetSeq)
+		}
+	}
+	if l.byKey, err = archive.EventsByKey(keys); err != nil {
+		return err
+	}
+	if l.bySeq, err = archive.EventsBySeq(seqs); err != nil {
+		return err
+	}
+	l.void, err = archive.Voids(slices.Collect(maps.Values(l.byKey)))
+	return err
+}
+
+// readRecords reads as much of each user's record as the drafts will touch.
+func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err error) {
+	users := map[string]bool{}
+	for d := range drafts {
+		users[d.UserID] = true
+	}
+	delete(users, "")
+	if l.stored, err = archive.Records(slices.Collect(maps.Keys(users))); err != nil {
+		return err
+	}
+	replay := l.usersToReplay(drafts)
+	whole, err := archive.WholeRecords(slices.Collect(maps.Keys(replay)))
+	if err != nil {
+		return err
+	}
+	maps.Copy(l.stored, whole)
+
+	slots := map[Slot][]string{}
+	for d := range drafts {
+		if d.Kind != KindScore || replay[d.UserID] {
+			continue
+		}
+		at, record := d.timeOr(l.now), l.stored[d.UserID]
+		if first, retry := l.known(d.EventID); retry {
+			at = first.At
+		}
+		for _, b := range l.contest.boardsOf(record.Entrant, at) {
+			if b != record.home() {
+				slots[Slot{Board: b}] = append(slots[Slot{Board: b}], d.UserID)
+			}
+			if d.Task != "" {
+				slots[Slot{b, d.Task}] = append(slots[Slot{b, d.Task}], d.UserID)
+			}
+		}
+	}
+	return archive.Extend(l.stored, slots)
+}
+
+// usersToReplay foresees whose logs are needed. It assumes that every request
+// succeeds: one that fails can only make a later score less late.
+func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) map[string]bool {
+	replay, targeted := map[string]bool{}, map[string]bool{}
+	latest := map[string]Instant{}
+	for d := range drafts {
+		if _, retry := l.known(d.EventID); retry {
+			continue
+		}
+		if d.TargetID != "" || d.TargetSeq != 0 {
+			target, _ := l.known(d.TargetID)
+			replay[target.UserID], replay[l.bySeq[d.TargetSeq].UserID], targeted[d.TargetID] = true, true, true
+		}
+		at := d.timeOr(l.now)
+		last, seen := latest[d.UserID]
+		if d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.contest, at) {
+			replay[d.UserID] = true
+		} else {
+			latest[d.UserID] = at
+		}
+	}
+	for d := range drafts { // a target may be written in this very transaction
+		if d.EventID != "" && targeted[d.EventID] {
+			replay[d.UserID] = true
+		}
+	}
+	delete(replay, "")
+	return replay
+}
+
+// known finds an event by its id, among those read or accepted.
+func (l *Ledger) known(eventID string) (Event, bool) {
+	if eventID == "" {
+		return Event{}, false
+	}
+	e, ok := l.byKey[KeyOfEvent(eventID)]
+	return e, ok
+}

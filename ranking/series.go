@@ -1,0 +1,72 @@
+package ranking
+
+import "github.com/shopspring/decimal"
+
+// A series is a contest like any other, except in who writes its log. Each of
+// its score events states a user's whole entry, as worked out from the sources.
+
+const maxSources = 64
+
+// A Source is a board that counts towards a series.
+type Source struct {
+	ContestID string   `json:"contest_id"`
+	Period    string   `json:"period,omitzero"`
+	Weight    *Decimal `json:"weight"`
+}
+
+// IsSeries reports whether the contest is a weighted sum of others.
+func (s *Settings) IsSeries() bool { return len(s.Sources) > 0 }
+
+func (s *Settings) checkSeries() error {
+	for _, source := range s.Sources {
+		if len(s.Sources) > maxSources || source.Weight == nil || CheckContestID(source.ContestID) != nil {
+			return badSetting("sources")
+		}
+	}
+	timed := len(s.Periods) > 0 || s.FreezeAt != nil || s.StartsAt != nil || s.EndsAt != nil
+	if s.IsSeries() && (timed || s.Operator != Add) {
+		return InvalidField("sources", "makes a series, which has no operator, periods, freeze_at, starts_at or ends_at; set those on its sources")
+	}
+	return nil
+}
+
+// SourceBoard returns the board that a series takes from the contest of one of
+// its sources: what the public sees. A private series may use private contests.
+func (c *Contest) SourceBoard(source Source, from *Contest, now Instant) (Board, error) {
+	switch {
+	case from.IsSeries() || from.ID == c.ID:
+		return Board{}, InvalidField("sources", "names %s, and a series cannot be a source", from.ID)
+	case from.Private && !c.Private:
+		return Board{}, InvalidField("sources", "names the private contest %s; make the series private too", from.ID)
+	}
+	return from.Board(Filter{Period: source.Period}, true, now)
+}
+
+// A Sum is one user's weighted total, so far.
+type Sum struct {
+	points     decimal.Decimal
+	achievedAt Instant
+	counted    bool
+}
+
+// Add counts the user's entry on a source.
+func (s *Sum) Add(source Source, from *Contest, e Entry) {
+	s.points = s.points.Add(from.Points(e.Score).exact().Mul(source.Weight.exact()))
+	if !s.counted || e.AchievedAt > s.achievedAt {
+		s.achievedAt, s.counted = e.AchievedAt, true
+	}
+}
+
+// Restate returns the draft that brings a user's record in a series to a sum,
+// or false if it is there already. Nobody is there to be refused, so a sum of
+// more than 15 digits stops at the largest score.
+func (c *Contest) Restate(r *Record, sum Sum) (Draft, bool) {
+	entry, has := r.Entry(r.home())
+	if !sum.counted {
+		return Draft{Kind: KindRemove, UserID: r.UserID}, has
+	}
+	limit := decimal.NewFromInt(MaxScore)
+	units := decimal.Max(limit.Neg(), decimal.Min(limit, sum.points.Shift(int32(c.Decimals)).Round(0))).IntPart()
+	draft := Draft{Kind: KindScore, UserID: r.UserID, Score: Decimal{Units: units, Places: c.Decimals}, At: sum.achievedAt, AtGiven: true}
+	return draft, !has || entry.Score != c.oriented(units) || entry.AchievedAt != sum.achievedAt
+}

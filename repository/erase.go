@@ -1,0 +1,56 @@
+package repository
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// Erase takes a user off every board and turns each of their events into a
+// stub, which keeps only its seq and the hash of its event id.
+func (tx *Tx) Erase(userID string) error {
+	rs, err := tx.WholeRecords([]string{userID})
+	if err != nil {
+		return err
+	}
+	if err := tx.Revise([]ranking.Revision{{Old: rs[userID], New: &ranking.Record{UserID: userID}}}); err != nil {
+		return err
+	}
+	return stubEvents(tx.sql, tx.db, tx.Contest.ID, userID)
+}
+
+func stubEvents(sql *gorm.DB, d dialect, contestID, userID string) error {
+	return sql.Exec("UPDATE "+d.using("events", "events_by_user")+` SET kind = ?, user_id = '', at = 0, at_given = FALSE,
+		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, divisions = ''
+		WHERE contest_id = ? AND user_id = ?`, string(ranking.KindErased), contestID, userID).Error
+}
+
+// Knows reports whether a user has events in a contest.
+func (db *DB) Knows(ctx context.Context, contestID, userID string) (bool, error) {
+	var seqs []int64
+	err := db.reads.WithContext(ctx).Raw("SELECT seq FROM "+db.using("events", "events_by_user")+
+		" WHERE contest_id = ? AND user_id = ? LIMIT 1", contestID, userID).Scan(&seqs).Error
+	return len(seqs) > 0, translate(err)
+}
+
+// EraseFromDeleted erases a user from a contest that waits to be purged, whose
+// counts no longer matter.
+func (db *DB) EraseFromDeleted(ctx context.Context, contestID, userID string) error {
+	err := db.transact(ctx, func(sql *gorm.DB) error {
+		if _, err := lockContest(sql, contestID, true); err != nil {
+			return err
+		}
+		for _, table := range []string{"scores", "board_scores", "cells", "entrants"} {
+			if err := sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND user_id = ?", contestID, userID).Error; err != nil {
+				return err
+			}
+		}
+		return stubEvents(sql, db, contestID, userID)
+	})
+	if ranking.KindOf(err) == ranking.NotFound {
+		return nil // the purge has finished
+	}
+	return translate(err)
+}

@@ -1,0 +1,169 @@
+package repository
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+type scoreRow struct {
+	ContestID     string
+	UserID        string
+	Score         int64
+	Tiebreak      []byte
+	LastAt        int64
+	PlainScore    int64
+	PlainPenalty  int64
+	PlainAttempts int64
+}
+
+func (scoreRow) TableName() string { return "scores" }
+
+type boardScoreRow struct {
+	Row   scoreRow `gorm:"embedded"`
+	Board string
+}
+
+func (boardScoreRow) TableName() string { return "board_scores" }
+
+type cellRow struct {
+	ContestID string
+	UserID    string
+	Board     string
+	Task      string
+	Score     int64
+	Penalty   int64
+	Attempts  int64
+}
+
+func (cellRow) TableName() string { return "cells" }
+
+type entrantRow struct {
+	ContestID string
+	UserID    string
+	Hidden    bool
+	Divisions string
+}
+
+func (entrantRow) TableName() string { return "entrants" }
+
+// Revise stores the difference between each old record and its new one. It is
+// the only code that writes entries, so counts and the cache cannot miss one.
+func (tx *Tx) Revise(revisions []ranking.Revision) error {
+	d := delta{contestID: tx.Contest.ID, gone: map[ranking.Slot][]string{}, changes: map[ranking.Board]ranking.BoardChange{}}
+	for _, r := range revisions {
+		d.compareTallies(r)
+		d.compareCells(r)
+		d.compareEntrants(r)
+	}
+	if err := d.deleteFrom(tx); err != nil {
+		return err
+	}
+	if err := d.writeTo(tx); err != nil {
+		return err
+	}
+	return tx.count(slices.Collect(maps.Values(d.changes)))
+}
+
+// A delta is the rows to write and to delete, gathered by table.
+type delta struct {
+	contestID    string
+	scores       []scoreRow
+	boardScores  []boardScoreRow
+	cells        []cellRow
+	entrants     []entrantRow
+	gone         map[ranking.Slot][]string // users who lose a tally or a cell
+	goneEntrants []string
+	changes      map[ranking.Board]ranking.BoardChange
+}
+
+func (d *delta) compareTallies(r ranking.Revision) {
+	userID := r.Old.UserID
+	for b, old := range r.Old.Tallies {
+		next, has := r.New.Tallies[b]
+		if !has {
+			d.gone[ranking.Slot{Board: b}] = append(d.gone[ranking.Slot{Board: b}], userID)
+		}
+		if !has || next.Key != old.Key {
+			change := d.changes[b]
+			change.Board, change.Removed = b, append(change.Removed, ranking.Entry{UserID: userID, Key: old.Key})
+			d.changes[b] = change
+		}
+	}
+	for b, next := range r.New.Tallies {
+		old := r.Old.Tallies[b]
+		if next != old {
+			d.saveTally(b, userID, next)
+		}
+		if next.Key != old.Key {
+			change := d.changes[b]
+			change.Board, change.Added = b, append(change.Added, ranking.Entry{UserID: userID, Key: next.Key})
+			d.changes[b] = change
+		}
+	}
+}
+
+func (d *delta) saveTally(b ranking.Board, userID string, t ranking.Tally) {
+	row := scoreRow{d.contestID, userID, t.Score, t.Tiebreak(), int64(t.LastAt), t.Plain.Score, t.Plain.Penalty, t.Plain.Attempts}
+	if b == ranking.Overall {
+		d.scores = append(d.scores, row)
+	} else {
+		d.boardScores = append(d.boardScores, boardScoreRow{row, b.String()})
+	}
+}
+
+func (d *delta) compareCells(r ranking.Revision) {
+	for slot := range r.Old.Cells {
+		if _, has := r.New.Cells[slot]; !has {
+			d.gone[slot] = append(d.gone[slot], r.Old.UserID)
+		}
+	}
+	for slot, next := range r.New.Cells {
+		if next != r.Old.Cells[slot] {
+			d.cells = append(d.cells, cellRow{d.contestID, r.Old.UserID, slot.Board.String(), slot.Task, next.Score, next.Penalty, next.Attempts})
+		}
+	}
+}
+
+func (d *delta) compareEntrants(r ranking.Revision) {
+	switch next := r.New.Entrant; {
+	case next.Equal(r.Old.Entrant):
+	case next.Equal(ranking.Entrant{}):
+		d.goneEntrants = append(d.goneEntrants, r.Old.UserID)
+	default:
+		d.entrants = append(d.entrants, entrantRow{d.contestID, r.Old.UserID, next.Hidden, joinDivisions(next.Divisions)})
+	}
+}
+
+func (d *delta) deleteFrom(tx *Tx) error {
+	overall := ranking.Slot{Board: ranking.Overall}
+	terms := map[string][]condition{}
+	for table, users := range map[string][]string{"scores": d.gone[overall], "entrants": d.goneEntrants} {
+		if len(users) > 0 {
+			terms[table] = []condition{where("user_id IN ?", users)}
+		}
+	}
+	delete(d.gone, overall)
+	terms["board_scores"], terms["cells"] = slotTerms(d.gone)
+	for table := range terms {
+		if err := tx.deleteRows(table, terms[table]...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *delta) writeTo(tx *Tx) error {
+	tally := []string{"score", "tiebreak", "last_at", "plain_score", "plain_penalty", "plain_attempts"}
+	if err := upsert(tx, d.scores, "contest_id user_id", tally...); err != nil {
+		return err
+	}
+	if err := upsert(tx, d.boardScores, "contest_id user_id board", tally...); err != nil {
+		return err
+	}
+	if err := upsert(tx, d.cells, "contest_id user_id board task", "score", "penalty", "attempts"); err != nil {
+		return err
+	}
+	return upsert(tx, d.entrants, "contest_id user_id", "hidden", "divisions")
+}

@@ -47,3 +47,21 @@ func (a *api) needAPIKey(c *gin.Context) error {
 	}
 	return nil
 }
+
+// trusts reports whether a reader holds a key. Only a read key may be in the
+// URL, where proxies and browsers would record it.
+func (a *api) trusts(p *params) bool {
+	key := bearer(p.c)
+	trusted := a.apiKeys.has(key) || a.readKeys.has(key) || a.readKeys.has(p.query.Get("key"))
+	if trusted {
+		p.c.Header("Cache-Control", "private, no-cache")
+	}
+	return trusted
+}
+
+func (a *api) needReadKey(c *gin.Context) error {
+	if !a.trusts(readParams(c)) {
+		return ranking.NeedsReadKey("this route")
+	}
+	return nil
+}

@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"encoding/base64"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
@@ -23,15 +22,11 @@ type contestsReply struct {
 
 func (a *api) listContests(c *gin.Context) error {
 	p := readParams(c)
-	limit := p.limit(defaultContestsLimit)
-	after, err := base64.RawURLEncoding.DecodeString(p.text("cursor"))
-	if err != nil || len(after) > 0 && ranking.CheckContestID(string(after)) != nil {
-		p.refuse(ranking.InvalidField("cursor", "must be the next_cursor of an earlier page, unchanged"))
-	}
+	limit, after := p.limit(defaultContestsLimit), p.afterID()
 	if p.err != nil {
 		return p.err
 	}
-	contests, more, err := a.service.Contests(c.Request.Context(), string(after), limit)
+	contests, more, err := a.service.PublicContests(c.Request.Context(), after, limit)
 	if err != nil {
 		return err
 	}
@@ -40,7 +35,7 @@ func (a *api) listContests(c *gin.Context) error {
 		list.Contests = append(list.Contests, contestReply{contest.ID, contest.Settings})
 	}
 	if more {
-		list.NextCursor = base64.RawURLEncoding.EncodeToString([]byte(contests[len(contests)-1].ID))
+		list.NextCursor = cursorAfter(contests[len(contests)-1].ID)
 	}
 	return reply(c, http.StatusOK, list)
 }
@@ -52,6 +47,9 @@ func (a *api) getContest(c *gin.Context) error {
 		return p.err
 	}
 	contest, err := a.service.Contest(c.Request.Context(), id)
+	if err == nil {
+		err = contest.Admit(a.trusts(p))
+	}
 	if err != nil {
 		return err
 	}

@@ -15,25 +15,30 @@ import (
 
 // Config is what the HTTP API is made of.
 type Config struct {
-	Service *service.Service
-	Log     *slog.Logger
-	APIKeys []string
+	Service  *service.Service
+	Log      *slog.Logger
+	APIKeys  []string
+	ReadKeys []string
 	// Compare enables source=, with which anyone can make the database scan a board.
 	Compare bool
 }
 
 type api struct {
-	service *service.Service
-	log     *slog.Logger
-	apiKeys keyring
-	compare bool
+	service  *service.Service
+	log      *slog.Logger
+	apiKeys  keyring
+	readKeys keyring
+	compare  bool
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }
 
 // New returns the handler of every route.
 func New(config Config) *gin.Engine {
-	a := &api{service: config.Service, log: config.Log, apiKeys: newKeyring(config.APIKeys), compare: config.Compare}
+	a := &api{
+		service: config.Service, log: config.Log, compare: config.Compare,
+		apiKeys: newKeyring(config.APIKeys), readKeys: newKeyring(config.ReadKeys),
+	}
 
 	r := gin.New()
 	r.ForwardedByClientIP = false
@@ -53,7 +58,7 @@ func (a *api) route(r *gin.Engine) {
 	public := func(path string, h handler) {
 		r.Match([]string{http.MethodGet, http.MethodHead}, path, handle(h))
 	}
-	keyed := r.Group("", handle(a.needAPIKey))
+	keyed, trusted := r.Group("", handle(a.needAPIKey)), r.Group("", handle(a.needReadKey))
 
 	public("/healthz", a.health)
 	public("/readyz", a.ready)
@@ -68,7 +73,21 @@ func (a *api) route(r *gin.Engine) {
 	public("/contests/:id/leaderboard/:user_id", a.getRank)
 	keyed.POST("/contests/:id/scores", handle(a.addScore))
 	keyed.POST("/contests/:id/scores/batch", handle(a.addScores))
-	keyed.DELETE("/contests/:id/leaderboard/:user_id", handle(a.removeEntry))
+
+	trusted.GET("/contests/:id/events", handle(a.getEvents))
+	trusted.GET("/contests/:id/hidden", handle(a.getHidden))
+	keyed.PUT("/contests/:id/events/:seq/void", a.correct(ranking.KindVoid))
+	keyed.DELETE("/contests/:id/events/:seq/void", a.correct(ranking.KindUnvoid))
+	keyed.PUT("/contests/:id/scores/:event_id/void", a.correct(ranking.KindVoid))
+	keyed.DELETE("/contests/:id/scores/:event_id/void", a.correct(ranking.KindUnvoid))
+	keyed.PUT("/contests/:id/hidden/:user_id", a.correct(ranking.KindHide))
+	keyed.DELETE("/contests/:id/hidden/:user_id", a.correct(ranking.KindUnhide))
+	keyed.PUT("/contests/:id/entrants/:user_id", a.correct(ranking.KindDivision))
+	keyed.DELETE("/contests/:id/leaderboard/:user_id", a.correct(ranking.KindRemove))
+
+	keyed.POST("/v1/scores", handle(a.addPoints))
+	public("/v1/scores", a.getGameTop)
+	public("/v1/scores/:user_id", a.getGameRank)
 
 	public("/users/:user_id", a.getUser)
 	keyed.PUT("/users/:user_id", handle(a.putUser))

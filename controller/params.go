@@ -2,6 +2,7 @@ package controller
 
 import (
 	"cmp"
+	"encoding/base64"
 	"net/url"
 	"slices"
 	"strconv"
@@ -81,20 +82,37 @@ func (p *params) integer(name string, fallback, lowest, highest int64) int64 {
 
 func (p *params) limit(fallback int64) int { return int(p.integer("limit", fallback, 1, maxLimit)) }
 
-// unsupported refuses parameters that would change the answer if they worked.
-func (p *params) unsupported(names ...string) {
-	for _, name := range names {
-		if p.query.Has(name) {
-			p.refuse(ranking.Invalid.Errorf("unsupported", "%s is not supported by this version", name))
-		}
+// id reads an optional id from the query.
+func (p *params) id(name string) string {
+	id := p.text(name)
+	if id != "" {
+		p.refuse(ranking.CheckID(name, id))
 	}
+	return id
 }
+
+// afterID reads the cursor of a list that is ordered by id; see cursorAfter.
+func (p *params) afterID() string {
+	id, err := base64.RawURLEncoding.DecodeString(p.text("cursor"))
+	if err != nil || len(id) > 0 && ranking.CheckID("cursor", string(id)) != nil {
+		p.refuse(ranking.InvalidField("cursor", "must be the next_cursor of an earlier page, unchanged"))
+	}
+	return string(id)
+}
+
+func cursorAfter(id string) string { return base64.RawURLEncoding.EncodeToString([]byte(id)) }
 
 // boardQuery reads the parameters that choose a board. sources are those that
 // the route can compare.
 func (a *api) boardQuery(p *params, contestID string, sources []service.Source) service.BoardQuery {
-	p.unsupported("period", "division", "tasks", "view")
-	q := service.BoardQuery{ContestID: contestID, Fresh: p.flag("fresh"), Source: service.Source(p.text("source"))}
+	view := p.text("view")
+	if view != "" && view != "live" && view != "public" {
+		p.refuse(ranking.InvalidField("view", "must be live or public"))
+	}
+	q := service.BoardQuery{
+		ContestID: contestID, Filter: ranking.Filter{Period: p.text("period"), Division: p.id("division"), Live: view == "live"},
+		Trusted: a.trusts(p), Tasks: p.flag("tasks"), Fresh: p.flag("fresh"), Source: service.Source(p.text("source")),
+	}
 	if q.Source != "" && !a.compare {
 		p.refuse(ranking.InvalidField("source", "works only on a server started with --compare"))
 	}

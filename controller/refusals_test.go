@@ -121,7 +121,7 @@ func TestEveryRouteThatWritesNeedsAnAPIKey(t *testing.T) {
 		}
 		writes++
 		path := strings.NewReplacer(":id", "c", ":user_id", "c").Replace(route.Path)
-		for _, authorization := range []string{"", "Bearer", "Bearer wrong", "Basic " + client.APIKey, client.APIKey} {
+		for _, authorization := range []string{"", "Bearer", "Bearer " + readKey, "Bearer wrong", "Basic " + client.APIKey, client.APIKey} {
 			reply := s.With("Authorization", authorization).Do(route.Method, path+"?key="+client.APIKey, `{}`)
 			reply.Problem(http.StatusUnauthorized)
 			require.Equal(t, "Bearer", reply.Header.Get("WWW-Authenticate"))

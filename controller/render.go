@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,6 +39,9 @@ func renderRank(p *service.Page, own *service.Row, neighbors bool) *service.Body
 // appendBoard opens an object with the fields that every read of a board has.
 func appendBoard(b []byte, p *service.Page) []byte {
 	b = appendString(append(b, `{"contest_id":`...), p.Contest.ID)
+	if p.Period != "" {
+		b = appendString(append(b, `,"period":`...), p.Period)
+	}
 	return strconv.AppendInt(append(b, `,"total":`...), p.Total, 10)
 }
 
@@ -62,6 +67,22 @@ func appendRow(b []byte, c *ranking.Contest, r *service.Row) []byte {
 	}
 	if r.Profile.AvatarURL != "" {
 		b = appendString(append(b, `,"avatar_url":`...), r.Profile.AvatarURL)
+	}
+	if r.Cells != nil {
+		b = appendCells(append(b, `,"tasks":`...), c, r.Cells)
+	}
+	return append(b, '}')
+}
+
+func appendCells(b []byte, c *ranking.Contest, cells map[string]ranking.Cell) []byte {
+	b = append(b, '{')
+	for i, task := range slices.Sorted(maps.Keys(cells)) {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = c.Points(cells[task].Score).Append(append(appendString(b, task), `:{"score":`...))
+		b = strconv.AppendInt(append(b, `,"penalty":`...), cells[task].Penalty, 10)
+		b = append(strconv.AppendInt(append(b, `,"attempts":`...), cells[task].Attempts, 10), '}')
 	}
 	return append(b, '}')
 }

@@ -59,7 +59,9 @@ func newBody(json []byte) *service.Body {
 func sendBody(c *gin.Context, body *service.Body) error {
 	header := c.Writer.Header()
 	header["Etag"] = []string{body.ETag}
-	header["Cache-Control"] = revalidate
+	if header["Cache-Control"] == nil {
+		header["Cache-Control"] = revalidate
+	}
 	if held := c.GetHeader("If-None-Match"); held == "*" || strings.Contains(held, body.ETag) {
 		setTraceHeaders(c)
 		c.AbortWithStatus(http.StatusNotModified)

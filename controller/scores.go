@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
@@ -10,45 +11,46 @@ import (
 )
 
 type scoreRequest struct {
-	UserID  scalar `json:"user_id"`
-	Score   scalar `json:"score"`
-	Penalty scalar `json:"penalty"`
-	At      scalar `json:"at"`
-	EventID scalar `json:"event_id"`
+	UserID   scalar `json:"user_id"`
+	Score    scalar `json:"score"`
+	Penalty  scalar `json:"penalty"`
+	At       scalar `json:"at"`
+	EventID  scalar `json:"event_id"`
+	Task     scalar `json:"task"`
+	Replaces scalar `json:"replaces"`
 }
 
 type scoresRequest struct {
 	Scores []scoreRequest `json:"scores"`
 }
 
-func (r *scoreRequest) draft() (d ranking.Draft, err error) {
-	d.Kind = ranking.KindScore
-	if d.UserID, err = r.UserID.requiredID("user_id"); err != nil {
-		return d, err
-	}
-	if d.EventID, err = r.EventID.id("event_id"); err != nil {
-		return d, err
-	}
-	if !r.Score.given() {
-		return d, ranking.InvalidField("score", "is required")
-	}
-	if d.Score, err = ranking.ParseDecimal("score", r.Score.text); err != nil {
-		return d, err
+func (r *scoreRequest) draft() (ranking.Draft, error) { return r.draftWith("score") }
+
+// draftWith is told what the request calls its score.
+func (r *scoreRequest) draftWith(scoreField string) (ranking.Draft, error) {
+	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.given()}
+	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr error
+	d.UserID, userErr = r.UserID.requiredID("user_id")
+	d.EventID, eventErr = r.EventID.id("event_id")
+	d.Task, taskErr = r.Task.id("task")
+	d.TargetID, replacesErr = r.Replaces.id("replaces")
+	if d.Score, scoreErr = ranking.ParseDecimal(scoreField, r.Score.text); !r.Score.given() {
+		scoreErr = ranking.InvalidField(scoreField, "is required")
 	}
 	if r.Penalty.given() {
-		if d.Penalty, err = ranking.ParseInteger("penalty", r.Penalty.text); err != nil {
-			return d, err
-		}
+		d.Penalty, penaltyErr = ranking.ParseInteger("penalty", r.Penalty.text)
 	}
-	if d.AtGiven = r.At.given(); d.AtGiven {
-		d.At, err = ranking.ParseInstant("at", r.At.text)
+	if d.AtGiven {
+		d.At, atErr = ranking.ParseInstant("at", r.At.text)
 	}
-	return d, err
+	return d, cmp.Or(userErr, scoreErr, penaltyErr, atErr, eventErr, taskErr, replacesErr)
 }
 
 type resultReply struct {
 	Seq       int64       `json:"seq"`
 	Duplicate bool        `json:"duplicate"`
+	Void      bool        `json:"void,omitzero"`
+	Period    string      `json:"period,omitzero"`
 	Entry     *entryReply `json:"entry"`
 }
 
@@ -67,7 +69,7 @@ type entryReply struct {
 func replyOfReceipt(receipt service.Receipt) []resultReply {
 	replies := make([]resultReply, len(receipt.Results))
 	for i, r := range receipt.Results {
-		replies[i] = resultReply{Seq: r.Seq, Duplicate: r.Duplicate}
+		replies[i] = resultReply{Seq: r.Seq, Duplicate: r.Duplicate, Void: r.Void, Period: r.Board.Period}
 		if e := r.Entry; e != nil {
 			replies[i].Entry = &entryReply{
 				Rank: r.Rank, UserID: e.UserID, Score: receipt.Contest.Points(e.Score), Penalty: e.Penalty, AchievedAt: e.AchievedAt,
@@ -130,16 +132,4 @@ func (a *api) addScores(c *gin.Context) error {
 		return batchError{"scores", err}
 	}
 	return reply(c, http.StatusOK, resultsReply{replyOfReceipt(receipt)})
-}
-
-func (a *api) removeEntry(c *gin.Context) error {
-	p := readParams(c)
-	id, draft := p.contestID(), ranking.Draft{Kind: ranking.KindRemove, UserID: p.pathID("user_id")}
-	if p.err != nil {
-		return p.err
-	}
-	if _, err := a.service.Submit(c.Request.Context(), id, ranking.Request{Drafts: []ranking.Draft{draft}}); err != nil {
-		return err
-	}
-	return noContent(c)
 }

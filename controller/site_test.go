@@ -93,7 +93,7 @@ func (s *site) start(redisURL string) *instance {
 	in.service = service.New(service.Config{DB: in.db, Cache: in.cache, Log: log, Now: s.now})
 	t.Cleanup(in.service.Close)
 	server := httptest.NewServer(controller.New(controller.Config{
-		Service: in.service, Log: log, APIKeys: []string{"an-older-key", client.APIKey}, Compare: true,
+		Service: in.service, Log: log, APIKeys: []string{"an-older-key", client.APIKey}, ReadKeys: []string{readKey}, Compare: true,
 	}))
 	t.Cleanup(server.Close)
 	in.Client = client.New(t, server.URL)
@@ -116,6 +116,37 @@ func (s *site) redis() *redis.Client {
 	s.t.Cleanup(func() { require.NoError(s.t, r.Close()) })
 	return r
 }
+
+// finishJobs does all the background work that is due.
+func (s *site) finishJobs() {
+	for more := true; more; {
+		var err error
+		more, err = s.instances[0].service.StepJobs(s.t.Context())
+		require.NoError(s.t, err)
+	}
+}
+
+func (s *site) count(table string) (rows int) {
+	require.NoError(s.t, s.sql().QueryRow("SELECT COUNT(*) FROM "+table).Scan(&rows))
+	return rows
+}
+
+func (s *site) tables() (names []string) {
+	query := "SHOW TABLES"
+	if s.dsn == "" {
+		query = "SELECT name FROM sqlite_schema WHERE type = 'table'"
+	}
+	rows, err := s.sql().Query(query)
+	require.NoError(s.t, err)
+	for rows.Next() {
+		names = append(names, "")
+		require.NoError(s.t, rows.Scan(&names[len(names)-1]))
+	}
+	require.NoError(s.t, rows.Err())
+	return names
+}
+
+const readKey = "test-read-key"
 
 // Most tests use the one contest "c".
 const (
@@ -167,6 +198,15 @@ func (s *site) read(path string) client.Board {
 		require.Equal(s.t, first.Body, s.Public().Get(withParam(path, "source="+source)).Body, "%s from %s", path, source)
 	}
 	return first.Board()
+}
+
+// wholeBoard follows a page's cursors to the end.
+func (s *site) wholeBoard(path string) (all client.Entries) {
+	for page := s.Get(path).Board(); ; page = s.Get(path + "&cursor=" + page.NextCursor).Board() {
+		if all = append(all, page.Entries...); page.NextCursor == "" {
+			return all
+		}
+	}
 }
 
 func withParam(path, param string) string {

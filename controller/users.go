@@ -81,11 +81,14 @@ func (a *api) putUsers(c *gin.Context) error {
 func (a *api) deleteUser(c *gin.Context) error {
 	p := readParams(c)
 	id := p.pathID("user_id")
-	p.unsupported("erase")
+	remove := a.service.DeleteUser
+	if p.flag("erase") {
+		remove = a.service.Erase
+	}
 	if p.err != nil {
 		return p.err
 	}
-	if err := a.service.DeleteUser(c.Request.Context(), id); err != nil {
+	if err := remove(c.Request.Context(), id); err != nil {
 		return err
 	}
 	return noContent(c)

@@ -2,6 +2,8 @@ package service
 
 import (
 	"context"
+	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,13 +19,45 @@ func (s *Service) Contest(ctx context.Context, id string) (*ranking.Contest, err
 	return s.db.Contest(ctx, id)
 }
 
-// Contests returns up to limit contests with ids above after, and whether more follow.
-func (s *Service) Contests(ctx context.Context, after string, limit int) ([]*ranking.Contest, bool, error) {
-	defer traceOf(ctx).database(time.Now())
-	ctx, cancel := within(ctx, readTimeout)
-	defer cancel()
-	contests, err := s.db.Contests(ctx, after, limit+1)
-	return contests[:min(limit, len(contests))], len(contests) > limit, err
+// AllContests yields the contests with ids above after, in order, or an error.
+func (s *Service) AllContests(ctx context.Context, after string) iter.Seq2[*ranking.Contest, error] {
+	const perQuery = 200
+	return func(yield func(*ranking.Contest, error) bool) {
+		for {
+			reading, cancel := within(ctx, readTimeout)
+			start := time.Now()
+			contests, err := s.db.Contests(reading, after, perQuery)
+			traceOf(ctx).database(start)
+			if cancel(); err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, c := range contests {
+				if after = c.ID; !yield(c, nil) {
+					return
+				}
+			}
+			if len(contests) < perQuery {
+				return
+			}
+		}
+	}
+}
+
+// PublicContests returns up to limit contests with ids above after, and whether more follow.
+func (s *Service) PublicContests(ctx context.Context, after string, limit int) (list []*ranking.Contest, more bool, err error) {
+	for c, err := range s.AllContests(ctx, after) {
+		switch {
+		case err != nil:
+			return nil, false, err
+		case c.Private:
+		case len(list) == limit:
+			return list, true, nil
+		default:
+			list = append(list, c)
+		}
+	}
+	return list, false, nil
 }
 
 // EnsureContest creates a contest, or checks that the existing one agrees with
@@ -56,31 +90,83 @@ func (s *Service) EnsureContest(ctx context.Context, id string, p ranking.Patch)
 }
 
 func (s *Service) createContest(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, bool, error) {
-	c := &ranking.Contest{ID: id, Settings: ranking.DefaultSettings(), Version: ranking.Version{}.Next()}
-	if err := c.Configure(p); err != nil {
+	c, err := ranking.NewContest(id, p, s.now())
+	if err == nil {
+		err = s.checkSources(ctx, c)
+	}
+	if err != nil {
 		return nil, false, err
 	}
-	ctx, cancel := within(ctx, writeTimeout)
+	creating, cancel := within(ctx, writeTimeout)
 	defer cancel()
-	created, err := s.db.CreateContest(ctx, c)
+	changed := ranking.DefaultSettings().Diff(c.Settings)
+	created, err := s.db.CreateContest(creating, c, func(tx *repository.Tx) error { return s.schedule(tx, changed) })
 	if created {
 		s.dropCache(ctx, id) // in case an earlier contest of this id is still there
+		if c.IsSeries() {
+			s.hurry(ctx, id, repository.JobFollow)
+		}
 	}
 	return c, created, err
 }
 
-// Configure changes a contest's settings.
+// Configure changes a contest's settings. The boards that this calls for are
+// whole before it returns if the contest is small, and soon after if not.
 func (s *Service) Configure(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, error) {
-	return s.write(ctx, id, writeTimeout, func(tx *repository.Tx) error {
+	if err := s.checkPatchedSources(ctx, id, p); err != nil {
+		return nil, err
+	}
+	var build bool
+	c, err := s.write(ctx, id, writeTimeout, func(tx *repository.Tx) (err error) {
 		before := tx.Contest.Settings
-		if err := tx.Contest.Configure(p); err != nil {
+		if build, err = tx.Contest.Configure(p, s.now()); err != nil {
 			return err
 		}
-		if len(before.Diff(tx.Contest.Settings)) == 0 {
+		changed := before.Diff(tx.Contest.Settings)
+		if len(changed) == 0 {
 			return repository.ErrUnchanged
 		}
-		return nil
+		if build {
+			if err := tx.SaveJob(repository.JobSweep, s.now(), ""); err != nil {
+				return err
+			}
+		}
+		return s.schedule(tx, changed)
 	})
+	if err == nil && build {
+		s.hurry(ctx, id, repository.JobSweep)
+	}
+	return c, err
+}
+
+func (s *Service) checkPatchedSources(ctx context.Context, id string, p ranking.Patch) error {
+	if p["sources"] == nil && p["private"] == nil {
+		return nil
+	}
+	c, err := s.Contest(ctx, id)
+	if err != nil {
+		return err
+	}
+	if _, err := c.Configure(p, s.now()); err != nil {
+		return err
+	}
+	return s.checkSources(ctx, c)
+}
+
+// schedule stores the jobs that follow from the settings that were changed.
+func (s *Service) schedule(tx *repository.Tx, changed []string) error {
+	if slices.ContainsFunc(changed, func(name string) bool { return name == "freeze_at" || name == "periods" || name == "keep_periods" }) {
+		if err := tx.SaveJob(repository.JobPrune, s.now(), ""); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !slices.Contains(changed, "sources"):
+		return nil
+	case tx.Contest.IsSeries():
+		return tx.SaveJob(repository.JobFollow, 0, "{}")
+	}
+	return tx.EndJob(repository.JobFollow)
 }
 
 // DeleteContest makes a contest disappear at once. A small one is also purged

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
 const (
 	jobPoll      = 250 * time.Millisecond
-	jobsPerRound = 1000
+	jobsPerRound = 10_000
 	// hurryFor is how long a request works on the job that it has caused.
 	hurryFor = 2 * time.Second
 
@@ -47,7 +48,7 @@ func (s *Service) StepJobs(ctx context.Context) (more bool, err error) {
 			break
 		}
 		again, stepErr := s.step(ctx, job.ContestID, job.Kind)
-		if stepErr != nil {
+		if stepErr != nil && !ranking.IsNoContest(stepErr) { // it may just have been deleted
 			err = errors.Join(err, fmt.Errorf("%s of contest %s: %w", job.Kind, job.ContestID, stepErr))
 		}
 		more = more || again && stepErr == nil
@@ -61,6 +62,12 @@ func (s *Service) step(ctx context.Context, contestID string, kind repository.Jo
 		ctx, cancel := within(ctx, writeTimeout)
 		defer cancel()
 		return s.db.Purge(ctx, contestID, purgeRows)
+	case repository.JobSweep:
+		return s.sweep(ctx, contestID)
+	case repository.JobPrune:
+		return s.prune(ctx, contestID)
+	case repository.JobFollow:
+		return s.follow(ctx, contestID)
 	default:
 		return false, nil // left by a newer release, whose instances will do it
 	}

@@ -13,13 +13,14 @@ import (
 type Row struct {
 	ranking.Ranked
 	Profile ranking.Profile
+	Cells   map[string]ranking.Cell // by task, if asked for
 }
 
 // A Page is some rows of a board, all of one moment. It may be shared between
 // requests, and must not be changed.
 type Page struct {
 	Contest *ranking.Contest
-	Board   ranking.Board
+	Period  string // as the reply names it; empty unless the query named one
 	Total   int64
 	Rows    []Row
 	More    bool // the board goes on after the last row
@@ -46,7 +47,7 @@ func (s *Service) Read(ctx context.Context, q BoardQuery, selection ranking.Sele
 	var page *Page
 	t, err := s.top(ctx, q)
 	if err == nil {
-		page, err = s.readTop(ctx, t, selection)
+		page, err = s.readTop(ctx, q, t, selection)
 	}
 	if !errors.Is(err, errBypass) && !errors.Is(err, ranking.ErrBeyond) {
 		return page, err
@@ -54,8 +55,10 @@ func (s *Service) Read(ctx context.Context, q BoardQuery, selection ranking.Sele
 
 	traceOf(ctx).Cache = Bypass
 	err = s.readBoard(ctx, q, func(st *repository.Standing) error {
-		page, err = newPage(st.Contest, st.Board, st, selection)
-		return err
+		if page, err = newPage(st.Contest, q.periodName(st.Board), st, selection); err != nil || !q.Tasks {
+			return err
+		}
+		return addCells(st, page.Rows)
 	})
 	if err != nil {
 		return nil, err
@@ -65,16 +68,16 @@ func (s *Service) Read(ctx context.Context, q BoardQuery, selection ranking.Sele
 
 // readTop keeps a window's page with its top, so that it is built and rendered
 // once for each version.
-func (s *Service) readTop(ctx context.Context, t *top, selection ranking.Selection) (*Page, error) {
+func (s *Service) readTop(ctx context.Context, q BoardQuery, t *top, selection ranking.Selection) (*Page, error) {
 	build := func() (*Page, error) {
-		page, err := newPage(t.contest, t.board, &t.Prefix, selection)
+		page, err := newPage(t.contest, q.periodName(t.board), &t.Prefix, selection)
 		if err != nil {
 			return nil, err
 		}
 		return page, s.addProfiles(ctx, page.Rows)
 	}
 	if window, ok := selection.(ranking.Window); ok {
-		return t.keepPage(window, build)
+		return t.keepPage(pageID{window, q.periodName(t.board)}, build)
 	}
 	return build()
 }
@@ -87,7 +90,7 @@ func (s *Service) readBoard(ctx context.Context, q BoardQuery, fn func(*reposito
 		timeout = slowTimeout
 	}
 	return s.read(ctx, q.ContestID, timeout, func(snapshot *repository.Snapshot) error {
-		board, err := q.board(snapshot.Contest)
+		board, err := s.board(q, snapshot.Contest)
 		if err != nil {
 			return err
 		}
@@ -104,14 +107,26 @@ func (s *Service) readBoard(ctx context.Context, q BoardQuery, fn func(*reposito
 	})
 }
 
-func newPage(c *ranking.Contest, b ranking.Board, st ranking.Standing, selection ranking.Selection) (*Page, error) {
+func newPage(c *ranking.Contest, period string, st ranking.Standing, selection ranking.Selection) (*Page, error) {
 	excerpt, err := selection.Read(st, c.Ties)
 	if err != nil {
 		return nil, err
 	}
-	page := &Page{Contest: c, Board: b, Total: excerpt.Total, Rows: make([]Row, len(excerpt.Entries)), More: excerpt.More}
+	page := &Page{Contest: c, Period: period, Total: excerpt.Total, Rows: make([]Row, len(excerpt.Entries)), More: excerpt.More}
 	for i, e := range excerpt.Entries {
 		page.Rows[i].Ranked = e
 	}
 	return page, nil
+}
+
+func addCells(st *repository.Standing, rows []Row) error {
+	userIDs := make([]string, len(rows))
+	for i := range rows {
+		userIDs[i] = rows[i].UserID
+	}
+	cells, err := st.Cells(userIDs)
+	for i := range rows {
+		rows[i].Cells = cells[rows[i].UserID]
+	}
+	return err
 }

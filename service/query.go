@@ -1,6 +1,10 @@
 package service
 
-import "github.com/leaderboard-dev/leaderboard/ranking"
+import (
+	"cmp"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
 
 // A Source forces a read down one path, so that the paths can be compared.
 // All of them give the same answer.
@@ -21,8 +25,16 @@ const (
 // A BoardQuery says which board to read, and how.
 type BoardQuery struct {
 	ContestID string
-	Fresh     bool // compare the cache with the database first
-	Source    Source
+	ranking.Filter
+	Trusted bool // the reader holds a key
+	Tasks   bool // with each entry's cells
+	Fresh   bool // compare the cache with the database first
+	Source  Source
 }
 
-func (q BoardQuery) board(*ranking.Contest) (ranking.Board, error) { return ranking.Overall, nil }
+func (s *Service) board(q BoardQuery, c *ranking.Contest) (ranking.Board, error) {
+	return c.Board(q.Filter, q.Trusted, s.now())
+}
+
+// periodName turns "week" into the week that it stood for, and leaves "all".
+func (q BoardQuery) periodName(b ranking.Board) string { return cmp.Or(b.Period, q.Period) }

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -45,11 +46,13 @@ type Service struct {
 	log   *slog.Logger
 	clock func() time.Time
 
-	writes   *writeQueues
-	heads    relay[headQuestion, cache.Head]
-	loads    relay[BoardQuery, *top]
-	tops     *otter.Cache[boardID, *top]
-	profiles *otter.Cache[string, ranking.Profile]
+	writes      *writeQueues
+	heads       relay[headQuestion, cache.Head]
+	loads       relay[BoardQuery, *top]
+	polls       relay[string, *ranking.Contest]
+	feedWaiters atomic.Int64
+	tops        *otter.Cache[boardID, *top]
+	profiles    *otter.Cache[string, ranking.Profile]
 }
 
 // New returns a Service. Background work is done only by [Service.RunJobs].

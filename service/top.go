@@ -30,17 +30,22 @@ type top struct {
 	ranking.Prefix
 
 	mu    sync.Mutex
-	pages map[ranking.Window]func() (*Page, error)
+	pages map[pageID]func() (*Page, error)
+}
+
+type pageID struct {
+	ranking.Window
+	period string
 }
 
 // keepPage builds a window's page once for all who ask. A failure is shared
 // by those who waited for it, and then forgotten.
-func (t *top) keepPage(w ranking.Window, build func() (*Page, error)) (*Page, error) {
+func (t *top) keepPage(w pageID, build func() (*Page, error)) (*Page, error) {
 	t.mu.Lock()
 	once := t.pages[w]
 	if once == nil {
 		if once = sync.OnceValues(build); t.pages == nil {
-			t.pages = map[ranking.Window]func() (*Page, error){}
+			t.pages = map[pageID]func() (*Page, error){}
 		}
 		if len(t.pages) < maxPagesPerTop {
 			t.pages[w] = once
@@ -78,7 +83,7 @@ func (s *Service) top(ctx context.Context, q BoardQuery) (*top, error) {
 	switch needsRedis := q.Source == FromMiss || q.Source == FromZSet || q.Source == FromCache; {
 	case needsRedis && s.cache == nil:
 		return nil, ranking.InvalidField("source", "%s needs Redis, and this server runs without", q.Source)
-	case !needsRedis && (s.cache == nil || q.Source != ""):
+	case q.Tasks, !needsRedis && (s.cache == nil || q.Source != ""): // a ZSet has no cells
 		return nil, errBypass
 	case q.Source == FromMiss:
 		s.dropCache(ctx, q.ContestID)
@@ -153,7 +158,7 @@ func (s *Service) keptTop(q BoardQuery, c *ranking.Contest) *top {
 	if c == nil {
 		return nil
 	}
-	board, err := q.board(c)
+	board, err := s.board(q, c)
 	if err != nil {
 		return nil
 	}
@@ -168,7 +173,7 @@ func (s *Service) load(ctx context.Context, q BoardQuery, head cache.Head) (*top
 	if head.Contest == nil {
 		return s.fill(ctx, q, head.Ticket)
 	}
-	board, err := q.board(head.Contest)
+	board, err := s.board(q, head.Contest)
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +187,7 @@ func (s *Service) load(ctx context.Context, q BoardQuery, head cache.Head) (*top
 		return s.fill(ctx, q, now.Ticket)
 	}
 	// The settings, which choose the board, may have changed meanwhile.
-	if again, err := q.board(now.Contest); err != nil || again != board {
+	if again, err := s.board(q, now.Contest); err != nil || again != board {
 		return nil, errBypass
 	}
 	traceOf(ctx).Cache = Hit

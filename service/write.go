@@ -43,27 +43,12 @@ func (s *Service) commitBatch(ctx context.Context, contestID string, batch []*qu
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	requests := make([]ranking.Request, len(batch))
 	var timeout time.Duration
-	for i, w := range batch {
-		requests[i], timeout = w.request, max(timeout, timeoutFor(w.request))
+	for _, w := range batch {
+		timeout = max(timeout, timeoutFor(w.request))
 	}
 	_, err = s.write(ctx, contestID, timeout, func(tx *repository.Tx) error {
-		ledger, err := ranking.OpenLedger(tx.Contest, s.now(), tx, requests)
-		if err != nil {
-			return err
-		}
-		for _, w := range batch {
-			w.receipt.Contest = tx.Contest
-			w.receipt.Results, w.err = ledger.Apply(w.request)
-		}
-		if err := tx.Append(ledger.Events()); err != nil {
-			return err
-		}
-		if err := tx.Revise(ledger.Revisions()); err != nil {
-			return err
-		}
-		if err := addRanks(tx, ledger, batch); err != nil || len(ledger.Events()) > 0 {
+		if appended, err := s.fold(tx, batch); err != nil || appended {
 			return err
 		}
 		return repository.ErrUnchanged
@@ -71,28 +56,54 @@ func (s *Service) commitBatch(ctx context.Context, contestID string, batch []*qu
 	return err
 }
 
+// fold appends the events of a batch and revises the entries that they touch.
+func (s *Service) fold(tx *repository.Tx, batch []*queuedWrite) (appended bool, err error) {
+	requests := make([]ranking.Request, len(batch))
+	for i, w := range batch {
+		requests[i] = w.request
+	}
+	ledger, err := ranking.OpenLedger(tx.Contest, s.now(), tx, requests)
+	if err != nil {
+		return false, err
+	}
+	for _, w := range batch {
+		w.receipt.Contest = tx.Contest
+		w.receipt.Results, w.err = ledger.Apply(w.request)
+	}
+	if err := tx.Append(ledger.Events()); err != nil {
+		return false, err
+	}
+	if err := tx.Revise(ledger.Revisions()); err != nil {
+		return false, err
+	}
+	return len(ledger.Events()) > 0, addRanks(tx, ledger, batch)
+}
+
 // addRanks answers the requests that asked for ranks. A rank can be counted
 // only once the whole batch is stored, so the entry is of that moment too.
 func addRanks(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWrite) error {
-	var results []*ranking.Result
-	var entries []ranking.Entry
+	results := map[ranking.Board][]*ranking.Result{}
+	entries := map[ranking.Board][]ranking.Entry{}
 	for _, w := range batch {
 		for i := 0; w.request.Ranked && i < len(w.receipt.Results); i++ {
-			if entry, ok := ledger.Entry(w.request.Drafts[i].UserID, ranking.Overall); ok {
-				results, entries = append(results, &w.receipt.Results[i]), append(entries, entry)
+			r := &w.receipt.Results[i]
+			if entry, ok := ledger.Entry(r.UserID, r.Board); ok && r.Board.View != ranking.Hidden {
+				results[r.Board], entries[r.Board] = append(results[r.Board], r), append(entries[r.Board], entry)
 			}
 		}
 	}
-	if len(entries) == 0 {
-		return nil
+	for board := range results {
+		standing, err := tx.Standing(board)
+		if err != nil {
+			return err
+		}
+		ranked, err := tx.Contest.Ties.Rank(standing, entries[board])
+		if err != nil {
+			return err
+		}
+		for i, r := range results[board] {
+			r.Entry, r.Rank = &ranked[i].Entry, ranked[i].Rank
+		}
 	}
-	standing, err := tx.Standing(ranking.Overall)
-	if err != nil {
-		return err
-	}
-	ranked, err := tx.Contest.Ties.Rank(standing, entries)
-	for i := range ranked {
-		results[i].Entry, results[i].Rank = &ranked[i].Entry, ranked[i].Rank
-	}
-	return err
+	return nil
 }

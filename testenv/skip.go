@@ -58,8 +58,8 @@ func (l *skipList) announce() {
 		return
 	}
 	pkg, _, _ := strings.Cut(filepath.Base(os.Args[0]), ".test")
-	notice := fmt.Sprintf("SKIP\t%s: no %s on PATH. Use `make test` to also run:\n\t%s\n",
-		pkg, strings.Join(distinct(l.programs), " or "), strings.Join(distinct(l.tests), "\n\t"))
+	notice := fmt.Sprintf("SKIP\t%s: for want of %s (`make test` installs the servers):\n\t%s\n",
+		pkg, strings.Join(distinct(l.programs), " and "), strings.Join(distinct(l.tests), "\n\t"))
 
 	// `go test ./...` discards all that a passing package prints, unless -v is
 	// given, so the notice has to go around it.

@@ -30,6 +30,7 @@ const (
 type serveCommand struct {
 	Addr       string   `default:"127.0.0.1:8080" help:"Address to listen on."`
 	APIKey     []string `name:"api-key" placeholder:"KEY" help:"Key for writing. Repeat it, or use commas, to rotate keys. On loopback one is generated if none is given."`
+	ReadKey    []string `placeholder:"KEY" help:"Key for reading private contests, live boards and event feeds. Repeats like --api-key."`
 	Compare    bool     `help:"Enable ?source=, which lets any reader make the database scan a board. For benchmarks only."`
 	Demo       bool     `help:"Fill contest 1 if it does not exist, and keep scores moving in it."`
 	WriteBatch int      `default:"1000" placeholder:"N" help:"The most events that share one transaction (default: ${default})."`
@@ -84,14 +85,14 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	}
 
 	c.greet("http://"+listener.Addr().String(), keyFile)
-	handler := controller.New(controller.Config{Service: svc, Log: s.Log, APIKeys: c.APIKey, Compare: c.Compare})
+	handler := controller.New(controller.Config{Service: svc, Log: s.Log, APIKeys: c.APIKey, ReadKeys: c.ReadKey, Compare: c.Compare})
 	return serveUntil(ctx, listener, handler, s.Log)
 }
 
 // settleKeys makes sure that there is an API key, and returns its file if it
 // was not given.
 func (c *serveCommand) settleKeys(addr *net.TCPAddr) (file string, err error) {
-	if slices.ContainsFunc(c.APIKey, func(key string) bool { return key == "" || key != strings.TrimSpace(key) }) {
+	if slices.ContainsFunc(slices.Concat(c.APIKey, c.ReadKey), func(key string) bool { return key == "" || key != strings.TrimSpace(key) }) {
 		return "", errors.New("a key must not be empty, or begin or end with a space")
 	}
 	if len(c.APIKey) > 0 {
@@ -132,6 +133,8 @@ func serveUntil(ctx context.Context, listener net.Listener, handler http.Handler
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: replyTimeout, IdleTimeout: idleTimeout,
+		// Ending ctx ends waits and streams. Reads and writes run to their end.
+		BaseContext:    func(net.Listener) context.Context { return ctx },
 		MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}

@@ -1,0 +1,236 @@
+package controller_test
+
+import (
+	"database/sql"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+type feed struct {
+	Events []struct {
+		Seq  int
+		Kind string
+	}
+}
+
+func (s *site) feed(query string) string {
+	return fmt.Sprint(client.Decode[feed](s.Get(contest + "/events" + query).Expect(http.StatusOK)).Events)
+}
+
+func TestTheFeedHasEveryKindOfEvent(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{"decimals":1}`)
+		first := `{"user_id":"A","score":1.5,"task":"x","event_id":"a/1","at":"2025-01-01T00:00:00Z"}`
+		s.Post(scores, first).Result()
+		s.Post(scores, `{"user_id":"A","score":2,"task":"y","replaces":"a/1"}`).Result()
+		require.True(t, s.Post(scores, first).Result().Void)
+		for range 2 { // the second time changes nothing
+			s.Delete(scores + "/a%2F1/void").Expect(http.StatusNoContent)
+			s.Put(contest+"/hidden/B", "").Expect(http.StatusNoContent)
+			s.Put(contest+"/entrants/A", `{"divisions":["z","KR","z"]}`).Expect(http.StatusNoContent)
+			s.Delete(board + "/A").Expect(http.StatusNoContent)
+		}
+		require.False(t, s.Post(scores, first).Result().Void)
+		require.JSONEq(t, `{"hidden":["B"]}`, s.Get(contest+"/hidden").Body)
+		s.Delete(contest + "/hidden/B").Expect(http.StatusNoContent)
+
+		require.Equal(t, "[{1 score} {2 void} {3 score} {4 unvoid} {5 hide} {6 division} {7 remove} {8 unhide}]", s.feed(""))
+		require.Equal(t, "[{2 void} {3 score} {4 unvoid}]", s.feed("?user_id=A&after=1&limit=3"))
+		require.Equal(t, "[]", s.feed("?after=99"))
+		require.JSONEq(t, `{"events":[{"seq":3,"kind":"score","user_id":"A","score":2,"penalty":0,"task":"y","replaces":"a/1","at":"2025-01-01T00:00:00Z"}]}`,
+			s.Get(contest+"/events?task=y").Body)
+		require.Contains(t, s.Get(contest+"/events?after=5&limit=1").Body, `"divisions":["KR","z"]`)
+		s.expectRefusals([]refusal{
+			{"PUT", contest + "/events/2/void", "", 409, "only a score"},
+			{"PUT", contest + "/events/99/void", "", 404, "99"},
+			{"PUT", contest + "/events/x/void", "", 400, "seq"},
+			{"PUT", scores + "/nope/void", "", 404, "nope"},
+			{"POST", scores, `{"user_id":"A","score":2,"replaces":"nope"}`, 404, "nope"},
+			{"POST", scores, `{"user_id":"A","score":2,"replaces":"a/1","at":"2025-02-02T00:00:00Z"}`, 400, "inherited"},
+			{"PUT", contest + "/entrants/A", `{"divisions":["a","b","c","d","e"]}`, 400, "4"},
+			{"PUT", contest + "/entrants/A", `{"divisions":[null]}`, 400, "divisions"},
+			{"GET", contest + "/events?wait=31", "", 400, "wait"},
+		})
+		require.Equal(t, "[]", s.feed("?after=8"))
+	})
+}
+
+func TestAFollowerOfTheFeedMissesNothing(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{}`)
+		const writers, each = 6, 25
+		var wg sync.WaitGroup
+		defer wg.Wait()
+		for w := range writers {
+			wg.Go(func() {
+				time.Sleep(50 * time.Millisecond) // so that the first read has to wait
+				for range each {
+					_, err := s.instance(w).Try("POST", scores, scoreJSON(fmt.Sprint("u", w), 1))
+					assert.NoError(t, err)
+				}
+			})
+		}
+		for seen := 0; seen < writers*each; {
+			events := client.Decode[feed](s.instance(seen).Get(fmt.Sprint(contest, "/events?wait=30&limit=7&after=", seen))).Events
+			require.NotEmpty(t, events)
+			for _, e := range events {
+				seen++
+				require.Equal(t, seen, e.Seq)
+			}
+		}
+	})
+}
+
+func TestAHiddenUserIsOnNoBoardAndInNoCount(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{"periods":["monthly"]}`)
+		s.score("A", 100)
+		s.score("B", 50)
+		s.read(board)
+		s.Put(contest+"/hidden/A", "").Expect(http.StatusNoContent)
+		require.EqualValues(t, "101", s.score("A", 1).Entry.Score)
+		for _, query := range []string{"", "?period=month", "?user_id=A&user_id=B", "/B?around=1"} {
+			page := s.read(board + query)
+			require.Equal(t, "1 B 50", append(page.Entries, page.Neighbors...).String())
+			require.Equal(t, 1, page.Total)
+		}
+		s.Get(board + "/A").Problem(http.StatusNotFound)
+		s.Delete(contest + "/hidden/A").Expect(http.StatusNoContent)
+		s.expectPeriod("month", "1 A 101, 2 B 50")
+	})
+}
+
+func TestAContestsRulesRefuseWhatBreaksThem(t *testing.T) {
+	s := sqliteSite(t)
+	s.create(`{"operator":"icpc","starts_at":"2025-01-01T10:00:00Z","ends_at":"2025-01-01T15:00:00Z"}`)
+	submission := func(fields string) string { return `{"user_id":"A","task":"x",` + fields + `}` }
+	last := submission(`"score":1,"at":"2025-01-01T14:59:59Z","event_id":"e"`)
+	s.Post(scores, last).Result()
+	s.Patch(contest, `{"ends_at":"2025-01-01T14:00:00Z"}`).Expect(http.StatusOK)
+	require.True(t, s.Post(scores, last).Result().Duplicate, "a retry is answered even after the end")
+	s.expectRefusals([]refusal{
+		{"POST", scores, submission(`"score":1`), 400, "at is required"},
+		{"POST", scores, submission(`"score":2,"at":"2025-01-01T11:00:00Z"`), 400, "accepted"},
+		{"POST", scores, submission(`"score":1,"penalty":5,"at":"2025-01-01T11:00:00Z"`), 400, "penalty"},
+		{"POST", scores, submission(`"score":1,"at":"2025-01-01T09:59:59Z"`), 409, "starts_at"},
+		{"POST", scores, submission(`"score":1,"at":"2025-01-01T14:00:00Z"`), 409, "ends_at"},
+		{"PATCH", contest, `{"starts_at":"2025-01-01T09:00:00Z"}`, 409, "starts_at"},
+		{"PATCH", contest, `{"penalty_minutes":10}`, 409, "penalty_minutes"},
+		{"PATCH", contest, `{"ends_at":"2025-01-01T09:00:00Z"}`, 400, "ends_at"},
+		{"PATCH", contest, `{"freeze_at":"soon"}`, 400, "freeze_at"},
+		{"PATCH", contest, `{"time_zone":"Local"}`, 400, "time_zone"},
+		{"PATCH", contest, `{"periods":["yearly"]}`, 400, "periods"},
+		{"PUT", "/contests/new", `{"operator":"icpc"}`, 400, "starts_at"},
+		{"GET", board + "?view=secret", "", 400, "view"},
+	})
+}
+
+// Each rejudge turns every verdict over, so one half done would mix the two.
+func TestARejudgeIsNeverSeenHalfDone(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{}`)
+		rejudge := func(round int) {
+			var items []string
+			for u := range 20 {
+				replaces := fmt.Sprintf(`"%d-%d"`, round-1, u)
+				if round == 0 {
+					replaces = "null"
+				}
+				items = append(items, fmt.Sprintf(`{"user_id":"u%d","score":%d,"event_id":"%[2]d-%[1]d","replaces":%[3]s}`, u, round, replaces))
+			}
+			reply, err := s.instance(round).Try("POST", scores+"/batch", batchJSON(items))
+			assert.NoError(t, err)
+			assert.Equal(t, http.StatusOK, reply.Status, reply.Body)
+		}
+		rejudge(0)
+		var wg sync.WaitGroup
+		defer wg.Wait()
+		wg.Go(func() {
+			for round := 1; round <= 15; round++ {
+				rejudge(round)
+			}
+		})
+		for reads, last := 0, ""; last != "15" && !t.Failed(); reads++ {
+			entries := s.instance(reads).Get(board + []string{"", "", "?tasks=true"}[reads%3]).Board().Entries
+			require.Len(t, entries, 20)
+			require.Equal(t, entries[0].Score, entries[19].Score)
+			last = entries[0].Score.String()
+		}
+	})
+}
+
+// everything returns all that the site's tables and Redis hold, as text.
+func (s *site) everything() string {
+	var all strings.Builder
+	for _, table := range s.tables() {
+		rows, err := s.sql().Query("SELECT * FROM " + table)
+		require.NoError(s.t, err)
+		columns, err := rows.Columns()
+		require.NoError(s.t, err)
+		cells := make([]any, len(columns))
+		for i := range cells {
+			cells[i] = &sql.RawBytes{}
+		}
+		for rows.Next() {
+			require.NoError(s.t, rows.Scan(cells...))
+			for _, cell := range cells {
+				fmt.Fprintf(&all, "%s:%s ", table, *cell.(*sql.RawBytes))
+			}
+		}
+		require.NoError(s.t, rows.Err())
+	}
+	if s.redisURL != "" {
+		ctx, r := s.t.Context(), s.redis()
+		for _, key := range r.Keys(ctx, "*").Val() {
+			fmt.Fprintln(&all, "redis", key, r.HGetAll(ctx, key).Val(), r.ZRange(ctx, key, 0, -1).Val())
+		}
+	}
+	return all.String()
+}
+
+func TestAnErasedUserLeavesNoTrace(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		const secret = "jane.doe"
+		old := `{"user_id":"jane.doe","score":9,"task":"x","event_id":"jane.doe-1"}`
+		s.Put("/users/"+secret, `{"nickname":"jane.doe!"}`).Expect(http.StatusNoContent)
+		for _, id := range []string{"c", "hidden", "deleted", "evicted"} {
+			path := "/contests/" + id
+			s.Put(path, `{"periods":["daily"],"freeze_at":"2999-01-01T00:00:00Z"}`).Expect(http.StatusCreated)
+			s.Put(path+"/entrants/"+secret, `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
+			s.Post(path+"/scores/batch", batchJSON([]string{old, scoreJSON("B", 1), `{"user_id":"jane.doe","score":8,"replaces":"jane.doe-1"}`})).Results()
+			for _, query := range []string{"", "?view=live", "?period=day&division=KR"} {
+				require.Contains(t, s.Get(path+"/leaderboard"+query).Body, secret)
+			}
+		}
+		s.Put("/contests/a-series", `{"sources":[{"contest_id":"c","weight":1}]}`).Expect(http.StatusCreated)
+		require.Contains(t, s.Get("/contests/a-series/leaderboard").Body, secret)
+		s.start("").Put("/contests/hidden/hidden/"+secret, "").Expect(http.StatusNoContent) // and its cache is left behind
+		_, err := s.instance(0).db.Write(t.Context(), "deleted", (*repository.Tx).Delete)
+		require.NoError(t, err)
+		if s.redisURL != "" {
+			require.EqualValues(t, 1, s.redis().Del(t.Context(), "leaderboard:{evicted}:head").Val())
+		}
+		require.Contains(t, s.everything(), secret)
+
+		for range 2 {
+			s.Delete("/users/" + secret + "?erase=true").Expect(http.StatusNoContent)
+			require.NotContains(t, s.everything(), secret)
+			require.Equal(t, client.Result{Seq: 2, Duplicate: true}, s.Post(scores, old).Result())
+			s.finishJobs()
+		}
+		require.NotContains(t, s.everything(), secret)
+		s.expectBoard("1 B 1")
+		require.Equal(t, "[{1 erased} {2 erased} {3 score} {4 erased} {5 erased}]", s.feed(""))
+		require.JSONEq(t, `{"events":[{"seq":1,"kind":"erased"}]}`, s.Get(contest+"/events?limit=1").Body)
+	})
+}

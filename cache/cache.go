@@ -67,6 +67,13 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 // Ping reports whether Redis answers.
 func (c *Cache) Ping(ctx context.Context) error { return c.client.Ping(ctx).Err() }
 
+// BreakerState is 0 while Redis answers, 1 while it is tried again, and 2
+// while it is not called.
+func (c *Cache) BreakerState() int { return int(c.breaker.State()) }
+
+// Connections returns how many are open.
+func (c *Cache) Connections() int { return int(c.client.PoolStats().TotalConns) }
+
 // Close closes every connection.
 func (c *Cache) Close() error { return c.client.Close() }
 

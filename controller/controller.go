@@ -6,6 +6,7 @@ package controller
 import (
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/gin-gonic/gin"
 
@@ -24,11 +25,13 @@ type Config struct {
 }
 
 type api struct {
-	service  *service.Service
-	log      *slog.Logger
-	apiKeys  keyring
-	readKeys keyring
-	compare  bool
+	service   *service.Service
+	log       *slog.Logger
+	apiKeys   keyring
+	readKeys  keyring
+	compare   bool
+	metrics   *metrics
+	downloads atomic.Int64
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }
@@ -36,7 +39,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 // New returns the handler of every route.
 func New(config Config) *gin.Engine {
 	a := &api{
-		service: config.Service, log: config.Log, compare: config.Compare,
+		service: config.Service, log: config.Log, compare: config.Compare, metrics: newMetrics(config.Service.Collectors()),
 		apiKeys: newKeyring(config.APIKeys), readKeys: newKeyring(config.ReadKeys),
 	}
 
@@ -62,6 +65,7 @@ func (a *api) route(r *gin.Engine) {
 
 	public("/healthz", a.health)
 	public("/readyz", a.ready)
+	public("/metrics", a.metrics.serve)
 
 	public("/contests", a.listContests)
 	public("/contests/:id", a.getContest)
@@ -71,6 +75,9 @@ func (a *api) route(r *gin.Engine) {
 
 	public("/contests/:id/leaderboard", a.getLeaderboard)
 	public("/contests/:id/leaderboard/:user_id", a.getRank)
+	public("/contests/:id/divisions", a.getDivisions)
+	public("/contests/:id/export", a.getExport)
+	r.GET("/contests/:id/stream", handle(a.getStream))
 	keyed.POST("/contests/:id/scores", handle(a.addScore))
 	keyed.POST("/contests/:id/scores/batch", handle(a.addScores))
 

@@ -105,6 +105,8 @@ func TestAHiddenUserIsOnNoBoardAndInNoCount(t *testing.T) {
 			require.Equal(t, 1, page.Total)
 		}
 		s.Get(board + "/A").Problem(http.StatusNotFound)
+		require.Equal(t, "1 B 50", s.Get(contest+"/stream").Board().Entries.String())
+		require.JSONEq(t, `{"standings":[{"pos":1,"team":"B","score":50}]}`, s.Get(contest+"/export?format=ctftime").Body)
 		s.Delete(contest + "/hidden/A").Expect(http.StatusNoContent)
 		s.expectPeriod("month", "1 A 101, 2 B 50")
 	})

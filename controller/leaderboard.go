@@ -2,6 +2,7 @@ package controller
 
 import (
 	"fmt"
+	"net/http"
 
 	"github.com/gin-gonic/gin"
 
@@ -31,7 +32,7 @@ func (a *api) servePage(p *params, q service.BoardQuery, defaultLimit int64) err
 	if err != nil {
 		return err
 	}
-	return sendBody(p.c, page.Body(renderPage))
+	return sendBody(p.c, jsonType, page.Body(renderPage))
 }
 
 func (a *api) getRank(c *gin.Context) error {
@@ -50,8 +51,25 @@ func (a *api) serveRank(p *params, q service.BoardQuery, defaultAround int64) er
 	}
 	for i := range page.Rows {
 		if page.Rows[i].UserID == userID {
-			return sendBody(p.c, renderRank(page, &page.Rows[i], around != noNeighbors))
+			return sendBody(p.c, jsonType, renderRank(page, &page.Rows[i], around != noNeighbors))
 		}
 	}
 	return fmt.Errorf("the counts of contest %s do not match its entries; run leaderboard verify", q.ContestID)
+}
+
+type divisionsReply struct {
+	Divisions []string `json:"divisions"`
+}
+
+func (a *api) getDivisions(c *gin.Context) error {
+	p := readParams(c)
+	q := a.boardQuery(p, p.contestID(), nil)
+	if p.err != nil {
+		return p.err
+	}
+	divisions, err := a.service.Divisions(c.Request.Context(), q)
+	if err != nil {
+		return err
+	}
+	return reply(c, http.StatusOK, divisionsReply{divisions})
 }

@@ -54,6 +54,7 @@ func (a *api) observe(c *gin.Context) {
 		if cause := recover(); cause != nil {
 			fail(c, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
+		a.metrics.count(c, x)
 		a.logRequest(c, x)
 	}()
 	c.Next()

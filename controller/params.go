@@ -117,7 +117,7 @@ func (a *api) boardQuery(p *params, contestID string, sources []service.Source) 
 		p.refuse(ranking.InvalidField("source", "works only on a server started with --compare"))
 	}
 	if q.Source != "" && !slices.Contains(sources, q.Source) {
-		p.refuse(ranking.InvalidField("source", "must be one of %v", sources))
+		p.refuse(ranking.InvalidField("source", "must be one that this route takes: %v", sources))
 	}
 	return q
 }

@@ -115,7 +115,7 @@ func TestEveryRouteThatWritesNeedsAnAPIKey(t *testing.T) {
 	s.create(`{}`)
 	s.score("c", 1)
 	writes := 0
-	for _, route := range controller.New(controller.Config{}).Routes() {
+	for _, route := range s.router.Routes() {
 		if route.Method == http.MethodGet || route.Method == http.MethodHead {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/gin-gonic/gin"
@@ -29,7 +30,7 @@ func marshal[T any](value T) ([]byte, error) {
 func reply[T any](c *gin.Context, status int, value T) error {
 	body, err := marshal(value)
 	if err == nil {
-		send(c, status, jsonType, body)
+		send(c, status, jsonType, encode(c, body, func() []byte { return compress(body) }))
 	}
 	return err
 }
@@ -51,12 +52,15 @@ func noContent(c *gin.Context) error {
 
 // newBody tags a body by its bytes alone. A tag made of the version would
 // tell the public of writes that a freeze hides.
-func newBody(json []byte) *service.Body {
-	return &service.Body{JSON: json, ETag: `"` + strconv.FormatUint(xxhash.Sum64(json), 36) + `"`}
+func newBody(bytes []byte) *service.Body {
+	return &service.Body{
+		Bytes: bytes, ETag: `"` + strconv.FormatUint(xxhash.Sum64(bytes), 36) + `"`,
+		Gzip: sync.OnceValue(func() []byte { return compress(bytes) }),
+	}
 }
 
 // sendBody answers 304 to a client that has the body already.
-func sendBody(c *gin.Context, body *service.Body) error {
+func sendBody(c *gin.Context, contentType []string, body *service.Body) error {
 	header := c.Writer.Header()
 	header["Etag"] = []string{body.ETag}
 	if header["Cache-Control"] == nil {
@@ -67,6 +71,6 @@ func sendBody(c *gin.Context, body *service.Body) error {
 		c.AbortWithStatus(http.StatusNotModified)
 		return nil
 	}
-	send(c, http.StatusOK, jsonType, body.JSON)
+	send(c, http.StatusOK, contentType, encode(c, body.Bytes, body.Gzip))
 	return nil
 }

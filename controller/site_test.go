@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gin-gonic/gin"
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
@@ -37,6 +38,7 @@ type site struct {
 	file      string
 	redisURL  string
 	instances []*instance
+	router    *gin.Engine
 	skew      atomic.Int64 // of every instance's clock, in nanoseconds
 }
 
@@ -92,9 +94,10 @@ func (s *site) start(redisURL string) *instance {
 	}
 	in.service = service.New(service.Config{DB: in.db, Cache: in.cache, Log: log, Now: s.now})
 	t.Cleanup(in.service.Close)
-	server := httptest.NewServer(controller.New(controller.Config{
+	s.router = controller.New(controller.Config{
 		Service: in.service, Log: log, APIKeys: []string{"an-older-key", client.APIKey}, ReadKeys: []string{readKey}, Compare: true,
-	}))
+	})
+	server := httptest.NewServer(s.router)
 	t.Cleanup(server.Close)
 	in.Client = client.New(t, server.URL)
 	return in

@@ -62,14 +62,8 @@ func (s *Service) awaitEvent(ctx context.Context, contestID string, seq int64, d
 	if s.feedWaiters.Add(1) > maxFeedWaiters {
 		return false, ranking.Busy.Errorf("too_many_waiters", "%d readers already wait for events; ask without wait", maxFeedWaiters)
 	}
-	for time.Now().Before(deadline) {
-		// Waiters wake on the same ticks of the clock, and so share their query.
-		select {
-		case <-ctx.Done():
-			return false, nil
-		case <-time.After(time.Until(time.Now().Truncate(feedPoll).Add(feedPoll))):
-		}
-		c, err := s.polls.do(ctx, contestID, func(ctx context.Context) (*ranking.Contest, error) { return s.Contest(ctx, contestID) })
+	for time.Now().Before(deadline) && nextTick(ctx, feedPoll) {
+		c, err := s.poll(ctx, contestID)
 		if err != nil || c.Seq > seq {
 			return err == nil, err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -31,8 +32,9 @@ type Page struct {
 
 // A Body is a page as it is sent.
 type Body struct {
-	JSON []byte
-	ETag string
+	Bytes []byte
+	ETag  string
+	Gzip  func() []byte // compresses on the first call
 }
 
 // Body renders a page once, however many requests share it.
@@ -54,7 +56,7 @@ func (s *Service) Read(ctx context.Context, q BoardQuery, selection ranking.Sele
 	}
 
 	traceOf(ctx).Cache = Bypass
-	err = s.readBoard(ctx, q, func(st *repository.Standing) error {
+	err = s.readBoard(ctx, q, readTimeout, func(st *repository.Standing) error {
 		if page, err = newPage(st.Contest, q.periodName(st.Board), st, selection); err != nil || !q.Tasks {
 			return err
 		}
@@ -84,8 +86,7 @@ func (s *Service) readTop(ctx context.Context, q BoardQuery, t *top, selection r
 
 // readBoard calls fn with a board of one moment, chosen by the settings of
 // that moment.
-func (s *Service) readBoard(ctx context.Context, q BoardQuery, fn func(*repository.Standing) error) error {
-	timeout := readTimeout
+func (s *Service) readBoard(ctx context.Context, q BoardQuery, timeout time.Duration, fn func(*repository.Standing) error) error {
 	if q.Source == FromScan || q.Source == FromCount {
 		timeout = slowTimeout
 	}
@@ -119,14 +120,30 @@ func newPage(c *ranking.Contest, period string, st ranking.Standing, selection r
 	return page, nil
 }
 
-func addCells(st *repository.Standing, rows []Row) error {
+func userIDsOf(rows []Row) []string {
 	userIDs := make([]string, len(rows))
 	for i := range rows {
 		userIDs[i] = rows[i].UserID
 	}
-	cells, err := st.Cells(userIDs)
+	return userIDs
+}
+
+func addCells(st *repository.Standing, rows []Row) error {
+	cells, err := st.Cells(userIDsOf(rows))
 	for i := range rows {
 		rows[i].Cells = cells[rows[i].UserID]
 	}
 	return err
+}
+
+// maxDivisionsListed is far more than a picker can show.
+const maxDivisionsListed = 1000
+
+// Divisions lists the divisions that have entries, as the reader may see them.
+func (s *Service) Divisions(ctx context.Context, q BoardQuery) (divisions []string, err error) {
+	err = s.readBoard(ctx, q, readTimeout, func(st *repository.Standing) error {
+		divisions, err = st.Divisions(maxDivisionsListed)
+		return err
+	})
+	return divisions, err
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/maypok86/otter/v2"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -51,6 +52,9 @@ type Service struct {
 	loads       relay[BoardQuery, *top]
 	polls       relay[string, *ranking.Contest]
 	feedWaiters atomic.Int64
+	exports     atomic.Int64
+	topics      topics
+	batchSizes  prometheus.Histogram
 	tops        *otter.Cache[boardID, *top]
 	profiles    *otter.Cache[string, ranking.Profile]
 }
@@ -59,7 +63,8 @@ type Service struct {
 func New(c Config) *Service {
 	s := &Service{
 		db: c.DB, cache: c.Cache, log: cmp.Or(c.Log, slog.Default()), clock: c.Now,
-		tops: newTops(), profiles: newProfiles(),
+		tops: newTops(), profiles: newProfiles(), batchSizes: newBatchSizes(),
+		topics: topics{byKey: map[string]*topic{}},
 	}
 	if s.clock == nil {
 		s.clock = time.Now

@@ -198,7 +198,7 @@ func (s *Service) load(ctx context.Context, q BoardQuery, head cache.Head) (*top
 // this request even if Redis turns it away.
 func (s *Service) fill(ctx context.Context, q BoardQuery, ticket cache.Ticket) (*top, error) {
 	t := &top{}
-	err := s.readBoard(ctx, q, func(st *repository.Standing) (err error) {
+	err := s.readBoard(ctx, q, readTimeout, func(st *repository.Standing) (err error) {
 		t.contest, t.board = st.Contest, st.Board
 		t.Prefix, err = ranking.PrefixOf(st, st.Contest.CacheSize)
 		return err

@@ -43,10 +43,11 @@ func (s *Service) commitBatch(ctx context.Context, contestID string, batch []*qu
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	var timeout time.Duration
+	timeout, events := time.Duration(0), 0
 	for _, w := range batch {
-		timeout = max(timeout, timeoutFor(w.request))
+		timeout, events = max(timeout, timeoutFor(w.request)), events+len(w.request.Drafts)
 	}
+	s.batchSizes.Observe(float64(events))
 	_, err = s.write(ctx, contestID, timeout, func(tx *repository.Tx) error {
 		if appended, err := s.fold(tx, batch); err != nil || appended {
 			return err

@@ -21,8 +21,8 @@ func installed(program string) bool {
 	return err == nil
 }
 
-// require ends the test unless program is on PATH.
-func require(t testing.TB, program string) {
+// Program ends the test unless a program is on PATH.
+func Program(t testing.TB, program string) {
 	t.Helper()
 	if installed(program) {
 		return

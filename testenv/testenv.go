@@ -44,28 +44,28 @@ func Main(m *testing.M) {
 // SharedMySQL returns the MySQL of this test binary, starting it on first use.
 func SharedMySQL(t testing.TB) *MySQL {
 	t.Helper()
-	require(t, mysqlProgram)
+	Program(t, mysqlProgram)
 	return sharedMySQL.get(t)
 }
 
 // SharedRedis returns the Redis of this test binary, starting it on first use.
 func SharedRedis(t testing.TB) *Redis {
 	t.Helper()
-	require(t, redisProgram)
+	Program(t, redisProgram)
 	return sharedRedis.get(t)
 }
 
 // StartMySQL starts a MySQL that lives until the end of the test.
 func StartMySQL(t testing.TB) *MySQL {
 	t.Helper()
-	require(t, mysqlProgram)
+	Program(t, mysqlProgram)
 	return private(t, launchMySQL)
 }
 
 // StartRedis starts a Redis that lives until the end of the test.
 func StartRedis(t testing.TB) *Redis {
 	t.Helper()
-	require(t, redisProgram)
+	Program(t, redisProgram)
 	return private(t, launchRedis)
 }
 

@@ -14,6 +14,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Migrate the database, then serve the API."`
 	Migrate migrateCommand `cmd:"" help:"Migrate the database and exit."`
 	Seed    seedCommand    `cmd:"" help:"Fill a contest with generated users."`
+	Export  exportCommand  `cmd:"" help:"Write a whole standing to standard output."`
 	Health  healthCommand  `cmd:"" help:"Exit 0 if a server is ready."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
@@ -27,7 +28,13 @@ func main() {
 	}
 	cli := kong.Parse(&commands{},
 		kong.Name("leaderboard"),
-		kong.Description("Ranks contests and games, on MySQL with a Redis cache."),
+		kong.Description(`Ranks contests and games, on MySQL with a Redis cache.
+
+Examples:
+
+  leaderboard serve --demo
+  leaderboard import results.xlsx --contest spring --user-column Bib --score-column Time
+  leaderboard export --contest spring > standing.csv`),
 		kong.DefaultEnvars("LEADERBOARD"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)

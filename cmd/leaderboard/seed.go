@@ -15,6 +15,10 @@ type seedCommand struct {
 	storeFlags
 }
 
+func (*seedCommand) Help() string {
+	return "Example:\n\n  leaderboard seed --contest big --users 1000000"
+}
+
 func (c *seedCommand) Run(ctx context.Context) error {
 	if c.Users < 1 {
 		return errors.New("--users must be at least 1")

@@ -37,6 +37,14 @@ type serveCommand struct {
 	storeFlags
 }
 
+func (*serveCommand) Help() string {
+	return `Examples:
+
+  leaderboard serve --demo
+  LEADERBOARD_API_KEY=… leaderboard serve --addr :8080 \
+      --mysql 'user:password@tcp(db:3306)/leaderboard' --redis redis://cache:6379`
+}
+
 func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if c.WriteBatch < 1 || c.WriteBatch > service.MaxWriteBatch {
 		return fmt.Errorf("--write-batch must be from 1 to %d", service.MaxWriteBatch)
@@ -119,7 +127,8 @@ func (c *serveCommand) greet(url, keyFile string) {
 	}
 	if c.Demo {
 		fmt.Printf(`
-Read the top 3, then post a score that tops them:
+Watch it at %[1]s/contests/1/board
+or read the top 3, then post a score that tops them:
 
   curl '%[1]s/contests/1/leaderboard?limit=3'
   curl %[1]s/contests/1/scores -H "Authorization: Bearer %[2]s" -d '{"user_id": "mary", "score": 99999}'

@@ -3,6 +3,7 @@
 package client
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -53,7 +54,21 @@ type Reply struct {
 	Body   string
 }
 
-// Try makes a request and leaves the test alone.
+// NextEvent returns the data of a stream's next leaderboard event.
+func NextEvent(stream *bufio.Reader) ([]byte, error) {
+	for previous := ""; ; {
+		line, err := stream.ReadString('\n')
+		if err != nil {
+			return nil, err
+		}
+		if data, ok := strings.CutPrefix(line, "data: "); ok && previous == "event: leaderboard\n" {
+			return []byte(data), nil
+		}
+		previous = line
+	}
+}
+
+// Try makes a request and leaves the test alone. Of a stream it reads the first event.
 func (c Client) Try(method, path, body string) (Reply, error) {
 	request, err := http.NewRequest(method, c.URL+path, strings.NewReader(body))
 	if err != nil {
@@ -70,7 +85,12 @@ func (c Client) Try(method, path, body string) (Reply, error) {
 		return Reply{}, err
 	}
 	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
+	var text []byte
+	if response.Header.Get("Content-Type") == "text/event-stream" {
+		text, err = NextEvent(bufio.NewReader(response.Body))
+	} else {
+		text, err = io.ReadAll(response.Body)
+	}
 	call := fmt.Sprintf("%s %.200s %.300s", method, path, body)
 	return Reply{t: c.T, call: call, Status: response.StatusCode, Header: response.Header, Body: string(text)}, err
 }

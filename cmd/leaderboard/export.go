@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+type exportCommand struct {
+	Contest  string               `required:"" placeholder:"ID" help:"The contest."`
+	Format   service.ExportFormat `enum:"csv,ctftime" default:"csv" help:"csv or ctftime."`
+	Period   string               `help:"One period's board, such as 2026-W34 or month."`
+	Division string               `help:"One division's board."`
+	Live     bool                 `help:"See through a freeze."`
+	storeFlags
+}
+
+func (*exportCommand) Help() string {
+	return "Example:\n\n  leaderboard export --contest spring --live > final.csv"
+}
+
+// Run goes through a file, so that a slow pipe holds no snapshot open and a
+// failure prints nothing.
+func (c *exportCommand) Run(ctx context.Context) error {
+	file, err := os.CreateTemp("", "leaderboard-export-")
+	if err != nil {
+		return err
+	}
+	// Where an open file can be removed, even a broken pipe leaves nothing behind.
+	if os.Remove(file.Name()) != nil {
+		defer os.Remove(file.Name())
+	}
+	defer file.Close()
+	q := service.BoardQuery{ContestID: c.Contest, Filter: ranking.Filter{Period: c.Period, Division: c.Division, Live: c.Live}, Trusted: true}
+	if err := c.run(ctx, func(svc *service.Service) error { return svc.Export(ctx, q, c.Format, file) }); err != nil {
+		return err
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	_, err = io.Copy(os.Stdout, file)
+	return err
+}

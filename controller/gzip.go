@@ -1,0 +1,60 @@
+package controller
+
+import (
+	"bytes"
+	"compress/gzip"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gin-gonic/gin"
+)
+
+// minGzipBytes is about one packet, below which compressing saves nothing.
+const minGzipBytes = 1200
+
+var (
+	varyByEncoding = []string{"Accept-Encoding"}
+	// A writer holds about a megabyte of tables.
+	gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+)
+
+func acceptsGzip(c *gin.Context) bool {
+	for coding := range strings.SplitSeq(c.GetHeader("Accept-Encoding"), ",") {
+		name, quality, limited := strings.Cut(strings.ReplaceAll(coding, " ", ""), ";q=")
+		if strings.EqualFold(name, "gzip") {
+			q, _ := strconv.ParseFloat(quality, 64)
+			return !limited || q > 0
+		}
+	}
+	return false
+}
+
+func setEncoding(c *gin.Context, zipped bool) {
+	c.Writer.Header()["Vary"] = varyByEncoding
+	if zipped {
+		c.Header("Content-Encoding", "gzip")
+	}
+}
+
+// encode returns a body as this client should get it.
+func encode(c *gin.Context, body []byte, compressed func() []byte) []byte {
+	if len(body) < minGzipBytes {
+		return body
+	}
+	zipped := acceptsGzip(c)
+	if setEncoding(c, zipped); zipped {
+		return compressed()
+	}
+	return body
+}
+
+func compress(body []byte) []byte {
+	var out bytes.Buffer
+	w := gzipWriters.Get().(*gzip.Writer)
+	defer gzipWriters.Put(w)
+	w.Reset(&out)
+	_, _ = w.Write(body) // a buffer takes everything
+	_ = w.Close()
+	return out.Bytes()
+}

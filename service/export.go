@@ -1,0 +1,137 @@
+package service
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+)
+
+const (
+	// maxPublicExport is the largest board that can be exported without a key.
+	maxPublicExport = 10_000
+	// maxExports run at once, since each holds a snapshot and fills a file.
+	maxExports    = 4
+	exportTimeout = 30 * time.Minute
+	exportChunk   = 2000
+)
+
+// An ExportFormat is a way to write a whole standing.
+type ExportFormat string
+
+// The formats.
+const (
+	CSV     ExportFormat = "csv"
+	CTFtime ExportFormat = "ctftime"
+)
+
+// Export writes a whole board as it is at one moment. The snapshot stays open
+// until the last row is written, so w should be a file and not a slow client.
+func (s *Service) Export(ctx context.Context, q BoardQuery, format ExportFormat, w io.Writer) error {
+	defer s.exports.Add(-1)
+	if s.exports.Add(1) > maxExports {
+		return ranking.Busy.Errorf("too_many_exports", "%d exports are under way; try again shortly", maxExports)
+	}
+	out := bufio.NewWriter(w)
+	write := map[ExportFormat]func(*bufio.Writer, *Page, bool) error{CSV: writeCSV, CTFtime: writeCTFtime}[format]
+	if write == nil {
+		return ranking.InvalidField("format", "must be csv or ctftime")
+	}
+	var stopped error // kept apart, so that a full disk is not blamed on the database
+	err := s.readBoard(ctx, q, exportTimeout, func(st *repository.Standing) error {
+		if st.Total() > maxPublicExport && !q.Trusted {
+			return ranking.NeedsReadKey("an export of more than 10,000 entries")
+		}
+		for offset, more := int64(0), true; more && stopped == nil; offset += exportChunk {
+			page, err := newPage(st.Contest, "", st, ranking.Window{Offset: offset, Limit: exportChunk})
+			if err == nil {
+				err = s.addStoredProfiles(ctx, page.Rows)
+			}
+			if err != nil {
+				return err
+			}
+			if more, stopped = page.More, ctx.Err(); stopped == nil {
+				stopped = write(out, page, offset == 0)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if stopped != nil {
+		return stopped
+	}
+	return out.Flush()
+}
+
+// addStoredProfiles goes around the memory of profiles, which a whole board would flush.
+func (s *Service) addStoredProfiles(ctx context.Context, rows []Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	profiles, err := s.readProfiles(ctx, userIDsOf(rows))
+	for i := range rows {
+		rows[i].Profile = profiles[rows[i].UserID]
+	}
+	return err
+}
+
+func writeCSV(w *bufio.Writer, page *Page, first bool) error {
+	var records [][]string
+	if first {
+		records = append(records, []string{"rank", "user_id", "nickname", "score", "penalty", "achieved_at"})
+	}
+	for _, r := range page.Rows {
+		records = append(records, []string{
+			strconv.FormatInt(r.Rank, 10), asText(r.UserID), asText(r.Profile.Nickname),
+			page.Contest.Points(r.Score).String(), strconv.FormatInt(r.Penalty, 10), r.AchievedAt.String(),
+		})
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
+// asText keeps a spreadsheet from taking a cell for a formula. A leading
+// apostrophe gets one too, so that import can always take the first away.
+func asText(cell string) string {
+	if cell != "" && strings.ContainsRune("=+-@' ", rune(cell[0])) {
+		return "'" + cell
+	}
+	return cell
+}
+
+type ctftimeTeam struct {
+	Pos   int64           `json:"pos"`
+	Team  string          `json:"team"`
+	Score ranking.Decimal `json:"score"`
+}
+
+func writeCTFtime(w *bufio.Writer, page *Page, first bool) error {
+	var text []byte
+	if first {
+		text = []byte(`{"standings":[`)
+	}
+	for i, r := range page.Rows {
+		if !first || i > 0 {
+			text = append(text, ',')
+		}
+		team, err := json.Marshal(ctftimeTeam{r.Rank, cmp.Or(r.Profile.Nickname, r.UserID), page.Contest.Points(r.Score)})
+		if err != nil {
+			return err
+		}
+		text = append(append(text, '\n'), team...)
+	}
+	if !page.More {
+		text = append(text, "\n]}\n"...)
+	}
+	_, err := w.Write(text)
+	return err
+}

@@ -1,0 +1,42 @@
+package service
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+)
+
+func newBatchSizes() prometheus.Histogram {
+	return prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name: "leaderboard_write_batch_events", Help: "Events that shared one transaction.",
+		Buckets: prometheus.ExponentialBuckets(1, 4, 7),
+	})
+}
+
+// Collectors returns the service's metrics. No label depends on what clients send.
+func (s *Service) Collectors() []prometheus.Collector {
+	gauge := func(name, help string, value func() int) prometheus.Collector {
+		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "leaderboard_" + name, Help: help}, func() float64 { return float64(value()) })
+	}
+	all := []prometheus.Collector{
+		s.batchSizes,
+		gauge("write_queue_events", "Events that wait for a transaction.", func() int {
+			s.writes.mu.Lock()
+			defer s.writes.mu.Unlock()
+			return s.writes.events
+		}),
+		gauge("stream_watchers", "Open streams.", func() int {
+			s.topics.mu.Lock()
+			defer s.topics.mu.Unlock()
+			return s.topics.watchers
+		}),
+		collectors.NewDBStatsCollector(s.db.Pools().Reads, "reads"),
+		collectors.NewDBStatsCollector(s.db.Pools().Writes, "writes"),
+	}
+	if s.cache != nil {
+		all = append(all,
+			gauge("redis_breaker_state", "0 while Redis answers, 1 while it is being tried again, 2 while it is not called.", s.cache.BreakerState),
+			gauge("redis_connections", "Open connections to Redis.", s.cache.Connections),
+		)
+	}
+	return all
+}

@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test lint compare bench load
+.PHONY: help build run test lint compare bench scale load
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -24,11 +24,14 @@ test: ## Run every test, installing MySQL and Redis if they are missing
 lint: ## Run golangci-lint
 	@scripts/lint.sh
 
-compare: build ## Show with k6 what the index and the cache each buy (USERS, DURATION, RUNS, OPS)
+compare: build ## Show with k6 what the index, the cache and counted ranges each buy (USERS, DURATION, RUNS, OPS)
 	@scripts/compare.sh
 
 bench: build ## Measure throughput with wrk, beside a bare Gin handler (USERS, DURATION, RUNS, OPS)
 	@scripts/bench.sh
 
-load: build ## Hold a steady mix of reads and writes with k6 (WRITE_RATE, READ_RATE, DURATION)
+scale: build ## Measure ranks and deep pages on boards of several sizes (SIZES, DURATION, RUNS)
+	@scripts/scale.sh
+
+load: build ## Hold a steady mix of reads and writes (WRITE_RATE, READ_RATE, RANK_RATE, DURATION, DRIVER)
 	@scripts/load.sh

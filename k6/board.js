@@ -1,5 +1,5 @@
 // What the scripts know about the service: where it is, and what a correct
-// page of a leaderboard looks like.
+// page of a leaderboard, or a correct rank, looks like.
 
 import http from 'k6/http';
 
@@ -33,5 +33,18 @@ export function isTop(page, contest) {
       const lead = direction * (above.score - entry.score);
       return lead >= 0 && (entry.rank === i + 1 || (lead === 0 && entry.rank === above.rank));
     })
+  );
+}
+
+// isRank reports whether reply places the user on the board, with a top_percent
+// that follows from that place.
+export function isRank(reply, userID) {
+  if (reply.status !== 200) return false;
+  const { entry, total, top_percent: topPercent } = reply.json();
+  return (
+    entry.user_id === userID &&
+    entry.rank >= 1 &&
+    entry.rank <= total &&
+    Math.round(topPercent * 100) === Math.ceil((10000 * entry.rank) / total)
   );
 }

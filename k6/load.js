@@ -1,14 +1,15 @@
-// Posts scores and reads the top 50 at constant rates, however slowly the
-// service answers. Afterwards the board must have grown by exactly the points
-// that were acknowledged, so nothing else may write to the contest.
+// Posts scores and reads the top 50 and ranks at constant rates, however slowly
+// the service answers. Afterwards the board must have grown by exactly the
+// points that were acknowledged, so nothing else may write to the contest.
 //
 //   BASE_URL    the service (http://127.0.0.1:8080)
 //   CONTEST     a contest whose operator is add (1)
 //   API_KEY     required
 //   WRITE_RATE  scores a second (500)
 //   READ_RATE   reads of the top 50 a second (50)
+//   RANK_RATE   reads of a random user's rank a second (200)
 //   DURATION    (30s)
-//   USERS       scores go to u1 … uUSERS (100000)
+//   USERS       u1 … uUSERS are seeded, and get the scores (100000)
 //   P99_MS      the 99th percentile of latency that fails the run (500)
 //   VUS         clients for each kind of request (enough for 200 ms a request)
 
@@ -17,15 +18,17 @@ import exec from 'k6/execution';
 import http from 'k6/http';
 import { Counter } from 'k6/metrics';
 
-import { boardURL, contestURL, isTop, mustGet } from './board.js';
+import { boardURL, contestURL, isRank, isTop, mustGet } from './board.js';
+import { randomUpTo, randomUser } from './random.js';
 import { count, seconds } from './settings.js';
+import { sumBoard } from './sum.js';
 
 // Requests a second, by the name of the function that makes them.
 const rates = {
   write: count('WRITE_RATE', 500),
   readTop: count('READ_RATE', 50),
+  readRank: count('RANK_RATE', 200),
 };
-const users = count('USERS', 100000);
 
 // One write in this many is sent twice, and must count once.
 const retryEvery = 100;
@@ -33,6 +36,9 @@ const retryEvery = 100;
 const writeParams = {
   headers: { Authorization: `Bearer ${__ENV.API_KEY}`, 'Content-Type': 'application/json' },
 };
+
+// The name keeps k6 from making a time series of every user.
+const rankParams = { tags: { name: 'rank' } };
 
 // Clients share no memory, so the books are kept in a metric: each acknowledged
 // write adds its points, and teardown takes away what the board gained.
@@ -72,7 +78,7 @@ export function setup() {
 
 export function write({ runID }) {
   const number = exec.scenario.iterationInTest;
-  const event = { user_id: `u${randomUpTo(users)}`, score: randomUpTo(100), event_id: `${runID}-${number}` };
+  const event = { user_id: randomUser(), score: randomUpTo(100), event_id: `${runID}-${number}` };
 
   const result = post(event);
   if (result) unaccountedPoints.add(event.score);
@@ -87,6 +93,11 @@ export function readTop({ contest }) {
   check(http.get(boardURL), { 'the top 50 is whole and in order': (r) => r.status === 200 && isTop(r.json(), contest) });
 }
 
+export function readRank() {
+  const userID = randomUser();
+  check(http.get(`${boardURL}/${userID}`, rankParams), { 'a rank places its user': (r) => isRank(r, userID) });
+}
+
 export function teardown({ contest, sumBefore }) {
   const gained = Number(sumBoard(contest) - BigInt(sumBefore)) / 10 ** contest.decimals;
   console.log(`the board gained ${gained} points`);
@@ -97,25 +108,4 @@ export function teardown({ contest, sumBefore }) {
 function post(event) {
   const reply = http.post(`${contestURL}/scores`, JSON.stringify(event), writeParams);
   return reply.status === 200 ? reply.json() : null;
-}
-
-// sumBoard returns the sum of all scores as a scaled integer, which is exact.
-function sumBoard(contest) {
-  const firstPage = `${boardURL}?limit=1000&fresh=true`;
-  const scale = 10 ** contest.decimals;
-  let sum = 0n;
-  let listed = 0;
-  let page = null;
-  do {
-    page = mustGet(page ? `${firstPage}&cursor=${encodeURIComponent(page.next_cursor)}` : firstPage).json();
-    for (const entry of page.entries) sum += BigInt(Math.round(entry.score * scale));
-    listed += page.entries.length;
-  } while (page.next_cursor);
-
-  check(page, { 'total is the number of entries': (p) => p.total === listed });
-  return sum;
-}
-
-function randomUpTo(n) {
-  return 1 + Math.floor(Math.random() * n);
 }

@@ -6,9 +6,15 @@ cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
 source scripts/lib/servers.sh
 source scripts/lib/measure.sh
+source scripts/lib/wrk.sh
+source scripts/lib/ranks.sh
 
-: "${DURATION:=10s}" "${RUNS:=3}" "${THREADS:=1}" "${READ_CONNECTIONS:=32}" "${WRITE_CONNECTIONS:=64}"
+: "${DURATION:=10s}" "${RUNS:=3}" "${WRITE_CONNECTIONS:=64}"
 
+# write-periods runs only when named, because it doubles the seeding.
+: "${OPS:=scan,index,miss,zset,cache,rank-count,rank,around,page,write-unbatched,write,write-512}"
+
+periods_contest=$contest-periods
 top_path=/contests/$contest/leaderboard
 scores_path=/contests/$contest/scores
 
@@ -17,7 +23,10 @@ scores_path=/contests/$contest/scores
 measure() {
 	case $1 in
 	scan | index | miss | zset | cache) read_top "$1" "$service_url$top_path?source=$1" ;;
+	rank | rank-count | around | page) read_anywhere "$1" ;;
 	write) drive "$1" write "$WRITE_CONNECTIONS" "$service_url$scores_path" ;;
+	write-512) drive "$1" write 512 "$service_url$scores_path" ;;
+	write-periods) drive "$1" write "$WRITE_CONNECTIONS" "$service_url/contests/$periods_contest/scores" ;;
 	write-unbatched) drive "$1" write "$WRITE_CONNECTIONS" "$unbatched_url$scores_path" ;;
 	esac
 }
@@ -40,21 +49,18 @@ read_top() {
 	drive "$1" read "$READ_CONNECTIONS" "$2"
 }
 
-# drive OPERATION SCRIPT CONNECTIONS URL adds one line to the samples.
-drive() {
-	say "Run $run of $RUNS: $1"
-	LUA_PATH='scripts/wrk/?.lua' OPERATION=$1 CONNECTIONS=$3 SAMPLES=$out/samples.jsonl \
-		USERS=$USERS RUN_ID=$(date +%s)-$RANDOM \
-		wrk --threads "$THREADS" --connections "$3" --duration "$DURATION" --timeout 60s \
-		--script "scripts/wrk/$2.lua" "$4" >>"$out/wrk.log" ||
-		die "$1 had failed requests, or none at all; see $out/wrk.log and the service's log beside it"
-	sleep 2 # wrk hangs up on the requests in flight, and the servers still finish them.
+# seed_periods sets the periods first, so that the seed fills their boards too.
+seed_periods() {
+	fetch "$service_url/contests/$periods_contest" --request PUT --header "Authorization: Bearer $API_KEY" \
+		--header 'Content-Type: application/json' --data '{"periods":["weekly","monthly"]}' >/dev/null
+	seed "$periods_contest" "$USERS"
 }
 
 # Writes come last, so that all the reads of one run see the same board.
-select_operations floor scan index miss zset cache write-unbatched write
+select_operations floor scan index miss zset cache rank-count rank around page write-unbatched write write-512 write-periods
 need wrk
 prepare bench
+seed "$contest" "$USERS"
 if selected write-unbatched; then
 	start_service unbatched --write-batch 1
 	unbatched_url=$base_url
@@ -62,15 +68,18 @@ fi
 start_service service
 service_url=$base_url
 users=$(board_size)
+if selected write-periods; then seed_periods; fi
 
 for ((run = 1; run <= RUNS; run++)); do
+	say "Run $run of $RUNS"
 	measure_floor # Selected or not: every share needs it.
 	for operation in $operations; do measure "$operation"; done
 done
 
 {
 	bin/report -title "Throughput at $users users, with wrk" -chart "$out/chart.svg" \
-		-ratios index/scan,zset/index,cache/index,write/write-unbatched <"$out/samples.jsonl"
+		-ratios index/scan,zset/index,cache/index,rank/rank-count,write/write-unbatched,write-periods/write \
+		<"$out/samples.jsonl"
 	describe_setting
 	echo "- wrk with $THREADS thread(s), $DURATION a run"
 } >"$out/report.md"

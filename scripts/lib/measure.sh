@@ -8,20 +8,21 @@
 
 : "${USERS:=100000}" "${RESULTS:=results}"
 
-contest=1
+# A contest is named after its size, so that one data folder can hold several.
+contest=$USERS
 export K6_NO_USAGE_REPORT=true
 
 # A key or a demo meant for the user's own instance would spoil the run.
 unset LEADERBOARD_API_KEY LEADERBOARD_DEMO
 
-# prepare NAME starts MySQL and Redis, seeds the contest, and sets out to an
+# prepare NAME starts MySQL and Redis on the folder dir, and sets out to an
 # empty folder for the results.
 prepare() {
 	need mysqld redis-server curl
 	go build -o bin/ ./scripts/...
 
 	# Not in the temporary folder: that may be in memory, where a flush is free.
-	local dir=${DATA:-.local/$1}
+	dir=${DATA:-.local/$1}
 	[[ -n ${DATA:-} ]] || discard_dir=$PWD/$dir
 	[[ -n ${DATA:-} ]] || rm -rf "$dir"
 	mkdir -p "$dir"
@@ -34,9 +35,15 @@ prepare() {
 	start_mysql "$dir" "$(bin/freeport)"
 	start_redis "$dir" "$(bin/freeport)"
 	export LEADERBOARD_DATA_DIR=$dir/service
+}
 
-	say "Seeding $USERS users"
-	bin/leaderboard seed --contest "$contest" --users "$USERS"
+# seed CONTEST USERS fills a contest, unless an earlier run finished doing so.
+seed() {
+	[[ $2 =~ ^[1-9][0-9]*$ ]] || die "a number of users must be a whole number above 0, not '$2'"
+	[[ ! -e $dir/seeded-$1 ]] || return 0
+	say "Seeding $2 users in contest $1"
+	bin/leaderboard seed --contest "$1" --users "$2"
+	touch "$dir/seeded-$1"
 }
 
 discard_dir=
@@ -54,14 +61,18 @@ start_service() {
 	export API_KEY
 }
 
-# fetch URL prints the body of a reply, which must be a 200.
+# fetch URL [CURL_FLAG...] prints the body of a reply, which must be a 200 or a 201.
 fetch() {
 	local status
 	status=$(curl --silent --show-error --noproxy '*' --max-time 120 \
-		--output "$scratch_dir/body" --write-out '%{http_code}' "$1") || die "GET $1 failed"
-	[[ $status == 200 ]] || die "GET $1 answered $status: $(<"$scratch_dir/body")"
+		--output "$scratch_dir/body" --write-out '%{http_code}' "$@") || die "the request to $1 failed"
+	[[ $status == 20[01] ]] || die "$1 answered $status: $(<"$scratch_dir/body")"
 	cat "$scratch_dir/body"
 }
+
+# settle waits for the requests that a load generator hung up on, which the
+# servers still finish, at the cost of whatever is measured next.
+settle() { bin/idle -mysql "$LEADERBOARD_MYSQL"; }
 
 # select_operations NAME... sets operations to those that OPS names, or to all.
 # They keep the order given here.
@@ -79,8 +90,7 @@ select_operations() {
 
 selected() { [[ $operations == *" $1 "* ]]; }
 
-# board_size prints the number of users that the service reports, which in a
-# kept data folder can be more than USERS.
+# board_size prints the number of users that the service reports.
 board_size() {
 	fetch "$base_url/contests/$contest/leaderboard?limit=1" | sed -E 's/.*"total": ?([0-9]+).*/\1/'
 }

@@ -87,11 +87,12 @@ start_mysql() {
 
 	say "Starting MySQL on 127.0.0.1:$port"
 	echo 'CREATE DATABASE IF NOT EXISTS leaderboard;' >"$scratch_dir/init.sql"
-	# No replica reads the binary log, so an hour of it is plenty.
+	# No replica reads the binary log, so an hour of it is plenty. Several
+	# instances of the service may each hold a full pool of connections.
 	start "$log" mysqld "${common[@]}" "${flavour[@]}" \
 		--datadir="$dir/mysql" --socket=mysqld.sock --pid-file=mysqld.pid \
 		--bind-address=127.0.0.1 --port="$port" --init-file="$scratch_dir/init.sql" \
-		--innodb-buffer-pool-size="$BUFFER_POOL" --innodb-flush-log-at-trx-commit=1 \
+		--innodb-buffer-pool-size="$BUFFER_POOL" --innodb-flush-log-at-trx-commit=1 --max-connections=500 \
 		--log-bin=binlog --sync-binlog=1 --binlog-expire-logs-seconds=3600
 	await "$log" grep -q 'ready for connections' "$log"
 	export LEADERBOARD_MYSQL="root@tcp(127.0.0.1:$port)/leaderboard"

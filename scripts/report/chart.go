@@ -35,7 +35,6 @@ const chartStyle = `<style>
 
 // chart draws one bar for each operation's rate, on a linear scale from zero.
 func chart(title string, results []result) string {
-	title = html.EscapeString(title)
 	height := headerHeight + len(results)*rowHeight + margin/2
 	var fastest float64
 	for _, r := range results {
@@ -43,11 +42,7 @@ func chart(title string, results []result) string {
 	}
 
 	var b strings.Builder
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">`+"\n", chartWidth, height)
-	fmt.Fprintf(&b, "<title>%s</title>\n%s", title, chartStyle)
-	fmt.Fprintf(&b, `<rect class="card" x="0.5" y="0.5" width="%d" height="%d" rx="6"/>`+"\n", chartWidth-1, height-1)
-	fmt.Fprintf(&b, `<text class="title" x="%d" y="30">%s</text>`+"\n", margin, title)
-	fmt.Fprintf(&b, `<text class="note" x="%d" y="50">Requests a second (longer is better), and median latency</text>`+"\n", margin)
+	drawCard(&b, title, "Requests a second (longer is better), and median latency", height)
 	for i, r := range results {
 		drawRow(&b, r, headerHeight+i*rowHeight, max(shortestBar, int(longestBar*r.rate()/fastest)))
 	}
@@ -55,16 +50,25 @@ func chart(title string, results []result) string {
 	return b.String()
 }
 
+// drawCard opens an SVG with the background and the headings that all charts share.
+func drawCard(b *strings.Builder, title, note string, height int) {
+	title = html.EscapeString(title)
+	fmt.Fprintf(b, `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">`+"\n", chartWidth, height)
+	fmt.Fprintf(b, "<title>%s</title>\n%s", title, chartStyle)
+	fmt.Fprintf(b, `<rect class="card" x="0.5" y="0.5" width="%d" height="%d" rx="6"/>`+"\n", chartWidth-1, height-1)
+	fmt.Fprintf(b, `<text class="title" x="%d" y="30">%s</text>`+"\n", margin, title)
+	fmt.Fprintf(b, `<text class="note" x="%d" y="50">%s</text>`+"\n", margin, note)
+}
+
 func drawRow(b *strings.Builder, r result, top, length int) {
 	class := "bar"
 	if r.operation == floorOperation {
 		class = "floor"
 	}
-	latency := r.median(func(s sample) float64 { return s.P50Millis })
 	fmt.Fprintf(b, `<text x="%d" y="%d" text-anchor="end">%s</text>`+"\n",
 		barsLeft-textGap, top+textBaseline, html.EscapeString(r.operation))
 	fmt.Fprintf(b, `<rect class="%s" x="%d" y="%d" width="%d" height="%d" rx="2"/>`+"\n",
 		class, barsLeft, top, length, barHeight)
 	fmt.Fprintf(b, `<text x="%d" y="%d"><tspan class="rate">%s</tspan><tspan class="note" dx="%d">%s ms</tspan></text>`+"\n",
-		barsLeft+length+textGap, top+textBaseline, number(r.rate()), textGap, number(latency))
+		barsLeft+length+textGap, top+textBaseline, number(r.rate()), textGap, number(r.latency()))
 }

@@ -8,10 +8,11 @@ import (
 	"slices"
 )
 
-// sample is one run of one operation, as k6/compare.js and
+// sample is one run of one operation, as k6/turns.js, scripts/latency and
 // scripts/wrk/sample.lua write it.
 type sample struct {
 	Operation   string  `json:"operation"`
+	Users       int     `json:"users"`
 	Connections int     `json:"connections"`
 	Requests    int     `json:"requests"`
 	Seconds     float64 `json:"seconds"`
@@ -23,13 +24,14 @@ type sample struct {
 
 func (s sample) rate() float64 { return float64(s.Requests) / s.Seconds }
 
-// result is all the runs of one operation.
+// result is all the runs of one operation on one size of board.
 type result struct {
 	operation string
+	users     int
 	samples   []sample
 }
 
-// readResults groups samples by operation, in order of first appearance.
+// readResults groups samples by operation and size, in order of first appearance.
 func readResults(r io.Reader) ([]result, error) {
 	var results []result
 	for decoder := json.NewDecoder(r); decoder.More(); {
@@ -40,9 +42,9 @@ func readResults(r io.Reader) ([]result, error) {
 		if s.Requests <= 0 || s.Seconds <= 0 {
 			return nil, fmt.Errorf("a run of %q completed no request", s.Operation)
 		}
-		i := indexOf(results, s.Operation)
+		i := slices.IndexFunc(results, func(r result) bool { return r.operation == s.Operation && r.users == s.Users })
 		if i < 0 {
-			i, results = len(results), append(results, result{operation: s.Operation})
+			i, results = len(results), append(results, result{operation: s.Operation, users: s.Users})
 		}
 		results[i].samples = append(results[i].samples, s)
 	}
@@ -57,6 +59,10 @@ func indexOf(results []result, operation string) int {
 }
 
 func (r result) rate() float64 { return r.median(sample.rate) }
+
+func (r result) latency() float64 {
+	return r.median(func(s sample) float64 { return s.P50Millis })
+}
 
 func (r result) median(figure func(sample) float64) float64 {
 	values := r.sorted(figure)

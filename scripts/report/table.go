@@ -77,6 +77,11 @@ func number(x float64) string {
 	if 0 < x && x < 100 {
 		return strconv.FormatFloat(x, 'f', 2-int(math.Floor(math.Log10(x))), 64)
 	}
+	return whole(x)
+}
+
+// whole formats x without decimals, with commas between thousands.
+func whole(x float64) string {
 	digits := strconv.FormatFloat(x, 'f', 0, 64)
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]

@@ -11,8 +11,9 @@ function sample.record(summary, latency, wrong)
 
   local file = assert(io.open(os.getenv("SAMPLES"), "a"))
   file:write(string.format(
-    '{"operation":"%s","connections":%d,"requests":%d,"seconds":%f,"errors":%d,"p50_ms":%f,"p95_ms":%f,"p99_ms":%f}\n',
-    os.getenv("OPERATION"), os.getenv("CONNECTIONS"), summary.requests, summary.duration / 1e6, errors,
+    '{"operation":"%s","users":%d,"connections":%d,"requests":%d,"seconds":%f,"errors":%d,"p50_ms":%f,"p95_ms":%f,"p99_ms":%f}\n',
+    os.getenv("OPERATION"), os.getenv("USERS"), os.getenv("CONNECTIONS"),
+    summary.requests, summary.duration / 1e6, errors,
     latency:percentile(50) / 1e3, latency:percentile(95) / 1e3, latency:percentile(99) / 1e3))
   file:close()
 

@@ -1,11 +1,9 @@
 -- Posts scores for random seeded users, each with an event_id of its own.
 
 local sample = require("sample")
+local scores = require("scores")
 
-local users = tonumber(os.getenv("USERS"))
-local run_id = os.getenv("RUN_ID")
 local threads = {}
-local sent = 0
 
 -- Global, because that is how wrk passes values between threads.
 thread_number = 0
@@ -18,21 +16,15 @@ end
 
 function init()
   math.randomseed(os.time() + thread_number)
-  wrk.method = "POST"
-  wrk.headers["Authorization"] = "Bearer " .. os.getenv("API_KEY")
-  wrk.headers["Content-Type"] = "application/json"
+  scores.init(thread_number)
 end
 
 function request()
-  sent = sent + 1
-  return wrk.format(nil, nil, nil, string.format(
-    '{"user_id":"u%d","score":%d,"event_id":"%s-%d-%d"}',
-    math.random(users), math.random(100), run_id, thread_number, sent))
+  return (scores.next())
 end
 
--- A duplicate writes nothing, so counting one would flatter the result.
 function response(status, _, body)
-  if status ~= 200 or not body:find('"duplicate":%s*false') then
+  if not scores.counted(status, body) then
     wrong = wrong + 1
   end
 end

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"encoding/xml"
+	"strings"
+	"testing"
+)
+
+const sizeSamples = `
+{"operation":"count","users":100000,"connections":1,"requests":9,"seconds":1,"p50_ms":100}
+{"operation":"count","users":1000,"connections":1,"requests":900,"seconds":1,"p50_ms":1}
+{"operation":"count","users":10000,"connections":1,"requests":90,"seconds":1,"p50_ms":10}
+{"operation":"page","users":1000,"connections":32,"requests":4000,"seconds":1,"p50_ms":8}
+{"operation":"page","users":10000,"connections":32,"requests":3000,"seconds":1,"p50_ms":9}
+`
+
+func sizeResults(t *testing.T) []result {
+	t.Helper()
+	results, err := readResults(strings.NewReader(sizeSamples))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return results
+}
+
+func TestSizesAreComparedWithTheSmallest(t *testing.T) {
+	got := sizeTables(sizeResults(t))
+	for _, want := range []string{
+		"| `count` | 100,000 | 1 | 100 | 100 to 100 | 100 | 9 |",
+		"| `page` | 10,000 | 32 | 3,000 | 3,000 to 3,000 | 0.750 | 3,000 |",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no row %s in:\n%s", want, got)
+		}
+	}
+}
+
+func TestPlotSpacesPowersOfTenEvenly(t *testing.T) {
+	var svg struct {
+		Points []struct {
+			X float64 `xml:"cx,attr"`
+			Y float64 `xml:"cy,attr"`
+		} `xml:"circle"`
+	}
+	drawn := plot("Count & ranges", sizeResults(t))
+	if err := xml.Unmarshal([]byte(drawn), &svg); err != nil || strings.Contains(drawn, "%!") {
+		t.Fatalf("malformed (%v):\n%s", err, drawn)
+	}
+	p := svg.Points
+	if len(p) != 3 || p[0].Y != plotBottom || p[2].Y != plotTop || 2*p[1].X != p[0].X+p[2].X || 2*p[1].Y != p[0].Y+p[2].Y {
+		t.Errorf("got points %v, want three evenly spaced from bottom to top", p)
+	}
+}

@@ -1,0 +1,29 @@
+-- Builds writes for random seeded users, each with an event_id of its own.
+
+local scores = {}
+
+local users = tonumber(os.getenv("USERS"))
+local id_prefix
+local sent = 0
+
+function scores.init(thread_number)
+  id_prefix = os.getenv("RUN_ID") .. "-" .. thread_number
+  wrk.method = "POST"
+  wrk.headers["Authorization"] = "Bearer " .. os.getenv("API_KEY")
+  wrk.headers["Content-Type"] = "application/json"
+end
+
+-- next returns a request, and the points that it adds.
+function scores.next()
+  local points = math.random(100)
+  sent = sent + 1
+  return wrk.format(nil, nil, nil, string.format(
+    '{"user_id":"u%d","score":%d,"event_id":"%s-%d"}', math.random(users), points, id_prefix, sent)), points
+end
+
+-- A duplicate writes nothing, so counting one would flatter the result.
+function scores.counted(status, body)
+  return status == 200 and body:find('"duplicate":false', 1, true) ~= nil
+end
+
+return scores

@@ -4,6 +4,7 @@
 package controller
 
 import (
+	_ "embed"
 	"log/slog"
 	"net/http"
 	"sync/atomic"
@@ -34,6 +35,9 @@ type api struct {
 	downloads atomic.Int64
 }
 
+//go:embed openapi.yaml
+var openAPI []byte
+
 func init() { gin.SetMode(gin.ReleaseMode) }
 
 // New returns the handler of every route.
@@ -61,10 +65,12 @@ func (a *api) route(r *gin.Engine) {
 	public := func(path string, h handler) {
 		r.Match([]string{http.MethodGet, http.MethodHead}, path, handle(h))
 	}
+	spec := newBody(openAPI)
 	keyed, trusted := r.Group("", handle(a.needAPIKey)), r.Group("", handle(a.needReadKey))
 
 	public("/healthz", a.health)
 	public("/readyz", a.ready)
+	public("/openapi.yaml", func(c *gin.Context) error { return sendBody(c, yamlType, spec) })
 	public("/metrics", a.metrics.serve)
 
 	public("/contests", a.listContests)

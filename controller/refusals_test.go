@@ -120,7 +120,7 @@ func TestEveryRouteThatWritesNeedsAnAPIKey(t *testing.T) {
 			continue
 		}
 		writes++
-		path := strings.NewReplacer(":id", "c", ":user_id", "c").Replace(route.Path)
+		path := strings.NewReplacer(":id", "c", ":user_id", "c", ":seq", "1").Replace(route.Path)
 		for _, authorization := range []string{"", "Bearer", "Bearer " + readKey, "Bearer wrong", "Basic " + client.APIKey, client.APIKey} {
 			reply := s.With("Authorization", authorization).Do(route.Method, path+"?key="+client.APIKey, `{}`)
 			reply.Problem(http.StatusUnauthorized)

@@ -16,6 +16,7 @@ import (
 
 var (
 	jsonType    = []string{"application/json"}
+	yamlType    = []string{"application/yaml"}
 	problemType = []string{"application/problem+json"}
 	// A browser or proxy may keep a board, but must ask whether it still stands.
 	revalidate = []string{"no-cache"}

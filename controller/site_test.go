@@ -100,6 +100,7 @@ func (s *site) start(redisURL string) *instance {
 	server := httptest.NewServer(s.router)
 	t.Cleanup(server.Close)
 	in.Client = client.New(t, server.URL)
+	in.Check = specChecker(t)
 	return in
 }
 

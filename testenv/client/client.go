@@ -26,6 +26,8 @@ type Client struct {
 	T      testing.TB
 	URL    string
 	Header http.Header
+	// Check, if set, sees every exchange, and its error fails the call.
+	Check func(request *http.Request, body string, reply Reply) error
 }
 
 // New returns a client that holds the API key.
@@ -43,7 +45,7 @@ func (c Client) With(name, value string) Client {
 }
 
 // Public returns a client with no key.
-func (c Client) Public() Client { return Client{T: c.T, URL: c.URL} }
+func (c Client) Public() Client { return Client{T: c.T, URL: c.URL, Check: c.Check} }
 
 // A Reply is a response that has been read.
 type Reply struct {
@@ -92,14 +94,18 @@ func (c Client) Try(method, path, body string) (Reply, error) {
 		text, err = io.ReadAll(response.Body)
 	}
 	call := fmt.Sprintf("%s %.200s %.300s", method, path, body)
-	return Reply{t: c.T, call: call, Status: response.StatusCode, Header: response.Header, Body: string(text)}, err
+	reply := Reply{t: c.T, call: call, Status: response.StatusCode, Header: response.Header, Body: string(text)}
+	if err == nil && c.Check != nil {
+		err = c.Check(request, body, reply)
+	}
+	return reply, err
 }
 
 // Do makes a request.
 func (c Client) Do(method, path, body string) Reply {
 	c.T.Helper()
 	r, err := c.Try(method, path, body)
-	require.NoError(c.T, err)
+	require.NoError(c.T, err, r.call)
 	return r
 }
 

@@ -1,0 +1,742 @@
+openapi: 3.0.3
+info:
+  title: leaderboard
+  version: "1"
+  description: >-
+    Ranks contests and games. Ids are compared byte for byte and are percent-encoded in a path.
+    A 4xx changes nothing. After a 503 a write may have counted: send it again with its event_id.
+    docs/api.md has the rules of ranking.
+servers:
+  - url: /
+tags: [{name: contests}, {name: scores}, {name: boards}, {name: log}, {name: users}, {name: game}, {name: server}]
+# Most reads are public. A key opens a private contest and view=live.
+security: [{}, {bearer: []}, {readKey: []}]
+
+paths:
+  /contests:
+    get:
+      operationId: listContests
+      tags: [contests]
+      summary: List the public contests by id
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200": {$ref: "#/components/responses/Contests"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getContest
+      tags: [contests]
+      summary: Read a contest's settings
+      responses:
+        "200": {$ref: "#/components/responses/Contest"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putContest
+      tags: [contests]
+      summary: Create a contest, or check that it has these settings
+      security: [bearer: []]
+      requestBody: {$ref: "#/components/requestBodies/Settings"}
+      responses:
+        "200": {$ref: "#/components/responses/Contest"}
+        "201": {$ref: "#/components/responses/Contest"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: patchContest
+      tags: [contests]
+      summary: Change the settings named; null restores a default
+      security: [bearer: []]
+      requestBody: {$ref: "#/components/requestBodies/Settings"}
+      responses:
+        "200": {$ref: "#/components/responses/Contest"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteContest
+      tags: [contests]
+      summary: Delete a contest
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /contests/{id}/scores:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: addScore
+      tags: [scores]
+      summary: Post a score
+      security: [bearer: []]
+      parameters: [$ref: "#/components/parameters/rank", $ref: "#/components/parameters/idempotencyKey"]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Score"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Result"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/scores/batch:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: addScores
+      tags: [scores]
+      summary: Post scores in order, all or nothing
+      security: [bearer: []]
+      parameters: [$ref: "#/components/parameters/rank"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [scores]
+              properties:
+                scores: {type: array, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/Score"}}
+      responses:
+        "200":
+          description: One result for each score, after the commit.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results]
+                properties:
+                  results: {type: array, items: {$ref: "#/components/schemas/Result"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/scores/{event_id}/void:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - {name: event_id, in: path, required: true, schema: {$ref: "#/components/schemas/ID"}}
+    put:
+      operationId: voidScore
+      tags: [scores]
+      summary: Strike a score out
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: unvoidScore
+      tags: [scores]
+      summary: Bring a void score back
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/events/{seq}/void:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - {name: seq, in: path, required: true, schema: {type: integer, format: int64, minimum: 1}}
+    put:
+      operationId: voidEvent
+      tags: [scores]
+      summary: Strike a score out by its seq
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: unvoidEvent
+      tags: [scores]
+      summary: Bring a void score back by its seq
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/hidden/{user_id}:
+    parameters: [$ref: "#/components/parameters/id", $ref: "#/components/parameters/userID"]
+    put:
+      operationId: hideUser
+      tags: [scores]
+      summary: Take a user off every board
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: unhideUser
+      tags: [scores]
+      summary: Put a hidden user back
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/entrants/{user_id}:
+    parameters: [$ref: "#/components/parameters/id", $ref: "#/components/parameters/userID"]
+    put:
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                divisions: {type: array, maxItems: 4, items: {$ref: "#/components/schemas/GivenID"}}
+      operationId: putEntrant
+      tags: [scores]
+      summary: Set a user's divisions
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /contests/{id}/leaderboard:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getLeaderboard
+      tags: [boards]
+      summary: Read a page of a board, by default the top 50
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/view"
+        - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/fresh"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/friends"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/leaderboard/{user_id}:
+    parameters: [$ref: "#/components/parameters/id", $ref: "#/components/parameters/userID"]
+    get:
+      operationId: getRank
+      tags: [boards]
+      summary: Read one user's rank and neighbours
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/view"
+        - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/fresh"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/around"
+      responses:
+        "200": {$ref: "#/components/responses/Rank"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeEntry
+      tags: [scores]
+      summary: Remove a user's entry for good
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/stream:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: watchLeaderboard
+      tags: [boards]
+      summary: Watch a page of a board
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/view"
+        - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/friends"
+      responses:
+        "200":
+          description: Server-sent events named leaderboard, each a Page; at once, and then at most 4 a second.
+          content: {text/event-stream: {schema: {$ref: "#/components/schemas/Page"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/export:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: exportLeaderboard
+      tags: [boards]
+      summary: Download a whole board; above 10,000 entries with a key
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/view"
+        - {name: format, in: query, schema: {type: string, enum: [csv, ctftime], default: csv}}
+      responses:
+        "200":
+          description: The standing of one moment.
+          content:
+            text/csv: {schema: {type: string, pattern: "^rank,user_id,nickname,score,penalty,achieved_at"}}
+            application/json:
+              schema:
+                type: object
+                required: [standings]
+                properties:
+                  standings:
+                    type: array
+                    items:
+                      type: object
+                      required: [pos, team, score]
+                      properties: {pos: {type: integer}, team: {type: string}, score: {type: number}}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/divisions:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listDivisions
+      tags: [boards]
+      summary: List the divisions that have entries
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/view"
+      responses:
+        "200":
+          description: The first 1,000, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [divisions]
+                properties:
+                  divisions: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /contests/{id}/events:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listEvents
+      tags: [log]
+      summary: Read or follow the log
+      security: [bearer: [], readKey: []]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - {name: after, in: query, description: The last seq that you have., schema: {type: integer, format: int64, minimum: 0}}
+        - {name: user_id, in: query, schema: {type: string}}
+        - {name: task, in: query, schema: {type: string}}
+        - {name: wait, in: query, description: Seconds to hold an empty answer., schema: {type: integer, minimum: 0, maximum: 30}}
+      responses:
+        "200":
+          description: Events in order of seq.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [events]
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/hidden:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listHidden
+      tags: [log]
+      summary: List the hidden users
+      security: [bearer: [], readKey: []]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: Their ids, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [hidden]
+                properties:
+                  hidden: {type: array, items: {type: string}}
+                  next_cursor: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /users/{user_id}:
+    parameters: [$ref: "#/components/parameters/userID"]
+    get:
+      operationId: getUser
+      tags: [users]
+      summary: Read a profile
+      responses:
+        "200":
+          description: The profile.
+          content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
+      operationId: putUser
+      tags: [users]
+      summary: Set a profile
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      parameters:
+        - {name: erase, in: query, description: Also erase the user from every contest and its log., schema: {type: boolean}}
+      operationId: deleteUser
+      tags: [users]
+      summary: Delete a profile
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/batch:
+    post:
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [users]
+              properties:
+                users:
+                  type: array
+                  minItems: 1
+                  maxItems: 1000
+                  items: {allOf: [$ref: "#/components/schemas/User", required: [user_id]]}
+      operationId: putUsers
+      tags: [users]
+      summary: Set many profiles
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/scores:
+    get:
+      operationId: getGameTop
+      tags: [game]
+      summary: Read this month's top 10
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/view"
+        - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/fresh"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/offset"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/friends"
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: addPoints
+      tags: [game]
+      summary: Add points, and get that month's entry
+      security: [bearer: []]
+      parameters: [$ref: "#/components/parameters/rank", $ref: "#/components/parameters/idempotencyKey"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [user_id, points]
+              properties:
+                user_id: {$ref: "#/components/schemas/GivenID"}
+                points: {$ref: "#/components/schemas/GivenNumber"}
+                event_id: {$ref: "#/components/schemas/GivenID"}
+                at: {type: string, format: date-time}
+      responses:
+        "200": {$ref: "#/components/responses/Result"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/scores/{user_id}:
+    parameters: [$ref: "#/components/parameters/userID"]
+    get:
+      operationId: getGameRank
+      tags: [game]
+      summary: Read a rank in this month, with 4 neighbours on each side
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/view"
+        - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/fresh"
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/around"
+      responses:
+        "200": {$ref: "#/components/responses/Rank"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /:
+    get:
+      operationId: getHomePage
+      tags: [server]
+      summary: The page that lists the contests
+      responses:
+        "200": {description: The text.}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/board:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getBoardPage
+      tags: [server]
+      summary: The live scoreboard page
+      responses:
+        "200": {description: The text.}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+  /assets/{file}:
+    parameters: [{name: file, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getAsset
+      tags: [server]
+      summary: A script or style of the pages
+      responses:
+        "200": {description: The text.}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+  /openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      tags: [server]
+      summary: This document
+      responses:
+        "200": {description: The text.}
+        "304": {$ref: "#/components/responses/NotModified"}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [server]
+      summary: Metrics for Prometheus
+      responses:
+        "200": {description: The text.}
+        default: {$ref: "#/components/responses/Problem"}
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [server]
+      summary: Whether the process runs
+      responses:
+        "200": {$ref: "#/components/responses/Status"}
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [server]
+      summary: Whether the database answers
+      responses:
+        "200": {$ref: "#/components/responses/Status"}
+        default: {$ref: "#/components/responses/Problem"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: "An API key, or for a read a read key."}
+    readKey: {type: apiKey, in: query, name: key, description: A read key.}
+
+  parameters:
+    id: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/ContestID"}}
+    userID: {name: user_id, in: path, required: true, schema: {$ref: "#/components/schemas/ID"}}
+    period:
+      name: period
+      in: query
+      allowEmptyValue: true
+      description: 2026-08-17, 2026-W34 or 2026-08; day, week or month for the current one; or all.
+      schema: {type: string}
+    division: {name: division, in: query, allowEmptyValue: true, schema: {type: string}}
+    view: {name: view, in: query, description: "live sees through a freeze, and needs a key.", schema: {type: string, enum: [public, live]}}
+    tasks: {name: tasks, in: query, description: Add each entry's cells., schema: {type: boolean}}
+    fresh: {name: fresh, in: query, description: Compare the cache with the database first., schema: {type: boolean}}
+    source:
+      name: source
+      in: query
+      description: Only under serve --compare. The last two are for ranks.
+      schema: {type: string, enum: [scan, index, miss, zset, cache, count, ranges]}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}}
+    offset: {name: offset, in: query, schema: {type: integer, format: int64, minimum: 0}}
+    cursor: {name: cursor, in: query, allowEmptyValue: true, description: The next_cursor of an earlier page., schema: {type: string}}
+    friends:
+      name: user_id
+      in: query
+      description: Only these users, with their ranks on the whole board.
+      schema: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/ID"}}
+    around: {name: around, in: query, description: Neighbours on each side., schema: {type: integer, minimum: 0, maximum: 50}}
+    rank: {name: rank, in: query, description: Add the entry's rank., schema: {type: boolean}}
+    idempotencyKey: {name: Idempotency-Key, in: header, description: Stands for event_id., schema: {$ref: "#/components/schemas/ID"}}
+
+  headers:
+    ETag: {required: true, description: Of the body., schema: {type: string}}
+    X-Cache: {required: true, schema: {type: string, enum: [hit, miss, bypass]}}
+
+  requestBodies:
+    Settings:
+      required: true
+      content: {application/json: {schema: {$ref: "#/components/schemas/Contest"}}}
+
+  responses:
+    Done: {description: Done.}
+    NotModified: {description: The body has the ETag given in If-None-Match.}
+    Problem:
+      description: A refusal or a failure. 429 and 503 have Retry-After.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    Status:
+      description: It does.
+      content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string}}}}}
+    Contest:
+      description: The contest with all its settings.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Contest"}}}
+    Contests:
+      description: A page of contests.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [contests]
+            properties:
+              contests: {type: array, items: {$ref: "#/components/schemas/Contest"}}
+              next_cursor: {type: string}
+    Result:
+      description: The score is committed.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}
+    Page:
+      description: Entries of one moment.
+      headers: {ETag: {$ref: "#/components/headers/ETag"}, X-Cache: {$ref: "#/components/headers/X-Cache"}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}
+    Rank:
+      description: One user's place.
+      headers: {ETag: {$ref: "#/components/headers/ETag"}, X-Cache: {$ref: "#/components/headers/X-Cache"}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Rank"}}}
+
+  schemas:
+    ContestID: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"}
+    ID: {type: string, minLength: 1, maxLength: 128, description: At most 128 bytes of UTF-8 without control characters.}
+    GivenID:
+      description: An id. An integer stands for its text.
+      nullable: true
+      anyOf: [$ref: "#/components/schemas/ID", type: integer]
+    GivenNumber:
+      description: At most 15 digits, counting the contest's decimal places. Never rounded.
+      anyOf: [type: number, type: string]
+    Contest:
+      type: object
+      additionalProperties: false
+      properties:
+        contest_id: {$ref: "#/components/schemas/ContestID"}
+        title: {type: string, nullable: true, maxLength: 200}
+        order: {type: string, nullable: true, enum: [desc, asc, null]}
+        operator: {type: string, nullable: true, enum: [add, best, set, icpc, null]}
+        decimals: {type: integer, nullable: true, minimum: 0, maximum: 9}
+        ties: {type: string, nullable: true, enum: [earliest, shared, earliest_shared, null]}
+        private: {type: boolean, nullable: true}
+        cache_size: {type: integer, nullable: true, minimum: 0, maximum: 1000}
+        starts_at: {type: string, nullable: true, format: date-time}
+        ends_at: {type: string, nullable: true, format: date-time}
+        penalty_minutes: {type: integer, nullable: true, minimum: 0, maximum: 100000}
+        freeze_at: {type: string, nullable: true, format: date-time}
+        periods: {type: array, nullable: true, items: {type: string, enum: [daily, weekly, monthly]}}
+        time_zone: {type: string, nullable: true}
+        keep_periods:
+          nullable: true
+          anyOf: [{type: integer, minimum: 0, maximum: 10000}, {type: string, enum: [all]}]
+        sources:
+          type: array
+          nullable: true
+          maxItems: 64
+          items:
+            type: object
+            additionalProperties: false
+            required: [contest_id, weight]
+            properties:
+              contest_id: {$ref: "#/components/schemas/ContestID"}
+              period: {type: string}
+              weight: {$ref: "#/components/schemas/GivenNumber"}
+    Score:
+      type: object
+      additionalProperties: false
+      required: [user_id, score]
+      properties:
+        user_id: {$ref: "#/components/schemas/GivenID"}
+        score: {$ref: "#/components/schemas/GivenNumber"}
+        penalty: {$ref: "#/components/schemas/GivenNumber"}
+        task: {$ref: "#/components/schemas/GivenID"}
+        at: {type: string, nullable: true, format: date-time}
+        event_id: {$ref: "#/components/schemas/GivenID"}
+        replaces: {$ref: "#/components/schemas/GivenID"}
+    Result:
+      type: object
+      additionalProperties: false
+      required: [seq, duplicate, entry]
+      properties:
+        seq: {type: integer, format: int64, minimum: 1}
+        duplicate: {type: boolean}
+        void: {type: boolean}
+        period: {type: string}
+        entry: {nullable: true, allOf: [$ref: "#/components/schemas/Entry"]}
+    Entry:
+      type: object
+      additionalProperties: false
+      required: [user_id, score, penalty, achieved_at]
+      properties:
+        rank: {type: integer, format: int64, minimum: 1, description: Always there on a board.}
+        user_id: {$ref: "#/components/schemas/ID"}
+        score: {type: number}
+        penalty: {type: integer, format: int64}
+        achieved_at: {type: string, format: date-time}
+        nickname: {type: string}
+        avatar_url: {type: string}
+        tasks:
+          type: object
+          additionalProperties:
+            type: object
+            required: [score, penalty, attempts]
+            properties: {score: {type: number}, penalty: {type: integer, format: int64}, attempts: {type: integer}}
+    Page:
+      type: object
+      additionalProperties: false
+      required: [contest_id, total, entries]
+      properties:
+        contest_id: {$ref: "#/components/schemas/ContestID"}
+        period: {type: string}
+        total: {type: integer, format: int64}
+        next_cursor: {type: string}
+        entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+    Rank:
+      type: object
+      additionalProperties: false
+      required: [contest_id, total, entry, top_percent]
+      properties:
+        contest_id: {$ref: "#/components/schemas/ContestID"}
+        period: {type: string}
+        total: {type: integer, format: int64}
+        entry: {$ref: "#/components/schemas/Entry"}
+        top_percent: {type: number, minimum: 0.01, maximum: 100}
+        neighbors: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+    Event:
+      type: object
+      additionalProperties: false
+      required: [seq, kind]
+      properties:
+        seq: {type: integer, format: int64, minimum: 1}
+        kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased]}
+        user_id: {$ref: "#/components/schemas/ID"}
+        at: {type: string, format: date-time}
+        score: {type: number}
+        penalty: {type: integer, format: int64}
+        task: {$ref: "#/components/schemas/ID"}
+        event_id: {$ref: "#/components/schemas/ID"}
+        replaces: {$ref: "#/components/schemas/ID"}
+        target_seq: {type: integer, format: int64}
+        divisions: {type: array, items: {type: string}}
+    User:
+      type: object
+      additionalProperties: false
+      properties:
+        user_id: {$ref: "#/components/schemas/GivenID"}
+        nickname: {type: string, nullable: true, maxLength: 200}
+        avatar_url: {type: string, nullable: true, maxLength: 2048}
+    Problem:
+      type: object
+      additionalProperties: false
+      required: [type, title, status, code, detail]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        code: {type: string, description: "Stable, for programs."}
+        detail: {type: string}
+        index: {type: integer, description: Of the refused item of a batch.}

@@ -1,0 +1,88 @@
+package controller_test
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+type watcher struct {
+	t      *testing.T
+	events *bufio.Reader
+	io.Closer
+}
+
+func (in *instance) watch(t *testing.T, query string) watcher {
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	t.Cleanup(cancel)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, in.URL+contest+"/stream"+query, http.NoBody)
+	require.NoError(t, err)
+	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // the watcher is its Closer
+	require.NoError(t, err)
+	require.Equal(t, http.StatusOK, response.StatusCode)
+	return watcher{t, bufio.NewReader(response.Body), response.Body}
+}
+
+func (w watcher) next() client.Entries {
+	w.t.Helper()
+	data, err := client.NextEvent(w.events)
+	require.NoError(w.t, err)
+	var page client.Board
+	require.NoError(w.t, json.Unmarshal(data, &page))
+	return page.Entries
+}
+
+func TestAStreamSendsOnlyWhatChangesItsPage(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{}`)
+		s.score("A", 10)
+		s.freezeNow()
+		public, jury := s.instance(1).watch(t, ""), s.instance(1).watch(t, "?view=live&key="+readKey)
+		require.Equal(t, "1 A 10", public.next().String())
+		require.Equal(t, "1 A 10", jury.next().String())
+		s.score("B", 20)
+		require.Equal(t, "1 B 20, 2 A 10", jury.next().String())
+
+		s.Put("/users/A", `{"nickname":"Ann"}`).Expect(http.StatusNoContent)
+		named := public.next() // and nothing came before it for the score
+		require.Equal(t, "1 A 10 Ann", named.String()+" "+named[0].Nickname)
+		s.Patch(contest, `{"freeze_at":null}`).Expect(http.StatusOK)
+		require.Equal(t, "1 B 20, 2 A 10", public.next().String())
+
+		s.Patch(contest, `{"private":true}`).Expect(http.StatusOK)
+		_, err := client.NextEvent(public.events)
+		require.ErrorIs(t, err, io.EOF)
+	})
+}
+
+func TestWatchersWhoDoNotReadHoldNobodyUpAndAllAreForgotten(t *testing.T) {
+	s := sqliteSite(t)
+	s.create(`{}`)
+	s.ladder(200)
+	watchers := make([]watcher, 50)
+	for i := range watchers {
+		watchers[i] = s.instance(0).watch(t, "?limit=200")
+	}
+	require.Contains(t, s.Get("/metrics").Body, "leaderboard_stream_watchers 50\n")
+	watchers[0].next()
+	for i := range 3 {
+		s.score("u1", 1)
+		require.EqualValues(t, fmt.Sprint(201+i), watchers[0].next()[0].Score)
+	}
+	for _, w := range watchers {
+		require.NoError(t, w.Close())
+	}
+	for deadline := time.Now().Add(patience); !strings.Contains(s.Get("/metrics").Body, "leaderboard_stream_watchers 0\n"); time.Sleep(poll) {
+		require.True(t, time.Now().Before(deadline), "watchers who left are still counted")
+	}
+}

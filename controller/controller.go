@@ -72,6 +72,7 @@ func (a *api) route(r *gin.Engine) {
 	public("/readyz", a.ready)
 	public("/openapi.yaml", func(c *gin.Context) error { return sendBody(c, yamlType, spec) })
 	public("/metrics", a.metrics.serve)
+	routePages(public)
 
 	public("/contests", a.listContests)
 	public("/contests/:id", a.getContest)

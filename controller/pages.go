@@ -1,0 +1,65 @@
+package controller
+
+import (
+	"embed"
+	"path"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+// The pages are the same bytes for every contest and reader. Their scripts use
+// the public API, so a page can show nothing that the API would refuse.
+//
+//go:embed web
+var webFiles embed.FS
+
+// pagePolicy lets a page run only our files and call only this server. Trusted
+// Types make the browser refuse to parse any string as HTML. Photos are wherever
+// their profiles say, and any site may frame a board, which changes nothing.
+const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' https: http:; " +
+	"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+
+// assetTypes does not ask package mime, which on Windows may call a script
+// text/plain; a browser would then refuse to run it.
+var assetTypes = map[string][]string{
+	".css": {"text/css; charset=utf-8"},
+	".js":  {"text/javascript; charset=utf-8"},
+	".svg": {"image/svg+xml"},
+}
+
+var htmlType = []string{"text/html; charset=utf-8"}
+
+func routePages(public func(path string, h handler)) {
+	files := readWebFiles()
+	public("/", servePage(files["home.html"]))
+	public("/contests/:id/board", servePage(files["board.html"]))
+	public("/assets/:file", func(c *gin.Context) error {
+		name := c.Param("file")
+		body, contentType := files[name], assetTypes[path.Ext(name)]
+		if body == nil || contentType == nil {
+			return noRoute(c)
+		}
+		return sendBody(c, contentType, body)
+	})
+}
+
+func servePage(body *service.Body) handler {
+	return func(c *gin.Context) error {
+		c.Header("Content-Security-Policy", pagePolicy)
+		// The address may hold a read key, which a photo's host must not learn.
+		c.Header("Referrer-Policy", "no-referrer")
+		return sendBody(c, htmlType, body)
+	}
+}
+
+func readWebFiles() map[string]*service.Body {
+	files := map[string]*service.Body{}
+	entries, _ := webFiles.ReadDir("web") // what is embedded can be read
+	for _, entry := range entries {
+		text, _ := webFiles.ReadFile("web/" + entry.Name())
+		files[entry.Name()] = newBody(text)
+	}
+	return files
+}

@@ -1,0 +1,24 @@
+// Numbers and times, as the visitor's locale writes them.
+
+export const formatCount = new Intl.NumberFormat().format;
+
+export function scoreFormat(decimals) {
+  return new Intl.NumberFormat(undefined, { minimumFractionDigits: decimals, maximumFractionDigits: decimals }).format;
+}
+
+export function formatTime(text) {
+  const time = new Date(text);
+  const today = time.toDateString() === new Date().toDateString();
+  return time.toLocaleString(undefined, { dateStyle: today ? undefined : "medium", timeStyle: "short" });
+}
+
+export const hasPassed = (time) => Boolean(time) && new Date(time) <= Date.now();
+
+// formatSchedule names the next thing that happens to a contest, or its end.
+export function formatSchedule({ starts_at: start, ends_at: end }) {
+  if (start && !hasPassed(start)) return `Starts ${formatTime(start)}`;
+  if (end) return `${hasPassed(end) ? "Ended" : "Ends"} ${formatTime(end)}`;
+  return "";
+}
+
+export const joinFacts = (...facts) => facts.filter(Boolean).join(" · ");

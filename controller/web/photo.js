@@ -1,0 +1,26 @@
+// A user's photo, over initials that show while it loads or if there is none.
+
+import { element } from "./dom.js";
+
+export function photo({ user_id: id, nickname, avatar_url: url }) {
+  const node = element("span", "photo", initials(nickname || id));
+  node.ariaHidden = "true";
+  node.style.setProperty("--hue", hue(id));
+  if (url) {
+    const image = Object.assign(element("img"), { alt: "", loading: "lazy", src: url });
+    image.addEventListener("error", () => image.remove());
+    node.append(image);
+  }
+  return node;
+}
+
+function initials(name) {
+  const words = name.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [name];
+  return words.slice(0, 2).map((word) => [...word][0]).join("").toUpperCase();
+}
+
+// The golden angle keeps ids that differ by one far apart in colour.
+function hue(id) {
+  const hash = [...id].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 1_000_003, 0);
+  return Math.round(hash * 137.5) % 360;
+}

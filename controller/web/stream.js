@@ -1,0 +1,33 @@
+// Reads a board's server-sent events. EventSource would hide both the reason for
+// a refusal and the heartbeats, without which a dead link looks like a quiet board.
+
+import { request } from "./api.js";
+
+// The server sends something every 15 s.
+const silenceMs = 35_000;
+
+// streamPages calls onPage with each page. It ends only by throwing.
+export async function streamPages(path, params, signal, onPage) {
+  const silence = new AbortController();
+  const watch = () => setTimeout(() => silence.abort(), silenceMs);
+  let watchdog = watch();
+  try {
+    const response = await request(path, params, AbortSignal.any([signal, silence.signal]));
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    for (let unfinished = ""; ; ) {
+      const { done, value } = await reader.read();
+      signal.throwIfAborted();
+      if (done) throw new Error("the stream ended");
+      clearTimeout(watchdog);
+      watchdog = watch();
+      const events = (unfinished + value).split("\n\n");
+      unfinished = events.pop();
+      const prefix = "event: leaderboard\ndata: ";
+      const newest = events.findLast((event) => event.startsWith(prefix));
+      if (newest) onPage(JSON.parse(newest.slice(prefix.length)));
+    }
+  } finally {
+    clearTimeout(watchdog);
+    silence.abort();
+  }
+}

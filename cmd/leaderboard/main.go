@@ -14,6 +14,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Migrate the database, then serve the API."`
 	Migrate migrateCommand `cmd:"" help:"Migrate the database and exit."`
 	Seed    seedCommand    `cmd:"" help:"Fill a contest with generated users."`
+	Import  importCommand  `cmd:"" help:"Load a results file into a contest."`
 	Export  exportCommand  `cmd:"" help:"Write a whole standing to standard output."`
 	Health  healthCommand  `cmd:"" help:"Exit 0 if a server is ready."`
 	Version versionCommand `cmd:"" help:"Print the version."`

@@ -1,0 +1,113 @@
+package results
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// jsonOpening does not match a title such as "[Final] Results".
+var jsonOpening = regexp.MustCompile(`^(\{\s*("|$)|\[\s*(\{|$))`)
+
+func (t text) isJSON() bool {
+	for lines := t.lines(); ; {
+		line, err := lines.next()
+		if line = bytes.TrimSpace(line); err != nil || len(line) > 0 {
+			return jsonOpening.Match(line)
+		}
+	}
+}
+
+type object map[string]jsontext.Value
+
+var errNotAnObject = errors.New("is not one JSON object; JSON Lines has one on each line, as `jq -c '.[]'` writes them")
+
+// eachObject visits the lines that are not blank, with nil for one that is no object.
+func eachObject(t text, visit func(line int, o object) bool) error {
+	for lines := t.lines(); ; {
+		line, err := lines.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		var o object
+		if json.Unmarshal(line, &o) != nil {
+			o = nil
+		}
+		if !visit(lines.number, o) {
+			return nil
+		}
+	}
+}
+
+const jsonHeaderLine = 0 // above every line of the file
+
+// findJSONHeader makes a header of all the keys in the file: an
+// optional one may first appear on the last line.
+func findJSONHeader(t text, columns Columns) (header, error) {
+	keys, keyBytes := map[string]bool{}, 0
+	fits := func() bool { return len(keys) <= MaxColumns && keyBytes <= MaxLineBytes }
+	err := eachObject(t, func(_ int, o object) bool {
+		for key := range o {
+			if !keys[key] {
+				keys[key], keyBytes = true, keyBytes+len(key)
+			}
+		}
+		return fits()
+	})
+	switch {
+	case err != nil:
+		return header{}, err
+	case len(keys) == 0:
+		return header{}, &LineError{1, errNotAnObject}
+	case !fits():
+		return header{}, fmt.Errorf("the keys pass the limit of %d different ones, or of %d MiB", MaxColumns, MaxLineBytes>>20)
+	}
+	names := slices.Sorted(maps.Keys(keys))
+	first := record{line: jsonHeaderLine}
+	for _, name := range names {
+		first.cells = append(first.cells, cell{text: name})
+	}
+	h := header{table: jsonTable(t, names)}
+	err = h.match(first, columns)
+	return h, err
+}
+
+func jsonTable(t text, keys []string) table {
+	return tableOf(func(emit func(record) bool) error {
+		return eachObject(t, func(line int, o object) bool {
+			if o == nil {
+				return emit(record{line: line, err: errNotAnObject})
+			}
+			cells := make([]cell, len(keys))
+			for i, key := range keys {
+				cells[i] = jsonCell(o[key])
+			}
+			return emit(record{line: line, cells: cells})
+		})
+	})
+}
+
+func jsonCell(value jsontext.Value) cell {
+	if len(value) == 0 || value.Kind() == 'n' {
+		return cell{}
+	}
+	if value.Kind() == '0' {
+		return cell{string(value), numberCell}
+	}
+	if text, err := jsontext.AppendUnquote(nil, value); err == nil {
+		return cell{text: string(text)}
+	}
+	return cell{string(value), unusableCell}
+}

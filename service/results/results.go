@@ -1,0 +1,127 @@
+// Package results reads a results file, as people save them, into rows.
+//
+// Each format is a table: records of cells, which can be read again from the
+// start. That keeps memory flat, and lets a value such as 1,234 be settled by
+// reading the rest of its column. Nothing is guessed: what the file does not
+// prove is an error that names the flag of `leaderboard import` to settle it.
+package results
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// Limits on a file.
+const (
+	MaxFileBytes     = 2 << 30
+	MaxUnzippedBytes = 1 << 30 // of all the parts of a workbook
+	MaxLineBytes     = 1 << 20 // of a row, even one that spans lines or is XML
+	MaxSheetRows     = 1 << 20 // as in Excel
+	MaxColumns       = 1 << 14 // as in Excel
+	MaxTitleRows     = 100     // above the header, not counting blank ones
+)
+
+// Options say what a file cannot. The zero value suits most files.
+type Options struct {
+	Columns     Columns
+	Delimiter   rune   // zero for the one that yields a header
+	Encoding    string // a WHATWG label; UTF-8 if empty
+	Sheet       string // empty for the one that has a header
+	DecimalMark DecimalMark
+	Decimals    int // that the contest keeps
+	DateOrder   DateOrder
+	Zone        *time.Location // of times that have none; UTC if nil
+}
+
+// A Row is one score, or the reason why a line is none.
+type Row struct {
+	Line     int // from 1; in a workbook, the row's number
+	Draft    ranking.Draft
+	Nickname string
+	Err      error
+}
+
+// A LineError is a fault and its place.
+type LineError struct {
+	Line int
+	Err  error
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *LineError) Unwrap() error { return e.Err }
+
+// A File is a results file whose header has been found.
+type File struct {
+	header
+	values   values
+	workbook *workbook // nil for text
+}
+
+// Open tells the format by the content, and finds the header.
+func Open(content *io.SectionReader, o Options) (*File, error) {
+	if content.Size() > MaxFileBytes {
+		return nil, fmt.Errorf("the file is larger than the limit of %d GiB; split it", MaxFileBytes>>30)
+	}
+	f := &File{}
+	var err error
+	switch {
+	case beginsWith(content, "PK\x03\x04"):
+		if f.workbook, err = openWorkbook(content); err == nil {
+			f.header, err = f.workbook.findHeader(o)
+		}
+	case beginsWith(content, "\xD0\xCF\x11\xE0"):
+		err = errors.New("this is an old .xls workbook, or one with a password; save it as plain .xlsx or CSV")
+	default:
+		f.header, err = findTextHeader(content, o)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	f.values = newValues(&f.header, o)
+	return f, nil
+}
+
+func beginsWith(content io.ReaderAt, magic string) bool {
+	head := make([]byte, len(magic))
+	n, _ := content.ReadAt(head, 0) // a file that cannot be read fails again as text
+	return bytes.Equal(head[:n], []byte(magic))
+}
+
+// Close deletes the temporary files of a workbook.
+func (f *File) Close() error {
+	if f.workbook == nil {
+		return nil
+	}
+	return f.workbook.strings.close()
+}
+
+// Rows yields every row from the first, each time it is called. A bad row has
+// its own Err. An error beside it is about the whole file, and ends the rows.
+func (f *File) Rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		for r, err := range f.body() {
+			if err != nil {
+				yield(Row{}, err)
+				return
+			}
+			row := Row{Line: r.line, Err: r.err}
+			if row.Err == nil {
+				row.Draft, row.Nickname, row.Err = f.values.read(r)
+			}
+			// Skipping an ambiguous row would drop a good result.
+			if errors.Is(row.Err, errAmbiguous) {
+				yield(Row{}, &LineError{r.line, row.Err})
+				return
+			}
+			if !yield(row, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package results
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+type sheetRow struct {
+	Number int         `xml:"r,attr"`
+	Cells  []sheetCell `xml:"c"`
+}
+
+type sheetCell struct {
+	Name   string   `xml:"r,attr"`
+	Type   string   `xml:"t,attr"`
+	Style  uint     `xml:"s,attr"`
+	Value  string   `xml:"v"`
+	Inline richText `xml:"is"`
+}
+
+func (w *workbook) table(s sheet) table {
+	return tableOf(func(emit func(record) bool) error {
+		tooLong := fmt.Errorf("the sheet %q is longer than the limit of %d rows", s.Name, MaxSheetRows)
+		if w.declaredRows(s) > MaxSheetRows {
+			return tooLong
+		}
+		line := 0
+		return eachElement(w, s.part, "row", func(row sheetRow) (bool, error) {
+			if line = max(row.Number, line+1); line > MaxSheetRows {
+				return false, tooLong
+			}
+			cells, err := w.cells(row)
+			if err != nil {
+				return false, &LineError{line, err}
+			}
+			return emit(record{line: line, cells: cells}), nil
+		})
+	})
+}
+
+// declaredRows is 9 for a sheet that opens with the range A1:C9, and zero for
+// one that does not say. A fault is left for reading the rows to report.
+func (w *workbook) declaredRows(s sheet) int {
+	const headBytes = 4096
+	content, err := w.open(s.part)
+	if err != nil {
+		return 0
+	}
+	defer content.Close()
+	var head struct {
+		Dimension struct {
+			Range string `xml:"ref,attr"`
+		} `xml:"dimension"`
+	}
+	_ = xml.NewDecoder(io.LimitReader(content, headBytes)).Decode(&head) // cut short on purpose
+	_, last, _ := strings.Cut(head.Dimension.Range, ":")
+	rows, _ := strconv.Atoi(strings.TrimLeftFunc(last, unicode.IsLetter))
+	return rows
+}
+
+// cells puts back the empty cells that a row leaves out.
+func (w *workbook) cells(row sheetRow) ([]cell, error) {
+	cells, textBytes := make([]cell, 0, len(row.Cells)), 0
+	for _, stored := range row.Cells {
+		column := max(columnNumber(stored.Name), len(cells)+1)
+		if column > MaxColumns {
+			return nil, fmt.Errorf("the row is wider than the limit of %d columns", MaxColumns)
+		}
+		c, err := w.cell(stored)
+		if err != nil {
+			return nil, err
+		}
+		// Short XML may refer to one long shared text many times.
+		if textBytes += len(c.text); textBytes > MaxLineBytes {
+			return nil, errLongRow
+		}
+		cells = append(append(cells, make([]cell, column-1-len(cells))...), c)
+	}
+	return cells, nil
+}
+
+// columnNumber is 28 for "AB7", and zero for a cell with no name.
+func columnNumber(name string) (n int) {
+	for _, letter := range name {
+		if letter < 'A' || letter > 'Z' || n > MaxColumns {
+			break
+		}
+		n = n*26 + int(letter-'A') + 1
+	}
+	return n
+}
+
+func (w *workbook) cell(c sheetCell) (cell, error) {
+	switch c.Type {
+	case "s":
+		text, err := w.strings.at(c.Value)
+		return cell{text: text}, err
+	case "inlineStr":
+		return cell{text: c.Inline.String()}, nil
+	case "str", "d":
+		return cell{text: c.Value}, nil
+	case "b":
+		return cell{strconv.FormatBool(c.Value == "1"), unusableCell}, nil
+	}
+	if value, err := strconv.ParseFloat(c.Value, 64); err == nil {
+		var format numberFormat
+		if c.Style < uint(len(w.formats)) {
+			format = w.formats[c.Style]
+		}
+		return format.read(value, w.from1904), nil
+	}
+	return cell{c.Value, unusableCell}, nil
+}

@@ -1,0 +1,48 @@
+package results
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// A table yields its records from the first each time it is ranged over. An
+// error is the last thing that it yields.
+type table = iter.Seq2[record, error]
+
+// tableOf makes a table of a function that emits records until emit returns false.
+func tableOf(read func(emit func(record) bool) error) table {
+	return func(yield func(record, error) bool) {
+		if err := read(func(r record) bool { return r.isBlank() || yield(r, nil) }); err != nil {
+			yield(record{}, err)
+		}
+	}
+}
+
+type record struct {
+	line  int
+	cells []cell
+	err   error // why the line could not be cut into cells
+}
+
+func (r record) isBlank() bool { return r.err == nil && allBlank(r.cells) }
+
+func allBlank(cells []cell) bool {
+	return !slices.ContainsFunc(cells, func(c cell) bool { return c.trimmed() != "" })
+}
+
+// A cellKind is what the format knows of a value. CSV knows nothing.
+type cellKind int
+
+const (
+	textCell     cellKind = iota
+	numberCell            // with a point and no grouping
+	unusableCell          // a formula's error, a boolean, a JSON object or array
+)
+
+type cell struct {
+	text string
+	kind cellKind
+}
+
+func (c cell) trimmed() string { return strings.TrimSpace(c.text) }

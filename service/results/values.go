@@ -1,0 +1,123 @@
+package results
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// values turns the cells of a record into a score.
+type values struct {
+	*header
+	scores, penalties convention[DecimalMark, string]
+	dates             convention[DateOrder, stamp]
+	zone              *time.Location
+	// pointIsDecimal settles a score such as 97.304, which is then spelled as the
+	// API spells it, in a format that no decimal comma has shaped, for a contest
+	// that keeps thousandths.
+	pointIsDecimal bool
+}
+
+func newValues(h *header, o Options) values {
+	return values{
+		header:    h,
+		scores:    numbers.forColumn(h.texts(scoreField), o.DecimalMark),
+		penalties: numbers.forColumn(h.texts(penaltyField), o.DecimalMark),
+		dates:     dates.forColumn(h.texts(atField), o.DateOrder),
+		zone:      cmp.Or(o.Zone, time.UTC),
+
+		pointIsDecimal: h.isVerbatim || o.Decimals >= 3 && (h.delimiter == ',' || h.line == jsonHeaderLine),
+	}
+}
+
+// texts yields the cells of a column that were typed, and so show their
+// writer's habits. It passes over faults, which reading the rows will report.
+func (h *header) texts(f field) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for r, err := range h.body() {
+			if c := h.cell(r, f); err == nil && r.err == nil && c.kind == textCell && !yield(c.trimmed()) {
+				return
+			}
+		}
+	}
+}
+
+func (v *values) read(r record) (d ranking.Draft, nickname string, err error) {
+	for f := range fieldCount {
+		switch c := v.cell(r, f); {
+		case f <= scoreField && c.trimmed() == "":
+			return d, "", fmt.Errorf("has no %s in the column %q", fields[f].name, v.names[v.column[f]])
+		case c.kind == unusableCell && c.text != "":
+			return d, "", fmt.Errorf("%s is %.40s, which is neither text nor a number", fields[f].name, c.text)
+		}
+	}
+	d = ranking.Draft{
+		Kind: ranking.KindScore, UserID: v.name(r, userField),
+		Task: v.cell(r, taskField).trimmed(), EventID: v.cell(r, eventIDField).trimmed(),
+		TargetID: v.cell(r, replacesField).trimmed(),
+	}
+	if d.Score, err = v.score(v.cell(r, scoreField)); err != nil {
+		return d, "", err
+	}
+	if c := v.cell(r, penaltyField); c.trimmed() != "" {
+		if d.Penalty, err = readNumber("penalty", c, v.penalties, ranking.ParseInteger); err != nil {
+			return d, "", err
+		}
+	}
+	if text := v.cell(r, atField).trimmed(); text != "" {
+		d.AtGiven = true
+		d.At, err = v.instant(text)
+	}
+	return d, v.name(r, nicknameField), err
+}
+
+// name reads a user id or a nickname. Our export keeps their spaces, and puts
+// one apostrophe before any that a spreadsheet would run or trim.
+func (v *values) name(r record, f field) string {
+	text := v.cell(r, f).text
+	if !v.isVerbatim {
+		text = strings.TrimSpace(text)
+	}
+	if rest, ok := strings.CutPrefix(text, "'"); ok && v.isExport && strings.IndexAny(rest, "=+-@' ") == 0 {
+		return rest
+	}
+	return text
+}
+
+func (v *values) score(c cell) (ranking.Decimal, error) {
+	score, err := readNumber("score", c, v.scores, ranking.ParseDecimal)
+	if errors.Is(err, errAmbiguous) && v.pointIsDecimal && plain.MatchString(c.trimmed()) {
+		return ranking.ParseDecimal("score", c.trimmed())
+	}
+	return score, err
+}
+
+func readNumber[N int64 | ranking.Decimal](name string, c cell, column convention[DecimalMark, string], parse func(field, text string) (N, error)) (n N, err error) {
+	text := c.trimmed()
+	if c.kind != numberCell {
+		if text, err = column.read(name, text); err != nil {
+			return n, err
+		}
+	}
+	return parse(name, text)
+}
+
+func (v *values) instant(text string) (ranking.Instant, error) {
+	written, err := v.dates.read("at", text)
+	if err != nil {
+		return 0, err
+	}
+	at, err := written.in(v.zone)
+	if err != nil {
+		return 0, fmt.Errorf("at %q %w", text, err)
+	}
+	if year := at.Time().Year(); year < 1 || year > 9999 {
+		return 0, fmt.Errorf("at %q is outside the years 1 to 9999", text)
+	}
+	return at, nil
+}

@@ -126,7 +126,9 @@ type entrantRequest struct {
 
 func readDivisions(p *params) (divisions []string) {
 	body, err := readBody[entrantRequest](p.c)
-	p.refuse(err)
+	if p.refuse(err); body.Divisions == nil {
+		p.refuse(ranking.InvalidField("divisions", "is required; [] takes the user out of all"))
+	}
 	for _, item := range body.Divisions {
 		division, err := item.requiredID("each of divisions")
 		p.refuse(err)

@@ -59,6 +59,7 @@ func TestTheFeedHasEveryKindOfEvent(t *testing.T) {
 			{"POST", scores, `{"user_id":"A","score":2,"replaces":"a/1","at":"2025-02-02T00:00:00Z"}`, 400, "inherited"},
 			{"PUT", contest + "/entrants/A", `{"divisions":["a","b","c","d","e"]}`, 400, "4"},
 			{"PUT", contest + "/entrants/A", `{"divisions":[null]}`, 400, "divisions"},
+			{"PUT", contest + "/entrants/A", `{}`, 400, "divisions is required"},
 			{"GET", contest + "/events?wait=31", "", 400, "wait"},
 		})
 		require.Equal(t, "[]", s.feed("?after=8"))
@@ -122,6 +123,7 @@ func TestAContestsRulesRefuseWhatBreaksThem(t *testing.T) {
 	require.True(t, s.Post(scores, last).Result().Duplicate, "a retry is answered even after the end")
 	s.expectRefusals([]refusal{
 		{"POST", scores, submission(`"score":1`), 400, "at is required"},
+		{"POST", scores, `{"user_id":"A","score":1,"replaces":"e"}`, 400, "task"},
 		{"POST", scores, submission(`"score":2,"at":"2025-01-01T11:00:00Z"`), 400, "accepted"},
 		{"POST", scores, submission(`"score":1,"penalty":5,"at":"2025-01-01T11:00:00Z"`), 400, "penalty"},
 		{"POST", scores, submission(`"score":1,"at":"2025-01-01T09:59:59Z"`), 409, "starts_at"},
@@ -135,6 +137,52 @@ func TestAContestsRulesRefuseWhatBreaksThem(t *testing.T) {
 		{"PUT", "/contests/new", `{"operator":"icpc"}`, 400, "starts_at"},
 		{"GET", board + "?view=secret", "", 400, "view"},
 	})
+}
+
+func TestASubmissionRejudgedTwiceCountsOnce(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{}`)
+		verdict := func(score int, replaces string) string {
+			return fmt.Sprintf(`{"user_id":"A","score":%d,"event_id":"v%[1]d","replaces":%s}`, score, replaces)
+		}
+		s.Post(scores, verdict(1, "null")).Result()
+		s.Post(scores+"/batch", batchJSON([]string{verdict(2, `"v1"`), verdict(4, `"v1"`)})).Problem(http.StatusConflict)
+		s.Post(scores, verdict(2, `"v1"`)).Result()
+		require.True(t, s.Post(scores, verdict(2, `"v1"`)).Result().Duplicate)
+		require.Equal(t, "already_replaced", s.Post(scores, verdict(4, `"v1"`)).Problem(http.StatusConflict).Code)
+		s.Put(scores+"/v2/void", "").Expect(http.StatusNoContent)
+		s.Post(scores, verdict(4, `"v1"`)).Result()
+		s.Post(scores, verdict(8, `"v4"`)).Result()
+		s.Post(scores, verdict(16, `"v1"`)).Problem(http.StatusConflict)
+		s.expectBoard("1 A 8")
+	})
+}
+
+func TestARequestThatWouldReplayTooMuchFailsAlone(t *testing.T) {
+	s := cachedSite(t)
+	s.instance(0).db.MaxReplay = 3
+	s.create(`{}`)
+	s.ladder(4)
+	late := func(users ...string) string {
+		for i, user := range users {
+			users[i] = fmt.Sprintf(`{"user_id":%q,"score":1,"at":"2020-01-01T00:00:00Z"}`, user)
+		}
+		return batchJSON(users)
+	}
+	var wg sync.WaitGroup
+	for i := range 40 {
+		wg.Go(func() {
+			body, want := late(fmt.Sprint("u", 1+i%4)), http.StatusOK
+			if i%5 == 0 {
+				body, want = late("u1", "u2", "u3", "u4"), http.StatusRequestEntityTooLarge
+			}
+			reply, err := s.Try("POST", scores+"/batch", body)
+			assert.NoError(t, err)
+			assert.Equal(t, want, reply.Status, reply.Body)
+		})
+	}
+	wg.Wait()
+	s.expectBoard("1 u1 12, 2 u2 11, 3 u3 10, 4 u4 9")
 }
 
 // Each rejudge turns every verdict over, so one half done would mix the two.

@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -157,7 +158,13 @@ func (m *modelRun) rejudge() {
 	for range 1 + m.random.IntN(3) {
 		old := pick(m, m.scores[max(0, len(m.scores)-20):]...)
 		s := m.someScore()
-		old.void, s.at, s.user = true, old.at, pick(m, old.user, old.user, s.user)
+		for old.heir != nil {
+			old = old.heir
+		}
+		old.void, old.heir, s.at, s.user = true, s, old.at, pick(m, old.user, old.user, s.user)
+		if m.operator == "icpc" {
+			s.task = cmp.Or(s.task, old.task)
+		}
 		items = append(items, s.json(fmt.Sprintf(`"replaces":%q`, old.id)))
 	}
 	m.send(items)

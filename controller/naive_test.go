@@ -29,6 +29,7 @@ type naiveScore struct {
 	score, penalty int64
 	at             time.Time
 	void, removed  bool
+	heir           *naiveScore // the score that replaced it
 }
 
 type naiveBoard struct {

@@ -172,6 +172,7 @@ paths:
             schema:
               type: object
               additionalProperties: false
+              required: [divisions]
               properties:
                 divisions: {type: array, maxItems: 4, items: {$ref: "#/components/schemas/GivenID"}}
       operationId: putEntrant

@@ -73,6 +73,16 @@ func TestOldPeriodsAreDroppedForGood(t *testing.T) {
 	})
 }
 
+func TestAMoveToTheWestKeepsTheCurrentPeriod(t *testing.T) {
+	s := sqliteSite(t)
+	s.setClock(time.Date(2025, 3, 1, 16, 0, 0, 0, time.UTC))
+	s.create(`{"periods":["daily"],"keep_periods":0,"time_zone":"Asia/Tokyo"}`)
+	s.score("A", 1)
+	s.Patch(contest, `{"time_zone":"UTC"}`).Expect(http.StatusOK)
+	s.score("A", 2)
+	s.expectPeriod("2025-03-01", "1 A 3")
+}
+
 // The settings are committed as by an instance that dies at once. Each chunk is
 // then done by a new instance, with writes on both sides of the sweep.
 func TestABoardIsBuiltInChunksBesideWritesAndAfterCrashes(t *testing.T) {
@@ -129,6 +139,9 @@ func TestTheGameAPI(t *testing.T) {
 		rank := s.Public().Get("/v1/scores/u6").Board()
 		require.Equal(t, []int{7, 9}, []int{rank.Entry.Rank, len(rank.Neighbors)})
 		require.Contains(t, s.Post("/v1/scores", `{"user_id":"u1"}`).Problem(400).Detail, "points is required")
+		require.Contains(t, s.Post("/v1/scores", `{"user_id":"u1","points":1.5}`).Problem(400).Detail, "points 1.5")
+		s.Delete("/users/u1?erase=true").Expect(http.StatusNoContent)
+		require.JSONEq(t, `{"seq":1,"duplicate":true,"period":"2025-06","entry":null}`, s.Post("/v1/scores", may).Body)
 	})
 }
 
@@ -169,4 +182,21 @@ func TestASeriesFollowsItsSources(t *testing.T) {
 		s.Delete("/contests/d").Expect(http.StatusNoContent)
 		expect("1 A 3, 2 B -3")
 	})
+}
+
+func TestASeriesIsNeverSeenHalfSummed(t *testing.T) {
+	s := cachedSite(t)
+	const users, series = 2500, "/contests/s/leaderboard"
+	s.create(`{"freeze_at":"2020-01-01T00:00:00Z"}`)
+	require.NoError(t, s.instance(0).service.Seed(t.Context(), "c", users, func(int) {}))
+	s.Put("/contests/s", `{"sources":[{"contest_id":"c","weight":1}]}`).Expect(http.StatusCreated)
+	s.finishJobs()
+	require.Zero(t, s.Get(series).Board().Total)
+
+	s.Patch(contest, `{"freeze_at":null}`).Expect(http.StatusOK)
+	_, err := s.instance(0).service.StepJobs(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, "board_building", s.Get(series).Problem(http.StatusServiceUnavailable).Code)
+	s.finishJobs()
+	require.Equal(t, users, s.Get(series).Board().Total)
 }

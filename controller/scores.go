@@ -28,7 +28,7 @@ func (r *scoreRequest) draft() (ranking.Draft, error) { return r.draftWith("scor
 
 // draftWith is told what the request calls its score.
 func (r *scoreRequest) draftWith(scoreField string) (ranking.Draft, error) {
-	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.given()}
+	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.given(), ScoreField: scoreField}
 	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr error
 	d.UserID, userErr = r.UserID.requiredID("user_id")
 	d.EventID, eventErr = r.EventID.id("event_id")

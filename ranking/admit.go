@@ -1,6 +1,9 @@
 package ranking
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // MaxClockLead is how far ahead of the server's clock a given `at` may be.
 const MaxClockLead = 5 * time.Minute
@@ -8,7 +11,7 @@ const MaxClockLead = 5 * time.Minute
 // admit refuses a new score that breaks the contest's rules.
 func (s *Settings) admit(e *Event, now Instant) error {
 	if s.Operator == ICPC {
-		accepted, _ := Decimal{Units: 1}.Scale(s.Decimals)
+		accepted, _ := Decimal{Units: 1}.Scale("score", s.Decimals)
 		switch {
 		case !e.AtGiven && e.Replaces == "":
 			return InvalidField("at", "is required under icpc: give the time of the submission, so that judging delay is no penalty")
@@ -50,7 +53,7 @@ func (s *Settings) scoreOf(d *Draft, now Instant) (e Event, err error) {
 		Kind: KindScore, UserID: d.UserID, At: d.timeOr(now), AtGiven: d.AtGiven,
 		EventID: d.EventID, Task: d.Task, Penalty: d.Penalty, Replaces: d.TargetID,
 	}
-	e.Score, err = d.Score.Scale(s.Decimals)
+	e.Score, err = d.Score.Scale(cmp.Or(d.ScoreField, "score"), s.Decimals)
 	return e, err
 }
 

@@ -18,7 +18,8 @@ type Archive interface {
 	Records(userIDs []string) (map[string]*Record, error)
 	// Extend adds to records what is stored in some slots of some users.
 	Extend(records map[string]*Record, users map[Slot][]string) error
-	// WholeRecords returns a whole record for each user.
+	// WholeRecords returns a whole record for each user. One user's log is read
+	// however long it is, and those of several only up to MaxReplayEvents.
 	WholeRecords(userIDs []string) (map[string]*Record, error)
 }
 
@@ -58,6 +59,12 @@ func (l *Ledger) readEvents(archive Archive, drafts iter.Seq[*Draft]) (err error
 	}
 	if l.byKey, err = archive.EventsByKey(keys); err != nil {
 		return err
+	}
+	for key, e := range l.byKey {
+		if e.Kind == KindErased { // it has lost its time, and a retry is shown a period
+			e.At = l.now
+			l.byKey[key] = e
+		}
 	}
 	if l.bySeq, err = archive.EventsBySeq(seqs); err != nil {
 		return err

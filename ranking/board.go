@@ -116,7 +116,7 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	if b.Period != "" && b.Period < c.oldest(kindOfPeriod(b.Period), now) {
 		return Board{}, Gone.Errorf("period_dropped", "the board of %s was dropped under keep_periods", b.Period)
 	}
-	if c.Upkeep.Building.has(b) {
+	if c.Upkeep.Building.has(b) || c.Upkeep.Summing {
 		return Board{}, Unavailable.Errorf("board_building", "this board is being built from the log; try again shortly")
 	}
 	return b, nil

@@ -48,15 +48,22 @@ func (c *Contest) Configure(p Patch, now Instant) (build bool, err error) {
 	if c.IsSeries() != next.IsSeries() {
 		fixed = append(fixed, "sources")
 	}
-	for _, name := range c.Diff(next) {
+	changed := c.Diff(next)
+	for _, name := range changed {
 		if c.Seq > 0 && slices.Contains(fixed, name) {
 			return false, Conflict.Errorf("setting_fixed", "%s cannot change so once the contest has events; create another contest", name)
 		}
 	}
 	c.Age(now) // what the old keep_periods has dropped stays dropped
 	build = c.plan(&next)
+	if slices.Contains(changed, "sources") {
+		c.Upkeep.Summing = next.IsSeries()
+	}
+	moved := c.TimeZone != next.TimeZone
 	c.Settings = next
-	c.Age(now)
+	if c.Age(now); moved {
+		c.spareCurrent(now)
+	}
 	return build, nil
 }
 

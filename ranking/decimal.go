@@ -62,14 +62,14 @@ func ParseInteger(field, text string) (int64, error) {
 }
 
 // Scale returns the score d in units of 10^-decimals.
-func (d Decimal) Scale(decimals int) (int64, error) {
+func (d Decimal) Scale(field string, decimals int) (int64, error) {
 	if d.Places > decimals {
-		return 0, InvalidField("score", "%s has %d decimal places and the contest keeps %d; round it first", d, d.Places, decimals)
+		return 0, InvalidField(field, "%s has %d decimal places and the contest keeps %d; round it first", d, d.Places, decimals)
 	}
 	units := d.Units
 	for range decimals - d.Places {
 		if units *= 10; !inRange(units) {
-			return 0, outOfRange("score")
+			return 0, outOfRange(field)
 		}
 	}
 	return units, nil

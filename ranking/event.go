@@ -61,6 +61,8 @@ type Draft struct {
 	Task    string
 	Score   Decimal
 	Penalty int64
+	// ScoreField is what the client called Score, if not "score".
+	ScoreField string
 
 	// The score that this one replaces, or that a void or unvoid is about.
 	TargetID  string

@@ -31,7 +31,7 @@ func TestABatchOfLateScoresReplaysItsUserOnce(t *testing.T) {
 
 func TestReplaysPastTheLimitAreRefusedAndOtherWritesGoOn(t *testing.T) {
 	l := ledgerWithLog(100)
-	l.replayed = maxReplayEvents
+	l.replayed = MaxReplayEvents
 	_, err := l.Apply(Request{Drafts: []Draft{lateDraft}})
 	require.NoError(t, err)
 	_, err = l.Apply(Request{Drafts: []Draft{lateDraft}})

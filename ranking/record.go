@@ -152,6 +152,21 @@ func (r *Record) isVoid(seq int64) bool {
 	return false
 }
 
+// heirOf returns the score of a whole record that counts in place of another,
+// after however many replacements.
+func (r *Record) heirOf(eventID string) *Event {
+	line := map[string]bool{eventID: true}
+	for _, e := range r.scores() {
+		if e.Replaces == "" || !line[e.Replaces] {
+			continue
+		}
+		if line[e.EventID] = true; !r.isVoid(e.Seq) {
+			return e
+		}
+	}
+	return nil
+}
+
 // checkRange refuses a record with a total that a client could not read exactly.
 func (r *Record) checkRange(c *Contest) error {
 	check := func(b Board, score, penalty int64) error {

@@ -7,8 +7,13 @@ import (
 	"slices"
 )
 
-// maxReplayEvents bounds the time for which replays hold a contest's lock.
-const maxReplayEvents = 500_000
+// MaxReplayEvents bounds the events that one transaction reads and folds again,
+// and so the time for which it holds a contest's lock.
+const MaxReplayEvents = 500_000
+
+// ErrReplayTooLarge is the answer of [Archive.WholeRecords] past that bound.
+var ErrReplayTooLarge = TooLarge.Errorf("replay_too_large",
+	"late scores and corrections replay their users' logs, and these users have over %d events; send them in smaller batches", MaxReplayEvents)
 
 // A trial is one request on its way into a Ledger. It works on copies, so a
 // request that fails halfway is simply dropped.
@@ -62,12 +67,9 @@ func (t *trial) score(d *Draft) (Result, error) {
 		return Result{UserID: d.UserID}, nil
 	}
 	if d.TargetID != "" {
-		replaced, err := t.target(d)
+		replaced, err := t.replaced(d)
 		if err != nil {
 			return Result{}, err
-		}
-		if d.AtGiven && d.At != replaced.At {
-			return Result{}, InvalidField("at", "is inherited from the event that this one replaces; leave it out")
 		}
 		e.At = replaced.At
 		t.setVoid(replaced, KindVoid)
@@ -78,6 +80,25 @@ func (t *trial) score(d *Draft) (Result, error) {
 		}
 	}
 	return Result{Seq: t.append(e), UserID: d.UserID, Board: t.shownBoard(e.At)}, nil
+}
+
+// replaced returns the score that a draft replaces, and refuses the two slips
+// that would make one submission count twice.
+func (t *trial) replaced(d *Draft) (Event, error) {
+	old, err := t.target(d)
+	switch {
+	case err != nil:
+		return old, err
+	case d.AtGiven && d.At != old.At:
+		return old, InvalidField("at", "is inherited from the event that this one replaces; leave it out")
+	case t.contest.Operator == ICPC && d.Task == "" && old.Task != "":
+		return old, InvalidField("task", "is not inherited; the event that this one replaces has %q", old.Task)
+	}
+	if heir := t.record(d.UserID).heirOf(d.TargetID); heir != nil {
+		return old, Conflict.Errorf("already_replaced",
+			"event_id %q was already replaced by seq %d, which still counts; replace or void that one", d.TargetID, heir.Seq)
+	}
+	return old, nil
 }
 
 func (t *trial) shownBoard(at Instant) Board {
@@ -158,7 +179,7 @@ func (t *trial) show(i int) error {
 // settle replays the records that need it, and finishes their results.
 func (t *trial) settle() error {
 	stale := slices.DeleteFunc(slices.Collect(maps.Values(t.copies)), func(r *Record) bool { return !r.stale })
-	if len(stale) > 0 && t.replayed > maxReplayEvents {
+	if len(stale) > 0 && t.replayed > MaxReplayEvents {
 		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; try again, and send them in batches")
 	}
 	for _, record := range stale {

@@ -13,6 +13,9 @@ type Upkeep struct {
 	Generation int64 `json:"generation,omitzero"`
 	// Building boards hold anything until a sweep has replayed every user.
 	Building Building `json:"building,omitzero"`
+	// Summing is set while a series reads a whole source, and so holds some old
+	// sums and some new.
+	Summing bool `json:"summing,omitzero"`
 	// Oldest is the first period of each kind that has not been dropped. It only
 	// moves forwards, so a dropped board is never made again.
 	Oldest map[PeriodKind]string `json:"oldest,omitzero"`
@@ -72,6 +75,15 @@ func (c *Contest) Age(now Instant) {
 		oldest[kind] = c.oldest(kind, now)
 	}
 	c.Upkeep.Oldest = oldest
+}
+
+// spareCurrent follows a move to the west, after which the current period can
+// be one that the old zone had dropped. The move builds every period anyway.
+func (c *Contest) spareCurrent(now Instant) {
+	c.Upkeep.Oldest = maps.Clone(c.Upkeep.Oldest)
+	for kind, oldest := range c.Upkeep.Oldest {
+		c.Upkeep.Oldest[kind] = min(oldest, kind.name(c.local(now)))
+	}
 }
 
 // Keeps reports whether a stored board is still wanted.

@@ -25,6 +25,8 @@ import (
 type DB struct {
 	// Shape may be set before the first write. Any Shape reads what another wrote.
 	Shape ranges.Shape
+	// MaxReplay may be set likewise, to less than [ranking.MaxReplayEvents].
+	MaxReplay int
 
 	dialect
 	memory        ranges.Memory
@@ -66,7 +68,7 @@ func open(d dialect, pools Pools) (*DB, error) {
 		// GORM's logger would print users' values; errors are logged by callers.
 		return &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true}
 	}
-	db := &DB{Shape: ranges.DefaultShape, dialect: d, memory: ranges.NewMemory(), pools: pools}
+	db := &DB{Shape: ranges.DefaultShape, MaxReplay: ranking.MaxReplayEvents, dialect: d, memory: ranges.NewMemory(), pools: pools}
 	var readErr, writeErr error
 	db.reads, readErr = gorm.Open(d.gorm(pools.Reads), config())
 	db.writes, writeErr = gorm.Open(d.gorm(pools.Writes), config())

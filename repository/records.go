@@ -81,7 +81,11 @@ func (s *Snapshot) WholeRecords(userIDs []string) (map[string]*ranking.Record, e
 	if len(userIDs) == 0 {
 		return rs, nil
 	}
-	return rs, s.readWhole(rs, where("user_id IN ?", userIDs))
+	users, limit := where("user_id IN ?", userIDs), s.db.MaxReplay+1
+	if len(userIDs) == 1 {
+		limit = noLimit
+	}
+	return rs, s.readWhole(rs, users, limit)
 }
 
 // NextRecords returns the whole records of the users after one, in order of
@@ -97,7 +101,7 @@ func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record
 		users = where("user_id > ? AND user_id <= ?", after, last)
 	}
 	rs := records{}
-	err = s.readWhole(rs, users)
+	err = s.readWhole(rs, users, noLimit)
 	for _, r := range rs {
 		list = append(list, r)
 	}
@@ -105,10 +109,15 @@ func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record
 	return list, last, err
 }
 
-func (s *Snapshot) readWhole(rs records, users condition) error {
-	events, err := findEvents(s.from("events", "events_by_user").Where(users))
+const noLimit = -1 // to GORM
+
+func (s *Snapshot) readWhole(rs records, users condition, tooManyEvents int) error {
+	events, err := findEvents(s.from("events", "events_by_user").Where(users).Limit(tooManyEvents))
 	if err != nil {
 		return err
+	}
+	if len(events) == tooManyEvents {
+		return ranking.ErrReplayTooLarge
 	}
 	slices.SortFunc(events, func(a, b ranking.Event) int { return cmp.Compare(a.Seq, b.Seq) })
 	for _, e := range events {

@@ -136,6 +136,9 @@ func (s *Service) Configure(ctx context.Context, id string, p ranking.Patch) (*r
 	if err == nil && build {
 		s.hurry(ctx, id, repository.JobSweep)
 	}
+	if err == nil && c.Upkeep.Summing {
+		s.hurry(ctx, id, repository.JobFollow)
+	}
 	return c, err
 }
 
@@ -160,10 +163,10 @@ func (s *Service) schedule(tx *repository.Tx, changed []string) error {
 			return err
 		}
 	}
-	switch {
-	case !slices.Contains(changed, "sources"):
+	if !slices.Contains(changed, "sources") {
 		return nil
-	case tx.Contest.IsSeries():
+	}
+	if tx.Contest.IsSeries() {
 		return tx.SaveJob(repository.JobFollow, 0, "{}")
 	}
 	return tx.EndJob(repository.JobFollow)

@@ -42,13 +42,13 @@ func (s *Service) Events(ctx context.Context, q FeedQuery) (contest *ranking.Con
 			events = append(events, found...)
 			return err
 		})
-		switch searching := err == nil && len(events) < q.Limit && filter.Through < contest.Seq; {
-		case searching && (time.Since(start) > slowTimeout || ctx.Err() != nil):
-			return nil, nil, ranking.Unavailable.Errorf("search_too_long", "the search reached seq %d; raise after, or add user_id", filter.Through)
-		case searching:
+		switch unfinished := err == nil && len(events) < q.Limit && filter.Through < contest.Seq; {
+		case unfinished && time.Since(start) < slowTimeout && ctx.Err() == nil:
 			continue
 		case err != nil || len(events) > 0:
 			return contest, events, err
+		case unfinished:
+			return nil, nil, ranking.Unavailable.Errorf("search_too_long", "the search reached seq %d; raise after, or add user_id", filter.Through)
 		}
 		if grown, err := s.awaitEvent(ctx, q.ContestID, filter.Through, start.Add(q.Wait)); !grown {
 			return contest, nil, err

@@ -17,7 +17,7 @@ import (
 //
 // When a source's board changes with no event to show for it (a thaw, a new
 // week, a deletion), that source's log and the series' own are read again from
-// the start. That backlog goes beside new events, so it does not delay them.
+// the start. The series cannot be read while any of that backlog is left.
 
 // followEvents bounds the events that one step reads: new ones, and as many old.
 const followEvents = 2000
@@ -220,6 +220,7 @@ func (f *follower) restate(ctx context.Context, before string) error {
 		if _, err := f.fold(tx, []*queuedWrite{w}); err != nil || w.err != nil {
 			return errors.Join(err, w.err)
 		}
+		tx.Contest.Upkeep.Summing = len(f.Backlog) > 0
 		return tx.SaveJob(repository.JobFollow, 0, string(progress))
 	})
 	return err

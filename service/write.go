@@ -2,8 +2,10 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -54,7 +56,18 @@ func (s *Service) commitBatch(ctx context.Context, contestID string, batch []*qu
 		}
 		return repository.ErrUnchanged
 	})
-	return err
+	if !errors.Is(err, ranking.ErrReplayTooLarge) || len(batch) == 1 {
+		return err
+	}
+	// Halving finds the request that is too large, if any one is.
+	for half := range slices.Chunk(batch, (len(batch)+1)/2) {
+		if err := s.commitBatch(ctx, contestID, half); err != nil {
+			for _, w := range half {
+				w.err = err
+			}
+		}
+	}
+	return nil
 }
 
 // fold appends the events of a batch and revises the entries that they touch.

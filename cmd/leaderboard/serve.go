@@ -120,6 +120,7 @@ func (c *serveCommand) settleKeys(addr *net.TCPAddr) (file string, err error) {
 // greet says what to try next. It names the key's file, never the key.
 func (c *serveCommand) greet(url, keyFile string) {
 	fmt.Println("Serving on", url)
+	fmt.Printf("The scoreboards are at %s/\n", url)
 	key := "$LEADERBOARD_API_KEY"
 	if keyFile != "" {
 		fmt.Println("The API key is in", keyFile)

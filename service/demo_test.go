@@ -1,0 +1,52 @@
+package service
+
+import (
+	"log/slog"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+)
+
+func TestTheDemoMovesItsOwnUsersAndKeepsOthersProfiles(t *testing.T) {
+	ctx := t.Context()
+	db, err := repository.OpenSQLite(filepath.Join(t.TempDir(), "test.db"))
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	_, err = db.Migrate(ctx)
+	require.NoError(t, err)
+	s := New(Config{DB: db, Log: slog.New(slog.DiscardHandler), Now: time.Now})
+	t.Cleanup(s.Close)
+
+	existing := ranking.User{ID: "demo-1", Profile: ranking.Profile{Nickname: "Was here first"}}
+	require.NoError(t, s.SaveUsers(ctx, []ranking.User{existing}))
+	ours, err := s.PrepareDemo(ctx)
+	require.NoError(t, err)
+	require.True(t, ours)
+	kept, err := s.User(ctx, existing.ID)
+	require.NoError(t, err)
+	require.Equal(t, existing, kept)
+
+	visitor := ranking.Draft{Kind: ranking.KindScore, UserID: "mary", Score: ranking.Decimal{Units: 99999}}
+	_, err = s.Submit(ctx, demoContest, ranking.Request{Drafts: []ranking.Draft{visitor}})
+	require.NoError(t, err)
+	leaders := func() []Row {
+		page, err := s.Read(ctx, BoardQuery{ContestID: demoContest, Tasks: true}, ranking.Window{Limit: demoLeaders})
+		require.NoError(t, err)
+		require.EqualValues(t, demoUsers+1, page.Total)
+		return page.Rows
+	}
+	first := leaders()
+	require.NotEmpty(t, first[1].Profile.Nickname)
+	require.Len(t, first[1].Cells, len(demoTasks))
+	for range 30 {
+		before := leaders()
+		require.NoError(t, s.playDemo(ctx))
+		require.NotEqual(t, userIDsOf(before), userIDsOf(leaders()), "every play moves a row")
+	}
+	require.Equal(t, first[0], leaders()[0])
+}

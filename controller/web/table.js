@@ -27,6 +27,7 @@ export function clearTable() {
 // showEntries marks the row of the user id found, if there is one.
 export function showEntries(contest, entries, found) {
   const layout = layoutOf(contest, entries);
+  const first = rows.size === 0;
   standing.hidden = false;
   slide(body, () => {
     head.replaceChildren(...headings(layout));
@@ -34,6 +35,8 @@ export function showEntries(contest, entries, found) {
     for (const [id, { node }] of rows) node.ariaCurrent = id === found ? "true" : null;
     body.replaceChildren(...[...rows.values()].map(({ node }) => node));
   });
+  // In a frame this would also scroll the page around it.
+  if (first && self === top) rows.get(found)?.node.scrollIntoView({ block: "nearest" });
 }
 
 // userIdFor takes a nickname that is on show for its user's id. The API finds

@@ -45,7 +45,7 @@ install_from_apt() {
 	local packages as_root=(env)
 	case $1 in
 	mysqld) packages=(mariadb-server) ;;
-	redis-server | wrk | curl) packages=("$1") ;;
+	redis-server | wrk | curl | chromium | zip) packages=("$1") ;;
 	*) return 1 ;;
 	esac
 	have apt-get || return 1
@@ -69,7 +69,8 @@ advice() {
 	case $1 in
 	mysqld) echo "Run 'sudo apt-get install mariadb-server' or 'brew install mysql@8.4 && brew link --force mysql@8.4', $conda." ;;
 	redis-server) echo "Run 'sudo apt-get install redis-server' or 'brew install redis', $conda." ;;
-	wrk | curl) echo "Run 'sudo apt-get install $1' or 'brew install $1'." ;;
+	chromium) echo "Run 'sudo apt-get install chromium', or link Chrome onto PATH under that name." ;;
+	wrk | curl | zip) echo "Run 'sudo apt-get install $1' or 'brew install $1'." ;;
 	*) echo "Install it ('brew install $1' on macOS), $conda." ;;
 	esac
 }

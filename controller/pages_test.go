@@ -1,0 +1,191 @@
+package controller_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/require"
+)
+
+const boardPage = contest + "/board"
+
+func TestPagesAreServedWithTheirPolicy(t *testing.T) {
+	s := sqliteSite(t)
+	for _, path := range []string{"/", boardPage} {
+		page := s.Public().Get(path).Expect(http.StatusOK)
+		require.Equal(t, "text/html; charset=utf-8", page.Header.Get("Content-Type"))
+		require.Contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self';")
+		require.Equal(t, "no-referrer", page.Header.Get("Referrer-Policy"))
+		s.Public().With("If-None-Match", page.Header.Get("ETag")).Get(path).Expect(http.StatusNotModified)
+	}
+	require.Contains(t, s.Public().Get("/assets/board.js").Expect(http.StatusOK).Header.Get("Content-Type"), "text/javascript")
+	// A page must not be served as an asset, which has no policy.
+	for _, name := range []string{"board.html", "missing.js", "..%2Fpages.go"} {
+		require.Equal(t, "route_not_found", s.Public().Get("/assets/"+name).Problem(http.StatusNotFound).Code)
+	}
+}
+
+// The cases share one browser, which is slow to start.
+func TestThePageInABrowser(t *testing.T) {
+	browser := startBrowser(t)
+	for name, test := range map[string]func(*site, context.Context){
+		"a score moves a row":        pageMovesARow,
+		"find me and pages":          pageFindsAUser,
+		"periods and divisions":      pageSwitchesBoards,
+		"a freeze and the live view": pageShowsAFreeze,
+		"hostile text":               pageShowsHostileText,
+		"icpc cells, bare":           pageShowsVerdicts,
+		"missing, private and empty": pageExplainsNoBoard,
+		"a lost connection":          pageReconnects,
+	} {
+		t.Run(name, func(t *testing.T) { test(sqliteSite(t), browser) })
+	}
+}
+
+func pageMovesARow(s *site, browser context.Context) {
+	s.create(`{"title":"Spring Cup"}`)
+	s.ladder(3)
+	b := openTab(s.t, browser, s.URL)
+	b.expectText("#contests h2", "Spring Cup")
+	b.do(chromedp.Click(chromedp.CSS("#contests a")))
+	b.expectRows("1 u1 3 2 u2 2 3 u3 1")
+
+	// A reload would lose this variable, and a rebuilt table would have another row.
+	b.run(`window.lastRow = document.querySelector("tbody").lastChild`)
+	s.score("u3", 10)
+	b.expectRows("1 u3 11 2 u1 3 3 u2 2")
+	b.expect(`window.lastRow === document.querySelector("tbody").firstChild`, "true")
+}
+
+func pageFindsAUser(s *site, browser context.Context) {
+	s.create(`{}`)
+	s.ladder(1000)
+	for i := range 20 {
+		s.score(fmt.Sprint("late/", i+1), -i)
+	}
+	b := openTab(s.t, browser, s.URL+boardPage+"?limit=2")
+	b.expectRows("1 u1 1,000 2 u2 999")
+	b.do(chromedp.KeyEvent(kb.ArrowRight))
+	b.expectRows("3 u3 998 4 u4 997")
+	b.expectText("#position", "Page 2 of 510")
+
+	b.do(chromedp.KeyEvent("/"))
+	b.expect("document.activeElement.id", "user")
+	b.run("document.activeElement.select()") // unlike a keyboard, chromedp also types a key that the page has taken
+	b.do(chromedp.KeyEvent("late/10" + kb.Enter))
+	b.expectText("[aria-current] :is(.rank, .nickname)", "1,010 late/10")
+	b.expectRows("1,005 late/5 .* 1,015 late/15 -14")
+	b.expectText("#place", ".*ranked 1,010 of 1,020.*")
+
+	b.do(chromedp.KeyEvent("x" + kb.Enter))
+	b.expectText("#notice h2", "Not on this board")
+	b.do(chromedp.KeyEvent(kb.Escape))
+	b.expectRows("1 u1 1,000 2 u2 999")
+}
+
+func pageSwitchesBoards(s *site, browser context.Context) {
+	// The last day of 2020 was in its 53rd week, which ran into 2021.
+	s.setClock(time.Date(2021, time.January, 5, 12, 0, 0, 0, time.UTC))
+	s.create(`{"periods":["weekly"],"ends_at":"2021-01-06T00:00:00Z"}`)
+	s.Post(scores, `{"user_id":"early","score":9,"at":"2021-01-02T12:00:00Z"}`).Result()
+	s.score("ann", 5)
+	s.score("bob", 3)
+	s.Put(contest+"/entrants/bob", `{"divisions":["Juniors"]}`).Expect(http.StatusNoContent)
+
+	b := openTab(s.t, browser, s.URL+boardPage)
+	b.expectRows("1 early 9 2 ann 5 3 bob 3")
+	b.choose("period", "2020-W53")
+	b.expectRows("1 early 9")
+	b.choose("period", "This week")
+	b.expectRows("1 ann 5 2 bob 3")
+	b.choose("division", "Juniors")
+	b.expectRows("1 bob 3")
+	b.run("history.back()")
+	b.expectRows("1 ann 5 2 bob 3")
+}
+
+func pageShowsAFreeze(s *site, browser context.Context) {
+	s.create(`{"freeze_at":"2020-01-02T00:00:00Z"}`)
+	s.Post(scores, `{"user_id":"early","score":1,"at":"2020-01-01T00:00:00Z"}`).Result()
+	s.score("late", 2)
+	b := openTab(s.t, browser, s.URL+boardPage)
+	b.expectRows("1 early 1")
+	b.expectText("#frozen", "Frozen since .*2020.*")
+
+	b.do(chromedp.Navigate(s.URL + boardPage + "?view=live&key=" + readKey))
+	b.expectRows("1 late 2 2 early 1")
+	b.expectText("#frozen", "Live view.*")
+
+	s.Patch(contest, `{"freeze_at":"2999-01-01T00:00:00Z"}`).Expect(http.StatusOK)
+	b.do(chromedp.Navigate(s.URL + boardPage))
+	b.expectRows("1 late 2 2 early 1")
+	b.expectText("#frozen", "")
+}
+
+func pageShowsHostileText(s *site, browser context.Context) {
+	const hostile = `<img src=x onerror="window.hacked=1"><b>&amp;`
+	s.create(fmt.Sprintf(`{"title":%q}`, hostile))
+	s.Post(scores, fmt.Sprintf(`{"user_id":"eve","score":2,"task":%q}`, hostile)).Result()
+	s.Post(scores, `{"user_id":"bob","score":1,"task":"constructor"}`).Result()
+	s.Put("/users/eve", fmt.Sprintf(`{"nickname":%q,"avatar_url":%q}`, hostile, s.URL+"/assets/icon.svg")).Expect(http.StatusNoContent)
+
+	b := openTab(s.t, browser, s.URL+boardPage)
+	text := regexp.QuoteMeta(hostile)
+	b.expectRows("1 " + text + " 2 2 bob 1")
+	b.expectText("h1, th.task", text+" "+text+" constructor")
+	b.expectText(".cell", "2 1")
+	b.expect(`[document.querySelectorAll("b, [onerror]").length, window.hacked]`, "0,")
+	b.expect(`document.querySelector(".photo img").naturalWidth > 0`, "true")
+	b.expect(`(() => { try { document.body.innerHTML = "<b>" } catch (error) { return error.message } })()`, ".*TrustedHTML.*")
+}
+
+func pageShowsVerdicts(s *site, browser context.Context) {
+	s.create(`{"operator":"icpc","starts_at":"2020-01-01T00:00:00Z"}`)
+	for minute, try := range []struct {
+		task    string
+		verdict int
+	}{{"P10", 0}, {"P2", 0}, {"P2", 1}, {"P1", 1}} {
+		s.Post(scores, fmt.Sprintf(`{"user_id":"ann","task":%q,"score":%d,"at":"2020-01-01T00:0%d:00Z"}`, try.task, try.verdict, minute)).Result()
+	}
+	b := openTab(s.t, browser, s.URL+boardPage+"?bare")
+	b.expectText("thead th", "Rank Name Solved Penalty P1 P2 P10")
+	b.expectText("td.score, td.penalty, .cell > *", `2 25 \+ 3 \+1 22 −1`)
+	b.expectText("h1, button, #connection", "")
+}
+
+func pageExplainsNoBoard(s *site, browser context.Context) {
+	b := openTab(s.t, browser, s.URL+boardPage)
+	b.expectText("#notice h2", "No such contest")
+	s.create(`{"private":true}`)
+	b.expectText("#notice h2", "This board needs a key")
+	b.do(chromedp.Navigate(s.URL + boardPage + "?key=" + readKey))
+	b.expectText("#notice h2", "No scores yet")
+	s.score("ann", 1)
+	b.expectRows("1 ann 1")
+	b.expectText("#notice", "")
+}
+
+func pageReconnects(s *site, browser context.Context) {
+	s.create(`{}`)
+	s.score("ann", 1)
+	server := httptest.NewServer(s.router)
+	s.t.Cleanup(server.Close)
+	b := openTab(s.t, browser, server.URL+boardPage)
+	b.expectRows("1 ann 1")
+
+	// The warning may be gone before a test could look, so each state is recorded.
+	b.run(`window.states = [];
+		new MutationObserver(() => states.push(document.getElementById("connection").innerText))
+			.observe(document.getElementById("connection"), {childList: true})`)
+	server.CloseClientConnections()
+	s.score("bob", 2)
+	b.expectRows("1 bob 2 2 ann 1")
+	b.expect("states", "Connection lost.*,Live")
+}

@@ -110,7 +110,7 @@ func TestImportLoadsNothingBesideABadRowInALaterChunk(t *testing.T) {
 	it.mustLoad("user_id,score,event_id\nann,1,logged")
 	content := "user_id,score,event_id,at,nickname\nbo,1,early\n" + strings.Repeat("mary,1\n", bulkEvents) +
 		"ann,1,logged\nbo,1,early\n" + // retries, and so good
-		"bo,dns\nbo,1.5\nbo,1,,2019-12-31\nbo,1,,,a\tb\nbo,2,early\nann,2,logged\n"
+		"bo,dns\nbo,1.5\nbo,1,,2019-12-31\nbo,1,,,a\x01b\nbo,2,early\nann,2,logged\n"
 	checked, first := it.check(content), bulkEvents+5
 	require.Equal(t, []int{first, first + 1, first + 2, first + 3, first + 4, first + 5}, badLines(checked.Bad))
 	for i, want := range []string{"not a number", "decimal places", "starts_at", "nickname", "event_id of line 2", "already used"} {
@@ -142,6 +142,15 @@ func TestImportListsTheFirstBadRowsAndCountsThemAll(t *testing.T) {
 	require.Equal(t, MaxListedRows+5, bad.Count)
 	require.Len(t, bad.Listed, MaxListedRows)
 	require.Equal(t, 2, bad.Listed[0].Line)
+}
+
+func TestImportWarnsOfIDsThatLookAlikeAndKeepsThemApart(t *testing.T) {
+	t.Parallel()
+	it := newImportTarget(t, `{}`)
+	const content = "user_id,task,score\nzo\u00eb,A,5\nZO\u00cb,A,4\nzoe\u0308,A,3\nzo\u00eb,a,1\nzo\u00eb,A,1\na,B,1\n"
+	require.Equal(t, []int{3, 4, 5}, badLines(it.check(content).Lookalikes))
+	it.mustLoad(content)
+	require.Equal(t, "zo\u00eb 7, ZO\u00cb 4, zoe\u0308 3, a 1", it.standing())
 }
 
 func TestImportSetsANicknameAndKeepsTheRestOfAProfile(t *testing.T) {

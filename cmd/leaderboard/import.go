@@ -35,6 +35,7 @@ type importCommand struct {
 	DecimalMark string `group:"Format" placeholder:"MARK" enum:",point,comma" default:"" help:"point or comma: settles 1,234."`
 	DateOrder   string `group:"Format" placeholder:"ORDER" enum:",dmy,mdy,ymd" default:"" help:"dmy, mdy or ymd: settles 03/04/2026."`
 	TimeZone    string `group:"Format" placeholder:"ZONE" help:"Of times that have none, such as Europe/Paris (default: the contest's time_zone)."`
+	KeepTotals  bool   `group:"Format" help:"Take a row whose user is Total, Sum or the like for a result."`
 	storeFlags
 }
 
@@ -76,7 +77,7 @@ func (c *importCommand) options(contest *ranking.Contest) (results.Options, erro
 			User: c.UserColumn, Score: c.ScoreColumn, Penalty: c.PenaltyColumn, Task: c.TaskColumn,
 			At: c.AtColumn, EventID: c.EventIDColumn, Replaces: c.ReplacesColumn, Nickname: c.NicknameColumn,
 		},
-		Encoding: c.Encoding, Sheet: c.Sheet, Decimals: contest.Decimals,
+		Encoding: c.Encoding, Sheet: c.Sheet, Decimals: contest.Decimals, KeepTotals: c.KeepTotals,
 		DecimalMark: results.DecimalMark(c.DecimalMark), DateOrder: results.DateOrder(c.DateOrder),
 	}
 	var known bool
@@ -103,17 +104,18 @@ func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, 
 	if err != nil {
 		return fmt.Errorf("nothing was loaded: %w", err)
 	}
+	listRows("warning: ", checked.Lookalikes)
 	good := checked.Rows - checked.Bad.Count
 	switch {
 	case good == 0:
-		listBadRows(checked.Bad)
+		listRows("", checked.Bad)
 		return errors.New("nothing was loaded: the file has no good rows")
 	case checked.Bad.Count > 0 && !c.SkipInvalid:
-		listBadRows(checked.Bad)
+		listRows("", checked.Bad)
 		return fmt.Errorf("nothing was loaded: %d of %s cannot be used; mend the file, or pass --skip-invalid to load the rest",
 			checked.Bad.Count, countRows(checked.Rows))
 	case c.DryRun:
-		listBadRows(checked.Bad)
+		listRows("", checked.Bad)
 		fmt.Printf("Dry run: %s would be loaded into contest %s, and %d skipped.\n", countRows(good), c.Contest, checked.Bad.Count)
 		return nil
 	}
@@ -124,7 +126,7 @@ func (c *importCommand) load(ctx context.Context, checked *service.Import) error
 	bar := newProgress("loading", int64(checked.Rows))
 	loaded, err := checked.Load(ctx, c.SkipInvalid, bar.add)
 	bar.end()
-	listBadRows(loaded.Skipped)
+	listRows("", loaded.Skipped)
 	fmt.Printf("Loaded %s into contest %s; %d already there, %d skipped.\n",
 		countRows(loaded.New), c.Contest, loaded.Duplicates, loaded.Skipped.Count)
 	_, refused := errors.AsType[*results.LineError](err)
@@ -139,12 +141,12 @@ func (c *importCommand) load(ctx context.Context, checked *service.Import) error
 	return nil
 }
 
-func listBadRows(bad service.BadRows) {
+func listRows(prefix string, bad service.BadRows) {
 	for _, row := range bad.Listed {
-		fmt.Fprintln(os.Stderr, row.Error())
+		fmt.Fprintln(os.Stderr, prefix+row.Error())
 	}
 	if more := bad.Count - len(bad.Listed); more > 0 {
-		fmt.Fprintf(os.Stderr, "and %d more\n", more)
+		fmt.Fprintf(os.Stderr, "%sand %d more\n", prefix, more)
 	}
 }
 

@@ -132,10 +132,10 @@ func (h *header) match(r record, columns Columns) error {
 	for _, c := range r.cells {
 		h.names = append(h.names, c.trimmed())
 	}
-	leading := r.cells[:min(len(r.cells), len(exportColumns))]
-	h.isExport = slices.EqualFunc(leading, exportColumns, func(c cell, name string) bool { return foldName(c.text) == foldName(name) })
-	h.isVerbatim = h.delimiter == ',' && slices.EqualFunc(leading, exportColumns, func(c cell, name string) bool { return c.text == name })
-	if h.isExport {
+	h.isExport = h.line != jsonHeaderLine && !slices.ContainsFunc(exportColumns, func(name string) bool { return h.columnsNamed(name) == nil })
+	h.isVerbatim = h.isExport && h.delimiter == ',' &&
+		slices.EqualFunc(r.cells[:len(exportColumns)], exportColumns, func(c cell, name string) bool { return c.text == name })
+	if h.isExport && h.columnsNamed("at") == nil {
 		columns.At = cmp.Or(columns.At, "achieved_at")
 	}
 	miss := &noHeaderError{line: r.line, names: h.names}

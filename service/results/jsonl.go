@@ -16,10 +16,13 @@ import (
 // jsonOpening does not match a title such as "[Final] Results".
 var jsonOpening = regexp.MustCompile(`^(\{\s*("|$)|\[\s*(\{|$))`)
 
+// remark matches a line that shows nothing of the format.
+var remark = regexp.MustCompile("^($|#|//|```)")
+
 func (t text) isJSON() bool {
 	for lines := t.lines(); ; {
 		line, err := lines.next()
-		if line = bytes.TrimSpace(line); err != nil || len(line) > 0 {
+		if line = bytes.TrimSpace(line); err != nil || !remark.Match(line) || lines.number > MaxTitleRows {
 			return jsonOpening.Match(line)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // A DecimalMark stands between a number's whole part and its fraction.
@@ -37,7 +39,7 @@ func parseNumber(text string, mark DecimalMark) (string, bool) {
 	if strings.Trim(text, "0123456789") == "" {
 		return text, text != ""
 	}
-	if text = typography.Replace(text); mark == Comma {
+	if text = typography.Replace(width.Fold.String(text)); mark == Comma {
 		text = swapMarks.Replace(text)
 	}
 	if plain.MatchString(text) || grouped.MatchString(text) {

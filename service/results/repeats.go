@@ -4,85 +4,86 @@ import (
 	"bufio"
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
+	"errors"
 	"io"
-
-	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// Content spells out what a row counts for, the same however it was saved.
-// Event ids are derived from it, so a change makes old imports count again.
-func (r Row) Content() []byte {
-	d := &r.Draft
-	return fmt.Appendf(nil, "%q %q %q %q %s %d %t %d\n", d.EventID, d.TargetID, d.UserID, d.Task, d.Score, d.Penalty, d.AtGiven, d.At)
+// Repeats finds the lines that have an earlier line's key with another value.
+// It deals its notes out to files by key, so that it need hold only one file's
+// keys at a time. The zero value is ready to use.
+type Repeats struct {
+	shares [128]share
 }
 
-// maxIDsInMemory is about how many event ids Repeats compares at a time.
-const maxIDsInMemory = 100_000
-
-// Repeats finds the rows that use an earlier row's event id for other content.
-// It notes every id on disk, and compares one share of them at a time. The
-// zero value is ready to use.
-type Repeats struct {
+type share struct {
 	file  *Scratch
 	notes *bufio.Writer
-	count uint64
 }
 
-// A note is an event key, 8 bytes of a hash of the content, and the line.
+// A note is 16 bytes of a hash of the key, 8 of one of the value, and the line.
 type note [32]byte
 
-func (n *note) key() ranking.EventKey { return ranking.EventKey(n[:16]) }
-func (n *note) content() uint64       { return binary.BigEndian.Uint64(n[16:]) }
-func (n *note) line() int             { return int(binary.BigEndian.Uint64(n[24:])) }
+func (n *note) key() [16]byte  { return [16]byte(n[:16]) }
+func (n *note) value() [8]byte { return [8]byte(n[16:24]) }
+func (n *note) line() int      { return int(binary.BigEndian.Uint64(n[24:])) }
 
-// Add notes a row that has an event id.
-func (r *Repeats) Add(row Row) (err error) {
-	if r.file == nil {
-		if r.file, err = NewScratch(); err != nil {
+// Add notes a line. Lines must come in order.
+func (r *Repeats) Add(line int, key, value string) (err error) {
+	var n note
+	keyHash, valueHash := sha256.Sum256([]byte(key)), sha256.Sum256([]byte(value))
+	copy(n[:16], keyHash[:])
+	copy(n[16:24], valueHash[:])
+	binary.BigEndian.PutUint64(n[24:], uint64(line))
+	s := &r.shares[int(n[0])%len(r.shares)]
+	if s.file == nil {
+		if s.file, err = NewScratch(); err != nil {
 			return err
 		}
-		r.notes = bufio.NewWriter(r.file)
+		s.notes = bufio.NewWriter(s.file)
 	}
-	var n note
-	key, content := ranking.KeyOfEvent(row.Draft.EventID), sha256.Sum256(row.Content())
-	copy(n[:16], key[:])
-	copy(n[16:24], content[:])
-	binary.BigEndian.PutUint64(n[24:], uint64(row.Line))
-	r.count++
-	_, err = r.notes.Write(n[:])
+	_, err = s.notes.Write(n[:])
 	return err
 }
 
-// Find reports each such row, in no order.
-func (r *Repeats) Find(report func(LineError)) error {
-	if r.file == nil {
-		return nil
-	}
-	if err := r.notes.Flush(); err != nil {
-		return err
-	}
-	shares, firsts := r.count/maxIDsInMemory+1, map[ranking.EventKey]note{}
-	for share := range shares {
-		clear(firsts)
-		var n note
-		notes := bufio.NewReader(io.NewSectionReader(r.file, 0, int64(r.count)*int64(len(n))))
-		for range r.count {
-			if _, err := io.ReadFull(notes, n[:]); err != nil {
-				return err
-			}
-			if binary.BigEndian.Uint64(n[:])%shares != share {
-				continue
-			}
-			if first, seen := firsts[n.key()]; !seen {
-				firsts[n.key()] = n
-			} else if first.content() != n.content() {
-				report(LineError{n.line(), fmt.Errorf("has the event_id of line %d, with other content", first.line())})
-			}
+// Find reports each such line, in no order, with the first that had its key.
+func (r *Repeats) Find(report func(line, first int)) error {
+	for _, s := range r.shares {
+		if s.file == nil {
+			continue
+		}
+		if err := s.find(report); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+func (s share) find(report func(line, first int)) error {
+	if err := s.notes.Flush(); err != nil {
+		return err
+	}
+	if _, err := s.file.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	var n note
+	for notes, firsts := bufio.NewReader(s.file), map[[16]byte]note{}; ; {
+		if _, err := io.ReadFull(notes, n[:]); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if first, seen := firsts[n.key()]; !seen {
+			firsts[n.key()] = n
+		} else if first.value() != n.value() {
+			report(n.line(), first.line())
+		}
+	}
+}
+
 // Close deletes the notes.
-func (r *Repeats) Close() error { return r.file.Close() }
+func (r *Repeats) Close() (err error) {
+	for _, s := range r.shares {
+		err = errors.Join(err, s.file.Close())
+	}
+	return err
+}

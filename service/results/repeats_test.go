@@ -5,27 +5,21 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
 func TestRepeatsAreFoundInEveryShare(t *testing.T) {
+	const keys = 1000
 	var repeats Repeats
 	defer repeats.Close()
-	line := 0
-	add := func(id int, user string) {
-		line++
-		require.NoError(t, repeats.Add(Row{Line: line, Draft: ranking.Draft{EventID: strconv.Itoa(id), UserID: user}}))
+	for round, value := range []string{"first", "first", "other"} {
+		for key := range keys {
+			require.NoError(t, repeats.Add(round*keys+key, strconv.Itoa(key), value))
+		}
 	}
-	for id := range maxIDsInMemory {
-		add(id, "first")
-	}
-	var want, got []int
-	for id := range 20 {
-		add(id, "first")
-		add(id, "other")
-		want = append(want, line)
-	}
-	require.NoError(t, repeats.Find(func(e LineError) { got = append(got, e.Line) }))
-	require.ElementsMatch(t, want, got)
+	found := map[int]bool{}
+	require.NoError(t, repeats.Find(func(line, first int) {
+		require.Equal(t, 2*keys+first, line)
+		found[first] = true
+	}))
+	require.Len(t, found, keys)
 }

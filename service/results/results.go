@@ -36,6 +36,7 @@ type Options struct {
 	DecimalMark DecimalMark
 	Decimals    int // that the contest keeps
 	DateOrder   DateOrder
+	KeepTotals  bool           // takes a row labelled "Total" for a user's
 	Zone        *time.Location // of times that have none; UTC if nil
 }
 
@@ -45,6 +46,13 @@ type Row struct {
 	Draft    ranking.Draft
 	Nickname string
 	Err      error
+}
+
+// Content spells out what a row counts for, the same however it was saved.
+// Event ids are derived from it, so a change makes old imports count again.
+func (r Row) Content() string {
+	d := &r.Draft
+	return fmt.Sprintf("%q %q %q %q %s %d %t %d\n", d.EventID, d.TargetID, d.UserID, d.Task, d.Score, d.Penalty, d.AtGiven, d.At)
 }
 
 // A LineError is a fault and its place.

@@ -118,10 +118,14 @@ func TestColumns(t *testing.T) {
 		{"every field", "event_id,task,at,penalty,score,user_id,replaces\ne2,A,2026-08-17T09:30:00Z,20,1,mary,e1", Options{},
 			"mary 1 penalty 20 at 2026-08-17T09:30:00Z task A id e2 replaces e1"},
 		{"named", "BIB,Time,TIME\n7,1,2", Options{Columns: Columns{User: "bib", Score: "TIME"}}, "7 2"},
+		{"a user named Total", "user_id,score\nTotal,1", Options{KeepTotals: true}, "Total 1"},
+		{"a wrapped nickname", "user_id,score,nickname\nu,1,\"Jo\r\nLee\"", Options{}, "u 1 named Jo Lee"},
+		{"a score that settles a penalty", "user_id;score;penalty\nu;1,5;1.200", Options{}, "u 1.5 penalty 1200"},
 		{"a delimiter", "user_id~score\na,b~1", Options{Delimiter: '~'}, "a,b 1"},
 		{"a late JSON key", `{"user_id":7,"score":1}` + "\n" + `{"user_id":8,"score":1e2,"task":"A"}`, Options{}, "7 1 | 8 100 task A"},
 		{"an apostrophe of the user's own", "user_id,score\n'-a,1", Options{}, "'-a 1"},
-		{"our export, saved again", "Rank;User_ID;Nickname;Score;Penalty;Achieved_At\n1;'-a;'=1+1;1,5;0;2026-08-17 09:30", Options{},
+		{"our export, padded", "rank,user_id,nickname,score,penalty,achieved_at\n1, a ,,1,0,", Options{}, "a 1"},
+		{"our export, saved again", "User_ID;Rank;Nickname;Score;Penalty;Achieved_At\n'-a;1;'=1+1;1,5;0;2026-08-17 09:30", Options{},
 			"-a 1.5 at 2026-08-17T09:30:00Z named =1+1"},
 	} {
 		require.Equal(t, c.want, describe(c.content, c.options), c.name)
@@ -136,7 +140,7 @@ func TestScores(t *testing.T) {
 		want      string
 	}{
 		{column: "1:37.304 00:44:48,7 115:25 1:00:00", want: "97.304 2688.7 6925 3600"},
-		{column: "+5 .5 1E+03 007 12,34,567 0,125", want: "5 0.5 1000 7 1234567 0.125"},
+		{column: "+5 .5 1E+03 007 12,34,567 0,125 １２", want: "5 0.5 1000 7 1234567 0.125 12"},
 		{column: "1,234 2,5", want: "1.234 2.5"},
 		{column: "1,234 2.5", want: "1234 2.5"},
 		{column: "1.234 1.234.567", want: "1234 1234567"},
@@ -175,6 +179,7 @@ func TestABadRowNamesItsLineAndSparesTheOthers(t *testing.T) {
 		"u,dns":              `score "dns" is not a number`,
 		"u,1:75":             `score "1:75" is not a number`,
 		"u,NaN":              `score "NaN" is not a number`,
+		"Total:,3":           `"Total:" looks like a sum of other rows; if it is a user, pass --keep-totals`,
 		"u,":                 `has no score`,
 		",1":                 `has no user_id`,
 		"u,1e30":             `score must have at most 15 digits`,
@@ -189,6 +194,7 @@ func TestABadRowNamesItsLineAndSparesTheOthers(t *testing.T) {
 		require.Contains(t, describeRow(rows[0]), "line 4: "+want)
 		require.Equal(t, "good 2", describeRow(rows[1]))
 	}
+	require.Regexp(t, `^line 1: is not one JSON object.* \| a 1$`, describe("# Round 1\n"+`{"user_id":"a","score":1}`, Options{}))
 	require.Regexp(t, `^a 1 \| line 2: is not one JSON object.* \| line 3: score is true`,
 		describe(`{"user_id":"a","score":1}`+"\n"+`{"user_id":`+"\n"+`{"user_id":"b","score":true}`, Options{}))
 }

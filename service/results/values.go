@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"strings"
 	"time"
 
@@ -14,38 +15,47 @@ import (
 // values turns the cells of a record into a score.
 type values struct {
 	*header
-	scores, penalties convention[DecimalMark, string]
-	dates             convention[DateOrder, stamp]
-	zone              *time.Location
+	numbers convention[DecimalMark, string]
+	dates   convention[DateOrder, stamp]
+	zone    *time.Location
 	// pointIsDecimal settles a score such as 97.304, which is then spelled as the
 	// API spells it, in a format that no decimal comma has shaped, for a contest
 	// that keeps thousandths.
 	pointIsDecimal bool
+	mayHaveTotals  bool // as a table that a person laid out may
 }
 
 func newValues(h *header, o Options) values {
 	return values{
-		header:    h,
-		scores:    numbers.forColumn(h.texts(scoreField), o.DecimalMark),
-		penalties: numbers.forColumn(h.texts(penaltyField), o.DecimalMark),
-		dates:     dates.forColumn(h.texts(atField), o.DateOrder),
-		zone:      cmp.Or(o.Zone, time.UTC),
+		header:  h,
+		numbers: numbers.forColumn(h.texts(scoreField, penaltyField), o.DecimalMark),
+		dates:   dates.forColumn(h.texts(atField), o.DateOrder),
+		zone:    cmp.Or(o.Zone, time.UTC),
 
 		pointIsDecimal: h.isVerbatim || o.Decimals >= 3 && (h.delimiter == ',' || h.line == jsonHeaderLine),
+		mayHaveTotals:  !o.KeepTotals && !h.isExport && h.line != jsonHeaderLine,
 	}
 }
 
-// texts yields the cells of a column that were typed, and so show their
+// texts yields the cells of some columns that were typed, and so show their
 // writer's habits. It passes over faults, which reading the rows will report.
-func (h *header) texts(f field) iter.Seq[string] {
+func (h *header) texts(columns ...field) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for r, err := range h.body() {
-			if c := h.cell(r, f); err == nil && r.err == nil && c.kind == textCell && !yield(c.trimmed()) {
-				return
+			for _, f := range columns {
+				if c := h.cell(r, f); err == nil && r.err == nil && c.kind == textCell && !yield(c.trimmed()) {
+					return
+				}
 			}
 		}
 	}
 }
+
+var (
+	totalLabel = regexp.MustCompile(`^(?i:(grand |sub-?)?totals?|sum|average|summe|gesamt|totale|totaal|итого|합계|合计|合計):?$`)
+	// unwrap joins the lines of a cell that was wrapped by hand.
+	unwrap = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
+)
 
 func (v *values) read(r record) (d ranking.Draft, nickname string, err error) {
 	for f := range fieldCount {
@@ -61,11 +71,14 @@ func (v *values) read(r record) (d ranking.Draft, nickname string, err error) {
 		Task: v.cell(r, taskField).trimmed(), EventID: v.cell(r, eventIDField).trimmed(),
 		TargetID: v.cell(r, replacesField).trimmed(),
 	}
+	if v.mayHaveTotals && totalLabel.MatchString(d.UserID) {
+		return d, "", fmt.Errorf("%q looks like a sum of other rows; if it is a user, pass --keep-totals", d.UserID)
+	}
 	if d.Score, err = v.score(v.cell(r, scoreField)); err != nil {
 		return d, "", err
 	}
 	if c := v.cell(r, penaltyField); c.trimmed() != "" {
-		if d.Penalty, err = readNumber("penalty", c, v.penalties, ranking.ParseInteger); err != nil {
+		if d.Penalty, err = readNumber("penalty", c, v.numbers, ranking.ParseInteger); err != nil {
 			return d, "", err
 		}
 	}
@@ -73,14 +86,14 @@ func (v *values) read(r record) (d ranking.Draft, nickname string, err error) {
 		d.AtGiven = true
 		d.At, err = v.instant(text)
 	}
-	return d, v.name(r, nicknameField), err
+	return d, unwrap.Replace(v.name(r, nicknameField)), err
 }
 
 // name reads a user id or a nickname. Our export keeps their spaces, and puts
 // one apostrophe before any that a spreadsheet would run or trim.
 func (v *values) name(r record, f field) string {
 	text := v.cell(r, f).text
-	if !v.isVerbatim {
+	if !v.isVerbatim || strings.HasPrefix(text, " ") { // which we would have marked
 		text = strings.TrimSpace(text)
 	}
 	if rest, ok := strings.CutPrefix(text, "'"); ok && v.isExport && strings.IndexAny(rest, "=+-@' ") == 0 {
@@ -90,7 +103,7 @@ func (v *values) name(r record, f field) string {
 }
 
 func (v *values) score(c cell) (ranking.Decimal, error) {
-	score, err := readNumber("score", c, v.scores, ranking.ParseDecimal)
+	score, err := readNumber("score", c, v.numbers, ranking.ParseDecimal)
 	if errors.Is(err, errAmbiguous) && v.pointIsDecimal && plain.MatchString(c.trimmed()) {
 		return ranking.ParseDecimal("score", c.trimmed())
 	}

@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test lint compare bench scale load
+.PHONY: help build run test lint dist compare bench scale load watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -24,6 +24,9 @@ test: ## Run every test, installing MySQL and Redis if they are missing
 lint: ## Run golangci-lint
 	@scripts/lint.sh
 
+dist: ## Build archives for Linux, macOS and Windows in dist/ (VERSION, TARGETS)
+	@VERSION='$(VERSION)' scripts/dist.sh
+
 compare: build ## Show with k6 what the index, the cache and counted ranges each buy (USERS, DURATION, RUNS, OPS)
 	@scripts/compare.sh
 
@@ -35,3 +38,6 @@ scale: build ## Measure ranks and deep pages on boards of several sizes (SIZES, 
 
 load: build ## Hold a steady mix of reads and writes (WRITE_RATE, READ_RATE, RANK_RATE, DURATION, DRIVER)
 	@scripts/load.sh
+
+watchers: build ## Measure how fast a change reaches many open streams, and what they cost (WATCHERS, DURATION, WRITE_RATE)
+	@scripts/watchers.sh

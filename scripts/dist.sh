@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Builds one archive for each system in dist/, and their checksums. An archive
+# holds the program, which needs no other file, and the manual.
+#
+#   VERSION  what `leaderboard version` prints (make sets it from git)
+#   TARGETS  GOOS/GOARCH pairs (Linux and macOS on amd64 and arm64, Windows on amd64)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/lib/tools.sh
+
+: "${VERSION:=dev}" "${TARGETS:=linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64}"
+[[ $VERSION =~ ^[A-Za-z0-9._+-]+$ ]] || die "VERSION goes into file names, so it cannot be '$VERSION'"
+[[ $TARGETS != *windows/* ]] || need zip
+
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+mkdir "$stage/dist"
+
+# GNU tar and BSD tar differ in how they leave out the builder's account.
+if [[ $(tar --version) == *GNU* ]]; then
+	anonymous=(--owner=0 --group=0 --numeric-owner)
+else
+	anonymous=(--uid 0 --gid 0 --numeric-owner --no-xattrs)
+fi
+
+# package GOOS GOARCH
+package() {
+	local name=leaderboard_${VERSION}_$1_$2
+	say "Building $name"
+	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o "$stage/$name/" ./cmd/leaderboard
+	cp -R README.md docs "$stage/$name/"
+	if [[ $1 == windows ]]; then
+		(cd "$stage" && zip -qrX "dist/$name.zip" "$name")
+	else
+		COPYFILE_DISABLE=1 tar "${anonymous[@]}" -czf "$stage/dist/$name.tar.gz" -C "$stage" "$name"
+	fi
+}
+
+sha256() { if have sha256sum; then sha256sum "$@"; else shasum -a 256 "$@"; fi; }
+
+for target in ${TARGETS//,/ }; do package "${target%/*}" "${target#*/}"; done
+(cd "$stage/dist" && sha256 leaderboard_* >SHA256SUMS)
+
+# Last, so that a failed build leaves no partial release.
+rm -rf dist
+mv "$stage/dist" dist
+cat dist/SHA256SUMS

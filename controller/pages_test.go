@@ -2,6 +2,7 @@ package controller_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -12,6 +13,9 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
 const boardPage = contest + "/board"
@@ -42,7 +46,7 @@ func TestThePageInABrowser(t *testing.T) {
 		"a freeze and the live view": pageShowsAFreeze,
 		"hostile text":               pageShowsHostileText,
 		"icpc cells, bare":           pageShowsVerdicts,
-		"missing, private and empty": pageExplainsNoBoard,
+		"no board to show":           pageExplainsNoBoard,
 		"a lost connection":          pageReconnects,
 	} {
 		t.Run(name, func(t *testing.T) { test(sqliteSite(t), browser) })
@@ -170,6 +174,17 @@ func pageExplainsNoBoard(s *site, browser context.Context) {
 	s.score("ann", 1)
 	b.expectRows("1 ann 1")
 	b.expectText("#notice", "")
+
+	// PATCH would finish so small a board before it returned.
+	_, err := s.instance(0).db.Write(s.t.Context(), "c", func(tx *repository.Tx) error {
+		_, err := tx.Contest.Configure(ranking.Patch{"periods": []byte(`["monthly"]`)}, 0)
+		return errors.Join(err, tx.SaveJob(repository.JobSweep, 0, ""))
+	})
+	require.NoError(s.t, err)
+	b.do(chromedp.Navigate(s.URL + boardPage + "?period=month&key=" + readKey))
+	b.expectText("#notice h2", "This board is being built")
+	s.finishJobs()
+	b.expectRows("1 ann 1")
 }
 
 func pageReconnects(s *site, browser context.Context) {

@@ -100,7 +100,7 @@ func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, 
 	fmt.Printf("Reading %s.\n", strings.Join(file.Fields(), ", "))
 	bar := newProgress("checking", unknownTotal)
 	checked, err := svc.CheckImport(ctx, contest, file, bar.add)
-	bar.end()
+	bar.finish()
 	if err != nil {
 		return fmt.Errorf("nothing was loaded: %w", err)
 	}

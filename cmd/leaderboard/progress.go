@@ -24,3 +24,9 @@ func newProgress(doing string, total int64) progress {
 func (p progress) add(n int) { _ = p.bar.Add(n) }
 
 func (progress) end() { fmt.Fprintln(os.Stderr) }
+
+// finish is end for a bar with no total, which would rest on an old count.
+func (p progress) finish() {
+	_ = p.bar.Finish()
+	p.end()
+}

@@ -8,12 +8,13 @@ source scripts/lib/tools.sh
 
 need mysqld redis-server curl
 
-race=-race
+race=$race_flags
 if [[ $(go env CGO_ENABLED) != 1 ]] || ! go build -race runtime/race 2>/dev/null; then
 	say "Testing without the race detector, which needs cgo and a C compiler"
 	race=-race=false
 fi
 
 # The go command cannot see a change of server, so a cached pass proves nothing.
-# shellcheck disable=SC2086 # ARGS is a list of words.
-LEADERBOARD_TEST_SERVERS=required exec go test "$race" -count=1 ${ARGS:-./...}
+# Vetting is left to `make lint`.
+# shellcheck disable=SC2086 # These are lists of words.
+LEADERBOARD_TEST_SERVERS=required exec go test $race -vet=off -count=1 ${ARGS:-./...}

@@ -74,3 +74,8 @@ advice() {
 	*) echo "Install it ('brew install $1' on macOS), $conda." ;;
 	esac
 }
+
+# race_flags are GOFLAGS for the race detector. It leaves out SQLite, which is
+# megabytes of translated C that it would make many times slower to build and run.
+# shellcheck disable=SC2034 # used by those who source this file
+race_flags="-race -gcflags=modernc.org/...=-race=false"

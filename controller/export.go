@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"os"
 	"strconv"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/scratch"
 )
 
 const (
@@ -34,11 +34,10 @@ func (a *api) getExport(c *gin.Context) error {
 	if a.downloads.Add(1) > maxDownloads {
 		return ranking.Busy.Errorf("too_many_exports", "%d downloads are under way; try again shortly", maxDownloads)
 	}
-	file, err := os.CreateTemp("", "leaderboard-export-")
+	file, err := scratch.New()
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
 	defer file.Close()
 
 	zipped := acceptsGzip(c)

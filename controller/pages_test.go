@@ -66,6 +66,10 @@ func pageMovesARow(s *site, browser context.Context) {
 	s.score("u3", 10)
 	b.expectRows("1 u3 11 2 u1 3 3 u2 2")
 	b.expect(`window.lastRow === document.querySelector("tbody").firstChild`, "true")
+
+	s.score("u1", 3658)
+	b.do(chromedp.Navigate(s.URL + boardPage + "?times"))
+	b.expectRows("1 u1 1:01:01 2 u3 0:11 3 u2 0:02")
 }
 
 func pageFindsAUser(s *site, browser context.Context) {

@@ -64,7 +64,7 @@ func ParseInteger(field, text string) (int64, error) {
 // Scale returns the score d in units of 10^-decimals.
 func (d Decimal) Scale(field string, decimals int) (int64, error) {
 	if d.Places > decimals {
-		return 0, InvalidField(field, "%s has %d decimal places and the contest keeps %d; round it first", d, d.Places, decimals)
+		return 0, InvalidField(field, "%s has more decimal places than the contest keeps (%d); round it first, or use a contest with more decimals", d, decimals)
 	}
 	units := d.Units
 	for range decimals - d.Places {

@@ -8,11 +8,11 @@ import (
 	"encoding/json"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
 const (
@@ -88,24 +88,15 @@ func (s *Service) addStoredProfiles(ctx context.Context, rows []Row) error {
 func writeCSV(w *bufio.Writer, page *Page, first bool) error {
 	var records [][]string
 	if first {
-		records = append(records, []string{"rank", "user_id", "nickname", "score", "penalty", "achieved_at"})
+		records = append(records, results.ExportColumns)
 	}
 	for _, r := range page.Rows {
 		records = append(records, []string{
-			strconv.FormatInt(r.Rank, 10), asText(r.UserID), asText(r.Profile.Nickname),
+			strconv.FormatInt(r.Rank, 10), results.AsText(r.UserID), results.AsText(r.Profile.Nickname),
 			page.Contest.Points(r.Score).String(), strconv.FormatInt(r.Penalty, 10), r.AchievedAt.String(),
 		})
 	}
 	return csv.NewWriter(w).WriteAll(records)
-}
-
-// asText keeps a spreadsheet from taking a cell for a formula. A leading
-// apostrophe gets one too, so that import can always take the first away.
-func asText(cell string) string {
-	if cell != "" && strings.ContainsRune("=+-@' ", rune(cell[0])) {
-		return "'" + cell
-	}
-	return cell
 }
 
 type ctftimeTeam struct {

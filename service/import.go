@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
+	"math/big"
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -18,14 +19,17 @@ const MaxListedRows = 100
 type BadRows struct {
 	Count  int
 	Listed []results.LineError // the first, by line
+
+	lines big.Int // a bit for each that is counted, since a line may have two faults
 }
 
 func (b *BadRows) add(bad results.LineError) {
-	i, listed := slices.BinarySearchFunc(b.Listed, bad.Line, func(e results.LineError, line int) int { return e.Line - line })
-	if listed { // for another fault
+	if b.lines.Bit(bad.Line) == 1 {
 		return
 	}
+	b.lines.SetBit(&b.lines, bad.Line, 1)
 	b.Count++
+	i, _ := slices.BinarySearchFunc(b.Listed, bad.Line, func(e results.LineError, line int) int { return e.Line - line })
 	b.Listed = slices.Insert(b.Listed, i, bad)
 	b.Listed = b.Listed[:min(len(b.Listed), MaxListedRows)]
 }

@@ -144,6 +144,14 @@ func TestImportListsTheFirstBadRowsAndCountsThemAll(t *testing.T) {
 	require.Equal(t, 2, bad.Listed[0].Line)
 }
 
+func TestARowWithTwoFaultsIsCountedOnce(t *testing.T) {
+	var bad BadRows
+	for n := range 4 * MaxListedRows {
+		bad.add(results.LineError{Line: 1 + n%(2*MaxListedRows)})
+	}
+	require.Equal(t, 2*MaxListedRows, bad.Count)
+}
+
 func TestImportWarnsOfIDsThatLookAlikeAndKeepsThemApart(t *testing.T) {
 	t.Parallel()
 	it := newImportTarget(t, `{}`)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/scratch"
 )
 
 type exportCommand struct {
@@ -25,13 +26,9 @@ func (*exportCommand) Help() string {
 // Run goes through a file, so that a slow pipe holds no snapshot open and a
 // failure prints nothing.
 func (c *exportCommand) Run(ctx context.Context) error {
-	file, err := os.CreateTemp("", "leaderboard-export-")
+	file, err := scratch.New()
 	if err != nil {
 		return err
-	}
-	// Where an open file can be removed, even a broken pipe leaves nothing behind.
-	if os.Remove(file.Name()) != nil {
-		defer os.Remove(file.Name())
 	}
 	defer file.Close()
 	q := service.BoardQuery{ContestID: c.Contest, Filter: ranking.Filter{Period: c.Period, Division: c.Division, Live: c.Live}, Trusted: true}

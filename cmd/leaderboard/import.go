@@ -12,6 +12,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 	"github.com/leaderboard-dev/leaderboard/service/results"
+	"github.com/leaderboard-dev/leaderboard/service/scratch"
 )
 
 type importCommand struct {
@@ -40,7 +41,7 @@ type importCommand struct {
 }
 
 func (*importCommand) Help() string {
-	return `Every row is checked before any is loaded. The same results count once however often they are imported, so an interrupted import can be run again.
+	return `Every row is checked before any is loaded. The same file counts once however often it is imported, so an interrupted import can be run again.
 
 Examples:
 
@@ -105,6 +106,9 @@ func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, 
 		return fmt.Errorf("nothing was loaded: %w", err)
 	}
 	listRows("warning: ", checked.Lookalikes)
+	if checked.DerivesIDs && contest.Operator == ranking.Add && contest.Seq > 0 {
+		fmt.Fprintln(os.Stderr, "note: this contest adds scores up. Unless this very file was loaded before, every row counts on top of what is there.")
+	}
 	good := checked.Rows - checked.Bad.Count
 	switch {
 	case good == 0:
@@ -116,7 +120,7 @@ func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, 
 			checked.Bad.Count, countRows(checked.Rows))
 	case c.DryRun:
 		listRows("", checked.Bad)
-		fmt.Printf("Dry run: %s would be loaded into contest %s, and %d skipped.\n", countRows(good), c.Contest, checked.Bad.Count)
+		fmt.Printf("Dry run: %s would be loaded into contest %s if not there already, and %d skipped.\n", countRows(good), c.Contest, checked.Bad.Count)
 		return nil
 	}
 	return c.load(ctx, checked)
@@ -138,6 +142,7 @@ func (c *importCommand) load(ctx context.Context, checked *service.Import) error
 	} else if err != nil {
 		return fmt.Errorf("the import stopped, and goes on if you run it again: %w", err)
 	}
+	fmt.Printf("A server shows it at /contests/%s/board\n", c.Contest)
 	return nil
 }
 
@@ -166,11 +171,16 @@ func withContent(path string, use func(*io.SectionReader) error) (err error) {
 			return err
 		}
 		defer source.Close()
-		if info, err := source.Stat(); err == nil && info.Mode().IsRegular() {
+		switch info, err := source.Stat(); {
+		case err != nil:
+			return err
+		case info.IsDir():
+			return fmt.Errorf("%s is a folder; name one file in it", path)
+		case info.Mode().IsRegular():
 			return use(io.NewSectionReader(source, 0, info.Size()))
 		}
 	}
-	spool, err := results.NewScratch()
+	spool, err := scratch.New()
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,18 @@ export function scoreFormat(decimals) {
   return new Intl.NumberFormat(undefined, { minimumFractionDigits: decimals, maximumFractionDigits: decimals }).format;
 }
 
+// durationFormat writes seconds as 1:37.304, or as 2:01:37.304.
+export function durationFormat(decimals) {
+  const digits = { minimumIntegerDigits: 2, minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  const formatSeconds = new Intl.NumberFormat(undefined, digits).format;
+  return (score) => {
+    const seconds = Math.abs(score);
+    const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+    const lead = hours > 0 ? `${hours}:${String(minutes).padStart(2, "0")}` : minutes;
+    return `${score < 0 ? "−" : ""}${lead}:${formatSeconds(seconds % 60)}`;
+  };
+}
+
 export function formatTime(text) {
   const time = new Date(text);
   const today = time.toDateString() === new Date().toDateString();

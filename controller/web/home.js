@@ -15,7 +15,7 @@ function card(contest) {
   const link = Object.assign(element("a"), { href: `contests/${id}/board` });
   link.append(
     element("h2", "", title || id),
-    element("p", "", joinFacts(`Contest ${id}`, formatSchedule(contest), hasPassed(freeze) && "Frozen")),
+    element("p", "", joinFacts(title && `Contest ${id}`, formatSchedule(contest), hasPassed(freeze) && "Frozen")),
   );
   const item = element("li");
   item.append(link);
@@ -33,7 +33,7 @@ async function load() {
     cursor = reply.next_cursor;
     more.hidden = !cursor;
     if (list.childElementCount > 0) return hideNotice();
-    showNotice("No public contests yet", "Create one with PUT /contests/{id} or leaderboard import, or start the server with --demo.");
+    showNotice("No public contests yet", "Create one with PUT /contests/{id}, or start the server with --demo.");
   } catch {
     showNotice("The server does not answer", "The contests will appear here when it does.");
   }

@@ -33,7 +33,8 @@ export function showPlace(user, rank) {
   byId("found").hidden = !user;
   // The isolates keep a name that is written right to left from reordering the sentence.
   const name = `\u2068${rank?.entry?.nickname || user}\u2069`;
+  const share = rank?.top_percent <= 50 ? `, in the top ${formatCount(rank.top_percent)}%` : "";
   setText(byId("place"), rank?.entry
-    ? `${name} is ranked ${formatCount(rank.entry.rank)} of ${formatCount(rank.total)}, in the top ${formatCount(rank.top_percent)}%`
+    ? `${name} is ranked ${formatCount(rank.entry.rank)} of ${formatCount(rank.total)}${share}`
     : `Looking for ${name}`);
 }

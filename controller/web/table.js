@@ -2,9 +2,10 @@
 // the next, which is what lets it move.
 
 import { byId, element } from "./dom.js";
-import { scoreFormat } from "./format.js";
+import { durationFormat, scoreFormat } from "./format.js";
 import { flash, slide } from "./motion.js";
 import { headings, rankCell, scoreCells, whoCell } from "./row.js";
+import { currentView } from "./view.js";
 
 // More tasks than this, such as one for each match, cannot be read as columns.
 const maxTaskColumns = 40;
@@ -56,7 +57,7 @@ function layoutOf(contest, entries) {
     tasks: named.length === 0 || named.length > maxTaskColumns ? [] : named.concat(tasks.has("") ? [""] : []),
     penalty: icpc || entries.some((entry) => entry.penalty !== 0),
     icpc,
-    formatScore: scoreFormat(contest.decimals),
+    formatScore: (currentView().times ? durationFormat : scoreFormat)(contest.decimals),
   };
 }
 

@@ -20,6 +20,7 @@ export function currentView() {
     limit: count("limit", defaultLimit, maxLimit),
     tasks: flag("tasks", true),
     bare: flag("bare", false),
+    times: flag("times", false),
     theme: text("theme"),
   };
 }

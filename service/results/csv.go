@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 )
 
@@ -58,8 +59,8 @@ func readCSV(reader *csv.Reader, feed *rowFeed) (record, error) {
 		if malformed.Line > malformed.StartLine {
 			return r, &LineError{r.line, errQuote}
 		}
-		if errors.Is(err, csv.ErrBareQuote) {
-			values, err = readLoosely(feed.row, reader.Comma)
+		if tight := spaceAfterQuote.ReplaceAll(feed.row, []byte(`"$1`)); errors.Is(err, csv.ErrBareQuote) || len(tight) < len(feed.row) {
+			values, err = readLoosely(tight, reader.Comma)
 		}
 		if err != nil {
 			return record{line: r.line, err: errQuote}, nil
@@ -71,6 +72,8 @@ func readCSV(reader *csv.Reader, feed *rowFeed) (record, error) {
 	}
 	return r, err
 }
+
+var spaceAfterQuote = regexp.MustCompile(`" +([,;|\t\n])`)
 
 // readLoosely reads a typed line such as `7, "Lee, Jo", Jo "Ace" Lee`. It gets
 // one line only, because LazyQuotes would let an open quote eat the file.

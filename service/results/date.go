@@ -20,9 +20,11 @@ const (
 	YearFirst  DateOrder = "ymd"
 )
 
-var dates = convention[DateOrder, stamp]{
-	flag: "--date-order", what: "a date such as 2026-08-17 09:30:00",
-	styles: []DateOrder{DayFirst, MonthFirst, YearFirst}, parse: parseStamp,
+func dates(chosen DateOrder) convention[DateOrder, stamp] {
+	return convention[DateOrder, stamp]{
+		flag: "--date-order", what: "a date such as 2026-08-17 09:30:00", styles: []DateOrder{DayFirst, MonthFirst, YearFirst},
+		parse: func(text string, order DateOrder) (stamp, bool) { return parseStamp(text, order, order == chosen) },
+	}
 }
 
 // A stamp is a date and time as written.
@@ -42,7 +44,7 @@ var (
 	unixPattern = regexp.MustCompile(`^1\d{9}(\d{3})?$`)
 )
 
-func parseStamp(text string, order DateOrder) (stamp, bool) {
+func parseStamp(text string, order DateOrder, chosen bool) (stamp, bool) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
 		return stamp{wall: ranking.InstantOf(t), hasZone: true}, true
 	}
@@ -54,7 +56,7 @@ func parseStamp(text string, order DateOrder) (stamp, bool) {
 	if m == nil {
 		return stamp{}, false
 	}
-	day, isDay := parseDay(m[1], m[2], m[3], order)
+	day, isDay := parseDay(m[1], m[2], m[3], order, chosen)
 	hour, isHour := parseHour(m[4], m[8])
 	sinceMidnight := span(hour, digits(m[5]), digits(m[6])) + time.Duration(digits((m[7] + "000000000")[:9]))
 	s := stamp{
@@ -73,7 +75,7 @@ func span(hours, minutes, seconds int) time.Duration {
 }
 
 // parseDay follows the order only where the parts do not show their own.
-func parseDay(a, b, c string, order DateOrder) (time.Time, bool) {
+func parseDay(a, b, c string, order DateOrder, chosen bool) (time.Time, bool) {
 	isName := func(part string) bool { return part[0] > '9' }
 	year, month, day := c, b, a
 	switch {
@@ -81,8 +83,8 @@ func parseDay(a, b, c string, order DateOrder) (time.Time, bool) {
 		month, day = a, b
 	case len(a) == len("2006"):
 		year, day = a, c
-	case isName(b): // spreadsheets write 17-Aug-26, and never the year first
-	case order == MonthFirst:
+	case isName(b) && !chosen: // spreadsheets write 17-Aug-26, and never the year first
+	case order == MonthFirst && !isName(b):
 		month, day = a, b
 	case order == YearFirst:
 		year, day = a, c

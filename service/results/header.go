@@ -41,9 +41,6 @@ func (c Columns) byField() [fieldCount]string {
 	return [...]string{c.User, c.Score, c.Penalty, c.Task, c.At, c.EventID, c.Replaces, c.Nickname}
 }
 
-// exportColumns begin the header that `leaderboard export` writes.
-var exportColumns = []string{"rank", "user_id", "nickname", "score", "penalty", "achieved_at"}
-
 const absent = -1
 
 // A header says where in a table the fields are.
@@ -132,9 +129,9 @@ func (h *header) match(r record, columns Columns) error {
 	for _, c := range r.cells {
 		h.names = append(h.names, c.trimmed())
 	}
-	h.isExport = h.line != jsonHeaderLine && !slices.ContainsFunc(exportColumns, func(name string) bool { return h.columnsNamed(name) == nil })
+	h.isExport = h.line != jsonHeaderLine && !slices.ContainsFunc(ExportColumns, func(name string) bool { return h.columnsNamed(name) == nil })
 	h.isVerbatim = h.isExport && h.delimiter == ',' &&
-		slices.EqualFunc(r.cells[:len(exportColumns)], exportColumns, func(c cell, name string) bool { return c.text == name })
+		slices.EqualFunc(r.cells[:len(ExportColumns)], ExportColumns, func(c cell, name string) bool { return c.text == name })
 	if h.isExport && h.columnsNamed("at") == nil {
 		columns.At = cmp.Or(columns.At, "achieved_at")
 	}
@@ -209,11 +206,20 @@ func (h *header) body() table {
 				r.err = fmt.Errorf("has %d values and the header has %d; put quotes around a value that holds %q",
 					len(r.cells), len(h.names), h.delimiter)
 			}
-			if !yield(r, err) {
+			if h.delimiter != 0 && slices.ContainsFunc(r.cells, h.holdsRows) {
+				r, err = record{}, &LineError{r.line, errors.New(`a value that opens with " runs over what look like whole rows; is a quote left open?`)}
+			}
+			if !yield(r, err) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+// holdsRows tells two stray quotes from a value that is meant to have several lines.
+func (h *header) holdsRows(c cell) bool {
+	breaks := strings.Count(c.text, "\n")
+	return breaks > 0 && strings.Count(c.text, string(h.delimiter)) == breaks*(len(h.names)-1)
 }
 
 func (h *header) isRepeatedBy(r record) bool {

@@ -32,8 +32,8 @@ type object map[string]jsontext.Value
 
 var errNotAnObject = errors.New("is not one JSON object; JSON Lines has one on each line, as `jq -c '.[]'` writes them")
 
-// eachObject visits the lines that are not blank, with nil for one that is no object.
-func eachObject(t text, visit func(line int, o object) bool) error {
+// eachObject visits the lines that are no remarks, each with its object or why it is none.
+func eachObject(t text, visit func(line int, o object, fault error) bool) error {
 	for lines := t.lines(); ; {
 		line, err := lines.next()
 		if errors.Is(err, io.EOF) {
@@ -41,14 +41,14 @@ func eachObject(t text, visit func(line int, o object) bool) error {
 		} else if err != nil {
 			return err
 		}
-		if len(bytes.TrimSpace(line)) == 0 {
+		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] != '{' && remark.Match(line) {
 			continue
 		}
 		var o object
-		if json.Unmarshal(line, &o) != nil {
-			o = nil
+		if err = json.Unmarshal(line, &o); err != nil {
+			o, err = nil, fmt.Errorf("%w (%w)", errNotAnObject, err)
 		}
-		if !visit(lines.number, o) {
+		if !visit(lines.number, o, err) {
 			return nil
 		}
 	}
@@ -61,7 +61,7 @@ const jsonHeaderLine = 0 // above every line of the file
 func findJSONHeader(t text, columns Columns) (header, error) {
 	keys, keyBytes := map[string]bool{}, 0
 	fits := func() bool { return len(keys) <= MaxColumns && keyBytes <= MaxLineBytes }
-	err := eachObject(t, func(_ int, o object) bool {
+	err := eachObject(t, func(_ int, o object, _ error) bool {
 		for key := range o {
 			if !keys[key] {
 				keys[key], keyBytes = true, keyBytes+len(key)
@@ -87,15 +87,28 @@ func findJSONHeader(t text, columns Columns) (header, error) {
 	return h, err
 }
 
+// jsonTable lets one spelling of a key stand in for another that a line lacks.
 func jsonTable(t text, keys []string) table {
+	folded, foldOf := make([]string, len(keys)), map[string]string{}
+	for i, key := range keys {
+		folded[i] = foldName(key)
+		foldOf[key] = folded[i]
+	}
 	return tableOf(func(emit func(record) bool) error {
-		return eachObject(t, func(line int, o object) bool {
-			if o == nil {
-				return emit(record{line: line, err: errNotAnObject})
+		return eachObject(t, func(line int, o object, fault error) bool {
+			if fault != nil {
+				return emit(record{line: line, err: fault})
 			}
-			cells := make([]cell, len(keys))
+			cells, others := make([]cell, len(keys)), make(object, len(o))
+			for _, key := range slices.Sorted(maps.Keys(o)) {
+				others[foldOf[key]] = o[key]
+			}
 			for i, key := range keys {
-				cells[i] = jsonCell(o[key])
+				value, exact := o[key]
+				if !exact {
+					value = others[folded[i]]
+				}
+				cells[i] = jsonCell(value)
 			}
 			return emit(record{line: line, cells: cells})
 		})

@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+
+	"github.com/leaderboard-dev/leaderboard/service/scratch"
 )
 
 // Repeats finds the lines that have an earlier line's key with another value.
@@ -16,7 +18,7 @@ type Repeats struct {
 }
 
 type share struct {
-	file  *Scratch
+	file  *scratch.File
 	notes *bufio.Writer
 }
 
@@ -36,7 +38,7 @@ func (r *Repeats) Add(line int, key, value string) (err error) {
 	binary.BigEndian.PutUint64(n[24:], uint64(line))
 	s := &r.shares[int(n[0])%len(r.shares)]
 	if s.file == nil {
-		if s.file, err = NewScratch(); err != nil {
+		if s.file, err = scratch.New(); err != nil {
 			return err
 		}
 		s.notes = bufio.NewWriter(s.file)

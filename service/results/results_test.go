@@ -68,24 +68,26 @@ func describeRow(row Row) string {
 const cleanRows = "007 1234.5 named Zoë | bo -2"
 
 var savedVariants = map[string]string{
-	"clean":               "user_id,nickname,score\n007,Zoë,1234.5\nbo,,-2\n",
-	"no last newline":     "user_id,nickname,score\n007,Zoë,1234.5\nbo,,-2",
-	"BOM and CRLF":        "\ufeffuser_id,nickname,score\r\n007,Zoë,1234.5\r\nbo,,-2\r\n",
-	"CR":                  "user_id,nickname,score\r007,Zoë,1234.5\rbo,,-2\r",
-	"semicolons":          "user_id;nickname;score\n007;Zoë;1.234,5\nbo;;-2\n",
-	"sep line":            "sep=;\nuser_id;nickname;score\n007;Zoë;1234,5\nbo;;-2\n",
-	"tabs":                "user_id\tnickname\tscore\n007\tZoë\t1\u202f234,50\nbo\t\t\u22122\n",
-	"pipes":               "user_id|nickname|score\n007|Zoë|1'234.5\nbo||-2\n",
-	"quotes":              `"user_id","nickname","score"` + "\n" + `"007","Zoë","1,234.5"` + "\n" + `"bo","","-2"`,
-	"spaces":              "user_id , nickname , score\n 007, \"Zoë\", 1234.5 \nbo , , -2\n",
-	"letter case":         "User ID,NICKNAME,Score\n007,Zoë,1234.5\nbo,,-2\n",
-	"title":               "[Final] Spring cup; day 2\n\"Score, by user\",,\n\nuser_id,nickname,score\n007,Zoë,1234.5\nbo,,-2\n",
-	"blank rows":          "\nuser_id,nickname,score\n\n007,Zoë,1234.5\n,,\n  \nbo,,-2\n,,\n\n",
-	"header on each page": "user_id,nickname,score\n007,Zoë,1234.5\nuser_id,nickname,score\nbo,,-2\n",
-	"other columns":       "score,note,user_id,nickname,,\n1234.5,\"two\nlines\",007,Zoë,,\n-2,5\" nail,bo\n",
-	"trailing delimiters": "user_id,nickname,score\n007,Zoë,1234.5,\nbo,,-2,,\n",
-	"a time":              "user_id,nickname,score\n007,Zoë,20:34.5\nbo,,-0:02\n",
-	"JSON Lines":          `{"user_id":"007","score":1234.5,"nickname":"Zo\u00eb"}` + "\n\n" + `{"score":"-2","user_id":"bo","nickname":null,"x":[1]}`,
+	"clean":                 "user_id,nickname,score\n007,Zoë,1234.5\nbo,,-2\n",
+	"no last newline":       "user_id,nickname,score\n007,Zoë,1234.5\nbo,,-2",
+	"BOM and CRLF":          "\ufeffuser_id,nickname,score\r\n007,Zoë,1234.5\r\nbo,,-2\r\n",
+	"CR":                    "user_id,nickname,score\r007,Zoë,1234.5\rbo,,-2\r",
+	"semicolons":            "user_id;nickname;score\n007;Zoë;1.234,5\nbo;;-2\n",
+	"sep line":              "sep=;\nuser_id;nickname;score\n007;Zoë;1234,5\nbo;;-2\n",
+	"tabs":                  "user_id\tnickname\tscore\n007\tZoë\t1\u202f234,50\nbo\t\t\u22122\n",
+	"pipes":                 "user_id|nickname|score\n007|Zoë|1'234.5\nbo||-2\n",
+	"quotes":                `"user_id","nickname","score"` + "\n" + `"007","Zoë","1,234.5"` + "\n" + `"bo","","-2"`,
+	"spaces":                "user_id , nickname , score\n 007, \"Zoë\", 1234.5 \nbo , , -2\n",
+	"letter case":           "User ID,NICKNAME,Score\n007,Zoë,1234.5\nbo,,-2\n",
+	"title":                 "[Final] Spring cup; day 2\n\"Score, by user\",,\n\nuser_id,nickname,score\n007,Zoë,1234.5\nbo,,-2\n",
+	"blank rows":            "\nuser_id,nickname,score\n\n007,Zoë,1234.5\n,,\n  \nbo,,-2\n,,\n\n",
+	"header on each page":   "user_id,nickname,score\n007,Zoë,1234.5\nuser_id,nickname,score\nbo,,-2\n",
+	"other columns":         "score,note,user_id,nickname,,\n1234.5,\"two\nlines\",007,Zoë,,\n-2,5\" nail,bo\n",
+	"trailing delimiters":   "user_id,nickname,score\n007,Zoë,1234.5,\nbo,,-2,,\n",
+	"space after a quote":   "user_id,nickname,score\n\"007\" ,\"Zoë\" ,\"1234.5\" \nbo,,-2\n",
+	"JSON keys in any case": "# Round 1\n" + `{"user_id":"007","score":1234.5,"Nickname":"Zoë"}` + "\n" + `{"User_ID":"bo","SCORE":-2,"nickname":""}`,
+	"a time":                "user_id,nickname,score\n007,Zoë,20:34.5\nbo,,-0:02\n",
+	"JSON Lines":            `{"user_id":"007","score":1234.5,"nickname":"Zo\u00eb"}` + "\n\n" + `{"score":"-2","user_id":"bo","nickname":null,"x":[1]}`,
 }
 
 func TestAFileGivesTheSameRowsHoweverItWasSaved(t *testing.T) {
@@ -147,12 +149,16 @@ func TestScores(t *testing.T) {
 		{column: "1,234", options: Options{DecimalMark: Point}, want: "1234"},
 		{column: "1,234", options: Options{DecimalMark: Comma}, want: "1.234"},
 		{column: "97.304", delimiter: ",", options: Options{Decimals: 3}, want: "97.304"},
-		{column: `97.304 "1,5"`, delimiter: ",", options: Options{Decimals: 3}, want: "97304 1.5"},
+		{column: `97.304 "1,5"`, delimiter: ",", options: Options{Decimals: 3, DecimalMark: Comma}, want: "97304 1.5"},
 	} {
 		delimiter := cmp.Or(c.delimiter, ";")
 		content := "user_id" + delimiter + "score" + strings.ReplaceAll(" "+c.column, " ", "\nu"+delimiter)
 		require.Equal(t, "u "+strings.ReplaceAll(c.want, " ", " | u "), describe(content, c.options), c.column)
 	}
+}
+
+func TestOneDecimalCommaDoesNotMultiplyTheOtherScores(t *testing.T) {
+	require.Regexp(t, `^refused: line 2: score "97.304" is ambiguous.*--decimal-mark`, describe("user_id,score\na,97.304\nb,\"98,5\"", Options{Decimals: 3}))
 }
 
 func TestDates(t *testing.T) {
@@ -166,6 +172,7 @@ func TestDates(t *testing.T) {
 	} {
 		require.Equal(t, "u 1 at 2026-08-17T19:30:00Z", describe("user_id;score;at\nu;1;"+written, Options{Zone: paris}), written)
 	}
+	require.Equal(t, "u 1 at 2026-08-17T00:00:00Z", describe("user_id,score,at\nu,1,26-Aug-17", Options{DateOrder: YearFirst}))
 	const unclear = "user_id,score,at\nu,1,03/04/2026"
 	require.Equal(t, "u 1 at 2026-04-03T00:00:00Z", describe(unclear, Options{DateOrder: DayFirst}))
 	require.Equal(t, "u 1 at 2026-03-04T00:00:00Z | v 1 at 2026-03-13T00:00:00Z", describe(unclear+"\nv,1,03/13/2026", Options{}))
@@ -194,22 +201,22 @@ func TestABadRowNamesItsLineAndSparesTheOthers(t *testing.T) {
 		require.Contains(t, describeRow(rows[0]), "line 4: "+want)
 		require.Equal(t, "good 2", describeRow(rows[1]))
 	}
-	require.Regexp(t, `^line 1: is not one JSON object.* \| a 1$`, describe("# Round 1\n"+`{"user_id":"a","score":1}`, Options{}))
 	require.Regexp(t, `^a 1 \| line 2: is not one JSON object.* \| line 3: score is true`,
 		describe(`{"user_id":"a","score":1}`+"\n"+`{"user_id":`+"\n"+`{"user_id":"b","score":true}`, Options{}))
 }
 
 func TestARefusedFileNamesTheCauseAndTheFix(t *testing.T) {
 	for content, want := range map[string]string{
-		"user_id;score\na;5\nb;1,234":                      `line 3: score "1,234" is ambiguous; pass --decimal-mark point for 1234, or --decimal-mark comma for 1.234`,
-		"user_id,score\na,1.000":                           `line 2: score "1.000" is ambiguous`,
-		"user_id;score\na;1,234\nb;1,5\nc;1.5":             `line 2: score "1,234" is ambiguous`,
-		"user_id,score,at\na,1,03/04/2026":                 `line 2: at "03/04/2026" is ambiguous; pass --date-order dmy for 3 April 2026, or --date-order mdy for 4 March 2026`,
-		"Title\nuser_id;Time\na;1":                         `found no column "score" (name it with --score-column); line 2 has ["user_id" "Time"]`,
-		"Bib,Time\n\"two\nlines\",1":                       `found no column "user_id" (name it with --user-column) or "score"`,
-		"user_id,score,score\na,1,2":                       `columns 2 and 3 are both named "score"`,
-		"user_id,score\n\"a,1\nb,2\nc,3":                   `line 2: a value that opens with " does not end`,
-		"[\n  {\n  \"user_id\": \"a\", \"score\": 1\n}\n]": "JSON Lines has one on each line",
+		"user_id;score\na;5\nb;1,234":                                  `line 3: score "1,234" is ambiguous; pass --decimal-mark point for 1234, or --decimal-mark comma for 1.234`,
+		"user_id,score\na,1.000":                                       `line 2: score "1.000" is ambiguous`,
+		"user_id;score\na;1,234\nb;1,5\nc;1.5":                         `line 2: score "1,234" is ambiguous`,
+		"user_id,score,at\na,1,03/04/2026":                             `line 2: at "03/04/2026" is ambiguous; pass --date-order dmy for 3 April 2026, or --date-order mdy for 4 March 2026`,
+		"Title\nuser_id;Time\na;1":                                     `found no column "score" (name it with --score-column); line 2 has ["user_id" "Time"]`,
+		"Bib,Time\n\"two\nlines\",1":                                   `found no column "user_id" (name it with --user-column) or "score"`,
+		"user_id,score,nickname\na,1,\"Ann\nb,2,Bob\nc,3,Cy\"\nd,4,Di": `line 2: a value that opens with " runs over what look like whole rows`,
+		"user_id,score,score\na,1,2":                                   `columns 2 and 3 are both named "score"`,
+		"user_id,score\n\"a,1\nb,2\nc,3":                               `line 2: a value that opens with " does not end`,
+		"[\n  {\n  \"user_id\": \"a\", \"score\": 1\n}\n]":             "JSON Lines has one on each line",
 		"":                        "the file is empty",
 		"\xD0\xCF\x11\xE0":        "old .xls workbook",
 		"PK\x03\x04 and cut off.": "the workbook is damaged",

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/leaderboard-dev/leaderboard/service/scratch"
 )
 
 // richText is a string, whole or in runs of one font each.
@@ -20,18 +22,18 @@ func (t richText) String() string { return t.Text + strings.Join(t.Runs, "") }
 // sharedStrings are the texts that a workbook's cells refer to by number. With
 // an id on each row they grow with the sheet, so they are kept on disk.
 type sharedStrings struct {
-	texts   *Scratch // end to end
-	offsets *Scratch // where each text begins, and where the last ends
+	texts   *scratch.File // end to end
+	offsets *scratch.File // where each text begins, and where the last ends
 	count   int64
 }
 
 const offsetBytes = 4 // enough for MaxUnzippedBytes
 
 func (s *sharedStrings) load(w *workbook, part string) (err error) {
-	if s.texts, err = NewScratch(); err != nil {
+	if s.texts, err = scratch.New(); err != nil {
 		return err
 	}
-	if s.offsets, err = NewScratch(); err != nil {
+	if s.offsets, err = scratch.New(); err != nil {
 		return err
 	}
 	texts, offsets := bufio.NewWriter(s.texts), bufio.NewWriter(s.offsets)

@@ -29,10 +29,10 @@ func newValues(h *header, o Options) values {
 	return values{
 		header:  h,
 		numbers: numbers.forColumn(h.texts(scoreField, penaltyField), o.DecimalMark),
-		dates:   dates.forColumn(h.texts(atField), o.DateOrder),
+		dates:   dates(o.DateOrder).forColumn(h.texts(atField), o.DateOrder),
 		zone:    cmp.Or(o.Zone, time.UTC),
 
-		pointIsDecimal: h.isVerbatim || o.Decimals >= 3 && (h.delimiter == ',' || h.line == jsonHeaderLine),
+		pointIsDecimal: o.DecimalMark == "" && (h.isVerbatim || o.Decimals >= 3 && (h.delimiter == ',' || h.line == jsonHeaderLine)),
 		mayHaveTotals:  !o.KeepTotals && !h.isExport && h.line != jsonHeaderLine,
 	}
 }
@@ -96,16 +96,25 @@ func (v *values) name(r record, f field) string {
 	if !v.isVerbatim || strings.HasPrefix(text, " ") { // which we would have marked
 		text = strings.TrimSpace(text)
 	}
-	if rest, ok := strings.CutPrefix(text, "'"); ok && v.isExport && strings.IndexAny(rest, "=+-@' ") == 0 {
-		return rest
+	if v.isExport {
+		return fromText(text)
 	}
 	return text
 }
 
 func (v *values) score(c cell) (ranking.Decimal, error) {
 	score, err := readNumber("score", c, v.numbers, ranking.ParseDecimal)
-	if errors.Is(err, errAmbiguous) && v.pointIsDecimal && plain.MatchString(c.trimmed()) {
-		return ranking.ParseDecimal("score", c.trimmed())
+	text := c.trimmed()
+	if !v.pointIsDecimal || !plain.MatchString(text) {
+		return score, err
+	}
+	asWritten, asWrittenErr := ranking.ParseDecimal("score", text)
+	switch {
+	case errors.Is(err, errAmbiguous):
+		return asWritten, asWrittenErr
+	case err == nil && score != asWritten:
+		return score, fmt.Errorf("score %q %w, because other rows have a decimal comma; pass --decimal-mark point for %s, or --decimal-mark comma for %s",
+			text, errAmbiguous, asWritten, score)
 	}
 	return score, err
 }

@@ -56,6 +56,9 @@ func (s *site) publicView(contestID string) map[string]string {
 				"?period=month", "?period=all", "?division=KR", "?division=new&period=month", "?view=live", "?format=ctftime",
 			} {
 				path := strings.NewReplacer(":id", contestID, ":user_id", user).Replace(route.Path) + query
+				if _, seen := view[path]; seen || query != "" && strings.HasSuffix(route.Path, ".yaml") {
+					continue
+				}
 				reply := s.instance(len(view)).Public().Get(path)
 				view[path] = fmt.Sprint(reply.Status, reply.Header.Get("ETag"), reply.Body)
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/testenv"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
@@ -22,6 +23,7 @@ func eachModel(t *testing.T, run func(*modelRun)) {
 	for name, newSite := range map[string]func(*testing.T) *site{"mysql+redis": cachedSite, "sqlite": sqliteSite} {
 		for seed, rules := range []string{"add/desc", "add/asc", "best/desc", "best/asc", "set/desc", "set/asc", "icpc/desc"} {
 			t.Run(name+"/"+rules, func(t *testing.T) {
+				t.Parallel()
 				m := &modelRun{site: newSite(t), random: rand.New(rand.NewPCG(uint64(seed), uint64(len(name))))}
 				// The scores straddle a day, a week, a month and a year.
 				m.naiveContest = naiveContest{
@@ -40,6 +42,7 @@ func eachModel(t *testing.T, run func(*modelRun)) {
 func TestTop50AgreesWithTheModelAfterEveryWrite(t *testing.T) {
 	eachModel(t, func(m *modelRun) {
 		m.users, m.tasks = 80, []string{""}
+		m.postMany(100)
 		for m.step = 0; m.step < modelSteps; m.step++ {
 			if m.random.IntN(10) == 0 {
 				m.remove()
@@ -77,7 +80,7 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 	})
 }
 
-const modelSteps = 80
+var modelSteps = testenv.Effort(90)
 
 // A modelRun does the same to a site and to a naive contest.
 type modelRun struct {
@@ -98,7 +101,7 @@ func (m *modelRun) user() string      { return fmt.Sprint("u", m.random.IntN(m.u
 
 // someTime moves on with the steps, but is often late and often repeats.
 func (m *modelRun) someTime() time.Time {
-	return m.startsAt.Add(time.Duration(max(0, m.step-pick(m, 0, 0, 0, 1, 30)))*2*time.Hour + pick(m, 0, 0, 20*time.Second))
+	return m.startsAt.Add(time.Duration(max(0, m.step-pick(m, 0, 0, 0, 1, modelSteps/3))*180/modelSteps)*time.Hour + pick(m, 0, 0, 20*time.Second))
 }
 
 // someScore draws from few values, for many ties.
@@ -144,9 +147,11 @@ func indexOf(entries client.Entries, user string) int {
 	return slices.IndexFunc(entries, func(e client.Entry) bool { return e.UserID == user })
 }
 
-func (m *modelRun) post() {
+func (m *modelRun) post() { m.postMany(1 + m.random.IntN(5)) }
+
+func (m *modelRun) postMany(n int) {
 	var items []string
-	for range 1 + m.random.IntN(5) {
+	for range n {
 		s := m.someScore()
 		items = append(items, s.json(fmt.Sprintf(`"at":%q`, s.at.Format(time.RFC3339))))
 	}

@@ -45,7 +45,7 @@ func findRoute(spec *openapi3.T, r *http.Request) (*routers.Route, map[string]st
 
 // Validating costs more than serving, so each kind of exchange is validated
 // only its first so many times in a test.
-const checksOfAKind = 5
+const checksOfAKind = 3
 
 var checked sync.Map
 

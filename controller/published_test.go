@@ -42,6 +42,7 @@ func TestRealContestsReproduceTheirPublishedStandings(t *testing.T) {
 		folder := filepath.Dir(settingsFile)
 		for _, order := range []string{"as recorded", "shuffled"} {
 			t.Run(filepath.Base(folder)+"/"+order, func(t *testing.T) {
+				t.Parallel()
 				s := cachedSite(t)
 				settings, err := os.ReadFile(settingsFile)
 				require.NoError(t, err)

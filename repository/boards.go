@@ -16,7 +16,13 @@ type boardRow struct {
 	Stamp     int64
 }
 
-func (boardRow) TableName() string { return "boards" }
+func (boardRow) layout() layout {
+	return layout{"boards", "contest_id, board", "total, height, stamp"}
+}
+
+func (r boardRow) appendTo(values []any) []any {
+	return append(values, r.ContestID, r.Board, r.Total, r.Height, r.Stamp)
+}
 
 type rangeRow struct {
 	ContestID string
@@ -28,7 +34,13 @@ type rangeRow struct {
 	Stamp     int64
 }
 
-func (rangeRow) TableName() string { return "ranges" }
+func (rangeRow) layout() layout {
+	return layout{"ranges", "contest_id, board, level, score, tiebreak", "entries, stamp"}
+}
+
+func (r rangeRow) appendTo(values []any) []any {
+	return append(values, r.ContestID, r.Board, r.Level, r.Score, r.Tiebreak, r.Entries, r.Stamp)
+}
 
 // Standing opens a board. An empty one has no row, and opens all the same.
 func (s *Snapshot) Standing(b ranking.Board) (*Standing, error) {
@@ -125,10 +137,10 @@ func (tx *Tx) saveCounts(rows countRows) error {
 	if err := tx.deleteRows("ranges", append(rows.emptied, rows.deleted...)...); err != nil {
 		return err
 	}
-	if err := upsert(tx, rows.saved, "contest_id board level score tiebreak", "entries", "stamp"); err != nil {
+	if err := upsert(tx.sql, tx.db, rows.saved); err != nil {
 		return err
 	}
-	return upsert(tx, rows.roots, "contest_id board", "total", "height", "stamp")
+	return upsert(tx.sql, tx.db, rows.roots)
 }
 
 // Boards lists the boards that have entries.

@@ -43,6 +43,8 @@ type dialect interface {
 	migrate(ctx context.Context) ([]*goose.MigrationResult, error)
 	// insertRows is how many rows go in one INSERT.
 	insertRows() int
+	// overwriting ends an INSERT that replaces the rows which exist.
+	overwriting(layout) string
 	// orTerms is how many alternatives one statement may list and still have
 	// the planner seek to each.
 	orTerms() int

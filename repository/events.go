@@ -26,7 +26,14 @@ type eventRow struct {
 	Divisions string
 }
 
-func (eventRow) TableName() string { return "events" }
+func (eventRow) layout() layout {
+	return layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions"}
+}
+
+func (r eventRow) appendTo(values []any) []any {
+	return append(values, r.ContestID, r.Seq, r.Kind, r.UserID, r.At, r.AtGiven, r.EventID, r.EventKey,
+		r.Task, r.Score, r.Penalty, r.Replaces, r.TargetSeq, r.Divisions)
+}
 
 func rowOfEvent(contestID string, e *ranking.Event) eventRow {
 	row := eventRow{

@@ -125,6 +125,11 @@ func migrateUp(ctx context.Context, d goose.Dialect, pool *sql.DB, folder string
 
 func (mysqlDialect) insertRows() int { return 2500 }
 
+// MariaDB has no row alias, and MySQL still takes VALUES().
+func (mysqlDialect) overwriting(l layout) string {
+	return " ON DUPLICATE KEY UPDATE " + l.assignments("# = VALUES(#)")
+}
+
 func (mysqlDialect) orTerms() int { return maxStatementParts }
 
 func (mysqlDialect) using(table, index string) string {

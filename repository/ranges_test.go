@@ -12,6 +12,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
+	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 var tiny = ranges.Shape{Entries: 4, Fanout: 4}
@@ -49,7 +50,7 @@ func checkAgainstSortedSlice(t *testing.T, db *DB) (entries int) {
 		}
 
 		var stored []rangeRow
-		require.NoError(t, st.sql.Find(&stored).Error)
+		require.NoError(t, st.sql.Table("ranges").Find(&stored).Error)
 		sums := map[int]int64{}
 		for _, r := range stored {
 			sums[r.Level] += r.Entries
@@ -65,7 +66,7 @@ func checkAgainstSortedSlice(t *testing.T, db *DB) (entries int) {
 }
 
 func TestRangesAgreeWithASortedSlice(t *testing.T) {
-	const users = 300
+	users := testenv.Effort(300)
 	for name, score := range map[string]func(random *rand.Rand, n int) int64{
 		"all tied":    func(*rand.Rand, int) int64 { return 7 },
 		"all rising":  func(_ *rand.Rand, n int) int64 { return int64(n) },

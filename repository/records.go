@@ -149,7 +149,7 @@ func (s *Snapshot) readTallies(rs records, table string, rows condition) error {
 	if table == "scores" {
 		boardColumn = "''" // which parses as the overall board
 	}
-	columns := "user_id, score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts, " + boardColumn
+	columns := "user_id, " + tallyColumns + ", " + boardColumn
 	var userID, board string
 	var t ranking.Tally
 	var tiebreak sql.RawBytes

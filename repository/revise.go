@@ -7,6 +7,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
+const tallyColumns = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts"
+
 type scoreRow struct {
 	ContestID     string
 	UserID        string
@@ -18,14 +20,26 @@ type scoreRow struct {
 	PlainAttempts int64
 }
 
-func (scoreRow) TableName() string { return "scores" }
+func (scoreRow) layout() layout {
+	return layout{"scores", "contest_id, user_id", tallyColumns}
+}
+
+func (r scoreRow) appendTo(values []any) []any {
+	return append(values, r.ContestID, r.UserID, r.Score, r.Tiebreak, r.LastAt, r.PlainScore, r.PlainPenalty, r.PlainAttempts)
+}
 
 type boardScoreRow struct {
-	Row   scoreRow `gorm:"embedded"`
+	Row   scoreRow
 	Board string
 }
 
-func (boardScoreRow) TableName() string { return "board_scores" }
+func (boardScoreRow) layout() layout {
+	return layout{"board_scores", "board, contest_id, user_id", tallyColumns}
+}
+
+func (r boardScoreRow) appendTo(values []any) []any {
+	return r.Row.appendTo(append(values, r.Board))
+}
 
 type cellRow struct {
 	ContestID string
@@ -37,7 +51,13 @@ type cellRow struct {
 	Attempts  int64
 }
 
-func (cellRow) TableName() string { return "cells" }
+func (cellRow) layout() layout {
+	return layout{"cells", "contest_id, user_id, board, task", "score, penalty, attempts"}
+}
+
+func (r cellRow) appendTo(values []any) []any {
+	return append(values, r.ContestID, r.UserID, r.Board, r.Task, r.Score, r.Penalty, r.Attempts)
+}
 
 type entrantRow struct {
 	ContestID string
@@ -46,7 +66,13 @@ type entrantRow struct {
 	Divisions string
 }
 
-func (entrantRow) TableName() string { return "entrants" }
+func (entrantRow) layout() layout {
+	return layout{"entrants", "contest_id, user_id", "hidden, divisions"}
+}
+
+func (r entrantRow) appendTo(values []any) []any {
+	return append(values, r.ContestID, r.UserID, r.Hidden, r.Divisions)
+}
 
 // Revise stores the difference between each old record and its new one. It is
 // the only code that writes entries, so counts and the cache cannot miss one.
@@ -155,15 +181,14 @@ func (d *delta) deleteFrom(tx *Tx) error {
 }
 
 func (d *delta) writeTo(tx *Tx) error {
-	tally := []string{"score", "tiebreak", "last_at", "plain_score", "plain_penalty", "plain_attempts"}
-	if err := upsert(tx, d.scores, "contest_id user_id", tally...); err != nil {
+	if err := upsert(tx.sql, tx.db, d.scores); err != nil {
 		return err
 	}
-	if err := upsert(tx, d.boardScores, "contest_id user_id board", tally...); err != nil {
+	if err := upsert(tx.sql, tx.db, d.boardScores); err != nil {
 		return err
 	}
-	if err := upsert(tx, d.cells, "contest_id user_id board task", "score", "penalty", "attempts"); err != nil {
+	if err := upsert(tx.sql, tx.db, d.cells); err != nil {
 		return err
 	}
-	return upsert(tx, d.entrants, "contest_id user_id", "hidden", "divisions")
+	return upsert(tx.sql, tx.db, d.entrants)
 }

@@ -47,26 +47,6 @@ func eachRow(query *gorm.DB, scan func(*sql.Rows) error) error {
 	return rows.Err()
 }
 
-// overwriting makes an INSERT replace the given columns of a row that exists.
-func overwriting(key []string, columns ...string) clause.OnConflict {
-	conflict := clause.OnConflict{DoUpdates: clause.AssignmentColumns(columns)}
-	for _, name := range key {
-		conflict.Columns = append(conflict.Columns, clause.Column{Name: name})
-	}
-	return conflict
-}
-
-// insert writes rows in as few statements as the dialect likes.
-func insert[Row any](into *gorm.DB, d dialect, rows []Row) error {
-	into = into.Session(&gorm.Session{})
-	for chunk := range slices.Chunk(rows, d.insertRows()) {
-		if err := into.Create(chunk).Error; err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // anyOf yields conditions that together match what any of the terms does.
 func anyOf(d dialect, terms []condition) iter.Seq[condition] {
 	return func(yield func(condition) bool) {
@@ -86,9 +66,4 @@ func (tx *Tx) deleteRows(table string, terms ...condition) error {
 		}
 	}
 	return nil
-}
-
-// upsert writes rows over any that have their key.
-func upsert[Row any](tx *Tx, rows []Row, key string, columns ...string) error {
-	return insert(tx.sql.Clauses(overwriting(strings.Fields(key), columns...)), tx.db, rows)
 }

@@ -67,6 +67,10 @@ func (d sqliteDialect) migrate(ctx context.Context) ([]*goose.MigrationResult, e
 // The driver's cost of binding grows faster than the number of placeholders.
 func (sqliteDialect) insertRows() int { return 50 }
 
+func (sqliteDialect) overwriting(l layout) string {
+	return " ON CONFLICT DO UPDATE SET " + l.assignments("# = excluded.#")
+}
+
 func (sqliteDialect) orTerms() int { return 1 }
 
 func (sqliteDialect) using(table, index string) string {

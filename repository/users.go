@@ -17,7 +17,13 @@ type userRow struct {
 	AvatarURL string
 }
 
-func (userRow) TableName() string { return "users" }
+func (userRow) layout() layout {
+	return layout{"users", "user_id", "nickname, avatar_url"}
+}
+
+func (r userRow) appendTo(values []any) []any {
+	return append(values, r.UserID, r.Nickname, r.AvatarURL)
+}
 
 // Profiles returns the profiles of those users who have one.
 func (db *DB) Profiles(ctx context.Context, userIDs []string) (map[string]ranking.Profile, error) {
@@ -40,9 +46,7 @@ func (db *DB) SaveUsers(ctx context.Context, users []ranking.User) error {
 	}
 	// Batches that lock their rows in one order cannot deadlock.
 	slices.SortStableFunc(rows, func(a, b userRow) int { return strings.Compare(a.UserID, b.UserID) })
-	return translate(db.transact(ctx, func(tx *gorm.DB) error {
-		return insert(tx.Clauses(overwriting([]string{"user_id"}, "nickname", "avatar_url")), db, rows)
-	}))
+	return translate(db.transact(ctx, func(tx *gorm.DB) error { return upsert(tx, db, rows) }))
 }
 
 // DeleteUser deletes a profile, if there is one.

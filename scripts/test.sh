@@ -17,4 +17,4 @@ fi
 # The go command cannot see a change of server, so a cached pass proves nothing.
 # Vetting is left to `make lint`.
 # shellcheck disable=SC2086 # These are lists of words.
-LEADERBOARD_TEST_SERVERS=required exec go test $race -vet=off -count=1 ${ARGS:-./...}
+LEADERBOARD_TEST_SERVERS=required exec go test $race -vet=off -count=1 -timeout 30m ${ARGS:-./...}

@@ -41,6 +41,10 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
+// Effort returns the size of a seeded run: a part of the full one under the
+// race detector, where each step costs ten times as much.
+func Effort(full int) int { return full / slowdown }
+
 // SharedMySQL returns the MySQL of this test binary, starting it on first use.
 func SharedMySQL(t testing.TB) *MySQL {
 	t.Helper()

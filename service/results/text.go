@@ -78,8 +78,8 @@ func (l *lines) next() ([]byte, error) {
 
 // splitLine is bufio.ScanLines, but also ends a line at the lone CR of Excel for Mac.
 func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
-	if end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+	first, _, _ := bytes.Cut(data, []byte("\n"))
+	if end := bytes.IndexByte(first, '\r'); end >= 0 && end+1 < len(first) {
 		return end + 1, data[:end], nil
 	}
 	return bufio.ScanLines(data, atEOF)

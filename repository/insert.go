@@ -1,0 +1,55 @@
+package repository
+
+import (
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+)
+
+// A row can be inserted. It lists its own values, because GORM's reflection
+// for each of them would cost a busy writer more than all its other work.
+type row interface {
+	layout() layout
+	// appendTo adds the values of the key and then of the rest.
+	appendTo(values []any) []any
+}
+
+// A layout names a table and its columns, which are parted by ", ".
+type layout struct{ table, key, rest string }
+
+// insert writes new rows, in as few statements as the dialect likes.
+func insert[R row](tx *gorm.DB, d dialect, rows []R) error { return write(tx, d, rows, "") }
+
+// upsert writes rows over any that have their key.
+func upsert[R row](tx *gorm.DB, d dialect, rows []R) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	return write(tx, d, rows, d.overwriting(rows[0].layout()))
+}
+
+func write[R row](tx *gorm.DB, d dialect, rows []R, onConflict string) error {
+	var values []any
+	for chunk := range slices.Chunk(rows, d.insertRows()) {
+		values = values[:0]
+		for _, r := range chunk {
+			values = r.appendTo(values)
+		}
+		l, tuple := chunk[0].layout(), ",(?"+strings.Repeat(",?", len(values)/len(chunk)-1)+")"
+		statement := "INSERT INTO " + l.table + " (" + l.key + ", " + l.rest + ") VALUES " + strings.Repeat(tuple, len(chunk))[1:] + onConflict
+		if _, err := tx.Statement.ConnPool.ExecContext(tx.Statement.Context, statement, values...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// assignments fills a pattern such as "# = VALUES(#)" with each column outside the key.
+func (l layout) assignments(pattern string) string {
+	columns := strings.Split(l.rest, ", ")
+	for i, name := range columns {
+		columns[i] = strings.ReplaceAll(pattern, "#", name)
+	}
+	return strings.Join(columns, ", ")
+}

@@ -1,0 +1,5 @@
+//go:build race
+
+package testenv
+
+const slowdown = 3

@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test lint dist compare bench scale load watchers
+.PHONY: help build run test lint dist compare bench scale load upkeep watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -38,6 +38,9 @@ scale: build ## Measure ranks and deep pages on boards of several sizes (SIZES, 
 
 load: build ## Hold a steady mix of reads and writes (WRITE_RATE, READ_RATE, RANK_RATE, DURATION, DRIVER)
 	@scripts/load.sh
+
+upkeep: build ## Measure how long writes wait while boards are built (USERS)
+	@scripts/upkeep.sh
 
 watchers: build ## Measure how fast a change reaches many open streams, and what they cost (WATCHERS, DURATION, WRITE_RATE)
 	@scripts/watchers.sh

@@ -40,7 +40,11 @@ prepare() {
 # seed CONTEST USERS fills a contest, unless an earlier run finished doing so.
 seed() {
 	[[ $2 =~ ^[1-9][0-9]*$ ]] || die "a number of users must be a whole number above 0, not '$2'"
-	[[ ! -e $dir/seeded-$1 ]] || return 0
+	if [[ -e $dir/seeded-$1 ]]; then
+		say "Reading contest $1 into the buffer pool"
+		bin/warm -mysql "$LEADERBOARD_MYSQL" -contest "$1"
+		return
+	fi
 	say "Seeding $2 users in contest $1"
 	bin/leaderboard seed --contest "$1" --users "$2"
 	touch "$dir/seeded-$1"

@@ -18,7 +18,7 @@ local next_request, is_right, began, worker
 local scheduled = 0
 
 -- Global, because that is how wrk passes values between threads.
-right, late, points, elapsed = 0, 0, 0, 0
+answered, right, late, points, elapsed = 0, 0, 0, 0, 0
 
 local function reply_with(text)
   return function(status, body)
@@ -69,6 +69,7 @@ function request()
 end
 
 function response(status, _, body)
+  answered = answered + 1
   if is_right(status, body) then
     right = right + 1
   end
@@ -77,18 +78,19 @@ end
 
 function done(summary, latency)
   local e = summary.errors
-  local errors = planned - worker:get("right") + e.connect + e.read + e.write + e.timeout
+  local unanswered = planned - worker:get("answered") -- mostly never sent, for want of a free connection
+  local errors = worker:get("answered") - worker:get("right") + e.connect + e.read + e.write + e.timeout
   local achieved = worker:get("right") / worker:get("elapsed")
   local p99_ms = latency:percentile(99) / 1e3
 
   print(string.format(
-    "%-5s %7.1f requests/s (%d asked)   p50 %.2f ms   p95 %.2f ms   p99 %.2f ms   %d late   %d errors",
+    "%-5s %7.1f requests/s (%d asked)   p50 %.2f ms   p95 %.2f ms   p99 %.2f ms   %d late   %d not made   %d errors",
     operation, achieved, rate, latency:percentile(50) / 1e3, latency:percentile(95) / 1e3, p99_ms,
-    worker:get("late"), errors))
+    worker:get("late"), unanswered, errors))
   if operation == "write" then
     print(string.format("points %d", worker:get("points")))
   end
-  if errors > 0 or achieved < rate or p99_ms >= tonumber(os.getenv("P99_MS")) then
+  if errors + unanswered > 0 or achieved < rate or p99_ms >= tonumber(os.getenv("P99_MS")) then
     os.exit(1)
   end
 end

@@ -33,6 +33,7 @@ func eachModel(t *testing.T, run func(*modelRun)) {
 				m.operator, m.order, _ = strings.Cut(rules, "/")
 				m.create(fmt.Sprintf(`{"order":%q,"operator":%q,"starts_at":%q}`, m.order, m.operator, m.startsAt.Format(time.RFC3339)))
 				run(m)
+				require.Empty(t, m.audit(false))
 				require.True(t, m.redisURL == "" || m.hits > 10, "the reads must test the cache, not go around it")
 			})
 		}

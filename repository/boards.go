@@ -184,11 +184,11 @@ func (st rangeStore) Ranges(level int, span ranges.Span) ([]ranges.Range, error)
 	return slices.Clip(list), err
 }
 
-func (st rangeStore) Keys(span ranges.Span) ([]ranking.Key, error) {
+func (st rangeStore) Keys(span ranges.Span, limit int) ([]ranking.Key, error) {
 	var keys []ranking.Key
 	var score int64
 	var tiebreak sql.RawBytes
-	query := st.sql.Raw("SELECT score, tiebreak FROM ? AND ? ORDER BY "+bestFirst, st.byRank(), st.db.within(span))
+	query := st.sql.Raw("SELECT score, tiebreak FROM ? AND ? ORDER BY "+bestFirst+" LIMIT ?", st.byRank(), st.db.within(span), limit)
 	err := eachRow(query, func(rows *sql.Rows) error {
 		err := rows.Scan(&score, &tiebreak)
 		keys = append(keys, ranking.KeyOf(score, tiebreak))

@@ -97,7 +97,6 @@ func (c *importCommand) options(contest *ranking.Contest) (results.Options, erro
 }
 
 func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, contest *ranking.Contest, file *results.File) error {
-	const unknownTotal = -1
 	fmt.Printf("Reading %s.\n", strings.Join(file.Fields(), ", "))
 	bar := newProgress("checking", unknownTotal)
 	checked, err := svc.CheckImport(ctx, contest, file, bar.add)

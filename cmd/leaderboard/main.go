@@ -16,6 +16,8 @@ type commands struct {
 	Seed    seedCommand    `cmd:"" help:"Fill a contest with generated users."`
 	Import  importCommand  `cmd:"" help:"Load a results file into a contest."`
 	Export  exportCommand  `cmd:"" help:"Write a whole standing to standard output."`
+	Verify  verifyCommand  `cmd:"" help:"Compare entries, counts and the cache with the event log."`
+	Rebuild rebuildCommand `cmd:"" help:"Mend entries, counts and the cache from the event log."`
 	Health  healthCommand  `cmd:"" help:"Exit 0 if a server is ready."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }

@@ -11,6 +11,8 @@ import (
 // A progress bar goes to standard error. Failing to draw it fails nothing.
 type progress struct{ bar *progressbar.ProgressBar }
 
+const unknownTotal = -1
+
 func newProgress(doing string, total int64) progress {
 	return progress{progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(os.Stderr),
@@ -22,6 +24,9 @@ func newProgress(doing string, total int64) progress {
 }
 
 func (p progress) add(n int) { _ = p.bar.Add(n) }
+
+// clear makes room for a line of other output.
+func (p progress) clear() { _ = p.bar.Clear() }
 
 func (progress) end() { fmt.Fprintln(os.Stderr) }
 

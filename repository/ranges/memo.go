@@ -34,6 +34,7 @@ func (m Memory) Of(contestID, board string) Memo {
 }
 
 // A Memo is one board's part of a Memory, and what one transaction adds to it.
+// The zero Memo knows only what it holds.
 type Memo struct {
 	memory           Memory
 	contestID, board string
@@ -43,14 +44,20 @@ type Memo struct {
 func (m *Memo) get(n node) ([]Range, bool) {
 	id := ID{n.level, n.First}
 	f, ok := m.held[id]
-	if !ok || f.stamp != n.Stamp {
+	if (!ok || f.stamp != n.Stamp) && m.memory.cache != nil {
 		f, ok = m.memory.cache.GetIfPresent(memoKey{m.contestID, m.board, id})
 	}
 	return f.children, ok && f.stamp == n.Stamp
 }
 
 func (m *Memo) put(level int, parent Range, children []Range) {
-	m.memory.cache.Set(memoKey{m.contestID, m.board, ID{level, parent.First}}, family{parent.Stamp, children})
+	m.share(ID{level, parent.First}, family{parent.Stamp, children})
+}
+
+func (m *Memo) share(id ID, f family) {
+	if m.memory.cache != nil {
+		m.memory.cache.Set(memoKey{m.contestID, m.board, id}, f)
+	}
 }
 
 // hold keeps new children back until Publish, since until the commit readers
@@ -65,6 +72,6 @@ func (m *Memo) hold(level int, parent Range, children []Range) {
 // Publish shares what the transaction changed. Call it after the commit.
 func (m *Memo) Publish() {
 	for id, f := range m.held {
-		m.memory.cache.Set(memoKey{m.contestID, m.board, id}, f)
+		m.share(id, f)
 	}
 }

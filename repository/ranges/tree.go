@@ -55,7 +55,7 @@ func (s Shape) capacity(level int) int64 {
 // A Store reads one board at one moment. Both methods list in the board's order.
 type Store interface {
 	Ranges(level int, span Span) ([]Range, error)
-	Keys(span Span) ([]ranking.Key, error)
+	Keys(span Span, limit int) ([]ranking.Key, error)
 }
 
 // A Tree is the ranges of one board at one moment.

@@ -1,6 +1,7 @@
 package ranges
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sort"
@@ -75,16 +76,21 @@ func (u *update) fit(n node) ([]Range, error) {
 	if n.Count <= u.Shape.Entries {
 		return []Range{n.Range}, nil
 	}
-	keys, err := u.Store.Keys(n.span())
+	keys, err := u.Store.Keys(n.span(), math.MaxInt32)
 	if err != nil {
 		return nil, err
 	}
+	return u.cut(n, keys), nil
+}
+
+// cut returns the ranges of level 0 that hold all the keys of n.
+func (u *update) cut(n node, keys []ranking.Key) []Range {
 	entries := make([]Range, max(1, len(keys)))
 	for i, k := range keys {
 		entries[i] = Range{First: k, Count: 1}
 	}
 	entries[0].First = n.First
-	return u.group(0, entries), nil
+	return u.group(0, entries)
 }
 
 // revise asks what replaces each child of n, where nil keeps it, and returns

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+// maxListedFaults are printed. All are counted.
+const maxListedFaults = 1000
+
+type auditFlags struct {
+	Contest string `placeholder:"ID" help:"One contest (default: all)."`
+	storeFlags
+}
+
+type verifyCommand struct{ auditFlags }
+
+func (*verifyCommand) Help() string {
+	return "It changes nothing, and may run beside servers. Give it their --redis, or the cache is not compared.\n\nExample:\n\n  leaderboard verify --contest spring"
+}
+
+func (c *verifyCommand) Run(ctx context.Context) error {
+	faults, err := c.audit(ctx, "verifying", false)
+	switch {
+	case err != nil:
+		return err
+	case faults > 0:
+		return fmt.Errorf("differences found: %d; leaderboard rebuild mends all but those of the log itself", faults)
+	}
+	fmt.Println("Everything agrees with the log.")
+	return nil
+}
+
+type rebuildCommand struct{ auditFlags }
+
+func (*rebuildCommand) Help() string {
+	return "It may run beside servers, and again if it is interrupted. Give it their --redis, or the cache is not mended.\n\nExample:\n\n  leaderboard rebuild --contest spring"
+}
+
+func (c *rebuildCommand) Run(ctx context.Context) error {
+	faults, err := c.audit(ctx, "rebuilding", true)
+	if err == nil {
+		fmt.Printf("Everything agrees with the log. Differences mended: %d.\n", faults)
+	}
+	return err
+}
+
+// audit prints the faults of the chosen contests, and returns their number.
+func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults int, err error) {
+	err = f.run(ctx, func(svc *service.Service) error {
+		bar := newProgress(doing, unknownTotal)
+		defer bar.finish()
+		one := func(id string) error {
+			return svc.Audit(ctx, service.Audit{ContestID: id, Mend: mend, Progress: bar.add, Report: func(fault string) {
+				if faults++; faults <= maxListedFaults {
+					bar.clear()
+					fmt.Printf("contest %s: %s\n", id, fault)
+				}
+			}})
+		}
+		if f.Contest != "" {
+			return one(f.Contest)
+		}
+		for c, err := range svc.AllContests(ctx, "") {
+			if err != nil {
+				return err
+			}
+			if err := one(c.ID); err != nil && !ranking.IsNoContest(err) { // it may just have been deleted
+				return fmt.Errorf("contest %s: %w", c.ID, err)
+			}
+		}
+		return nil
+	})
+	return faults, err
+}

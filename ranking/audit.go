@@ -1,0 +1,64 @@
+package ranking
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Faults says how a whole record differs from what its log adds up to. Boards
+// that are being built or pruned may hold anything, and are passed over.
+func (r *Record) Faults(c *Contest) []string {
+	faults, right := map[string]bool{}, r.Replay(c)
+	settled := func(b Board) bool { return c.Keeps(b) && !c.Upkeep.Building.has(b) }
+	if !r.Entrant.Equal(right.Entrant) {
+		faults[fmt.Sprintf("user %q is %s, and by the log %s", r.UserID, describeEntrant(r.Entrant), describeEntrant(right.Entrant))] = true
+	}
+	for _, either := range [...]*Record{r, right} {
+		for b := range either.Tallies {
+			if stored, want := r.Tallies[b], right.Tallies[b]; stored != want && settled(b) {
+				faults[fmt.Sprintf("board %s: user %q has %s, and by the log %s", b, r.UserID, c.describeTally(stored), c.describeTally(want))] = true
+			}
+		}
+		for slot := range either.Cells {
+			if stored, want := r.Cells[slot], right.Cells[slot]; stored != want && settled(slot.Board) {
+				faults[fmt.Sprintf("board %s: user %q has %s on task %q, and by the log %s",
+					slot.Board, r.UserID, c.describeCell(stored), slot.Task, c.describeCell(want))] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(faults))
+}
+
+func describeEntrant(e Entrant) string {
+	return fmt.Sprintf("(hidden %t, divisions %q)", e.Hidden, e.Divisions)
+}
+
+func (s *Settings) describeKey(k Key) string {
+	return fmt.Sprintf("score %s, penalty %d, at %s, seq %d", s.Points(k.Score), k.Penalty, k.AchievedAt, k.Seq)
+}
+
+func (s *Settings) describeTally(t Tally) string {
+	if t == (Tally{}) {
+		return "no entry"
+	}
+	return fmt.Sprintf("(%s, last score at %s, without a task %s)", s.describeKey(t.Key), t.LastAt, s.describeCell(t.Plain))
+}
+
+func (s *Settings) describeCell(c Cell) string {
+	return fmt.Sprintf("(score %s, penalty %d, attempts %d)", s.Points(c.Score), c.Penalty, c.Attempts)
+}
+
+// Fault says how a copy of the top of a board first differs from p, or is "".
+func (p *Prefix) Fault(s *Settings, copied *Prefix) string {
+	for i, e := range copied.Entries[:min(len(copied.Entries), len(p.Entries))] {
+		if want := p.Entries[i]; e != want {
+			return fmt.Sprintf("has user %q (%s) in place %d, and the database user %q (%s)",
+				e.UserID, s.describeKey(e.Key), i+1, want.UserID, s.describeKey(want.Key))
+		}
+	}
+	if copied.Of != p.Of || len(copied.Entries) != len(p.Entries) {
+		return fmt.Sprintf("has %d entries of %d, and the database %d of %d", len(copied.Entries), copied.Of, len(p.Entries), p.Of)
+	}
+	return ""
+}

@@ -1,0 +1,63 @@
+package repository
+
+import (
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
+)
+
+// recountRanges bounds one step of a recount, and so how long mending holds the lock.
+const recountRanges = 64
+
+// CountEvents returns how many events have a seq above one and up to another.
+func (s *Snapshot) CountEvents(after, through int64) (count int64, err error) {
+	err = s.from("events", primary).Where("seq > ? AND seq <= ?", after, through).Select("COUNT(*)").Scan(&count).Error
+	return count, err
+}
+
+// EveryBoard is [Snapshot.Boards], with those too whose own row is lost.
+func (s *Snapshot) EveryBoard() ([]ranking.Board, error) {
+	boards, err := s.Boards()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	err = s.from("board_scores", "board_scores_by_rank").Distinct().Pluck("board", &names).Error
+	for _, name := range append(names, ranking.Overall.String()) {
+		if b := ranking.ParseBoard(name); !slices.Contains(boards, b) {
+			boards = append(boards, b)
+		}
+	}
+	return boards, err
+}
+
+// Recount compares some of a board's ranges with its entries.
+func (s *Snapshot) Recount(b ranking.Board, from ranking.Key) (ranges.Recount, error) {
+	st, err := s.Standing(b)
+	if err != nil {
+		return ranges.Recount{}, err
+	}
+	tree := st.tree
+	return tree.Recount(from, recountRanges)
+}
+
+// MendRanges stores the true counts of the ranges that [Snapshot.Recount] covers.
+func (tx *Tx) MendRanges(b ranking.Board, from ranking.Key) error {
+	st, err := tx.Standing(b)
+	if err != nil {
+		return err
+	}
+	// Such rows are left by a root that was lost, and would join the tree as it grows.
+	if err := tx.deleteRows("ranges", where("board = ? AND level >= ?", b.String(), st.tree.Height)); err != nil {
+		return err
+	}
+	step, err := st.tree.Recount(from, recountRanges)
+	if err != nil {
+		return err
+	}
+	var rows countRows
+	rows.add(st, step.Edits)
+	tx.changes = append(tx.changes, ranking.BoardChange{Board: b, Total: st.Total()})
+	return tx.saveCounts(rows)
+}

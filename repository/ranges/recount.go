@@ -1,0 +1,92 @@
+package ranges
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A Recount is one step of comparing a board's ranges with its entries.
+type Recount struct {
+	Next    ranking.Key // to go on from; Everything.To after the last step
+	Entries int         // that were counted
+	Faults  []string
+	Edits   Edits // that mend the faults, together with the tree's new root
+}
+
+// Recount counts about so many of the largest ranges' worth of entries, from
+// the range that holds a key onwards. It trusts nothing that is remembered.
+//
+// After storing its edits, take the same step again: a range with far too many
+// entries is cut only as far as they were read.
+func (t *Tree) Recount(from ranking.Key, ranges int) (Recount, error) {
+	t.Memo = Memo{}
+	r := recounter{update: update{Tree: t, edits: Edits{}}, budget: ranges * int(t.Shape.Entries)}
+	r.Next, r.Edits = from, r.edits
+	top, err := r.visit(t.root())
+	if err == nil {
+		r.crown(top)
+	}
+	return r.Recount, err
+}
+
+type recounter struct {
+	update
+	Recount
+	budget int
+}
+
+// visit returns what should stand in n's place, or nil if n is not in this step.
+func (r *recounter) visit(n node) (parts []Range, err error) {
+	switch {
+	case r.Entries >= r.budget || n.end.Compare(r.Next) <= 0:
+		return nil, nil
+	case n.level == 0:
+		parts, err = r.countEntries(n)
+	default:
+		parts, err = r.countChildren(n)
+	}
+	// A range that spans several steps is judged in its last, when the faults
+	// inside it have been found.
+	if err == nil && r.Next == n.end && sum(parts) != n.Count {
+		r.fault(n.level, n.First, fmt.Sprintf("has the count %d, and holds %d", n.Count, sum(parts)))
+	}
+	return parts, err
+}
+
+func (r *recounter) countEntries(n node) ([]Range, error) {
+	limit := max(r.budget, int(DefaultShape.Entries)+1) // any Shape reads what another wrote
+	keys, err := r.Store.Keys(n.span(), limit)
+	if err != nil {
+		return nil, err
+	}
+	r.Next, r.Entries = n.end, r.Entries+max(len(keys), 1)
+	if len(keys) < limit {
+		return r.cut(n, keys), nil
+	}
+	r.fault(0, n.First, fmt.Sprintf("holds %d entries or more, and was never split", limit))
+	return append(r.cut(n, keys[:limit-1]), Range{First: keys[limit-1], Count: 1}), nil
+}
+
+func (r *recounter) countChildren(n node) ([]Range, error) {
+	children, err := r.Store.Ranges(n.level-1, n.span())
+	if err != nil {
+		return nil, err
+	}
+	if len(children) == 0 || children[0].First != n.First {
+		r.fault(n.level-1, n.First, "is missing")
+		lost := Range{First: n.First}
+		children, r.edits[ID{n.level - 1, n.First}] = slices.Insert(children, 0, lost), &lost
+	}
+	r.Memo.hold(n.level, n.Range, children)
+	return r.revise(n, r.visit)
+}
+
+func (r *recounter) fault(level int, first ranking.Key, what string) {
+	place := fmt.Sprintf("from the stored score %d", first.Score)
+	if first == Everything.From {
+		place = "at the top"
+	}
+	r.Faults = append(r.Faults, fmt.Sprintf("the range of level %d %s %s", level, place, what))
+}

@@ -43,7 +43,7 @@ func (m *MySQL) dsn(database string) string {
 	return fmt.Sprintf("root@tcp(%s)/%s", m.Addr(), database)
 }
 
-func launchMySQL() (*MySQL, error) {
+func launchMySQL(args ...string) (*MySQL, error) {
 	mysqld, err := findMySQLD()
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func launchMySQL() (*MySQL, error) {
 	m := &MySQL{server: server{program: mysqlProgram, dir: dir}}
 	m.probe = m.identify
 	m.args = func() []string {
-		return append(mysqld.args(dataDir),
+		return append(append(mysqld.args(dataDir), args...),
 			"--bind-address="+loopback,
 			"--port="+strconv.Itoa(m.port),
 			// Relative to the data folder, as a socket's path must be short.

@@ -7,6 +7,8 @@ import (
 	"io"
 	"net"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -35,7 +37,26 @@ func (r *Redis) NewDatabase(t testing.TB) string {
 	return fmt.Sprintf("redis://%s/%d", r.Addr(), number)
 }
 
-func launchRedis() (*Redis, error) {
+// StartClusterNode starts a Redis that is ready to join a cluster.
+func StartClusterNode(t testing.TB) *Redis {
+	t.Helper()
+	return StartRedis(t, "--cluster-enabled", "yes", "--cluster-port", strconv.Itoa(FreePort(t)))
+}
+
+// StartSentinel starts a Sentinel that replaces a master by itself.
+func StartSentinel(t testing.TB, name string, master *Redis) *Redis {
+	t.Helper()
+	config := filepath.Join(t.TempDir(), "sentinel.conf")
+	text := fmt.Sprintf("sentinel monitor %[1]s %[2]s %[3]d 1\nsentinel down-after-milliseconds %[1]s 2000\nsentinel failover-timeout %[1]s 3000\n",
+		name, loopback, master.port)
+	if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return private(t, func() (*Redis, error) { return launchRedis(config, "--sentinel") })
+}
+
+// launchRedis puts args first, where a configuration file must be.
+func launchRedis(args ...string) (*Redis, error) {
 	dir, err := os.MkdirTemp("", "redis-")
 	if err != nil {
 		return nil, err
@@ -43,13 +64,7 @@ func launchRedis() (*Redis, error) {
 	r := &Redis{server: server{program: redisProgram, dir: dir}}
 	r.probe = r.identify
 	r.args = func() []string {
-		return []string{
-			"--bind", loopback,
-			"--port", strconv.Itoa(r.port),
-			"--dir", dir,
-			"--databases", strconv.Itoa(redisDatabases),
-			"--save", "",
-		}
+		return append(slices.Clip(args), "--bind", loopback, "--port", strconv.Itoa(r.port), "--dir", dir, "--save", "")
 	}
 	if err := r.launch(); err != nil {
 		r.close()
@@ -71,12 +86,12 @@ func (r *Redis) identify(ctx context.Context, pid int) error {
 	if _, err := io.WriteString(conn, "INFO server persistence\r\nQUIT\r\n"); err != nil {
 		return err
 	}
-	var ours, loaded bool
+	var ours, loading bool
 	for lines := bufio.NewScanner(conn); lines.Scan(); {
 		ours = ours || lines.Text() == "process_id:"+strconv.Itoa(pid)
-		loaded = loaded || lines.Text() == "loading:0"
+		loading = loading || lines.Text() == "loading:1"
 	}
-	if !ours || !loaded {
+	if !ours || loading {
 		return fmt.Errorf("%s is still loading, or is not process %d", r.Addr(), pid)
 	}
 	return nil

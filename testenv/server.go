@@ -171,6 +171,16 @@ func (s *server) close() {
 	_ = os.RemoveAll(s.dir) // A leftover in the temporary folder fails no test.
 }
 
+// FreePort returns a loopback port for a server's second listener.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	port, err := freePort()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return port
+}
+
 func freePort() (port int, err error) {
 	for range 100 {
 		port = firstPort + rand.IntN(portCount)

@@ -20,13 +20,14 @@ package testenv
 
 import (
 	"os"
+	"strconv"
 	"sync"
 	"testing"
 )
 
 var (
-	sharedMySQL = shared[*MySQL]{launch: launchMySQL}
-	sharedRedis = shared[*Redis]{launch: launchRedis}
+	sharedMySQL = shared[*MySQL]{launch: func() (*MySQL, error) { return launchMySQL() }}
+	sharedRedis = shared[*Redis]{launch: func() (*Redis, error) { return launchRedis("--databases", strconv.Itoa(redisDatabases)) }}
 )
 
 // Main runs the tests, stops the shared servers and exits.
@@ -60,17 +61,17 @@ func SharedRedis(t testing.TB) *Redis {
 }
 
 // StartMySQL starts a MySQL that lives until the end of the test.
-func StartMySQL(t testing.TB) *MySQL {
+func StartMySQL(t testing.TB, args ...string) *MySQL {
 	t.Helper()
 	Program(t, mysqlProgram)
-	return private(t, launchMySQL)
+	return private(t, func() (*MySQL, error) { return launchMySQL(args...) })
 }
 
 // StartRedis starts a Redis that lives until the end of the test.
-func StartRedis(t testing.TB) *Redis {
+func StartRedis(t testing.TB, args ...string) *Redis {
 	t.Helper()
 	Program(t, redisProgram)
-	return private(t, launchRedis)
+	return private(t, func() (*Redis, error) { return launchRedis(args...) })
 }
 
 type closer interface{ close() }

@@ -132,13 +132,14 @@ func TestTheDemoLeavesARealContestAlone(t *testing.T) {
 
 func TestBadFlagsNameTheirCauseAndNoSecret(t *testing.T) {
 	for mentions, args := range map[string][]string{
-		"--api-key":  {"serve", "--addr", "0.0.0.0:0"},
-		"--addr":     {"serve", "--addr", "8080"},
-		"empty":      {"serve", "--api-key", " "},
-		"MySQL DSN":  {"migrate", "--mysql", "mysql://root:hunter2@localhost/db?x"},
-		"Redis URL":  {"migrate", "--redis", "redis://:hunter2@host:port"},
-		"--users":    {"seed", "--contest", "c", "--users", "0"},
-		"contest_id": {"seed", "--contest", "a b", "--users", "1"},
+		"--api-key":   {"serve", "--addr", "0.0.0.0:0"},
+		"--addr":      {"serve", "--addr", "8080"},
+		"empty":       {"serve", "--api-key", " "},
+		"MySQL DSN":   {"migrate", "--mysql", "mysql://root:hunter2@localhost/db?x"},
+		"Redis URL":   {"migrate", "--redis", "redis://:hunter2@host:port"},
+		"master_name": {"migrate", "--redis", "redis+sentinel://:hunter2@127.0.0.1:1"},
+		"--users":     {"seed", "--contest", "c", "--users", "0"},
+		"contest_id":  {"seed", "--contest", "a b", "--users", "1"},
 	} {
 		out := fails(t, t.TempDir(), args...)
 		require.Contains(t, out, mentions)

@@ -16,7 +16,7 @@ import (
 // storeFlags are the flags of every command that touches data.
 type storeFlags struct {
 	MySQL     string     `name:"mysql" placeholder:"DSN" help:"MySQL, as user:password@tcp(host:3306)/database. Without it the data is in a SQLite file in the data folder."`
-	Redis     string     `placeholder:"URL" help:"Redis, as redis://host:6379. Without it there is no cache."`
+	Redis     string     `placeholder:"URL" help:"Redis, as redis://host:6379, redis+cluster://… or redis+sentinel://… Without it there is no cache."`
 	DataDir   string     `placeholder:"DIR" default:"data" help:"Folder for the SQLite file and a generated key (default: ${default})."`
 	LogLevel  slog.Level `placeholder:"LEVEL" default:"info" help:"debug logs every request; info (default) those that fail; also warn and error."`
 	LogFormat string     `enum:"text,json" default:"text" help:"text or json."`

@@ -2,11 +2,15 @@ package controller_test
 
 import (
 	"net/http"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
 	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
@@ -35,9 +39,7 @@ func TestReadsAndWritesGoOnWithoutRedis(t *testing.T) {
 			s.Get("/readyz").Expect(http.StatusOK)
 
 			fault.end(redis, t)
-			for deadline := time.Now().Add(patience); s.Get(board).Header.Get("X-Cache") != "hit"; time.Sleep(poll) {
-				require.True(t, time.Now().Before(deadline), "the cache did not come back")
-			}
+			s.awaitHit(board)
 			s.expectBoard("1 B 2, 2 A 1")
 		})
 	}
@@ -66,4 +68,30 @@ func TestWithoutMySQLTheAnswerIs503UntilItReturns(t *testing.T) {
 	mysql.Start(t)
 	s.Post(scores, retry).Result()
 	s.expectBoard("1 B 2, 2 A 1")
+}
+
+func TestACrowdOnAColdBoardMakesFewQueries(t *testing.T) {
+	const readers = 1000
+	s := cachedSite(t)
+	s.create(`{}`)
+	s.ladder(3)
+	queries := func() (count int) {
+		require.NoError(t, s.sql().QueryRow(`SELECT COALESCE(SUM(count_star), 0) FROM performance_schema.events_statements_summary_by_digest
+			WHERE schema_name = DATABASE() AND digest_text LIKE '%scores_by_rank%'`).Scan(&count))
+		return count
+	}
+	before := queries()
+	var crowd sync.WaitGroup
+	for range readers {
+		crowd.Go(func() {
+			page, err := s.instance(0).service.Read(t.Context(), service.BoardQuery{ContestID: "c"}, ranking.Window{Limit: 50})
+			if assert.NoError(t, err) {
+				assert.Len(t, page.Rows, 3)
+			}
+		})
+	}
+	crowd.Wait()
+	made := queries() - before
+	t.Log(made, "queries")
+	require.True(t, 1 <= made && made <= readers/50, "%d queries", made)
 }

@@ -24,6 +24,11 @@ func (s *Service) Collectors() []prometheus.Collector {
 			defer s.writes.mu.Unlock()
 			return s.writes.events
 		}),
+		gauge("database_readers", "Reads that hold a snapshot or wait for one.", func() int {
+			s.reads.mu.Lock()
+			defer s.reads.mu.Unlock()
+			return s.reads.readers
+		}),
 		gauge("stream_watchers", "Open streams.", func() int {
 			s.topics.mu.Lock()
 			defer s.topics.mu.Unlock()

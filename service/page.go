@@ -56,6 +56,19 @@ func (s *Service) Read(ctx context.Context, q BoardQuery, selection ranking.Sele
 	}
 
 	traceOf(ctx).Cache = Bypass
+	// Without the cache, a crowd that wants one page still makes few queries.
+	if window, ok := selection.(ranking.Window); ok && q.Source == "" {
+		return s.bypasses.do(ctx, windowQuery{q, window}, func(ctx context.Context) (*Page, error) { return s.readStored(ctx, q, window) })
+	}
+	return s.readStored(ctx, q, selection)
+}
+
+type windowQuery struct {
+	BoardQuery
+	ranking.Window
+}
+
+func (s *Service) readStored(ctx context.Context, q BoardQuery, selection ranking.Selection) (page *Page, err error) {
 	err = s.readBoard(ctx, q, readTimeout, func(st *repository.Standing) error {
 		if page, err = newPage(st.Contest, q.periodName(st.Board), st, selection); err != nil || !q.Tasks {
 			return err

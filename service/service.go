@@ -48,6 +48,8 @@ type Service struct {
 	clock func() time.Time
 
 	writes      *writeQueues
+	reads       gate
+	bypasses    relay[windowQuery, *Page]
 	heads       relay[headQuestion, cache.Head]
 	loads       relay[BoardQuery, *top]
 	polls       relay[string, *ranking.Contest]
@@ -64,7 +66,7 @@ func New(c Config) *Service {
 	s := &Service{
 		db: c.DB, cache: c.Cache, log: cmp.Or(c.Log, slog.Default()), clock: c.Now,
 		tops: newTops(), profiles: newProfiles(), batchSizes: newBatchSizes(),
-		topics: topics{byKey: map[string]*topic{}},
+		reads: gate{byContest: map[string]*turnstile{}}, topics: topics{byKey: map[string]*topic{}},
 	}
 	if s.clock == nil {
 		s.clock = time.Now
@@ -96,6 +98,11 @@ func (s *Service) read(ctx context.Context, contestID string, limit time.Duratio
 	defer traceOf(ctx).database(time.Now())
 	ctx, cancel := within(ctx, limit)
 	defer cancel()
+	leave, err := s.reads.enter(contestID, limit*2/3) // the rest is for the read itself
+	if err != nil {
+		return err
+	}
+	defer leave()
 	return s.db.Read(ctx, contestID, fn)
 }
 

@@ -1,0 +1,55 @@
+package service
+
+import (
+	"fmt"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+func TestAHotContestIsRefusedAndLeavesRoomForOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := &gate{byContest: map[string]*turnstile{}}
+		outcomes := make(chan ranking.ErrorKind, maxContestReaders)
+		for range maxContestReaders {
+			go func() {
+				leave, err := g.enter("hot", time.Second)
+				if outcomes <- ranking.KindOf(err); err == nil {
+					time.Sleep(time.Minute)
+					leave()
+				}
+			}()
+		}
+		synctest.Wait()
+		_, err := g.enter("hot", time.Second)
+		require.Equal(t, ranking.Busy, ranking.KindOf(err))
+		leave, err := g.enter("quiet", time.Nanosecond)
+		require.NoError(t, err)
+		leave()
+
+		counts := map[ranking.ErrorKind]int{}
+		for range maxContestReaders {
+			counts[<-outcomes]++
+		}
+		require.Equal(t, map[ranking.ErrorKind]int{0: maxContestReads, ranking.Unavailable: maxContestReaders - maxContestReads}, counts)
+		time.Sleep(time.Hour)
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		require.Empty(t, g.byContest)
+		require.Zero(t, g.readers)
+	})
+}
+
+func TestReadsOfManyContestsAreBoundedTogether(t *testing.T) {
+	g := &gate{byContest: map[string]*turnstile{}}
+	for i := range maxTotalReaders {
+		_, err := g.enter(fmt.Sprint(i), time.Hour)
+		require.NoError(t, err)
+	}
+	_, err := g.enter("one more", time.Hour)
+	require.Equal(t, ranking.Unavailable, ranking.KindOf(err))
+}

@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test lint dist compare bench scale load upkeep watchers
+.PHONY: help build run test chaos lint dist compare bench scale load upkeep watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -20,6 +20,9 @@ run: build ## Serve on a private MySQL and Redis (ARGS="--demo")
 
 test: ## Run every test, installing MySQL and Redis if they are missing
 	@scripts/test.sh
+
+chaos: ## Check the promises under faults, and that planted bugs are caught (SEED, FAULTS, WRITES, PARTS)
+	@scripts/chaos.sh
 
 lint: ## Run golangci-lint
 	@scripts/lint.sh

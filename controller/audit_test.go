@@ -61,7 +61,9 @@ func TestVerifyNamesAndRebuildMendsWhatWasAlteredByHand(t *testing.T) {
 				{"UPDATE ranges SET entries = 0 WHERE level = 2", `range of level 2 .* has the count 0`},
 				{"DELETE FROM ranges WHERE level = 1", `range of level 1 at the top is missing`},
 				{"UPDATE boards SET total = total + 1", `at the top has the count 401, and holds 400`},
-				{"DELETE FROM boards", `(?s)never split.*`},
+				{"DELETE FROM boards", `never split`},
+				{"UPDATE boards SET height = -1 WHERE total = 1", `on no level`},
+				{"UPDATE ranges SET tiebreak = x'78' WHERE level = 1 AND score > 400", `range of level 1`},
 			} {
 				s.alter(c[0])
 				require.Regexp(t, c[1], s.audit(false), c[0])
@@ -104,11 +106,19 @@ func TestAnAlteredCacheIsFoundAndMendedBesideWrites(t *testing.T) {
 	require.Equal(t, right, s.Get(board+"?limit=3").Board().Entries)
 }
 
+func TestRebuildDropsACacheThatCannotBeRead(t *testing.T) {
+	s := smallSite(t)
+	s.expectTop(ladderTop, "miss")
+	require.NoError(t, s.redis().HSet(t.Context(), headKey, "contest", "{oops").Err())
+	require.Contains(t, s.audit(true), "cannot be compared")
+	s.expectTop(ladderTop, "miss")
+}
+
 func TestRebuildLeavesEntriesAloneIfTheLogHasAGap(t *testing.T) {
 	s := sqliteSite(t)
 	s.create(`{}`)
 	s.ladder(3)
-	s.alter("DELETE FROM events WHERE seq = 2")
+	s.alter("UPDATE events SET seq = 9 WHERE seq = 2")
 	require.Contains(t, s.audit(false), "the log has 2 events where seq 1 to 3 should be")
 	err := s.instance(0).service.Audit(t.Context(), service.Audit{ContestID: "c", Mend: true, Progress: func(int) {}, Report: func(string) {}})
 	require.ErrorContains(t, err, "restore it from a backup")

@@ -48,8 +48,10 @@ func (tx *Tx) MendRanges(b ranking.Board, from ranking.Key) error {
 	if err != nil {
 		return err
 	}
-	// Such rows are left by a root that was lost, and would join the tree as it grows.
-	if err := tx.deleteRows("ranges", where("board = ? AND level >= ?", b.String(), st.tree.Height)); err != nil {
+	// No edit can name a row with a malformed key. Rows above the root are left by
+	// one that was lost, and would join the tree as it grows.
+	stray := where("board = ? AND (level >= ? OR LENGTH(tiebreak) <> ?)", b.String(), st.tree.Height, ranking.TiebreakBytes)
+	if err := tx.deleteRows("ranges", stray); err != nil {
 		return err
 	}
 	step, err := st.tree.Recount(from, recountRanges)

@@ -81,23 +81,27 @@ func (a auditor) mend(ctx context.Context, fn func(*repository.Tx) error) error 
 // checkLog wants every seq from 1 to the contest's, and none beyond.
 func (a auditor) checkLog(ctx context.Context) error {
 	for after, last := int64(0), false; !last; after += auditCounted {
-		var count, want int64
+		var count, want, beyond int64
 		err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
-			through := after + auditCounted
-			if last = through >= snapshot.Contest.Seq; last {
-				through = math.MaxInt64
+			want = min(auditCounted, snapshot.Contest.Seq-after)
+			if count, err = snapshot.CountEvents(after, after+want); err != nil {
+				return err
 			}
-			want = min(through, snapshot.Contest.Seq) - after
-			count, err = snapshot.CountEvents(after, through)
+			if last = after+want == snapshot.Contest.Seq; last {
+				beyond, err = snapshot.CountEvents(after+want, math.MaxInt64)
+			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		if count == want {
+		if count != want {
+			a.Report(fmt.Sprintf("the log has %d events where seq %d to %d should be", count, after+1, after+want))
+		} else if beyond > 0 {
+			a.Report(fmt.Sprintf("the log has %d events beyond seq %d, where contests.seq says that it ends", beyond, after+want))
+		} else {
 			continue
 		}
-		a.Report(fmt.Sprintf("the log has %d events where seq %d to %d should be", count, after+1, after+want))
 		if a.Mend { // the entries may be all that is left of the lost scores
 			return errors.New("the log itself is damaged, so nothing was changed; restore it from a backup")
 		}
@@ -184,7 +188,10 @@ func (a auditor) checkCache(ctx context.Context, boards []ranking.Board) error {
 		if err == nil && cached != nil {
 			err = a.checkTop(ctx, b)
 		}
-		if err != nil {
+		if err != nil && a.Mend { // dropping it mends that too
+			a.Report(fmt.Sprintf("board %s: the cache cannot be compared: %v", b, err))
+			break
+		} else if err != nil {
 			return fmt.Errorf("compare the cache: %w", err)
 		}
 	}

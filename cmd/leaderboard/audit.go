@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -19,7 +21,7 @@ type auditFlags struct {
 type verifyCommand struct{ auditFlags }
 
 func (*verifyCommand) Help() string {
-	return "It changes nothing, and may run beside servers. Give it their --redis, or the cache is not compared.\n\nExample:\n\n  leaderboard verify --contest spring"
+	return "It changes no score, and may run beside servers. Give it their --redis, or the cache is not compared.\n\nExample:\n\n  leaderboard verify --contest spring"
 }
 
 func (c *verifyCommand) Run(ctx context.Context) error {
@@ -64,15 +66,29 @@ func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults
 		if f.Contest != "" {
 			return one(f.Contest)
 		}
-		for c, err := range svc.AllContests(ctx, "") {
-			if err != nil {
-				return err
-			}
-			if err := one(c.ID); err != nil && !ranking.IsNoContest(err) { // it may just have been deleted
-				return fmt.Errorf("contest %s: %w", c.ID, err)
-			}
-		}
-		return nil
+		return eachContest(ctx, svc, one)
 	})
+	if f.Redis == "" {
+		fmt.Println("No cache was compared, since --redis was not given.")
+	}
 	return faults, err
+}
+
+// eachContest goes on past a contest that fails. Finding none is a failure too,
+// or a mistyped store would pass.
+func eachContest(ctx context.Context, svc *service.Service, fn func(id string) error) (failures error) {
+	found := false
+	for c, err := range svc.AllContests(ctx, "") {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return errors.Join(failures, err)
+		}
+		found = true
+		if err := fn(c.ID); err != nil && !ranking.IsNoContest(err) { // it may just have been deleted
+			failures = errors.Join(failures, fmt.Errorf("contest %s: %w", c.ID, err))
+		}
+	}
+	if !found {
+		return errors.New("this database has no contests; check --mysql or --data-dir")
+	}
+	return failures
 }

@@ -12,6 +12,7 @@ import (
 func TestVerifyFailsUntilRebuildHasRun(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
+	require.Contains(t, fails(t, dir, "verify"), "has no contests")
 	succeeds(t, dir, "seed", "--contest", "c", "--users", "20")
 	require.Contains(t, succeeds(t, dir, "verify"), "agrees")
 	db, err := sql.Open(sqlite.DriverName, filepath.Join(dir, "data", "leaderboard.db"))

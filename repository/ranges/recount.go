@@ -7,6 +7,9 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
+// maxHeight is more than the smallest Shape needs for any board.
+const maxHeight = 24
+
 // A Recount is one step of comparing a board's ranges with its entries.
 type Recount struct {
 	Next    ranking.Key // to go on from; Everything.To after the last step
@@ -24,6 +27,10 @@ func (t *Tree) Recount(from ranking.Key, ranges int) (Recount, error) {
 	t.Memo = Memo{}
 	r := recounter{update: update{Tree: t, edits: Edits{}}, budget: ranges * int(t.Shape.Entries)}
 	r.Next, r.Edits = from, r.edits
+	if t.Height < 0 || t.Height > maxHeight {
+		r.fault(t.Height, Everything.From, "is on no level that a root can be")
+		t.Height = 0
+	}
 	top, err := r.visit(t.root())
 	if err == nil {
 		r.crown(top)

@@ -95,11 +95,12 @@ func (a auditor) checkLog(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if count != want {
+		switch {
+		case count != want:
 			a.Report(fmt.Sprintf("the log has %d events where seq %d to %d should be", count, after+1, after+want))
-		} else if beyond > 0 {
+		case beyond > 0:
 			a.Report(fmt.Sprintf("the log has %d events beyond seq %d, where contests.seq says that it ends", beyond, after+want))
-		} else {
+		default:
 			continue
 		}
 		if a.Mend { // the entries may be all that is left of the lost scores

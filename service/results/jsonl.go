@@ -47,6 +47,8 @@ func eachObject(t text, visit func(line int, o object, fault error) bool) error 
 		var o object
 		if err = json.Unmarshal(line, &o); err != nil {
 			o, err = nil, fmt.Errorf("%w (%w)", errNotAnObject, err)
+		} else if o == nil { // the line is null
+			err = errNotAnObject
 		}
 		if !visit(lines.number, o, err) {
 			return nil
@@ -89,10 +91,9 @@ func findJSONHeader(t text, columns Columns) (header, error) {
 
 // jsonTable lets one spelling of a key stand in for another that a line lacks.
 func jsonTable(t text, keys []string) table {
-	folded, foldOf := make([]string, len(keys)), map[string]string{}
-	for i, key := range keys {
-		folded[i] = foldName(key)
-		foldOf[key] = folded[i]
+	folded := map[string]string{}
+	for _, key := range keys {
+		folded[key] = foldName(key)
 	}
 	return tableOf(func(emit func(record) bool) error {
 		return eachObject(t, func(line int, o object, fault error) bool {
@@ -101,12 +102,12 @@ func jsonTable(t text, keys []string) table {
 			}
 			cells, others := make([]cell, len(keys)), make(object, len(o))
 			for _, key := range slices.Sorted(maps.Keys(o)) {
-				others[foldOf[key]] = o[key]
+				others[folded[key]] = o[key]
 			}
 			for i, key := range keys {
 				value, exact := o[key]
 				if !exact {
-					value = others[folded[i]]
+					value = others[folded[key]]
 				}
 				cells[i] = jsonCell(value)
 			}

@@ -201,6 +201,7 @@ func TestABadRowNamesItsLineAndSparesTheOthers(t *testing.T) {
 		require.Contains(t, describeRow(rows[0]), "line 4: "+want)
 		require.Equal(t, "good 2", describeRow(rows[1]))
 	}
+	require.Regexp(t, `^a 1 \| line 2: is not one JSON object`, describe(`{"user_id":"a","score":1}`+"\nnull", Options{}))
 	require.Regexp(t, `^a 1 \| line 2: is not one JSON object.* \| line 3: score is true`,
 		describe(`{"user_id":"a","score":1}`+"\n"+`{"user_id":`+"\n"+`{"user_id":"b","score":true}`, Options{}))
 }

@@ -7,8 +7,8 @@ import (
 	"gorm.io/gorm"
 )
 
-// A row can be inserted. It lists its own values, because GORM's reflection
-// for each of them would cost a busy writer more than all its other work.
+// A row can be inserted. It lists its own values, which spares a busy writer
+// GORM's reflection for each of them.
 type row interface {
 	layout() layout
 	// appendTo adds the values of the key and then of the rest.

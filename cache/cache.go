@@ -1,31 +1,35 @@
 // Package cache keeps the top of each board in a Redis ZSet.
 //
-// A ZSet is always an exact prefix of its board at one version of the contest.
-// A contest has these keys, which share a hash tag and expire together:
+// A ZSet that is served is always an exact prefix of its board at one version
+// of the contest. A contest has these keys, which share a hash tag and all expire:
 //
 //	leaderboard:{ID}:head        hash
-//	    version                  the contest's version, which all its ZSets show
-//	    contest                  its settings at that version
-//	    size                     its cache_size
+//	    version                  the contest's version
+//	    contest, size, mark      its settings, cache_size and [ranking.Mark] at that version
+//	    deep                     whether that size is above [Depths.Shallow]
 //	    checked                  when the database last confirmed it, in Redis's ms
-//	    board:NAME               the total of each cached board
-//	    lease                    present instead of the above, while a reader fills
+//	    lease                    present instead of the version, while a reader fills
+//	    board:NAME               JSON: how many members the board has held, and either
+//	                             its total, if it shows the version, or its [Progress]
 //	leaderboard:{ID}:board:NAME  ZSet: score, and tiebreak + user id as the member
+//	leaderboard:{ID}:users:NAME  hash from user id to tiebreak; only of a deep board
 //
-// A ZSet counts only while the head lists it and it has the size that its
-// total calls for, so any key may be evicted at any time. Every operation is
-// one script, and is harmless to repeat.
+// A board counts only while the head lists it and its keys have the size that
+// is listed, so any key may be evicted at any time. Every operation is one
+// script, is harmless to repeat, and touches a bounded number of members.
 package cache
 
 import (
 	"context"
 	"embed"
-	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/sony/gobreaker/v2"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
 const (
@@ -38,10 +42,34 @@ const (
 
 const keyPrefix = "leaderboard:{"
 
+// Depths tell a deep cache from a shallow one. A shallow board is filled in one
+// step, read whole, and dropped when it misses a commit. A deep one is filled
+// and read in parts, and catches up from the log.
+type Depths struct {
+	Shallow ranking.CacheSize // the largest size that is not deep
+	Top     int               // entries of a deep board that [Cache.Top] returns
+	Chunk   int               // entries or events in one Step
+}
+
 // A Cache is a Redis deployment. Any error from it means "do without".
 type Cache struct {
-	client  redis.UniversalClient
-	breaker *gobreaker.CircuitBreaker[[]string]
+	// Depths may be set before the first call, alike on every instance.
+	Depths Depths
+
+	client     redis.UniversalClient
+	lastParsed atomic.Pointer[parsedHead]
+	breaker    *gobreaker.CircuitBreaker[[]string]
+}
+
+// Deep reports whether a contest's boards are cached in depth.
+func (c *Cache) Deep(contest *ranking.Contest) bool { return contest.CacheSize > c.Depths.Shallow }
+
+// TopSize is how many entries [Cache.Top] returns and [Cache.Fill] takes.
+func (c *Cache) TopSize(contest *ranking.Contest) int {
+	if c.Deep(contest) {
+		return c.Depths.Top
+	}
+	return int(contest.CacheSize)
 }
 
 // Open returns the cache at a URL. It does not connect until it is used.
@@ -61,7 +89,7 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 			}
 		},
 	})
-	return &Cache{client: client, breaker: breaker}, nil
+	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 500}, client: client, breaker: breaker}, nil
 }
 
 // Ping reports whether Redis answers.
@@ -80,14 +108,17 @@ func (c *Cache) Close() error { return c.client.Close() }
 //go:embed lua
 var sources embed.FS
 
-// script returns a script with the shared functions before it.
-func script(name string) *redis.Script {
-	shared, sharedErr := sources.ReadFile("lua/shared.lua")
-	body, err := sources.ReadFile("lua/" + name + ".lua")
-	if err := errors.Join(sharedErr, err); err != nil {
-		panic(err)
+// script joins some files of Lua, after the functions that all scripts share.
+func script(names ...string) *redis.Script {
+	var source []byte
+	for _, name := range append([]string{"shared"}, names...) {
+		text, err := sources.ReadFile("lua/" + name + ".lua")
+		if err != nil {
+			panic(err)
+		}
+		source = append(source, text...)
 	}
-	return redis.NewScript(string(shared) + string(body))
+	return redis.NewScript(string(source))
 }
 
 // run calls a script on a contest. Arguments and results are all strings,

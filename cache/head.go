@@ -30,9 +30,12 @@ type Ticket struct {
 	redisMS string // Redis's clock, so that instances need not agree on the time
 }
 
+// before puts the ticket before the arguments of a script that adopts a version.
+func (t Ticket) before(args []string) []string { return append([]string{t.lease, t.redisMS}, args...) }
+
 // A Head is what Redis knows of a contest.
 type Head struct {
-	Contest *ranking.Contest // nil if not cached; Seq and Clock are not kept
+	Contest *ranking.Contest // shared, and nil if not cached; Mark and Clock are not kept
 	Trusted bool             // confirmed within TrustFor
 	Ticket  Ticket
 }
@@ -43,13 +46,13 @@ func (c *Cache) Head(ctx context.Context, contestID string) (Head, error) {
 	if err != nil {
 		return Head{}, err
 	}
-	return parseHead(contestID, reply)
+	return c.parseHead(contestID, reply)
 }
 
 // headFields is the length of the reply of the Lua function head.
 const headFields = 5
 
-func parseHead(contestID string, reply []string) (Head, error) {
+func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	now, lease, version, contest, checked := reply[0], reply[1], reply[2], reply[3], reply[4]
 	head := Head{Ticket: Ticket{lease: lease, redisMS: now}}
 	if version == "" {
@@ -58,17 +61,28 @@ func parseHead(contestID string, reply []string) (Head, error) {
 	// A negative age comes from a promoted replica whose clock is behind.
 	age := time.Duration(integer(now)-integer(checked)) * time.Millisecond
 	head.Trusted = 0 <= age && age < TrustFor
+	if last := c.lastParsed.Load(); last != nil && last.version == version && last.text == contest && last.contest.ID == contestID {
+		head.Contest = last.contest
+		return head, nil
+	}
 	counter, nonce, _ := strings.Cut(version, "-")
 	head.Contest = &ranking.Contest{ID: contestID, Version: ranking.Version{Counter: integer(counter), Nonce: integer(nonce)}}
 	stored := cachedContest{&head.Contest.Settings, &head.Contest.Upkeep}
 	if err := json.Unmarshal([]byte(contest), &stored); err != nil {
 		return Head{}, fmt.Errorf("the cached settings of contest %s: %w", contestID, err)
 	}
+	c.lastParsed.Store(&parsedHead{version, contest, head.Contest})
 	return head, nil
 }
 
+// A parsedHead spares a hot contest its JSON.
+type parsedHead struct {
+	version, text string
+	contest       *ranking.Contest
+}
+
 // Confirm tells the cache the version that the database had after the ticket
-// was taken. If the cache has another, it is dropped and Confirm reports false.
+// was taken. If the cache has another, it is retired and Confirm reports false.
 func (c *Cache) Confirm(ctx context.Context, contest *ranking.Contest, t Ticket) (bool, error) {
 	reply, err := c.run(ctx, confirmScript, contest.ID, versionText(contest.Version), t.redisMS)
 	return len(reply) > 0, err
@@ -86,9 +100,12 @@ type cachedContest struct {
 	Upkeep   *ranking.Upkeep   `json:"upkeep"`
 }
 
-func contestText(c *ranking.Contest) (string, error) {
-	text, err := json.Marshal(cachedContest{&c.Settings, &c.Upkeep})
-	return string(text), err
+// headArgs are what scripts store of a contest: version, contest, size, deep and mark.
+func (c *Cache) headArgs(contest *ranking.Contest) ([]string, error) {
+	settings, err := json.Marshal(cachedContest{&contest.Settings, &contest.Upkeep})
+	return []string{
+		versionText(contest.Version), string(settings), text(int64(contest.CacheSize)), strconv.FormatBool(c.Deep(contest)), markText(contest.Mark),
+	}, err
 }
 
 func versionText(v ranking.Version) string { return text(v.Counter) + "-" + text(v.Nonce) }

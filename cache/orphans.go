@@ -9,15 +9,17 @@ import (
 
 var orphanScript = script("orphan")
 
-// DropOrphans deletes the ZSets whose head was evicted. No reader can reach
-// them and they expire by themselves, but they may name an erased user.
-func (c *Cache) DropOrphans(ctx context.Context) error {
+// DropOrphans deletes the boards whose head has expired or was evicted. No reader
+// can reach them, but a deep one is large and any may name an erased user. Given
+// such a user, it also drops the boards that have them and are being filled.
+func (c *Cache) DropOrphans(ctx context.Context, erasedUserID string) error {
 	const keysPerScan = 1000
 	scan := func(ctx context.Context, node redis.Cmdable) error {
-		keys := node.Scan(ctx, 0, keyPrefix+"*}:board:*", keysPerScan).Iterator()
+		keys := node.Scan(ctx, 0, keyPrefix+"*}:*:*", keysPerScan).Iterator()
 		for key := range keys.Vals(ctx) {
-			contestID, board, _ := strings.Cut(strings.TrimPrefix(key, keyPrefix), "}:board:")
-			if _, err := c.run(ctx, orphanScript, contestID, board); err != nil {
+			contestID, rest, _ := strings.Cut(strings.TrimPrefix(key, keyPrefix), "}:")
+			_, board, _ := strings.Cut(rest, ":")
+			if _, err := c.run(ctx, orphanScript, contestID, board, erasedUserID); err != nil {
 				return err
 			}
 		}

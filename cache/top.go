@@ -3,80 +3,67 @@ package cache
 import (
 	"context"
 	"strconv"
-	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-const (
-	// lifetime is how long a contest stays cached after it is filled.
-	lifetime = 10 * time.Minute
-	// maxBoards bounds the cached boards of one contest, since a reader can
-	// ask for any division.
-	maxBoards = 1000
-	// maxApplyEntries keeps a script short. For a larger commit it is cheaper
-	// to fill again.
-	maxApplyEntries = 4000
-)
+// maxApplyEntries keeps a script short. A larger commit counts as a missed one.
+const maxApplyEntries = 2000
 
 var (
 	topScript   = script("top")
-	fillScript  = script("fill")
-	applyScript = script("apply")
+	fillScript  = script("write", "fill")
+	applyScript = script("write", "apply")
 )
 
-// Top returns the head of a contest and, from the same moment, the cached
-// entries of a board. The prefix is nil if the board is not cached.
+// Top returns the head of a contest and, from the same moment, the first
+// cached entries of a board. The prefix is nil if the board is not cached.
 func (c *Cache) Top(ctx context.Context, contestID string, b ranking.Board) (Head, *ranking.Prefix, error) {
-	reply, err := c.run(ctx, topScript, contestID, b.String())
+	reply, err := c.run(ctx, topScript, contestID, b.String(), strconv.Itoa(c.Depths.Top))
 	if err != nil {
 		return Head{}, nil, err
 	}
-	head, err := parseHead(contestID, reply)
+	head, err := c.parseHead(contestID, reply)
 	if err != nil || len(reply) == headFields {
 		return head, nil, err
 	}
-	pairs := reply[headFields+1:]
-	top := &ranking.Prefix{Of: integer(reply[headFields]), Entries: make([]ranking.Entry, len(pairs)/2)}
-	for i := range top.Entries {
-		top.Entries[i] = entryOf(pairs[2*i], pairs[2*i+1])
-	}
-	return head, top, nil
+	return head, &ranking.Prefix{Of: integer(reply[headFields]), Entries: entriesOf(reply[headFields+1:])}, nil
 }
 
 // Fill stores the top of a board, read from one snapshot with its contest
 // after the ticket was taken. It does nothing if a write has come in between.
+// Unless a deep board's top is all of it, only the contest is stored.
 func (c *Cache) Fill(ctx context.Context, t Ticket, contest *ranking.Contest, b ranking.Board, top ranking.Prefix) error {
-	settings, err := contestText(contest)
-	if err != nil {
-		return err
+	args, err := c.headArgs(contest)
+	if err == nil {
+		_, err = c.run(ctx, fillScript, contest.ID, appendPairs(append(t.before(args), b.String(), text(top.Of)), top.Entries)...)
 	}
-	args := []string{
-		t.lease, t.redisMS, versionText(contest.Version), settings, strconv.Itoa(contest.CacheSize),
-		text(lifetime.Milliseconds()), text(maxBoards), b.String(), text(top.Of),
-	}
-	_, err = c.run(ctx, fillScript, contest.ID, appendPairs(args, top.Entries)...)
 	return err
 }
 
-// Apply brings the cache up to a commit, or drops the contest if the cache is
+// Apply brings the cache up to a commit, or retires the contest if the cache is
 // not at the version that the commit began from.
 func (c *Cache) Apply(ctx context.Context, commit ranking.Commit) error {
-	contest := &commit.Contest
-	settings, err := contestText(contest)
+	args, err := c.headArgs(&commit.Contest)
 	if err != nil {
 		return err
 	}
-	args := []string{versionText(commit.From), versionText(contest.Version), settings, strconv.Itoa(contest.CacheSize)}
-	entries := 0
+	from, entries := versionText(commit.From), 0
 	for _, change := range commit.Boards {
-		if entries += len(change.Removed) + len(change.Added); entries > maxApplyEntries {
-			return c.Drop(ctx, contest.ID)
-		}
-		args = append(args, change.Board.String(), text(change.Total), strconv.Itoa(len(change.Removed)), strconv.Itoa(len(change.Added)))
-		args = appendPairs(appendPairs(args, change.Removed), change.Added)
+		entries += len(change.Removed) + len(change.Added)
 	}
-	_, err = c.run(ctx, applyScript, contest.ID, args...)
+	if entries > maxApplyEntries {
+		from, commit.Boards = "no version", nil
+	}
+	args = append(append(make([]string, 0, 16+2*min(entries, maxApplyEntries)), from), args...)
+	for _, change := range commit.Boards {
+		args = append(args, change.Board.String(), text(change.Total), strconv.Itoa(len(change.Removed)), strconv.Itoa(len(change.Added)))
+		for _, e := range change.Removed {
+			args = append(args, memberOf(e))
+		}
+		args = appendPairs(args, change.Added)
+	}
+	_, err = c.run(ctx, applyScript, commit.Contest.ID, args...)
 	return err
 }
 
@@ -85,9 +72,20 @@ func (c *Cache) Apply(ctx context.Context, commit ranking.Commit) error {
 // folded into the float would not be.
 func appendPairs(args []string, entries []ranking.Entry) []string {
 	for _, e := range entries {
-		args = append(args, text(e.Score), string(e.Tiebreak())+e.UserID)
+		args = append(args, text(e.Score), memberOf(e))
 	}
 	return args
+}
+
+func memberOf(e ranking.Entry) string { return string(e.Tiebreak()) + e.UserID }
+
+// entriesOf reads members that are each followed by their score.
+func entriesOf(reply []string) []ranking.Entry {
+	entries := make([]ranking.Entry, len(reply)/2)
+	for i := range entries {
+		entries[i] = entryOf(reply[2*i], reply[2*i+1])
+	}
+	return entries
 }
 
 func entryOf(member, score string) ranking.Entry {

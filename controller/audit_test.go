@@ -26,6 +26,9 @@ func (s *site) audit(mend bool) string {
 
 func (s *site) alter(statement string) {
 	s.t.Helper()
+	if s.dsn != "" { // Vitess takes no change to both shards at once
+		statement += map[bool]string{true: " AND", false: " WHERE"}[strings.Contains(statement, "WHERE")] + " contest_id = 'c'"
+	}
 	result, err := s.sql().Exec(statement)
 	require.NoError(s.t, err)
 	rows, err := result.RowsAffected()
@@ -57,7 +60,9 @@ func TestVerifyNamesAndRebuildMendsWhatWasAlteredByHand(t *testing.T) {
 				{"UPDATE scores SET user_id = 'zz' WHERE user_id = 'u9'", `user "zz" has .* by the log no entry`},
 				{"UPDATE cells SET attempts = 5", `on task "A"`},
 				{"DELETE FROM entrants", `user "u7" is .*"KR"`},
-				{"UPDATE ranges SET entries = entries + 7 WHERE level = 0 AND score < 10", `range of level 0 .* has the count`},
+				{"UPDATE ranges SET parts = x'0707070707070707070707070707070707' WHERE level = 1 AND score < 30", `range of level 0 .* has the count 7`},
+				{"UPDATE ranges SET parts = x'' WHERE level = 1 AND score > 300", `range of level 1 .* lacks one count for each`},
+				{"DELETE FROM ranges WHERE level = 0 AND score < 10", `lacks one count for each`},
 				{"UPDATE ranges SET entries = 0 WHERE level = 2", `range of level 2 .* has the count 0`},
 				{"DELETE FROM ranges WHERE level = 1", `range of level 1 at the top is missing`},
 				{"UPDATE boards SET total = total + 1", `at the top has the count 401, and holds 400`},
@@ -79,7 +84,7 @@ func TestAnAlteredCacheIsFoundAndMendedBesideWrites(t *testing.T) {
 	s := cachedSite(t)
 	s.create(`{}`)
 	s.ladder(60)
-	right, r := s.Get(board+"?limit=3").Board().Entries, s.redis()
+	right, r := s.Get(board+"?limit=3").Board().Entries, s.redis.client
 
 	var done atomic.Bool
 	var writer sync.WaitGroup
@@ -109,7 +114,7 @@ func TestAnAlteredCacheIsFoundAndMendedBesideWrites(t *testing.T) {
 func TestRebuildDropsACacheThatCannotBeRead(t *testing.T) {
 	s := smallSite(t)
 	s.expectTop(ladderTop, "miss")
-	require.NoError(t, s.redis().HSet(t.Context(), headKey, "contest", "{oops").Err())
+	require.NoError(t, s.redis.client.HSet(t.Context(), headKey, "contest", "{oops").Err())
 	require.Contains(t, s.audit(true), "cannot be compared")
 	s.expectTop(ladderTop, "miss")
 }

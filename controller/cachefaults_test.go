@@ -76,12 +76,12 @@ func (s *site) beginFill() (finish func()) {
 // ageCache makes it as if the last check had been cache.TrustFor earlier.
 func (s *site) ageCache() {
 	require.Less(s.t, cache.TrustFor, time.Second)
-	require.NoError(s.t, s.redis().HIncrBy(s.t.Context(), headKey, "checked", -cache.TrustFor.Milliseconds()).Err())
+	require.NoError(s.t, s.redis.client.HIncrBy(s.t.Context(), headKey, "checked", -cache.TrustFor.Milliseconds()).Err())
 }
 
 func TestAWriteUpdatesAndTrimsTheZSet(t *testing.T) {
 	s := smallSite(t)
-	r := s.redis()
+	r := s.redis.client
 	s.expectTop(ladderTop, "miss")
 	s.expectTop(ladderTop, "hit")
 	for i := range 10 {
@@ -90,7 +90,7 @@ func TestAWriteUpdatesAndTrimsTheZSet(t *testing.T) {
 	}
 	s.score("low", 0)
 	s.expectTop("1 n9 19, 2 n8 18, 3 n7 17", "hit")
-	require.ElementsMatch(t, []string{headKey, zsetKey}, r.Keys(t.Context(), "*").Val())
+	require.ElementsMatch(t, []string{headKey, zsetKey}, s.redis.keys(t))
 	for _, key := range []string{headKey, zsetKey} {
 		require.Positive(t, r.TTL(t.Context(), key).Val(), key)
 	}
@@ -108,13 +108,13 @@ func TestAnEmptyBoardIsCachedAndGrows(t *testing.T) {
 	s.expectTop("", "hit")
 	s.score("A", 1)
 	s.expectTop("1 A 1", "hit")
-	require.Positive(t, s.redis().TTL(t.Context(), zsetKey).Val())
+	require.Positive(t, s.redis.client.TTL(t.Context(), zsetKey).Val())
 }
 
 func TestAWriteToAColdKeyMakesNoBoard(t *testing.T) {
 	s := smallSite(t)
 	s.score("u5", 2)
-	require.Empty(t, s.redis().Keys(t.Context(), "*").Val())
+	require.Empty(t, s.redis.keys(t))
 	s.expectTop(ladderTop, "miss")
 }
 
@@ -232,10 +232,10 @@ func TestOneKeyIsEvicted(t *testing.T) {
 		t.Run(key, func(t *testing.T) {
 			s := smallSite(t)
 			s.Get(board + "?limit=3").Board()
-			require.EqualValues(t, 1, s.redis().Del(t.Context(), key).Val())
+			require.EqualValues(t, 1, s.redis.client.Del(t.Context(), key).Val())
 			s.expectTop(ladderTop, "miss")
 
-			require.EqualValues(t, 1, s.redis().Del(t.Context(), key).Val())
+			require.EqualValues(t, 1, s.redis.client.Del(t.Context(), key).Val())
 			s.score("A", 8)
 			s.expectTop("1 A 8, 2 u1 5, 3 u2 4", "miss")
 		})
@@ -244,7 +244,7 @@ func TestOneKeyIsEvicted(t *testing.T) {
 
 func TestAReplicaIsPromotedWithOldData(t *testing.T) {
 	s := smallSite(t)
-	ctx, r := t.Context(), s.redis()
+	ctx, r := t.Context(), s.redis.client
 	s.expectTop(ladderTop, "miss")
 	replica := map[string]string{headKey: r.Dump(ctx, headKey).Val(), zsetKey: r.Dump(ctx, zsetKey).Val()}
 	s.score("A", 8)
@@ -267,22 +267,29 @@ func TestAContestIsMadeAgainBehindTheCache(t *testing.T) {
 	s.expectTop("1 B 1", "miss")
 }
 
-// After the restore, another write brings the counter back to the cache's.
-func TestTheDatabaseIsRestoredFromAnOlderBackup(t *testing.T) {
-	s := smallSite(t)
+// backUp copies the tables that plain scores change.
+func (s *site) backUp() (restore func()) {
+	needsMySQL(s.t)
 	eachTable := func(statements ...string) {
 		for _, table := range []string{"contests", "events", "scores", "boards", "ranges"} {
 			for _, statement := range statements {
 				_, err := s.sql().Exec(fmt.Sprintf(statement, table))
-				require.NoError(t, err)
+				require.NoError(s.t, err)
 			}
 		}
 	}
 	eachTable("CREATE TABLE backup_%[1]s AS SELECT * FROM %[1]s")
+	return func() { eachTable("DELETE FROM %s", "INSERT INTO %[1]s SELECT * FROM backup_%[1]s") }
+}
+
+// After the restore, another write brings the counter back to the cache's.
+func TestTheDatabaseIsRestoredFromAnOlderBackup(t *testing.T) {
+	s := smallSite(t)
+	restore := s.backUp()
 	s.score("lost", 9)
 	s.expectTop("1 lost 9, 2 u1 5, 3 u2 4", "miss")
 
-	eachTable("DELETE FROM %s", "INSERT INTO %[1]s SELECT * FROM backup_%[1]s")
+	restore()
 	s.commitOnly("kept", 8)
 	s.ageCache()
 	s.expectTop("1 kept 8, 2 u1 5, 3 u2 4", "miss")

@@ -239,9 +239,9 @@ func (s *site) everything() string {
 		}
 		require.NoError(s.t, rows.Err())
 	}
-	if s.redisURL != "" {
-		ctx, r := s.t.Context(), s.redis()
-		for _, key := range r.Keys(ctx, "*").Val() {
+	if s.redis.url != "" {
+		ctx, r := s.t.Context(), s.redis.client
+		for _, key := range s.redis.keys(s.t) {
 			fmt.Fprintln(&all, "redis", key, r.HGetAll(ctx, key).Val(), r.ZRange(ctx, key, 0, -1).Val())
 		}
 	}
@@ -267,8 +267,8 @@ func TestAnErasedUserLeavesNoTrace(t *testing.T) {
 		s.start("").Put("/contests/hidden/hidden/"+secret, "").Expect(http.StatusNoContent) // and its cache is left behind
 		_, err := s.instance(0).db.Write(t.Context(), "deleted", (*repository.Tx).Delete)
 		require.NoError(t, err)
-		if s.redisURL != "" {
-			require.EqualValues(t, 1, s.redis().Del(t.Context(), "leaderboard:{evicted}:head").Val())
+		if s.redis.url != "" {
+			require.EqualValues(t, 1, s.redis.client.Del(t.Context(), "leaderboard:{evicted}:head").Val())
 		}
 		require.Contains(t, s.everything(), secret)
 

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -17,24 +18,28 @@ import (
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
-// eachModel runs seeded random operations for every operator and order, on two
-// instances with a cache and on SQLite with none.
+// eachModel runs seeded random operations for every operator and order: on two
+// instances with a cache, and on SQLite with none. Some run with a deep cache too.
 func eachModel(t *testing.T, run func(*modelRun)) {
-	for name, newSite := range map[string]func(*testing.T) *site{"mysql+redis": cachedSite, "sqlite": sqliteSite} {
+	for name, newSite := range map[string]func(*testing.T) *site{"mysql+redis": cachedSite, "sqlite": sqliteSite, "deep": deepSite} {
 		for seed, rules := range []string{"add/desc", "add/asc", "best/desc", "best/asc", "set/desc", "set/asc", "icpc/desc"} {
+			if name == "deep" && seed%5 != 0 {
+				continue
+			}
 			t.Run(name+"/"+rules, func(t *testing.T) {
 				t.Parallel()
-				m := &modelRun{site: newSite(t), random: rand.New(rand.NewPCG(uint64(seed), uint64(len(name))))}
+				m := &modelRun{site: newSite(t), deep: name == "deep", random: rand.New(rand.NewPCG(uint64(seed), uint64(len(name))))}
 				// The scores straddle a day, a week, a month and a year.
 				m.naiveContest = naiveContest{
 					ties: "earliest", zone: time.UTC, startsAt: time.Date(2024, 12, 28, 0, 0, 30, 0, time.UTC),
 					hidden: map[string]bool{}, divisions: map[string][]string{},
 				}
+				m.cutOff = sync.OnceValue(func() *instance { return m.start("") })
 				m.operator, m.order, _ = strings.Cut(rules, "/")
 				m.create(fmt.Sprintf(`{"order":%q,"operator":%q,"starts_at":%q}`, m.order, m.operator, m.startsAt.Format(time.RFC3339)))
 				run(m)
 				require.Empty(t, m.audit(false))
-				require.True(t, m.redisURL == "" || m.hits > 10, "the reads must test the cache, not go around it")
+				require.True(t, m.redis.url == "" || m.hits > 10, "the reads must test the cache, not go around it")
 			})
 		}
 	}
@@ -44,7 +49,7 @@ func TestTop50AgreesWithTheModelAfterEveryWrite(t *testing.T) {
 	eachModel(t, func(m *modelRun) {
 		m.users, m.tasks = 80, []string{""}
 		m.postMany(100)
-		for m.step = 0; m.step < modelSteps; m.step++ {
+		for m.step = range m.steps {
 			if m.random.IntN(10) == 0 {
 				m.remove()
 			} else {
@@ -64,7 +69,7 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 		m.Put("/contests/series", `{"ties":"earliest_shared","sources":[{"contest_id":"c","weight":1.5},{"contest_id":"c","period":"2025-W01","weight":-1}]}`).
 			Expect(http.StatusCreated)
 		operations := []func(){m.post, m.post, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove, m.reconfigure, m.reconfigure}
-		for m.step = 0; m.step < modelSteps; m.step++ {
+		for m.step = range m.steps {
 			if m.step < 5 {
 				m.post()
 			}
@@ -83,6 +88,20 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 
 var modelSteps = testenv.Effort(90)
 
+// steps counts the steps of a run. Under Sentinel the master dies after a third
+// of them, and its replica has taken over after two thirds.
+func (m *modelRun) steps(yield func(int) bool) {
+	for step := 0; step < modelSteps && yield(step); step++ {
+		if m.redis.killMaster != nil && step == modelSteps/3 {
+			m.redis.killMaster()
+		} else if m.redis.killMaster != nil && step == modelSteps*2/3 {
+			for _, in := range m.instances {
+				await(m.t, "the failover", func() bool { return in.Get(board+"?limit=1").Header.Get("X-Cache") == "hit" })
+			}
+		}
+	}
+}
+
 // A modelRun does the same to a site and to a naive contest.
 type modelRun struct {
 	*site
@@ -93,6 +112,8 @@ type modelRun struct {
 	tasks   []string
 	periods []string
 	hits    int
+	deep    bool
+	cutOff  func() *instance // from Redis
 }
 
 func pick[T any](m *modelRun, from ...T) T { return from[m.random.IntN(len(from))] }
@@ -148,7 +169,16 @@ func indexOf(entries client.Entries, user string) int {
 	return slices.IndexFunc(entries, func(e client.Entry) bool { return e.UserID == user })
 }
 
-func (m *modelRun) post() { m.postMany(1 + m.random.IntN(5)) }
+// post sometimes makes a deep cache miss a commit, which the next one finds out.
+func (m *modelRun) post() {
+	if m.deep && m.random.IntN(4) == 0 {
+		all := m.instances
+		m.instances = []*instance{m.cutOff()}
+		m.postMany(1 + m.random.IntN(5))
+		m.instances = all
+	}
+	m.postMany(1 + m.random.IntN(5))
+}
 
 func (m *modelRun) postMany(n int) {
 	var items []string
@@ -220,7 +250,7 @@ func (m *modelRun) configure(settings string) {
 
 func (m *modelRun) reconfigure() {
 	m.ties = pick(m, "earliest", "shared", "earliest_shared")
-	settings := fmt.Sprintf(`"ties":%q,"cache_size":%d,`, m.ties, pick(m, 4, 6, 6, 50))
+	settings := fmt.Sprintf(`"ties":%q,"cache_size":%s,`, m.ties, pick(m, "4", "6", "6", "50", `"all"`))
 	switch m.random.IntN(5) {
 	case 0:
 		m.periods = pick(m, []string{"weekly"}, []string{"daily", "weekly"}, []string{"weekly", "monthly", "daily"})
@@ -266,6 +296,12 @@ func (b naiveBoard) query() string {
 
 func (m *modelRun) get(path string, b naiveBoard, total int) client.Board {
 	reply := m.either().Get(path + b.query())
+	for try := 0; m.deep && try < 5 && reply.Header.Get("X-Cache") != "hit" && !strings.Contains(path, "tasks"); try++ {
+		time.Sleep(poll) // for the fill that the read began
+		before := reply.Body
+		reply = m.either().Get(path + b.query())
+		require.Equal(m.t, before, reply.Body, "step %d", m.step)
+	}
 	if reply.Header.Get("X-Cache") == "hit" {
 		m.hits++
 	}

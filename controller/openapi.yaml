@@ -624,7 +624,9 @@ components:
         decimals: {type: integer, nullable: true, minimum: 0, maximum: 9}
         ties: {type: string, nullable: true, enum: [earliest, shared, earliest_shared, null]}
         private: {type: boolean, nullable: true}
-        cache_size: {type: integer, nullable: true, minimum: 0, maximum: 1000}
+        cache_size:
+          nullable: true
+          anyOf: [{type: integer, nullable: true, minimum: 0}, {type: string, enum: [all]}]
         starts_at: {type: string, nullable: true, format: date-time}
         ends_at: {type: string, nullable: true, format: date-time}
         penalty_minutes: {type: integer, nullable: true, minimum: 0, maximum: 100000}

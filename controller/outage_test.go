@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -13,9 +12,6 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service"
 	"github.com/leaderboard-dev/leaderboard/testenv"
 )
-
-// patience bounds a wait for something that must come. It is not a measure of speed.
-const patience, poll = 30 * time.Second, 20 * time.Millisecond
 
 func TestReadsAndWritesGoOnWithoutRedis(t *testing.T) {
 	for name, fault := range map[string]struct {
@@ -26,7 +22,7 @@ func TestReadsAndWritesGoOnWithoutRedis(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			redis := testenv.StartRedis(t)
-			s := newSite(t, testenv.SharedMySQL(t).NewDatabase(t), redis.NewDatabase(t), 1)
+			s := newSite(t, newDatabase(t), plainRedis(t, redis), 1)
 			s.create(`{}`)
 			s.score("A", 1)
 			s.expectTop("1 A 1", "miss")
@@ -47,7 +43,7 @@ func TestReadsAndWritesGoOnWithoutRedis(t *testing.T) {
 
 func TestWithoutMySQLTheAnswerIs503UntilItReturns(t *testing.T) {
 	mysql := testenv.StartMySQL(t)
-	s := newSite(t, mysql.NewDatabase(t), testenv.SharedRedis(t).NewDatabase(t), 1)
+	s := newSite(t, mysql.NewDatabase(t), newRedis(t), 1)
 	s.create(`{}`)
 	s.score("A", 1)
 	s.expectTop("1 A 1", "miss")
@@ -72,6 +68,7 @@ func TestWithoutMySQLTheAnswerIs503UntilItReturns(t *testing.T) {
 
 func TestACrowdOnAColdBoardMakesFewQueries(t *testing.T) {
 	const readers = 1000
+	needsMySQL(t)
 	s := cachedSite(t)
 	s.create(`{}`)
 	s.ladder(3)

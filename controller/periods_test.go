@@ -102,7 +102,7 @@ func TestABoardIsBuiltInChunksBesideWritesAndAfterCrashes(t *testing.T) {
 				s.scoreAt(user, 1000, "2026-01-20T00:00:00Z")
 			}
 			s.Delete(fmt.Sprint(board, "/u", 800+chunks)).Expect(http.StatusNoContent)
-			more, err = s.start(s.redisURL).service.StepJobs(t.Context())
+			more, err = s.start(s.redis.url).service.StepJobs(t.Context())
 			require.NoError(t, err)
 		}
 		require.Equal(t, 3, chunks)

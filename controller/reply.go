@@ -42,7 +42,7 @@ func send(c *gin.Context, status int, contentType []string, body []byte) {
 	header["Content-Type"] = contentType
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	c.Status(status)
-	_, _ = c.Writer.Write(body) // a client that has left needs no answer
+	writeBody(c, body)
 }
 
 func noContent(c *gin.Context) error {

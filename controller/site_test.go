@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/gin-gonic/gin"
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
@@ -36,7 +35,7 @@ type site struct {
 	log       *slog.Logger
 	dsn       string // or, for SQLite:
 	file      string
-	redisURL  string
+	redis     redisDeployment // with no URL if there is none
 	instances []*instance
 	router    *gin.Engine
 	skew      atomic.Int64 // of every instance's clock, in nanoseconds
@@ -52,21 +51,21 @@ type instance struct {
 // everywhere runs a test on each kind of deployment.
 func everywhere(t *testing.T, test func(*testing.T, *site)) {
 	t.Run("mysql+redis", func(t *testing.T) { test(t, cachedSite(t)) })
-	t.Run("mysql", func(t *testing.T) { test(t, newSite(t, testenv.SharedMySQL(t).NewDatabase(t), "", 1)) })
+	t.Run("mysql", func(t *testing.T) { test(t, newSite(t, newDatabase(t), redisDeployment{}, 1)) })
 	t.Run("sqlite", func(t *testing.T) { test(t, sqliteSite(t)) })
 }
 
 func cachedSite(t *testing.T) *site {
-	return newSite(t, testenv.SharedMySQL(t).NewDatabase(t), testenv.SharedRedis(t).NewDatabase(t), 2)
+	return newSite(t, newDatabase(t), newRedis(t), 2)
 }
 
-func sqliteSite(t *testing.T) *site { return newSite(t, "", "", 1) }
+func sqliteSite(t *testing.T) *site { return newSite(t, "", redisDeployment{}, 1) }
 
-func newSite(t *testing.T, dsn, redisURL string, instances int) *site {
-	s := &site{t: t, dsn: dsn, file: filepath.Join(t.TempDir(), "test.db"), redisURL: redisURL}
+func newSite(t *testing.T, dsn string, redis redisDeployment, instances int) *site {
+	s := &site{t: t, dsn: dsn, file: filepath.Join(t.TempDir(), "test.db"), redis: redis}
 	s.log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	for range instances {
-		s.instances = append(s.instances, s.start(redisURL))
+		s.instances = append(s.instances, s.start(redis.url))
 	}
 	s.Client = s.instances[0].Client
 	return s
@@ -112,14 +111,6 @@ func (s *site) setClock(now time.Time) { s.skew.Store(int64(time.Until(now))) }
 func (s *site) instance(n int) *instance { return s.instances[n%len(s.instances)] }
 
 func (s *site) sql() *sql.DB { return s.instances[0].db.Pools().Writes }
-
-func (s *site) redis() *redis.Client {
-	options, err := redis.ParseURL(s.redisURL)
-	require.NoError(s.t, err)
-	r := redis.NewClient(options)
-	s.t.Cleanup(func() { require.NoError(s.t, r.Close()) })
-	return r
-}
 
 // finishJobs does all the background work that is due.
 func (s *site) finishJobs() {
@@ -195,7 +186,7 @@ func (s *site) read(path string) client.Board {
 	sources := []string{"index", "scan"}
 	if strings.Contains(path, "/leaderboard/") {
 		sources = []string{"count", "ranges"}
-	} else if s.redisURL != "" {
+	} else if s.redis.url != "" {
 		sources = append(sources, "zset", "miss", "cache")
 	}
 	for _, source := range sources {

@@ -6,7 +6,7 @@
 //
 // Ids are compared byte for byte, and times are microseconds since the Unix
 // epoch. Every table but users has contest_id first in each of its keys, which
-// is what lets Vitess shard by contest.
+// is what lets Vitess shard by contest; vschema.json tells it so.
 package migrations
 
 import "embed"

@@ -62,3 +62,15 @@ func (p *Prefix) Fault(s *Settings, copied *Prefix) string {
 	}
 	return ""
 }
+
+// Fault says how what a copy of the board has for e's user differs from e, or is "".
+func (e Ranked) Fault(s *Settings, copied *Run) string {
+	has := "no entry"
+	if copied != nil && len(copied.Entries) > 0 {
+		if copied.Entries[0] == e {
+			return ""
+		}
+		has = fmt.Sprintf("place %d (%s)", copied.Entries[0].Rank, s.describeKey(copied.Entries[0].Key))
+	}
+	return fmt.Sprintf("gives user %q %s, and the database place %d (%s)", e.UserID, has, e.Rank, s.describeKey(e.Key))
+}

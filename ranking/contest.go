@@ -16,14 +16,26 @@ type Version struct {
 // Next returns the version of the following commit.
 func (v Version) Next() Version { return Version{Counter: v.Counter + 1, Nonce: rand.Int64()} }
 
+// A Mark is a point in a contest's history, from which a copy of a board can be
+// brought up to date by the events that follow.
+type Mark struct {
+	Seq int64 // of the last event
+	// Tip is the nonce of that event's commit. After a restore from backup another
+	// event takes the same seq, but not the same nonce.
+	Tip int64
+	// Amended is the nonce of the last commit that changed entries with no event
+	// to show for it, as an erasure does. The log leads past no such commit.
+	Amended int64
+}
+
 // A Contest is the head of one event log.
 type Contest struct {
 	ID string
 	Settings
 	Upkeep  Upkeep
 	Version Version
-	Seq     int64   // of the last event
-	Clock   Instant // the last default `at`, which never runs backwards
+	Mark
+	Clock Instant // the last default `at`, which never runs backwards
 }
 
 // NewContest returns a contest with no events.

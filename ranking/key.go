@@ -31,6 +31,12 @@ func (k Key) Compare(other Key) int {
 	)
 }
 
+// Next returns the first key that could be listed after k.
+func (k Key) Next() Key {
+	k.Seq++
+	return k
+}
+
 // Tiebreak returns all of k but its score, as bytes that sort higher for the
 // better entry. SQL and Redis can then list by (score, tiebreak), descending.
 func (k Key) Tiebreak() []byte {

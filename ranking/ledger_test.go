@@ -8,7 +8,7 @@ import (
 
 // ledgerWithLog returns a ledger whose user A has a long log, folded.
 func ledgerWithLog(events int) *Ledger {
-	c := &Contest{Settings: DefaultSettings(), Seq: int64(events)}
+	c := &Contest{Settings: DefaultSettings(), Mark: Mark{Seq: int64(events)}}
 	record := &Record{UserID: "A", Whole: true}
 	for seq := range c.Seq {
 		record.Log = append(record.Log, Event{Seq: seq + 1, Kind: KindScore, UserID: "A", Score: 1, At: Instant(seq + 1)})

@@ -4,14 +4,18 @@ import "slices"
 
 // A Selection is a way to read a board: a Window, Friends or Around.
 type Selection interface {
-	Read(Standing, Ties) (Excerpt, error)
+	// Spots says where to read, and Pick makes one list of the runs found there.
+	Spots() []Spot
+	Pick(runs []Run) (Run, error)
 }
 
-// An Excerpt is what a Selection finds, best first.
-type Excerpt struct {
-	Total   int64 // entries on the whole board
-	Entries []Ranked
-	More    bool // another page follows
+// Select reads one selection from a standing.
+func (t Ties) Select(st Standing, s Selection) (Run, error) {
+	runs, err := t.Runs(st, s.Spots())
+	if err != nil {
+		return Run{}, err
+	}
+	return s.Pick(runs)
 }
 
 // A Window selects consecutive entries: Limit of them, from Offset or else
@@ -19,23 +23,14 @@ type Excerpt struct {
 type Window struct {
 	Limit  int
 	Offset int64
-	After  Key // the zero Key, which no entry has, stands for none
+	After  Key // the zero Key stands for none
 }
 
-// Read implements [Selection].
-func (w Window) Read(st Standing, ties Ties) (Excerpt, error) {
-	if w.After != (Key{}) {
-		w.After.Seq++
-		before, err := st.CountBefore([]Key{w.After})
-		if err != nil {
-			return Excerpt{}, err
-		}
-		w.Offset = before[0]
-	}
-	entries, err := ties.list(st, w.Offset, w.Limit)
-	more := len(entries) > 0 && w.Offset+int64(len(entries)) < st.Total()
-	return Excerpt{Total: st.Total(), Entries: entries, More: more}, err
-}
+// Spots implements [Selection].
+func (w Window) Spots() []Spot { return []Spot{{After: w.After, Offset: w.Offset, Limit: w.Limit}} }
+
+// Pick implements [Selection].
+func (Window) Pick(runs []Run) (Run, error) { return runs[0], nil }
 
 // Friends selects some users, with their ranks on the whole board. The Window
 // pages through that list.
@@ -44,19 +39,26 @@ type Friends struct {
 	Window
 }
 
-// Read implements [Selection].
-func (f Friends) Read(st Standing, ties Ties) (Excerpt, error) {
-	found, err := st.Find(slices.Compact(slices.Sorted(slices.Values(f.UserIDs))))
-	if err != nil {
-		return Excerpt{}, err
+// Spots implements [Selection].
+func (f Friends) Spots() (spots []Spot) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(f.UserIDs))) {
+		spots = append(spots, Spot{UserID: id, Limit: 1})
+	}
+	return spots
+}
+
+// Pick implements [Selection].
+func (f Friends) Pick(runs []Run) (Run, error) {
+	var found []Ranked
+	for _, run := range runs {
+		found = append(found, run.Entries...)
 	}
 	if f.After != (Key{}) {
-		found = slices.DeleteFunc(found, func(e Entry) bool { return e.Compare(f.After) <= 0 })
+		found = slices.DeleteFunc(found, func(e Ranked) bool { return e.Compare(f.After) <= 0 })
 	}
-	slices.SortFunc(found, func(a, b Entry) int { return a.Compare(b.Key) })
+	slices.SortFunc(found, func(a, b Ranked) int { return a.Compare(b.Key) })
 	found = found[min(f.Offset, int64(len(found))):]
-	entries, err := ties.Rank(st, found[:min(f.Limit, len(found))])
-	return Excerpt{Total: st.Total(), Entries: entries, More: len(found) > f.Limit}, err
+	return Run{Entries: found[:min(f.Limit, len(found))], More: len(found) > f.Limit}, nil
 }
 
 // Around selects one user and up to Each entries on either side.
@@ -65,25 +67,13 @@ type Around struct {
 	Each   int
 }
 
-// Read implements [Selection]. Those above are read forwards from their
-// position, like any page.
-func (a Around) Read(st Standing, ties Ties) (Excerpt, error) {
-	found, err := st.Find([]string{a.UserID})
-	if err != nil {
-		return Excerpt{}, err
+// Spots implements [Selection].
+func (a Around) Spots() []Spot { return []Spot{{UserID: a.UserID, Above: a.Each, Limit: 1 + a.Each}} }
+
+// Pick implements [Selection].
+func (a Around) Pick(runs []Run) (Run, error) {
+	if len(runs[0].Entries) == 0 {
+		return Run{}, NotFound.Errorf("entry_not_found", "user %q has no entry on this board", a.UserID)
 	}
-	if len(found) == 0 {
-		return Excerpt{}, NotFound.Errorf("entry_not_found", "user %q has no entry on this board", a.UserID)
-	}
-	if a.Each == 0 {
-		entries, err := ties.Rank(st, found)
-		return Excerpt{Total: st.Total(), Entries: entries}, err
-	}
-	before, err := st.CountBefore([]Key{found[0].Key})
-	if err != nil {
-		return Excerpt{}, err
-	}
-	above := min(before[0], int64(a.Each))
-	entries, err := ties.list(st, before[0]-above, int(above)+1+a.Each)
-	return Excerpt{Total: st.Total(), Entries: entries}, err
+	return runs[0], nil
 }

@@ -1,6 +1,9 @@
 package ranking
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // An Order says whether higher or lower scores win.
 type Order string
@@ -22,9 +25,33 @@ const (
 	ICPC Operator = "icpc"
 )
 
+// A CacheSize is how many leaders of each board Redis holds.
+type CacheSize int64
+
+// CacheAll is more than any board has. In JSON it is "all".
+const CacheAll CacheSize = MaxScore + 1
+
+// MarshalJSON writes a number or "all".
+func (c CacheSize) MarshalJSON() ([]byte, error) {
+	if c == CacheAll {
+		return []byte(`"all"`), nil
+	}
+	return json.Marshal(int64(c))
+}
+
+// UnmarshalJSON reads a number or "all".
+func (c *CacheSize) UnmarshalJSON(text []byte) error {
+	if *c = CacheAll; string(text) == `"all"` {
+		return nil
+	}
+	if err := json.Unmarshal(text, (*int64)(c)); err != nil || *c < 0 || *c > MaxScore {
+		return badSetting("cache_size")
+	}
+	return nil
+}
+
 // Limits on settings.
 const (
-	MaxCacheSize      = 1000
 	maxPenaltyMinutes = 100_000
 	maxKeepPeriods    = 10_000
 )
@@ -38,7 +65,7 @@ type Settings struct {
 	Decimals       int          `json:"decimals"`
 	Ties           Ties         `json:"ties"`
 	Private        bool         `json:"private"`
-	CacheSize      int          `json:"cache_size"`
+	CacheSize      CacheSize    `json:"cache_size"`
 	StartsAt       *Instant     `json:"starts_at"`
 	EndsAt         *Instant     `json:"ends_at"`
 	PenaltyMinutes int64        `json:"penalty_minutes"`
@@ -65,7 +92,7 @@ var expected = map[string]string{
 	"decimals":        "a whole number from 0 to 9",
 	"ties":            `"earliest", "shared" or "earliest_shared"`,
 	"private":         "true or false",
-	"cache_size":      "a whole number from 0 to 1000",
+	"cache_size":      `a whole number from 0 up, or "all"`,
 	"starts_at":       aTime,
 	"ends_at":         aTime + ", after starts_at",
 	"penalty_minutes": "a whole number from 0 to 100000",
@@ -89,8 +116,6 @@ func (s *Settings) check() error {
 		return badSetting("decimals")
 	case !slices.Contains([]Ties{Earliest, Shared, EarliestShared}, s.Ties):
 		return badSetting("ties")
-	case s.CacheSize < 0 || s.CacheSize > MaxCacheSize:
-		return badSetting("cache_size")
 	case s.StartsAt != nil && s.EndsAt != nil && *s.EndsAt <= *s.StartsAt:
 		return badSetting("ends_at")
 	case s.PenaltyMinutes < 0 || s.PenaltyMinutes > maxPenaltyMinutes:

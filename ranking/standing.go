@@ -7,16 +7,22 @@ import (
 )
 
 // A Standing is one board at one moment, wherever it is kept. Every way to
-// read a board is built from these four questions; see [Selection].
+// read a board is built from these four questions; see [Ties.Runs].
 type Standing interface {
 	Total() int64
 	// Find returns the entries of those users who have one, in any order.
 	Find(userIDs []string) ([]Entry, error)
-	// List returns up to limit entries, from a position that counts from zero
-	// and is below Total.
-	List(position int64, limit int) ([]Entry, error)
+	// List returns the entries of each stretch.
+	List(stretches []Stretch) ([][]Entry, error)
 	// CountBefore returns how many entries are listed before each key.
 	CountBefore(keys []Key) ([]int64, error)
+}
+
+// A Stretch is up to Limit entries, from a position that counts from zero and
+// is below the board's total.
+type Stretch struct {
+	Position int64
+	Limit    int
 }
 
 // ErrBeyond is a Prefix's answer to a question about the rest of its board.
@@ -29,14 +35,19 @@ type Prefix struct {
 }
 
 // PrefixOf reads the first entries of a board.
-func PrefixOf(st Standing, limit int) (p Prefix, err error) {
-	if p.Of = st.Total(); p.Of > 0 && limit > 0 {
-		p.Entries, err = st.List(0, limit)
+func PrefixOf(st Standing, limit int) (Prefix, error) {
+	if st.Total() == 0 || limit == 0 {
+		return Prefix{Of: st.Total()}, nil
 	}
-	return p, err
+	lists, err := st.List([]Stretch{{Limit: limit}})
+	if err != nil {
+		return Prefix{}, err
+	}
+	return Prefix{Entries: lists[0], Of: st.Total()}, nil
 }
 
-func (p *Prefix) whole() bool { return int64(len(p.Entries)) == p.Of }
+// Whole reports whether p has all of its board.
+func (p *Prefix) Whole() bool { return int64(len(p.Entries)) == p.Of }
 
 // Total implements [Standing].
 func (p *Prefix) Total() int64 { return p.Of }
@@ -47,7 +58,7 @@ func (p *Prefix) Find(userIDs []string) ([]Entry, error) {
 	for _, id := range userIDs {
 		if i := slices.IndexFunc(p.Entries, func(e Entry) bool { return e.UserID == id }); i >= 0 {
 			found = append(found, p.Entries[i])
-		} else if !p.whole() {
+		} else if !p.Whole() {
 			return nil, ErrBeyond
 		}
 	}
@@ -55,12 +66,15 @@ func (p *Prefix) Find(userIDs []string) ([]Entry, error) {
 }
 
 // List implements [Standing].
-func (p *Prefix) List(position int64, limit int) ([]Entry, error) {
-	end := min(position+int64(limit), p.Of)
-	if end > int64(len(p.Entries)) {
-		return nil, ErrBeyond
+func (p *Prefix) List(stretches []Stretch) (lists [][]Entry, err error) {
+	for _, s := range stretches {
+		end := min(s.Position+int64(s.Limit), p.Of)
+		if end > int64(len(p.Entries)) {
+			return nil, ErrBeyond
+		}
+		lists = append(lists, p.Entries[s.Position:end])
 	}
-	return p.Entries[position:end], nil
+	return lists, nil
 }
 
 // CountBefore implements [Standing].
@@ -68,7 +82,7 @@ func (p *Prefix) CountBefore(keys []Key) ([]int64, error) {
 	counts := make([]int64, len(keys))
 	for i, k := range keys {
 		n := sort.Search(len(p.Entries), func(j int) bool { return p.Entries[j].Compare(k) >= 0 })
-		if n == len(p.Entries) && !p.whole() {
+		if n == len(p.Entries) && !p.Whole() {
 			return nil, ErrBeyond
 		}
 		counts[i] = int64(n)

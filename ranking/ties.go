@@ -25,6 +25,11 @@ func (t Ties) first(k Key) Key {
 	return k
 }
 
+// SharedBytes is how much of [Key.Tiebreak] is equal within a tie.
+func (t Ties) SharedBytes() int {
+	return map[Ties]int{Shared: 8, EarliestShared: 16, Earliest: TiebreakBytes}[t]
+}
+
 // A Ranked is an entry and its rank, which starts at 1.
 type Ranked struct {
 	Entry
@@ -44,35 +49,6 @@ func (t Ties) Rank(st Standing, entries []Entry) ([]Ranked, error) {
 	ranked := make([]Ranked, len(entries))
 	for i, e := range entries {
 		ranked[i] = Ranked{Entry: e, Rank: before[i] + 1}
-	}
-	return ranked, nil
-}
-
-// list returns consecutive entries with their ranks. Only the first can tie
-// with entries that are not listed, so at most one rank must be counted.
-func (t Ties) list(st Standing, position int64, limit int) ([]Ranked, error) {
-	if position >= st.Total() {
-		return nil, nil
-	}
-	entries, err := st.List(position, limit)
-	if err != nil || len(entries) == 0 {
-		return nil, err
-	}
-	ranked := make([]Ranked, len(entries))
-	for i, e := range entries {
-		ranked[i] = Ranked{Entry: e, Rank: position + int64(i) + 1}
-	}
-	if t != Earliest && position > 0 {
-		first, err := t.Rank(st, entries[:1])
-		if err != nil {
-			return nil, err
-		}
-		ranked[0] = first[0]
-	}
-	for i := 1; i < len(ranked); i++ {
-		if t.first(ranked[i].Key) == t.first(ranked[i-1].Key) {
-			ranked[i].Rank = ranked[i-1].Rank
-		}
 	}
 	return ranked, nil
 }

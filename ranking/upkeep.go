@@ -16,6 +16,9 @@ type Upkeep struct {
 	// Summing is set while a series reads a whole source, and so holds some old
 	// sums and some new.
 	Summing bool `json:"summing,omitzero"`
+	// Entrants is set once any user has been hidden or put in a division. Until
+	// then a write need not look for that.
+	Entrants bool `json:"entrants,omitzero"`
 	// Oldest is the first period of each kind that has not been dropped. It only
 	// moves forwards, so a dropped board is never made again.
 	Oldest map[PeriodKind]string `json:"oldest,omitzero"`

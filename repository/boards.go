@@ -14,14 +14,15 @@ type boardRow struct {
 	Total     int64
 	Height    int
 	Stamp     int64
+	Parts     []byte
 }
 
 func (boardRow) layout() layout {
-	return layout{"boards", "contest_id, board", "total, height, stamp"}
+	return layout{"boards", "contest_id, board", "total, height, stamp, parts"}
 }
 
 func (r boardRow) appendTo(values []any) []any {
-	return append(values, r.ContestID, r.Board, r.Total, r.Height, r.Stamp)
+	return append(values, r.ContestID, r.Board, r.Total, r.Height, r.Stamp, r.Parts)
 }
 
 type rangeRow struct {
@@ -32,14 +33,15 @@ type rangeRow struct {
 	Tiebreak  []byte
 	Entries   int64
 	Stamp     int64
+	Parts     []byte
 }
 
 func (rangeRow) layout() layout {
-	return layout{"ranges", "contest_id, board, level, score, tiebreak", "entries, stamp"}
+	return layout{"ranges", "contest_id, board, level, score, tiebreak", "entries, stamp, parts"}
 }
 
 func (r rangeRow) appendTo(values []any) []any {
-	return append(values, r.ContestID, r.Board, r.Level, r.Score, r.Tiebreak, r.Entries, r.Stamp)
+	return append(values, r.ContestID, r.Board, r.Level, r.Score, r.Tiebreak, r.Entries, r.Stamp, r.Parts)
 }
 
 // Standing opens a board. An empty one has no row, and opens all the same.
@@ -64,14 +66,14 @@ func (s *Snapshot) openBoards(boards []ranking.Board) error {
 		}
 	}
 	for chunk := range slices.Chunk(names, maxListItems) {
-		query := s.sql.Raw("SELECT board, total, height, stamp FROM boards WHERE contest_id = ? AND board IN ?", s.Contest.ID, chunk)
+		query := s.sql.Raw("SELECT board, total, height, stamp, parts FROM boards WHERE contest_id = ? AND board IN ?", s.Contest.ID, chunk)
 		err := eachRow(query, func(rows *sql.Rows) error {
 			var row boardRow
-			if err := rows.Scan(&row.Board, &row.Total, &row.Height, &row.Stamp); err != nil {
+			if err := rows.Scan(&row.Board, &row.Total, &row.Height, &row.Stamp, &row.Parts); err != nil {
 				return err
 			}
 			tree := &s.boards[ranking.ParseBoard(row.Board)].tree
-			tree.Height, tree.Root = row.Height, ranges.Range{Count: row.Total, Stamp: row.Stamp}
+			tree.Height, tree.Root = row.Height, ranges.Range{Count: row.Total, Stamp: row.Stamp, Parts: string(row.Parts)}
 			return nil
 		})
 		if err != nil {
@@ -117,16 +119,18 @@ func (rows *countRows) add(st *Standing, edits ranges.Edits) {
 		rows.emptied, tree.Height = append(rows.emptied, where("board = ?", board)), 0
 		return
 	}
-	rows.roots = append(rows.roots, boardRow{contestID, board, tree.Root.Count, tree.Height, tree.Root.Stamp})
+	rows.roots = append(rows.roots, boardRow{contestID, board, tree.Root.Count, tree.Height, tree.Root.Stamp, []byte(tree.Root.Parts)})
 	for id, r := range edits {
 		row := rangeRow{ContestID: contestID, Board: board, Level: id.Level, Score: id.First.Score, Tiebreak: id.First.Tiebreak()}
 		if r == nil {
 			rows.deleted = append(rows.deleted,
 				where("board = ? AND level = ? AND score = ? AND tiebreak = ?", board, row.Level, row.Score, row.Tiebreak))
-		} else {
-			row.Entries, row.Stamp = r.Count, r.Stamp
-			rows.saved = append(rows.saved, row)
+			continue
 		}
+		if row.Stamp, row.Parts = r.Stamp, []byte(r.Parts); id.Level > 0 {
+			row.Entries = r.Count
+		}
+		rows.saved = append(rows.saved, row)
 	}
 }
 
@@ -172,11 +176,11 @@ type rangeStore struct{ *Standing }
 func (st rangeStore) Ranges(level int, span ranges.Span) ([]ranges.Range, error) {
 	var list []ranges.Range
 	query := st.from("ranges", primary).Where("board = ? AND level = ?", st.Board.String(), level).Where(st.db.within(span)).
-		Select("score, tiebreak, entries, stamp").Order(bestFirst)
+		Select("score, tiebreak, entries, stamp, parts").Order(bestFirst)
 	var tiebreak sql.RawBytes
 	err := eachRow(query, func(rows *sql.Rows) error {
 		var r ranges.Range
-		err := rows.Scan(&r.First.Score, &tiebreak, &r.Count, &r.Stamp)
+		err := rows.Scan(&r.First.Score, &tiebreak, &r.Count, &r.Stamp, &r.Parts)
 		r.First = ranking.KeyOf(r.First.Score, tiebreak)
 		list = append(list, r)
 		return err

@@ -20,6 +20,8 @@ type contestRow struct {
 	Clock     int64
 	Version   int64
 	Nonce     int64
+	Tip       int64
+	Amended   int64
 	Deleted   bool
 }
 
@@ -30,14 +32,15 @@ func rowOfContest(c *ranking.Contest) (contestRow, error) {
 	upkeep, err := json.Marshal(c.Upkeep)
 	return contestRow{
 		ContestID: c.ID, Settings: string(settings), Upkeep: string(upkeep),
-		Seq: c.Seq, Clock: int64(c.Clock), Version: c.Version.Counter, Nonce: c.Version.Nonce,
+		Seq: c.Seq, Clock: int64(c.Clock), Version: c.Version.Counter, Nonce: c.Version.Nonce, Tip: c.Tip, Amended: c.Amended,
 	}, errors.Join(settingsErr, err)
 }
 
 func (r contestRow) contest() (*ranking.Contest, error) {
 	c := &ranking.Contest{
 		ID: r.ContestID, Settings: ranking.DefaultSettings(),
-		Seq: r.Seq, Clock: ranking.Instant(r.Clock), Version: ranking.Version{Counter: r.Version, Nonce: r.Nonce},
+		Mark:  ranking.Mark{Seq: r.Seq, Tip: r.Tip, Amended: r.Amended},
+		Clock: ranking.Instant(r.Clock), Version: ranking.Version{Counter: r.Version, Nonce: r.Nonce},
 	}
 	if err := errors.Join(json.Unmarshal([]byte(r.Settings), &c.Settings), json.Unmarshal([]byte(r.Upkeep), &c.Upkeep)); err != nil {
 		return nil, fmt.Errorf("the settings of contest %s: %w", r.ContestID, err)
@@ -121,6 +124,6 @@ func (tx *Tx) saveContest() error {
 	if err != nil {
 		return err
 	}
-	return tx.sql.Exec("UPDATE contests SET settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ? WHERE contest_id = ?",
-		row.Settings, row.Upkeep, row.Seq, row.Clock, row.Version, row.Nonce, row.ContestID).Error
+	return tx.sql.Exec("UPDATE contests SET settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ? WHERE contest_id = ?",
+		row.Settings, row.Upkeep, row.Seq, row.Clock, row.Version, row.Nonce, row.Tip, row.Amended, row.ContestID).Error
 }

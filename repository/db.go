@@ -55,6 +55,8 @@ type dialect interface {
 	ignoring(table, index string) string
 	// within is the condition for the keys of a span.
 	within(span ranges.Span) condition
+	// operand lets a query with a LIMIT of its own be part of a UNION.
+	operand(query condition) condition
 	// deleteSome is a DELETE of a bounded number of one contest's rows. Its
 	// arguments are the contest and the bound.
 	deleteSome(table, primaryKey string) string
@@ -105,5 +107,5 @@ func translate(err error) error {
 		return err
 	}
 	return ranking.Unavailable.Errorf("database_unavailable",
-		"the database did not answer; try again, and give a write the same event_id").Because(err)
+		"the database failed or did not answer, as the server's log tells; try again, and give a write the same event_id").Because(err)
 }

@@ -24,15 +24,16 @@ type eventRow struct {
 	Replaces  string
 	TargetSeq int64
 	Divisions string
+	Nonce     int64
 }
 
 func (eventRow) layout() layout {
-	return layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions"}
+	return layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce"}
 }
 
 func (r eventRow) appendTo(values []any) []any {
 	return append(values, r.ContestID, r.Seq, r.Kind, r.UserID, r.At, r.AtGiven, r.EventID, r.EventKey,
-		r.Task, r.Score, r.Penalty, r.Replaces, r.TargetSeq, r.Divisions)
+		r.Task, r.Score, r.Penalty, r.Replaces, r.TargetSeq, r.Divisions, r.Nonce)
 }
 
 func rowOfEvent(contestID string, e *ranking.Event) eventRow {
@@ -81,6 +82,7 @@ func (tx *Tx) Append(events []ranking.Event) error {
 	rows := make([]eventRow, len(events))
 	for i := range events {
 		rows[i] = rowOfEvent(tx.Contest.ID, &events[i])
+		rows[i].Nonce = tx.next.Nonce
 	}
 	return insert(tx.sql, tx.db, rows)
 }
@@ -157,4 +159,22 @@ func (s *Snapshot) Events(f EventFilter) ([]ranking.Event, error) {
 		query = query.Where("task = ?", f.Task)
 	}
 	return findEvents(query.Where("seq > ? AND seq <= ?", f.After, f.Through).Order("seq").Limit(f.Limit))
+}
+
+// Continues reports whether the events after a mark are all that has happened
+// to the contest's entries since.
+func (s *Snapshot) Continues(m ranking.Mark) (bool, error) {
+	if now := s.Contest.Mark; m == now || m.Seq == 0 || m.Amended != now.Amended {
+		return m.Amended == now.Amended, nil
+	}
+	var nonces []int64
+	err := s.from("events", primary).Where("seq = ?", m.Seq).Pluck("nonce", &nonces).Error
+	return slices.Contains(nonces, m.Tip), err
+}
+
+// UsersOf returns the users of the events with a seq above one and up to another.
+func (s *Snapshot) UsersOf(after, through int64) (userIDs []string, err error) {
+	err = s.from("events", primary).Where("seq > ? AND seq <= ?", after, through).Pluck("user_id", &userIDs).Error
+	slices.Sort(userIDs)
+	return slices.Compact(userIDs), err
 }

@@ -57,9 +57,9 @@ func TestNoReadWalksATieOrABoard(t *testing.T) {
 				}
 				onBoard(t, twin(db), func(st *Standing) { // with nothing remembered
 					rows := examined(t, st.Snapshot, func() {
-						excerpt, err := selection.Read(st, ties)
+						run, err := ties.Select(st, selection)
 						require.NoError(t, err)
-						require.Contains(t, excerpt.Entries, want)
+						require.Contains(t, run.Entries, want)
 					})
 					require.Less(t, rows, limit, "%+v, %s", selection, ties)
 				})
@@ -69,7 +69,7 @@ func TestNoReadWalksATieOrABoard(t *testing.T) {
 
 	onBoard(t, db, func(st *Standing) {
 		require.Greater(t, examined(t, st.Snapshot, func() {
-			_, err := ranking.Around{UserID: "u52000"}.Read(st.WithoutRanges(), ranking.Earliest)
+			_, err := ranking.Earliest.Select(st.WithoutRanges(), ranking.Around{UserID: "u52000"})
 			require.NoError(t, err)
 		}), 50_000, "a plain COUNT(*) must show on the meter")
 	})

@@ -151,6 +151,8 @@ func (mysqlDialect) within(span ranges.Span) condition {
 		from.Score, from.Tiebreak(), from.Score, to.Score, to.Score, to.Tiebreak())
 }
 
+func (mysqlDialect) operand(query condition) condition { return where("( ? )", query) }
+
 func (mysqlDialect) deleteSome(table, _ string) string {
 	return "DELETE FROM " + table + " WHERE contest_id = ? LIMIT ?"
 }

@@ -36,11 +36,11 @@ func TestTheTop50NeedsNoFilesort(t *testing.T) {
 	db := newMySQL(t)
 	load(t, db, 5000, func(n int) int64 { return int64(n % 97) })
 
-	plan := explain(t, db, func(st *Standing) error { _, err := st.List(0, 50); return err })
+	plan := explain(t, db, func(st *Standing) error { _, err := ranking.PrefixOf(st, 50); return err })
 	require.Contains(t, plan, "scores_by_rank")
 	require.Contains(t, plan, "Using index")
 	require.NotContains(t, plan, "filesort")
-	require.Contains(t, explain(t, db, func(st *Standing) error { _, err := st.WithoutIndex().List(0, 50); return err }), "filesort")
+	require.Contains(t, explain(t, db, func(st *Standing) error { _, err := ranking.PrefixOf(st.WithoutIndex(), 50); return err }), "filesort")
 	onBoard(t, db, func(st *Standing) {
 		plan := planOf(t, st, "SELECT user_id, score FROM scores WHERE contest_id = 'c' ORDER BY score DESC LIMIT 50")
 		require.Contains(t, plan, "scores_by_rank")

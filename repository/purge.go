@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
 // contestTables lists what a contest owns, each with the rest of its primary key.
@@ -64,7 +65,7 @@ func (tx *Tx) Prune(b ranking.Board, limit int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	entries, err := st.List(0, limit)
+	entries, err := st.ListFrom(ranges.Everything.From, limit)
 	if err != nil {
 		return 0, err
 	}

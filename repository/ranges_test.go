@@ -43,16 +43,28 @@ func checkAgainstSortedSlice(t *testing.T, db *DB) (entries int) {
 		for i, e := range ranked {
 			require.EqualValues(t, i+1, e.Rank)
 		}
+		var stretches []ranking.Stretch
+		var pages [][]ranking.Entry
 		for i := 0; i < entries; i += 1 + entries/25 {
-			page, err := st.List(int64(i), 3)
+			stretches, pages = append(stretches, ranking.Stretch{Position: int64(i), Limit: 3}), append(pages, sorted[i:min(i+3, entries)])
+		}
+		listed, err := st.List(stretches)
+		require.NoError(t, err)
+		require.Equal(t, slices.Concat(pages...), slices.Concat(listed...))
+		inLeaf := map[ranking.Key]int64{}
+		for _, e := range sorted {
+			place, err := st.tree.Locate(e.Key)
 			require.NoError(t, err)
-			require.Equal(t, sorted[i:min(i+3, entries)], page)
+			inLeaf[place.First]++
 		}
 
 		var stored []rangeRow
 		require.NoError(t, st.sql.Table("ranges").Find(&stored).Error)
 		sums := map[int]int64{}
 		for _, r := range stored {
+			if r.Level == 0 {
+				r.Entries = inLeaf[ranking.KeyOf(r.Score, r.Tiebreak)]
+			}
 			sums[r.Level] += r.Entries
 			require.LessOrEqual(t, r.Entries, tiny.Entries<<(2*r.Level))
 		}

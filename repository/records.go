@@ -28,10 +28,6 @@ func (rs records) of(userID string) *ranking.Record {
 	return rs[userID]
 }
 
-// Most contests have no entrants. From manyUsers up, one more statement to find
-// that out costs much less than seeking for each user.
-const manyUsers = 100
-
 // Records implements [ranking.Archive].
 func (s *Snapshot) Records(userIDs []string) (map[string]*ranking.Record, error) {
 	rs := newRecords(userIDs)
@@ -39,14 +35,8 @@ func (s *Snapshot) Records(userIDs []string) (map[string]*ranking.Record, error)
 		return rs, nil
 	}
 	users := where("user_id IN ?", userIDs)
-	if err := s.readTallies(rs, "scores", users); err != nil {
-		return nil, err
-	}
-	if len(userIDs) >= manyUsers {
-		var some []string
-		if err := s.from("entrants", primary).Limit(1).Pluck("user_id", &some).Error; err != nil || len(some) == 0 {
-			return rs, err
-		}
+	if err := s.readTallies(rs, "scores", users); err != nil || !s.Contest.Upkeep.Entrants {
+		return rs, err
 	}
 	if err := s.readEntrants(rs, users); err != nil {
 		return nil, err

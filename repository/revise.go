@@ -190,5 +190,6 @@ func (d *delta) writeTo(tx *Tx) error {
 	if err := upsert(tx.sql, tx.db, d.cells); err != nil {
 		return err
 	}
+	tx.Contest.Upkeep.Entrants = tx.Contest.Upkeep.Entrants || len(d.entrants) > 0
 	return upsert(tx.sql, tx.db, d.entrants)
 }

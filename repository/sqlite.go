@@ -88,6 +88,8 @@ func (sqliteDialect) within(span ranges.Span) condition {
 	return where("(score, tiebreak) <= (?, ?) AND (score, tiebreak) > (?, ?)", from.Score, from.Tiebreak(), to.Score, to.Tiebreak())
 }
 
+func (sqliteDialect) operand(query condition) condition { return where("SELECT * FROM ( ? )", query) }
+
 func (sqliteDialect) deleteSome(table, primaryKey string) string {
 	return fmt.Sprintf("DELETE FROM %[1]s WHERE (contest_id, %[2]s) IN (SELECT contest_id, %[2]s FROM %[1]s WHERE contest_id = ? LIMIT ?)",
 		table, primaryKey)

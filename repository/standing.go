@@ -38,13 +38,17 @@ func (st Standing) WithoutIndex() *Standing {
 	return st.WithoutRanges()
 }
 
-// byRank and byUser are "table WHERE condition" for the board's rows.
+// byRank, byRankFrom and byUser are "table WHERE condition" for the board's rows.
 func (st *Standing) byRank() condition {
 	table, rows := st.rowsOf(st.Board)
 	if st.unindexed {
 		return where(st.db.ignoring(table, table+"_by_rank")+" WHERE ?", rows)
 	}
 	return where(st.db.using(table, table+"_by_rank")+" WHERE ?", rows)
+}
+
+func (st *Standing) byRankFrom(k ranking.Key) condition {
+	return where("? AND ?", st.byRank(), st.db.within(ranges.Span{From: k, To: ranges.Everything.To}))
 }
 
 func (st *Standing) byUser() condition {
@@ -69,18 +73,36 @@ func (st *Standing) Find(userIDs []string) ([]ranking.Entry, error) {
 }
 
 // List implements [ranking.Standing].
-func (st *Standing) List(position int64, limit int) ([]ranking.Entry, error) {
-	rows, skip := st.byRank(), position
-	if position > 0 {
-		place, err := st.tree.At(position)
-		if err != nil {
-			return nil, err
+func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error) {
+	lists, questions := make([][]ranking.Entry, len(stretches)), make([]condition, len(stretches))
+	for i, s := range stretches {
+		rows, skip := st.byRank(), s.Position
+		if s.Position > 0 {
+			place, err := st.tree.At(s.Position)
+			if err != nil {
+				return nil, err
+			}
+			rows, skip = st.byRankFrom(place.First), skip-place.Before
 		}
-		rows = where("? AND ?", rows, st.db.within(ranges.Span{From: place.First, To: ranges.Everything.To}))
-		skip -= place.Before
+		lists[i] = make([]ranking.Entry, 0, s.Limit)
+		questions[i] = st.db.operand(where("SELECT ?, user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ? OFFSET ?", i, rows, s.Limit, skip))
 	}
-	query := st.sql.Raw("SELECT user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ? OFFSET ?", rows, limit, skip)
-	return scanEntries(query, limit)
+	var i int
+	var row entryRow
+	err := st.eachRowOf(questions, func(rows *sql.Rows) error {
+		err := rows.Scan(&i, &row.userID, &row.score, &row.tiebreak)
+		lists[i] = append(lists[i], row.entry())
+		return err
+	})
+	for _, list := range lists { // a union promises no order
+		slices.SortFunc(list, func(a, b ranking.Entry) int { return a.Compare(b.Key) })
+	}
+	return lists, err
+}
+
+// ListFrom returns up to limit entries, from a key on.
+func (st *Standing) ListFrom(k ranking.Key, limit int) ([]ranking.Entry, error) {
+	return scanEntries(st.sql.Raw("SELECT user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ?", st.byRankFrom(k), limit), limit)
 }
 
 // CountBefore implements [ranking.Standing]: for each key, the entries in
@@ -98,18 +120,22 @@ func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
 			questions = append(questions, where("SELECT ?, COUNT(*) FROM ? AND ?", i, st.byRank(), st.db.within(span)))
 		}
 	}
-	for chunk := range slices.Chunk(questions, maxStatementParts) {
-		err := eachRow(st.sql.Raw("?", join(chunk, " UNION ALL ")), func(rows *sql.Rows) error {
-			var i, inside int64
-			err := rows.Scan(&i, &inside)
-			counts[i] += inside
+	return counts, st.eachRowOf(questions, func(rows *sql.Rows) error {
+		var i, inside int64
+		err := rows.Scan(&i, &inside)
+		counts[i] += inside
+		return err
+	})
+}
+
+// eachRowOf runs many queries of one shape in few statements.
+func (s *Snapshot) eachRowOf(queries []condition, scan func(*sql.Rows) error) error {
+	for chunk := range slices.Chunk(queries, maxStatementParts) {
+		if err := eachRow(s.sql.Raw("?", join(chunk, " UNION ALL ")), scan); err != nil {
 			return err
-		})
-		if err != nil {
-			return nil, err
 		}
 	}
-	return counts, nil
+	return nil
 }
 
 // maxReplyCells bounds the cells that one read may ask for.
@@ -142,14 +168,22 @@ func (st *Standing) Cells(userIDs []string) (map[string]map[string]ranking.Cell,
 	return cells, err
 }
 
+type entryRow struct {
+	userID   string
+	score    int64
+	tiebreak sql.RawBytes
+}
+
+func (r *entryRow) entry() ranking.Entry {
+	return ranking.Entry{UserID: r.userID, Key: ranking.KeyOf(r.score, r.tiebreak)}
+}
+
 func scanEntries(query *gorm.DB, expected int) ([]ranking.Entry, error) {
 	entries := make([]ranking.Entry, 0, expected)
-	var e ranking.Entry
-	var tiebreak sql.RawBytes
+	var row entryRow
 	err := eachRow(query, func(rows *sql.Rows) error {
-		err := rows.Scan(&e.UserID, &e.Score, &tiebreak)
-		e.Key = ranking.KeyOf(e.Score, tiebreak)
-		entries = append(entries, e)
+		err := rows.Scan(&row.userID, &row.score, &row.tiebreak)
+		entries = append(entries, row.entry())
 		return err
 	})
 	return entries, err

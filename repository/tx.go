@@ -37,6 +37,7 @@ func (db *DB) Read(ctx context.Context, contestID string, fn func(*Snapshot) err
 // its Contest is stored.
 type Tx struct {
 	Snapshot
+	next    ranking.Version // that the commit will have
 	changes []ranking.BoardChange
 }
 
@@ -56,11 +57,15 @@ func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (
 			return err
 		}
 		commit = ranking.Commit{From: c.Version, Contest: *c}
-		tx = &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}}
+		tx = &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}, next: c.Version.Next()}
 		if err := fn(tx); err != nil {
 			return err
 		}
-		c.Version = c.Version.Next()
+		if c.Version = tx.next; c.Seq != commit.Contest.Seq {
+			c.Tip = c.Version.Nonce
+		} else if len(tx.changes) > 0 {
+			c.Amended = c.Version.Nonce
+		}
 		commit.Contest, commit.Boards = *c, tx.changes
 		return tx.saveContest()
 	})

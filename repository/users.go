@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -38,7 +36,8 @@ func (db *DB) Profiles(ctx context.Context, userIDs []string) (map[string]rankin
 	return profiles, translate(err)
 }
 
-// SaveUsers stores profiles. Of two for one user, the later wins.
+// SaveUsers stores profiles. Of two for one user, the later wins. It opens no
+// transaction, since users are on many shards; after an error, repeat it.
 func (db *DB) SaveUsers(ctx context.Context, users []ranking.User) error {
 	rows := make([]userRow, len(users))
 	for i, u := range users {
@@ -46,7 +45,7 @@ func (db *DB) SaveUsers(ctx context.Context, users []ranking.User) error {
 	}
 	// Batches that lock their rows in one order cannot deadlock.
 	slices.SortStableFunc(rows, func(a, b userRow) int { return strings.Compare(a.UserID, b.UserID) })
-	return translate(db.transact(ctx, func(tx *gorm.DB) error { return upsert(tx, db, rows) }))
+	return translate(upsert(db.writes.WithContext(ctx), db, rows))
 }
 
 // DeleteUser deletes a profile, if there is one.

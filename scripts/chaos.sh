@@ -38,8 +38,8 @@ plant() {
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -R go.mod go.sum cache cmd controller migrations ranking repository service testenv "$copy"
-plant "a skipped version check" cache/lua/apply.lua 'cached[1] ~= from or ' ''
-plant "a skipped lease" cache/lua/fill.lua 'cached[2] == lease' 'true'
+plant "a skipped version check" cache/lua/apply.lua 'cached[1] ~= from' 'false'
+plant "a skipped lease" cache/lua/write.lua 'cached[2] ~= lease' 'false'
 plant "a reply before the commit" service/write.go 'err != nil || appended {' 'err != nil || appended {
 	if err == nil { for _, w := range batch { select { case w.done <- struct{}{}: default: } } }'
 say "Every planted bug was caught"

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
-	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -19,8 +17,6 @@ const (
 	auditReplayed = 1000
 	// maxMends of one place, after which something else must be altering it.
 	maxMends = 5
-	// A commit's update of the cache is awaited so often, for so long each.
-	cacheTries, cachePause = 5, 10 * time.Millisecond
 )
 
 // An Audit compares everything that is derived from a contest's log with that log.
@@ -181,70 +177,4 @@ func replayUsers(tx *repository.Tx, userIDs []string) error {
 	}
 	tx.Contest.Upkeep.Renew() // a series may have summed what was wrong
 	return tx.Revise(replayed(tx.Contest, records))
-}
-
-func (a auditor) checkCache(ctx context.Context, boards []ranking.Board) error {
-	for _, b := range boards {
-		_, cached, err := a.service.cache.Top(ctx, a.ContestID, b)
-		if err == nil && cached != nil {
-			err = a.checkTop(ctx, b)
-		}
-		if err != nil && a.Mend { // dropping it mends that too
-			a.Report(fmt.Sprintf("board %s: the cache cannot be compared: %v", b, err))
-			break
-		} else if err != nil {
-			return fmt.Errorf("compare the cache: %w", err)
-		}
-	}
-	if !a.Mend {
-		return nil
-	}
-	if err := a.service.cache.Drop(ctx, a.ContestID); err != nil {
-		return fmt.Errorf("drop the cache: %w", err)
-	}
-	// A new version, so that no instance goes on serving its own copy.
-	return a.mend(ctx, func(*repository.Tx) error { return nil })
-}
-
-// checkTop holds the contest's lock, or under writes it might never find both
-// stores at one version. A cache that stays behind is no fault: the next check
-// or write drops it.
-func (a auditor) checkTop(ctx context.Context, b ranking.Board) error {
-	ctx, cancel := within(ctx, writeTimeout)
-	defer cancel()
-	var fault string
-	var redisErr error
-	_, err := a.service.db.Write(ctx, a.ContestID, func(tx *repository.Tx) error {
-		standing, err := tx.Standing(b)
-		if err != nil {
-			return err
-		}
-		top, err := ranking.PrefixOf(standing, tx.Contest.CacheSize)
-		if err != nil {
-			return err
-		}
-		fault, redisErr = a.compareTop(ctx, tx.Contest, b, &top)
-		return repository.ErrUnchanged
-	})
-	if fault != "" {
-		a.Report(fmt.Sprintf("board %s: the cache %s", b, fault))
-	}
-	return errors.Join(err, redisErr)
-}
-
-func (a auditor) compareTop(ctx context.Context, c *ranking.Contest, b ranking.Board, top *ranking.Prefix) (fault string, err error) {
-	for range cacheTries {
-		head, cached, err := a.service.cache.Top(ctx, c.ID, b)
-		if err != nil || cached == nil {
-			return "", err
-		}
-		if head.Contest.Version != c.Version {
-			time.Sleep(cachePause)
-		} else if names := c.Diff(head.Contest.Settings); len(names) > 0 {
-			return "has another " + strings.Join(names, ", "), nil
-		} else {
-			return top.Fault(&c.Settings, cached), nil
-		}
-	}
-	return "", nil
 }

@@ -46,7 +46,7 @@ func TestTheDemoMovesItsOwnUsersAndKeepsOthersProfiles(t *testing.T) {
 	for range 30 {
 		before := leaders()
 		require.NoError(t, s.playDemo(ctx))
-		require.NotEqual(t, userIDsOf(before), userIDsOf(leaders()), "every play moves a row")
+		require.NotEqual(t, (&Page{Rows: before}).userIDs(), (&Page{Rows: leaders()}).userIDs(), "every play moves a row")
 	}
 	require.Equal(t, first[0], leaders()[0])
 }

@@ -47,7 +47,7 @@ func (s *Service) Erase(ctx context.Context, userID string) error {
 	if err := s.eraseFromDeleted(ctx, userID); err != nil {
 		return err
 	}
-	if s.cache != nil && (!cacheDone || s.cacheFailed(s.cache.DropOrphans(ctx))) {
+	if s.cache != nil && (!cacheDone || s.cacheFailed(s.cache.DropOrphans(ctx, userID))) {
 		return ranking.Unavailable.Errorf("cache_unavailable", "the user is erased from the database, but Redis did not answer; repeat the request")
 	}
 	return nil

@@ -51,10 +51,7 @@ func (s *Service) Export(ctx context.Context, q BoardQuery, format ExportFormat,
 			return ranking.NeedsReadKey("an export of more than 10,000 entries")
 		}
 		for offset, more := int64(0), true; more && stopped == nil; offset += exportChunk {
-			page, err := newPage(st.Contest, "", st, ranking.Window{Offset: offset, Limit: exportChunk})
-			if err == nil {
-				err = s.addStoredProfiles(ctx, page.Rows)
-			}
+			page, err := s.exportPage(ctx, st, offset)
 			if err != nil {
 				return err
 			}
@@ -73,16 +70,16 @@ func (s *Service) Export(ctx context.Context, q BoardQuery, format ExportFormat,
 	return out.Flush()
 }
 
-// addStoredProfiles goes around the memory of profiles, which a whole board would flush.
-func (s *Service) addStoredProfiles(ctx context.Context, rows []Row) error {
-	if len(rows) == 0 {
-		return nil
+// exportPage goes around the memory of profiles, which a whole board would flush.
+func (s *Service) exportPage(ctx context.Context, st *repository.Standing, offset int64) (*Page, error) {
+	run, err := st.Contest.Ties.Select(st, ranking.Window{Offset: offset, Limit: exportChunk})
+	page := newPage(st.Contest, "", st.Total(), run)
+	if err != nil || len(page.Rows) == 0 {
+		return page, err
 	}
-	profiles, err := s.readProfiles(ctx, userIDsOf(rows))
-	for i := range rows {
-		rows[i].Profile = profiles[rows[i].UserID]
-	}
-	return err
+	profiles, err := s.readProfiles(ctx, page.userIDs())
+	page.decorate(profiles, nil)
+	return page, err
 }
 
 func writeCSV(w *bufio.Writer, page *Page, first bool) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -22,6 +23,9 @@ const (
 // RunJobs does background work until ctx ends. Any number of instances may do
 // so at once, since each step of a job holds its contest's lock.
 func (s *Service) RunJobs(ctx context.Context) {
+	var janitor sync.WaitGroup
+	defer janitor.Wait()
+	janitor.Go(func() { s.dropOrphans(ctx) })
 	failing := false
 	for ctx.Err() == nil {
 		more, err := s.StepJobs(ctx)

@@ -40,6 +40,7 @@ func (s *Service) Collectors() []prometheus.Collector {
 	if s.cache != nil {
 		all = append(all,
 			gauge("redis_breaker_state", "0 while Redis answers, 1 while it is being tried again, 2 while it is not called.", s.cache.BreakerState),
+			gauge("cache_fills", "Deep boards that are being filled or caught up.", s.fills.count),
 			gauge("redis_connections", "Open connections to Redis.", s.cache.Connections),
 		)
 	}

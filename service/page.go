@@ -30,6 +30,29 @@ type Page struct {
 	body *Body
 }
 
+func newPage(c *ranking.Contest, period string, total int64, run ranking.Run) *Page {
+	page := &Page{Contest: c, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More}
+	for i, e := range run.Entries {
+		page.Rows[i].Ranked = e
+	}
+	return page
+}
+
+func (p *Page) userIDs() []string {
+	userIDs := make([]string, len(p.Rows))
+	for i := range p.Rows {
+		userIDs[i] = p.Rows[i].UserID
+	}
+	return userIDs
+}
+
+func (p *Page) decorate(profiles map[string]ranking.Profile, cells map[string]map[string]ranking.Cell) {
+	for i := range p.Rows {
+		row := &p.Rows[i]
+		row.Profile, row.Cells = profiles[row.UserID], cells[row.UserID]
+	}
+}
+
 // A Body is a page as it is sent.
 type Body struct {
 	Bytes []byte
@@ -44,52 +67,52 @@ func (p *Page) Body(render func(*Page) *Body) *Body {
 }
 
 // Read returns a selection from a board. The cached top answers if it reaches
-// far enough, and otherwise one snapshot of the database does.
+// far enough, else the rest of a deep cache, and else the database.
 func (s *Service) Read(ctx context.Context, q BoardQuery, selection ranking.Selection) (*Page, error) {
-	var page *Page
-	t, err := s.top(ctx, q)
-	if err == nil {
-		page, err = s.readTop(ctx, q, t, selection)
+	page, err := s.readCached(ctx, q, selection)
+	if errors.Is(err, errBypass) || errors.Is(err, ranking.ErrBeyond) {
+		return s.readStored(ctx, q, selection)
 	}
-	if !errors.Is(err, errBypass) && !errors.Is(err, ranking.ErrBeyond) {
-		return page, err
-	}
-
-	traceOf(ctx).Cache = Bypass
-	// Without the cache, a crowd that wants one page still makes few queries.
-	if window, ok := selection.(ranking.Window); ok && q.Source == "" {
-		return s.bypasses.do(ctx, windowQuery{q, window}, func(ctx context.Context) (*Page, error) { return s.readStored(ctx, q, window) })
-	}
-	return s.readStored(ctx, q, selection)
+	return page, err
 }
 
-type windowQuery struct {
-	BoardQuery
-	ranking.Window
-}
-
-func (s *Service) readStored(ctx context.Context, q BoardQuery, selection ranking.Selection) (page *Page, err error) {
-	err = s.readBoard(ctx, q, readTimeout, func(st *repository.Standing) error {
-		if page, err = newPage(st.Contest, q.periodName(st.Board), st, selection); err != nil || !q.Tasks {
-			return err
+func (s *Service) readCached(ctx context.Context, q BoardQuery, selection ranking.Selection) (*Page, error) {
+	// A deep cache gives its version with its answer, so a rank need not ask for
+	// that first. A window does, as its page may be ready in the top.
+	if _, window := selection.(ranking.Window); !window && !q.Fresh && !q.Tasks && q.Source == "" {
+		if known, deep := s.deepContests.GetIfPresent(q.ContestID); deep {
+			if page, err := s.readDeep(ctx, q, known, selection); !errors.Is(err, errBypass) {
+				return page, err
+			}
+			s.deepContests.Invalidate(q.ContestID)
 		}
-		return addCells(st, page.Rows)
-	})
+	}
+	t, err := s.top(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return page, s.addProfiles(ctx, page.Rows)
+	page, err := s.readTop(ctx, q, t, selection)
+	if !errors.Is(err, ranking.ErrBeyond) || !s.cache.Deep(t.contest) {
+		return page, err
+	}
+	if page, err = s.readDeep(ctx, q, t.contest, selection); err == nil {
+		s.deepContests.Set(q.ContestID, page.Contest)
+	}
+	return page, err
 }
 
 // readTop keeps a window's page with its top, so that it is built and rendered
 // once for each version.
 func (s *Service) readTop(ctx context.Context, q BoardQuery, t *top, selection ranking.Selection) (*Page, error) {
 	build := func() (*Page, error) {
-		page, err := newPage(t.contest, q.periodName(t.board), &t.Prefix, selection)
+		run, err := t.contest.Ties.Select(&t.Prefix, selection)
 		if err != nil {
 			return nil, err
 		}
-		return page, s.addProfiles(ctx, page.Rows)
+		page := newPage(t.contest, q.periodName(t.board), t.Of, run)
+		profiles, err := s.profilesOf(ctx, page.userIDs())
+		page.decorate(profiles, nil)
+		return page, err
 	}
 	if window, ok := selection.(ranking.Window); ok {
 		return t.keepPage(pageID{window, q.periodName(t.board)}, build)
@@ -119,34 +142,6 @@ func (s *Service) readBoard(ctx context.Context, q BoardQuery, timeout time.Dura
 		}
 		return fn(standing)
 	})
-}
-
-func newPage(c *ranking.Contest, period string, st ranking.Standing, selection ranking.Selection) (*Page, error) {
-	excerpt, err := selection.Read(st, c.Ties)
-	if err != nil {
-		return nil, err
-	}
-	page := &Page{Contest: c, Period: period, Total: excerpt.Total, Rows: make([]Row, len(excerpt.Entries)), More: excerpt.More}
-	for i, e := range excerpt.Entries {
-		page.Rows[i].Ranked = e
-	}
-	return page, nil
-}
-
-func userIDsOf(rows []Row) []string {
-	userIDs := make([]string, len(rows))
-	for i := range rows {
-		userIDs[i] = rows[i].UserID
-	}
-	return userIDs
-}
-
-func addCells(st *repository.Standing, rows []Row) error {
-	cells, err := st.Cells(userIDsOf(rows))
-	for i := range rows {
-		rows[i].Cells = cells[rows[i].UserID]
-	}
-	return err
 }
 
 // maxDivisionsListed is far more than a picker can show.

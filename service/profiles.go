@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -27,29 +28,30 @@ func newProfiles() *otter.Cache[string, ranking.Profile] {
 	})
 }
 
-// addProfiles fills in the profiles of rows. That a user has none is
-// remembered too.
-func (s *Service) addProfiles(ctx context.Context, rows []Row) error {
-	var unknown []*Row
-	var ids []string
-	for i := range rows {
-		var known bool
-		if rows[i].Profile, known = s.profiles.GetIfPresent(rows[i].UserID); !known {
-			unknown, ids = append(unknown, &rows[i]), append(ids, rows[i].UserID)
+// profilesOf returns the profiles of those users who have one. That a user has
+// none is remembered too.
+func (s *Service) profilesOf(ctx context.Context, userIDs []string) (map[string]ranking.Profile, error) {
+	profiles := map[string]ranking.Profile{}
+	var unknown []string
+	for _, id := range userIDs {
+		if profile, known := s.profiles.GetIfPresent(id); !known {
+			unknown = append(unknown, id)
+		} else if profile != (ranking.Profile{}) {
+			profiles[id] = profile
 		}
 	}
 	if len(unknown) == 0 {
-		return nil
+		return profiles, nil
 	}
-	profiles, err := s.readProfiles(ctx, ids)
+	stored, err := s.readProfiles(ctx, unknown)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, row := range unknown {
-		row.Profile = profiles[row.UserID]
-		s.profiles.Set(row.UserID, row.Profile)
+	for _, id := range unknown {
+		s.profiles.Set(id, stored[id])
 	}
-	return nil
+	maps.Copy(profiles, stored)
+	return profiles, nil
 }
 
 func (s *Service) readProfiles(ctx context.Context, userIDs []string) (map[string]ranking.Profile, error) {
@@ -69,7 +71,7 @@ func (s *Service) User(ctx context.Context, id string) (ranking.User, error) {
 	return ranking.User{ID: id, Profile: profile}, err
 }
 
-// SaveUsers stores profiles, all or none.
+// SaveUsers stores profiles, or none if any is refused.
 func (s *Service) SaveUsers(ctx context.Context, users []ranking.User) error {
 	for i, u := range users {
 		if err := u.Check(); err != nil {

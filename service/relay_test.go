@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -12,7 +13,7 @@ import (
 
 func TestRelaySharesOnlyACallThatStartsLater(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var r relay[string, int]
+		var r plainRelay[string, int]
 		calls, release := 0, make(chan struct{})
 		got := make([]int, 10)
 		var wg sync.WaitGroup
@@ -31,6 +32,31 @@ func TestRelaySharesOnlyACallThatStartsLater(t *testing.T) {
 		close(release)
 		wg.Wait()
 		require.Equal(t, []int{1, 2, 2, 2, 2, 2, 2, 2, 2, 2}, got)
+		require.Empty(t, r.lanes)
+	})
+}
+
+func TestRelayGathersQuestionsUntilACallIsFull(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var r relay[int, string, []string]
+		calls, release := make(chan string, 10), make(chan struct{})
+		var wg sync.WaitGroup
+		for _, question := range []string{"a", "b", "c", "b", "d", "e"} {
+			wg.Go(func() {
+				asked, places, err := r.ask(t.Context(), 0, []string{question}, 0.5, func(_ context.Context, all []string) ([]string, error) {
+					calls <- strings.Join(all, "")
+					<-release
+					return all, nil
+				})
+				assert.NoError(t, err)
+				assert.Equal(t, question, asked[places[0]])
+			})
+			synctest.Wait()
+		}
+		require.Len(t, calls, 2, "the full call must not wait for the first")
+		close(release)
+		wg.Wait()
+		require.Equal(t, []string{"a", "bc", "de"}, []string{<-calls, <-calls, <-calls})
 		require.Empty(t, r.lanes)
 	})
 }

@@ -3,7 +3,8 @@
 // A write waits in its contest's queue, is committed with all that waited
 // beside it, updates the cache and is then answered (queue.go, write.go).
 // A read is answered from the cached top of its board if that is current and
-// deep enough, and from one snapshot of the database if not (top.go, page.go).
+// reaches far enough (page.go, top.go). If not, it shares one reading of a deep
+// cache or of the database with those that wait beside it (sheet.go).
 package service
 
 import (
@@ -47,25 +48,30 @@ type Service struct {
 	log   *slog.Logger
 	clock func() time.Time
 
-	writes      *writeQueues
-	reads       gate
-	bypasses    relay[windowQuery, *Page]
-	heads       relay[headQuestion, cache.Head]
-	loads       relay[BoardQuery, *top]
-	polls       relay[string, *ranking.Contest]
-	feedWaiters atomic.Int64
-	exports     atomic.Int64
-	topics      topics
-	batchSizes  prometheus.Histogram
-	tops        *otter.Cache[boardID, *top]
-	profiles    *otter.Cache[string, ranking.Profile]
+	writes       *writeQueues
+	reads        gate
+	heads        plainRelay[headQuestion, cache.Head]
+	loads        plainRelay[BoardQuery, *top]
+	polls        plainRelay[string, *ranking.Contest]
+	deepSheets   sheets
+	storedSheets sheets
+	fills        *fills
+	feedWaiters  atomic.Int64
+	exports      atomic.Int64
+	topics       topics
+	batchSizes   prometheus.Histogram
+	tops         *otter.Cache[boardID, *top]
+	deepContests *otter.Cache[string, *ranking.Contest] // as last seen; only a hint
+	profiles     *otter.Cache[string, ranking.Profile]
 }
 
 // New returns a Service. Background work is done only by [Service.RunJobs].
 func New(c Config) *Service {
 	s := &Service{
 		db: c.DB, cache: c.Cache, log: cmp.Or(c.Log, slog.Default()), clock: c.Now,
-		tops: newTops(), profiles: newProfiles(), batchSizes: newBatchSizes(),
+		deepSheets: sheets{maxSpots: maxDeepSpots}, storedSheets: sheets{maxSpots: maxStoredSpots},
+		deepContests: otter.Must(&otter.Options[string, *ranking.Contest]{MaximumSize: maxDeepContests}),
+		fills:        newFills(), tops: newTops(), profiles: newProfiles(), batchSizes: newBatchSizes(),
 		reads: gate{byContest: map[string]*turnstile{}}, topics: topics{byKey: map[string]*topic{}},
 	}
 	if s.clock == nil {
@@ -75,8 +81,11 @@ func New(c Config) *Service {
 	return s
 }
 
-// Close answers every queued write and refuses new ones.
-func (s *Service) Close() { s.writes.close() }
+// Close answers every queued write, refuses new ones and stops filling the cache.
+func (s *Service) Close() {
+	s.writes.close()
+	s.fills.close()
+}
 
 // Ready reports whether the database answers. Redis is not needed.
 func (s *Service) Ready(ctx context.Context) error {
@@ -104,6 +113,18 @@ func (s *Service) read(ctx context.Context, contestID string, limit time.Duratio
 	}
 	defer leave()
 	return s.db.Read(ctx, contestID, fn)
+}
+
+// readLocked calls fn with a snapshot that stays current, since writes wait for it.
+func (s *Service) readLocked(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
+	ctx, cancel := within(ctx, writeTimeout)
+	defer cancel()
+	var failure error // kept apart, as it may be Redis's
+	_, err := s.db.Write(ctx, contestID, func(tx *repository.Tx) error {
+		failure = fn(&tx.Snapshot)
+		return repository.ErrUnchanged
+	})
+	return cmp.Or(err, failure)
 }
 
 // write is the only way in which a contest changes: commit, then the cache.

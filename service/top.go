@@ -186,12 +186,18 @@ func (s *Service) load(ctx context.Context, q BoardQuery, head cache.Head) (*top
 	if prefix == nil || !now.Trusted {
 		return s.fill(ctx, q, now.Ticket)
 	}
-	// The settings, which choose the board, may have changed meanwhile.
-	if again, err := s.board(q, now.Contest); err != nil || again != board {
+	if !s.stillChooses(q, now.Contest, board) {
 		return nil, errBypass
 	}
 	traceOf(ctx).Cache = Hit
 	return &top{contest: now.Contest, board: board, Prefix: *prefix}, nil
+}
+
+// stillChooses reports whether settings that were read after a board was chosen
+// would choose it too.
+func (s *Service) stillChooses(q BoardQuery, c *ranking.Contest, chosen ranking.Board) bool {
+	board, err := s.board(q, c)
+	return err == nil && board == chosen
 }
 
 // fill reads a top from the database and offers it to Redis. It is good for
@@ -200,7 +206,7 @@ func (s *Service) fill(ctx context.Context, q BoardQuery, ticket cache.Ticket) (
 	t := &top{}
 	err := s.readBoard(ctx, q, readTimeout, func(st *repository.Standing) (err error) {
 		t.contest, t.board = st.Contest, st.Board
-		t.Prefix, err = ranking.PrefixOf(st, st.Contest.CacheSize)
+		t.Prefix, err = ranking.PrefixOf(st, s.cache.TopSize(st.Contest))
 		return err
 	})
 	if err != nil {
@@ -208,6 +214,9 @@ func (s *Service) fill(ctx context.Context, q BoardQuery, ticket cache.Ticket) (
 	}
 	defer traceOf(ctx).redis(time.Now())
 	s.cacheFailed(s.cache.Fill(ctx, ticket, t.contest, t.board, t.Prefix))
+	if s.cache.Deep(t.contest) && !t.Whole() {
+		s.deepenSoon(boardID{q.ContestID, t.board})
+	}
 	traceOf(ctx).Cache = Miss
 	return t, nil
 }

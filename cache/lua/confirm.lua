@@ -1,11 +1,12 @@
--- Stamps the head if it has the database's version, and drops it if not.
+-- Stamps the head if it has the database's version, and retires it if not.
 local version, checked = ARGV[1], ARGV[2]
 
 local cached = redis.call('HGET', HEAD, 'version')
 if cached == version then
   redis.call('HSET', HEAD, 'checked', checked)
+  keep_alive()
   return { 'confirmed' }
 elseif cached then
-  drop_contest()
+  retire_contest()
 end
 return {}

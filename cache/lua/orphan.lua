@@ -1,7 +1,11 @@
--- Deletes a board's ZSet unless the head lists it.
-local field, key = board(ARGV[1])
+-- Deletes a board's keys unless the head lists them. If a user was erased, it
+-- also sees to it that a board which is being filled neither has nor gets them.
+local b, erased = open(ARGV[1]), ARGV[2]
 
-if redis.call('HEXISTS', HEAD, field) == 0 then
-  drop_board(field, key)
+if not b.state or erased ~= '' and not current(b) and redis.call('HEXISTS', b.users, erased) == 1 then
+  drop_board(b)
+elseif erased ~= '' and b.state.claim then
+  b.state.claim = nil -- its holder may have read the user a moment ago
+  save(b, b.state)
 end
 return {}

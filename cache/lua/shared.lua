@@ -2,11 +2,15 @@
 -- cached is known only once it is read, and they are all in its Cluster slot.
 local HEAD = KEYS[1]
 local PREFIX = string.sub(HEAD, 1, -#'head' - 1)
+local TIEBREAK_BYTES = 24
 
--- board returns the field of a board in the head, and the key of its ZSet.
-local function board(name)
-  return 'board:' .. name, PREFIX .. 'board:' .. name
-end
+-- A contest stays cached for LIFETIME_MS after it is filled, and a deep one for
+-- DEEP_LIFETIME_MS after it was last read. Redis frees an expired key in the
+-- foreground, so a deep board outlives its head by GRACE_MS, in which some
+-- instance unlinks it.
+local LIFETIME_MS, DEEP_LIFETIME_MS, GRACE_MS = 600000, 3600000, 86400000
+
+local DEEP = redis.call('HGET', HEAD, 'deep') == 'true'
 
 -- head returns Redis's time in ms, the lease, version, contest and checked.
 local function head()
@@ -16,29 +20,78 @@ local function head()
   return { now, f[1] or '', f[2] or '', f[3] or '', f[4] or '' }
 end
 
--- total_of returns the total of a board, or nil unless its ZSet is all there.
-local function total_of(field, key)
-  local f = redis.call('HMGET', HEAD, field, 'size')
-  if f[1] and redis.call('ZCARD', key) == math.min(tonumber(f[1]), tonumber(f[2])) then
-    return f[1]
+-- open returns a board: the names of its keys and, unless one of them was
+-- evicted, its state. The package's comment explains the fields.
+local function open(name)
+  local b = { field = 'board:' .. name, zset = PREFIX .. 'board:' .. name, users = PREFIX .. 'users:' .. name }
+  local text = redis.call('HGET', HEAD, b.field)
+  local state = text and cjson.decode(text)
+  if state and redis.call('ZCARD', b.zset) == state.held and (not DEEP or redis.call('HLEN', b.users) == state.held) then
+    b.state = state
   end
+  return b
 end
 
-local function expire_with_head(key)
-  redis.call('PEXPIREAT', key, redis.call('PEXPIRETIME', HEAD))
+-- current returns the total of a board that shows the head's version.
+local function current(b)
+  return b.state and b.state.total
 end
 
-local function drop_board(field, key)
-  redis.call('HDEL', HEAD, field)
-  redis.call('UNLINK', key)
+local function expire(b)
+  local at = string.format('%d', redis.call('PEXPIRETIME', HEAD) + (DEEP and GRACE_MS or 0))
+  redis.call('PEXPIREAT', b.zset, at)
+  redis.call('PEXPIREAT', b.users, at)
+end
+
+local function save(b, state)
+  b.state, state.held = state, redis.call('ZCARD', b.zset)
+  redis.call('HSET', HEAD, b.field, cjson.encode(state))
+  expire(b)
+end
+
+local function drop_board(b)
+  b.state = nil
+  redis.call('HDEL', HEAD, b.field)
+  redis.call('UNLINK', b.zset, b.users)
+end
+
+local function each_board(visit)
+  for _, field in ipairs(redis.call('HKEYS', HEAD)) do
+    if string.sub(field, 1, #'board:') == 'board:' then
+      visit(open(string.sub(field, #'board:' + 1)))
+    end
+  end
 end
 
 local function drop_contest()
-  for _, field in ipairs(redis.call('HKEYS', HEAD)) do
-    if string.sub(field, 1, #'board:') == 'board:' then
-      redis.call('UNLINK', PREFIX .. field)
-    end
-  end
+  each_board(drop_board)
   redis.call('UNLINK', HEAD)
+end
+
+-- retire stops serving a board. A deep one costs too much to drop, so it is
+-- kept with the mark from which the log can bring it up to date.
+local function retire(b)
+  if not DEEP or not b.state then
+    drop_board(b)
+  elseif current(b) then
+    save(b, { trail = redis.call('HGET', HEAD, 'mark') .. ' 0', whole = b.state.held == tonumber(b.state.total) })
+  end
+end
+
+-- retire_contest forgets the version, and turns away any fill under way.
+local function retire_contest()
+  if not DEEP then
+    drop_contest()
+  elseif redis.call('HDEL', HEAD, 'version', 'lease') > 0 then
+    each_board(retire)
+  end
+end
+
+-- keep_alive starts a deep contest's lifetime again, at most once a minute.
+local function keep_alive()
+  if DEEP and redis.call('PTTL', HEAD) < DEEP_LIFETIME_MS - 60000 then
+    redis.call('PEXPIRE', HEAD, DEEP_LIFETIME_MS)
+    each_board(expire)
+  end
 end
 

@@ -1,12 +1,11 @@
 -- Returns the head and, if the board is cached, its total and then each member
--- and score, best first.
-local field, key = board(ARGV[1])
+-- and score, best first. Of a deep board it lists only so many.
+local b, deep_count = open(ARGV[1]), ARGV[2]
 
 local reply = head()
-local total = total_of(field, key)
-if total then
-  reply[#reply + 1] = total
-  for _, value in ipairs(redis.call('ZRANGE', key, 0, -1, 'REV', 'WITHSCORES')) do
+if current(b) then
+  reply[#reply + 1] = b.state.total
+  for _, value in ipairs(redis.call('ZRANGE', b.zset, 0, DEEP and deep_count - 1 or -1, 'REV', 'WITHSCORES')) do
     reply[#reply + 1] = value
   end
 end

@@ -56,7 +56,7 @@ type event struct {
 }
 
 func (h *history) String() string {
-	var duplicates, calm, fresh, hits int
+	var duplicates, calm, fresh, hits, rankHits int
 	count := func(n *int, holds bool) {
 		if holds {
 			*n++
@@ -69,9 +69,10 @@ func (h *history) String() string {
 		count(&calm, r.calm)
 		count(&fresh, r.fresh)
 		count(&hits, r.hit)
+		count(&rankHits, r.hit && r.user != "")
 	}
-	return fmt.Sprintf("%d writes, %d of them answered as duplicates; %d reads: %d before any fault, %d fresh, %d from the cache",
-		len(h.writes), duplicates, len(h.reads), calm, fresh, hits)
+	return fmt.Sprintf("%d writes, %d of them answered as duplicates; %d reads: %d before any fault, %d fresh, %d from the cache (%d of them ranks)",
+		len(h.writes), duplicates, len(h.reads), calm, fresh, hits, rankHits)
 }
 
 // checkWrites wants the log to be exactly the acknowledged writes, each at the

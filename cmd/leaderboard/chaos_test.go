@@ -19,61 +19,75 @@ import (
 var (
 	chaosSeed   = flag.Uint64("chaos.seed", 1, "seed of the faults and the requests")
 	chaosFaults = flag.Int("chaos.faults", len(faults), "the fewest faults")
-	chaosWrites = flag.Int64("chaos.writes", 1000, "the fewest acknowledged writes")
+	chaosWrites = flag.Int("chaos.writes", 1000, "the fewest acknowledged writes")
 	chaosCalm   = flag.Duration("chaos.calm", 3*time.Second, "time before the first fault")
 )
 
 const (
-	chaosUsers, chaosWriters, chaosReaders = 100, 48, 6
-	// chaosTop is both the page that is read and all that is cached.
+	// Each contest has so many.
+	chaosUsers, chaosWriters, chaosReaders = 100, 24, 3
+	// chaosTop is both the page that is read and all that a shallow cache holds.
 	chaosTop = 10
 	// writePatience bounds the retries of one write, and is not a measure of speed.
 	writePatience = 3 * time.Minute
 )
 
-// A chaosRun sends traffic to a deployment and records what it is told.
+// A chaosRun sends traffic to one contest and records what it is told.
 type chaosRun struct {
 	*deployment
-	began time.Time
-	calm  atomic.Bool
-	done  atomic.Bool
-	acked atomic.Int64
+	contest string // its path
+	began   time.Time
+	calm    *atomic.Bool
+	done    atomic.Bool
 
 	mu sync.Mutex
 	history
 }
 
 func TestThePromisesHoldUnderFaults(t *testing.T) {
-	c := &chaosRun{deployment: deploy(t), began: time.Now()}
-	random := rand.New(rand.NewPCG(*chaosSeed, 0))
-	c.anyInstance(random).Put("/contests/c", fmt.Sprintf(`{"cache_size":%d}`, chaosTop)).Expect(http.StatusCreated)
-	c.calm.Store(true)
-	for user := range chaosUsers {
-		c.write(random, fmt.Sprint("first-", user), user)
+	d, calm, random := deploy(t), new(atomic.Bool), rand.New(rand.NewPCG(*chaosSeed, 0))
+	calm.Store(true)
+	var runs []*chaosRun
+	for i, size := range []string{fmt.Sprint(chaosTop), `"all"`} {
+		c := &chaosRun{deployment: d, contest: fmt.Sprint("/contests/c", i), began: time.Now(), calm: calm}
+		c.anyInstance(random).Put(c.contest, `{"cache_size":`+size+`}`).Expect(http.StatusCreated)
+		for user := range chaosUsers {
+			c.write(random, fmt.Sprint("first-", user), user)
+		}
+		runs = append(runs, c)
 	}
+	stops := []func(){runs[0].startTraffic(), runs[1].startTraffic()}
+	defer stops[0]()
+	defer stops[1]()
 
-	stop := c.startTraffic()
-	defer stop()
 	time.Sleep(*chaosCalm)
-	c.calm.Store(false)
+	calm.Store(false)
 	made := 0
 	// Each round has every fault once, in an order of its own.
-	for order := []int(nil); (made < *chaosFaults || c.acked.Load() < *chaosWrites) && !t.Failed(); made++ {
+	for order := []int(nil); (made < *chaosFaults || runs[0].acked()+runs[1].acked() < *chaosWrites) && !t.Failed(); made++ {
 		if len(order) == 0 {
 			order = random.Perm(len(faults))
 		}
-		faults[order[0]](c.deployment, random.IntN(len(c.instances)))
+		faults[order[0]](d, random.IntN(len(d.instances)))
 		order = order[1:]
 		time.Sleep(time.Duration(300+random.IntN(700)) * time.Millisecond)
 	}
-	stop()
 
-	t.Logf("%d faults; %s", made, &c.history)
-	log := c.readLog(c.anyInstance(random))
-	require.NoError(t, c.checkWrites(log), "a promise was broken")
-	require.NoError(t, c.checkReads(log), "a promise was broken")
-	require.NoError(t, c.checkLinearizable(), "a promise was broken")
-	succeeds(t, c.dir, "verify", "--mysql", c.dsn, "--redis", "redis://"+c.redis.Addr())
+	for i, c := range runs {
+		stops[i]()
+		t.Logf("%s, %d faults: %s", c.contest, made, &c.history)
+		log := c.readLog(c.anyInstance(random))
+		require.NoError(t, c.checkWrites(log), "a promise was broken")
+		require.NoError(t, c.checkReads(log), "a promise was broken")
+		require.NoError(t, c.checkLinearizable(), "a promise was broken")
+	}
+	succeeds(t, d.dir, "verify", "--mysql", d.dsn, "--redis", "redis://"+d.redis.Addr())
+}
+
+func (c *chaosRun) acked() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.writes)
 }
 
 func (c *chaosRun) startTraffic() (stop func()) {
@@ -99,7 +113,7 @@ func (c *chaosRun) startTraffic() (stop func()) {
 // call reports whether there was an answer. Under faults a client may be
 // refused or cut off, but never told that its request is wrong.
 func (c *chaosRun) call(random *rand.Rand, method, path, body string) (client.Reply, bool) {
-	reply, err := c.anyInstance(random).Try(method, "/contests/c"+path, body)
+	reply, err := c.anyInstance(random).Try(method, c.contest+path, body)
 	if err == nil && reply.Status == http.StatusOK {
 		return reply, true
 	}
@@ -117,7 +131,6 @@ func (c *chaosRun) write(random *rand.Rand, eventID string, user int) {
 	for w.sent = time.Since(c.began); time.Since(c.began) < w.sent+writePatience; {
 		if reply, ok := c.call(random, http.MethodPost, "/scores", body); ok {
 			w.answered, w.Result = time.Since(c.began), reply.Result()
-			c.acked.Add(1)
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.writes = append(c.writes, w)
@@ -149,9 +162,9 @@ func (c *chaosRun) read(random *rand.Rand) {
 	c.reads = append(c.reads, r)
 }
 
-func (*chaosRun) readLog(api client.Client) (log []event) {
+func (c *chaosRun) readLog(api client.Client) (log []event) {
 	for after := int64(0); ; after = log[len(log)-1].Seq {
-		page := client.Decode[struct{ Events []event }](api.Get(fmt.Sprint("/contests/c/events?limit=1000&after=", after)).Expect(http.StatusOK))
+		page := client.Decode[struct{ Events []event }](api.Get(fmt.Sprint(c.contest, "/events?limit=1000&after=", after)).Expect(http.StatusOK))
 		if log = append(log, page.Events...); len(page.Events) == 0 {
 			return log
 		}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +26,9 @@ const (
 	maxHeaderBytes = 128 << 10
 	// shutdownTimeout is longer than a write can wait and run.
 	shutdownTimeout = 20 * time.Second
+	// The heap is so small that Go would collect it many times a second. A ballast
+	// that is never touched allows so much more garbage, whatever the heap's size.
+	ballastBytes = 32 << 20
 )
 
 type serveCommand struct {
@@ -92,6 +96,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		}
 	}
 
+	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	c.greet("http://"+listener.Addr().String(), keyFile)
 	handler := controller.New(controller.Config{Service: svc, Log: s.Log, APIKeys: c.APIKey, ReadKeys: c.ReadKey, Compare: c.Compare})
 	return serveUntil(ctx, listener, handler, s.Log)
@@ -139,7 +144,7 @@ or read the top 3, then post a score that tops them:
 }
 
 // serveUntil serves until ctx ends, and then answers the requests it has.
-func serveUntil(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+func serveUntil(ctx context.Context, listener *net.TCPListener, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: replyTimeout, IdleTimeout: idleTimeout,
@@ -149,7 +154,7 @@ func serveUntil(ctx context.Context, listener net.Listener, handler http.Handler
 		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- controller.Serve(server, listener) }()
 	select {
 	case err := <-failed:
 		return err

@@ -16,6 +16,7 @@ CREATE TABLE IF NOT EXISTS events (
   replaces   VARBINARY(128)  NOT NULL,
   target_seq BIGINT          NOT NULL, -- of the score that a void or unvoid is about
   divisions  VARBINARY(1024) NOT NULL, -- one to a line
+  nonce      BIGINT          NOT NULL, -- of its commit; tells it from an event that a restore undid
   PRIMARY KEY (contest_id, seq),
   UNIQUE KEY events_by_key (contest_id, event_key),
   KEY events_by_user (contest_id, user_id, target_seq)

@@ -7,5 +7,6 @@ CREATE TABLE IF NOT EXISTS boards (
   total      BIGINT         NOT NULL,
   height     TINYINT        NOT NULL, -- levels of ranges below the root
   stamp      BIGINT         NOT NULL,
+  parts      BLOB           NOT NULL,
   PRIMARY KEY (contest_id, board)
 ) ENGINE = InnoDB;

@@ -7,7 +7,8 @@ CREATE TABLE IF NOT EXISTS ranges (
   level      TINYINT        NOT NULL,
   score      BIGINT         NOT NULL,
   tiebreak   VARBINARY(24)  NOT NULL,
-  entries    BIGINT         NOT NULL,
+  entries    BIGINT         NOT NULL, -- zero on level 0, whose counts are in the parts above
   stamp      BIGINT         NOT NULL, -- random; changes with any range inside this one
+  parts      BLOB           NOT NULL, -- on level 1: the count of each range inside, as varints
   PRIMARY KEY (contest_id, board, level, score DESC, tiebreak DESC)
 ) ENGINE = InnoDB;

@@ -7,6 +7,8 @@ CREATE TABLE contests (
   clock INTEGER NOT NULL,
   version INTEGER NOT NULL,
   nonce INTEGER NOT NULL,
+  tip INTEGER NOT NULL,
+  amended INTEGER NOT NULL,
   deleted INTEGER NOT NULL,
   PRIMARY KEY (contest_id)
 ) STRICT, WITHOUT ROWID;
@@ -26,6 +28,7 @@ CREATE TABLE events (
   replaces TEXT NOT NULL,
   target_seq INTEGER NOT NULL,
   divisions TEXT NOT NULL,
+  nonce INTEGER NOT NULL,
   PRIMARY KEY (contest_id, seq)
 ) STRICT, WITHOUT ROWID;
 CREATE UNIQUE INDEX events_by_key ON events (contest_id, event_key);
@@ -37,6 +40,7 @@ CREATE TABLE boards (
   total INTEGER NOT NULL,
   height INTEGER NOT NULL,
   stamp INTEGER NOT NULL,
+  parts BLOB NOT NULL,
   PRIMARY KEY (contest_id, board)
 ) STRICT, WITHOUT ROWID;
 
@@ -95,6 +99,7 @@ CREATE TABLE ranges (
   tiebreak BLOB NOT NULL,
   entries INTEGER NOT NULL,
   stamp INTEGER NOT NULL,
+  parts BLOB NOT NULL,
   PRIMARY KEY (contest_id, board, level, score DESC, tiebreak DESC)
 ) STRICT, WITHOUT ROWID;
 

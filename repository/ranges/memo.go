@@ -2,7 +2,7 @@ package ranges
 
 import "github.com/maypok86/otter/v2"
 
-// maxMemoRanges, at 48 bytes each, covers boards of some 70 million entries in
+// maxMemoRanges, at 64 bytes each, covers boards of some 70 million entries in
 // all. Beyond that a look-up reads a level or two from the database.
 const maxMemoRanges = 400_000
 

@@ -86,6 +86,9 @@ func (r *recounter) countChildren(n node) ([]Range, error) {
 		lost := Range{First: n.First}
 		children, r.edits[ID{n.level - 1, n.First}] = slices.Insert(children, 0, lost), &lost
 	}
+	if !n.unpack(children) {
+		r.fault(n.level, n.First, fmt.Sprintf("lacks one count for each of its %d ranges", len(children)))
+	}
 	r.Memo.hold(n.level, n.Range, children)
 	return r.revise(n, r.visit)
 }

@@ -15,6 +15,7 @@
 package ranges
 
 import (
+	"encoding/binary"
 	"sort"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -33,6 +34,35 @@ type Range struct {
 	// Stamp is drawn at random whenever a range inside this one changes, so one
 	// stamp always stands for the same children. It is zero on level 0.
 	Stamp int64
+	// Parts is set on level 1 only: the counts of the ranges inside, as varints.
+	// They are stored here and not each in its own row, so a batch of writes
+	// changes a row for each range of level 1 that it touches, and none below.
+	Parts string
+}
+
+func pack(level int, children []Range) string {
+	var parts []byte
+	for i := 0; level == 1 && i < len(children); i++ {
+		parts = binary.AppendUvarint(parts, uint64(children[i].Count))
+	}
+	return string(parts)
+}
+
+// unpack gives n's stored children their counts, and reports whether it has
+// just as many.
+func (n node) unpack(children []Range) bool {
+	if n.level != 1 {
+		return true
+	}
+	parts := []byte(n.Parts)
+	for i := range children {
+		count, size := binary.Uvarint(parts)
+		if size <= 0 {
+			return false
+		}
+		children[i].Count, parts = int64(count), parts[size:]
+	}
+	return len(parts) == 0
 }
 
 // A Shape bounds the size of ranges.
@@ -53,6 +83,7 @@ func (s Shape) capacity(level int) int64 {
 }
 
 // A Store reads one board at one moment. Both methods list in the board's order.
+// Of a range on level 0 it has only First.
 type Store interface {
 	Ranges(level int, span Span) ([]Range, error)
 	Keys(span Span, limit int) ([]ranking.Key, error)
@@ -139,7 +170,7 @@ func (t *Tree) children(n node) ([]Range, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(children) == 0 {
+	if len(children) == 0 || !n.unpack(children) {
 		return nil, ErrDamaged
 	}
 	t.Memo.put(n.level, n.Range, children)

@@ -113,7 +113,7 @@ func (u *update) revise(n node, replace func(child node) ([]Range, error)) ([]Ra
 			next = u.appendOrMerge(n.level-1, next, part)
 		}
 	}
-	if slices.Equal(old, next) && n.Count == sum(next) {
+	if slices.Equal(old, next) && n.Count == sum(next) && n.Parts == pack(n.level, next) {
 		return []Range{n.Range}, nil
 	}
 	u.record(n.level-1, old, next)
@@ -130,7 +130,7 @@ func (u *update) appendOrMerge(level int, ranges []Range, r Range) []Range {
 	if last.Count > 0 && r.Count > 0 && last.Count+r.Count > u.Shape.capacity(level)/2 {
 		return append(ranges, r)
 	}
-	last.Count, last.Stamp = last.Count+r.Count, newStamp(level)
+	last.Count, last.Stamp, last.Parts = last.Count+r.Count, newStamp(level), last.Parts+r.Parts
 	return ranges
 }
 
@@ -148,7 +148,7 @@ func (u *update) group(level int, parts []Range) []Range {
 		for ; size < len(parts) && (size == 0 || pieces == 1 || g.Count < left/pieces); size++ {
 			g.Count += parts[size].Count
 		}
-		if level > 0 {
+		if g.Parts = pack(level, parts[:size]); level > 0 {
 			u.Memo.hold(level, g, parts[:size:size])
 		}
 		groups, parts, left = append(groups, g), parts[size:], left-g.Count
@@ -161,7 +161,7 @@ func (u *update) record(level int, old, next []Range) {
 	for len(old) > 0 || len(next) > 0 {
 		switch {
 		case len(old) > 0 && len(next) > 0 && old[0].First == next[0].First:
-			if old[0] != next[0] {
+			if level > 0 && old[0] != next[0] {
 				u.edits[ID{level, next[0].First}] = &next[0]
 			}
 			old, next = old[1:], next[1:]

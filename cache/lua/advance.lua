@@ -1,0 +1,36 @@
+-- Takes one step in filling a deep board, and returns its progress: nothing if
+-- the claim is lost, or if the board is now current. ARGV has what adopt takes,
+-- the arguments below, then the users whose entries the step replaces, and then
+-- the score and member of each entry.
+local name, claim, next_claim, kind, trail, total, user_count = unpack(ARGV, 8, 14)
+local first_user, first_added = 15, 15 + user_count
+
+-- Each step has a claim of its own, so none lands on a board that was dropped
+-- meanwhile, or that a failover has set back.
+local b = open(name)
+if not b.state or b.state.claim ~= claim then
+  return {}
+elseif kind == 'abandon' then
+  drop_board(b)
+  return {}
+end
+
+local users, members = { unpack(ARGV, first_user, first_added - 1) }, {}
+for i, tiebreak in ipairs(call_with('HMGET', b.users, users)) do
+  members[#members + 1] = tiebreak and tiebreak .. users[i] or nil
+end
+
+local whole = kind == 'complete'
+if kind == 'extend' or kind == 'complete' then
+  remove(b, members)
+  add(b, first_added, #ARGV, -math.huge)
+else
+  whole = replace(b, b.state.whole, members, first_added, #ARGV)
+end
+
+keep_alive()
+if kind == 'finish' and redis.call('HGET', HEAD, 'size') == ARGV[5] and adopt() then
+  save(b, { total = total })
+  return {}
+end
+return hand_out(b, trail, whole, next_claim)

@@ -1,0 +1,60 @@
+-- Returns the head and, if the deep board is cached, its total, how many it
+-- holds, and a run for each spot.
+--
+-- A spot is four arguments: the kind of its anchor, the anchor, and how many
+-- entries to list above it and from it on. A run is its length (-1 if the board
+-- does not reach so far), its position, the number of entries before its first
+-- tie, and then each member and score.
+local b, shared_bytes = open(ARGV[1]), tonumber(ARGV[2])
+
+local reply = head()
+if not DEEP or not current(b) then
+  return reply
+end
+local held, total = b.state.held, tonumber(b.state.total)
+
+-- count_above ranks a member that nobody has: Redis cannot count by score and
+-- member at once, so it is added for a moment.
+local function count_above(score, fence)
+  redis.call('ZADD', b.zset, score, fence)
+  local count = redis.call('ZREVRANK', b.zset, fence)
+  redis.call('ZREM', b.zset, fence)
+  return count
+end
+
+local function locate(kind, anchor)
+  if kind == 'user' then
+    local tiebreak = redis.call('HGET', b.users, anchor)
+    return tiebreak and redis.call('ZREVRANK', b.zset, tiebreak .. anchor)
+  elseif kind == 'after' then -- a tiebreak and a score
+    return count_above(string.sub(anchor, TIEBREAK_BYTES + 1), string.sub(anchor, 1, TIEBREAK_BYTES))
+  end
+  return tonumber(anchor)
+end
+
+local function put(length, position, before_tie, values)
+  local n = #reply
+  reply[n + 1], reply[n + 2], reply[n + 3] = tostring(length), tostring(position), tostring(before_tie)
+  for i = 1, #values do
+    reply[n + 3 + i] = values[i]
+  end
+end
+
+reply[#reply + 1], reply[#reply + 2] = b.state.total, tostring(held)
+for i = 3, #ARGV, 4 do
+  local anchor = locate(ARGV[i], ARGV[i + 1])
+  local stop = anchor and math.min(anchor + ARGV[i + 3], total) or total
+  if stop > held then
+    put(-1, 0, 0, {})
+  elseif not anchor or anchor >= total then
+    put(0, 0, 0, {})
+  else
+    local position = math.max(anchor - ARGV[i + 2], 0)
+    local values, before_tie = redis.call('ZRANGE', b.zset, position, stop - 1, 'REV', 'WITHSCORES'), position
+    if shared_bytes < TIEBREAK_BYTES and position > 0 then
+      before_tie = count_above(values[2], string.sub(values[1], 1, shared_bytes) .. string.rep('\255', TIEBREAK_BYTES - shared_bytes))
+    end
+    put(#values / 2, position, before_tie, values)
+  end
+end
+return reply

@@ -1,0 +1,128 @@
+package ranking
+
+import "slices"
+
+// A Spot names consecutive entries by one among them, the anchor. That is the
+// entry of UserID, or else the first after the key After, or else the one at Offset.
+type Spot struct {
+	UserID string
+	After  Key // the zero Key, which no entry has, stands for none
+	Offset int64
+
+	Above int // entries before the anchor
+	Limit int // entries from the anchor on
+}
+
+// lone reports whether the spot is one user's entry, which needs no listing.
+func (s Spot) lone() bool { return s.UserID != "" && s.Above == 0 && s.Limit == 1 }
+
+// A Run is the entries at a Spot, best first. A user with no entry has none.
+type Run struct {
+	Entries []Ranked
+	More    bool // the board goes on; says nothing after one user's lone entry
+}
+
+// Runs reads spots together, so that many readers can share the cost of a
+// question to the standing.
+func (t Ties) Runs(st Standing, spots []Spot) ([]Run, error) {
+	found, err := findAnchors(st, spots)
+	if err != nil {
+		return nil, err
+	}
+	positions, err := locate(st, spots, found)
+	if err != nil {
+		return nil, err
+	}
+	stretches := map[int]Stretch{}
+	for i, s := range spots {
+		if _, has := found[s.UserID]; (s.UserID == "" || has && !s.lone()) && positions[i] < st.Total() {
+			above := min(positions[i], int64(s.Above))
+			positions[i] -= above
+			stretches[i] = Stretch{Position: positions[i], Limit: int(above) + s.Limit}
+		}
+	}
+	lists := make([][]Entry, len(spots))
+	if err := askAll(st.List, stretches, lists); err != nil {
+		return nil, err
+	}
+
+	// Only the first of a list can tie with entries that are not listed.
+	ties, beforeTies := map[int]Key{}, slices.Clone(positions)
+	for i, s := range spots {
+		if e, has := found[s.UserID]; has && s.lone() {
+			lists[i], ties[i] = []Entry{e}, t.first(e.Key)
+		} else if t != Earliest && positions[i] > 0 && len(lists[i]) > 0 {
+			ties[i] = t.first(lists[i][0].Key)
+		}
+	}
+	if err := askAll(st.CountBefore, ties, beforeTies); err != nil {
+		return nil, err
+	}
+	runs := make([]Run, len(spots))
+	for i, list := range lists {
+		runs[i] = t.Run(list, positions[i], beforeTies[i], st.Total())
+	}
+	return runs, nil
+}
+
+// Run ranks consecutive entries, given the position of the first, the number of
+// entries before its tie, and the board's total.
+func (t Ties) Run(entries []Entry, position, beforeTie, total int64) Run {
+	ranked, rank := make([]Ranked, len(entries)), beforeTie+1
+	for i, e := range entries {
+		if i > 0 && t.first(e.Key) != t.first(entries[i-1].Key) {
+			rank = position + int64(i) + 1
+		}
+		ranked[i] = Ranked{Entry: e, Rank: rank}
+	}
+	return Run{Entries: ranked, More: len(entries) > 0 && position+int64(len(entries)) < total}
+}
+
+// findAnchors returns the entries of the users that spots name.
+func findAnchors(st Standing, spots []Spot) (map[string]Entry, error) {
+	var userIDs []string
+	for _, s := range spots {
+		if s.UserID != "" {
+			userIDs = append(userIDs, s.UserID)
+		}
+	}
+	if len(userIDs) == 0 {
+		return nil, nil
+	}
+	entries, err := st.Find(userIDs)
+	found := make(map[string]Entry, len(entries))
+	for _, e := range entries {
+		found[e.UserID] = e
+	}
+	return found, err
+}
+
+// locate returns the position of the anchor of each spot that must be listed.
+func locate(st Standing, spots []Spot, found map[string]Entry) ([]int64, error) {
+	positions, keys := make([]int64, len(spots)), map[int]Key{}
+	for i, s := range spots {
+		if e, has := found[s.UserID]; has && !s.lone() {
+			keys[i] = e.Key
+		} else if s.After != (Key{}) {
+			keys[i] = s.After.Next()
+		}
+		positions[i] = s.Offset
+	}
+	return positions, askAll(st.CountBefore, keys, positions)
+}
+
+// askAll asks questions in one call, and puts the answer to questions[i] in answers[i].
+func askAll[Q, A any](ask func([]Q) ([]A, error), questions map[int]Q, answers []A) error {
+	if len(questions) == 0 {
+		return nil
+	}
+	indexes, list := make([]int, 0, len(questions)), make([]Q, 0, len(questions))
+	for i, q := range questions {
+		indexes, list = append(indexes, i), append(list, q)
+	}
+	got, err := ask(list)
+	for j := range got {
+		answers[indexes[j]] = got[j]
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
+)
+
+// A cache that is not at the database's version is awaited so often, for so long each.
+const cacheTries, cachePause = 20, 10 * time.Millisecond
+
+var errCacheBehind = errors.New("the cache is at another version")
+
+func (a auditor) checkCache(ctx context.Context, boards []ranking.Board) error {
+	for _, b := range boards {
+		fault, err := a.cacheFault(ctx, b)
+		if err != nil && !a.Mend {
+			return fmt.Errorf("compare the cache: %w", err)
+		} else if err != nil { // dropping it mends that too
+			a.Report(fmt.Sprintf("board %s: the cache cannot be compared: %v", b, err))
+			break
+		} else if fault != "" {
+			a.Report(fmt.Sprintf("board %s: the cache %s", b, fault))
+		}
+	}
+	if !a.Mend {
+		return nil
+	}
+	if err := a.service.cache.Drop(ctx, a.ContestID); err != nil {
+		return fmt.Errorf("drop the cache: %w", err)
+	}
+	// A new version, so that no instance goes on serving its own copy.
+	return a.mend(ctx, func(*repository.Tx) error { return nil })
+}
+
+// cacheFault says how a cached board first differs from the stored one, or is "".
+// A cache that stays behind is no fault, as it is not served.
+func (a auditor) cacheFault(ctx context.Context, b ranking.Board) (fault string, err error) {
+	from := ranges.Everything.From
+	for tries := 0; fault == "" && from != ranges.Everything.To && tries < cacheTries && ctx.Err() == nil; {
+		// A deep board that has missed a commit is served again later, so it counts.
+		if err := a.service.deepen(ctx, boardID{a.ContestID, b}, false); err != nil {
+			return "", err
+		}
+		// Without the lock, writes might never let both stores be seen at one version.
+		err := a.service.readLocked(ctx, a.ContestID, func(snapshot *repository.Snapshot) error {
+			st, err := snapshot.Standing(b)
+			if err == nil && from == ranges.Everything.From {
+				fault, err = a.topFault(ctx, st)
+			}
+			if err == nil && fault == "" {
+				fault, from, err = a.depthFault(ctx, st, from)
+			}
+			return err
+		})
+		if errors.Is(err, errCacheBehind) {
+			tries++
+			time.Sleep(cachePause)
+		} else if tries = 0; err != nil {
+			return "", err
+		}
+	}
+	return fault, ctx.Err()
+}
+
+func (a auditor) topFault(ctx context.Context, st *repository.Standing) (string, error) {
+	c := st.Contest
+	head, cached, err := a.service.cache.Top(ctx, c.ID, st.Board)
+	if err != nil || cached == nil {
+		return "", err
+	}
+	if head.Contest.Version != c.Version {
+		return "", errCacheBehind
+	}
+	if names := c.Diff(head.Contest.Settings); len(names) > 0 {
+		return "has another " + strings.Join(names, ", "), nil
+	}
+	top, err := ranking.PrefixOf(st, len(cached.Entries))
+	return top.Fault(&c.Settings, cached), err
+}
+
+// depthFault looks up a chunk of a deep board's users in the cache, which tests
+// its hash and its ZSet at once. It returns the key to go on from.
+func (a auditor) depthFault(ctx context.Context, st *repository.Standing, from ranking.Key) (fault string, next ranking.Key, err error) {
+	c, end := st.Contest, ranges.Everything.To
+	if !a.service.cache.Deep(c) {
+		return "", end, nil
+	}
+	entries, err := st.ListFrom(from, a.service.cache.Depths.Chunk)
+	if err != nil || len(entries) == 0 {
+		return "", end, err
+	}
+	first, err := ranking.Earliest.Rank(st, entries[:1])
+	if err != nil {
+		return "", from, err
+	}
+	var spots []ranking.Spot
+	for _, e := range entries {
+		spots = append(spots, ranking.Spot{UserID: e.UserID, Limit: 1})
+	}
+	var r cache.Reading
+	if r, err = a.service.cache.Runs(ctx, c.ID, st.Board, ranking.Earliest, spots); err != nil {
+		return "", from, err
+	} else if r.Runs == nil || r.Contest.Version != c.Version {
+		return "", from, errCacheBehind
+	}
+	for i, run := range r.Runs {
+		want := ranking.Ranked{Entry: entries[i], Rank: first[0].Rank + int64(i)}
+		if want.Rank > r.Held {
+			return "", end, nil
+		}
+		if fault := want.Fault(&c.Settings, run); fault != "" {
+			return fault, end, nil
+		}
+	}
+	return "", entries[len(entries)-1].Next(), nil
+}

@@ -4,13 +4,13 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test chaos lint dist compare bench scale load upkeep watchers
+.PHONY: help build run test test-matrix chaos lint dist compare bench scale load upkeep watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/leaderboard
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/leaderboard
@@ -20,6 +20,9 @@ run: build ## Serve on a private MySQL and Redis (ARGS="--demo")
 
 test: ## Run every test, installing MySQL and Redis if they are missing
 	@scripts/test.sh
+
+test-matrix: ## Run the API suite on MariaDB, Redis Cluster, Sentinel and Vitess (ENGINES)
+	@scripts/matrix.sh
 
 chaos: ## Check the promises under faults, and that planted bugs are caught (SEED, FAULTS, WRITES, PARTS)
 	@scripts/chaos.sh

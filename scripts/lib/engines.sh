@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# Installs the engines of the test matrix under .local/, where they hide none of
+# the user's programs. Sourced after tools.sh and servers.sh.
+
+engines_dir=$PWD/.local/engines
+vitess_version=v0.24.4
+
+# use_debian_servers puts MariaDB 10.11 and Redis 7.0 first on PATH. They are
+# Debian 12's packages, unpacked and not installed.
+use_debian_servers() {
+	local root=$engines_dir/debian package
+	if [[ ! -d $root ]]; then
+		have apt-get || die "this engine needs Debian 12; elsewhere, put MariaDB's mysqld on PATH and run 'make test'"
+		rm -rf "$root.new"
+		mkdir -p "$root.new"
+		(cd "$root.new" && apt-get download -qq mariadb-server mariadb-server-core mariadb-client-core \
+			redis-server redis-tools libaio1 libatomic1 libjemalloc2 liblzf1 libnuma1 liburing2) ||
+			die "the packages could not be downloaded; run 'sudo apt-get update' first"
+		for package in "$root.new"/*.deb; do dpkg-deb --extract "$package" "$root.new"; done
+		mv "$root.new" "$root"
+	fi
+	export PATH=$root/usr/sbin:$root/usr/bin:$PATH LD_LIBRARY_PATH=$root/usr/lib/$(uname -m)-linux-gnu
+	[[ $(mysqld --no-defaults --version) == *' 10.11.'*MariaDB* && $(redis-server --version) == *v=7.0.* ]] ||
+		die "this system's packages are not MariaDB 10.11 and Redis 7.0"
+}
+
+# build_vitess builds in a module of its own, to keep Vitess out of go.mod.
+build_vitess() (
+	say "Building Vitess $vitess_version, which takes some minutes"
+	rm -rf "$1.new"
+	mkdir -p "$1.new"
+	cd "$1.new" || exit
+	go mod init vitess
+	go get -tool "vitess.io/vitess/go/cmd/"{vttestserver,vtcombo,mysqlctl}"@$vitess_version"
+	CGO_ENABLED=0 GOBIN=$PWD/bin go install tool
+	cp -R "$(go list -m -f '{{.Dir}}' vitess.io/vitess)/config" .
+	chmod -R u+w config
+	mv "$1.new" "$1"
+)
+
+# start_vitess serves the keyspaces k1 to k4 on loopback, each with two shards
+# and our VSchema, and exports LEADERBOARD_TEST_VITESS. A transaction that
+# touches both shards fails.
+start_vitess() {
+	local root=$engines_dir/vitess-$vitess_version dir=$scratch_dir/vitess keyspace port as_user=(env)
+	[[ -d $root ]] || build_vitess "$root"
+	for keyspace in k1 k2 k3 k4; do
+		mkdir -p "$dir/schema/$keyspace"
+		cp migrations/vschema.json "$dir/schema/$keyspace"
+	done
+	printf '[mysqld]\nbind-address = 127.0.0.1\nloose-mysqlx = OFF\n' >"$dir/loopback.cnf"
+	if ((EUID == 0)); then # Vitess refuses to run as root.
+		chmod a+x "$scratch_dir"
+		chown -R nobody "$dir"
+		as_user=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups env)
+	fi
+	port=$(bin/freeport)
+	say "Starting Vitess on 127.0.0.1:$((port + 3))"
+	start "$scratch_dir/vitess.log" "${as_user[@]}" HOME="$dir" VTROOT="$root" VTDATAROOT="$dir" PATH="$root/bin:$PATH" \
+		VT_MYSQL_ROOT="$(dirname "$(dirname "$(command -v mysqld)")")" \
+		vttestserver --port "$port" --keyspaces k1,k2,k3,k4 --num-shards 2,2,2,2 --replica-count 1 --rdonly-count 0 \
+		--schema-dir "$dir/schema" --transaction-mode SINGLE --extra-my-cnf "$dir/loopback.cnf" \
+		--mysql-bind-host 127.0.0.1 --vtcombo-bind-host 127.0.0.1 --grpc-bind-address 127.0.0.1
+	await "$scratch_dir/vitess.log" grep -q 'Local cluster started' "$scratch_dir/vitess.log"
+	export LEADERBOARD_TEST_VITESS=127.0.0.1:$((port + 3))
+}

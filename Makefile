@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-matrix chaos lint dist compare bench scale load upkeep watchers
+.PHONY: help build run test test-matrix chaos lint dist compare bench scale load upkeep depth drills watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -47,6 +47,12 @@ load: build ## Hold a steady mix of reads and writes (WRITE_RATE, READ_RATE, RAN
 
 upkeep: build ## Measure how long writes wait while boards are built (USERS)
 	@scripts/upkeep.sh
+
+depth: build ## Cache a whole board, and watch Redis while it fills, expires and is dropped (USERS)
+	@scripts/depth.sh
+
+drills: build ## Alter, restore, hang, overload and soak, and measure how the service holds up (USERS, OPS)
+	@scripts/drills.sh
 
 watchers: build ## Measure how fast a change reaches many open streams, and what they cost (WATCHERS, DURATION, WRITE_RATE)
 	@scripts/watchers.sh

@@ -89,7 +89,7 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 			}
 		},
 	})
-	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 500}, client: client, breaker: breaker}, nil
+	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250}, client: client, breaker: breaker}, nil
 }
 
 // Ping reports whether Redis answers.

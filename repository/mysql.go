@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/database"
 	"github.com/pressly/goose/v3/lock"
 	gormmysql "gorm.io/driver/mysql"
 	"gorm.io/gorm"
@@ -106,9 +107,25 @@ func (d mysqlDialect) migrate(ctx context.Context) ([]*goose.MigrationResult, er
 	if err != nil {
 		return nil, err
 	}
+	store, err := database.NewStore(database.DialectMySQL, goose.DefaultTablename)
+	if err != nil {
+		return nil, err
+	}
 	pool := sql.OpenDB(d.migrator)
 	defer pool.Close()
-	return migrateUp(ctx, goose.DialectMySQL, pool, "mysql", goose.WithLocker(locker))
+	return migrateUp(ctx, goose.DialectCustom, pool, "mysql", goose.WithLocker(locker), goose.WithStore(versionStore{store}))
+}
+
+// A versionStore finds goose's table in a way that works through Vitess too,
+// where information_schema knows the shards' databases and not the keyspace.
+type versionStore struct{ database.Store }
+
+func (s versionStore) TableExists(ctx context.Context, db database.DBTxConn) (bool, error) {
+	err := db.QueryRowContext(ctx, "SHOW TABLES LIKE '"+s.Tablename()+"'").Scan(new(string))
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func migrateUp(ctx context.Context, d goose.Dialect, pool *sql.DB, folder string, options ...goose.ProviderOption) ([]*goose.MigrationResult, error) {

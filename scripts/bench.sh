@@ -8,11 +8,12 @@ source scripts/lib/servers.sh
 source scripts/lib/measure.sh
 source scripts/lib/wrk.sh
 source scripts/lib/ranks.sh
+source scripts/lib/writer.sh
 
-: "${DURATION:=10s}" "${RUNS:=3}" "${WRITE_CONNECTIONS:=64}"
+: "${DURATION:=10s}" "${RUNS:=3}" "${WRITE_CONNECTIONS:=64}" "${WRITE_RATE:=1000}"
 
 # write-periods runs only when named, because it doubles the seeding.
-: "${OPS:=scan,index,miss,zset,cache,rank-count,rank,around,page,write-unbatched,write,write-512}"
+: "${OPS:=scan,index,miss,zset,cache,rank-count,rank,around,page,rank-all,around-all,cache-busy,write-unbatched,write,write-512}"
 
 periods_contest=$contest-periods
 top_path=/contests/$contest/leaderboard
@@ -21,9 +22,11 @@ scores_path=/contests/$contest/scores
 # measure OPERATION runs one operation once. A new one needs a line here and a
 # place in the call of select_operations.
 measure() {
+	if [[ $1 == *-all ]]; then use_cache_size '"all"'; else use_cache_size 50; fi
 	case $1 in
 	scan | index | miss | zset | cache) read_top "$1" "$service_url$top_path?source=$1" ;;
-	rank | rank-count | around | page) read_anywhere "$1" ;;
+	rank | rank-count | around | page | rank-all | around-all) read_anywhere "$1" ;;
+	cache-busy) read_top_under_writes ;;
 	write) drive "$1" write "$WRITE_CONNECTIONS" "$service_url$scores_path" ;;
 	write-512) drive "$1" write 512 "$service_url$scores_path" ;;
 	write-periods) drive "$1" write "$WRITE_CONNECTIONS" "$service_url/contests/$periods_contest/scores" ;;
@@ -49,6 +52,32 @@ read_top() {
 	drive "$1" read "$READ_CONNECTIONS" "$2"
 }
 
+# use_cache_size SIZE returns when the cache of that size answers.
+use_cache_size() {
+	local url=$service_url/contests/$contest path=leaderboard deadline=$((SECONDS + 3600))
+	call PATCH '' "{\"cache_size\":$1}" >/dev/null
+	[[ $1 == 50 ]] || path=leaderboard/u1
+	until fetch "$url/$path" --include | grep -i '^x-cache: hit' >/dev/null; do
+		((SECONDS < deadline)) || die "the cache was not filled within an hour"
+		sleep 0.5
+	done
+}
+
+# read_top_under_writes notes the rate that the writes reached, which on a small
+# machine may be less than was asked.
+read_top_under_writes() {
+	local seconds=$((${DURATION%s} + 2)) writer
+	start "$out/busy.log" env OPERATION=write RATE="$WRITE_RATE" RUN_SECONDS=$seconds RUN_ID="$(date +%s)-$RANDOM" USERS="$USERS" P99_MS=0 \
+		wrk --threads 1 --connections $((WRITE_RATE / 2 + 1)) --duration $((seconds + 2)) --timeout 60s \
+		--script scripts/wrk/paced.lua "$service_url$scores_path"
+	writer=$started
+	sleep 1
+	drive cache-busy read "$READ_CONNECTIONS" "$service_url$top_path"
+	wait "$writer" || true
+	stop "$writer"
+	sed -n 's/^write /- Writes beside `cache-busy`: /p' "$out/busy.log" | tr -s ' ' >>"$out/notes.md"
+}
+
 # seed_periods sets the periods first, so that the seed fills their boards too.
 seed_periods() {
 	fetch "$service_url/contests/$periods_contest" --request PUT --header "Authorization: Bearer $API_KEY" \
@@ -56,8 +85,9 @@ seed_periods() {
 	seed "$periods_contest" "$USERS"
 }
 
+[[ $DURATION =~ ^[0-9]+s?$ ]] || die "DURATION must be in seconds, such as 10s"
 # Writes come last, so that all the reads of one run see the same board.
-select_operations floor scan index miss zset cache rank-count rank around page write-unbatched write write-512 write-periods
+select_operations floor scan index miss zset cache rank-count rank around page rank-all around-all cache-busy write-unbatched write write-512 write-periods
 need wrk
 prepare bench
 seed "$contest" "$USERS"
@@ -75,13 +105,15 @@ for ((run = 1; run <= RUNS; run++)); do
 	measure_floor # Selected or not: every share needs it.
 	for operation in $operations; do measure "$operation"; done
 done
+use_cache_size 50
 
 {
 	bin/report -title "Throughput at $users users, with wrk" -chart "$out/chart.svg" \
-		-ratios index/scan,zset/index,cache/index,rank/rank-count,write/write-unbatched,write-periods/write \
+		-ratios index/scan,zset/index,cache/index,cache-busy/cache,rank/rank-count,write/write-unbatched,write-periods/write \
 		<"$out/samples.jsonl"
 	describe_setting
 	echo "- wrk with $THREADS thread(s), $DURATION a run"
+	! selected cache-busy || cat "$out/notes.md"
 } >"$out/report.md"
 cat "$out/report.md"
 say "The report is $out/report.md"

@@ -32,15 +32,6 @@ time_rank() {
 		-duration "$DURATION" -requests "$MIN_REQUESTS" >>"$out/samples.jsonl"
 }
 
-# peak_rss PID prints megabytes.
-peak_rss() {
-	if [[ -r /proc/$1/status ]]; then
-		awk '/^VmHWM:/ { printf "%.1f", $2 * 1024 / 1e6 }' "/proc/$1/status"
-	else
-		echo unknown
-	fi
-}
-
 redis_bytes() {
 	local keys key bytes=0
 	fetch "$base_url/contests/$contest/leaderboard" >/dev/null

@@ -15,8 +15,8 @@ export K6_NO_USAGE_REPORT=true
 # A key or a demo meant for the user's own instance would spoil the run.
 unset LEADERBOARD_API_KEY LEADERBOARD_DEMO
 
-# prepare NAME starts MySQL and Redis on the folder dir, and sets out to an
-# empty folder for the results.
+# prepare NAME starts MySQL and Redis on the folder dir, and sets mysql_port,
+# redis_pid, and out to an empty folder for the results.
 prepare() {
 	need mysqld redis-server curl
 	go build -o bin/ ./scripts/...
@@ -32,8 +32,10 @@ prepare() {
 	rm -rf "$out"
 	mkdir -p "$out"
 
-	start_mysql "$dir" "$(bin/freeport)"
+	mysql_port=$(bin/freeport)
+	start_mysql "$dir" "$mysql_port"
 	start_redis "$dir" "$(bin/freeport)"
+	redis_pid=$started
 	export LEADERBOARD_DATA_DIR=$dir/service
 }
 
@@ -46,7 +48,7 @@ seed() {
 		return
 	fi
 	say "Seeding $2 users in contest $1"
-	bin/leaderboard seed --contest "$1" --users "$2"
+	bin/leaderboard seed --contest "$1" --users "$2" >&2
 	touch "$dir/seeded-$1"
 }
 
@@ -93,6 +95,20 @@ select_operations() {
 }
 
 selected() { [[ $operations == *" $1 "* ]]; }
+
+# RANDOM alone has only 15 bits.
+random_below() { echo $(((RANDOM << 15 | RANDOM) % $1)); }
+
+now_ms() { echo $((${EPOCHREALTIME/[.,]/} / 1000)); }
+
+# peak_rss PID prints megabytes.
+peak_rss() {
+	if [[ -r /proc/$1/status ]]; then
+		awk '/^VmHWM:/ { printf "%.1f", $2 * 1024 / 1e6 }' "/proc/$1/status"
+	else
+		echo unknown
+	fi
+}
 
 # board_size prints the number of users that the service reports.
 board_size() {

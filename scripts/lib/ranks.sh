@@ -6,7 +6,7 @@ page_size=50
 each_side=4
 
 # read_anywhere OPERATION checks one reply, as wrk does not look at bodies, and
-# then measures rank, rank-count, around or page.
+# then measures a page, a rank or a rank with neighbours.
 read_anywhere() {
 	local board=$base_url/contests/$contest/leaderboard query
 	if [[ $1 == page ]]; then
@@ -16,9 +16,9 @@ read_anywhere() {
 		return
 	fi
 	case $1 in
-	rank) query= ;;
+	rank | rank-all) query= ;;
 	rank-count) query='?source=count' ;;
-	around) query="?around=$each_side" ;;
+	around | around-all) query="?around=$each_side" ;;
 	esac
 	check_rank "$board" "$query"
 	drive "$1" random "$READ_CONNECTIONS" "$board/u{1..$USERS}$query"
@@ -52,6 +52,3 @@ check_rank() {
 has_ranks() {
 	[[ $(grep -o '"rank":[0-9]*' <<<"$1" | cut -d : -f 2) == "$(seq -f %.0f "$2" "$3")" ]]
 }
-
-# RANDOM alone has only 15 bits.
-random_below() { echo $(((RANDOM << 15 | RANDOM) % $1)); }

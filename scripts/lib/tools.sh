@@ -30,6 +30,7 @@ install_from_conda() {
 	local package conda action=create
 	case $1 in
 	mysqld) package=mysql-server=8.4 ;;
+	mysql | mysqldump) package=mysql-client=8.4 ;;
 	golangci-lint) package=golangci-lint=2.12 ;;
 	redis-server | k6 | docker-compose) package=$1 ;;
 	*) return 1 ;;

@@ -11,10 +11,10 @@ function sample.record(summary, latency, wrong)
 
   local file = assert(io.open(os.getenv("SAMPLES"), "a"))
   file:write(string.format(
-    '{"operation":"%s","users":%d,"connections":%d,"requests":%d,"seconds":%f,"errors":%d,"p50_ms":%f,"p95_ms":%f,"p99_ms":%f}\n',
+    '{"operation":"%s","users":%d,"connections":%d,"requests":%d,"seconds":%f,"errors":%d,"p50_ms":%f,"p95_ms":%f,"p99_ms":%f,"max_ms":%f}\n',
     os.getenv("OPERATION"), os.getenv("USERS"), os.getenv("CONNECTIONS"),
     summary.requests, summary.duration / 1e6, errors,
-    latency:percentile(50) / 1e3, latency:percentile(95) / 1e3, latency:percentile(99) / 1e3))
+    latency:percentile(50) / 1e3, latency:percentile(95) / 1e3, latency:percentile(99) / 1e3, latency.max / 1e3))
   file:close()
 
   if errors > 0 or summary.requests == 0 then

@@ -147,9 +147,7 @@ func TestAProfileReachesTheCachedBoardOfAnotherInstance(t *testing.T) {
 	s.create(`{}`)
 	s.score("A", 1)
 	waitFor := func(nickname string) {
-		for deadline := time.Now().Add(patience); s.instance(1).Get(board).Board().Entries[0].Nickname != nickname; time.Sleep(poll) {
-			require.True(t, time.Now().Before(deadline), "the nickname never became %q", nickname)
-		}
+		await(t, "the nickname "+nickname, func() bool { return s.instance(1).Get(board).Board().Entries[0].Nickname == nickname })
 	}
 	waitFor("")
 	s.Put("/users/A", `{"nickname":"Ann"}`).Expect(http.StatusNoContent)

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -82,7 +81,5 @@ func TestWatchersWhoDoNotReadHoldNobodyUpAndAllAreForgotten(t *testing.T) {
 	for _, w := range watchers {
 		require.NoError(t, w.Close())
 	}
-	for deadline := time.Now().Add(patience); !strings.Contains(s.Get("/metrics").Body, "leaderboard_stream_watchers 0\n"); time.Sleep(poll) {
-		require.True(t, time.Now().Before(deadline), "watchers who left are still counted")
-	}
+	await(t, "the watchers to be forgotten", func() bool { return strings.Contains(s.Get("/metrics").Body, "leaderboard_stream_watchers 0\n") })
 }

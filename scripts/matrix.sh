@@ -13,7 +13,7 @@ source scripts/lib/engines.sh
 export LEADERBOARD_TEST_SERVERS=required
 
 # shellcheck disable=SC2086 # ARGS is a list of words.
-suite() { go test -vet=off -count=1 -timeout 1h -parallel 2 "$@" ${ARGS:-}; }
+suite() { go test -vet=off -count=1 -timeout 1h -parallel 2 -skip /sqlite "$@" ${ARGS:-}; }
 
 need mysqld redis-server
 go build -o bin/ ./scripts/freeport

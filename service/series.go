@@ -144,12 +144,12 @@ func (f *follower) pass(ctx context.Context, s *stretch, budget *int) error {
 	if size <= 0 {
 		return nil
 	}
-	filter := repository.EventFilter{After: s.After, Through: s.After + size, Limit: int(size)}
-	s.After, *budget = filter.Through, *budget-int(size)
+	after := s.After
+	s.After, *budget = after+size, *budget-int(size)
 	err := f.read(ctx, s.ContestID, readTimeout, func(snapshot *repository.Snapshot) error {
-		events, err := snapshot.Events(filter)
-		for _, e := range events {
-			f.users[e.UserID] = true
+		userIDs, err := snapshot.UsersOf(after, s.After)
+		for _, id := range userIDs {
+			f.users[id] = true
 		}
 		return err
 	})

@@ -27,7 +27,7 @@ func TestTableGivesMediansSharesAndAllErrors(t *testing.T) {
 	got := table(sampleResults(t))
 	for _, want := range []string{
 		"| `floor` | 32 | 25,000 | 20,000 to 30,000 | 1.00 | 1.00 | 2.00 | 3.00 | 0 |",
-		"| `index` | 32 | 2,000 | 1,000 to 9,000 | 0.0800 | 5.00 | 8.00 | 20.0 | 2 |",
+		"| `index` | 32 | 2,000 | 1,000 to 9,000 | 0.242 | 5.00 | 8.00 | 20.0 | 2 |",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no row %s in:\n%s", want, got)

@@ -64,8 +64,20 @@ func (r result) latency() float64 {
 	return r.median(func(s sample) float64 { return s.P50Millis })
 }
 
-func (r result) median(figure func(sample) float64) float64 {
-	values := r.sorted(figure)
+// shareOf compares each run with the other's of the same round, since a noisy
+// machine changes speed between rounds, and returns the median.
+func (r result) shareOf(other result) float64 {
+	shares := make([]float64, min(len(r.samples), len(other.samples)))
+	for i := range shares {
+		shares[i] = r.samples[i].rate() / other.samples[i].rate()
+	}
+	slices.Sort(shares)
+	return middle(shares)
+}
+
+func (r result) median(figure func(sample) float64) float64 { return middle(r.sorted(figure)) }
+
+func middle(values []float64) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 

@@ -9,8 +9,9 @@
 //	    deep                     whether that size is above [Depths.Shallow]
 //	    checked                  when the database last confirmed it, in Redis's ms
 //	    lease                    present instead of the version, while a reader fills
-//	    board:NAME               JSON: how many members the board has held, and either
-//	                             its total, if it shows the version, or its [Progress]
+//	    board:NAME               JSON: how many members the board has held, when it
+//	                             was read, and either its total, if it shows the
+//	                             version, or its [Progress]
 //	leaderboard:{ID}:board:NAME  ZSet: score, and tiebreak + user id as the member
 //	leaderboard:{ID}:users:NAME  hash from user id to tiebreak; only of a deep board
 //

@@ -40,7 +40,7 @@ const (
 	Complete StepKind = "complete" // the same, to the end of the board
 	Follow   StepKind = "follow"   // those of the users of some events
 	Finish   StepKind = "finish"   // the same, to the end of the log
-	Abandon  StepKind = "abandon"  // none: the log does not lead on from Progress.Mark
+	Abandon  StepKind = "abandon"  // none: the board is to be dropped
 )
 
 // A Step is what one snapshot adds to a deep board.

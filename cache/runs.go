@@ -12,6 +12,7 @@ var runsScript = script("runs")
 // A Reading is what a deep board held at one moment.
 type Reading struct {
 	Head
+	Filling     bool // the board is there, but not yet at the head's version
 	Total, Held int64
 	// Runs has one for each spot, with nil for those that the board does not
 	// reach. It is nil itself if the board is not cached.
@@ -38,7 +39,8 @@ func (c *Cache) Runs(ctx context.Context, contestID string, b ranking.Board, tie
 		return Reading{}, err
 	}
 	var r Reading
-	if r.Head, err = c.parseHead(contestID, reply); err != nil || len(reply) == headFields {
+	if r.Head, err = c.parseHead(contestID, reply); err != nil || len(reply) <= headFields+1 {
+		r.Filling = len(reply) > headFields
 		return r, err
 	}
 	r.Total, r.Held, reply = integer(reply[headFields]), integer(reply[headFields+1]), reply[headFields+2:]

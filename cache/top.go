@@ -53,7 +53,7 @@ func (c *Cache) Apply(ctx context.Context, commit ranking.Commit) error {
 		entries += len(change.Removed) + len(change.Added)
 	}
 	if entries > maxApplyEntries {
-		from, commit.Boards = "no version", nil
+		from, commit.Boards = versionText(ranking.Version{}), nil // which no contest has
 	}
 	args = append(append(make([]string, 0, 16+2*min(entries, maxApplyEntries)), from), args...)
 	for _, change := range commit.Boards {

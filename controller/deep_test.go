@@ -3,10 +3,13 @@ package controller_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -115,6 +118,11 @@ func TestADeepCacheCatchesUpFromTheLog(t *testing.T) {
 func TestADeepCacheStartsOverWhereTheLogCannotLeadIt(t *testing.T) {
 	for name, fault := range map[string]func(*site){
 		"a missed erasure": func(s *site) { s.start("").Delete("/users/u9?erase=true").Expect(http.StatusNoContent) },
+		"a removal whose user was then erased": func(s *site) {
+			cutOff := s.start("")
+			cutOff.Delete(board + "/u9").Expect(http.StatusNoContent)
+			cutOff.Delete("/users/u9?erase=true").Expect(http.StatusNoContent)
+		},
 		"a restore, and as many events again": func(s *site) {
 			restore := s.backUp()
 			s.score("lost", 9)
@@ -166,6 +174,29 @@ func TestADeepCacheOutlivesItsHeadOnlyUntilItIsUnlinked(t *testing.T) {
 	require.True(t, r.Expire(ctx, headKey, 0).Val())
 	require.NoError(t, s.instance(0).cache.DropOrphans(ctx, ""))
 	require.Empty(t, s.redis.keys(t))
+}
+
+func TestADeepBoardThatNobodyReadsIsDropped(t *testing.T) {
+	s := filledSite(t)
+	ctx, r := t.Context(), s.redis.client
+	s.expectCached(board + "?division=none&limit=1")
+	for _, field := range []string{"board:live||", "board:live||none"} {
+		old := regexp.MustCompile(`"read":"\d+"`).ReplaceAllString(r.HGet(ctx, headKey, field).Val(), `"read":"1"`)
+		require.NoError(t, r.HSet(ctx, headKey, field, old).Err())
+	}
+	s.expectCached(board + "/u9")
+	require.True(t, r.Expire(ctx, headKey, time.Minute).Val())
+	require.Equal(t, "hit", s.Get(board+"/u9?fresh=true").Header.Get("X-Cache"))
+	require.False(t, r.HExists(ctx, headKey, "board:live||none").Val())
+}
+
+func TestVerifyFindsAUserTooManyInADeepCache(t *testing.T) {
+	s := filledSite(t)
+	ctx, r, tiebreak := t.Context(), s.redis.client, strings.Repeat("x", 24)
+	r.ZAdd(ctx, zsetKey, redis.Z{Score: -5, Member: tiebreak + "ghost"})
+	r.HSet(ctx, usersKey, "ghost", tiebreak)
+	r.HSet(ctx, headKey, "board:live||", strings.Replace(r.HGet(ctx, headKey, "board:live||").Val(), `"held":20`, `"held":21`, 1))
+	require.Contains(t, s.audit(false), "the cache has 21 entries, and the database 20")
 }
 
 func TestADeepCacheFillsBesideWritesThatNeverPause(t *testing.T) {

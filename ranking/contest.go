@@ -23,8 +23,8 @@ type Mark struct {
 	// Tip is the nonce of that event's commit. After a restore from backup another
 	// event takes the same seq, but not the same nonce.
 	Tip int64
-	// Amended is the nonce of the last commit that changed entries with no event
-	// to show for it, as an erasure does. The log leads past no such commit.
+	// Amended is the nonce of the last commit that erased events, or changed
+	// entries with no event to show for it. The log leads past no such commit.
 	Amended int64
 }
 

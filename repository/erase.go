@@ -18,6 +18,10 @@ func (tx *Tx) Erase(userID string) error {
 	if err := tx.Revise([]ranking.Revision{{Old: rs[userID], New: &ranking.Record{UserID: userID}}}); err != nil {
 		return err
 	}
+	// Even if no entry is left to change: a stub no longer says whose removal it was.
+	if len(rs[userID].Log) > 0 {
+		tx.Contest.Amended = tx.next.Nonce
+	}
 	return stubEvents(tx.sql, tx.db, tx.Contest.ID, userID)
 }
 

@@ -52,17 +52,6 @@ read_top() {
 	drive "$1" read "$READ_CONNECTIONS" "$2"
 }
 
-# use_cache_size SIZE returns when the cache of that size answers.
-use_cache_size() {
-	local url=$service_url/contests/$contest path=leaderboard deadline=$((SECONDS + 3600))
-	call PATCH '' "{\"cache_size\":$1}" >/dev/null
-	[[ $1 == 50 ]] || path=leaderboard/u1
-	until fetch "$url/$path" --include | grep -i '^x-cache: hit' >/dev/null; do
-		((SECONDS < deadline)) || die "the cache was not filled within an hour"
-		sleep 0.5
-	done
-}
-
 # read_top_under_writes notes the rate that the writes reached, which on a small
 # machine may be less than was asked.
 read_top_under_writes() {
@@ -96,7 +85,7 @@ if selected write-unbatched; then
 	unbatched_url=$base_url
 fi
 start_service service
-service_url=$base_url
+service_url=$base_url url=$base_url/contests/$contest
 users=$(board_size)
 if selected write-periods; then seed_periods; fi
 

@@ -15,16 +15,19 @@ redis() { redis-cli -u "$LEADERBOARD_REDIS" "$@"; }
 redis_info() { redis info memory | sed -n "s/^$1:\([0-9]*\).*/\1/p"; }
 
 # compare gives a random user a point and wants the same rank with and without
-# the cache. It passes if the cache answered.
+# the cache. It counts the answers, and those that were hits.
 compare() {
-	local user stored
+	local user stored cached
 	user=u$(($(random_below "$USERS") + 1))
 	call POST /scores "{\"user_id\":\"$user\",\"score\":1}" >/dev/null
-	stored=$(fetch "$url/leaderboard/$user?around=4&source=ranges")
-	[[ $(fetch "$url/leaderboard/$user?around=4" --dump-header "$scratch_dir/headers") == "$stored" ]] || die "the rank of $user is not exact"
+	stored=$(fetch "$url/leaderboard/$user?around=4&source=ranges") || exit
+	cached=$(fetch "$url/leaderboard/$user?around=4" --dump-header "$scratch_dir/headers") || exit
+	[[ $cached == "$stored" ]] || die "the rank of $user is not exact"
 	compared=$((compared + 1))
-	grep -qi '^x-cache: hit' "$scratch_dir/headers"
+	if grep -qi '^x-cache: hit' "$scratch_dir/headers"; then hits=$((hits + 1)); fi
 }
+
+is_serving() { compare && ((hits >= 20)); }
 
 is_freed() { (($(redis_info used_memory) < empty + 10000000 && $(redis_info lazyfree_pending_objects) == 0)); }
 
@@ -38,8 +41,7 @@ patiently() {
 
 fill() {
 	call PATCH '' '{"cache_size":"all"}' >/dev/null
-	patiently compare
-	for _ in {1..50}; do compare || true; done
+	patiently is_serving
 	bytes=$((($(redis_info used_memory) - empty) / USERS))
 }
 
@@ -55,13 +57,13 @@ expire() {
 
 drop() {
 	call PATCH '' '{"cache_size":50}' >/dev/null
-	for _ in {1..50}; do compare || true; done
+	for _ in {1..50}; do compare; done
 	patiently is_freed
 }
 
 # phase NAME prints a row. The latency monitor also sees what is no command, such as an expiry.
 phase() {
-	local began=$SECONDS compared=0 longest
+	local began=$SECONDS compared=0 hits=0 longest
 	say "$1"
 	redis slowlog reset >/dev/null
 	redis latency reset >/dev/null

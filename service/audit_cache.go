@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
@@ -46,7 +45,7 @@ func (a auditor) cacheFault(ctx context.Context, b ranking.Board) (fault string,
 	from := ranges.Everything.From
 	for tries := 0; fault == "" && from != ranges.Everything.To && tries < cacheTries && ctx.Err() == nil; {
 		// A deep board that has missed a commit is served again later, so it counts.
-		if err := a.service.deepen(ctx, boardID{a.ContestID, b}, false); err != nil {
+		if err := a.service.deepen(ctx, boardID{a.ContestID, b}, false); err != nil && !errors.Is(err, errFillBroken) {
 			return "", err
 		}
 		// Without the lock, writes might never let both stores be seen at one version.
@@ -105,11 +104,17 @@ func (a auditor) depthFault(ctx context.Context, st *repository.Standing, from r
 	for _, e := range entries {
 		spots = append(spots, ranking.Spot{UserID: e.UserID, Limit: 1})
 	}
-	var r cache.Reading
-	if r, err = a.service.cache.Runs(ctx, c.ID, st.Board, ranking.Earliest, spots); err != nil {
+	r, err := a.service.cache.Runs(ctx, c.ID, st.Board, ranking.Earliest, spots)
+	if err != nil {
 		return "", from, err
-	} else if r.Runs == nil || r.Contest.Version != c.Version {
+	}
+	switch {
+	case r.Runs == nil && !r.Filling:
+		return "", end, nil
+	case r.Filling || r.Contest.Version != c.Version:
 		return "", from, errCacheBehind
+	case r.Held > st.Total():
+		return fmt.Sprintf("has %d entries, and the database %d", r.Held, st.Total()), end, nil
 	}
 	for i, run := range r.Runs {
 		want := ranking.Ranked{Entry: entries[i], Rank: first[0].Rank + int64(i)}

@@ -1,7 +1,9 @@
 package service
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -17,9 +19,11 @@ const (
 	// maxFills is how many deep boards an instance fills at once.
 	maxFills = 4
 	// fillPause spaces the tries to claim a board, since any read may cause one.
-	fillPause = 20 * time.Millisecond
-	// maxLockedSteps bounds how often one fill holds up its contest's writes.
-	maxLockedSteps = 20
+	// brokenFillPause follows a fill that failed, as all will if Redis is too small.
+	fillPause, brokenFillPause = 20 * time.Millisecond, time.Second
+	// A fill holds up its contest's writes at most maxLocks times, each for at
+	// most maxLockedSteps.
+	maxLocks, maxLockedSteps = 5, 20
 	// orphansEvery is how soon the keys of an expired deep board are freed.
 	orphansEvery = 10 * time.Minute
 )
@@ -71,48 +75,80 @@ func (f *fills) close() {
 	f.running.Wait()
 }
 
+var errFillBroken = errors.New("a board was evicted, dropped or refused while it was filled")
+
 // deepenSoon is called by a read that found a deep board missing or behind.
 func (s *Service) deepenSoon(id boardID) {
-	s.fills.start(id, func(ctx context.Context) { s.cacheFailed(s.deepen(ctx, id, true)) })
+	s.fills.start(id, func(ctx context.Context) {
+		if err := s.deepen(ctx, id, true); errors.Is(err, errFillBroken) {
+			s.log.Warn("filling the cache failed; if that goes on, Redis may be too small for cache_size", "contest_id", id.contestID, "error", err)
+			select {
+			case <-ctx.Done():
+			case <-time.After(brokenFillPause):
+			}
+		} else {
+			s.cacheFailed(err)
+		}
+	})
 }
 
 // deepen makes a deep board current, while the database answers for it.
 //
 // It copies the board in chunks, each from a snapshot of its own, and then the
 // entries of the users who have had events since the first. A board that has
-// missed a commit needs only that second part. If writes keep overtaking the
-// last step, it is taken under the contest's lock.
+// missed a commit needs only that second part. If a write overtakes the last
+// step, the rest is done under the contest's lock.
 func (s *Service) deepen(ctx context.Context, id boardID, begin bool) error {
 	p, err := s.cache.Claim(ctx, id.contestID, id.board, begin)
-	for overtaken := 0; p != nil && err == nil && overtaken <= maxLockedSteps && ctx.Err() == nil; {
-		var step cache.Step
-		advance := func(snapshot *repository.Snapshot, t cache.Ticket) (err error) {
-			if step, err = s.nextStep(snapshot, id.board, p, overtaken > 0); err == nil {
-				p, err = s.cache.Advance(ctx, p, t, step)
-			}
-			return err
-		}
-		if overtaken == 0 {
-			err = s.read(ctx, id.contestID, readTimeout, func(snapshot *repository.Snapshot) error { return advance(snapshot, cache.Ticket{}) })
-		} else {
-			err = s.readLocked(ctx, id.contestID, func(snapshot *repository.Snapshot) error {
-				head, err := s.cache.Head(ctx, id.contestID)
-				if err != nil {
-					return err
-				}
-				return advance(snapshot, head.Ticket)
-			})
-		}
-		if step.Kind == cache.Finish {
-			overtaken++
+	f := filler{Service: s, board: id.board, progress: p}
+	for f.progress != nil && f.last != cache.Finish && cmp.Or(err, f.failure, ctx.Err()) == nil {
+		err = s.read(ctx, id.contestID, readTimeout, func(snapshot *repository.Snapshot) error {
+			return f.step(ctx, snapshot, cache.Ticket{}, false)
+		})
+	}
+	for locks := 0; f.progress != nil && locks < maxLocks && cmp.Or(err, f.failure, ctx.Err()) == nil; locks++ {
+		err = s.readLocked(ctx, id.contestID, func(snapshot *repository.Snapshot) error { return f.finish(ctx, snapshot) })
+	}
+	return cmp.Or(err, f.failure)
+}
+
+// A filler holds the claim to one deep board.
+type filler struct {
+	*Service
+	board    ranking.Board
+	progress *cache.Progress // nil once the claim has ended
+	last     cache.StepKind
+	failure  error // of the cache, kept apart so that the database is not blamed
+}
+
+func (f *filler) step(ctx context.Context, snapshot *repository.Snapshot, t cache.Ticket, hurried bool) error {
+	step, err := f.nextStep(snapshot, hurried)
+	if err != nil {
+		return err
+	}
+	f.last = step.Kind
+	f.progress, err = f.cache.Advance(ctx, f.progress, t, step)
+	if err != nil || f.progress == nil && f.last != cache.Finish && f.last != cache.Abandon {
+		f.failure = errors.Join(errFillBroken, err)
+	}
+	return nil
+}
+
+// finish follows the log to its end, which the lock keeps in place. So a ticket
+// that is taken now is as good as one from before the snapshot.
+func (f *filler) finish(ctx context.Context, locked *repository.Snapshot) error {
+	head, err := f.cache.Head(ctx, locked.Contest.ID)
+	for steps := 0; err == nil && steps < maxLockedSteps; steps++ {
+		if err = f.step(ctx, locked, head.Ticket, true); f.progress == nil || f.last == cache.Finish {
+			break
 		}
 	}
 	return err
 }
 
 // nextStep reads what a board needs next. A hurried step leaves it short.
-func (s *Service) nextStep(snapshot *repository.Snapshot, b ranking.Board, p *cache.Progress, hurried bool) (cache.Step, error) {
-	c, chunk := snapshot.Contest, int64(s.cache.Depths.Chunk)
+func (f *filler) nextStep(snapshot *repository.Snapshot, hurried bool) (cache.Step, error) {
+	c, p, chunk := snapshot.Contest, f.progress, int64(f.cache.Depths.Chunk)
 	step := cache.Step{Kind: cache.Abandon, Contest: c}
 	if p.Begun {
 		if continues, err := snapshot.Continues(p.Mark); err != nil || !continues {
@@ -120,8 +156,9 @@ func (s *Service) nextStep(snapshot *repository.Snapshot, b ranking.Board, p *ca
 		}
 		step.Behind = p.Behind + c.Seq - p.Mark.Seq
 	}
-	st, err := snapshot.Standing(b)
-	if err != nil {
+	st, err := snapshot.Standing(f.board)
+	// A board that is very far behind is sooner copied again.
+	if err != nil || step.Behind > min(st.Total(), int64(c.CacheSize))+maxLockedSteps*chunk {
 		return step, err
 	}
 	step.Total = st.Total()

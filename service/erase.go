@@ -64,7 +64,7 @@ func (s *Service) eraseFrom(ctx context.Context, contestID, userID string, alway
 		return err
 	}
 	// A cache at the database's version cannot hold the user, and any other is
-	// dropped. This also finishes an earlier attempt that Redis missed.
+	// dropped here or by DropOrphans. So a repeat finishes what Redis missed.
 	_, err = s.checkedHead(ctx, contestID, true)
 	return err
 }

@@ -45,7 +45,8 @@ func (r *relay[K, Q, V]) do(ctx context.Context, key K, fn func(context.Context)
 
 // ask is do with questions. It also says where they are among those that fn was
 // given, each of which is there once. Their load is the share of one call that
-// they fill; a call that is full starts at once, beside the running one.
+// they fill. A call that they would overfill starts at once without them, beside
+// the running one.
 func (r *relay[K, Q, V]) ask(
 	ctx context.Context, key K, questions []Q, load float64, fn func(context.Context, []Q) (V, error),
 ) (value V, places []int, err error) {

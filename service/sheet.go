@@ -9,8 +9,8 @@ import (
 )
 
 // Readers of one board share a sheet until it has so many spots or rows. A spot
-// costs the database ten times what it costs Redis, and a full sheet starts at
-// once, so there small ones are what keeps several connections busy.
+// costs the database ten times what it costs Redis, and sheets that overflow run
+// side by side, so there small ones keep several connections busy.
 const (
 	maxStoredSpots = 12
 	maxDeepSpots   = 100
@@ -35,8 +35,9 @@ type sheets struct {
 
 type sheetReader func(context.Context, []ranking.Spot) (*sheet, error)
 
-// share reads a selection on a sheet that begins after this call.
-func (s *Service) share(ctx context.Context, r *sheets, q BoardQuery, selection ranking.Selection, read sheetReader) (*Page, error) {
+// share returns a sheet that begins after this call, and the places of a
+// selection's spots on it.
+func (s *Service) share(ctx context.Context, r *sheets, q BoardQuery, selection ranking.Selection, read sheetReader) (*sheet, []int, error) {
 	spots, load := selection.Spots(), 0.0
 	for _, spot := range spots {
 		load += max(1/r.maxSpots, float64(spot.Above+spot.Limit)/maxSheetRows)
@@ -44,16 +45,16 @@ func (s *Service) share(ctx context.Context, r *sheets, q BoardQuery, selection 
 	if q.Tasks {
 		load = 1 // or one reader's cells could take another's past their limit
 	}
-	sh, places, err := r.ask(ctx, q, spots, load, func(ctx context.Context, spots []ranking.Spot) (*sheet, error) {
+	return r.ask(ctx, q, spots, load, func(ctx context.Context, spots []ranking.Spot) (*sheet, error) {
 		sh, err := read(ctx, spots)
 		if err == nil {
 			sh.profiles, err = s.profilesOf(ctx, sh.userIDs())
 		}
 		return sh, err
 	})
-	if err != nil {
-		return nil, err
-	}
+}
+
+func (sh *sheet) page(q BoardQuery, selection ranking.Selection, places []int) (*Page, error) {
 	runs := make([]ranking.Run, len(places))
 	for i, place := range places {
 		if sh.runs[place] == nil {
@@ -86,7 +87,7 @@ func (s *Service) readStored(ctx context.Context, q BoardQuery, selection rankin
 		r = &sheets{maxSpots: maxStoredSpots}
 	}
 	traceOf(ctx).Cache = Bypass
-	return s.share(ctx, r, q, selection, func(ctx context.Context, spots []ranking.Spot) (*sheet, error) {
+	sh, places, err := s.share(ctx, r, q, selection, func(ctx context.Context, spots []ranking.Spot) (*sheet, error) {
 		sh := new(sheet)
 		return sh, s.readBoard(ctx, q, readTimeout, func(st *repository.Standing) error {
 			runs, err := st.Contest.Ties.Runs(st, spots)
@@ -100,12 +101,16 @@ func (s *Service) readStored(ctx context.Context, q BoardQuery, selection rankin
 			return err
 		})
 	})
+	if err != nil {
+		return nil, err
+	}
+	return sh.page(q, selection, places)
 }
 
 // readDeep reads a selection from a deep ZSet. known is the contest as it was
 // a moment ago, and the answer is no older.
 func (s *Service) readDeep(ctx context.Context, q BoardQuery, known *ranking.Contest, selection ranking.Selection) (*Page, error) {
-	page, err := s.share(ctx, &s.deepSheets, q, selection, func(ctx context.Context, spots []ranking.Spot) (*sheet, error) {
+	sh, places, err := s.share(ctx, &s.deepSheets, q, selection, func(ctx context.Context, spots []ranking.Spot) (*sheet, error) {
 		board, err := s.board(q, known)
 		if err != nil {
 			return nil, errBypass
@@ -125,8 +130,11 @@ func (s *Service) readDeep(ctx context.Context, q BoardQuery, known *ranking.Con
 		traceOf(ctx).Cache = Hit
 		return &sheet{contest: r.Contest, board: board, total: r.Total, runs: r.Runs}, nil
 	})
-	if err == nil && page.Contest.Version.Counter < known.Version.Counter {
+	if err != nil {
+		return nil, err
+	}
+	if sh.contest.Version.Counter < known.Version.Counter {
 		return nil, errBypass // Redis has failed over to older data
 	}
-	return page, err
+	return sh.page(q, selection, places)
 }

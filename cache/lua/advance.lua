@@ -5,6 +5,8 @@
 local name, claim, next_claim, kind, trail, total, user_count = unpack(ARGV, 8, 14)
 local first_user, first_added = 15, 15 + user_count
 
+keep_alive()
+
 -- Each step has a claim of its own, so none lands on a board that was dropped
 -- meanwhile, or that a failover has set back.
 local b = open(name)
@@ -14,6 +16,7 @@ elseif kind == 'abandon' then
   drop_board(b)
   return {}
 end
+touch(b)
 
 local users, members = { unpack(ARGV, first_user, first_added - 1) }, {}
 for i, tiebreak in ipairs(call_with('HMGET', b.users, users)) do
@@ -28,7 +31,6 @@ else
   whole = replace(b, b.state.whole, members, first_added, #ARGV)
 end
 
-keep_alive()
 if kind == 'finish' and redis.call('HGET', HEAD, 'size') == ARGV[5] and adopt() then
   save(b, { total = total })
   return {}

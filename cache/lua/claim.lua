@@ -4,13 +4,12 @@
 local b, claim, begin = open(ARGV[1]), ARGV[2], ARGV[3] == 'true'
 local PATIENCE_MS = 2000 -- with a holder who has gone silent
 
-local now = head()[1]
 if not DEEP or current(b) or not b.state and (not begin or redis.call('HLEN', HEAD) > MAX_FIELDS) then
   return {}
 elseif not b.state then
   drop_board(b)
   b.state = { trail = '', whole = false }
-elseif b.state.claim and math.abs(now - b.state.heard) < PATIENCE_MS then
+elseif b.state.claim and math.abs(NOW - b.state.heard) < PATIENCE_MS then
   return {}
 end
 return hand_out(b, b.state.trail, b.state.whole, claim)

@@ -7,8 +7,12 @@
 -- tie, and then each member and score.
 local b, shared_bytes = open(ARGV[1]), tonumber(ARGV[2])
 
+touch(b)
 local reply = head()
-if not DEEP or not current(b) then
+if not DEEP or not b.state then
+  return reply
+elseif not current(b) then
+  reply[#reply + 1] = 'filling'
   return reply
 end
 local held, total = b.state.held, tonumber(b.state.total)

@@ -7,17 +7,18 @@ local TIEBREAK_BYTES = 24
 -- A contest stays cached for LIFETIME_MS after it is filled, and a deep one for
 -- DEEP_LIFETIME_MS after it was last read. Redis frees an expired key in the
 -- foreground, so a deep board outlives its head by GRACE_MS, in which some
--- instance unlinks it.
-local LIFETIME_MS, DEEP_LIFETIME_MS, GRACE_MS = 600000, 3600000, 86400000
+-- instance unlinks it. Lifetimes are renewed at most once in RENEWAL_MS.
+local LIFETIME_MS, DEEP_LIFETIME_MS, GRACE_MS, RENEWAL_MS = 600000, 3600000, 86400000, 60000
 
 local DEEP = redis.call('HGET', HEAD, 'deep') == 'true'
 
+local TIME = redis.call('TIME')
+local NOW = TIME[1] .. string.format('%03d', math.floor(TIME[2] / 1000))
+
 -- head returns Redis's time in ms, the lease, version, contest and checked.
 local function head()
-  local time = redis.call('TIME')
   local f = redis.call('HMGET', HEAD, 'lease', 'version', 'contest', 'checked')
-  local now = time[1] .. string.format('%03d', math.floor(time[2] / 1000))
-  return { now, f[1] or '', f[2] or '', f[3] or '', f[4] or '' }
+  return { NOW, f[1] or '', f[2] or '', f[3] or '', f[4] or '' }
 end
 
 -- open returns a board: the names of its keys and, unless one of them was
@@ -32,9 +33,9 @@ local function open(name)
   return b
 end
 
--- current returns the total of a board that shows the head's version.
+-- current reports whether a board shows the head's version.
 local function current(b)
-  return b.state and b.state.total
+  return b.state ~= nil and b.state.total ~= nil
 end
 
 local function expire(b)
@@ -44,9 +45,18 @@ local function expire(b)
 end
 
 local function save(b, state)
-  b.state, state.held = state, redis.call('ZCARD', b.zset)
+  state.held, state.read = redis.call('ZCARD', b.zset), b.state and b.state.read or NOW
+  b.state = state
   redis.call('HSET', HEAD, b.field, cjson.encode(state))
   expire(b)
+end
+
+-- touch notes that a deep board is still wanted.
+local function touch(b)
+  if DEEP and b.state and NOW - b.state.read > RENEWAL_MS then
+    b.state.read = NOW
+    save(b, b.state)
+  end
 end
 
 local function drop_board(b)
@@ -69,7 +79,8 @@ local function drop_contest()
 end
 
 -- retire stops serving a board. A deep one costs too much to drop, so it is
--- kept with the mark from which the log can bring it up to date.
+-- kept with the mark from which the log can bring it up to date. A trail is
+-- such a mark, and how many events before it are yet to be followed.
 local function retire(b)
   if not DEEP or not b.state then
     drop_board(b)
@@ -87,11 +98,18 @@ local function retire_contest()
   end
 end
 
--- keep_alive starts a deep contest's lifetime again, at most once a minute.
+-- keep_alive starts a deep contest's lifetime again, and drops the boards that
+-- nobody reads. An empty one goes sooner, since a reader can make up its name.
 local function keep_alive()
-  if DEEP and redis.call('PTTL', HEAD) < DEEP_LIFETIME_MS - 60000 then
+  if DEEP and redis.call('PTTL', HEAD) < DEEP_LIFETIME_MS - RENEWAL_MS then
     redis.call('PEXPIRE', HEAD, DEEP_LIFETIME_MS)
-    each_board(expire)
+    each_board(function(b)
+      if b.state and NOW - b.state.read < (b.state.held > 0 and DEEP_LIFETIME_MS or LIFETIME_MS) then
+        expire(b)
+      else
+        drop_board(b)
+      end
+    end)
   end
 end
 

@@ -2,6 +2,7 @@
 -- and score, best first. Of a deep board it lists only so many.
 local b, deep_count = open(ARGV[1]), ARGV[2]
 
+touch(b)
 local reply = head()
 if current(b) then
   reply[#reply + 1] = b.state.total

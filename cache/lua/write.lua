@@ -100,7 +100,7 @@ end
 -- hand_out saves a deep board that is being filled, and returns its progress:
 -- its trail, whether it is whole, how many it holds and the lowest of those.
 local function hand_out(b, trail, whole, claim)
-  save(b, { trail = trail, whole = whole, claim = claim, heard = head()[1] })
+  save(b, { trail = trail, whole = whole, claim = claim, heard = NOW })
   return { trail, tostring(whole), tostring(b.state.held), unpack(redis.call('ZRANGE', b.zset, 0, 0, 'WITHSCORES')) }
 end
 

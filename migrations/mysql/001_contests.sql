@@ -9,7 +9,7 @@ CREATE TABLE IF NOT EXISTS contests (
   version    BIGINT        NOT NULL,
   nonce      BIGINT        NOT NULL, -- random, so that no version repeats after a restore
   tip        BIGINT        NOT NULL, -- the nonce of the last commit that appended events
-  amended    BIGINT        NOT NULL, -- that of the last which changed entries with no event
+  amended    BIGINT        NOT NULL, -- that of the last which erased events, or changed entries without any
   deleted    BOOLEAN       NOT NULL, -- gone for clients, with rows left to purge
   PRIMARY KEY (contest_id)
 ) ENGINE = InnoDB;

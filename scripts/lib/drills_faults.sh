@@ -62,8 +62,8 @@ drill_hang() {
 	seed hang 10000
 	printf '| `cache_size` | Read | Longest (ms) |\n|---|---|--:|\n'
 	for size in 50 '"all"'; do
-		call PATCH '' "{\"cache_size\":$size}" >/dev/null
 		for path in '?limit={50..50}' '/u{1..10000}?around=4'; do
+			use_cache_size "$size"
 			(sleep 2 && kill -STOP "$redis_pid" && sleep 4; kill -CONT "$redis_pid") &
 			DURATION=8s samples=$out/hang.jsonl drive hang random "$READ_CONNECTIONS" "$url/leaderboard$path"
 			wait $!

@@ -8,10 +8,10 @@ mix() {
 	local wrong
 	read -r _ served refused wrong p50_ms < <(
 		wrk --threads 1 --connections "$2" --duration "$1" --timeout 60s --script scripts/wrk/mix.lua "$base_url" | grep '^mix ')
-	((wrong == 0)) || die "$wrong requests were neither served nor clearly refused"
+	((wrong == 0 && served > 0)) || die "$served requests a second were served, and $wrong neither served nor clearly refused"
 }
 
-metric() { fetch "$base_url/metrics" | awk -v name="$1" 'index($1, name) == 1 { sum += $2 } END { printf "%.0f", sum }'; }
+metric() { fetch "$base_url/metrics" | awk -v name="$1" '$1 == name { printf "%.0f", $2; found = 1 } END { exit !found }'; }
 
 # overload NAME CONNECTIONS loads a new instance while another contest is written
 # to, and wants it to serve everything again afterwards.
@@ -28,7 +28,7 @@ overload() {
 	((served + refused >= ${OFFERED:-1} * served)) || die "the load was not $OFFERED times what the service took"
 	settle
 	mix 5 8
-	((refused == 0 && served > 0)) || die "the service did not recover"
+	((refused == 0)) || die "the service did not recover"
 	echo "Afterwards, at 8 connections: $served served and none refused."
 	stop "$pid"
 }
@@ -46,7 +46,11 @@ drill_contests() {
 
 # footprint prints goroutines, open files and the heap's goal in MB, which is
 # twice what was live at the last collection.
-footprint() { echo "$(metric go_goroutines) $(metric process_open_fds) $(($(metric go_memstats_next_gc_bytes) / 1000000))"; }
+footprint() {
+	local goroutines files heap
+	goroutines=$(metric go_goroutines) && files=$(metric process_open_fds) && heap=$(metric go_memstats_next_gc_bytes) &&
+		echo "$goroutines $files $((heap / 1000000))"
+}
 
 watch_briefly() {
 	while true; do curl --silent --noproxy '*' --max-time 2 "$base_url/contests/soak$((RANDOM % 4 + 1))/stream?offset=$RANDOM" >/dev/null || true; done
@@ -69,7 +73,7 @@ drill_soak() {
 		PREFIX=soak CONTESTS=4 USERS=20000 BATCH=1 READS=0.7 PAUSE_MS=150 mix $((SOAK_MINUTES * 12)) 64
 		stop "$watcher"
 		sleep 3 # for the last stream to end
-		read -ra last < <(footprint)
+		read -ra last < <(footprint) || die "the service gave no metrics"
 		((round > 1)) || first=("${last[@]}")
 		echo "| $((round * SOAK_MINUTES / 5)) | $served | ${last[0]} | ${last[1]} | ${last[2]} |"
 	done

@@ -1,8 +1,19 @@
 # shellcheck shell=bash
-# Times slow work by the writes that go on beside it. Sourced after measure.sh,
-# and used once url names a contest.
+# Writes to the contest at url, and times slow work by the writes that go on
+# beside it. Sourced after measure.sh.
 
 call() { fetch "$url$2" --request "$1" --header "Authorization: Bearer $API_KEY" --data "$3"; }
+
+# use_cache_size SIZE returns when the cache of that size answers.
+use_cache_size() {
+	local path=leaderboard deadline=$((SECONDS + 3600))
+	call PATCH '' "{\"cache_size\":$1}" >/dev/null
+	[[ $1 == 50 ]] || path=leaderboard/u1
+	until fetch "$url/$path" --include | grep -i '^x-cache: hit' >/dev/null; do
+		((SECONDS < deadline)) || die "the cache was not filled within an hour"
+		sleep 0.5
+	done
+}
 
 # keep_writing posts one score at a time, and prints each status and its seconds.
 # It goes to one of the users in writers, or to any seeded one.
@@ -28,6 +39,7 @@ under_writes() {
 	writer=$started
 	"$@"
 	stop "$writer"
+	[[ -s $log ]] || die "no write was answered"
 	! grep -v '^200 ' "$log" >&2 || die "the writes above failed"
 	sort -n -k 2 "$log" | awk -v name="$name" -v took=$((SECONDS - began)) '{ ms[NR] = $2 * 1000 }
 		END { printf "| %s | %d | %d | %.0f | %.0f |\n", name, took, NR, ms[int((NR + 1) / 2)], ms[NR] }'

@@ -15,6 +15,7 @@ import (
 // and how to make a data folder.
 type mysqld struct {
 	version string // the whole output of --version
+	prefix  string // that it is installed under
 }
 
 var findMySQLD = sync.OnceValues(func() (mysqld, error) {
@@ -22,7 +23,11 @@ var findMySQLD = sync.OnceValues(func() (mysqld, error) {
 	if err != nil {
 		return mysqld{}, fmt.Errorf("%s --version: %w", mysqlProgram, err)
 	}
-	return mysqld{version: string(version)}, nil
+	path, err := exec.LookPath(mysqlProgram)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	return mysqld{version: string(version), prefix: filepath.Dir(filepath.Dir(path))}, err
 })
 
 func (d mysqld) isMariaDB() bool { return strings.Contains(d.version, "MariaDB") }
@@ -39,7 +44,7 @@ func (d mysqld) args(dataDir string) []string {
 		"--innodb-use-native-aio=OFF",
 	}
 	if d.isMariaDB() {
-		args = append(args, "--innodb-log-file-size=32M")
+		args = append(args, "--innodb-log-file-size=32M", "--basedir="+d.prefix)
 	} else {
 		args = append(args, "--innodb-redo-log-capacity=32M", "--skip-log-bin", "--loose-mysqlx=OFF")
 	}

@@ -22,10 +22,12 @@ func (a auditor) checkCache(ctx context.Context, boards []ranking.Board) error {
 		fault, err := a.cacheFault(ctx, b)
 		if err != nil && !a.Mend {
 			return fmt.Errorf("compare the cache: %w", err)
-		} else if err != nil { // dropping it mends that too
+		}
+		if err != nil { // dropping it mends that too
 			a.Report(fmt.Sprintf("board %s: the cache cannot be compared: %v", b, err))
 			break
-		} else if fault != "" {
+		}
+		if fault != "" {
 			a.Report(fmt.Sprintf("board %s: the cache %s", b, fault))
 		}
 	}

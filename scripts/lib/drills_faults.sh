@@ -6,7 +6,7 @@
 sql_client() { "$1" --no-defaults --user=root --host=127.0.0.1 --port="$mysql_port" "${@:2}"; }
 
 drill_mend() {
-	local url=$base_url/contests/$contest log=$out/verify.log writers fault
+	local url=$base_url/contests/$contest findings=$out/verify.log writers fault
 	seed "$contest" "$USERS"
 	# Only the last users write, since a write may overwrite a count that it passes.
 	mapfile -t writers < <(fetch "$url/leaderboard?limit=100&offset=$((USERS - 100))" | grep -o '"user_id":"[^"]*' | cut -d '"' -f 4)
@@ -19,12 +19,12 @@ drill_mend() {
 		redis-cli -u "$LEADERBOARD_REDIS" eval "redis.call('ZINCRBY', KEYS[1], 1, redis.call('ZRANGE', KEYS[1], -1, -1)[1])" \
 			1 "leaderboard:{$contest}:board:live||" >/dev/null
 	}
-	audit() { bin/leaderboard "$1" --contest "$contest" >"$log" 2>"$out/progress.log"; }
+	audit() { bin/leaderboard "$1" --contest "$contest" >"$findings" 2>"$out/progress.log"; }
 	finds_faults() {
 		alter_by_hand
 		! audit verify || die "verify found nothing"
 		for fault in 'user "u7" has' 'range of level 0 at the top has the count 1,' 'the cache has user'; do
-			grep -q "$fault" "$log" || die "verify did not say: $fault; see $log"
+			grep -q "$fault" "$findings" || die "verify did not say: $fault; see $findings"
 		done
 	}
 

@@ -20,6 +20,8 @@ const (
 	// One contest can fill only a part of the room for queued events.
 	maxContestQueue = 10_000
 	maxTotalQueue   = 50_000
+	// maxQueuedContests each need a transaction, however few events they have.
+	maxQueuedContests = 1000
 	// maxQueueWait is how long a write waits for its turn.
 	maxQueueWait = 5 * time.Second
 )
@@ -89,6 +91,8 @@ func (qs *writeQueues) push(contestID string, w *queuedWrite) error {
 		return ranking.Busy.Errorf("contest_busy", "%d events already wait for this contest; slow down", q.events)
 	case qs.events+events > maxTotalQueue:
 		return ranking.Unavailable.Errorf("overloaded", "%d events already wait in this instance; slow down", qs.events)
+	case q == nil && len(qs.byContest) >= maxQueuedContests:
+		return ranking.Unavailable.Errorf("overloaded", "%d contests already wait to write in this instance; slow down", len(qs.byContest))
 	case q == nil:
 		q = &contestQueue{}
 		qs.byContest[contestID] = q

@@ -85,3 +85,18 @@ func TestAWriteThatWaitedTooLongIsNotMade(t *testing.T) {
 		require.Len(t, h.batches, 1)
 	})
 }
+
+func TestTooManyWaitingContestsAreRefusedAtOnce(t *testing.T) {
+	release := make(chan struct{})
+	qs := newWriteQueues(1, func(context.Context, string, []*queuedWrite) error { <-release; return nil })
+	defer qs.close()
+	defer close(release)
+	push := func(contest int) error {
+		return qs.push(fmt.Sprint(contest), &queuedWrite{since: time.Now(), done: make(chan struct{})})
+	}
+	for contest := range maxQueuedContests {
+		require.NoError(t, push(contest))
+	}
+	require.Equal(t, ranking.Unavailable, ranking.KindOf(push(maxQueuedContests)))
+	require.NoError(t, push(0), "a contest that waits already needs no further transaction")
+}

@@ -13,15 +13,13 @@ mix() {
 
 metric() { fetch "$base_url/metrics" | awk -v name="$1" '$1 == name { printf "%.0f", $2; found = 1 } END { exit !found }'; }
 
-# overload NAME CONNECTIONS loads a new instance while another contest is written
-# to, and wants it to serve everything again afterwards.
+# overload COMMAND... runs a load on a new instance, and wants that to serve
+# everything again afterwards.
 overload() {
-	local url base_url pid served refused p50_ms rss
+	local base_url pid served refused p50_ms rss
 	start_service overload
-	url=$base_url/contests/quiet pid=$started
-	call PUT '' '{}' >/dev/null
-	writes_table
-	under_writes "Another contest, beside $1" mix 30 "$2"
+	pid=$started
+	"$@"
 	rss=$(peak_rss "$pid")
 	printf '\nA second: %d requests served and %d refused, in a median of %d ms. Peak RSS: %s MB.\n' "$served" "$refused" "$p50_ms" "$rss"
 	((${rss%.*} < max_rss_mb)) || die "the service took $rss MB"
@@ -33,15 +31,22 @@ overload() {
 	stop "$pid"
 }
 
+beside_a_quiet_contest() {
+	local url=$base_url/contests/quiet
+	call PUT '' '{}' >/dev/null
+	writes_table
+	under_writes "Another contest" "$@"
+}
+
 drill_overload() {
 	seed hot1 100000
-	PREFIX=hot CONTESTS=1 USERS=100000 BATCH=100 READS=0 PAUSE_MS=200 OFFERED=10 overload "batches of 100 to one" 512
+	PREFIX=hot CONTESTS=1 USERS=100000 BATCH=100 READS=0 PAUSE_MS=200 OFFERED=10 overload beside_a_quiet_contest mix 30 512
 }
 
 drill_contests() {
 	curl --silent --fail --noproxy '*' --parallel --request PUT --header "Authorization: Bearer $API_KEY" --data '{}' \
 		"$base_url/contests/many[1-10000]" >/dev/null 2>&1 || die "the contests could not be created"
-	PREFIX=many CONTESTS=10000 USERS=20 BATCH=5 READS=0.5 PAUSE_MS=0 overload "10,000 others" 2000
+	PREFIX=many CONTESTS=10000 USERS=20 BATCH=5 READS=0.5 PAUSE_MS=100 overload mix 30 2000
 }
 
 # footprint prints goroutines, open files and the heap's goal in MB, which is

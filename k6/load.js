@@ -11,7 +11,7 @@
 //   DURATION    (30s)
 //   USERS       u1 … uUSERS are seeded, and get the scores (100000)
 //   P99_MS      the 99th percentile of latency that fails the run (500)
-//   VUS         clients for each kind of request (enough for 200 ms a request)
+//   VUS         clients for each kind of request (enough for 500 ms a request)
 
 import { check } from 'k6';
 import exec from 'k6/execution';
@@ -64,7 +64,7 @@ for (const [name, rate] of Object.entries(rates).filter(([, rate]) => rate > 0))
     exec: name,
     rate,
     duration: `${seconds('DURATION', 30)}s`,
-    preAllocatedVUs: count('VUS', Math.max(10, Math.ceil(rate / 5))),
+    preAllocatedVUs: count('VUS', Math.max(10, Math.ceil(rate / 2))),
   };
   options.thresholds[`http_req_duration{scenario:${name}}`] = [`p(99)<${count('P99_MS', 500)}`];
 }

@@ -49,9 +49,9 @@ load_with_wrk() {
 # pace OPERATION RATE URL starts one wrk, and adds it to the caller's names and pids.
 pace() {
 	(($2 > 0)) || return 0
-	# As for k6, enough for 200 ms a request; but no more than a second's worth,
-	# since the service closes a new connection that stays silent.
-	local connections=$(($2 < 10 ? $2 : $2 < 50 ? 10 : ($2 + 4) / 5))
+	# Enough for 500 ms a request, or slow replies would slow the schedule; but no more
+	# than a second's worth, since the service closes a new connection that stays silent.
+	local connections=$(($2 < 10 ? $2 : $2 < 20 ? 10 : ($2 + 1) / 2))
 	start "$out/wrk-$1.log" env OPERATION="$1" RATE="$2" RUN_SECONDS="$run_seconds" RUN_ID="$(date +%s)-$RANDOM" \
 		wrk --threads 1 --connections "${VUS:-$connections}" --duration $((run_seconds + grace_seconds)) \
 		--timeout 60s --script scripts/wrk/paced.lua "$3"

@@ -26,8 +26,7 @@ type Archive interface {
 // OpenLedger prepares for requests, which must then be applied in this order.
 // The caller holds the contest's lock.
 func OpenLedger(c *Contest, now Instant, archive Archive, requests []Request) (*Ledger, error) {
-	c.Age(now)
-	l := &Ledger{contest: c, now: max(now, c.Clock), changed: map[string]*Record{}}
+	l := newLedger(c, now)
 	drafts := func(yield func(*Draft) bool) {
 		for _, r := range requests {
 			for i := range r.Drafts {

@@ -50,6 +50,11 @@ type Ledger struct {
 	replayed int // events folded again so far
 }
 
+func newLedger(c *Contest, now Instant) *Ledger {
+	c.Age(now)
+	return &Ledger{contest: c, now: max(now, c.Clock), changed: map[string]*Record{}}
+}
+
 // Apply accepts a request, or refuses it with an [ItemError] and no trace.
 //
 // A result has the user's entry after its draft. From a draft that calls for a

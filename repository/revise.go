@@ -74,9 +74,18 @@ func (r entrantRow) appendTo(values []any) []any {
 	return append(values, r.ContestID, r.UserID, r.Hidden, r.Divisions)
 }
 
-// Revise stores the difference between each old record and its new one. It is
-// the only code that writes entries, so counts and the cache cannot miss one.
+// Revise stores the difference between each old record and its new one.
 func (tx *Tx) Revise(revisions []ranking.Revision) error {
+	changes, err := tx.store(revisions)
+	if err != nil {
+		return err
+	}
+	return tx.count(changes)
+}
+
+// store is the only code that writes entries, so counts and the cache cannot
+// miss one. The caller must count the changes.
+func (tx *Tx) store(revisions []ranking.Revision) ([]ranking.BoardChange, error) {
 	d := delta{contestID: tx.Contest.ID, gone: map[ranking.Slot][]string{}, changes: map[ranking.Board]ranking.BoardChange{}}
 	for _, r := range revisions {
 		d.compareTallies(r)
@@ -84,12 +93,9 @@ func (tx *Tx) Revise(revisions []ranking.Revision) error {
 		d.compareEntrants(r)
 	}
 	if err := d.deleteFrom(tx); err != nil {
-		return err
+		return nil, err
 	}
-	if err := d.writeTo(tx); err != nil {
-		return err
-	}
-	return tx.count(slices.Collect(maps.Values(d.changes)))
+	return slices.Collect(maps.Values(d.changes)), d.writeTo(tx)
 }
 
 // A delta is the rows to write and to delete, gathered by table.

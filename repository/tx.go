@@ -75,10 +75,15 @@ func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (
 	if err != nil {
 		return commit, translate(err)
 	}
+	tx.publish()
+	return commit, nil
+}
+
+// publish lets other transactions use the ranges that this one has committed.
+func (tx *Tx) publish() {
 	for _, st := range tx.boards {
 		st.tree.Memo.Publish()
 	}
-	return commit, nil
 }
 
 // transact never repeats a transaction whose COMMIT failed, since that may

@@ -127,14 +127,19 @@ func (s *Service) readLocked(ctx context.Context, contestID string, fn func(*rep
 	return cmp.Or(err, failure)
 }
 
-// write is the only way in which a contest changes: commit, then the cache.
-// Even if fn changed nothing the cache is told the version, because the reply
-// may vouch for a commit that another instance has yet to apply.
+// write calls fn with a contest locked, and commits.
 func (s *Service) write(ctx context.Context, contestID string, limit time.Duration, fn func(*repository.Tx) error) (*ranking.Contest, error) {
+	return s.commit(ctx, limit, func(ctx context.Context) (ranking.Commit, error) { return s.db.Write(ctx, contestID, fn) })
+}
+
+// commit is the only way in which a contest changes: the database, then the
+// cache. Even if nothing changed the cache is told the version, because the
+// reply may vouch for a commit that another instance has yet to apply.
+func (s *Service) commit(ctx context.Context, limit time.Duration, transact func(context.Context) (ranking.Commit, error)) (*ranking.Contest, error) {
 	ctx, cancel := within(ctx, limit)
 	defer cancel()
 	start := time.Now()
-	commit, err := s.db.Write(ctx, contestID, fn)
+	commit, err := transact(ctx)
 	traceOf(ctx).database(start)
 	if err != nil {
 		return nil, err

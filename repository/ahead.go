@@ -1,0 +1,59 @@
+package repository
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// maxOverlap bounds the memory of a load. More would gain little, as counting
+// and committing still go one at a time.
+const maxOverlap = 3
+
+var errOvertaken = ranking.Conflict.Errorf("overtaken", "something else has changed the contest")
+
+// Overlap is how many calls of [DB.WriteAhead] may run at once.
+func (db *DB) Overlap() int { return min(maxOverlap, db.pools.Writes.Stats().MaxOpenConnections) }
+
+// WriteAhead commits a forecast. It stores the rows first, which is most of the
+// work, and locks the contest only once awaitTurn has returned. So one
+// contest's transactions can use several of the database's cores.
+//
+// It fails if anything else has, or has had, the lock. To wait for it would be
+// a deadlock, since another writer is waiting for the seqs inserted here.
+func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, awaitTurn func() error) (ranking.Commit, error) {
+	tx := &Tx{Snapshot: Snapshot{Contest: &f.Contest, db: db}, next: f.Contest.Version}
+	err := db.writes.WithContext(ctx).Transaction(func(sql *gorm.DB) error {
+		tx.sql = sql
+		if err := tx.Append(f.Events); err != nil {
+			return err
+		}
+		changes, err := tx.store(f.Revisions)
+		if err != nil {
+			return err
+		}
+		if err := awaitTurn(); err != nil {
+			return err
+		}
+		lock := clause.Locking{Strength: clause.LockingStrengthUpdate, Options: clause.LockingOptionsNoWait}
+		c, err := findContest(sql.Clauses(lock), f.Contest.ID, false)
+		if err != nil {
+			return err
+		}
+		if c.Version != f.From {
+			return errOvertaken
+		}
+		if err := tx.count(changes); err != nil {
+			return err
+		}
+		return tx.saveContest()
+	})
+	if err != nil {
+		return ranking.Commit{}, translate(err)
+	}
+	tx.publish()
+	return ranking.Commit{From: f.From, Contest: f.Contest, Boards: tx.changes}, nil
+}

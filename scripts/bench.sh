@@ -13,7 +13,7 @@ source scripts/lib/writer.sh
 : "${DURATION:=10s}" "${RUNS:=3}" "${WRITE_CONNECTIONS:=64}" "${WRITE_RATE:=1000}"
 
 # write-periods runs only when named, because it doubles the seeding.
-: "${OPS:=scan,index,miss,zset,cache,rank-count,rank,around,page,rank-all,around-all,cache-busy,write-unbatched,write,write-512}"
+: "${OPS:=scan,index,miss,zset,cache,rank-count,rank,around,page,rank-all,around-all,cache-busy,write-unbatched,write,seed,write-512}"
 
 periods_contest=$contest-periods
 top_path=/contests/$contest/leaderboard
@@ -31,6 +31,7 @@ measure() {
 	write-512) drive "$1" write 512 "$service_url$scores_path" ;;
 	write-periods) drive "$1" write "$WRITE_CONNECTIONS" "$service_url/contests/$periods_contest/scores" ;;
 	write-unbatched) drive "$1" write "$WRITE_CONNECTIONS" "$unbatched_url$scores_path" ;;
+	seed) time_seed ;;
 	esac
 }
 
@@ -67,6 +68,19 @@ read_top_under_writes() {
 	sed -n 's/^write /- Writes beside `cache-busy`: /p' "$out/busy.log" | tr -s ' ' >>"$out/notes.md"
 }
 
+# time_seed notes the rate of a new contest's seed, and of the round's write.
+time_seed() {
+	local users=100000 began took
+	say "  seed"
+	began=$(now_ms)
+	bin/leaderboard seed --contest "seed-$began" --users $users >>"$out/seed.log" 2>&1 || die "seed failed; see $out/seed.log"
+	took=$(($(now_ms) - began))
+	awk -F '[:,]' -v rate=$((users * 1000 / took)) '$2 == "\"write\"" { writes = $8 / $10 }
+		END { printf "- `seed`: %d users/s%s\n", rate, writes ? sprintf(", %.1f × the rate of `write`", rate / writes) : "" }' \
+		"$out/samples.jsonl" >>"$out/notes.md"
+	settle
+}
+
 # seed_periods sets the periods first, so that the seed fills their boards too.
 seed_periods() {
 	fetch "$service_url/contests/$periods_contest" --request PUT --header "Authorization: Bearer $API_KEY" \
@@ -76,7 +90,7 @@ seed_periods() {
 
 [[ $DURATION =~ ^[0-9]+s?$ ]] || die "DURATION must be in seconds, such as 10s"
 # Writes come last, so that all the reads of one run see the same board.
-select_operations floor scan index miss zset cache rank-count rank around page rank-all around-all cache-busy write-unbatched write write-512 write-periods
+select_operations floor scan index miss zset cache rank-count rank around page rank-all around-all cache-busy write-unbatched write seed write-512 write-periods
 need wrk
 prepare bench
 seed "$contest" "$USERS"
@@ -102,7 +116,7 @@ use_cache_size 50
 		<"$out/samples.jsonl"
 	describe_setting
 	echo "- wrk with $THREADS thread(s), $DURATION a run"
-	! selected cache-busy || cat "$out/notes.md"
+	[[ ! -e $out/notes.md ]] || sort -s -k 2,2 "$out/notes.md"
 } >"$out/report.md"
 cat "$out/report.md"
 say "The report is $out/report.md"

@@ -64,6 +64,11 @@ func newBody(bytes []byte) *service.Body {
 func sendBody(c *gin.Context, contentType []string, body *service.Body) error {
 	header := c.Writer.Header()
 	header["Etag"] = []string{body.ETag}
+	if len(body.Bytes) >= minGzipBytes {
+		if header["Vary"] = varyByEncoding; acceptsGzip(c) {
+			header["Etag"][0] = "W/" + body.ETag // a strong tag stands for the very bytes
+		}
+	}
 	if header["Cache-Control"] == nil {
 		header["Cache-Control"] = revalidate
 	}

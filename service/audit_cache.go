@@ -45,7 +45,11 @@ func (a auditor) checkCache(ctx context.Context, boards []ranking.Board) error {
 // A cache that stays behind is no fault, as it is not served.
 func (a auditor) cacheFault(ctx context.Context, b ranking.Board) (fault string, err error) {
 	from := ranges.Everything.From
-	for tries := 0; fault == "" && from != ranges.Everything.To && tries < cacheTries && ctx.Err() == nil; {
+	for tries := 0; fault == "" && from != ranges.Everything.To && ctx.Err() == nil; {
+		if tries == cacheTries {
+			a.service.log.Warn("a board's cache stayed behind the database, so not all of it was compared", "contest_id", a.ContestID, "board", b)
+			break
+		}
 		// A deep board that has missed a commit is served again later, so it counts.
 		if err := a.service.deepen(ctx, boardID{a.ContestID, b}, false); err != nil && !errors.Is(err, errFillBroken) {
 			return "", err
@@ -83,7 +87,11 @@ func (a auditor) topFault(ctx context.Context, st *repository.Standing) (string,
 	if names := c.Diff(head.Contest.Settings); len(names) > 0 {
 		return "has another " + strings.Join(names, ", "), nil
 	}
-	top, err := ranking.PrefixOf(st, len(cached.Entries))
+	size := a.service.cache.TopSize(c)
+	if a.service.cache.Deep(c) { // which is kept when it runs short
+		size = len(cached.Entries)
+	}
+	top, err := ranking.PrefixOf(st, size)
 	return top.Fault(&c.Settings, cached), err
 }
 

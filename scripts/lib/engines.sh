@@ -55,12 +55,14 @@ start_vitess() {
 		as_user=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups env)
 	fi
 	port=$(bin/freeport)
-	say "Starting Vitess on 127.0.0.1:$((port + 3))"
+	say "Starting Vitess on 127.0.0.1:$((port + 3)), which cannot be interrupted"
 	start "$scratch_dir/vitess.log" "${as_user[@]}" HOME="$dir" VTROOT="$root" VTDATAROOT="$dir" PATH="$root/bin:$PATH" \
 		VT_MYSQL_ROOT="$(dirname "$(dirname "$(command -v mysqld)")")" \
 		vttestserver --port "$port" --keyspaces k1,k2,k3,k4 --num-shards 2,2,2,2 --replica-count 1 --rdonly-count 0 \
 		--schema-dir "$dir/schema" --transaction-mode SINGLE --extra-my-cnf "$dir/loopback.cnf" \
 		--mysql-bind-host 127.0.0.1 --vtcombo-bind-host 127.0.0.1 --grpc-bind-address 127.0.0.1
+	trap '' INT TERM HUP # If it is stopped before it is up, it leaves its mysqld running.
 	await "$scratch_dir/vitess.log" grep -q 'Local cluster started' "$scratch_dir/vitess.log"
+	exit_on_signals
 	export LEADERBOARD_TEST_VITESS=127.0.0.1:$((port + 3))
 }

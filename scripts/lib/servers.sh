@@ -43,10 +43,14 @@ stop_all() {
 	rm -rf "$scratch_dir"
 }
 
+exit_on_signals() {
+	trap 'exit 129' HUP
+	trap 'exit 130' INT
+	trap 'exit 143' TERM
+}
+
 trap stop_all EXIT
-trap 'exit 129' HUP
-trap 'exit 130' INT
-trap 'exit 143' TERM
+exit_on_signals
 
 # await LOG CHECK... waits until CHECK passes for the process started last. It
 # is patient, because MySQL can take minutes to recover a large database.

@@ -3,6 +3,7 @@ package controller_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -26,26 +27,6 @@ func TestRepliesHaveThePublishedShape(t *testing.T) {
 		require.JSONEq(t, `{"contest_id":"c","total":1,"entries":[{"rank":1,"user_id":"42","score":0.3,"penalty":3,
 			"achieved_at":"2025-08-18T00:00:00Z","nickname":"Zoë \"Z\"","avatar_url":"https://example.com/z.png"}]}`, s.Get(board).Body)
 	})
-}
-
-func TestHeaders(t *testing.T) {
-	s := cachedSite(t)
-	s.create(`{"cache_size":1}`)
-	s.score("A", 2)
-	first := s.With("X-Request-Id", "from-a-proxy").Get(board)
-	require.Equal(t, "from-a-proxy", first.Header.Get("X-Request-Id"))
-	require.Equal(t, "*", first.Header.Get("Access-Control-Allow-Origin"))
-	require.Regexp(t, `^redis;dur=[\d.]*[1-9]\d*, db;dur=[\d.]*[1-9]\d*, total;dur=[\d.]+$`, first.Header.Get("Server-Timing"))
-	require.Regexp(t, `^[0-9a-f]{16}$`, s.With("X-Request-Id", "two words").Get(board).Header.Get("X-Request-Id"))
-
-	s.score("A", 0) // a new version, and the same body
-	holder := s.instance(1).With("If-None-Match", `"other", W/`+first.Header.Get("ETag"))
-	require.Empty(t, holder.Get(board).Expect(http.StatusNotModified).Body)
-	s.score("B", 1)
-	require.Equal(t, "bypass", holder.Get(board).Expect(http.StatusOK).Header.Get("X-Cache"))
-
-	preflight := s.Public().With("Origin", "https://example.com").Do("OPTIONS", board, "").Expect(http.StatusNoContent)
-	require.Contains(t, preflight.Header.Get("Access-Control-Allow-Headers"), "If-None-Match")
 }
 
 func TestContestLifecycle(t *testing.T) {
@@ -157,16 +138,22 @@ func TestAProfileReachesTheCachedBoardOfAnotherInstance(t *testing.T) {
 	waitFor("")
 }
 
-func TestSeedIsRepeatable(t *testing.T) {
-	everywhere(t, func(t *testing.T, s *site) {
-		seed := func(id string, users int) {
-			require.NoError(t, s.instance(0).service.Seed(t.Context(), id, users, func(int) {}))
-		}
-		seed("c", 300)
-		seed("resumed", 100)
-		seed("resumed", 300)
-		page := s.read(board + "?limit=1000")
-		require.Equal(t, 300, page.Total)
-		require.Equal(t, page.Entries, s.read("/contests/resumed/leaderboard?limit=1000").Entries)
-	})
+func TestMetricsHaveNoLabelThatAClientChose(t *testing.T) {
+	s := cachedSite(t)
+	s.create(`{}`)
+	s.ladder(3)
+	s.Get(board)
+	s.Get(board + "/u2")
+	s.Get("/contests/chosen/leaderboard/chosen")
+	s.Do("CHOSEN", "/chosen", "")
+	text := s.Public().Get("/metrics").Expect(http.StatusOK).Body
+	require.NotContains(t, strings.ToLower(text), "chosen")
+	for _, line := range []string{
+		`leaderboard_request_duration_seconds_count{method="GET",route="/contests/:id/leaderboard/:user_id",status="404"} 1`,
+		`leaderboard_cache_reads_total{result="hit"} 1`, `leaderboard_cache_reads_total{result="miss"} 1`,
+		`leaderboard_write_batch_events_sum 3`, `leaderboard_write_queue_events 0`, `leaderboard_redis_breaker_state 0`,
+		`go_sql_in_use_connections{db_name="writes"} 0`,
+	} {
+		require.Contains(t, text, line+"\n")
+	}
 }

@@ -111,6 +111,15 @@ func TestAnAlteredCacheIsFoundAndMendedBesideWrites(t *testing.T) {
 	require.Equal(t, right, s.Get(board+"?limit=3").Board().Entries)
 }
 
+func TestVerifyFindsATopThatWasCutShort(t *testing.T) {
+	s := smallSite(t)
+	s.expectTop(ladderTop, "miss")
+	ctx, r, field := t.Context(), s.redis.client, "board:live||"
+	r.ZPopMin(ctx, zsetKey)
+	r.HSet(ctx, headKey, field, strings.Replace(r.HGet(ctx, headKey, field).Val(), `"held":3`, `"held":2`, 1))
+	require.Contains(t, s.audit(false), "has 2 entries of 5, and the database 3 of 5")
+}
+
 func TestRebuildDropsACacheThatCannotBeRead(t *testing.T) {
 	s := smallSite(t)
 	s.expectTop(ladderTop, "miss")

@@ -111,6 +111,16 @@ func TestAnEmptyBoardIsCachedAndGrows(t *testing.T) {
 	require.Positive(t, s.redis.client.TTL(t.Context(), zsetKey).Val())
 }
 
+func TestACacheOfSizeZeroHoldsNobody(t *testing.T) {
+	s := smallSite(t)
+	s.Patch(contest, `{"cache_size":0}`).Expect(http.StatusOK)
+	s.expectTop(ladderTop, "bypass")
+	s.score("A", 8)
+	s.expectTop("1 A 8, 2 u1 5, 3 u2 4", "bypass")
+	require.NotContains(t, s.redis.keys(t), zsetKey)
+	require.Empty(t, s.audit(false))
+}
+
 func TestAWriteToAColdKeyMakesNoBoard(t *testing.T) {
 	s := smallSite(t)
 	s.score("u5", 2)

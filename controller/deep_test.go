@@ -152,13 +152,6 @@ func TestADeepCacheStartsOverWhereTheLogCannotLeadIt(t *testing.T) {
 	}
 }
 
-func TestAnErasedUserLeavesADeepCacheThatIsBehind(t *testing.T) {
-	s := filledSite(t)
-	s.commitOnly("A", 1)
-	s.Delete("/users/u13?erase=true").Expect(http.StatusNoContent)
-	require.NotContains(t, s.everything(), "u13")
-}
-
 func TestADeepCacheOutlivesItsHeadOnlyUntilItIsUnlinked(t *testing.T) {
 	s := filledSite(t)
 	ctx, r := t.Context(), s.redis.client

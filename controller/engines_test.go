@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
@@ -150,21 +149,6 @@ func (d redisDeployment) keys(t *testing.T) (keys []string) {
 		keys = append(keys, some...)
 	}
 	return keys
-}
-
-// patience bounds a wait for something that must come. It is not a measure of speed.
-const patience, poll = 30 * time.Second, 20 * time.Millisecond
-
-func await(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(poll) {
-		require.True(t, time.Now().Before(deadline), "waiting for %s", what)
-	}
-}
-
-func (s *site) awaitHit(path string) {
-	s.t.Helper()
-	await(s.t, "a hit on "+path, func() bool { return s.Get(path).Header.Get("X-Cache") == "hit" })
 }
 
 func TestContestsSpreadOverEveryMasterAndShard(t *testing.T) {

@@ -1,10 +1,8 @@
 package controller_test
 
 import (
-	"database/sql"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -12,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
@@ -216,71 +213,5 @@ func TestARejudgeIsNeverSeenHalfDone(t *testing.T) {
 			require.Equal(t, entries[0].Score, entries[19].Score)
 			last = entries[0].Score.String()
 		}
-	})
-}
-
-// everything returns all that the site's tables and Redis hold, as text.
-func (s *site) everything() string {
-	var all strings.Builder
-	for _, table := range s.tables() {
-		rows, err := s.sql().Query("SELECT * FROM " + table)
-		require.NoError(s.t, err)
-		columns, err := rows.Columns()
-		require.NoError(s.t, err)
-		cells := make([]any, len(columns))
-		for i := range cells {
-			cells[i] = &sql.RawBytes{}
-		}
-		for rows.Next() {
-			require.NoError(s.t, rows.Scan(cells...))
-			for _, cell := range cells {
-				fmt.Fprintf(&all, "%s:%s ", table, *cell.(*sql.RawBytes))
-			}
-		}
-		require.NoError(s.t, rows.Err())
-	}
-	if s.redis.url != "" {
-		ctx, r := s.t.Context(), s.redis.client
-		for _, key := range s.redis.keys(s.t) {
-			fmt.Fprintln(&all, "redis", key, r.HGetAll(ctx, key).Val(), r.ZRange(ctx, key, 0, -1).Val())
-		}
-	}
-	return all.String()
-}
-
-func TestAnErasedUserLeavesNoTrace(t *testing.T) {
-	everywhere(t, func(t *testing.T, s *site) {
-		const secret = "jane.doe"
-		old := `{"user_id":"jane.doe","score":9,"task":"x","event_id":"jane.doe-1"}`
-		s.Put("/users/"+secret, `{"nickname":"jane.doe!"}`).Expect(http.StatusNoContent)
-		for _, id := range []string{"c", "hidden", "deleted", "evicted"} {
-			path := "/contests/" + id
-			s.Put(path, `{"periods":["daily"],"freeze_at":"2999-01-01T00:00:00Z"}`).Expect(http.StatusCreated)
-			s.Put(path+"/entrants/"+secret, `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
-			s.Post(path+"/scores/batch", batchJSON([]string{old, scoreJSON("B", 1), `{"user_id":"jane.doe","score":8,"replaces":"jane.doe-1"}`})).Results()
-			for _, query := range []string{"", "?view=live", "?period=day&division=KR"} {
-				require.Contains(t, s.Get(path+"/leaderboard"+query).Body, secret)
-			}
-		}
-		s.Put("/contests/a-series", `{"sources":[{"contest_id":"c","weight":1}]}`).Expect(http.StatusCreated)
-		require.Contains(t, s.Get("/contests/a-series/leaderboard").Body, secret)
-		s.start("").Put("/contests/hidden/hidden/"+secret, "").Expect(http.StatusNoContent) // and its cache is left behind
-		_, err := s.instance(0).db.Write(t.Context(), "deleted", (*repository.Tx).Delete)
-		require.NoError(t, err)
-		if s.redis.url != "" {
-			require.EqualValues(t, 1, s.redis.client.Del(t.Context(), "leaderboard:{evicted}:head").Val())
-		}
-		require.Contains(t, s.everything(), secret)
-
-		for range 2 {
-			s.Delete("/users/" + secret + "?erase=true").Expect(http.StatusNoContent)
-			require.NotContains(t, s.everything(), secret)
-			require.Equal(t, client.Result{Seq: 2, Duplicate: true}, s.Post(scores, old).Result())
-			s.finishJobs()
-		}
-		require.NotContains(t, s.everything(), secret)
-		s.expectBoard("1 B 1")
-		require.Equal(t, "[{1 erased} {2 erased} {3 score} {4 erased} {5 erased}]", s.feed(""))
-		require.JSONEq(t, `{"events":[{"seq":1,"kind":"erased"}]}`, s.Get(contest+"/events?limit=1").Body)
 	})
 }

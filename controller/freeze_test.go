@@ -115,3 +115,16 @@ func TestAPrivateContestNeedsAKey(t *testing.T) {
 		require.Equal(t, 400, s.Put("/contests/series", `{"sources":[{"contest_id":"c","weight":1}]}`).Status)
 	})
 }
+
+func TestDivisionsAreListedAsTheReaderSeesThem(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{"periods":["daily"]}`)
+		s.Put(contest+"/entrants/A", `{"divisions":["KR","학생"]}`).Expect(http.StatusNoContent)
+		s.Put(contest+"/entrants/B", `{"divisions":["late"]}`).Expect(http.StatusNoContent)
+		s.score("A", 1)
+		s.freezeNow()
+		s.score("B", 1)
+		require.JSONEq(t, `{"divisions":["KR","학생"]}`, s.Public().Get(contest+"/divisions").Body)
+		require.JSONEq(t, `{"divisions":["KR","late","학생"]}`, s.Get(contest+"/divisions?view=live").Body)
+	})
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -13,9 +12,6 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/testenv"
 )
-
-// browserPatience is reached only by a test that fails.
-const browserPatience = 30 * time.Second
 
 // A tab is a page in a headless browser.
 type tab struct {
@@ -51,7 +47,7 @@ func openTab(t *testing.T, browser context.Context, url string) tab {
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, browserPatience)
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	require.NoError(b.t, chromedp.Do(ctx, steps...))
 }
@@ -69,7 +65,7 @@ func (b tab) expect(script, pattern string) {
 		value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")"))
 		require.NoError(t, err)
 		require.Regexp(t, "^(?s:"+pattern+")$", value)
-	}, browserPatience, 20*time.Millisecond, script)
+	}, patience, poll, script)
 }
 
 // expectText matches the text of the visible elements that a selector finds,

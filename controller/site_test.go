@@ -166,6 +166,11 @@ func (s *site) score(user string, score int) client.Result {
 	return s.Post(scores, scoreJSON(user, score)).Result()
 }
 
+func (s *site) seed(contestID string, users int) {
+	s.t.Helper()
+	require.NoError(s.t, s.instance(0).service.Seed(s.t.Context(), contestID, users, func(int) {}))
+}
+
 // ladder gives u1 to uN the scores N down to 1.
 func (s *site) ladder(n int) {
 	items := make([]string, n)
@@ -215,4 +220,19 @@ func withParam(path, param string) string {
 func (s *site) expectBoard(want string) {
 	s.t.Helper()
 	require.Equal(s.t, want, s.read(board).Entries.String())
+}
+
+// patience bounds a wait for something that must come. It is not a measure of speed.
+const patience, poll = 30 * time.Second, 20 * time.Millisecond
+
+func await(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(poll) {
+		require.True(t, time.Now().Before(deadline), "waiting for %s", what)
+	}
+}
+
+func (s *site) awaitHit(path string) {
+	s.t.Helper()
+	await(s.t, "a hit on "+path, func() bool { return s.Get(path).Header.Get("X-Cache") == "hit" })
 }

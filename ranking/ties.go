@@ -27,7 +27,14 @@ func (t Ties) first(k Key) Key {
 
 // SharedBytes is how much of [Key.Tiebreak] is equal within a tie.
 func (t Ties) SharedBytes() int {
-	return map[Ties]int{Shared: 8, EarliestShared: 16, Earliest: TiebreakBytes}[t]
+	switch t {
+	case Shared:
+		return 8
+	case EarliestShared:
+		return 16
+	default:
+		return TiebreakBytes
+	}
 }
 
 // A Ranked is an entry and its rank, which starts at 1.

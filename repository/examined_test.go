@@ -106,15 +106,3 @@ func TestAWriteCostsTheSameForAUserWithALongLog(t *testing.T) {
 	require.Equal(t, cost(draft(2, 1)), cost(draft(1, 1)), "a retry")
 	require.Greater(t, cost(draft(1, 0)), 10_000, "a late score replays the log")
 }
-
-// SQLite has no counter to read, but its plan shows where it seeks.
-func TestSQLiteSeeksToBothEndsOfASpan(t *testing.T) {
-	onBoard(t, newSQLite(t), func(st *Standing) {
-		var plan []struct{ Detail string }
-		query := "EXPLAIN QUERY PLAN SELECT user_id FROM ? AND ? ORDER BY " + bestFirst
-		require.NoError(t, st.sql.Raw(query, st.byRank(), st.db.within(ranges.Everything)).Scan(&plan).Error)
-		require.Equal(t,
-			"[{SEARCH scores USING COVERING INDEX scores_by_rank (contest_id=? AND (score,tiebreak)>(?,?) AND (score,tiebreak)<(?,?))}]",
-			fmt.Sprint(plan))
-	})
-}

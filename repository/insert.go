@@ -18,21 +18,19 @@ type row interface {
 // A layout names a table and its columns, which are parted by ", ".
 type layout struct{ table, key, rest string }
 
-// vitessHints let an INSERT commit on each shard by itself. To others they are comments.
-var vitessHints = map[string]string{"users": "/*vt+ MULTI_SHARD_AUTOCOMMIT=1 */ "}
-
-// insert writes new rows, in as few statements as the dialect likes.
-func insert[R row](tx *gorm.DB, d dialect, rows []R) error { return write(tx, d, rows, "") }
+// insert writes new rows.
+func insert[R row](tx *gorm.DB, d dialect, rows []R) error { return write(tx, d, "INSERT", rows, "") }
 
 // upsert writes rows over any that have their key.
 func upsert[R row](tx *gorm.DB, d dialect, rows []R) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	return write(tx, d, rows, d.overwriting(rows[0].layout()))
+	return write(tx, d, "INSERT", rows, d.overwriting(rows[0].layout()))
 }
 
-func write[R row](tx *gorm.DB, d dialect, rows []R, onConflict string) error {
+// write makes as few statements as the dialect likes.
+func write[R row](tx *gorm.DB, d dialect, verb string, rows []R, onConflict string) error {
 	var values []any
 	for chunk := range slices.Chunk(rows, d.insertRows()) {
 		values = values[:0]
@@ -40,7 +38,7 @@ func write[R row](tx *gorm.DB, d dialect, rows []R, onConflict string) error {
 			values = r.appendTo(values)
 		}
 		l, tuple := chunk[0].layout(), ",(?"+strings.Repeat(",?", len(values)/len(chunk)-1)+")"
-		statement := "INSERT " + vitessHints[l.table] + "INTO " + l.table + " (" + l.key + ", " + l.rest + ") VALUES " + strings.Repeat(tuple, len(chunk))[1:] + onConflict
+		statement := verb + " INTO " + l.table + " (" + l.key + ", " + l.rest + ") VALUES " + strings.Repeat(tuple, len(chunk))[1:] + onConflict
 		if _, err := tx.Statement.ConnPool.ExecContext(tx.Statement.Context, statement, values...); err != nil {
 			return err
 		}

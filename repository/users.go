@@ -45,7 +45,8 @@ func (db *DB) SaveUsers(ctx context.Context, users []ranking.User) error {
 	}
 	// Batches that lock their rows in one order cannot deadlock.
 	slices.SortStableFunc(rows, func(a, b userRow) int { return strings.Compare(a.UserID, b.UserID) })
-	return translate(upsert(db.writes.WithContext(ctx), db, rows))
+	const onEachShard = "INSERT /*vt+ MULTI_SHARD_AUTOCOMMIT=1 */" // to all but Vitess, a comment
+	return translate(write(db.writes.WithContext(ctx), db, onEachShard, rows, db.overwriting(userRow{}.layout())))
 }
 
 // DeleteUser deletes a profile, if there is one.

@@ -1,27 +1,15 @@
 package service
 
 import (
-	"log/slog"
-	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
 func TestTheDemoMovesItsOwnUsersAndKeepsOthersProfiles(t *testing.T) {
-	ctx := t.Context()
-	db, err := repository.OpenSQLite(filepath.Join(t.TempDir(), "test.db"))
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	_, err = db.Migrate(ctx)
-	require.NoError(t, err)
-	s := New(Config{DB: db, Log: slog.New(slog.DiscardHandler), Now: time.Now})
-	t.Cleanup(s.Close)
-
+	ctx, s := t.Context(), newService(t)
 	existing := ranking.User{ID: "demo-1", Profile: ranking.Profile{Nickname: "Was here first"}}
 	require.NoError(t, s.SaveUsers(ctx, []ranking.User{existing}))
 	ours, err := s.PrepareDemo(ctx)

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
@@ -24,12 +23,7 @@ type importTarget struct {
 }
 
 func newImportTarget(t *testing.T, settings string) importTarget {
-	db, err := repository.OpenSQLite(t.TempDir() + "/test.db")
-	require.NoError(t, err)
-	s := New(Config{DB: db})
-	t.Cleanup(func() { s.Close(); require.NoError(t, db.Close()) })
-	_, err = db.Migrate(t.Context())
-	require.NoError(t, err)
+	s := newService(t)
 	var patch ranking.Patch
 	require.NoError(t, json.Unmarshal([]byte(settings), &patch))
 	contest, _, err := s.EnsureContest(t.Context(), "c", patch)

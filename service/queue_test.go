@@ -20,7 +20,7 @@ type heldQueues struct {
 }
 
 func holdQueues() heldQueues {
-	h := heldQueues{release: make(chan struct{}), batches: make(chan int, 1000)}
+	h := heldQueues{release: make(chan struct{}), batches: make(chan int, 2*maxQueuedContests)}
 	h.writeQueues = newWriteQueues(DefaultWriteBatch, func(_ context.Context, _ string, batch []*queuedWrite) error {
 		h.batches <- len(batch)
 		<-h.release
@@ -87,16 +87,13 @@ func TestAWriteThatWaitedTooLongIsNotMade(t *testing.T) {
 }
 
 func TestTooManyWaitingContestsAreRefusedAtOnce(t *testing.T) {
-	release := make(chan struct{})
-	qs := newWriteQueues(1, func(context.Context, string, []*queuedWrite) error { <-release; return nil })
-	defer qs.close()
-	defer close(release)
-	push := func(contest int) error {
-		return qs.push(fmt.Sprint(contest), &queuedWrite{since: time.Now(), done: make(chan struct{})})
-	}
-	for contest := range maxQueuedContests {
-		require.NoError(t, push(contest))
-	}
-	require.Equal(t, ranking.Unavailable, ranking.KindOf(push(maxQueuedContests)))
-	require.NoError(t, push(0), "a contest that waits already needs no further transaction")
+	synctest.Test(t, func(t *testing.T) {
+		h := holdQueues()
+		defer close(h.release)
+		for contest := range maxQueuedContests {
+			require.Empty(t, h.send(fmt.Sprint(contest), 1))
+		}
+		require.Equal(t, ranking.Unavailable, ranking.KindOf(<-h.send("one more", 1)))
+		require.Empty(t, h.send("0", 1), "a contest that waits already needs no further transaction")
+	})
 }

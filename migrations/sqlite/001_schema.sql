@@ -1,4 +1,5 @@
 -- +goose Up
+-- The tables of ../mysql, whose comments explain them.
 CREATE TABLE contests (
   contest_id TEXT NOT NULL,
   settings TEXT NOT NULL,

@@ -60,7 +60,10 @@ func (a *api) getExport(c *gin.Context) error {
 		contentType, extension = "application/json", ".json"
 	}
 	setTraceHeaders(c)
-	setEncoding(c, zipped)
+	if zipped {
+		c.Header("Content-Encoding", "gzip")
+	}
+	c.Writer.Header()["Vary"] = varyByEncoding
 	c.Header("Content-Type", contentType)
 	c.Header("Content-Disposition", `attachment; filename="`+q.ContestID+extension+`"`)
 	c.Header("Content-Length", strconv.FormatInt(size, 10))

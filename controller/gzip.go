@@ -30,23 +30,14 @@ func acceptsGzip(c *gin.Context) bool {
 	return false
 }
 
-func setEncoding(c *gin.Context, zipped bool) {
-	c.Writer.Header()["Vary"] = varyByEncoding
-	if zipped {
-		c.Header("Content-Encoding", "gzip")
-	}
-}
-
-// encode returns a body as this client should get it.
-func encode(c *gin.Context, body []byte, compressed func() []byte) []byte {
+// negotiate reports whether this client gets a body compressed, and tells
+// caches when that depends on the client.
+func negotiate(c *gin.Context, body []byte) (zipped bool) {
 	if len(body) < minGzipBytes {
-		return body
+		return false
 	}
-	zipped := acceptsGzip(c)
-	if setEncoding(c, zipped); zipped {
-		return compressed()
-	}
-	return body
+	c.Writer.Header()["Vary"] = varyByEncoding
+	return acceptsGzip(c)
 }
 
 func compress(body []byte) []byte {

@@ -30,10 +30,15 @@ func marshal[T any](value T) ([]byte, error) {
 
 func reply[T any](c *gin.Context, status int, value T) error {
 	body, err := marshal(value)
-	if err == nil {
-		send(c, status, jsonType, encode(c, body, func() []byte { return compress(body) }))
+	if err != nil {
+		return err
 	}
-	return err
+	if negotiate(c, body) {
+		c.Header("Content-Encoding", "gzip")
+		body = compress(body)
+	}
+	send(c, status, jsonType, body)
+	return nil
 }
 
 func send(c *gin.Context, status int, contentType []string, body []byte) {
@@ -64,10 +69,9 @@ func newBody(bytes []byte) *service.Body {
 func sendBody(c *gin.Context, contentType []string, body *service.Body) error {
 	header := c.Writer.Header()
 	header["Etag"] = []string{body.ETag}
-	if len(body.Bytes) >= minGzipBytes {
-		if header["Vary"] = varyByEncoding; acceptsGzip(c) {
-			header["Etag"][0] = "W/" + body.ETag // a strong tag stands for the very bytes
-		}
+	zipped := negotiate(c, body.Bytes)
+	if zipped {
+		header["Etag"][0] = "W/" + body.ETag // a strong tag stands for the very bytes
 	}
 	if header["Cache-Control"] == nil {
 		header["Cache-Control"] = revalidate
@@ -77,6 +81,11 @@ func sendBody(c *gin.Context, contentType []string, body *service.Body) error {
 		c.AbortWithStatus(http.StatusNotModified)
 		return nil
 	}
-	send(c, http.StatusOK, contentType, encode(c, body.Bytes, body.Gzip))
+	bytes := body.Bytes
+	if zipped {
+		c.Header("Content-Encoding", "gzip")
+		bytes = body.Gzip()
+	}
+	send(c, http.StatusOK, contentType, bytes)
 	return nil
 }

@@ -1,13 +1,17 @@
 package controller_test
 
 import (
+	"context"
 	"net/http"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
@@ -59,4 +63,71 @@ func TestSeedMakesWayForALiveScore(t *testing.T) {
 		require.Equal(t, []int{seededUsers, seededUsers + 1, seededUsers + 1}, []int{done, page.Total, s.count("events")})
 		require.Empty(t, s.audit(false))
 	})
+}
+
+// A writer has the lock and seq 1, so the first chunk waits. Were a later chunk
+// to store its users meanwhile, the writer could wait for it in turn.
+func TestSeedTakesNoRowThatAWriterMayNeed(t *testing.T) {
+	s := cachedSite(t)
+	s.create(`{}`)
+	var seed sync.WaitGroup
+	defer seed.Wait()
+	tries := 0
+	_, err := s.instance(1).db.Write(t.Context(), "c", func(tx *repository.Tx) error {
+		tries++
+		request := ranking.Request{Drafts: []ranking.Draft{{Kind: ranking.KindScore, UserID: "u2501"}}}
+		ledger, err := ranking.OpenLedger(tx.Contest, 1, tx, []ranking.Request{request})
+		require.NoError(t, err)
+		_, err = ledger.Apply(request)
+		require.NoError(t, err)
+		require.NoError(t, tx.Append(ledger.Events()))
+		seed.Go(func() { assert.NoError(t, s.instance(0).service.Seed(t.Context(), "c", 2600, func(int) {})) })
+		time.Sleep(time.Second) // for the second chunk to go wrong
+		return tx.Revise(ledger.Revisions())
+	})
+	require.NoError(t, err)
+	require.Equal(t, 1, tries)
+	seed.Wait()
+	require.Equal(t, 2600, s.read(board).Total)
+	require.Empty(t, s.audit(false))
+}
+
+func TestSeedOverlapsAgainAfterAChangeOfSettings(t *testing.T) {
+	s := sqliteSite(t)
+	s.instance(0).db.Shape = ranges.DefaultShape
+	patch := sync.OnceFunc(func() { s.Patch(contest, `{"title": "Renamed"}`).Expect(http.StatusOK) })
+	require.NoError(t, s.instance(0).service.Seed(t.Context(), "c", 5100, func(int) { patch() }))
+	require.Contains(t, s.Get("/metrics").Body, "leaderboard_write_batch_events_sum 2500\n", "one chunk went through the queue")
+	require.Equal(t, 5100, s.read(board).Total)
+}
+
+func TestSeedNoticesThatItsContestWasMadeAgain(t *testing.T) {
+	s := sqliteSite(t)
+	s.instance(0).db.Shape = ranges.DefaultShape
+	remake := sync.OnceFunc(func() {
+		s.Delete(contest).Expect(http.StatusNoContent)
+		s.finishJobs()
+		s.create(`{}`)
+	})
+	err := s.instance(0).service.Seed(t.Context(), "c", 2600, func(int) { remake() })
+	require.ErrorContains(t, err, "deleted and made again")
+}
+
+// The seed is far too long to end before the score's wait for the file does.
+func TestSeedLetsAnotherProcessWriteToSQLite(t *testing.T) {
+	s := newSite(t, "", redisDeployment{}, 2)
+	s.instance(0).db.Shape = ranges.DefaultShape
+	ctx, stop := context.WithCancel(t.Context())
+	var writer sync.WaitGroup
+	write := sync.OnceFunc(func() {
+		writer.Go(func() {
+			defer stop()
+			time.Sleep(50 * time.Millisecond) // for the next chunk to take the file
+			reply, err := s.instance(1).Try(http.MethodPost, scores, scoreJSON("A", 1))
+			assert.NoError(t, err)
+			assert.Equal(t, http.StatusOK, reply.Status, reply.Body)
+		})
+	})
+	require.ErrorIs(t, s.instance(0).service.Seed(ctx, "c", 100_000_000, func(int) { write() }), context.Canceled)
+	writer.Wait()
 }

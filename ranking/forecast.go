@@ -9,10 +9,10 @@ type Forecast struct {
 	Revisions []Revision
 }
 
-// Forecast moves c on as if a request had been committed. The caller vouches
-// that it has only scores, and that c's log has none of their users or ids.
-func (c *Contest) Forecast(now Instant, r Request) (Forecast, error) {
-	l := newLedger(c, now)
+// NewForecast works out a request's commit. The caller vouches that it has only
+// scores, and that c's log has none of their users or ids.
+func NewForecast(c Contest, now Instant, r Request) (Forecast, error) {
+	l := newLedger(&c, now)
 	l.byKey, l.stored = map[EventKey]Event{}, make(map[string]*Record, len(r.Drafts))
 	for i := range r.Drafts {
 		id := r.Drafts[i].UserID
@@ -24,5 +24,5 @@ func (c *Contest) Forecast(now Instant, r Request) (Forecast, error) {
 	from := c.Version
 	c.Version = from.Next()
 	c.Tip = c.Version.Nonce
-	return Forecast{From: from, Contest: *c, Events: l.Events(), Revisions: l.Revisions()}, nil
+	return Forecast{From: from, Contest: c, Events: l.Events(), Revisions: l.Revisions()}, nil
 }

@@ -34,9 +34,8 @@ type Result struct {
 	Rank   int64  // zero unless the request is Ranked
 }
 
-// A Ledger works out one transaction. It reads all that it will need when it
-// is opened, in a few statements however many requests there are, and from
-// then on only computes.
+// A Ledger works out one transaction, and only computes. [OpenLedger] reads all
+// that it will need, in a few statements however many requests there are.
 type Ledger struct {
 	contest *Contest
 	now     Instant // the default `at`

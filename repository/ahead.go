@@ -24,13 +24,18 @@ func (db *DB) Overlap() int { return min(maxOverlap, db.pools.Writes.Stats().Max
 //
 // It fails if anything else has, or has had, the lock. To wait for it would be
 // a deadlock, since another writer is waiting for the seqs inserted here.
-func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, awaitTurn func() error) (ranking.Commit, error) {
+//
+// The next forecast must not begin until this one has called appended. A writer
+// could else take these seqs and wait for that one's rows, while that one waits
+// for its turn: a deadlock that the database cannot see.
+func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(), awaitTurn func() error) (ranking.Commit, error) {
 	tx := &Tx{Snapshot: Snapshot{Contest: &f.Contest, db: db}, next: f.Contest.Version}
 	err := db.writes.WithContext(ctx).Transaction(func(sql *gorm.DB) error {
 		tx.sql = sql
 		if err := tx.Append(f.Events); err != nil {
 			return err
 		}
+		appended()
 		changes, err := tx.store(f.Revisions)
 		if err != nil {
 			return err
@@ -51,6 +56,9 @@ func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, awaitTurn func
 		}
 		return tx.saveContest()
 	})
+	if db.isContention(err) || db.isDuplicate(err) {
+		err = errOvertaken
+	}
 	if err != nil {
 		return ranking.Commit{}, translate(err)
 	}

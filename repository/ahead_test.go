@@ -13,20 +13,22 @@ func forecasts(t *testing.T, db *DB, users ...int) (list []ranking.Forecast) {
 	c, err := db.Contest(t.Context(), "c")
 	require.NoError(t, err)
 	for _, user := range users {
-		f, err := c.Forecast(1, ranking.Request{Drafts: []ranking.Draft{scoreDraft(user, 1)}})
+		f, err := ranking.NewForecast(*c, 1, ranking.Request{Drafts: []ranking.Draft{scoreDraft(user, 1)}})
 		require.NoError(t, err)
-		list = append(list, f)
+		list, c = append(list, f), &f.Contest
 	}
 	return list
 }
+
+func unheeded() {}
 
 func atOnce() error { return nil }
 
 func TestALaterForecastStoresItsRowsBeforeAnEarlierCommits(t *testing.T) {
 	db := newMySQL(t)
 	f := forecasts(t, db, 1, 2)
-	commit, err := db.WriteAhead(t.Context(), f[1], func() error {
-		_, err := db.WriteAhead(t.Context(), f[0], atOnce)
+	commit, err := db.WriteAhead(t.Context(), f[1], unheeded, func() error {
+		_, err := db.WriteAhead(t.Context(), f[0], unheeded, atOnce)
 		require.Equal(t, 1, checkAgainstSortedSlice(t, db))
 		return err
 	})
@@ -42,7 +44,7 @@ func TestAForecastThatWasOvertakenLeavesNothing(t *testing.T) {
 		f := forecasts(t, db, 1)
 		_, err := db.Write(t.Context(), "c", func(*Tx) error { return nil })
 		require.NoError(t, err)
-		_, err = db.WriteAhead(t.Context(), f[0], atOnce)
+		_, err = db.WriteAhead(t.Context(), f[0], unheeded, atOnce)
 		require.ErrorIs(t, err, errOvertaken)
 		require.Zero(t, checkAgainstSortedSlice(t, db))
 		require.NoError(t, submit(t, db, []ranking.Draft{scoreDraft(2, 1)}), "its seq is free again")
@@ -53,7 +55,7 @@ func TestAForecastThatWasOvertakenLeavesNothing(t *testing.T) {
 func TestAForecastGivesWayToAWriter(t *testing.T) {
 	db := newMySQL(t)
 	tries, written := make(chan struct{}, maxTries), make(chan error, 1)
-	_, err := db.WriteAhead(t.Context(), forecasts(t, db, 1)[0], func() error {
+	_, err := db.WriteAhead(t.Context(), forecasts(t, db, 1)[0], unheeded, func() error {
 		go func() {
 			_, err := db.Write(t.Context(), "c", func(tx *Tx) error {
 				tries <- struct{}{}
@@ -64,7 +66,7 @@ func TestAForecastGivesWayToAWriter(t *testing.T) {
 		<-tries
 		return nil
 	})
-	require.Error(t, err)
+	require.ErrorIs(t, err, errOvertaken)
 	require.NoError(t, <-written)
 	require.Empty(t, tries, "the writer must not be the victim of a deadlock")
 	require.Equal(t, 2, checkAgainstSortedSlice(t, db))

@@ -60,6 +60,7 @@ type dialect interface {
 	// deleteSome is a DELETE of a bounded number of one contest's rows. Its
 	// arguments are the contest and the bound.
 	deleteSome(table, primaryKey string) string
+	giveWay()
 	// isContention reports a failure that another try would probably not meet.
 	isContention(err error) bool
 	isDuplicate(err error) bool
@@ -91,6 +92,10 @@ func (db *DB) Migrate(ctx context.Context) (int, error) {
 	}
 	return len(applied), nil
 }
+
+// GiveWay is called between the transactions of a long job, so that it does not
+// keep other processes from writing.
+func (db *DB) GiveWay() { db.giveWay() }
 
 // Pools exposes the pools, for their statistics.
 func (db *DB) Pools() Pools { return db.pools }

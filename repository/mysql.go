@@ -174,10 +174,13 @@ func (mysqlDialect) deleteSome(table, _ string) string {
 	return "DELETE FROM " + table + " WHERE contest_id = ? LIMIT ?"
 }
 
+// InnoDB gives a lock to those who wait, in turn.
+func (mysqlDialect) giveWay() {}
+
 func (mysqlDialect) isContention(err error) bool {
-	const deadlock, lockWaitTimeout, recordChanged = 1213, 1205, 1020
+	const deadlock, lockWaitTimeout, lockNotFree, recordChanged = 1213, 1205, 3572, 1020
 	e, ok := errors.AsType[*mysql.MySQLError](err)
-	return ok && slices.Contains([]uint16{deadlock, lockWaitTimeout, recordChanged}, e.Number)
+	return ok && slices.Contains([]uint16{deadlock, lockWaitTimeout, lockNotFree, recordChanged}, e.Number)
 }
 
 func (mysqlDialect) isDuplicate(err error) bool {

@@ -20,6 +20,10 @@ import (
 const (
 	sqliteReadConns = 4
 	sqliteOptions   = "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_pragma=secure_delete(FAST)"
+
+	// SQLite has no queue for its lock. A process that wants it tries every
+	// 100 ms, so only a longer break in a long job is sure to let it in.
+	sqliteBreak, sqliteBreakEvery = 120 * time.Millisecond, time.Second
 )
 
 // OpenSQLite returns the database in a file, which is created if need be.
@@ -38,12 +42,13 @@ func OpenSQLite(path string) (*DB, error) {
 		return nil, err
 	}
 	writes.SetMaxOpenConns(1)
-	return open(sqliteDialect{path: path, writes: writes}, Pools{Reads: reads, Writes: writes})
+	return open(sqliteDialect{path: path, writes: writes, breaks: time.Tick(sqliteBreakEvery)}, Pools{Reads: reads, Writes: writes})
 }
 
 type sqliteDialect struct {
 	path   string
 	writes *sql.DB
+	breaks <-chan time.Time
 }
 
 func (sqliteDialect) gorm(pool *sql.DB) gorm.Dialector { return sqlite.New(sqlite.Config{Conn: pool}) }
@@ -93,6 +98,14 @@ func (sqliteDialect) operand(query condition) condition { return where("SELECT *
 func (sqliteDialect) deleteSome(table, primaryKey string) string {
 	return fmt.Sprintf("DELETE FROM %[1]s WHERE (contest_id, %[2]s) IN (SELECT contest_id, %[2]s FROM %[1]s WHERE contest_id = ? LIMIT ?)",
 		table, primaryKey)
+}
+
+func (d sqliteDialect) giveWay() {
+	select {
+	case <-d.breaks:
+		time.Sleep(sqliteBreak)
+	default:
+	}
 }
 
 func (sqliteDialect) isContention(error) bool { return false }

@@ -63,7 +63,7 @@ type auditor struct {
 }
 
 func (a auditor) snapshot(ctx context.Context, fn func(*repository.Snapshot) error) error {
-	if err := ctx.Err(); err != nil {
+	if err := context.Cause(ctx); err != nil {
 		return err
 	}
 	return a.service.read(ctx, a.ContestID, slowTimeout, fn)

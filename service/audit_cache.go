@@ -72,7 +72,7 @@ func (a auditor) cacheFault(ctx context.Context, b ranking.Board) (fault string,
 			return "", err
 		}
 	}
-	return fault, ctx.Err()
+	return fault, context.Cause(ctx)
 }
 
 func (a auditor) topFault(ctx context.Context, st *repository.Standing) (string, error) {

@@ -55,7 +55,7 @@ func (s *Service) Export(ctx context.Context, q BoardQuery, format ExportFormat,
 			if err != nil {
 				return err
 			}
-			if more, stopped = page.More, ctx.Err(); stopped == nil {
+			if more, stopped = page.More, context.Cause(ctx); stopped == nil {
 				stopped = write(out, page, offset == 0)
 			}
 		}

@@ -59,7 +59,7 @@ func (s *Service) CheckImport(ctx context.Context, contest *ranking.Contest, fil
 	defer cross.close()
 	digest := sha256.New()
 	for row, err := range file.Rows() {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return nil, err
 		}
 		im.Rows++

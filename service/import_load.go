@@ -11,6 +11,10 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
+// bulkEvents is the size of a chunk: large enough that the commit hardly
+// counts, and short enough not to hold up live writes for long.
+const bulkEvents = 5000
+
 // Loaded says what became of the rows of an import.
 type Loaded struct {
 	New        int
@@ -102,7 +106,7 @@ func (l *loader) loadChunk(ctx context.Context, rows []results.Row) error {
 // submit saves the nicknames of duplicates too: an earlier run may have
 // stopped between the scores and the names.
 func (l *loader) submit(ctx context.Context, rows []results.Row) error {
-	if err := ctx.Err(); err != nil {
+	if err := context.Cause(ctx); err != nil {
 		return err
 	}
 	drafts, nicknames := make([]ranking.Draft, len(rows)), map[string]string{}
@@ -123,6 +127,7 @@ func (l *loader) submit(ctx context.Context, rows []results.Row) error {
 		}
 	}
 	l.progress(len(rows))
+	l.service.db.GiveWay()
 	return l.service.saveNicknames(ctx, nicknames)
 }
 

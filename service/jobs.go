@@ -32,6 +32,7 @@ func (s *Service) RunJobs(ctx context.Context) {
 		if err != nil && !failing {
 			s.log.Error("background work failed and will be tried again", "error", err)
 		}
+		s.db.GiveWay()
 		if failing = err != nil; !more {
 			select {
 			case <-ctx.Done():

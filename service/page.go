@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -118,30 +117,6 @@ func (s *Service) readTop(ctx context.Context, q BoardQuery, t *top, selection r
 		return t.keepPage(pageID{window, q.periodName(t.board)}, build)
 	}
 	return build()
-}
-
-// readBoard calls fn with a board of one moment, chosen by the settings of
-// that moment.
-func (s *Service) readBoard(ctx context.Context, q BoardQuery, timeout time.Duration, fn func(*repository.Standing) error) error {
-	if q.Source == FromScan || q.Source == FromCount {
-		timeout = slowTimeout
-	}
-	return s.read(ctx, q.ContestID, timeout, func(snapshot *repository.Snapshot) error {
-		board, err := s.board(q, snapshot.Contest)
-		if err != nil {
-			return err
-		}
-		standing, err := snapshot.Standing(board)
-		switch {
-		case err != nil:
-			return err
-		case q.Source == FromScan:
-			return fn(standing.WithoutIndex())
-		case q.Source == FromCount:
-			return fn(standing.WithoutRanges())
-		}
-		return fn(standing)
-	})
 }
 
 // maxDivisionsListed is far more than a picker can show.

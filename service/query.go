@@ -2,8 +2,11 @@ package service
 
 import (
 	"cmp"
+	"context"
+	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
 // A Source forces a read down one path, so that the paths can be compared.
@@ -34,6 +37,30 @@ type BoardQuery struct {
 
 func (s *Service) board(q BoardQuery, c *ranking.Contest) (ranking.Board, error) {
 	return c.Board(q.Filter, q.Trusted, s.now())
+}
+
+// readBoard calls fn with a board of one moment, chosen by the settings of
+// that moment.
+func (s *Service) readBoard(ctx context.Context, q BoardQuery, timeout time.Duration, fn func(*repository.Standing) error) error {
+	if q.Source == FromScan || q.Source == FromCount {
+		timeout = slowTimeout
+	}
+	return s.read(ctx, q.ContestID, timeout, func(snapshot *repository.Snapshot) error {
+		board, err := s.board(q, snapshot.Contest)
+		if err != nil {
+			return err
+		}
+		standing, err := snapshot.Standing(board)
+		switch {
+		case err != nil:
+			return err
+		case q.Source == FromScan:
+			return fn(standing.WithoutIndex())
+		case q.Source == FromCount:
+			return fn(standing.WithoutRanges())
+		}
+		return fn(standing)
+	})
 }
 
 // periodName turns "week" into the week that it stood for, and leaves "all".

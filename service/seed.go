@@ -13,8 +13,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// seedEvents is half of bulkEvents, as several chunks are in memory at once.
-const seedEvents = bulkEvents / 2
+// seedEvents is the size of a chunk. Several are in memory at once.
+const seedEvents = 2500
 
 // Seed gives the users u1 to uN one score each, and creates the contest if
 // need be. It passes over users who have an entry, so it can be run again after
@@ -28,57 +28,79 @@ func (s *Service) Seed(ctx context.Context, contestID string, users int, progres
 	committed := func(users int) {
 		done += users
 		progress(users)
-	}
-	if c.Seq == 0 {
-		// Whatever stopped it, the loop below either gets past that or reports it.
-		if err := s.seedEmpty(ctx, *c, users, committed); err != nil {
-			s.log.Debug("seeding goes on one chunk at a time", "contest_id", contestID, "error", err)
-		}
+		s.db.GiveWay()
 	}
 	for done < users && ctx.Err() == nil {
+		// Each user so far has an event, so a log of just that length has no other user.
+		if c.Seq == int64(done) {
+			err := s.seedAhead(ctx, *c, users, committed)
+			if done == users || ctx.Err() != nil {
+				break
+			}
+			// Whatever stopped it, the queue either gets past that or reports it.
+			s.log.Debug("a seed's next chunk goes through the queue", "contest_id", contestID, "error", err)
+		}
 		chunk := seedChunk(done, users)
-		if _, err := s.Submit(ctx, contestID, chunk); err != nil {
+		receipt, err := s.Submit(ctx, contestID, chunk)
+		if err != nil {
 			return err
 		}
 		committed(len(chunk.Drafts))
+		if c = receipt.Contest; c.Seq < int64(done) {
+			return ranking.Conflict.Errorf("contest_replaced", "contest %q was deleted and made again during the seed", contestID)
+		}
 	}
-	return ctx.Err()
+	return context.Cause(ctx)
 }
 
-// seedEmpty is the fast way, for as long as nothing else writes to the contest.
+// seedAhead is the fast way, for as long as nothing else writes to the contest.
 // Every user is then new, so a chunk needs nothing from those before it, and
-// several can be on their way. They still commit in order.
-func (s *Service) seedEmpty(ctx context.Context, c ranking.Contest, users int, committed func(users int)) error {
+// several can be on their way. They still append, and commit, in order.
+func (s *Service) seedAhead(ctx context.Context, c ranking.Contest, users int, committed func(users int)) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.db.Overlap())
-	last := make(chan struct{})
-	close(last)
-	for done := 0; done < users && ctx.Err() == nil; done += seedEvents {
-		forecast, err := c.Forecast(s.now(), seedChunk(done, users))
+	appends, commits := turns{}, turns{}
+	for int(c.Seq) < users && ctx.Err() == nil {
+		forecast, err := ranking.NewForecast(c, s.now(), seedChunk(int(c.Seq), users))
 		if err != nil {
 			return cmp.Or(group.Wait(), err)
 		}
-		turn, next := last, make(chan struct{})
-		last = next
-		awaitTurn := func() error {
-			select {
-			case <-turn:
-			case <-ctx.Done():
-			}
-			return ctx.Err()
-		}
+		c = forecast.Contest
+		awaitAppend, passAppend := appends.next(ctx)
+		awaitCommit, passCommit := commits.next(ctx)
 		group.Go(func() error {
+			if err := awaitAppend(); err != nil {
+				return err
+			}
 			_, err := s.commit(ctx, slowTimeout, func(ctx context.Context) (ranking.Commit, error) {
-				return s.db.WriteAhead(ctx, forecast, awaitTurn)
+				return s.db.WriteAhead(ctx, forecast, passAppend, awaitCommit)
 			})
 			if err == nil {
 				committed(len(forecast.Events))
-				close(next)
+				passCommit()
 			}
 			return err
 		})
 	}
 	return group.Wait()
+}
+
+// turns let goroutines through one step, in the order of the calls of next.
+type turns struct{ last chan struct{} }
+
+func (t *turns) next(ctx context.Context) (await func() error, pass func()) {
+	before, mine := t.last, make(chan struct{})
+	t.last = mine
+	await = func() error {
+		if before != nil {
+			select {
+			case <-before:
+			case <-ctx.Done():
+			}
+		}
+		return ctx.Err()
+	}
+	return await, func() { close(mine) }
 }
 
 // seedChunk has the scores of the users after the first so many.

@@ -132,9 +132,10 @@ func (s *Service) write(ctx context.Context, contestID string, limit time.Durati
 	return s.commit(ctx, limit, func(ctx context.Context) (ranking.Commit, error) { return s.db.Write(ctx, contestID, fn) })
 }
 
-// commit is the only way in which a contest changes: the database, then the
-// cache. Even if nothing changed the cache is told the version, because the
-// reply may vouch for a commit that another instance has yet to apply.
+// commit makes every change between a contest's creation and its deletion: in
+// the database, then in the cache. Even if nothing changed the cache is told the
+// version, because the reply may vouch for a commit that another instance has
+// yet to apply.
 func (s *Service) commit(ctx context.Context, limit time.Duration, transact func(context.Context) (ranking.Commit, error)) (*ranking.Contest, error) {
 	ctx, cancel := within(ctx, limit)
 	defer cancel()

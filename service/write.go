@@ -12,10 +12,6 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
-// bulkEvents is the size of a bulk request: large enough that the commit
-// hardly counts, and short enough not to hold up live writes for long.
-const bulkEvents = 5000
-
 // A Receipt answers a request that was committed.
 type Receipt struct {
 	Contest *ranking.Contest

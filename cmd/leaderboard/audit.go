@@ -79,7 +79,7 @@ func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults
 func eachContest(ctx context.Context, svc *service.Service, fn func(id string) error) (failures error) {
 	found := false
 	for c, err := range svc.AllContests(ctx, "") {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return errors.Join(failures, err)
 		}
 		found = true

@@ -144,6 +144,7 @@ func TestBadFlagsNameTheirCauseAndNoSecret(t *testing.T) {
 		out := fails(t, t.TempDir(), args...)
 		require.Contains(t, out, mentions)
 		require.NotContains(t, out, "hunter2")
+		require.NotContains(t, out, "run it again")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
@@ -27,8 +28,11 @@ func (c *seedCommand) Run(ctx context.Context) error {
 		start, bar := time.Now(), newProgress("seeding", int64(c.Users))
 		err := svc.Seed(ctx, c.Contest, c.Users, bar.add)
 		bar.end()
-		if err != nil {
+		if kind := ranking.KindOf(err); kind == ranking.Unavailable || kind == ranking.Busy || errors.Is(err, context.Canceled) {
 			return fmt.Errorf("seeding stopped, and goes on if you run it again: %w", err)
+		}
+		if err != nil {
+			return err
 		}
 		took := time.Since(start)
 		fmt.Printf("Contest %s has the users u1 to u%d. That took %v, at %.0f users/s.\n",

@@ -1,5 +1,5 @@
 -- +goose Up
--- Every write locks its contest's row first and gives it a new version.
+-- Every commit holds the lock on its contest's row, and gives it a new version.
 CREATE TABLE IF NOT EXISTS contests (
   contest_id VARBINARY(64) NOT NULL,
   settings   BLOB          NOT NULL, -- JSON, as in the API

@@ -1,5 +1,5 @@
 -- +goose Up
--- The truth, from which every table but contests and users can be derived.
+-- The truth, from which every table but contests, jobs and users can be derived.
 -- Only the erasure of a user changes a row.
 CREATE TABLE IF NOT EXISTS events (
   contest_id VARBINARY(64)   NOT NULL,

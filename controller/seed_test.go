@@ -1,7 +1,6 @@
 package controller_test
 
 import (
-	"context"
 	"net/http"
 	"sync"
 	"testing"
@@ -111,23 +110,4 @@ func TestSeedNoticesThatItsContestWasMadeAgain(t *testing.T) {
 	})
 	err := s.instance(0).service.Seed(t.Context(), "c", 2600, func(int) { remake() })
 	require.ErrorContains(t, err, "deleted and made again")
-}
-
-// The seed is far too long to end before the score's wait for the file does.
-func TestSeedLetsAnotherProcessWriteToSQLite(t *testing.T) {
-	s := newSite(t, "", redisDeployment{}, 2)
-	s.instance(0).db.Shape = ranges.DefaultShape
-	ctx, stop := context.WithCancel(t.Context())
-	var writer sync.WaitGroup
-	write := sync.OnceFunc(func() {
-		writer.Go(func() {
-			defer stop()
-			time.Sleep(50 * time.Millisecond) // for the next chunk to take the file
-			reply, err := s.instance(1).Try(http.MethodPost, scores, scoreJSON("A", 1))
-			assert.NoError(t, err)
-			assert.Equal(t, http.StatusOK, reply.Status, reply.Body)
-		})
-	})
-	require.ErrorIs(t, s.instance(0).service.Seed(ctx, "c", 100_000_000, func(int) { write() }), context.Canceled)
-	writer.Wait()
 }

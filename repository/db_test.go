@@ -3,6 +3,7 @@ package repository
 import (
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -64,4 +65,23 @@ func TestPurgeGoesInChunksAndFreesTheIDLast(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALongJobLetsAnotherProcessWriteToSQLite(t *testing.T) {
+	job := newSQLite(t)
+	other, err := OpenSQLite(job.dialect.(sqliteDialect).path)
+	require.NoError(t, err)
+	defer other.Close()
+	written := make(chan error, 1)
+	write := sync.OnceFunc(func() { go func() { written <- submit(t, other, []ranking.Draft{scoreDraft(1, 1)}) }() })
+	for len(written) == 0 {
+		_, err := job.Write(t.Context(), "c", func(*Tx) error {
+			write()
+			time.Sleep(300 * time.Millisecond)
+			return ErrUnchanged
+		})
+		require.NoError(t, err)
+		job.GiveWay()
+	}
+	require.NoError(t, <-written)
 }

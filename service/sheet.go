@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -20,12 +21,18 @@ const (
 // A sheet is the spots that several readers asked for, all read at one moment.
 // Most of a read's cost is its round trips, which they so share.
 type sheet struct {
-	contest  *ranking.Contest
-	board    ranking.Board
-	total    int64
-	runs     []*ranking.Run // nil where a cache does not reach
-	profiles map[string]ranking.Profile
-	cells    map[string]map[string]ranking.Cell
+	contest *ranking.Contest
+	board   ranking.Board
+	total   int64
+	runs    []*ranking.Run // nil where a cache does not reach
+	cells   map[string]map[string]ranking.Cell
+
+	named struct { // by the first of its readers
+		once     sync.Once
+		profiles map[string]ranking.Profile
+		err      error
+		trace    Trace
+	}
 }
 
 type sheets struct {
@@ -45,13 +52,18 @@ func (s *Service) share(ctx context.Context, r *sheets, q BoardQuery, selection 
 	if q.Tasks {
 		load = 1 // or one reader's cells could take another's past their limit
 	}
-	return r.ask(ctx, q, spots, load, func(ctx context.Context, spots []ranking.Spot) (*sheet, error) {
-		sh, err := read(ctx, spots)
-		if err == nil {
-			sh.profiles, err = s.profilesOf(ctx, sh.userIDs())
-		}
-		return sh, err
+	sh, places, err := r.ask(ctx, q, spots, load, read)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Outside the relay, so that the next sheet is read meanwhile.
+	named := &sh.named
+	named.once.Do(func() {
+		named.err = errAbandoned
+		named.profiles, named.err = s.profilesOf(WithTrace(ctx, &named.trace), sh.userIDs())
 	})
+	traceOf(ctx).add(&named.trace)
+	return sh, places, named.err
 }
 
 func (sh *sheet) page(q BoardQuery, selection ranking.Selection, places []int) (*Page, error) {
@@ -67,7 +79,7 @@ func (sh *sheet) page(q BoardQuery, selection ranking.Selection, places []int) (
 		return nil, err
 	}
 	page := newPage(sh.contest, q.periodName(sh.board), sh.total, run)
-	page.decorate(sh.profiles, sh.cells)
+	page.decorate(sh.named.profiles, sh.cells)
 	return page, nil
 }
 

@@ -20,6 +20,7 @@ func newProgress(doing string, total int64) progress {
 		progressbar.OptionShowCount(),
 		progressbar.OptionSetWidth(24),
 		progressbar.OptionThrottle(500*time.Millisecond),
+		progressbar.OptionSetSpinnerChangeInterval(0), // or it starts a goroutine that races with Add
 	)}
 }
 

@@ -37,6 +37,7 @@ prepare() {
 	start_redis "$dir" "$(bin/freeport)"
 	redis_pid=$started
 	export LEADERBOARD_DATA_DIR=$dir/service
+	ticks_before=$(cpu_ticks)
 }
 
 # seed CONTEST USERS fills a contest, unless an earlier run finished doing so.
@@ -115,6 +116,12 @@ board_size() {
 	fetch "$base_url/contests/$contest/leaderboard?limit=1" | sed -E 's/.*"total": ?([0-9]+).*/\1/'
 }
 
+# cpu_ticks prints all the CPU time since boot, and the part of it that a virtual
+# machine's host gave to others. It prints nothing where there is no /proc.
+cpu_ticks() {
+	[[ ! -r /proc/stat ]] || awk '$1 == "cpu" { print $2 + $3 + $4 + $5 + $6 + $7 + $8 + $9, $9 }' /proc/stat
+}
+
 # describe_setting prints what a reader needs in order to repeat the run.
 describe_setting() {
 	local cpu
@@ -128,4 +135,6 @@ describe_setting() {
 		- MySQL $(mysqld --no-defaults --version | sed -E 's/.* Ver ([^ ]+).*/\1/'): buffer pool $BUFFER_POOL, redo log $REDO_LOG, redo log and binary log flushed at every commit
 		- Redis $(redis-server --version | sed -E 's/.* v=([^ ]+).*/\1/')
 	END
+	echo "$ticks_before $(cpu_ticks)" |
+		awk 'NF == 4 { printf "- %.0f%% of the CPU time went to other virtual machines (steal)\n", 100 * ($4 - $2) / ($3 - $1) }'
 }

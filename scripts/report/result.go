@@ -64,15 +64,15 @@ func (r result) latency() float64 {
 	return r.median(func(s sample) float64 { return s.P50Millis })
 }
 
-// shareOf compares each run with the other's of the same round, since a noisy
+// ratioTo compares each run with the other's of the same round, since a noisy
 // machine changes speed between rounds, and returns the median.
-func (r result) shareOf(other result) float64 {
-	shares := make([]float64, min(len(r.samples), len(other.samples)))
-	for i := range shares {
-		shares[i] = r.samples[i].rate() / other.samples[i].rate()
+func (r result) ratioTo(other result, figure func(sample) float64) float64 {
+	ratios := make([]float64, min(len(r.samples), len(other.samples)))
+	for i := range ratios {
+		ratios[i] = figure(r.samples[i]) / figure(other.samples[i])
 	}
-	slices.Sort(shares)
-	return middle(shares)
+	slices.Sort(ratios)
+	return middle(ratios)
 }
 
 func (r result) median(figure func(sample) float64) float64 { return middle(r.sorted(figure)) }

@@ -41,7 +41,7 @@ func sizeTables(results []result) string {
 	}
 	const header = "| Operation | Users | Connections | %s | Lowest to highest run | Ratio to smallest size | Requests |\n" +
 		"|---|--:|--:|--:|--:|--:|--:|\n"
-	return fmt.Sprintf(header+"%s\n"+header+"%s\nLatencies and rates are medians of %d run(s); requests are summed.\n",
+	return fmt.Sprintf(header+"%s\n"+header+"%s\nLatencies and rates are medians of %d run(s), and ratios of the ratios within each round; requests are summed.\n",
 		"Median latency (ms)", latencies.String(), "Requests/s", rates.String(), len(results[0].samples))
 }
 
@@ -54,6 +54,6 @@ func writeSizeRows(b *strings.Builder, s series, figure func(sample) float64) {
 		runs := r.sorted(figure)
 		fmt.Fprintf(b, "| `%s` | %s | %d | %s | %s to %s | %s | %s |\n",
 			r.operation, whole(float64(r.users)), r.samples[0].Connections, number(r.median(figure)),
-			number(runs[0]), number(runs[len(runs)-1]), number(r.median(figure)/s[0].median(figure)), whole(float64(requests)))
+			number(runs[0]), number(runs[len(runs)-1]), number(r.ratioTo(s[0], figure)), whole(float64(requests)))
 	}
 }

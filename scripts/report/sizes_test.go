@@ -35,6 +35,21 @@ func TestSizesAreComparedWithTheSmallest(t *testing.T) {
 	}
 }
 
+func TestSizesAreComparedWithinARound(t *testing.T) {
+	// The machine slows to a quarter in the middle of the second round.
+	runs := func(users int, rates ...int) (r result) {
+		r.operation, r.users = "rank", users
+		for _, rate := range rates {
+			r.samples = append(r.samples, sample{Connections: 32, Requests: rate, Seconds: 1})
+		}
+		return r
+	}
+	got := sizeTables([]result{runs(10, 400, 400, 100), runs(1000, 400, 100, 100)})
+	if want := "| `rank` | 1,000 | 32 | 100 | 100 to 400 | 1.00 | 600 |"; !strings.Contains(got, want) {
+		t.Errorf("no row %s in:\n%s", want, got)
+	}
+}
+
 func TestPlotSpacesPowersOfTenEvenly(t *testing.T) {
 	var svg struct {
 		Points []struct {

@@ -45,7 +45,7 @@ func columnsFor(results []result) []column {
 	}
 	if floor := indexOf(results, floorOperation); floor >= 0 {
 		columns = append(columns, column{"Share of floor", func(r result) string {
-			return number(r.shareOf(results[floor]))
+			return number(r.ratioTo(results[floor], sample.rate))
 		}})
 	}
 	return append(columns,

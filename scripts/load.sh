@@ -72,4 +72,5 @@ seed "$contest" "$USERS"
 start_service service
 
 "load_with_$DRIVER"
+describe_setting | report
 [[ -z $failed ]] || die "these missed their limits, as shown above:$failed"

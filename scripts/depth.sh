@@ -70,7 +70,7 @@ phase() {
 	"$1"
 	longest=$({
 		echo 0
-		redis --json slowlog get -1 | grep -Eo '\[[0-9]+,[0-9]+,[0-9]+,' | awk -F , '{ print int($3 / 1000) }' || true
+		redis --json slowlog get -1 | grep -Eo '\[[0-9]+,[0-9]+,[0-9]+,' | awk -F , '{ print int(($3 + 999) / 1000) }' || true
 		redis --json latency latest | grep -Eo '",[0-9]+,[0-9]+,[0-9]+' | cut -d , -f 4 || true
 	} | sort -n | tail -n 1)
 	echo "| $1 | $((SECONDS - began)) | $compared | $longest |"
@@ -85,7 +85,7 @@ url=$base_url/contests/$contest empty=$(redis_info used_memory) slow=
 redis config set slowlog-log-slower-than 5000 slowlog-max-len 100000 latency-monitor-threshold 5 >/dev/null
 
 {
-	printf '# A cache of all %d users\n\n| Phase | Seconds | Answers compared | Longest in Redis (ms; 0 is under 5) |\n|---|--:|--:|--:|\n' "$USERS"
+	printf '# A cache of all %d users\n\n| Phase | Seconds | Answers compared | Longest in Redis (ms, rounded up; 0 is under 5) |\n|---|--:|--:|--:|\n' "$USERS"
 	for name in fill expire fill drop; do phase "$name"; done
 	printf '\nRedis holds %d bytes a user.\n' "$bytes"
 	describe_setting

@@ -70,7 +70,7 @@ phase() {
 	"$1"
 	longest=$({
 		echo 0
-		redis --json slowlog get -1 | grep -Eo '\[[0-9]+,[0-9]+,[0-9]+,' | awk -F , '{ print int(($3 + 999) / 1000) }' || true
+		redis --json slowlog get -1 | grep -aEo '\[[0-9]+,[0-9]+,[0-9]+,' | awk -F , '{ print int(($3 + 999) / 1000) }' || true
 		redis --json latency latest | grep -Eo '",[0-9]+,[0-9]+,[0-9]+' | cut -d , -f 4 || true
 	} | sort -n | tail -n 1)
 	echo "| $1 | $((SECONDS - began)) | $compared | $longest |"

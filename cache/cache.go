@@ -50,6 +50,7 @@ type Depths struct {
 	Shallow ranking.CacheSize // the largest size that is not deep
 	Top     int               // entries of a deep board that [Cache.Top] returns
 	Chunk   int               // entries or events in one Step
+	Piece   int               // entries that one script adds to the end of a board
 }
 
 // A Cache is a Redis deployment. Any error from it means "do without".
@@ -90,7 +91,7 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 			}
 		},
 	})
-	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250}, client: client, breaker: breaker}, nil
+	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50}, client: client, breaker: breaker}, nil
 }
 
 // Ping reports whether Redis answers.

@@ -53,6 +53,15 @@ type Step struct {
 	Entries []ranking.Entry
 }
 
+// cut parts the first n entries from an Extend or a Complete, whose UserIDs are
+// in the order of its entries.
+func (s Step) cut(n int) (first, rest Step) {
+	first, rest = s, s
+	first.Kind, first.UserIDs, first.Entries = Extend, s.UserIDs[:n], s.Entries[:n]
+	rest.UserIDs, rest.Entries = s.UserIDs[n:], s.Entries[n:]
+	return first, rest
+}
+
 // Claim asks to fill a deep board. It returns nil if there is nothing to do, or
 // if another instance is doing it. Without begin it only resumes a board.
 func (c *Cache) Claim(ctx context.Context, contestID string, b ranking.Board, begin bool) (*Progress, error) {
@@ -64,7 +73,20 @@ func (c *Cache) Claim(ctx context.Context, contestID string, b ranking.Board, be
 // Advance stores a step. A Finish makes the board current if the head has the
 // step's version, or takes it by the ticket. Then, and if the claim is lost,
 // Advance returns nil.
-func (c *Cache) Advance(ctx context.Context, p *Progress, t Ticket, s Step) (*Progress, error) {
+func (c *Cache) Advance(ctx context.Context, p *Progress, t Ticket, s Step) (_ *Progress, err error) {
+	// A fill is nearly all such steps. A script that outlasts its turn on a busy
+	// core holds Redis until its next turn, so they go in short pieces.
+	for (s.Kind == Extend || s.Kind == Complete) && len(s.Entries) > c.Depths.Piece {
+		var piece Step
+		piece, s = s.cut(c.Depths.Piece)
+		if p, err = c.advance(ctx, p, t, piece); p == nil {
+			return nil, err
+		}
+	}
+	return c.advance(ctx, p, t, s)
+}
+
+func (c *Cache) advance(ctx context.Context, p *Progress, t Ticket, s Step) (*Progress, error) {
 	args, err := c.headArgs(s.Contest)
 	if err != nil {
 		return nil, err

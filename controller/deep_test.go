@@ -22,7 +22,7 @@ const usersKey = "leaderboard:{c}:users:live||"
 func deepSite(t *testing.T) *site {
 	s := cachedSite(t)
 	for _, in := range s.instances {
-		in.cache.Depths = cache.Depths{Shallow: 4, Top: 2, Chunk: 3}
+		in.cache.Depths = cache.Depths{Shallow: 4, Top: 2, Chunk: 3, Piece: 2}
 	}
 	return s
 }

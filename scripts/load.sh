@@ -49,9 +49,11 @@ load_with_wrk() {
 # pace OPERATION RATE URL starts one wrk, and adds it to the caller's names and pids.
 pace() {
 	(($2 > 0)) || return 0
-	# Enough for 500 ms a request, or slow replies would slow the schedule; but no more
+	# Enough for P99_MS a request, or slow replies would slow the schedule; but no more
 	# than a second's worth, since the service closes a new connection that stays silent.
-	local connections=$(($2 < 10 ? $2 : $2 < 20 ? 10 : ($2 + 1) / 2))
+	local connections=$((($2 * P99_MS + 999) / 1000))
+	((connections >= 10)) || connections=10
+	((connections <= $2)) || connections=$2
 	start "$out/wrk-$1.log" env OPERATION="$1" RATE="$2" RUN_SECONDS="$run_seconds" RUN_ID="$(date +%s)-$RANDOM" \
 		wrk --threads 1 --connections "${VUS:-$connections}" --duration $((run_seconds + grace_seconds)) \
 		--timeout 60s --script scripts/wrk/paced.lua "$3"
@@ -59,8 +61,8 @@ pace() {
 }
 
 [[ $DRIVER == k6 || $DRIVER == wrk ]] || die "DRIVER must be k6 or wrk, not '$DRIVER'"
-for rate in WRITE_RATE READ_RATE RANK_RATE; do
-	[[ ${!rate} =~ ^(0|[1-9][0-9]*)$ ]] || die "$rate must be a whole number, not '${!rate}'"
+for name in WRITE_RATE READ_RATE RANK_RATE P99_MS; do
+	[[ ${!name} =~ ^(0|[1-9][0-9]*)$ ]] || die "$name must be a whole number, not '${!name}'"
 done
 [[ $DURATION =~ ^([1-9][0-9]*)([sm]?)$ ]] || die "DURATION must be a duration such as 30s or 2m, not '$DURATION'"
 run_seconds=${BASH_REMATCH[1]}

@@ -62,6 +62,7 @@ services:
     command:
       - --innodb-buffer-pool-size=${BUFFER_POOL:-1G}
       - --innodb-redo-log-capacity=${REDO_LOG:-1G}
+      - --innodb-log-writer-threads=${LOG_THREADS:-OFF}
     environment:
       MYSQL_DATABASE: leaderboard
       MYSQL_USER: leaderboard

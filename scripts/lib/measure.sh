@@ -132,7 +132,7 @@ describe_setting() {
 
 		- $(getconf _NPROCESSORS_ONLN) cores (${cpu:-unknown model}, $(uname -sm)), shared by the load generator and all servers
 		- $(bin/leaderboard version)
-		- MySQL $(mysqld --no-defaults --version | sed -E 's/.* Ver ([^ ]+).*/\1/'): buffer pool $BUFFER_POOL, redo log $REDO_LOG, redo log and binary log flushed at every commit
+		- MySQL $(mysqld --no-defaults --version | sed -E 's/.* Ver ([^ ]+).*/\1/'): buffer pool $BUFFER_POOL, redo log $REDO_LOG, log writer threads $LOG_THREADS, redo log and binary log flushed at every commit
 		- Redis $(redis-server --version | sed -E 's/.* v=([^ ]+).*/\1/')
 	END
 	echo "$ticks_before $(cpu_ticks)" |

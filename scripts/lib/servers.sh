@@ -4,8 +4,9 @@
 #
 #   BUFFER_POOL  size of InnoDB's buffer pool (1G)
 #   REDO_LOG     capacity of InnoDB's redo log (1G)
+#   LOG_THREADS  MySQL's innodb_log_writer_threads (OFF); see docs/operations.md
 
-: "${BUFFER_POOL:=1G}" "${REDO_LOG:=1G}"
+: "${BUFFER_POOL:=1G}" "${REDO_LOG:=1G}" "${LOG_THREADS:=OFF}"
 
 running=    # process ids, newest first, which is the order to stop them in
 started=    # the id of the process that start began last
@@ -76,7 +77,7 @@ start_mysql() {
 		flavour=(--innodb-log-file-size="$REDO_LOG")
 		initialize=(mariadb-install-db "${common[@]}" --auth-root-authentication-method=normal --skip-test-db)
 	else
-		flavour=(--innodb-redo-log-capacity="$REDO_LOG" --loose-mysqlx=OFF)
+		flavour=(--innodb-redo-log-capacity="$REDO_LOG" --innodb-log-writer-threads="$LOG_THREADS" --loose-mysqlx=OFF)
 		initialize=(mysqld "${common[@]}" --initialize-insecure)
 	fi
 

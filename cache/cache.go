@@ -55,7 +55,7 @@ type Depths struct {
 
 // A Cache is a Redis deployment. Any error from it means "do without".
 type Cache struct {
-	// Depths may be set before the first call, alike on every instance.
+	// Depths may be set before the first call, all above zero and alike on every instance.
 	Depths Depths
 
 	client     redis.UniversalClient

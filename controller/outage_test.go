@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"fmt"
 	"net/http"
 	"sync"
 	"testing"
@@ -91,4 +92,36 @@ func TestACrowdOnAColdBoardMakesFewQueries(t *testing.T) {
 	made := queries() - before
 	t.Log(made, "queries")
 	require.True(t, 1 <= made && made <= readers/50, "%d queries", made)
+}
+
+func TestSlowProfilesLeaveConnectionsForOtherContests(t *testing.T) {
+	const readers = 30
+	needsMySQL(t)
+	for name, query := range map[string]service.BoardQuery{
+		"from the cached top": {ContestID: "c"},
+		"from sheets":         {ContestID: "c", Tasks: true}, // with which no two readers share one
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := cachedSite(t)
+			s.create(`{}`)
+			s.ladder(readers)
+			locker, err := s.sql().Conn(t.Context())
+			require.NoError(t, err)
+			defer locker.Close()
+			_, err = locker.ExecContext(t.Context(), "LOCK TABLES users WRITE")
+			require.NoError(t, err)
+
+			var crowd sync.WaitGroup
+			for i := range readers {
+				crowd.Go(func() {
+					_, err := s.instance(0).service.Read(t.Context(), query, ranking.Around{UserID: fmt.Sprint("u", i+1)})
+					assert.Equal(t, ranking.Unavailable, ranking.KindOf(err), "%v", err)
+				})
+			}
+			crowd.Wait()
+			_, err = locker.ExecContext(t.Context(), "UNLOCK TABLES")
+			require.NoError(t, err)
+			require.Zero(t, s.instance(0).db.Pools().Reads.Stats().WaitCount, "reads that found the pool empty")
+		})
+	}
 }

@@ -8,9 +8,12 @@ import (
 )
 
 const (
-	// maxContestReads run at once. It is below the size of MySQL's read pool, so
-	// a hot contest always leaves connections for the others.
-	maxContestReads = 12
+	// So many of a contest's reads run at once. Together they are below the size
+	// of MySQL's read pool, so a hot contest always leaves connections for the
+	// others. Profiles have a gate of their own, or a cached top would wait for
+	// them behind every rank.
+	maxContestSnapshots    = 12
+	maxContestProfileReads = 2
 	// One contest can fill only a part of the room for reads that wait.
 	maxContestReaders = 2000
 	maxTotalReaders   = 8000
@@ -18,6 +21,8 @@ const (
 
 // A gate admits reads to the database, and refuses those that would only pile up.
 type gate struct {
+	width int // reads of one contest that run at once
+
 	mu        sync.Mutex
 	byContest map[string]*turnstile
 	readers   int // running or waiting
@@ -27,6 +32,8 @@ type turnstile struct {
 	running chan struct{} // entered in order of arrival
 	readers int
 }
+
+func newGate(width int) *gate { return &gate{width: width, byContest: map[string]*turnstile{}} }
 
 // enter waits for a turn. Unless it fails, call leave after the read.
 func (g *gate) enter(contestID string, patience time.Duration) (leave func(), err error) {
@@ -53,7 +60,7 @@ func (g *gate) join(contestID string) (*turnstile, error) {
 	case g.readers >= maxTotalReaders:
 		return nil, ranking.Unavailable.Errorf("overloaded", "%d reads already wait in this instance; slow down", g.readers)
 	case t == nil:
-		t = &turnstile{running: make(chan struct{}, maxContestReads)}
+		t = &turnstile{running: make(chan struct{}, g.width)}
 		g.byContest[contestID] = t
 	}
 	t.readers++
@@ -69,4 +76,11 @@ func (g *gate) part(contestID string) {
 	if t.readers--; t.readers == 0 {
 		delete(g.byContest, contestID)
 	}
+}
+
+// crowd is how many reads run or wait.
+func (g *gate) crowd() int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.readers
 }

@@ -24,10 +24,8 @@ func (s *Service) Collectors() []prometheus.Collector {
 			defer s.writes.mu.Unlock()
 			return s.writes.events
 		}),
-		gauge("database_readers", "Reads that hold a snapshot or wait for one.", func() int {
-			s.reads.mu.Lock()
-			defer s.reads.mu.Unlock()
-			return s.reads.readers
+		gauge("database_readers", "Reads of snapshots and of their profiles that run or wait.", func() int {
+			return s.snapshots.crowd() + s.profileReads.crowd()
 		}),
 		gauge("stream_watchers", "Open streams.", func() int {
 			s.topics.mu.Lock()

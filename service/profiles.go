@@ -28,9 +28,9 @@ func newProfiles() *otter.Cache[string, ranking.Profile] {
 	})
 }
 
-// profilesOf returns the profiles of those users who have one. That a user has
-// none is remembered too.
-func (s *Service) profilesOf(ctx context.Context, userIDs []string) (map[string]ranking.Profile, error) {
+// profilesOf returns the profiles of those of a contest's users who have one.
+// That a user has none is remembered too.
+func (s *Service) profilesOf(ctx context.Context, contestID string, userIDs []string) (map[string]ranking.Profile, error) {
 	profiles := map[string]ranking.Profile{}
 	var unknown []string
 	for _, id := range userIDs {
@@ -43,7 +43,11 @@ func (s *Service) profilesOf(ctx context.Context, userIDs []string) (map[string]
 	if len(unknown) == 0 {
 		return profiles, nil
 	}
-	stored, err := s.readProfiles(ctx, unknown)
+	var stored map[string]ranking.Profile
+	err := admit(ctx, s.profileReads, contestID, readTimeout, func(ctx context.Context) (err error) {
+		stored, err = s.db.Profiles(ctx, unknown)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,8 @@ type Service struct {
 	clock func() time.Time
 
 	writes       *writeQueues
-	reads        gate
+	snapshots    *gate
+	profileReads *gate
 	heads        plainRelay[headQuestion, cache.Head]
 	loads        plainRelay[BoardQuery, *top]
 	polls        plainRelay[string, *ranking.Contest]
@@ -72,7 +73,8 @@ func New(c Config) *Service {
 		deepSheets: sheets{maxSpots: maxDeepSpots}, storedSheets: sheets{maxSpots: maxStoredSpots},
 		deepContests: otter.Must(&otter.Options[string, *ranking.Contest]{MaximumSize: maxDeepContests}),
 		fills:        newFills(), tops: newTops(), profiles: newProfiles(), batchSizes: newBatchSizes(),
-		reads: gate{byContest: map[string]*turnstile{}}, topics: topics{byKey: map[string]*topic{}},
+		snapshots: newGate(maxContestSnapshots), profileReads: newGate(maxContestProfileReads),
+		topics: topics{byKey: map[string]*topic{}},
 	}
 	if s.clock == nil {
 		s.clock = time.Now
@@ -102,17 +104,22 @@ func within(ctx context.Context, limit time.Duration) (context.Context, context.
 	return context.WithTimeout(context.WithoutCancel(ctx), limit)
 }
 
-// read calls fn with a snapshot of a contest.
-func (s *Service) read(ctx context.Context, contestID string, limit time.Duration, fn func(*repository.Snapshot) error) error {
+// admit calls fn when it is the contest's turn at a gate of the database.
+func admit(ctx context.Context, g *gate, contestID string, limit time.Duration, fn func(context.Context) error) error {
 	defer traceOf(ctx).database(time.Now())
 	ctx, cancel := within(ctx, limit)
 	defer cancel()
-	leave, err := s.reads.enter(contestID, limit*2/3) // the rest is for the read itself
+	leave, err := g.enter(contestID, limit*2/3) // the rest is for the read itself
 	if err != nil {
 		return err
 	}
 	defer leave()
-	return s.db.Read(ctx, contestID, fn)
+	return fn(ctx)
+}
+
+// read calls fn with a snapshot of a contest.
+func (s *Service) read(ctx context.Context, contestID string, limit time.Duration, fn func(*repository.Snapshot) error) error {
+	return admit(ctx, s.snapshots, contestID, limit, func(ctx context.Context) error { return s.db.Read(ctx, contestID, fn) })
 }
 
 // readLocked calls fn with a snapshot that stays current, since writes wait for it.

@@ -60,7 +60,7 @@ func (s *Service) share(ctx context.Context, r *sheets, q BoardQuery, selection 
 	named := &sh.named
 	named.once.Do(func() {
 		named.err = errAbandoned
-		named.profiles, named.err = s.profilesOf(WithTrace(ctx, &named.trace), sh.userIDs())
+		named.profiles, named.err = s.profilesOf(WithTrace(ctx, &named.trace), q.ContestID, sh.userIDs())
 	})
 	traceOf(ctx).add(&named.trace)
 	return sh, places, named.err

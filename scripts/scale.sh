@@ -60,6 +60,7 @@ describe_footprint() {
 need wrk redis-server redis-cli
 prepare scale
 for size in $sizes; do seed "$size" "$size"; done
+ticks_before=$(cpu_ticks) # Seeding can take far longer than measuring.
 
 # An instance for each size, because a process has only one peak of memory.
 for size in $sizes; do

@@ -1,14 +1,18 @@
 package controller_test
 
 import (
+	"bufio"
 	"encoding/csv"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
@@ -42,4 +46,32 @@ func TestALargeExportNeedsAKeyAndIsTheWholeBoard(t *testing.T) {
 		require.Equal(t, []string{fmt.Sprint(e.Rank), e.UserID, "", e.Score.String(), "0", e.AchievedAt}, rows[i+1])
 	}
 	require.Len(t, client.Decode[struct{ Standings []struct{} }](s.Get(contest+"/export?format=ctftime")).Standings, 10_001)
+}
+
+func TestExportsUnderWayLeaveConnectionsForEachOtherAndForReads(t *testing.T) {
+	const exports, users = 4, 500 // more than fit in an export's buffer
+	everywhere(t, func(t *testing.T, s *site) {
+		s.create(`{}`)
+		s.seed("c", users)
+		svc, query := s.instance(0).service, service.BoardQuery{ContestID: "c"}
+		var stalled []*bufio.Reader
+		for range exports {
+			r, w := io.Pipe()
+			defer r.Close()
+			go func() { w.CloseWithError(svc.Export(t.Context(), query, service.CSV, w)) }()
+			text := bufio.NewReaderSize(r, 16)
+			_, err := text.Peek(1)
+			require.NoError(t, err)
+			stalled = append(stalled, text)
+		}
+
+		require.Equal(t, ranking.Busy, ranking.KindOf(svc.Export(t.Context(), query, service.CSV, io.Discard)))
+		_, err := svc.Read(t.Context(), query, ranking.Window{Offset: users - 1, Limit: 1})
+		require.NoError(t, err)
+		for _, text := range stalled {
+			rows, err := csv.NewReader(text).ReadAll()
+			require.NoError(t, err)
+			require.Len(t, rows, 1+users)
+		}
+	})
 }

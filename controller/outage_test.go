@@ -125,3 +125,27 @@ func TestSlowProfilesLeaveConnectionsForOtherContests(t *testing.T) {
 		})
 	}
 }
+
+func TestACrowdOnAContestsSettingsLeavesConnectionsForOthers(t *testing.T) {
+	const readers = 30
+	needsMySQL(t)
+	s := cachedSite(t)
+	s.create(`{}`)
+	locker, err := s.sql().Conn(t.Context())
+	require.NoError(t, err)
+	defer locker.Close()
+	_, err = locker.ExecContext(t.Context(), "LOCK TABLES contests WRITE")
+	require.NoError(t, err)
+
+	var crowd sync.WaitGroup
+	for range readers {
+		crowd.Go(func() {
+			_, err := s.instance(0).service.Contest(t.Context(), "c")
+			assert.Equal(t, ranking.Unavailable, ranking.KindOf(err), "%v", err)
+		})
+	}
+	crowd.Wait()
+	_, err = locker.ExecContext(t.Context(), "UNLOCK TABLES")
+	require.NoError(t, err)
+	require.Zero(t, s.instance(0).db.Pools().Reads.Stats().WaitCount, "reads that found the pool empty")
+}

@@ -34,6 +34,10 @@ type DB struct {
 	pools         Pools
 }
 
+// readConns is the size of the read pool. An export takes a second connection
+// while it holds a snapshot, so there must be more than there are exports.
+const readConns = 16
+
 // Pools are the connection pools of a DB.
 type Pools struct{ Reads, Writes *sql.DB }
 

@@ -23,7 +23,6 @@ import (
 )
 
 const (
-	mysqlReadConns  = 16
 	mysqlWriteConns = 12
 
 	dialTimeout = 2 * time.Second
@@ -58,7 +57,7 @@ func OpenMySQL(dsn string) (*DB, error) {
 		return nil, fmt.Errorf("the MySQL DSN: %w", err)
 	}
 	return open(mysqlDialect{migrator: patient}, Pools{
-		Reads: mysqlPool(connector, mysqlReadConns, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"),
+		Reads: mysqlPool(connector, readConns, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"),
 		// A writer must see what was committed while it waited for the lock, and
 		// must not lock the gaps between contests.
 		Writes: mysqlPool(connector, mysqlWriteConns, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", writerLimits),

@@ -18,8 +18,7 @@ import (
 )
 
 const (
-	sqliteReadConns = 4
-	sqliteOptions   = "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_pragma=secure_delete(FAST)"
+	sqliteOptions = "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_pragma=secure_delete(FAST)"
 
 	// SQLite has no queue for its lock. A process that wants it tries every
 	// 100 ms, so only a longer break in a long job is sure to let it in.
@@ -33,8 +32,8 @@ func OpenSQLite(path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	reads.SetMaxOpenConns(sqliteReadConns)
-	reads.SetMaxIdleConns(sqliteReadConns)
+	reads.SetMaxOpenConns(readConns)
+	reads.SetMaxIdleConns(readConns)
 	// SQLite has no FOR UPDATE. An immediate transaction locks the whole file
 	// instead, so a second connection would only wait.
 	writes, err := sql.Open(sqlite.DriverName, dsn+"&_txlock=immediate")

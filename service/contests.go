@@ -11,8 +11,13 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
-// Contest returns a contest as last committed.
+// Contest returns a contest as last committed. Concurrent callers share one
+// query and its result, which they must not change.
 func (s *Service) Contest(ctx context.Context, id string) (*ranking.Contest, error) {
+	return s.contests.do(ctx, id, func(ctx context.Context) (*ranking.Contest, error) { return s.readContest(ctx, id) })
+}
+
+func (s *Service) readContest(ctx context.Context, id string) (*ranking.Contest, error) {
 	defer traceOf(ctx).database(time.Now())
 	ctx, cancel := within(ctx, readTimeout)
 	defer cancel()
@@ -66,12 +71,12 @@ func (s *Service) EnsureContest(ctx context.Context, id string, p ranking.Patch)
 	if err := ranking.CheckContestID(id); err != nil {
 		return nil, false, err
 	}
-	c, err = s.Contest(ctx, id)
+	c, err = s.readContest(ctx, id)
 	if ranking.KindOf(err) == ranking.NotFound {
 		if c, created, err = s.createContest(ctx, id, p); created || err != nil {
 			return c, created, err
 		}
-		if c, err = s.Contest(ctx, id); ranking.KindOf(err) == ranking.NotFound {
+		if c, err = s.readContest(ctx, id); ranking.KindOf(err) == ranking.NotFound {
 			err = ranking.Conflict.Errorf("contest_purging", "a deleted contest %q is still being purged; try again later", id)
 		}
 	}
@@ -146,7 +151,7 @@ func (s *Service) checkPatchedSources(ctx context.Context, id string, p ranking.
 	if p["sources"] == nil && p["private"] == nil {
 		return nil
 	}
-	c, err := s.Contest(ctx, id)
+	c, err := s.readContest(ctx, id)
 	if err != nil {
 		return err
 	}

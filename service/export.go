@@ -77,7 +77,7 @@ func (s *Service) exportPage(ctx context.Context, st *repository.Standing, offse
 	if err != nil || len(page.Rows) == 0 {
 		return page, err
 	}
-	profiles, err := s.readProfiles(ctx, page.userIDs())
+	profiles, err := s.readProfilesInTurn(ctx, st.Contest.ID, page.userIDs())
 	page.decorate(profiles, nil)
 	return page, err
 }

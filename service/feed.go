@@ -63,7 +63,7 @@ func (s *Service) awaitEvent(ctx context.Context, contestID string, seq int64, d
 		return false, ranking.Busy.Errorf("too_many_waiters", "%d readers already wait for events; ask without wait", maxFeedWaiters)
 	}
 	for time.Now().Before(deadline) && nextTick(ctx, feedPoll) {
-		c, err := s.poll(ctx, contestID)
+		c, err := s.Contest(ctx, contestID)
 		if err != nil || c.Seq > seq {
 			return err == nil, err
 		}

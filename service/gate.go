@@ -9,7 +9,7 @@ import (
 
 const (
 	// So many of a contest's reads run at once. Together they are below the size
-	// of MySQL's read pool, so a hot contest always leaves connections for the
+	// of the read pool, so a hot contest always leaves connections for the
 	// others. Profiles have a gate of their own, or a cached top would wait for
 	// them behind every rank.
 	maxContestSnapshots    = 12

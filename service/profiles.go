@@ -43,11 +43,7 @@ func (s *Service) profilesOf(ctx context.Context, contestID string, userIDs []st
 	if len(unknown) == 0 {
 		return profiles, nil
 	}
-	var stored map[string]ranking.Profile
-	err := admit(ctx, s.profileReads, contestID, readTimeout, func(ctx context.Context) (err error) {
-		stored, err = s.db.Profiles(ctx, unknown)
-		return err
-	})
+	stored, err := s.readProfilesInTurn(ctx, contestID, unknown)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +52,15 @@ func (s *Service) profilesOf(ctx context.Context, contestID string, userIDs []st
 	}
 	maps.Copy(profiles, stored)
 	return profiles, nil
+}
+
+// readProfilesInTurn may be called in a snapshot: a turn for profiles never waits for one.
+func (s *Service) readProfilesInTurn(ctx context.Context, contestID string, userIDs []string) (profiles map[string]ranking.Profile, err error) {
+	err = admit(ctx, s.profileReads, contestID, readTimeout, func(ctx context.Context) (err error) {
+		profiles, err = s.db.Profiles(ctx, userIDs)
+		return err
+	})
+	return profiles, err
 }
 
 func (s *Service) readProfiles(ctx context.Context, userIDs []string) (map[string]ranking.Profile, error) {

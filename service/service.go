@@ -53,7 +53,7 @@ type Service struct {
 	profileReads *gate
 	heads        plainRelay[headQuestion, cache.Head]
 	loads        plainRelay[BoardQuery, *top]
-	polls        plainRelay[string, *ranking.Contest]
+	contests     plainRelay[string, *ranking.Contest]
 	deepSheets   sheets
 	storedSheets sheets
 	fills        *fills

@@ -138,7 +138,7 @@ func (s *Service) checkedHead(ctx context.Context, contestID string, fresh bool)
 	if head.Contest == nil || head.Trusted && !fresh {
 		return head, nil
 	}
-	if head.Contest, err = s.Contest(ctx, contestID); err != nil {
+	if head.Contest, err = s.readContest(ctx, contestID); err != nil {
 		return head, err
 	}
 	defer traceOf(ctx).redis(time.Now())

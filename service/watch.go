@@ -109,7 +109,7 @@ func (s *Service) readTopic(ctx context.Context, t *topic, q BoardQuery, selecti
 	var last reading
 	for nextTick(ctx, watchTick) {
 		began := time.Now()
-		c, err := s.poll(ctx, q.ContestID)
+		c, err := s.Contest(ctx, q.ContestID)
 		page := last.page
 		if err == nil && (page == nil || page.Contest.Version != c.Version || began.Sub(last.began) > time.Second-watchTick/2) {
 			page, err = s.Read(ctx, q, selection)
@@ -141,9 +141,4 @@ func nextTick(ctx context.Context, interval time.Duration) bool {
 	case <-time.After(time.Until(time.Now().Truncate(interval).Add(interval))):
 		return true
 	}
-}
-
-// poll is Contest for callers who are many.
-func (s *Service) poll(ctx context.Context, contestID string) (*ranking.Contest, error) {
-	return s.polls.do(ctx, contestID, func(ctx context.Context) (*ranking.Contest, error) { return s.Contest(ctx, contestID) })
 }

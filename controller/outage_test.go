@@ -94,8 +94,33 @@ func TestACrowdOnAColdBoardMakesFewQueries(t *testing.T) {
 	require.True(t, 1 <= made && made <= readers/50, "%d queries", made)
 }
 
+// crowdSize is more than the read pool holds.
+const crowdSize = 30
+
+// expectSpareConnections locks a table, so that a crowd's reads of it pile up
+// until they fail, and wants the read pool never to have run out.
+func (s *site) expectSpareConnections(t *testing.T, table string, read func(reader int) error) {
+	t.Helper()
+	locker, err := s.sql().Conn(t.Context())
+	require.NoError(t, err)
+	defer locker.Close()
+	_, err = locker.ExecContext(t.Context(), "LOCK TABLES "+table+" WRITE")
+	require.NoError(t, err)
+
+	var crowd sync.WaitGroup
+	for i := range crowdSize {
+		crowd.Go(func() {
+			err := read(i)
+			assert.Equal(t, ranking.Unavailable, ranking.KindOf(err), "%v", err)
+		})
+	}
+	crowd.Wait()
+	_, err = locker.ExecContext(t.Context(), "UNLOCK TABLES")
+	require.NoError(t, err)
+	require.Zero(t, s.instance(0).db.Pools().Reads.Stats().WaitCount, "reads that found the pool empty")
+}
+
 func TestSlowProfilesLeaveConnectionsForOtherContests(t *testing.T) {
-	const readers = 30
 	needsMySQL(t)
 	for name, query := range map[string]service.BoardQuery{
 		"from the cached top": {ContestID: "c"},
@@ -104,48 +129,21 @@ func TestSlowProfilesLeaveConnectionsForOtherContests(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := cachedSite(t)
 			s.create(`{}`)
-			s.ladder(readers)
-			locker, err := s.sql().Conn(t.Context())
-			require.NoError(t, err)
-			defer locker.Close()
-			_, err = locker.ExecContext(t.Context(), "LOCK TABLES users WRITE")
-			require.NoError(t, err)
-
-			var crowd sync.WaitGroup
-			for i := range readers {
-				crowd.Go(func() {
-					_, err := s.instance(0).service.Read(t.Context(), query, ranking.Around{UserID: fmt.Sprint("u", i+1)})
-					assert.Equal(t, ranking.Unavailable, ranking.KindOf(err), "%v", err)
-				})
-			}
-			crowd.Wait()
-			_, err = locker.ExecContext(t.Context(), "UNLOCK TABLES")
-			require.NoError(t, err)
-			require.Zero(t, s.instance(0).db.Pools().Reads.Stats().WaitCount, "reads that found the pool empty")
+			s.ladder(crowdSize)
+			s.expectSpareConnections(t, "users", func(reader int) error {
+				_, err := s.instance(0).service.Read(t.Context(), query, ranking.Around{UserID: fmt.Sprint("u", reader+1)})
+				return err
+			})
 		})
 	}
 }
 
 func TestACrowdOnAContestsSettingsLeavesConnectionsForOthers(t *testing.T) {
-	const readers = 30
 	needsMySQL(t)
 	s := cachedSite(t)
 	s.create(`{}`)
-	locker, err := s.sql().Conn(t.Context())
-	require.NoError(t, err)
-	defer locker.Close()
-	_, err = locker.ExecContext(t.Context(), "LOCK TABLES contests WRITE")
-	require.NoError(t, err)
-
-	var crowd sync.WaitGroup
-	for range readers {
-		crowd.Go(func() {
-			_, err := s.instance(0).service.Contest(t.Context(), "c")
-			assert.Equal(t, ranking.Unavailable, ranking.KindOf(err), "%v", err)
-		})
-	}
-	crowd.Wait()
-	_, err = locker.ExecContext(t.Context(), "UNLOCK TABLES")
-	require.NoError(t, err)
-	require.Zero(t, s.instance(0).db.Pools().Reads.Stats().WaitCount, "reads that found the pool empty")
+	s.expectSpareConnections(t, "contests", func(int) error {
+		_, err := s.instance(0).service.Contest(t.Context(), "c")
+		return err
+	})
 }

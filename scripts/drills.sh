@@ -3,14 +3,14 @@
 # docs/benchmarks.md has the method and the variables.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-for library in tools servers measure wrk writer drills_faults drills_load; do
+for library in scripts/lib/{tools,servers,measure,wrk,writer}.sh scripts/lib/drills_*.sh; do
 	# shellcheck source=/dev/null
-	source "scripts/lib/$library.sh"
+	source "$library"
 done
 
 : "${SOAK_MINUTES:=20}"
 
-select_operations mend restore hang overload contests soak
+select_operations mend restore hang overload contests stall bot pause friends series soak
 need wrk mysql mysqldump redis-cli
 prepare drills
 start_service service

@@ -11,6 +11,9 @@ import (
 // and so the time for which it holds a contest's lock.
 const MaxReplayEvents = 500_000
 
+// MaxUserReplayEvents is the longest log of one user that a transaction reads.
+const MaxUserReplayEvents = 50_000
+
 // ErrReplayTooLarge is the answer of [Archive.WholeRecords] past that bound.
 var ErrReplayTooLarge = TooLarge.Errorf("replay_too_large",
 	"late scores and corrections replay their users' logs, and these users have over %d events; send them in smaller batches", MaxReplayEvents)

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pressly/goose/v3"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
@@ -27,6 +26,8 @@ type DB struct {
 	Shape ranges.Shape
 	// MaxReplay may be set likewise, to less than [ranking.MaxReplayEvents].
 	MaxReplay int
+	// MaxUserReplay may be set likewise, to less than [ranking.MaxUserReplayEvents].
+	MaxUserReplay int
 
 	dialect
 	memory        ranges.Memory
@@ -44,7 +45,7 @@ type Pools struct{ Reads, Writes *sql.DB }
 // A dialect is all that differs between MySQL and SQLite.
 type dialect interface {
 	gorm(pool *sql.DB) gorm.Dialector
-	migrate(ctx context.Context) ([]*goose.MigrationResult, error)
+	migrate(ctx context.Context) (applied int, err error)
 	// insertRows is how many rows go in one INSERT.
 	insertRows() int
 	// overwriting ends an INSERT that replaces the rows which exist.
@@ -65,6 +66,8 @@ type dialect interface {
 	// arguments are the contest and the bound.
 	deleteSome(table, primaryKey string) string
 	giveWay()
+	// flushLog empties the write-ahead log, which holds rows as they were before a change.
+	flushLog(ctx context.Context) error
 	// isContention reports a failure that another try would probably not meet.
 	isContention(err error) bool
 	isDuplicate(err error) bool
@@ -77,7 +80,10 @@ func open(d dialect, pools Pools) (*DB, error) {
 		// GORM's logger would print users' values; errors are logged by callers.
 		return &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true}
 	}
-	db := &DB{Shape: ranges.DefaultShape, MaxReplay: ranking.MaxReplayEvents, dialect: d, memory: ranges.NewMemory(), pools: pools}
+	db := &DB{
+		Shape: ranges.DefaultShape, MaxReplay: ranking.MaxReplayEvents, MaxUserReplay: ranking.MaxUserReplayEvents,
+		dialect: d, memory: ranges.NewMemory(), pools: pools,
+	}
 	var readErr, writeErr error
 	db.reads, readErr = gorm.Open(d.gorm(pools.Reads), config())
 	db.writes, writeErr = gorm.Open(d.gorm(pools.Writes), config())
@@ -85,16 +91,6 @@ func open(d dialect, pools Pools) (*DB, error) {
 		return nil, errors.Join(fmt.Errorf("open the database: %w", err), db.Close())
 	}
 	return db, nil
-}
-
-// Migrate brings the schema up to date and returns how many steps that took.
-// Several processes may call it at once.
-func (db *DB) Migrate(ctx context.Context) (int, error) {
-	applied, err := db.migrate(ctx)
-	if err != nil {
-		return 0, fmt.Errorf("migrate the database: %w", err)
-	}
-	return len(applied), nil
 }
 
 // GiveWay is called between the transactions of a long job, so that it does not

@@ -58,3 +58,6 @@ func (db *DB) EraseFromDeleted(ctx context.Context, contestID, userID string) er
 	}
 	return translate(err)
 }
+
+// FlushLog makes SQLite's files forget the rows that have been erased.
+func (db *DB) FlushLog(ctx context.Context) error { return translate(db.flushLog(ctx)) }

@@ -7,18 +7,13 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
-	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/database"
-	"github.com/pressly/goose/v3/lock"
 	gormmysql "gorm.io/driver/mysql"
 	"gorm.io/gorm"
 
-	"github.com/leaderboard-dev/leaderboard/migrations"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
@@ -100,45 +95,6 @@ func (mysqlDialect) gorm(pool *sql.DB) gorm.Dialector {
 	return gormmysql.New(gormmysql.Config{Conn: pool, SkipInitializeWithVersion: true})
 }
 
-func (d mysqlDialect) migrate(ctx context.Context) ([]*goose.MigrationResult, error) {
-	const lockPoll, lockPolls = 250 * time.Millisecond, 1200
-	locker, err := lock.NewMySQLTableLocker(lock.WithTableLockTimeout(lockPoll, lockPolls))
-	if err != nil {
-		return nil, err
-	}
-	store, err := database.NewStore(database.DialectMySQL, goose.DefaultTablename)
-	if err != nil {
-		return nil, err
-	}
-	pool := sql.OpenDB(d.migrator)
-	defer pool.Close()
-	return migrateUp(ctx, goose.DialectCustom, pool, "mysql", goose.WithLocker(locker), goose.WithStore(versionStore{store}))
-}
-
-// A versionStore finds goose's table in a way that works through Vitess too,
-// where information_schema knows the shards' databases and not the keyspace.
-type versionStore struct{ database.Store }
-
-func (s versionStore) TableExists(ctx context.Context, db database.DBTxConn) (bool, error) {
-	err := db.QueryRowContext(ctx, "SHOW TABLES LIKE '"+s.Tablename()+"'").Scan(new(string))
-	if errors.Is(err, sql.ErrNoRows) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-func migrateUp(ctx context.Context, d goose.Dialect, pool *sql.DB, folder string, options ...goose.ProviderOption) ([]*goose.MigrationResult, error) {
-	files, err := fs.Sub(migrations.Files, folder)
-	if err != nil {
-		return nil, err
-	}
-	provider, err := goose.NewProvider(d, pool, files, options...)
-	if err != nil {
-		return nil, err
-	}
-	return provider.Up(ctx)
-}
-
 func (mysqlDialect) insertRows() int { return 2500 }
 
 // MariaDB has no row alias, and MySQL still takes VALUES().
@@ -175,6 +131,9 @@ func (mysqlDialect) deleteSome(table, _ string) string {
 
 // InnoDB gives a lock to those who wait, in turn.
 func (mysqlDialect) giveWay() {}
+
+// MySQL's own logs are beyond the reach of a client.
+func (mysqlDialect) flushLog(context.Context) error { return nil }
 
 func (mysqlDialect) isContention(err error) bool {
 	const deadlock, lockWaitTimeout, lockNotFree, recordChanged = 1213, 1205, 3572, 1020

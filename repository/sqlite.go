@@ -9,16 +9,20 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/libtnb/sqlite"
-	"github.com/pressly/goose/v3"
 	"gorm.io/gorm"
 
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
 const (
-	sqliteOptions = "_pragma=busy_timeout(10000)&_pragma=synchronous(FULL)&_pragma=secure_delete(FAST)"
+	// With secure_delete(FAST), a freed page would keep an erased user's id. The
+	// write-ahead log is cut back to 8 MiB after a large transaction has grown it.
+	sqliteOptions = "_pragma=synchronous(FULL)&_pragma=secure_delete(ON)&_pragma=journal_size_limit(8388608)"
+
+	// A writer waits sqliteLockWait for another process. One try to empty the
+	// write-ahead log waits sqliteFlushWait for readers and writers.
+	sqliteLockWait, sqliteFlushWait = 10 * time.Second, 50 * time.Millisecond
 
 	// SQLite has no queue for its lock. A process that wants it tries every
 	// 100 ms, so only a longer break in a long job is sure to let it in.
@@ -27,7 +31,7 @@ const (
 
 // OpenSQLite returns the database in a file, which is created if need be.
 func OpenSQLite(path string) (*DB, error) {
-	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + sqliteOptions
+	dsn := sqliteDSN(path, sqliteLockWait)
 	reads, err := sql.Open(sqlite.DriverName, dsn)
 	if err != nil {
 		return nil, err
@@ -44,6 +48,11 @@ func OpenSQLite(path string) (*DB, error) {
 	return open(sqliteDialect{path: path, writes: writes, breaks: time.Tick(sqliteBreakEvery)}, Pools{Reads: reads, Writes: writes})
 }
 
+func sqliteDSN(path string, lockWait time.Duration) string {
+	file := &url.URL{Path: filepath.ToSlash(path)}
+	return fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)&%s", file.EscapedPath(), lockWait.Milliseconds(), sqliteOptions)
+}
+
 type sqliteDialect struct {
 	path   string
 	writes *sql.DB
@@ -51,22 +60,6 @@ type sqliteDialect struct {
 }
 
 func (sqliteDialect) gorm(pool *sql.DB) gorm.Dialector { return sqlite.New(sqlite.Config{Conn: pool}) }
-
-func (d sqliteDialect) migrate(ctx context.Context) ([]*goose.MigrationResult, error) {
-	const lockPoll, lockWait = 50 * time.Millisecond, 5 * time.Minute
-	waiting, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	lock := flock.New(d.path + ".lock")
-	if _, err := lock.TryLockContext(waiting, lockPoll); err != nil {
-		return nil, fmt.Errorf("wait for another migration: %w", err)
-	}
-	defer lock.Close()
-	// The file remembers this. It lets snapshots be read beside a writer.
-	if _, err := d.writes.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
-		return nil, err
-	}
-	return migrateUp(ctx, goose.DialectSQLite3, d.writes, "sqlite")
-}
 
 // The driver's cost of binding grows faster than the number of placeholders.
 func (sqliteDialect) insertRows() int { return 50 }
@@ -104,6 +97,25 @@ func (d sqliteDialect) giveWay() {
 	case <-d.breaks:
 		time.Sleep(sqliteBreak)
 	default:
+	}
+}
+
+// flushLog cannot empty the log while a snapshot still reads from it. SQLite
+// would hold up every writer while it waited, so the waiting is done here.
+func (d sqliteDialect) flushLog(ctx context.Context) error {
+	pool, err := sql.Open(sqlite.DriverName, sqliteDSN(d.path, sqliteFlushWait))
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	for {
+		var busy bool
+		var frames int
+		err := pool.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &frames)
+		if err != nil || !busy {
+			return err
+		}
+		time.Sleep(sqliteBreak)
 	}
 }
 

@@ -1,0 +1,112 @@
+package repository
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/database"
+	"github.com/pressly/goose/v3/lock"
+
+	"github.com/leaderboard-dev/leaderboard/migrations"
+)
+
+// A process waits up to migrationWait for another's migration, and looks every migrationPoll.
+const migrationWait, migrationPoll = 5 * time.Minute, 250 * time.Millisecond
+
+// Migrate brings the schema up to date and returns how many steps that took.
+// Several processes may call it at once. It refuses a schema that a newer
+// release has migrated.
+func (db *DB) Migrate(ctx context.Context) (int, error) {
+	applied, err := db.migrate(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("migrate the database: %w", err)
+	}
+	return applied, nil
+}
+
+func (d mysqlDialect) migrate(ctx context.Context) (int, error) {
+	locker, err := lock.NewMySQLTableLocker(lock.WithTableLockTimeout(migrationPoll, uint64(migrationWait/migrationPoll)))
+	if err != nil {
+		return 0, err
+	}
+	store, err := database.NewStore(database.DialectMySQL, goose.DefaultTablename)
+	if err != nil {
+		return 0, err
+	}
+	pool := sql.OpenDB(d.migrator)
+	defer pool.Close()
+	for {
+		applied, err := migrateUp(ctx, goose.DialectCustom, pool, "mysql", goose.WithLocker(locker), goose.WithStore(versionStore{store}))
+		partial, ok := errors.AsType[*goose.PartialError](err)
+		if !ok || !alreadyAltered(partial.Err) {
+			return applied, err
+		}
+		if err := store.Insert(ctx, pool, database.InsertRequest{Version: partial.Failed.Source.Version}); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// alreadyAltered recognises a migration whose process died between its ALTER
+// TABLE, which commits by itself, and the record of it. MySQL has no IF NOT
+// EXISTS for a column or an index.
+func alreadyAltered(err error) bool {
+	const duplicateColumn, duplicateIndex = 1060, 1061
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && (e.Number == duplicateColumn || e.Number == duplicateIndex)
+}
+
+// A versionStore finds goose's table in a way that works through Vitess too,
+// where information_schema knows the shards' databases and not the keyspace.
+type versionStore struct{ database.Store }
+
+func (s versionStore) TableExists(ctx context.Context, db database.DBTxConn) (bool, error) {
+	err := db.QueryRowContext(ctx, "SHOW TABLES LIKE '"+s.Tablename()+"'").Scan(new(string))
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (d sqliteDialect) migrate(ctx context.Context) (int, error) {
+	waiting, cancel := context.WithTimeout(ctx, migrationWait)
+	defer cancel()
+	lock := flock.New(d.path + ".lock")
+	if _, err := lock.TryLockContext(waiting, migrationPoll); err != nil {
+		return 0, fmt.Errorf("wait for another migration: %w", err)
+	}
+	defer lock.Close()
+	// The file remembers this. It lets snapshots be read beside a writer.
+	if _, err := d.writes.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return 0, err
+	}
+	return migrateUp(ctx, goose.DialectSQLite3, d.writes, "sqlite")
+}
+
+func migrateUp(ctx context.Context, d goose.Dialect, pool *sql.DB, folder string, options ...goose.ProviderOption) (int, error) {
+	files, err := fs.Sub(migrations.Files, folder)
+	if err != nil {
+		return 0, err
+	}
+	provider, err := goose.NewProvider(d, pool, files, options...)
+	if err != nil {
+		return 0, err
+	}
+	applied, err := provider.Up(ctx)
+	if err != nil {
+		return 0, err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err == nil && stored > known {
+		err = fmt.Errorf("its schema is at version %d, and this release knows only up to %d; "+
+			"run the newer release that migrated it, or restore a backup from before that", stored, known)
+	}
+	return len(applied), err
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/stored"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -67,9 +68,12 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	}
 	counter, nonce, _ := strings.Cut(version, "-")
 	head.Contest = &ranking.Contest{ID: contestID, Version: ranking.Version{Counter: integer(counter), Nonce: integer(nonce)}}
-	stored := cachedContest{&head.Contest.Settings, &head.Contest.Upkeep}
-	if err := json.Unmarshal([]byte(contest), &stored); err != nil {
+	var form stored.Contest
+	if err := json.Unmarshal([]byte(contest), &form); err != nil {
 		return Head{}, fmt.Errorf("the cached settings of contest %s: %w", contestID, err)
+	}
+	if err := stored.Decode(form, head.Contest); err != nil {
+		return Head{}, err
 	}
 	c.lastParsed.Store(&parsedHead{version, contest, head.Contest})
 	return head, nil
@@ -94,15 +98,13 @@ func (c *Cache) Drop(ctx context.Context, contestID string) error {
 	return err
 }
 
-// cachedContest is what a reader needs to choose a board and to render it.
-type cachedContest struct {
-	Settings *ranking.Settings `json:"settings"`
-	Upkeep   *ranking.Upkeep   `json:"upkeep"`
-}
-
 // headArgs are what scripts store of a contest: version, contest, size, deep and mark.
 func (c *Cache) headArgs(contest *ranking.Contest) ([]string, error) {
-	settings, err := json.Marshal(cachedContest{&contest.Settings, &contest.Upkeep})
+	form, err := stored.Encode(contest)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := json.Marshal(form)
 	return []string{
 		versionText(contest.Version), string(settings), text(int64(contest.CacheSize)), strconv.FormatBool(c.Deep(contest)), markText(contest.Mark),
 	}, err

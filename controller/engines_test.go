@@ -41,7 +41,7 @@ func newDatabase(t *testing.T) string {
 	t.Cleanup(func() {
 		defer func() { idleKeyspaces <- dsn }()
 		for _, shard := range openShards(t, dsn) {
-			for _, table := range []string{"contests", "events", "boards", "scores", "board_scores", "cells", "entrants", "ranges", "jobs", "users"} {
+			for _, table := range []string{"contests", "events", "boards", "scores", "board_scores", "cells", "entrants", "ranges", "jobs", "participants", "users"} {
 				_, err := shard.Exec("TRUNCATE " + table)
 				require.NoError(t, err)
 			}

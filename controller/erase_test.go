@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -84,4 +86,89 @@ func TestAnErasedUserLeavesADeepCacheThatIsBehind(t *testing.T) {
 	s.commitOnly("A", 1)
 	s.Delete("/users/u13?erase=true").Expect(http.StatusNoContent)
 	require.NotContains(t, s.everything(), "u13")
+}
+
+func TestAnErasedUserIsInNoFileOfSQLite(t *testing.T) {
+	s := sqliteSite(t)
+	s.create(`{"periods":["daily"]}`)
+	const secret = "jane.doe"
+	items := make([]string, 600)
+	for i := range items {
+		items[i] = fmt.Sprintf(`{"user_id":%q,"score":1,"task":"t%d"}`, []string{secret, secret, fmt.Sprint("u", i)}[i%3], i)
+	}
+	s.Post(scores+"/batch", batchJSON(items)).Results()
+	s.Put("/users/"+secret, `{"nickname":"jane.doe!"}`).Expect(http.StatusNoContent)
+	holders := func() (names []string) {
+		paths, err := filepath.Glob(s.file + "*")
+		require.NoError(t, err)
+		for _, path := range paths {
+			content, err := os.ReadFile(path)
+			require.NoError(t, err)
+			if strings.Contains(string(content), secret) {
+				names = append(names, filepath.Base(path))
+			}
+		}
+		return names
+	}
+	require.NotEmpty(t, holders())
+
+	s.Delete("/users/" + secret + "?erase=true").Expect(http.StatusNoContent)
+	require.Empty(t, holders())
+	log, err := os.Stat(s.file + "-wal")
+	require.NoError(t, err)
+	require.Zero(t, log.Size())
+}
+
+func TestErasureCostsTheSameAmongManyContests(t *testing.T) {
+	needsMySQL(t)
+	s := cachedSite(t)
+	s.create(`{}`)
+	erase := func() (statements, rows int) {
+		s.score("A", 1)
+		rows = cost(s.rowsRead, func() {
+			statements = cost(s.statements, func() { s.Delete("/users/A?erase=true").Expect(http.StatusNoContent) })
+		})
+		s.expectBoard("")
+		return statements, rows
+	}
+	erase() // so that both runs below find the board cached
+	statements, rows := erase()
+	const others = 30
+	s.createMany("other", others, `{}`)
+	for i := range others {
+		s.Post(fmt.Sprint("/contests/other", i, "/scores"), scoreJSON("B", 1)).Result()
+	}
+	moreStatements, moreRows := erase()
+	require.Positive(t, statements)
+	require.Equal(t, statements, moreStatements)
+	require.Less(t, moreRows-rows, others/2)
+}
+
+func TestALongLogIsErasedInManyCommits(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		const secret = "jane.doe"
+		s.create(`{"periods":["daily"]}`)
+		s.score("B", 1)
+		items := make([]string, 700)
+		for i := range items {
+			items[i] = scoreJSON(secret, 1)
+		}
+		for range 2 {
+			s.Post(scores+"/batch", batchJSON(items)).Expect(http.StatusOK)
+			s.Put(contest+"/entrants/"+secret, `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
+			s.Put(contest+"/hidden/"+secret, "").Expect(http.StatusNoContent)
+		}
+		s.instance(0).db.MaxUserReplay = shortLog
+		version := func() int {
+			c, err := s.instance(0).db.Contest(t.Context(), "c")
+			require.NoError(t, err)
+			return int(c.Version.Counter)
+		}
+		commits := cost(version, func() { s.Delete("/users/" + secret + "?erase=true").Expect(http.StatusNoContent) })
+		require.Equal(t, 3, commits, "two for the events, and one for the participant")
+		require.NotContains(t, s.everything(), secret)
+		require.Empty(t, s.audit(false))
+		s.score(secret, 2)
+		s.expectBoard("1 jane.doe 2, 2 B 1")
+	})
 }

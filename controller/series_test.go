@@ -1,11 +1,18 @@
 package controller_test
 
 import (
+	"context"
+	"fmt"
 	"net/http"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
 func TestASeriesFollowsItsSources(t *testing.T) {
@@ -49,17 +56,110 @@ func TestASeriesFollowsItsSources(t *testing.T) {
 
 func TestASeriesIsNeverSeenHalfSummed(t *testing.T) {
 	s := cachedSite(t)
-	const users, series = 2500, "/contests/s/leaderboard"
+	const users = 2500
 	s.create(`{"freeze_at":"2020-01-01T00:00:00Z"}`)
 	s.seed("c", users)
 	s.Put("/contests/s", `{"sources":[{"contest_id":"c","weight":1}]}`).Expect(http.StatusCreated)
 	s.finishJobs()
-	require.Zero(t, s.Get(series).Board().Total)
+	require.Zero(t, s.Get(seriesBoard).Board().Total)
 
 	s.Patch(contest, `{"freeze_at":null}`).Expect(http.StatusOK)
-	_, err := s.instance(0).service.StepJobs(t.Context())
-	require.NoError(t, err)
-	require.Equal(t, "board_building", s.Get(series).Problem(http.StatusServiceUnavailable).Code)
+	s.stepJobs()
+	require.Equal(t, "board_building", s.Get(seriesBoard).Problem(http.StatusServiceUnavailable).Code)
 	s.finishJobs()
-	require.Equal(t, users, s.Get(series).Board().Total)
+	require.Equal(t, users, s.Get(seriesBoard).Board().Total)
+}
+
+const seriesBoard = "/contests/s/leaderboard"
+
+func (s *site) stepJobs() {
+	_, err := s.instance(0).service.StepJobs(s.t.Context())
+	require.NoError(s.t, err)
+}
+
+// seriesOverThree makes "s" the sum of "c", which is empty, and of two contests with a user each.
+func (s *site) seriesOverThree() {
+	s.create(`{}`)
+	for _, id := range []string{"b", "p"} {
+		s.Put("/contests/"+id, `{}`).Expect(http.StatusCreated)
+		s.Post("/contests/"+id+"/scores", scoreJSON("of-"+id, 1)).Result()
+	}
+	s.Put("/contests/s", `{"sources":[{"contest_id":"c","weight":1},{"contest_id":"b","weight":1},{"contest_id":"p","weight":1}]}`).Expect(http.StatusCreated)
+}
+
+func TestASeriesShowsNoHiddenOrPrivateUserWhileASourceIsBuilt(t *testing.T) {
+	s := cachedSite(t)
+	s.seriesOverThree()
+	s.seed("c", 2500)
+	s.finishJobs()
+	s.Get(seriesBoard + "/of-b").Board()
+
+	s.commitSettings("c", ranking.Patch{"freeze_at": []byte(`"2027-01-01T00:00:00Z"`)})
+	s.Put("/contests/b/hidden/of-b", "").Expect(http.StatusNoContent)
+	s.Patch("/contests/p", `{"private":true}`).Expect(http.StatusOK)
+	s.stepJobs()
+	require.Equal(t, "board_building", s.Get(seriesBoard+"/of-b").Problem(http.StatusServiceUnavailable).Code)
+	s.finishJobs()
+	s.finishJobs() // since the sweep's last step may come after the series has looked
+	require.Equal(t, 2500, s.Get(seriesBoard).Board().Total)
+}
+
+func TestASeriesThatIsFarBehindIsNotShown(t *testing.T) {
+	s := cachedSite(t)
+	s.seriesOverThree()
+	items := make([]string, 1000)
+	for i := range items {
+		items[i] = scoreJSON("A", 1)
+	}
+	for range 9 {
+		s.Post(scores+"/batch", batchJSON(items)).Expect(http.StatusOK)
+	}
+	s.Put("/contests/b/hidden/of-b", "").Expect(http.StatusNoContent)
+	s.stepJobs()
+	require.Equal(t, "board_building", s.Get(seriesBoard+"/of-b").Problem(http.StatusServiceUnavailable).Code)
+	s.finishJobs()
+	require.Equal(t, "1 A 9000, 2 of-p 1", s.Get(seriesBoard).Board().Entries.String())
+}
+
+func TestIdleSeriesCostNoStatementsOfTheirOwn(t *testing.T) {
+	needsMySQL(t)
+	s := cachedSite(t)
+	s.seriesOverThree()
+	s.createMany("idle", 30, `{"sources":[{"contest_id":"b","weight":1}]}`)
+	s.finishJobs()
+	statements := cost(s.statements, s.stepJobs)
+	require.True(t, 1 <= statements && statements <= 3, "%d statements", statements)
+}
+
+func TestJobsGoOnWhileOthersWaitForALock(t *testing.T) {
+	needsMySQL(t)
+	s := cachedSite(t)
+	s.seriesOverThree()
+	const locked = 3
+	s.createMany("a", locked, `{"sources":[{"contest_id":"c","weight":1}]}`)
+
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	for i := range locked {
+		held := make(chan struct{})
+		background.Go(func() {
+			_, _ = s.instance(1).db.Write(t.Context(), fmt.Sprint("a", i), func(tx *repository.Tx) error {
+				close(held)
+				for ctx.Err() == nil { // MySQL would end a silent session
+					_, _, _ = tx.Job(repository.JobFollow)
+					time.Sleep(poll)
+				}
+				return repository.ErrUnchanged
+			})
+		})
+		<-held
+	}
+	background.Go(func() { s.instance(0).service.RunJobs(ctx) })
+	for score := range 2 {
+		s.score("A", 1)
+		want := fmt.Sprintf(`"user_id":"A","score":%d`, score+1)
+		await(t, "the series", func() bool { return strings.Contains(s.Get(seriesBoard).Body, want) })
+	}
 }

@@ -4,8 +4,11 @@
 // commits DDL by itself, so each of its files holds one statement that is safe
 // to run again after a crash.
 //
+// Instances of the release before go on running while a migration is applied, so
+// a migration may only add what they can ignore.
+//
 // Ids are compared byte for byte, and times are microseconds since the Unix
-// epoch. Every table but users has contest_id first in each of its keys, which
+// epoch. Every table but users has contest_id first in its primary key, which
 // is what lets Vitess shard by contest; vschema.json tells it so.
 package migrations
 

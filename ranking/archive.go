@@ -18,8 +18,8 @@ type Archive interface {
 	Records(userIDs []string) (map[string]*Record, error)
 	// Extend adds to records what is stored in some slots of some users.
 	Extend(records map[string]*Record, users map[Slot][]string) error
-	// WholeRecords returns a whole record for each user. One user's log is read
-	// however long it is, and those of several only up to MaxReplayEvents.
+	// WholeRecords returns a whole record for each user, or one with LongLog for
+	// a user past MaxUserReplayEvents. It reads up to MaxReplayEvents in all.
 	WholeRecords(userIDs []string) (map[string]*Record, error)
 }
 
@@ -39,7 +39,10 @@ func OpenLedger(c *Contest, now Instant, archive Archive, requests []Request) (*
 	if err := l.readEvents(archive, drafts); err != nil {
 		return nil, err
 	}
-	return l, l.readRecords(archive, drafts)
+	if err := l.readRecords(archive, drafts); err != nil {
+		return nil, err
+	}
+	return l, l.readReplacements(archive, drafts)
 }
 
 // readEvents reads the events that drafts retry or target.
@@ -68,7 +71,7 @@ func (l *Ledger) readEvents(archive Archive, drafts iter.Seq[*Draft]) (err error
 	if l.bySeq, err = archive.EventsBySeq(seqs); err != nil {
 		return err
 	}
-	l.void, err = archive.Voids(slices.Collect(maps.Values(l.byKey)))
+	l.void, err = archive.Voids(slices.AppendSeq(slices.Collect(maps.Values(l.byKey)), maps.Values(l.bySeq)))
 	return err
 }
 

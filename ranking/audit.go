@@ -8,8 +8,11 @@ import (
 
 // Faults says how a whole record differs from what its log adds up to. Boards
 // that are being built or pruned may hold anything, and are passed over.
-func (r *Record) Faults(c *Contest) []string {
-	faults, right := map[string]bool{}, r.Replay(c)
+func (r *Record) Faults(c *Contest) []string { return r.FaultsAgainst(c, r.Replay(c)) }
+
+// FaultsAgainst is [Record.Faults] for a record whose log has been replayed already.
+func (r *Record) FaultsAgainst(c *Contest, right *Record) []string {
+	faults := map[string]bool{}
 	settled := func(b Board) bool { return c.Keeps(b) && !c.Upkeep.Building.has(b) }
 	if !r.Entrant.Equal(right.Entrant) {
 		faults[fmt.Sprintf("user %q is %s, and by the log %s", r.UserID, describeEntrant(r.Entrant), describeEntrant(right.Entrant))] = true

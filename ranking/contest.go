@@ -46,9 +46,14 @@ func NewContest(id string, p Patch, now Instant) (*Contest, error) {
 	return c, cmp.Or(CheckContestID(id), err)
 }
 
-// Configure changes the settings, unless that would change what the events in
-// the log mean. It reports whether boards must now be built from that log.
+// Configure is [Contest.Reconfigure] for a caller who takes every event for a score.
 func (c *Contest) Configure(p Patch, now Instant) (build bool, err error) {
+	return c.Reconfigure(p, now, c.Seq > 0)
+}
+
+// Reconfigure changes the settings, unless the log has scores and that would
+// change what they mean. It reports whether boards must now be built from the log.
+func (c *Contest) Reconfigure(p Patch, now Instant, hasScores bool) (build bool, err error) {
 	next, err := c.With(p)
 	if err != nil {
 		return false, err
@@ -62,8 +67,9 @@ func (c *Contest) Configure(p Patch, now Instant) (build bool, err error) {
 	}
 	changed := c.Diff(next)
 	for _, name := range changed {
-		if c.Seq > 0 && slices.Contains(fixed, name) {
-			return false, Conflict.Errorf("setting_fixed", "%s cannot change so once the contest has events; create another contest", name)
+		if hasScores && slices.Contains(fixed, name) {
+			return false, Conflict.Errorf("setting_fixed",
+				"%s is fixed, because the contest has scores that it would give another meaning; create another contest", name)
 		}
 	}
 	c.Age(now) // what the old keep_periods has dropped stays dropped

@@ -1,9 +1,6 @@
 package ranking
 
-import (
-	"cmp"
-	"time"
-)
+import "time"
 
 // A Cell is one user's result on one task of one board. As in a Key, a higher
 // Score is better.
@@ -11,14 +8,6 @@ type Cell struct {
 	Score    int64
 	Penalty  int64
 	Attempts int64
-}
-
-// foldOrder puts a late score where it belongs. In a series the latest word stands.
-func (s *Settings) foldOrder(a, b *Event) int {
-	if s.IsSeries() {
-		return cmp.Compare(a.Seq, b.Seq)
-	}
-	return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Seq, b.Seq))
 }
 
 // combine returns the cell after one more score.

@@ -20,6 +20,9 @@ type Request struct {
 	NewUsersOnly bool
 	// Derived marks what a series has worked out from its sources.
 	Derived bool
+	// Replayed is for a request of one draft whose user has a long log. It is
+	// that user's record after the draft, from a [Replayer].
+	Replayed *Record
 }
 
 // A Result answers one draft.
@@ -42,7 +45,10 @@ type Ledger struct {
 	stored  map[string]*Record
 	byKey   map[EventKey]Event // that drafts retry or target, and those accepted
 	bySeq   map[int64]Event    // that drafts target
-	void    map[int64]bool     // of those that drafts retry, as stored
+	void    map[int64]bool     // of those that drafts retry or target, as stored
+	// replacements has the scores that replaced an event id, at least for the
+	// drafts' targets and for their replacements in turn.
+	replacements map[string][]Event
 
 	events   []Event // accepted so far
 	changed  map[string]*Record
@@ -51,7 +57,7 @@ type Ledger struct {
 
 func newLedger(c *Contest, now Instant) *Ledger {
 	c.Age(now)
-	return &Ledger{contest: c, now: max(now, c.Clock), changed: map[string]*Record{}}
+	return &Ledger{contest: c, now: max(now, c.Clock), changed: map[string]*Record{}, replacements: map[string][]Event{}}
 }
 
 // Apply accepts a request, or refuses it with an [ItemError] and no trace.

@@ -14,8 +14,9 @@ type Slot struct {
 // A Record is what one user's events add up to in one contest.
 //
 // To fold in a score that comes in order, a record needs only the tallies and
-// cells that the score touches, however long the user's log is. Anything else
-// is done by replaying that log, for which the record must be Whole.
+// cells that the score touches, however long the user's log is. A hide, a removal
+// and a division need all of those, but no log either. Anything else is done by
+// replaying the log, for which the record must be Whole.
 type Record struct {
 	UserID string
 	Entrant
@@ -24,6 +25,9 @@ type Record struct {
 
 	Whole bool    // every stored row of the user is here, and so is Log
 	Log   []Event // in seq order
+	// LongLog is set instead of Whole when every stored row is here, but the log
+	// has more events than a transaction may read.
+	LongLog bool
 
 	stale bool // Log has events that the tallies and cells do not show yet
 }
@@ -73,9 +77,51 @@ func (r *Record) take(c *Contest, e Event) {
 	if r.Whole {
 		r.Log = append(r.Log, e)
 	}
+	before := r.Entrant
 	r.enter(&e)
-	if r.stale = r.stale || e.Kind != KindScore || r.isLate(c, e.At); !r.stale {
+	switch {
+	case e.Kind == KindRemove:
+		r.Tallies, r.Cells, r.stale = nil, nil, false
+	case r.stale:
+	case e.Kind == KindScore && !r.isLate(c, e.At):
 		r.fold(c, &e)
+	case e.Kind == KindScore, e.TargetSeq != 0:
+		r.stale = true
+	case before.Hidden && !r.Hidden:
+		r.stale = len(r.Tallies) > 0 // a hidden user's scores are not kept by period
+	case !before.Equal(r.Entrant):
+		r.regroup(c, before)
+	}
+}
+
+// regroup follows a hide or a change of divisions. Neither changes which scores
+// add up together, so each board that the user is on now is a copy of one that
+// they were on before.
+func (r *Record) regroup(c *Contest, before Entrant) {
+	copies := func(b Board) []Board {
+		switch {
+		case r.Hidden && b == before.home():
+			return []Board{r.home()}
+		case r.Hidden || b.Division != "" || !c.Keeps(b):
+			return nil
+		}
+		boards := []Board{b}
+		for _, b.Division = range r.Divisions {
+			boards = append(boards, b)
+		}
+		return boards
+	}
+	tallies, cells := r.Tallies, r.Cells
+	r.Tallies, r.Cells = nil, nil
+	for from, tally := range tallies {
+		for _, b := range copies(from) {
+			r.SetTally(b, tally)
+		}
+	}
+	for from, cell := range cells {
+		for _, b := range copies(from.Board) {
+			r.SetCell(Slot{b, from.Task}, cell)
+		}
 	}
 }
 
@@ -108,38 +154,25 @@ func (r *Record) fold(c *Contest, e *Event) {
 	}
 }
 
-// Replay derives a whole record again from its log alone.
-func (r *Record) Replay(c *Contest) *Record {
-	if !r.Whole {
-		panic("ranking: replay of a record without its log")
-	}
-	fresh := &Record{UserID: r.UserID, Whole: true, Log: r.Log}
-	void := map[int64]bool{}
-	for i := range r.Log {
-		if e := &r.Log[i]; e.TargetSeq != 0 {
-			void[e.TargetSeq] = e.Kind == KindVoid
-		} else {
-			fresh.enter(e)
+// hasScores reports whether a removal would change anything: now, or when a
+// void score is brought back.
+func (r *Record) hasScores() bool {
+	for i := len(r.Log) - 1; i >= 0 && r.Log[i].Kind != KindRemove; i-- {
+		if r.Log[i].Kind == KindScore {
+			return true
 		}
 	}
-	scores := slices.DeleteFunc(r.scores(), func(e *Event) bool { return void[e.Seq] })
-	slices.SortFunc(scores, c.foldOrder)
-	for _, e := range scores {
-		fresh.fold(c, e)
-	}
-	return fresh
+	return len(r.Tallies) > 0
 }
 
-// scores returns those of a whole record that came after its last removal.
-func (r *Record) scores() (scores []*Event) {
-	for i := range r.Log {
-		if e := &r.Log[i]; e.Kind == KindScore {
-			scores = append(scores, e)
-		} else if e.Kind == KindRemove {
-			scores = scores[:0]
+// isRemoved reports whether a whole record's score came before a removal.
+func (r *Record) isRemoved(seq int64) bool {
+	for i := len(r.Log) - 1; i >= 0 && r.Log[i].Seq > seq; i-- {
+		if r.Log[i].Kind == KindRemove {
+			return true
 		}
 	}
-	return scores
+	return false
 }
 
 // isVoid reports whether a whole record's score is void.
@@ -150,21 +183,6 @@ func (r *Record) isVoid(seq int64) bool {
 		}
 	}
 	return false
-}
-
-// heirOf returns the score of a whole record that counts in place of another,
-// after however many replacements.
-func (r *Record) heirOf(eventID string) *Event {
-	line := map[string]bool{eventID: true}
-	for _, e := range r.scores() {
-		if e.Replaces == "" || !line[e.Replaces] {
-			continue
-		}
-		if line[e.EventID] = true; !r.isVoid(e.Seq) {
-			return e
-		}
-	}
-	return nil
 }
 
 // checkRange refuses a record with a total that a client could not read exactly.

@@ -105,6 +105,9 @@ var expected = map[string]string{
 
 func badSetting(name string) error { return InvalidField(name, "must be %s", expected[name]) }
 
+// Check refuses settings that this release cannot rank by.
+func (s *Settings) Check() error { return s.check() }
+
 func (s *Settings) check() error {
 	_, knownZone := LoadZone(s.TimeZone)
 	switch {

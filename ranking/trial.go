@@ -18,6 +18,11 @@ const MaxUserReplayEvents = 50_000
 var ErrReplayTooLarge = TooLarge.Errorf("replay_too_large",
 	"late scores and corrections replay their users' logs, and these users have over %d events; send them in smaller batches", MaxReplayEvents)
 
+// ErrLongLog refuses what would replay the log of a user past [MaxUserReplayEvents].
+var ErrLongLog = TooLarge.Errorf("replay_too_large",
+	"a late score or a correction replays its user's log, and this user has over %d events; send a new score without at, or hide or remove the user",
+	MaxUserReplayEvents)
+
 // A trial is one request on its way into a Ledger. It works on copies, so a
 // request that fails halfway is simply dropped.
 type trial struct {
@@ -26,9 +31,10 @@ type trial struct {
 	results []Result
 	waiting []int // drafts whose users need a replay
 
-	newEvents []Event
-	newByID   map[string]Event
-	copies    map[string]*Record
+	newEvents       []Event
+	newByID         map[string]Event
+	newReplacements map[string][]Event
+	copies          map[string]*Record
 }
 
 func (t *trial) try(i int) (err error) {
@@ -47,9 +53,15 @@ func (t *trial) try(i int) (err error) {
 	if err != nil {
 		return err
 	}
-	if t.record(t.results[i].UserID).stale {
+	switch record := t.record(t.results[i].UserID); {
+	case !record.stale:
+	case record.Whole:
 		t.waiting = append(t.waiting, i)
 		return nil
+	case t.request.Replayed == nil:
+		return ErrLongLog
+	default:
+		*record = *t.request.Replayed
 	}
 	return t.show(i)
 }
@@ -75,7 +87,11 @@ func (t *trial) score(d *Draft) (Result, error) {
 			return Result{}, err
 		}
 		e.At = replaced.At
-		t.setVoid(replaced, KindVoid)
+		if replaced.UserID == d.UserID {
+			t.setVoid(replaced, KindVoid)
+		} else { // even if it is void already, since only the void leads to this score
+			t.appendVoid(replaced, KindVoid)
+		}
 	}
 	if !t.request.Derived {
 		if err := t.contest.admit(&e, t.now); err != nil {
@@ -97,11 +113,7 @@ func (t *trial) replaced(d *Draft) (Event, error) {
 	case t.contest.Operator == ICPC && d.Task == "" && old.Task != "":
 		return old, InvalidField("task", "is not inherited; the event that this one replaces has %q", old.Task)
 	}
-	if heir := t.record(d.UserID).heirOf(d.TargetID); heir != nil {
-		return old, Conflict.Errorf("already_replaced",
-			"event_id %q was already replaced by seq %d, which still counts; replace or void that one", d.TargetID, heir.Seq)
-	}
-	return old, nil
+	return old, t.checkNotReplaced(old)
 }
 
 func (t *trial) shownBoard(at Instant) Board {
@@ -141,6 +153,10 @@ func (t *trial) setVoid(score Event, kind EventKind) (seq int64) {
 	if t.isVoid(score) == (kind == KindVoid) {
 		return 0
 	}
+	return t.appendVoid(score, kind)
+}
+
+func (t *trial) appendVoid(score Event, kind EventKind) (seq int64) {
 	return t.append(Event{Kind: kind, UserID: score.UserID, At: t.now, TargetSeq: score.Seq})
 }
 
@@ -157,7 +173,7 @@ func (t *trial) enter(d *Draft) Result {
 	e := Event{Kind: d.Kind, UserID: d.UserID, At: t.now, Divisions: d.divisions()}
 	record := t.record(d.UserID)
 	entrant := record.Entrant
-	if entrant.enter(&e); !entrant.Equal(record.Entrant) || d.Kind == KindRemove && len(record.scores()) > 0 {
+	if entrant.enter(&e); !entrant.Equal(record.Entrant) || d.Kind == KindRemove && record.hasScores() {
 		return Result{Seq: t.append(e), UserID: d.UserID}
 	}
 	return Result{UserID: d.UserID}
@@ -219,7 +235,10 @@ func (t *trial) append(e Event) int64 {
 	e.Seq = t.contest.Seq + int64(len(t.newEvents)) + 1
 	t.newEvents = append(t.newEvents, e)
 	if t.copies == nil {
-		t.copies, t.newByID = map[string]*Record{}, map[string]Event{}
+		t.copies, t.newByID, t.newReplacements = map[string]*Record{}, map[string]Event{}, map[string][]Event{}
+	}
+	if e.Replaces != "" {
+		t.newReplacements[e.Replaces] = append(t.newReplacements[e.Replaces], e)
 	}
 	if e.EventID != "" {
 		t.newByID[e.EventID] = e
@@ -240,6 +259,7 @@ func (t *trial) accept() {
 		if e.EventID != "" {
 			t.byKey[KeyOfEvent(e.EventID)] = e
 		}
+		t.noteReplacement(e)
 	}
 	t.events = append(t.events, t.newEvents...)
 	maps.Copy(t.changed, t.copies)

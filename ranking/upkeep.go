@@ -13,8 +13,8 @@ type Upkeep struct {
 	Generation int64 `json:"generation,omitzero"`
 	// Building boards hold anything until a sweep has replayed every user.
 	Building Building `json:"building,omitzero"`
-	// Summing is set while a series reads a whole source, and so holds some old
-	// sums and some new.
+	// Summing is set while a series is far behind a source or waits for one to be
+	// built, and so may hold old sums.
 	Summing bool `json:"summing,omitzero"`
 	// Entrants is set once any user has been hidden or put in a division. Until
 	// then a write need not look for that.
@@ -58,6 +58,13 @@ func (c *Contest) plan(next *Settings) bool {
 	owed.Periods = slices.Compact(slices.Sorted(slices.Values(slices.Concat(owed.Periods, fresh.Periods))))
 	c.Upkeep.Renew()
 	return true
+}
+
+// NeedsSweep reports whether any board that is being built is still wanted.
+func (c *Contest) NeedsSweep() bool {
+	owed := c.Upkeep.Building
+	return owed.Frozen && c.FreezeAt != nil ||
+		slices.ContainsFunc(owed.Periods, func(kind PeriodKind) bool { return slices.Contains(c.Periods, kind) })
 }
 
 func (c *Contest) oldest(kind PeriodKind, now Instant) string {

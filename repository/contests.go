@@ -1,14 +1,15 @@
 package repository
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
+	"database/sql"
+	"slices"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/leaderboard-dev/leaderboard/internal/stored"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -27,23 +28,26 @@ type contestRow struct {
 
 func (contestRow) TableName() string { return "contests" }
 
+// contestColumns are named, because Vitess can merge sorted rows from several
+// shards only if it knows their columns.
+const contestColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended, deleted"
+
 func rowOfContest(c *ranking.Contest) (contestRow, error) {
-	settings, settingsErr := json.Marshal(c.Settings)
-	upkeep, err := json.Marshal(c.Upkeep)
+	form, err := stored.Encode(c)
 	return contestRow{
-		ContestID: c.ID, Settings: string(settings), Upkeep: string(upkeep),
+		ContestID: c.ID, Settings: string(form.Settings), Upkeep: string(form.Upkeep),
 		Seq: c.Seq, Clock: int64(c.Clock), Version: c.Version.Counter, Nonce: c.Version.Nonce, Tip: c.Tip, Amended: c.Amended,
-	}, errors.Join(settingsErr, err)
+	}, err
 }
 
 func (r contestRow) contest() (*ranking.Contest, error) {
 	c := &ranking.Contest{
-		ID: r.ContestID, Settings: ranking.DefaultSettings(),
+		ID:    r.ContestID,
 		Mark:  ranking.Mark{Seq: r.Seq, Tip: r.Tip, Amended: r.Amended},
 		Clock: ranking.Instant(r.Clock), Version: ranking.Version{Counter: r.Version, Nonce: r.Nonce},
 	}
-	if err := errors.Join(json.Unmarshal([]byte(r.Settings), &c.Settings), json.Unmarshal([]byte(r.Upkeep), &c.Upkeep)); err != nil {
-		return nil, fmt.Errorf("the settings of contest %s: %w", r.ContestID, err)
+	if err := stored.Decode(stored.Contest{Settings: []byte(r.Settings), Upkeep: []byte(r.Upkeep)}, c); err != nil {
+		return nil, err
 	}
 	return c, nil
 }
@@ -51,7 +55,7 @@ func (r contestRow) contest() (*ranking.Contest, error) {
 // findContest returns a contest that exists and whose deleted flag is as given.
 func findContest(db *gorm.DB, id string, deleted bool) (*ranking.Contest, error) {
 	var rows []contestRow
-	if err := db.Where("contest_id = ?", id).Find(&rows).Error; err != nil {
+	if err := db.Select(contestColumns).Where("contest_id = ?", id).Find(&rows).Error; err != nil {
 		return nil, err
 	}
 	if len(rows) == 0 || rows[0].Deleted != deleted {
@@ -71,29 +75,58 @@ func (db *DB) Contests(ctx context.Context, after string, limit int) ([]*ranking
 	return listContests(db.reads.WithContext(ctx).Where("contest_id > ?", after).Order("contest_id").Limit(limit))
 }
 
-// ContestsByID returns those of the contests that exist.
-func (db *DB) ContestsByID(ctx context.Context, ids []string) (map[string]*ranking.Contest, error) {
-	contests, err := listContests(db.reads.WithContext(ctx).Where("contest_id IN ?", ids))
-	byID := map[string]*ranking.Contest{}
-	for _, c := range contests {
-		byID[c.ID] = c
-	}
-	return byID, err
+// PublicContests is [DB.Contests] without the private ones, which it does not read.
+func (db *DB) PublicContests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
+	query := db.reads.WithContext(ctx).Table("?", where(db.using("contests", "contests_listed")))
+	return listContests(query.Where("listed = TRUE AND contest_id > ?", after).Order("contest_id").Limit(limit))
 }
 
-func listContests(query *gorm.DB) ([]*ranking.Contest, error) {
-	var rows []contestRow
-	if err := query.Where("NOT deleted").Find(&rows).Error; err != nil {
-		return nil, translate(err)
-	}
-	contests := make([]*ranking.Contest, len(rows))
-	for i := range rows {
-		var err error
-		if contests[i], err = rows[i].contest(); err != nil {
-			return nil, err
+// ContestsByID returns those of the contests that exist. If one is too new to be
+// read, it returns the others beside the error.
+func (db *DB) ContestsByID(ctx context.Context, ids []string) (byID map[string]*ranking.Contest, failures error) {
+	byID = map[string]*ranking.Contest{}
+	for chunk := range slices.Chunk(ids, maxListItems) {
+		contests, err := listContests(db.reads.WithContext(ctx).Where("contest_id IN ?", chunk))
+		failures = cmp.Or(failures, err)
+		for _, c := range contests {
+			byID[c.ID] = c
 		}
 	}
-	return contests, nil
+	return byID, failures
+}
+
+// Versions returns the version of each of the contests that exist.
+func (db *DB) Versions(ctx context.Context, ids []string) (map[string]ranking.Version, error) {
+	versions := make(map[string]ranking.Version, len(ids))
+	for chunk := range slices.Chunk(ids, maxListItems) {
+		query := db.reads.WithContext(ctx).Raw("SELECT contest_id, version, nonce FROM contests WHERE contest_id IN ? AND NOT deleted", chunk)
+		err := eachRow(query, func(rows *sql.Rows) error {
+			var id string
+			var v ranking.Version
+			err := rows.Scan(&id, &v.Counter, &v.Nonce)
+			versions[id] = v
+			return err
+		})
+		if err != nil {
+			return nil, translate(err)
+		}
+	}
+	return versions, nil
+}
+
+func listContests(query *gorm.DB) (contests []*ranking.Contest, failure error) {
+	var rows []contestRow
+	if err := query.Select(contestColumns).Where("NOT deleted").Find(&rows).Error; err != nil {
+		return nil, translate(err)
+	}
+	for i := range rows {
+		if c, err := rows[i].contest(); err != nil {
+			failure = err
+		} else {
+			contests = append(contests, c)
+		}
+	}
+	return contests, failure
 }
 
 // CreateContest stores a new contest and lets fn add to the transaction. It
@@ -124,6 +157,9 @@ func (tx *Tx) saveContest() error {
 	if err != nil {
 		return err
 	}
-	return tx.sql.Exec("UPDATE contests SET settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ? WHERE contest_id = ?",
+	// participants_seq comes first, since MySQL would otherwise compare it with the new seq.
+	return tx.sql.Exec(`UPDATE contests SET participants_seq = CASE WHEN participants_seq = seq AND ? THEN ? ELSE participants_seq END,
+		settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ? WHERE contest_id = ?`,
+		listsParticipants(tx.Contest), row.Seq,
 		row.Settings, row.Upkeep, row.Seq, row.Clock, row.Version, row.Nonce, row.Tip, row.Amended, row.ContestID).Error
 }

@@ -19,16 +19,38 @@ func (tx *Tx) Erase(userID string) error {
 		return err
 	}
 	// Even if no entry is left to change: a stub no longer says whose removal it was.
-	if len(rs[userID].Log) > 0 {
+	if len(rs[userID].Log) > 0 || rs[userID].LongLog {
 		tx.Contest.Amended = tx.next.Nonce
 	}
-	return stubEvents(tx.sql, tx.db, tx.Contest.ID, userID)
+	// The user stays a participant until Redis too has forgotten them, so that an
+	// erasure which is repeated finds this contest again.
+	if err := saveParticipants(tx.sql, tx.db, tx.Contest.ID, []string{userID}); err != nil {
+		return err
+	}
+	return stubUsersEvents(tx.sql, tx.db, tx.Contest.ID, userID)
 }
 
-func stubEvents(sql *gorm.DB, d dialect, contestID, userID string) error {
-	return sql.Exec("UPDATE "+d.using("events", "events_by_user")+` SET kind = ?, user_id = '', at = 0, at_given = FALSE,
+// FirstEvents returns the seqs of up to limit events of a user: oldest first,
+// and voids and unvoids after all the others.
+func (s *Snapshot) FirstEvents(userID string, limit int) (seqs []int64, err error) {
+	err = s.from("events", "events_by_user").Where("user_id = ?", userID).Order("target_seq, seq").Limit(limit).Pluck("seq", &seqs).Error
+	return seqs, err
+}
+
+// EraseEvents turns events into stubs. None of them may count on any board.
+func (tx *Tx) EraseEvents(seqs []int64) error {
+	tx.Contest.Amended = tx.next.Nonce
+	return stubEvents(tx.sql, tx.db.using("events", primary), where("contest_id = ? AND seq IN ?", tx.Contest.ID, seqs))
+}
+
+func stubUsersEvents(sql *gorm.DB, d dialect, contestID, userID string) error {
+	return stubEvents(sql, d.using("events", "events_by_user"), where("contest_id = ? AND user_id = ?", contestID, userID))
+}
+
+func stubEvents(sql *gorm.DB, table string, rows condition) error {
+	return sql.Exec("UPDATE "+table+` SET kind = ?, user_id = '', at = 0, at_given = FALSE,
 		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, divisions = ''
-		WHERE contest_id = ? AND user_id = ?`, string(ranking.KindErased), contestID, userID).Error
+		WHERE ?`, string(ranking.KindErased), rows).Error
 }
 
 // Knows reports whether a user has events in a contest.
@@ -51,7 +73,7 @@ func (db *DB) EraseFromDeleted(ctx context.Context, contestID, userID string) er
 				return err
 			}
 		}
-		return stubEvents(sql, db, contestID, userID)
+		return stubUsersEvents(sql, db, contestID, userID)
 	})
 	if ranking.KindOf(err) == ranking.NotFound {
 		return nil // the purge has finished

@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"database/sql"
 	"slices"
 	"strings"
 
@@ -49,14 +50,6 @@ func rowOfEvent(contestID string, e *ranking.Event) eventRow {
 	return row
 }
 
-func (r *eventRow) event() ranking.Event {
-	return ranking.Event{
-		Seq: r.Seq, Kind: ranking.EventKind(r.Kind), UserID: r.UserID, At: ranking.Instant(r.At), AtGiven: r.AtGiven,
-		EventID: r.EventID, Task: r.Task, Score: r.Score, Penalty: r.Penalty, Replaces: r.Replaces,
-		TargetSeq: r.TargetSeq, Divisions: splitDivisions(r.Divisions),
-	}
-}
-
 // A division has no control characters, so a line break can part them.
 func joinDivisions(divisions []string) string { return strings.Join(divisions, "\n") }
 
@@ -67,13 +60,28 @@ func splitDivisions(text string) []string {
 	return strings.Split(text, "\n")
 }
 
-func findEvents(query *gorm.DB) ([]ranking.Event, error) {
-	var rows []eventRow
-	err := query.Find(&rows).Error
-	events := make([]ranking.Event, len(rows))
-	for i := range rows {
-		events[i] = rows[i].event()
+// eachEvent runs a query on the log. The event and its key last only for one visit.
+func eachEvent(query *gorm.DB, visit func(e *ranking.Event, key []byte)) error {
+	var e ranking.Event
+	var key sql.RawBytes
+	var divisions string
+	fields := []any{
+		&e.Seq, (*string)(&e.Kind), &e.UserID, (*int64)(&e.At), &e.AtGiven, &e.EventID, &key,
+		&e.Task, &e.Score, &e.Penalty, &e.Replaces, &e.TargetSeq, &divisions,
 	}
+	query = query.Select("seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions")
+	return eachRow(query, func(rows *sql.Rows) error {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		e.Divisions = splitDivisions(divisions)
+		visit(&e, key)
+		return nil
+	})
+}
+
+func findEvents(query *gorm.DB) (events []ranking.Event, err error) {
+	err = eachEvent(query, func(e *ranking.Event, _ []byte) { events = append(events, *e) })
 	return events, err
 }
 
@@ -95,12 +103,9 @@ func (s *Snapshot) EventsByKey(keys []ranking.EventKey) (map[ranking.EventKey]ra
 		values[i] = keys[i][:]
 	}
 	for chunk := range slices.Chunk(values, maxListItems) {
-		var rows []eventRow
-		if err := s.from("events", "events_by_key").Where("event_key IN ?", chunk).Find(&rows).Error; err != nil {
+		query := s.from("events", "events_by_key").Where("event_key IN ?", chunk)
+		if err := eachEvent(query, func(e *ranking.Event, key []byte) { found[ranking.EventKey(key)] = *e }); err != nil {
 			return nil, err
-		}
-		for i := range rows {
-			found[ranking.EventKey(rows[i].EventKey)] = rows[i].event()
 		}
 	}
 	return found, nil
@@ -159,6 +164,14 @@ func (s *Snapshot) Events(f EventFilter) ([]ranking.Event, error) {
 		query = query.Where("task = ?", f.Task)
 	}
 	return findEvents(query.Where("seq > ? AND seq <= ?", f.After, f.Through).Order("seq").Limit(f.Limit))
+}
+
+// HasScoreAfter reports whether the log has a score, void or not, beyond a seq.
+// It reads the log up to the first.
+func (s *Snapshot) HasScoreAfter(seq int64) (bool, error) {
+	var seqs []int64
+	err := s.from("events", primary).Where("seq > ? AND kind = ?", seq, string(ranking.KindScore)).Limit(1).Pluck("seq", &seqs).Error
+	return len(seqs) > 0, err
 }
 
 // Continues reports whether the events after a mark are all that has happened

@@ -40,7 +40,8 @@ func (j Job) appendTo(values []any) []any {
 // are always due, come last.
 func (db *DB) DueJobs(ctx context.Context, now ranking.Instant, limit int) ([]Job, error) {
 	var jobs []Job
-	err := db.reads.WithContext(ctx).Where("due_at <= ?", int64(now)).Order("due_at DESC").Limit(limit).Find(&jobs).Error
+	err := db.reads.WithContext(ctx).Select("contest_id, kind, due_at, progress").
+		Where("due_at <= ?", int64(now)).Order("due_at DESC").Limit(limit).Find(&jobs).Error
 	return jobs, translate(err)
 }
 

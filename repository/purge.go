@@ -18,6 +18,7 @@ var contestTables = []struct{ name, key string }{
 	{"board_scores", "user_id, board"},
 	{"scores", "user_id"},
 	{"events", "seq"},
+	{"participants", "user_key"},
 }
 
 // Delete hides the contest from every reader and writer, and leaves its rows

@@ -1,7 +1,6 @@
 package repository
 
 import (
-	"cmp"
 	"database/sql"
 	"slices"
 
@@ -73,70 +72,6 @@ func slotTerms(users map[ranking.Slot][]string) (tallies, cells []condition) {
 		}
 	}
 	return tallies, cells
-}
-
-// WholeRecords implements [ranking.Archive].
-func (s *Snapshot) WholeRecords(userIDs []string) (map[string]*ranking.Record, error) {
-	rs := newRecords(userIDs)
-	if len(userIDs) == 0 {
-		return rs, nil
-	}
-	users, limit := where("user_id IN ?", userIDs), s.db.MaxReplay+1
-	if len(userIDs) == 1 {
-		limit = noLimit
-	}
-	return rs, s.readWhole(rs, users, limit)
-}
-
-// NextRecords returns the whole records of the users after one, in order of
-// id, about as many as have so many events. It includes users who have rows
-// but no events. last is the user to go on from, or "" at the end.
-func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record, last string, err error) {
-	users := where("user_id > ?", after)
-	err = s.from("events", "events_by_user").Where(users).Order("user_id").Offset(events).Limit(1).Select("user_id").Scan(&last).Error
-	if err != nil {
-		return nil, "", err
-	}
-	if last != "" {
-		users = where("user_id > ? AND user_id <= ?", after, last)
-	}
-	rs := records{}
-	err = s.readWhole(rs, users, noLimit)
-	for _, r := range rs {
-		list = append(list, r)
-	}
-	slices.SortFunc(list, func(a, b *ranking.Record) int { return cmp.Compare(a.UserID, b.UserID) })
-	return list, last, err
-}
-
-const noLimit = -1 // to GORM
-
-func (s *Snapshot) readWhole(rs records, users condition, tooManyEvents int) error {
-	events, err := findEvents(s.from("events", "events_by_user").Where(users).Limit(tooManyEvents))
-	if err != nil {
-		return err
-	}
-	if len(events) == tooManyEvents {
-		return ranking.ErrReplayTooLarge
-	}
-	slices.SortFunc(events, func(a, b ranking.Event) int { return cmp.Compare(a.Seq, b.Seq) })
-	for _, e := range events {
-		r := rs.of(e.UserID)
-		r.Log = append(r.Log, e)
-	}
-	for _, table := range []string{"scores", "board_scores"} {
-		if err := s.readTallies(rs, table, users); err != nil {
-			return err
-		}
-	}
-	if err := s.readCells(rs, users); err != nil {
-		return err
-	}
-	err = s.readEntrants(rs, users)
-	for _, r := range rs {
-		r.Whole = true
-	}
-	return err
 }
 
 // selecting reads some columns of the contest's rows by their primary key.

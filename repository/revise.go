@@ -91,6 +91,9 @@ func (tx *Tx) store(revisions []ranking.Revision) ([]ranking.BoardChange, error)
 		d.compareTallies(r)
 		d.compareCells(r)
 		d.compareEntrants(r)
+		if len(r.Old.Tallies) == 0 && listsParticipants(tx.Contest) { // it may be the user's first event
+			d.newcomers = append(d.newcomers, r.Old.UserID)
+		}
 	}
 	if err := d.deleteFrom(tx); err != nil {
 		return nil, err
@@ -107,6 +110,7 @@ type delta struct {
 	entrants     []entrantRow
 	gone         map[ranking.Slot][]string // users who lose a tally or a cell
 	goneEntrants []string
+	newcomers    []string
 	changes      map[ranking.Board]ranking.BoardChange
 }
 
@@ -194,6 +198,9 @@ func (d *delta) writeTo(tx *Tx) error {
 		return err
 	}
 	if err := upsert(tx.sql, tx.db, d.cells); err != nil {
+		return err
+	}
+	if err := saveParticipants(tx.sql, tx.db, d.contestID, d.newcomers); err != nil {
 		return err
 	}
 	tx.Contest.Upkeep.Entrants = tx.Contest.Upkeep.Entrants || len(d.entrants) > 0

@@ -24,6 +24,9 @@ const (
 	// write-ahead log waits sqliteFlushWait for readers and writers.
 	sqliteLockWait, sqliteFlushWait = 10 * time.Second, 50 * time.Millisecond
 
+	// maxVacuumBytes is the largest file that an erasure rewrites, since every write waits for that.
+	maxVacuumBytes = 64 << 20
+
 	// SQLite has no queue for its lock. A process that wants it tries every
 	// 100 ms, so only a longer break in a long job is sure to let it in.
 	sqliteBreak, sqliteBreakEvery = 120 * time.Millisecond, time.Second
@@ -103,6 +106,9 @@ func (d sqliteDialect) giveWay() {
 // flushLog cannot empty the log while a snapshot still reads from it. SQLite
 // would hold up every writer while it waited, so the waiting is done here.
 func (d sqliteDialect) flushLog(ctx context.Context) error {
+	if err := d.vacuumIfSmall(ctx); err != nil {
+		return err
+	}
 	pool, err := sql.Open(sqlite.DriverName, sqliteDSN(d.path, sqliteFlushWait))
 	if err != nil {
 		return err
@@ -117,6 +123,17 @@ func (d sqliteDialect) flushLog(ctx context.Context) error {
 		}
 		time.Sleep(sqliteBreak)
 	}
+}
+
+// vacuumIfSmall rewrites the file. secure_delete wipes a row where it is deleted,
+// but not the copies that it left in the free space of pages which it was moved from.
+func (d sqliteDialect) vacuumIfSmall(ctx context.Context) error {
+	var size int64
+	err := d.writes.QueryRowContext(ctx, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&size)
+	if err == nil && size <= maxVacuumBytes {
+		_, err = d.writes.ExecContext(ctx, "VACUUM")
+	}
+	return err
 }
 
 func (sqliteDialect) isContention(error) bool { return false }

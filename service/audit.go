@@ -148,11 +148,11 @@ func (a auditor) checkRecords(ctx context.Context) error {
 		}
 		var wrong []string
 		for _, r := range records {
-			faults := r.Faults(contest)
-			for _, fault := range faults {
-				a.Report(fault)
-			}
-			if len(faults) > 0 {
+			if r.LongLog {
+				if err := a.checkLongLog(ctx, r.UserID); err != nil {
+					return err
+				}
+			} else if a.reportAll(r.Faults(contest)) {
 				wrong = append(wrong, r.UserID)
 			}
 		}
@@ -164,6 +164,29 @@ func (a auditor) checkRecords(ctx context.Context) error {
 		a.Progress(len(records))
 	}
 	return nil
+}
+
+func (a auditor) checkLongLog(ctx context.Context, userID string) error {
+	replay, err := a.service.replayLongLog(ctx, a.ContestID, userID, false)
+	if err != nil {
+		return err
+	}
+	right, _ := replay.Record(nil)
+	if !a.reportAll(replay.stored.FaultsAgainst(replay.contest, right)) || !a.Mend {
+		return nil
+	}
+	return a.service.writeLongReplay(ctx, a.ContestID, userID, false, func(tx *repository.Tx, record *ranking.Record, _ int64) error {
+		tx.Contest.Upkeep.Renew() // a series may have summed what was wrong
+		return storeRecord(tx, record)
+	})
+}
+
+// reportAll returns whether there are any faults.
+func (a auditor) reportAll(faults []string) bool {
+	for _, fault := range faults {
+		a.Report(fault)
+	}
+	return len(faults) > 0
 }
 
 func replayUsers(tx *repository.Tx, userIDs []string) error {

@@ -14,7 +14,13 @@ import (
 // Contest returns a contest as last committed. Concurrent callers share one
 // query and its result, which they must not change.
 func (s *Service) Contest(ctx context.Context, id string) (*ranking.Contest, error) {
-	return s.contests.do(ctx, id, func(ctx context.Context) (*ranking.Contest, error) { return s.readContest(ctx, id) })
+	return s.contests.do(ctx, id, func(ctx context.Context) (c *ranking.Contest, err error) {
+		err = admit(ctx, s.lookups, id, readTimeout, func(ctx context.Context) (err error) {
+			c, err = s.db.Contest(ctx, id)
+			return err
+		})
+		return c, err
+	})
 }
 
 func (s *Service) readContest(ctx context.Context, id string) (*ranking.Contest, error) {
@@ -51,18 +57,11 @@ func (s *Service) AllContests(ctx context.Context, after string) iter.Seq2[*rank
 
 // PublicContests returns up to limit contests with ids above after, and whether more follow.
 func (s *Service) PublicContests(ctx context.Context, after string, limit int) (list []*ranking.Contest, more bool, err error) {
-	for c, err := range s.AllContests(ctx, after) {
-		switch {
-		case err != nil:
-			return nil, false, err
-		case c.Private:
-		case len(list) == limit:
-			return list, true, nil
-		default:
-			list = append(list, c)
-		}
-	}
-	return list, false, nil
+	err = admit(ctx, s.lookups, listOfContests, readTimeout, func(ctx context.Context) (err error) {
+		list, err = s.db.PublicContests(ctx, after, limit+1)
+		return err
+	})
+	return list[:min(limit, len(list))], len(list) > limit, err
 }
 
 // EnsureContest creates a contest, or checks that the existing one agrees with
@@ -118,13 +117,23 @@ func (s *Service) createContest(ctx context.Context, id string, p ranking.Patch)
 // Configure changes a contest's settings. The boards that this calls for are
 // whole before it returns if the contest is small, and soon after if not.
 func (s *Service) Configure(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, error) {
-	if err := s.checkPatchedSources(ctx, id, p); err != nil {
+	seen, hadScores, err := s.previewPatch(ctx, id, p)
+	if err != nil {
 		return nil, err
 	}
 	var build bool
 	c, err := s.write(ctx, id, writeTimeout, func(tx *repository.Tx) (err error) {
-		before := tx.Contest.Settings
-		if build, err = tx.Contest.Configure(p, s.now()); err != nil {
+		before, hasScores := tx.Contest.Settings, hadScores
+		if !hasScores {
+			after := seen.Seq
+			if tx.Contest.Upkeep.Generation != seen.Upkeep.Generation { // it may be another contest of this id
+				after = 0
+			}
+			if hasScores, err = tx.HasScoreAfter(after); err != nil {
+				return err
+			}
+		}
+		if build, err = tx.Contest.Reconfigure(p, s.now(), hasScores); err != nil {
 			return err
 		}
 		changed := before.Diff(tx.Contest.Settings)
@@ -138,7 +147,7 @@ func (s *Service) Configure(ctx context.Context, id string, p ranking.Patch) (*r
 		}
 		return s.schedule(tx, changed)
 	})
-	if err == nil && build {
+	if err == nil && (build || c.Upkeep.Building.Any() && !c.NeedsSweep()) {
 		s.hurry(ctx, id, repository.JobSweep)
 	}
 	if err == nil && c.Upkeep.Summing {
@@ -147,18 +156,25 @@ func (s *Service) Configure(ctx context.Context, id string, p ranking.Patch) (*r
 	return c, err
 }
 
-func (s *Service) checkPatchedSources(ctx context.Context, id string, p ranking.Patch) error {
-	if p["sources"] == nil && p["private"] == nil {
-		return nil
-	}
-	c, err := s.readContest(ctx, id)
-	if err != nil {
+// previewPatch does what would take too long under the lock. It checks the sources
+// that a patch leads to, and returns the contest with whether its log has a score.
+func (s *Service) previewPatch(ctx context.Context, id string, p ranking.Patch) (c *ranking.Contest, hasScores bool, err error) {
+	// This passes no gate, so that a crowd of readers cannot keep a contest from being frozen.
+	reading, cancel := within(ctx, slowTimeout)
+	defer cancel()
+	err = s.db.Read(reading, id, func(snapshot *repository.Snapshot) (err error) {
+		c = snapshot.Contest
+		hasScores, err = snapshot.HasScoreAfter(0)
 		return err
+	})
+	if err != nil || p["sources"] == nil && p["private"] == nil {
+		return c, hasScores, err
 	}
-	if _, err := c.Configure(p, s.now()); err != nil {
-		return err
+	patched := *c
+	if _, err := patched.Reconfigure(p, s.now(), hasScores); err != nil {
+		return nil, false, err
 	}
-	return s.checkSources(ctx, c)
+	return c, hasScores, s.checkSources(ctx, &patched)
 }
 
 // schedule stores the jobs that follow from the settings that were changed.

@@ -24,8 +24,6 @@ const (
 	// A fill holds up its contest's writes at most maxLocks times, each for at
 	// most maxLockedSteps.
 	maxLocks, maxLockedSteps = 5, 20
-	// orphansEvery is how soon the keys of an expired deep board are freed.
-	orphansEvery = 10 * time.Minute
 )
 
 // fills are the deep boards that this instance is filling in the background.
@@ -186,11 +184,4 @@ func (f *filler) nextStep(snapshot *repository.Snapshot, hurried bool) (cache.St
 		step.Entries, err = st.Find(step.UserIDs)
 	}
 	return step, err
-}
-
-// dropOrphans runs until ctx ends; see [cache.Cache.DropOrphans].
-func (s *Service) dropOrphans(ctx context.Context) {
-	for more := s.cache != nil; more; more = nextTick(ctx, orphansEvery) {
-		s.cacheFailed(s.cache.DropOrphans(ctx, ""))
-	}
 }

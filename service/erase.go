@@ -3,10 +3,14 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
+
+// eraseEvents is how many events one commit erases, and so bounds its hold on the lock.
+const eraseEvents = 1000
 
 // Erase removes every trace of a user: their profile, their entries and their
 // id in each log. If it fails it is safe to repeat, and must be.
@@ -14,66 +18,167 @@ func (s *Service) Erase(ctx context.Context, userID string) error {
 	if err := s.DeleteUser(ctx, userID); err != nil {
 		return err
 	}
-	var series []string
-	cacheDone := true
-	erase := func(contestID string, always bool) error {
-		err := s.eraseFrom(ctx, contestID, userID, always)
-		if errors.Is(err, errBypass) {
-			cacheDone = false
-		} else if ranking.KindOf(err) != ranking.NotFound {
+	e := eraser{Service: s, userID: userID, visited: map[string]bool{}}
+	if err := e.eraseFromOwnContests(ctx); err != nil {
+		return err
+	}
+	// A step of a series may have summed the user a moment ago. A new version
+	// keeps it from committing, and if it already has, that is erased too.
+	series, err := e.seriesOverVisited(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range series {
+		if err := e.eraseFrom(ctx, id); err != nil {
 			return err
 		}
-		return nil
 	}
-	for c, err := range s.AllContests(ctx, "") {
-		if err == nil && c.IsSeries() {
-			series = append(series, c.ID)
-		} else if err == nil {
-			err = erase(c.ID, false)
+	if err := e.eraseFromDeleted(ctx); err != nil {
+		return err
+	}
+	if err := e.eraseFromCache(ctx); err != nil {
+		return err
+	}
+	return e.forget(ctx)
+}
+
+// An eraser is one erasure of one user.
+type eraser struct {
+	*Service
+	userID  string
+	visited map[string]bool // the contests that it has erased the user from
+}
+
+func (e *eraser) eraseFromOwnContests(ctx context.Context) error {
+	ctx, cancel := within(ctx, slowTimeout)
+	defer cancel()
+	ids, err := e.db.ContestsOf(ctx, e.userID)
+	for i := 0; i < len(ids) && err == nil; i++ {
+		err = e.eraseFrom(ctx, ids[i])
+	}
+	return err
+}
+
+func (e *eraser) seriesOverVisited(ctx context.Context) (ids []string, err error) {
+	all, err := e.allSeries(ctx)
+	for id, series := range all {
+		if slices.ContainsFunc(series.Sources, func(source ranking.Source) bool { return e.visited[source.ContestID] }) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+func (e *eraser) eraseFrom(ctx context.Context, contestID string) error {
+	e.visited[contestID] = true
+	for more := true; more; e.db.GiveWay() {
+		_, err := e.write(ctx, contestID, slowTimeout, func(tx *repository.Tx) (err error) {
+			more, err = e.eraseSome(tx)
+			return err
+		})
+		if ranking.IsNoContest(err) {
+			return nil
 		}
 		if err != nil {
 			return err
 		}
 	}
-	// Series come last and get a new version even if the user is not in them:
-	// a follower that summed the user a moment ago is then overtaken.
-	for _, id := range series {
-		if err := erase(id, true); err != nil {
+	return nil
+}
+
+// eraseSome erases the user's oldest events, and reports whether others are left.
+// In that case it first logs events that undo all the earlier ones, so that the
+// rest of the log still adds up to what is stored, which is nothing.
+func (e *eraser) eraseSome(tx *repository.Tx) (more bool, err error) {
+	seqs, err := tx.FirstEvents(e.userID, eraseEvents+1)
+	if err != nil {
+		return false, err
+	}
+	if len(seqs) <= eraseEvents {
+		return false, tx.Erase(e.userID)
+	}
+	records, err := tx.Records([]string{e.userID})
+	if err != nil {
+		return false, err
+	}
+	if !records[e.userID].Equal(&ranking.Record{}) {
+		undo := ranking.Request{Derived: true}
+		for _, kind := range []ranking.EventKind{ranking.KindRemove, ranking.KindUnhide, ranking.KindDivision} {
+			undo.Drafts = append(undo.Drafts, ranking.Draft{Kind: kind, UserID: e.userID})
+		}
+		if err := e.foldOne(tx, &queuedWrite{request: undo}); err != nil {
+			return false, err
+		}
+	}
+	return true, tx.EraseEvents(seqs[:eraseEvents])
+}
+
+func (e *eraser) eraseFromDeleted(ctx context.Context) error {
+	ctx, cancel := within(ctx, slowTimeout)
+	defer cancel()
+	ids, err := e.db.ContestsWithJob(ctx, repository.JobPurge)
+	for i := 0; i < len(ids) && err == nil; i++ {
+		e.dropCache(ctx, ids[i])
+		err = e.db.EraseFromDeleted(ctx, ids[i], e.userID)
+	}
+	return err
+}
+
+// eraseFromCache relies on versions: a cache at the database's version cannot
+// hold the user, and any other is dropped by the check or as an orphan.
+func (e *eraser) eraseFromCache(ctx context.Context) error {
+	if e.cache == nil {
+		return nil
+	}
+	unanswered := ranking.Unavailable.Errorf("cache_unavailable", "the user is erased from the database, but Redis did not answer; repeat the request")
+	for id := range e.visited {
+		_, err := e.checkedHead(ctx, id, true)
+		if errors.Is(err, errBypass) {
+			return unanswered
+		}
+		if err != nil && !ranking.IsNoContest(err) {
 			return err
 		}
 	}
 	ctx, cancel := within(ctx, slowTimeout)
 	defer cancel()
-	if err := s.eraseFromDeleted(ctx, userID); err != nil {
-		return err
-	}
-	if s.cache != nil && (!cacheDone || s.cacheFailed(s.cache.DropOrphans(ctx, userID))) {
-		return ranking.Unavailable.Errorf("cache_unavailable", "the user is erased from the database, but Redis did not answer; repeat the request")
+	if e.cacheFailed(e.cache.DropOrphansOf(ctx, e.userID, func(id string) bool { return e.visited[id] })) {
+		return unanswered
 	}
 	return nil
 }
 
-func (s *Service) eraseFrom(ctx context.Context, contestID, userID string, always bool) error {
-	asking, cancel := within(ctx, readTimeout)
+// forget removes what would have led a repeat to the same contests.
+func (e *eraser) forget(ctx context.Context) error {
+	for id := range e.visited {
+		_, err := e.write(ctx, id, writeTimeout, func(tx *repository.Tx) error { return tx.ForgetParticipant(e.userID) })
+		if err != nil && !ranking.IsNoContest(err) {
+			return err
+		}
+	}
+	ctx, cancel := within(ctx, writeTimeout)
 	defer cancel()
-	known, err := s.db.Knows(asking, contestID, userID)
-	if err == nil && (known || always) {
-		_, err = s.write(ctx, contestID, slowTimeout, func(tx *repository.Tx) error { return tx.Erase(userID) })
-	}
-	if err != nil || s.cache == nil {
-		return err
-	}
-	// A cache at the database's version cannot hold the user, and any other is
-	// dropped here or by DropOrphans. So a repeat finishes what Redis missed.
-	_, err = s.checkedHead(ctx, contestID, true)
-	return err
+	return e.db.FlushLog(ctx)
 }
 
-func (s *Service) eraseFromDeleted(ctx context.Context, userID string) error {
-	ids, err := s.db.ContestsWithJob(ctx, repository.JobPurge)
-	for i := 0; i < len(ids) && err == nil; i++ {
-		s.dropCache(ctx, ids[i])
-		err = s.db.EraseFromDeleted(ctx, ids[i], userID)
+// backfillParticipants lists the users of the small contests that an older
+// release has written to. Until then an erasure has to ask each of those.
+func (s *Service) backfillParticipants(ctx context.Context) error {
+	for after := ""; ; {
+		listing, cancel := within(ctx, readTimeout)
+		ids, err := s.db.ContestsToBackfill(listing, after)
+		cancel()
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		for _, after = range ids {
+			if ctx.Err() != nil {
+				return nil
+			}
+			if _, err := s.write(ctx, after, writeTimeout, (*repository.Tx).BackfillParticipants); err != nil {
+				s.log.Debug("a contest's participants are left for later", "contest_id", after, "error", err)
+			}
+			s.db.GiveWay()
+		}
 	}
-	return err
 }

@@ -13,7 +13,7 @@ import (
 
 func TestAHotContestIsRefusedAndLeavesRoomForOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g := newGate(maxContestSnapshots)
+		g := newGate(snapshotWidths)
 		outcomes := make(chan ranking.ErrorKind, maxContestReaders)
 		for range maxContestReaders {
 			go func() {
@@ -35,7 +35,7 @@ func TestAHotContestIsRefusedAndLeavesRoomForOthers(t *testing.T) {
 		for range maxContestReaders {
 			counts[<-outcomes]++
 		}
-		require.Equal(t, map[ranking.ErrorKind]int{0: maxContestSnapshots, ranking.Unavailable: maxContestReaders - maxContestSnapshots}, counts)
+		require.Equal(t, map[ranking.ErrorKind]int{0: snapshotWidths.contest, ranking.Unavailable: maxContestReaders - snapshotWidths.contest}, counts)
 		time.Sleep(time.Hour)
 		g.mu.Lock()
 		defer g.mu.Unlock()
@@ -45,7 +45,7 @@ func TestAHotContestIsRefusedAndLeavesRoomForOthers(t *testing.T) {
 }
 
 func TestReadsOfManyContestsAreBoundedTogether(t *testing.T) {
-	g := newGate(maxContestSnapshots)
+	g := newGate(widths{contest: 1, all: maxTotalReaders})
 	for i := range maxTotalReaders {
 		_, err := g.enter(fmt.Sprint(i), time.Hour)
 		require.NoError(t, err)

@@ -24,8 +24,8 @@ func (s *Service) Collectors() []prometheus.Collector {
 			defer s.writes.mu.Unlock()
 			return s.writes.events
 		}),
-		gauge("database_readers", "Reads of snapshots and of their profiles that run or wait.", func() int {
-			return s.snapshots.crowd() + s.profileReads.crowd()
+		gauge("database_readers", "Reads of the database that run or wait.", func() int {
+			return s.snapshots.crowd() + s.lookups.crowd() + s.topProfiles.crowd()
 		}),
 		gauge("stream_watchers", "Open streams.", func() int {
 			s.topics.mu.Lock()

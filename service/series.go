@@ -18,9 +18,15 @@ import (
 // When a source's board changes with no event to show for it (a thaw, a new
 // week, a deletion), that source's log and the series' own are read again from
 // the start. The series cannot be read while any of that backlog is left.
+// Nor can it while a source's board is being built, or is too far ahead: it would
+// go on showing users who have since been hidden or made private.
 
-// followEvents bounds the events that one step reads: new ones, and as many old.
-const followEvents = 2000
+const (
+	// followEvents bounds the events that one step reads: new ones, and as many old.
+	followEvents = 2000
+	// maxFollowLag is how many new events can be followed within the promised 2 s.
+	maxFollowLag = 3 * followEvents
+)
 
 // following is the progress of a series. Its JSON form is stored.
 type following struct {
@@ -46,7 +52,8 @@ type follower struct {
 	*Service
 	series *ranking.Contest
 	following
-	users map[string]bool // to be summed again
+	users      map[string]bool // to be summed again
+	unreadable bool            // after this step
 }
 
 // errOvertaken ends a step whose reading no longer holds. The next starts afresh.
@@ -75,19 +82,17 @@ func (s *Service) follow(ctx context.Context, contestID string) (more bool, err 
 	return more, err
 }
 
-// boardOf returns the board that a source shows the series, and its name in a mark.
-func (f *follower) boardOf(source ranking.Source, from *ranking.Contest) (ranking.Board, string, error) {
+// boardOf returns the board that a source shows the series and its name in a
+// mark, unless that board is being built.
+func (f *follower) boardOf(source ranking.Source, from *ranking.Contest) (board ranking.Board, name string, building bool) {
 	if from == nil {
-		return ranking.Board{}, "", nil
+		return board, "", false
 	}
 	board, err := f.series.SourceBoard(source, from, f.now())
-	switch {
-	case ranking.KindOf(err) == ranking.Unavailable:
-		return board, "", errOvertaken // being built, and the series never shows a part
-	case err != nil:
-		return board, "", nil
+	if err != nil {
+		return board, "", ranking.KindOf(err) == ranking.Unavailable
 	}
-	return board, fmt.Sprint(from.Upkeep.Generation, "|", board), nil
+	return board, fmt.Sprint(from.Upkeep.Generation, "|", board), false
 }
 
 // advance moves the marks and the backlog on, and notes the users that it passes.
@@ -96,15 +101,17 @@ func (f *follower) advance(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	names := make([]string, len(f.series.Sources))
+	for i, source := range f.series.Sources {
+		if _, names[i], f.unreadable = f.boardOf(source, contests[source.ContestID]); f.unreadable {
+			return false, nil
+		}
+	}
 	startOver := len(f.Sources) == 0
 	f.Sources = append(f.Sources, make([]mark, len(f.series.Sources)-len(f.Sources))...)
-	budget := followEvents
+	budget, lag := followEvents, int64(0)
 	for i, source := range f.series.Sources {
-		from, m := contests[source.ContestID], &f.Sources[i]
-		_, name, err := f.boardOf(source, from)
-		if err != nil {
-			return false, err
-		}
+		from, name, m := contests[source.ContestID], names[i], &f.Sources[i]
 		if name != m.Board {
 			if *m, startOver = (mark{Board: name}), true; name != "" {
 				m.Seq = from.Seq
@@ -116,7 +123,7 @@ func (f *follower) advance(ctx context.Context) (more bool, err error) {
 			if err := f.pass(ctx, &news, &budget); err != nil {
 				return false, err
 			}
-			m.Seq, more = news.After, more || news.After < news.Through
+			m.Seq, lag = news.After, lag+max(news.Through-news.After, 0)
 		}
 	}
 	if startOver {
@@ -130,7 +137,8 @@ func (f *follower) advance(ctx context.Context) (more bool, err error) {
 			f.Backlog = f.Backlog[1:]
 		}
 	}
-	return more || len(f.Backlog) > 0, nil
+	f.unreadable = len(f.Backlog) > 0 || lag > maxFollowLag
+	return len(f.Backlog) > 0 || lag > 0, nil
 }
 
 func (f *follower) readAgain(c *ranking.Contest) {
@@ -164,12 +172,12 @@ func (f *follower) pass(ctx context.Context, s *stretch, budget *int) error {
 func (f *follower) sums(ctx context.Context, userIDs []string) (map[string]ranking.Sum, error) {
 	sums := map[string]ranking.Sum{}
 	for i, source := range f.series.Sources {
-		if f.Sources[i].Board == "" || len(userIDs) == 0 {
+		if len(userIDs) == 0 || f.Sources[i].Board == "" {
 			continue
 		}
 		err := f.read(ctx, source.ContestID, readTimeout, func(snapshot *repository.Snapshot) error {
-			board, name, err := f.boardOf(source, snapshot.Contest)
-			if err != nil || name != f.Sources[i].Board {
+			board, name, _ := f.boardOf(source, snapshot.Contest)
+			if name != f.Sources[i].Board {
 				return errOvertaken
 			}
 			standing, err := snapshot.Standing(board)
@@ -194,7 +202,7 @@ func (f *follower) sums(ctx context.Context, userIDs []string) (map[string]ranki
 // restate commits the new sums with the progress, unless nothing has moved.
 func (f *follower) restate(ctx context.Context, before string) error {
 	progress, err := json.Marshal(f.following)
-	if err != nil || string(progress) == before {
+	if err != nil || string(progress) == before && f.unreadable == f.series.Upkeep.Summing {
 		return err
 	}
 	userIDs := slices.Sorted(maps.Keys(f.users))
@@ -217,59 +225,11 @@ func (f *follower) restate(ctx context.Context, before string) error {
 				w.request.Drafts = append(w.request.Drafts, draft)
 			}
 		}
-		if _, err := f.fold(tx, []*queuedWrite{w}); err != nil || w.err != nil {
-			return errors.Join(err, w.err)
-		}
-		tx.Contest.Upkeep.Summing = len(f.Backlog) > 0
-		return tx.SaveJob(repository.JobFollow, 0, string(progress))
-	})
-	return err
-}
-
-func (s *Service) sourcesOf(ctx context.Context, series *ranking.Contest) (map[string]*ranking.Contest, error) {
-	ids := make([]string, len(series.Sources))
-	for i, source := range series.Sources {
-		ids[i] = source.ContestID
-	}
-	ctx, cancel := within(ctx, readTimeout)
-	defer cancel()
-	return s.db.ContestsByID(ctx, ids)
-}
-
-// checkSources refuses a series whose sources cannot be followed. It looks at
-// other contests, so it is done before the transaction and not under its lock;
-// a source that goes bad later counts as empty.
-func (s *Service) checkSources(ctx context.Context, series *ranking.Contest) error {
-	if !series.IsSeries() {
-		return nil
-	}
-	contests, err := s.sourcesOf(ctx, series)
-	if err != nil {
-		return err
-	}
-	for _, source := range series.Sources {
-		if contests[source.ContestID] == nil {
-			return ranking.InvalidField("sources", "names %s, which does not exist; create it first", source.ContestID)
-		}
-		if _, err := series.SourceBoard(source, contests[source.ContestID], s.now()); ranking.KindOf(err) == ranking.Invalid {
+		if err := f.foldOne(tx, w); err != nil {
 			return err
 		}
-	}
-	return s.checkNotASource(ctx, series.ID)
-}
-
-func (s *Service) checkNotASource(ctx context.Context, contestID string) error {
-	ctx, cancel := within(ctx, readTimeout)
-	defer cancel()
-	ids, err := s.db.ContestsWithJob(ctx, repository.JobFollow)
-	if err != nil {
-		return err
-	}
-	others, err := s.db.ContestsByID(ctx, ids)
-	for _, other := range others {
-		if slices.ContainsFunc(other.Sources, func(source ranking.Source) bool { return source.ContestID == contestID }) {
-			return ranking.InvalidField("sources", "would make a series of %s, which is a source of %s", contestID, other.ID)
-		}
-	}
+		tx.Contest.Upkeep.Summing = f.unreadable
+		return tx.SaveJob(repository.JobFollow, 0, string(progress))
+	})
 	return err
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -48,22 +49,25 @@ type Service struct {
 	log   *slog.Logger
 	clock func() time.Time
 
-	writes       *writeQueues
-	snapshots    *gate
-	profileReads *gate
-	heads        plainRelay[headQuestion, cache.Head]
-	loads        plainRelay[BoardQuery, *top]
-	contests     plainRelay[string, *ranking.Contest]
-	deepSheets   sheets
-	storedSheets sheets
-	fills        *fills
-	feedWaiters  atomic.Int64
-	exports      atomic.Int64
-	topics       topics
-	batchSizes   prometheus.Histogram
-	tops         *otter.Cache[boardID, *top]
-	deepContests *otter.Cache[string, *ranking.Contest] // as last seen; only a hint
-	profiles     *otter.Cache[string, ranking.Profile]
+	writes         *writeQueues
+	snapshots      *gate
+	lookups        *gate
+	topProfiles    *gate
+	longReplays    *semaphore.Weighted
+	heads          plainRelay[headQuestion, cache.Head]
+	loads          plainRelay[BoardQuery, *top]
+	contests       plainRelay[string, *ranking.Contest]
+	deepSheets     sheets
+	storedSheets   sheets
+	fills          *fills
+	feedWaiters    atomic.Int64
+	exports        atomic.Int64
+	topics         topics
+	batchSizes     prometheus.Histogram
+	tops           *otter.Cache[boardID, *top]
+	deepContests   *otter.Cache[string, *ranking.Contest] // as last seen; only a hint
+	polledContests *otter.Cache[string, *ranking.Contest]
+	profiles       *otter.Cache[string, ranking.Profile]
 }
 
 // New returns a Service. Background work is done only by [Service.RunJobs].
@@ -73,7 +77,8 @@ func New(c Config) *Service {
 		deepSheets: sheets{maxSpots: maxDeepSpots}, storedSheets: sheets{maxSpots: maxStoredSpots},
 		deepContests: otter.Must(&otter.Options[string, *ranking.Contest]{MaximumSize: maxDeepContests}),
 		fills:        newFills(), tops: newTops(), profiles: newProfiles(), batchSizes: newBatchSizes(),
-		snapshots: newGate(maxContestSnapshots), profileReads: newGate(maxContestProfileReads),
+		snapshots: newGate(snapshotWidths), lookups: newGate(lookupWidths), topProfiles: newGate(topProfileWidths),
+		longReplays: semaphore.NewWeighted(maxLongReplays), polledContests: newPolledContests(),
 		topics: topics{byKey: map[string]*topic{}},
 	}
 	if s.clock == nil {

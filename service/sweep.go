@@ -25,38 +25,69 @@ const pruneEvery = time.Hour
 // boards are built. Writes go on meanwhile and fold into those boards as into
 // any: rightly for the users behind the sweep, and to be overwritten for the rest.
 func (s *Service) sweep(ctx context.Context, contestID string) (more bool, err error) {
-	_, err = s.write(ctx, contestID, writeTimeout, func(tx *repository.Tx) error {
-		job, found, err := tx.Job(repository.JobSweep)
-		if more = false; err != nil || !found {
+	var job repository.Job
+	var longLog string // the user at whom this step has stopped
+	_, err = s.write(ctx, contestID, writeTimeout, func(tx *repository.Tx) (err error) {
+		if job, more, err = tx.Job(repository.JobSweep); err != nil || !more {
 			return cmp.Or(err, repository.ErrUnchanged)
 		}
-		// Progress names a user by one of their events, so that no id outlives an
-		// erasure here. An erased event has no user, and the sweep starts over.
-		seq, _ := strconv.ParseInt(job.Progress, 10, 64)
-		marks, err := tx.EventsBySeq([]int64{seq})
-		if err != nil {
-			return err
+		if more = tx.Contest.NeedsSweep(); more {
+			if more, longLog, err = s.sweepUsers(tx, &job); err != nil {
+				return err
+			}
 		}
-		tx.Contest.Age(s.now())
-		records, last, err := tx.NextRecords(marks[seq].UserID, sweepEvents)
-		if err != nil {
-			return err
-		}
-		if err := tx.Revise(replayed(tx.Contest, records)); err != nil {
-			return err
-		}
-		if more = last != ""; more {
-			return tx.SaveJob(repository.JobSweep, job.DueAt, strconv.FormatInt(records[len(records)-1].Log[0].Seq, 10))
+		if more {
+			return tx.SaveJob(job.Kind, job.DueAt, job.Progress)
 		}
 		tx.Contest.Upkeep.Building = ranking.Building{}
-		return tx.EndJob(repository.JobSweep)
+		return tx.EndJob(job.Kind)
 	})
-	return more, err
+	if err != nil || longLog == "" {
+		return more, err
+	}
+	return true, s.writeLongReplay(ctx, contestID, longLog, false, func(tx *repository.Tx, record *ranking.Record, seq int64) error {
+		// Another instance may have gone on, or new settings may have begun the sweep again.
+		if now, _, err := tx.Job(job.Kind); err != nil || now != job {
+			return cmp.Or(err, repository.ErrUnchanged)
+		}
+		if err := storeRecord(tx, record); err != nil {
+			return err
+		}
+		return tx.SaveJob(job.Kind, job.DueAt, strconv.FormatInt(seq, 10))
+	})
+}
+
+// sweepUsers moves a job past the next few users. It stops before one with a long log, and names them.
+func (s *Service) sweepUsers(tx *repository.Tx, job *repository.Job) (more bool, longLog string, err error) {
+	// Progress names a user by one of their events, so that no id outlives an
+	// erasure here. An erased event has no user, and the sweep starts over.
+	seq, _ := strconv.ParseInt(job.Progress, 10, 64)
+	marks, err := tx.EventsBySeq([]int64{seq})
+	if err != nil {
+		return false, "", err
+	}
+	tx.Contest.Age(s.now())
+	records, last, err := tx.NextRecords(marks[seq].UserID, sweepEvents)
+	if err != nil {
+		return false, "", err
+	}
+	for _, r := range records {
+		if r.LongLog {
+			longLog = r.UserID
+		} else if len(r.Log) > 0 {
+			job.Progress = strconv.FormatInt(r.Log[0].Seq, 10)
+		}
+	}
+	return last != "", longLog, tx.Revise(replayed(tx.Contest, records))
 }
 
 // replayed returns the revisions that would make records agree with their logs.
+// It passes over those whose logs were too long to be read.
 func replayed(c *ranking.Contest, records []*ranking.Record) (revisions []ranking.Revision) {
 	for _, old := range records {
+		if old.LongLog {
+			continue
+		}
 		if fresh := old.Replay(c); !fresh.Equal(old) {
 			revisions = append(revisions, ranking.Revision{Old: old, New: fresh})
 		}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,11 @@ func (s *Service) Submit(ctx context.Context, contestID string, r ranking.Reques
 			return Receipt{}, &ranking.ItemError{Index: i, Err: err}
 		}
 	}
-	return s.writes.submit(ctx, contestID, r)
+	receipt, err := s.writes.submit(ctx, contestID, r)
+	if errors.Is(err, ranking.ErrLongLog) && len(r.Drafts) == 1 && r.Drafts[0].Kind == ranking.KindUnhide {
+		return s.unhideLongLog(ctx, contestID, r)
+	}
+	return receipt, err
 }
 
 func timeoutFor(r ranking.Request) time.Duration {
@@ -76,7 +81,11 @@ func (s *Service) fold(tx *repository.Tx, batch []*queuedWrite) (appended bool, 
 	for i, w := range batch {
 		requests[i] = w.request
 	}
-	ledger, err := ranking.OpenLedger(tx.Contest, s.now(), tx, requests)
+	var archive ranking.Archive = tx
+	if len(batch) > 1 {
+		archive = sharedArchive{tx}
+	}
+	ledger, err := ranking.OpenLedger(tx.Contest, s.now(), archive, requests)
 	if err != nil {
 		return false, err
 	}
@@ -91,6 +100,21 @@ func (s *Service) fold(tx *repository.Tx, batch []*queuedWrite) (appended bool, 
 		return false, err
 	}
 	return len(ledger.Events()) > 0, addRanks(tx, ledger, batch)
+}
+
+// foldOne is fold for one request, whose refusal is an error.
+func (s *Service) foldOne(tx *repository.Tx, w *queuedWrite) error {
+	_, err := s.fold(tx, []*queuedWrite{w})
+	return cmp.Or(err, w.err)
+}
+
+// A sharedArchive lets the requests that share a transaction replay no more
+// between them than one user may. The batch is otherwise split, so that the lock
+// is free in between and memory does not add up.
+type sharedArchive struct{ *repository.Tx }
+
+func (a sharedArchive) WholeRecords(userIDs []string) (map[string]*ranking.Record, error) {
+	return a.WholeRecordsUpTo(userIDs, ranking.MaxUserReplayEvents)
 }
 
 // addRanks answers the requests that asked for ranks. A rank can be counted

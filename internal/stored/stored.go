@@ -1,0 +1,74 @@
+// Package stored is the form in which MySQL, SQLite and Redis keep a contest's
+// settings and upkeep. It is what lets instances of two releases share them.
+//
+// Every commit writes both back from what it parsed, so an instance that passed
+// over a key would erase it. A release that gives a contest anything new must
+// therefore store a new key for it, and only in the contests that use it. Older
+// instances then refuse just those contests.
+package stored
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A Contest is the stored form of [ranking.Settings] and [ranking.Upkeep].
+type Contest struct {
+	Settings json.RawMessage `json:"settings"`
+	Upkeep   json.RawMessage `json:"upkeep"`
+}
+
+// firstKeys are those of the first release, whose instances pass over any other.
+// This list never grows.
+var firstKeys = strings.Fields(`title order operator decimals ties private cache_size starts_at ends_at penalty_minutes
+	freeze_at periods time_zone keep_periods sources generation building summing entrants oldest`)
+
+// Encode returns the stored form of a contest.
+func Encode(c *ranking.Contest) (Contest, error) {
+	settings, settingsErr := encode(c.Settings)
+	upkeep, err := encode(c.Upkeep)
+	return Contest{Settings: settings, Upkeep: upkeep}, errors.Join(settingsErr, err)
+}
+
+// encode puts an object with a later key inside an array. The first release
+// fails to parse that, and so writes nothing.
+func encode[T any](value T) ([]byte, error) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	var members map[string]json.RawMessage
+	err = json.Unmarshal(text, &members)
+	for key := range members {
+		if !slices.Contains(firstKeys, key) {
+			return slices.Concat([]byte("["), text, []byte("]")), nil
+		}
+	}
+	return text, err
+}
+
+// Decode fills in a contest that has its ID. It refuses any key or value that
+// this release does not know.
+func Decode(form Contest, c *ranking.Contest) error {
+	c.Settings = ranking.DefaultSettings()
+	err := errors.Join(decode(form.Settings, &c.Settings), decode(form.Upkeep, &c.Upkeep))
+	if err == nil {
+		err = c.Check()
+	}
+	if err != nil {
+		return ranking.Unavailable.Errorf("contest_too_new",
+			"this instance cannot read the settings of contest %s, which seem to be from a newer release (%v); upgrade the instance", c.ID, err)
+	}
+	return nil
+}
+
+func decode[T any](text []byte, value *T) error {
+	decoder := json.NewDecoder(bytes.NewReader(bytes.Trim(text, "[]")))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(value)
+}

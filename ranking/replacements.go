@@ -1,0 +1,111 @@
+package ranking
+
+import (
+	"iter"
+	"maps"
+	"slices"
+)
+
+// A score may be replaced by one of another user, and that one again. No index
+// leads from a score to its replacements, but the log does: a replacement is
+// either in the log of the score's own user, or comes right after a void of it.
+
+// readReplacements reads every score that has replaced a draft's target, directly
+// or through others, and the whole records of their users.
+func (l *Ledger) readReplacements(archive Archive, drafts iter.Seq[*Draft]) error {
+	scores := map[int64]Event{}
+	for d := range drafts {
+		_, retry := l.known(d.EventID)
+		if target, found := l.known(d.TargetID); found && !retry && d.Kind == KindScore && target.Kind == KindScore {
+			scores[target.Seq] = target
+		}
+	}
+	search := replacementSearch{Ledger: l, archive: archive, scanned: map[string]bool{}, afterVoids: map[int64][]int64{}}
+	for len(scores) > 0 {
+		if err := search.step(scores); err != nil {
+			return err
+		}
+		next := map[int64]Event{}
+		for _, score := range scores {
+			for _, e := range l.replacements[score.EventID] {
+				next[e.Seq] = e
+			}
+		}
+		scores = next
+	}
+	return nil
+}
+
+type replacementSearch struct {
+	*Ledger
+	archive Archive
+	scanned map[string]bool // the users whose logs have been searched
+	// afterVoids has, for a score's seq, those of the events that follow its voids
+	// and belong to another user.
+	afterVoids map[int64][]int64
+}
+
+// step adds the direct replacements of some scores to the ledger.
+func (s *replacementSearch) step(scores map[int64]Event) error {
+	unread := map[string]bool{}
+	for _, score := range scores {
+		if r := s.stored[score.UserID]; r == nil || !r.Whole && !r.LongLog {
+			unread[score.UserID] = true
+		}
+	}
+	whole, err := s.archive.WholeRecords(slices.Collect(maps.Keys(unread)))
+	if err != nil {
+		return err
+	}
+	maps.Copy(s.stored, whole)
+
+	var seqs []int64
+	for _, score := range scores {
+		s.scan(s.stored[score.UserID])
+		seqs = append(seqs, s.afterVoids[score.Seq]...)
+		delete(s.afterVoids, score.Seq)
+	}
+	events, err := s.archive.EventsBySeq(seqs)
+	for _, e := range events {
+		s.noteReplacement(e)
+	}
+	return err
+}
+
+func (s *replacementSearch) scan(r *Record) {
+	if s.scanned[r.UserID] {
+		return
+	}
+	s.scanned[r.UserID] = true
+	for i, e := range r.Log {
+		s.noteReplacement(e)
+		nextIsOwn := i+1 < len(r.Log) && r.Log[i+1].Seq == e.Seq+1
+		if e.Kind == KindVoid && !nextIsOwn {
+			s.afterVoids[e.TargetSeq] = append(s.afterVoids[e.TargetSeq], e.Seq+1)
+		}
+	}
+}
+
+func (l *Ledger) noteReplacement(e Event) {
+	known := l.replacements[e.Replaces]
+	if e.Replaces != "" && !slices.ContainsFunc(known, func(other Event) bool { return other.Seq == e.Seq }) {
+		l.replacements[e.Replaces] = append(known, e)
+	}
+}
+
+// checkNotReplaced refuses a score in whose place another still counts, after
+// however many replacements.
+func (t *trial) checkNotReplaced(score Event) error {
+	for line := []Event{score}; len(line) > 0; line = line[1:] {
+		e, record := line[0], t.record(line[0].UserID)
+		switch {
+		case !record.Whole:
+			return ErrLongLog
+		case e.Seq != score.Seq && !record.isVoid(e.Seq) && !record.isRemoved(e.Seq):
+			return Conflict.Errorf("already_replaced",
+				"event_id %q was already replaced by seq %d, which still counts; replace or void that one", score.EventID, e.Seq)
+		}
+		line = append(append(line, t.replacements[e.EventID]...), t.newReplacements[e.EventID]...)
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package repository
+
+import (
+	"context"
+	"crypto/sha256"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// The table participants leads from a user to their contests, which no index of
+// the log does. Only small contests are in it. There can be very many of those,
+// while the large ones are few enough to be asked, and so pay for no extra row.
+//
+// contests.participants_seq says up to which event the table is complete. A commit
+// moves it on only if it was at the end of the log. So it stays behind in a contest
+// that is large, or that an older release has written to, and such a contest is asked.
+
+// maxListedEvents is the longest log whose users are put in participants.
+const maxListedEvents = 10_000
+
+func listsParticipants(c *ranking.Contest) bool { return c.Seq <= maxListedEvents }
+
+// keyOfUser hashes an id, so that an erasure by a release that does not know the
+// table leaves no id behind.
+func keyOfUser(userID string) []byte {
+	sum := sha256.Sum256([]byte(userID))
+	return sum[:16]
+}
+
+type participantRow struct{ contestID, userID string }
+
+// An upsert needs a column to set, so user_key is listed as if it were outside the key.
+func (participantRow) layout() layout { return layout{"participants", "contest_id", "user_key"} }
+
+func (r participantRow) appendTo(values []any) []any {
+	return append(values, r.contestID, keyOfUser(r.userID))
+}
+
+func saveParticipants(sql *gorm.DB, d dialect, contestID string, userIDs []string) error {
+	rows := make([]participantRow, len(userIDs))
+	for i, id := range userIDs {
+		rows[i] = participantRow{contestID, id}
+	}
+	return upsert(sql, d, rows)
+}
+
+// ContestsOf returns the ids of the contests, deleted ones too, in which a user
+// has events or is still being erased.
+func (db *DB) ContestsOf(ctx context.Context, userID string) ([]string, error) {
+	found := map[string]bool{}
+	collect := func(query *gorm.DB) error {
+		var ids []string
+		err := query.Distinct().Pluck("contest_id", &ids).Error
+		for _, id := range ids {
+			found[id] = true
+		}
+		return err
+	}
+	// These come first, so that a contest which is backfilled meanwhile is not missed.
+	for after, more := "", true; more; {
+		ids, err := db.missingParticipants(ctx, where("contest_id > ?", after))
+		if more = len(ids) > 0; more {
+			after = ids[len(ids)-1]
+			events := db.reads.WithContext(ctx).Table("?", where(db.using("events", "events_by_user")))
+			err = collect(events.Where("contest_id IN ? AND user_id = ?", ids, userID))
+		}
+		if err != nil {
+			return nil, translate(err)
+		}
+	}
+	err := collect(db.reads.WithContext(ctx).Table("participants").Where("user_key = ?", keyOfUser(userID)))
+	return slices.Sorted(maps.Keys(found)), translate(err)
+}
+
+// missingParticipants returns the first few of some contests that the table does not cover.
+func (db *DB) missingParticipants(ctx context.Context, contests condition) (ids []string, err error) {
+	const perQuery = 500
+	err = db.reads.WithContext(ctx).Table("?", where(db.using("contests", "contests_participants_missing"))).
+		Where("participants_missing = TRUE").Where(contests).Order("contest_id").Limit(perQuery).Pluck("contest_id", &ids).Error
+	return ids, err
+}
+
+// ContestsToBackfill returns the first few contests above an id that belong in
+// participants and are not complete there.
+func (db *DB) ContestsToBackfill(ctx context.Context, after string) ([]string, error) {
+	ids, err := db.missingParticipants(ctx, where("contest_id > ? AND seq <= ? AND NOT deleted", after, maxListedEvents))
+	return ids, translate(err)
+}
+
+// BackfillParticipants lists all the users of a small contest.
+func (tx *Tx) BackfillParticipants() error {
+	if !listsParticipants(tx.Contest) {
+		return ErrUnchanged
+	}
+	userIDs, err := tx.UsersOf(0, tx.Contest.Seq)
+	if err != nil {
+		return err
+	}
+	userIDs = slices.DeleteFunc(userIDs, func(id string) bool { return id == "" }) // of erased events
+	if err := saveParticipants(tx.sql, tx.db, tx.Contest.ID, userIDs); err != nil {
+		return err
+	}
+	return tx.sql.Exec("UPDATE contests SET participants_seq = seq WHERE contest_id = ?", tx.Contest.ID).Error
+}
+
+// ForgetParticipant is the last step of an erasure. A user who has scored again
+// since the step before stays listed.
+func (tx *Tx) ForgetParticipant(userID string) error {
+	seqs, err := tx.FirstEvents(userID, 1)
+	if err != nil || len(seqs) > 0 {
+		return err
+	}
+	return tx.deleteRows("participants", where("user_key = ?", keyOfUser(userID)))
+}

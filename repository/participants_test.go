@@ -1,0 +1,57 @@
+package repository
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+func contestsOf(t *testing.T, db *DB, userID string) []string {
+	ids, err := db.ContestsOf(t.Context(), userID)
+	require.NoError(t, err)
+	return ids
+}
+
+func toBackfill(t *testing.T, db *DB) []string {
+	ids, err := db.ContestsToBackfill(t.Context(), "")
+	require.NoError(t, err)
+	return ids
+}
+
+func TestAUsersContestIsFoundBeforeAndAfterABackfill(t *testing.T) {
+	eachDB(t, func(t *testing.T, db *DB) {
+		require.NoError(t, submit(t, db, []ranking.Draft{scoreDraft(1, 1), {Kind: ranking.KindHide, UserID: "u2"}}))
+		expectFound := func() {
+			t.Helper()
+			require.Equal(t, []string{"c"}, contestsOf(t, db, "u1"))
+			require.Equal(t, []string{"c"}, contestsOf(t, db, "u2"))
+			require.Empty(t, contestsOf(t, db, "u9"))
+		}
+		expectFound()
+		require.Empty(t, toBackfill(t, db))
+
+		// This is how a release that does not know the table leaves it.
+		require.NoError(t, db.writes.Exec("DELETE FROM participants").Error)
+		require.NoError(t, db.writes.Exec("UPDATE contests SET participants_seq = 0").Error)
+		require.NoError(t, submit(t, db, []ranking.Draft{scoreDraft(3, 1)}))
+		expectFound()
+		require.Equal(t, []string{"c"}, toBackfill(t, db))
+
+		_, err := db.Write(t.Context(), "c", (*Tx).BackfillParticipants)
+		require.NoError(t, err)
+		expectFound()
+		require.Empty(t, toBackfill(t, db))
+	})
+}
+
+func TestALargeContestListsNoMoreParticipantsAndIsAskedInstead(t *testing.T) {
+	db := newMySQL(t)
+	load(t, db, maxListedEvents+1, func(int) int64 { return 1 })
+	var rows int64
+	require.NoError(t, db.reads.Table("participants").Count(&rows).Error)
+	require.EqualValues(t, maxListedEvents, rows)
+	require.Equal(t, []string{"c"}, contestsOf(t, db, "u10000"))
+	require.Empty(t, toBackfill(t, db))
+}

@@ -1,0 +1,42 @@
+package service
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// A step that has run for stalledAfter is most likely waiting for a lock.
+	stalledAfter = 500 * time.Millisecond
+	// maxStalledSteps is more than the locks that a paused instance can hold.
+	maxStalledSteps = 16
+)
+
+// workers run steps a few at a time, in order of arrival. A step that stalls
+// stops counting as one of the few, so that it holds up no other.
+type workers struct {
+	working *semaphore.Weighted
+	running *semaphore.Weighted // stalled or not
+}
+
+func newWorkers(count int64) *workers {
+	return &workers{working: semaphore.NewWeighted(count), running: semaphore.NewWeighted(count + maxStalledSteps)}
+}
+
+// do calls step in its turn, unless ctx ends first.
+func (w *workers) do(ctx context.Context, step func()) {
+	if w.running.Acquire(ctx, 1) != nil {
+		return
+	}
+	defer w.running.Release(1)
+	if w.working.Acquire(ctx, 1) != nil {
+		return
+	}
+	release := sync.OnceFunc(func() { w.working.Release(1) })
+	defer release()
+	defer time.AfterFunc(stalledAfter, release).Stop()
+	step()
+}

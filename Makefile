@@ -4,13 +4,13 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-matrix chaos lint dist compare bench scale load upkeep depth drills watchers
+.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale load upkeep depth drills watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/leaderboard
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/leaderboard
@@ -29,6 +29,12 @@ chaos: ## Check the promises under faults, and that planted bugs are caught (SEE
 
 lint: ## Run golangci-lint
 	@scripts/lint.sh
+
+apidiff: ## Check that the exported Go names of every release still work
+	@scripts/apidiff.sh
+
+record-release: ## Record a release's data, replies and exported names, for later commits to keep (RELEASE)
+	@scripts/record-release.sh
 
 dist: ## Build archives for Linux, macOS and Windows in dist/ (VERSION, TARGETS)
 	@VERSION='$(VERSION)' scripts/dist.sh

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Records what a release promises, in a new folder that every later commit is
+# checked against: a database that the release wrote, the replies that it gave,
+# and its exported Go names. Commit that folder.
+#
+#   RELEASE  the tag or commit, which also names the folder
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/lib/tools.sh
+source scripts/lib/releases.sh
+
+[[ ${RELEASE:-} =~ ^[A-Za-z0-9][A-Za-z0-9._+-]*$ ]] || die "name a tag or a commit, as in: make record-release RELEASE=v1.2.0"
+git cat-file -e "$RELEASE^{commit}" || die "$RELEASE is not in this clone; if that is shallow, run 'git fetch --unshallow --tags'"
+[[ ! -e $releases_dir/$RELEASE ]] || die "$releases_dir/$RELEASE exists, and a record is never rewritten"
+need mysqld mysqldump
+build_apidiff
+
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+mkdir "$stage/source" "$stage/record"
+git archive "$RELEASE" | tar -x -C "$stage/source"
+cp cmd/leaderboard/upgrade_*test.go "$stage/source/cmd/leaderboard"
+(
+	cd "$stage/source"
+	say "Recording the data and replies of $RELEASE"
+	LEADERBOARD_TEST_SERVERS=required go test -vet=off -count=1 -run '^TestRecordRelease$' ./cmd/leaderboard -record-into "$stage/record"
+	say "Recording its exported names"
+	# The record holds each name's place in the source, so keep this machine's paths out.
+	CGO_ENABLED=0 GOFLAGS="$(go env GOFLAGS) -trimpath" "$apidiff" -m -w "$stage/record/exports.apidiff" "$(go list -m)"
+)
+
+# Last, so that a failure leaves no partial record.
+mkdir -p "$releases_dir"
+mv "$stage/record" "$releases_dir/$RELEASE"
+say "Commit $releases_dir/$RELEASE"

@@ -61,6 +61,7 @@ type Cache struct {
 	client     redis.UniversalClient
 	lastParsed atomic.Pointer[parsedHead]
 	breaker    *gobreaker.CircuitBreaker[[]string]
+	faults     *faultLog
 }
 
 // Deep reports whether a contest's boards are cached in depth.
@@ -83,18 +84,11 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 	breaker := gobreaker.NewCircuitBreaker[[]string](gobreaker.Settings{
 		Timeout:     breakerPause,
 		ReadyToTrip: func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= breakerFailures },
-		OnStateChange: func(_ string, from, to gobreaker.State) {
-			if to == gobreaker.StateClosed {
-				log.Info("Redis answers again")
-			} else if from == gobreaker.StateClosed {
-				log.Warn("Redis does not answer; reading from the database")
-			}
-		},
 	})
-	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50}, client: client, breaker: breaker}, nil
+	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50}, client: client, breaker: breaker, faults: newFaultLog(log)}, nil
 }
 
-// Ping reports whether Redis answers.
+// Ping reports whether Redis answers. [Cache.Check] also finds out whether it can be used.
 func (c *Cache) Ping(ctx context.Context) error { return c.client.Ping(ctx).Err() }
 
 // BreakerState is 0 while Redis answers, 1 while it is tried again, and 2
@@ -132,6 +126,8 @@ func (c *Cache) run(ctx context.Context, s *redis.Script, contestID string, args
 	return c.breaker.Execute(func() ([]string, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 		defer cancel()
-		return s.Run(ctx, c.client, []string{keyPrefix + contestID + "}:head"}, args).StringSlice()
+		reply, err := s.Run(ctx, c.client, []string{keyPrefix + contestID + "}:head"}, args).StringSlice()
+		c.faults.observe(err, time.Now())
+		return reply, err
 	})
 }

@@ -66,6 +66,11 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
+	if s.Cache != nil {
+		if err := s.Cache.Check(ctx); err != nil {
+			return err
+		}
+	}
 	s.WriteBatch = c.WriteBatch
 	svc := service.New(s.Config)
 	defer svc.Close()
@@ -90,11 +95,6 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		background.Go(func() { svc.RunDemo(ctx) })
 	}
 	background.Go(func() { svc.RunJobs(ctx) })
-	if s.Cache != nil {
-		if err := s.Cache.Ping(ctx); err != nil {
-			s.Log.Warn("Redis does not answer; reading from the database until it does", "error", err)
-		}
-	}
 
 	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	c.greet("http://"+listener.Addr().String(), keyFile)

@@ -9,10 +9,13 @@ COPY . .
 ARG VERSION=dev
 RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=${VERSION}" -o /out/leaderboard ./cmd/leaderboard
 
-# Alpine and not scratch, because docker-compose.yml reads its secrets with a shell.
+# Alpine and not scratch, because scripts/container.sh needs a shell.
 FROM alpine:3.22
 RUN adduser -D -H -u 10001 leaderboard && mkdir /data && chown leaderboard /data
 COPY --from=build /out/leaderboard /usr/local/bin/leaderboard
+# This comes first on PATH, so the entrypoint and `docker exec` both go through it.
+COPY scripts/container.sh /usr/local/sbin/leaderboard
+RUN chmod 755 /usr/local/sbin/leaderboard
 
 USER 10001
 # On this address the service refuses to start until it is given LEADERBOARD_API_KEY.

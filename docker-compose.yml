@@ -4,6 +4,9 @@
 # Show the API key, which is made on first start unless LEADERBOARD_API_KEY is set:
 #   docker compose exec leaderboard cat /secrets/api-key
 #
+# Run any other command on the same MySQL and Redis:
+#   docker compose exec leaderboard leaderboard verify
+#
 # Seed 100,000 users, then compare the sources or hold a mixed load:
 #   LEADERBOARD_COMPARE=true docker compose run --rm k6
 #   docker compose run --rm k6 run load.js
@@ -12,17 +15,14 @@ name: leaderboard
 
 x-leaderboard: &leaderboard
   build: .
-  entrypoint:
-    - sh
-    - -ec
-    - |
-      export LEADERBOARD_MYSQL="leaderboard:$$(cat /secrets/mysql-password)@tcp(mysql:3306)/leaderboard"
-      export LEADERBOARD_API_KEY="$${LEADERBOARD_API_KEY:-$$(cat /secrets/api-key)}"
-      exec leaderboard "$$@"
-    - leaderboard
   environment:
+    # The image reads these files for every command; see scripts/container.sh.
+    LEADERBOARD_MYSQL_FILE: /secrets/mysql-dsn
+    LEADERBOARD_API_KEY_FILE: /secrets/api-key
     LEADERBOARD_REDIS: redis://redis:6379
-    LEADERBOARD_API_KEY: ${LEADERBOARD_API_KEY:-}
+    # A variable with no value is passed on if you have set it.
+    LEADERBOARD_API_KEY:
+    LEADERBOARD_READ_KEY:
     LEADERBOARD_COMPARE: ${LEADERBOARD_COMPARE:-false}
     LEADERBOARD_DEMO: ${LEADERBOARD_DEMO:-false}
   volumes:
@@ -53,6 +53,7 @@ services:
         for name in mysql-password api-key; do
           [ -s /secrets/$$name ] || head -c 32 /dev/urandom | sha256sum | cut -c 1-48 > /secrets/$$name
         done
+        echo "leaderboard:$$(cat /secrets/mysql-password)@tcp(mysql:3306)/leaderboard" > /secrets/mysql-dsn
     volumes:
       - secrets:/secrets
     network_mode: none
@@ -109,7 +110,10 @@ services:
     entrypoint:
       - sh
       - -ec
-      - API_KEY="$${API_KEY:-$$(cat /secrets/api-key)}" exec k6 "$$@"
+      - |
+        # During a rotation the server has several keys, and k6 needs one.
+        keys="$${API_KEY:-$$(cat /secrets/api-key)}"
+        API_KEY="$${keys##*,}" exec k6 "$$@"
       - k6
     command: [run, compare.js]
     environment:

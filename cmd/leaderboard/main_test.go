@@ -69,7 +69,12 @@ type server struct {
 }
 
 func serve(t *testing.T, dir string, args ...string) *server {
-	s := &server{cmd: command(t, dir, append([]string{"serve", "--addr", "127.0.0.1:0"}, args...)...), output: &bytes.Buffer{}, ended: make(chan struct{})}
+	return startServer(t, command(t, dir, append([]string{"serve", "--addr", "127.0.0.1:0"}, args...)...))
+}
+
+// startServer starts a command that serves, and waits until it does.
+func startServer(t *testing.T, cmd *exec.Cmd) *server {
+	s := &server{cmd: cmd, output: &bytes.Buffer{}, ended: make(chan struct{})}
 	pipe, err := s.cmd.StdoutPipe()
 	require.NoError(t, err)
 	s.cmd.Stderr = s.cmd.Stdout

@@ -5,43 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
-
-// Columns name the columns to read. An empty name stands for the field's own,
-// and then only the user and the score must be there.
-type Columns struct {
-	User, Score, Penalty, Task, At, EventID, Replaces, Nickname string
-}
-
-type field int
-
-const (
-	userField field = iota
-	scoreField
-	penaltyField
-	taskField
-	atField
-	eventIDField
-	replacesField
-	nicknameField
-	fieldCount
-)
-
-var fields = [fieldCount]struct{ name, flag string }{
-	{"user_id", "--user-column"}, {"score", "--score-column"}, {"penalty", "--penalty-column"},
-	{"task", "--task-column"}, {"at", "--at-column"}, {"event_id", "--event-id-column"},
-	{"replaces", "--replaces-column"}, {"nickname", "--nickname-column"},
-}
-
-func (c Columns) byField() [fieldCount]string {
-	return [...]string{c.User, c.Score, c.Penalty, c.Task, c.At, c.EventID, c.Replaces, c.Nickname}
-}
-
-const absent = -1
 
 // A header says where in a table the fields are.
 type header struct {
@@ -49,7 +18,7 @@ type header struct {
 	delimiter rune // zero unless the table is CSV
 	line      int
 	names     []string
-	column    [fieldCount]int // or absent
+	columns   [fieldCount][]int // none for a field that is absent
 
 	isExport   bool // ours, perhaps saved again by a spreadsheet
 	isVerbatim bool // ours, as we wrote it
@@ -137,24 +106,43 @@ func (h *header) match(r record, columns Columns) error {
 	}
 	miss := &noHeaderError{line: r.line, names: h.names}
 	var twice error
-	for f, given := range columns.byField() {
-		name := cmp.Or(given, fields[f].name)
-		matches := h.columnsNamed(name)
-		h.column[f] = absent
-		switch {
-		case len(matches) > 1:
-			twice = fmt.Errorf("columns %d and %d are both named %q; rename one", matches[0]+1, matches[1]+1, name)
-		case len(matches) == 1:
-			h.column[f] = matches[0]
-			miss.found++
-		case given != "" || field(f) <= scoreField:
-			miss.missing = append(miss.missing, fmt.Sprintf("%q (name it with %s)", name, fields[f].flag))
+	for f, names := range columns.byField() {
+		h.columns[f] = nil
+		for _, given := range names {
+			name := cmp.Or(given, fields[f].name)
+			switch matches := h.columnsNamed(name); {
+			case len(matches) > 1:
+				twice = fmt.Errorf("columns %d and %d are both named %q; rename one", matches[0]+1, matches[1]+1, name)
+			case len(matches) == 1 && slices.Contains(h.columns[f], matches[0]):
+				twice = fmt.Errorf("%s names the column %q twice", fields[f].flag, name)
+			case len(matches) == 1:
+				h.columns[f] = append(h.columns[f], matches[0])
+				miss.found++
+			case given != "" || field(f) <= scoreField:
+				miss.missing = append(miss.missing, fmt.Sprintf("%q (name it with %s)", name, fields[f].flag))
+			}
 		}
 	}
 	if miss.missing != nil {
 		return miss
 	}
+	for _, f := range [...]field{taskField, replacesField} {
+		if h.hasColumnPerTask() && h.columns[f] != nil {
+			return fmt.Errorf("each of several score columns is a task of its own, so the column %s cannot be used; remove or rename it", h.namesOf(f))
+		}
+	}
 	return twice
+}
+
+func (h *header) hasColumnPerTask() bool { return len(h.columns[scoreField]) > 1 }
+
+// namesOf lists a field's columns, as in `"First" and "Last"`.
+func (h *header) namesOf(f field) string {
+	names := make([]string, len(h.columns[f]))
+	for i, column := range h.columns[f] {
+		names[i] = strconv.Quote(h.names[column])
+	}
+	return strings.Join(names, " and ")
 }
 
 // columnsNamed prefers the exact spelling, so that a flag can tell "Time" from "TIME".
@@ -187,9 +175,9 @@ func foldName(name string) string {
 // Fields says which column each field is read from, as in `score from "Time"`.
 func (h *header) Fields() []string {
 	var list []string
-	for f, column := range h.column {
-		if column != absent {
-			list = append(list, fmt.Sprintf("%s from %q", fields[f].name, h.names[column]))
+	for f := range fieldCount {
+		if h.columns[f] != nil {
+			list = append(list, fields[f].name+" from "+h.namesOf(f))
 		}
 	}
 	return list
@@ -198,10 +186,13 @@ func (h *header) Fields() []string {
 // body is the table below the header, without the header's repeats.
 func (h *header) body() table {
 	return func(yield func(record, error) bool) {
+		followsHeader := false
 		for r, err := range h.table {
 			if err == nil && (r.line <= h.line || h.isRepeatedBy(r)) {
+				followsHeader = true
 				continue
 			}
+			r.followsHeader, followsHeader = followsHeader, false
 			if h.delimiter != 0 && len(r.cells) > len(h.names) && !allBlank(r.cells[len(h.names):]) {
 				r.err = fmt.Errorf("has %d values and the header has %d; put quotes around a value that holds %q",
 					len(r.cells), len(h.names), h.delimiter)
@@ -223,14 +214,14 @@ func (h *header) holdsRows(c cell) bool {
 }
 
 func (h *header) isRepeatedBy(r record) bool {
-	repeats := func(f field) bool { return h.cell(r, f).trimmed() == h.names[h.column[f]] }
+	repeats := func(f field) bool { return h.cell(r, f).trimmed() == h.names[h.columns[f][0]] }
 	return repeats(userField) && repeats(scoreField)
 }
 
-// cell is blank where the table has no such column or the record ends early.
+// cell is a record's cell in the first column of a field, and blank if the field has none.
 func (h *header) cell(r record, f field) cell {
-	if column := h.column[f]; column != absent && column < len(r.cells) {
-		return r.cells[column]
+	if h.columns[f] == nil {
+		return cell{}
 	}
-	return cell{}
+	return r.at(h.columns[f][0])
 }

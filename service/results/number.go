@@ -39,9 +39,7 @@ func parseNumber(text string, mark DecimalMark) (string, bool) {
 	if strings.Trim(text, "0123456789") == "" {
 		return text, text != ""
 	}
-	if text = typography.Replace(width.Fold.String(text)); mark == Comma {
-		text = swapMarks.Replace(text)
-	}
+	text = normalize(text, mark)
 	if plain.MatchString(text) || grouped.MatchString(text) {
 		return ungroup.Replace(text), true
 	}
@@ -57,6 +55,15 @@ func parseNumber(text string, mark DecimalMark) (string, bool) {
 		}
 	}
 	return sign + strconv.FormatInt(seconds, 10) + fraction, true
+}
+
+// normalize respells a number with a decimal point, and with ASCII digits and signs.
+func normalize(text string, mark DecimalMark) string {
+	text = typography.Replace(width.Fold.String(text))
+	if mark == Comma {
+		return swapMarks.Replace(text)
+	}
+	return text
 }
 
 // digits reads what a pattern has matched as at most nine digits, or none.

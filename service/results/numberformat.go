@@ -9,17 +9,21 @@ import (
 )
 
 // A numberFormat is what a workbook's style says about the number in a cell.
-// It never rounds: a cell that shows 1.2 and holds 1.234 is 1.234.
+// It does not round to the display: a cell that shows 1.2 and holds 1.234 is 1.234.
 type numberFormat struct {
 	isDate, isDuration bool // stored in days
 	minDigits          int  // 3 for the format 000, which shows 7 as 007
 }
 
-func (f numberFormat) read(value float64, from1904 bool) cell {
+// read gives a duration in whole milliseconds, the least that a spreadsheet
+// shows. A duration is often the difference of two dates, and has their noise.
+func (f numberFormat) read(value float64, from1904, former bool) cell {
 	const secondsPerDay = 24 * 60 * 60
 	switch {
+	case f.isDuration && former:
+		return cell{plainNumber(math.Round(value*secondsPerDay*1e6) / 1e6), durationCell}
 	case f.isDuration:
-		return cell{plainNumber(math.Round(value*secondsPerDay*1e6) / 1e6), numberCell}
+		return cell{plainNumber(math.Round(value*secondsPerDay*1e3) / 1e3), durationCell}
 	case f.isDate:
 		epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 		if from1904 {

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -50,17 +51,40 @@ func (r *Repeats) Add(line int, key, value string) (err error) {
 // Find reports each such line, in no order, with the first that had its key.
 func (r *Repeats) Find(report func(line, first int)) error {
 	for _, s := range r.shares {
-		if s.file == nil {
-			continue
-		}
-		if err := s.find(report); err != nil {
+		firsts := map[[16]byte]note{}
+		err := s.each(func(n note) {
+			if first, seen := firsts[n.key()]; !seen {
+				firsts[n.key()] = n
+			} else if first.value() != n.value() {
+				report(n.line(), first.line())
+			}
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s share) find(report func(line, first int)) error {
+// Count returns the number of different keys, and the fewest and the most times
+// that any one of them was added.
+func (r *Repeats) Count() (keys, fewest, most int, err error) {
+	for _, s := range r.shares {
+		times := map[[16]byte]int{}
+		if err := s.each(func(n note) { times[n.key()]++ }); err != nil {
+			return 0, 0, 0, err
+		}
+		for _, n := range times {
+			keys, fewest, most = keys+1, min(cmp.Or(fewest, n), n), max(most, n)
+		}
+	}
+	return keys, fewest, most, nil
+}
+
+func (s share) each(visit func(note)) error {
+	if s.file == nil {
+		return nil
+	}
 	if err := s.notes.Flush(); err != nil {
 		return err
 	}
@@ -68,17 +92,13 @@ func (s share) find(report func(line, first int)) error {
 		return err
 	}
 	var n note
-	for notes, firsts := bufio.NewReader(s.file), map[[16]byte]note{}; ; {
+	for notes := bufio.NewReader(s.file); ; {
 		if _, err := io.ReadFull(notes, n[:]); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if first, seen := firsts[n.key()]; !seen {
-			firsts[n.key()] = n
-		} else if first.value() != n.value() {
-			report(n.line(), first.line())
-		}
+		visit(n)
 	}
 }
 

@@ -34,18 +34,26 @@ type Options struct {
 	Encoding    string // a WHATWG label; UTF-8 if empty
 	Sheet       string // empty for the one that has a header
 	DecimalMark DecimalMark
-	Decimals    int // that the contest keeps
+	Decimals    int         // that the contest keeps
+	LowerWins   bool        // in the contest
+	Plus        PlusMeaning // empty for what the file proves
 	DateOrder   DateOrder
 	KeepTotals  bool           // takes a row labelled "Total" for a user's
 	Zone        *time.Location // of times that have none; UTC if nil
+
+	former bool // see [File.Former]
 }
 
-// A Row is one score, or the reason why a line is none.
+// A Row is one score, or the reason why a line is none. With several score
+// columns, a good line gives a Row for each score that it has.
 type Row struct {
 	Line     int // from 1; in a workbook, the row's number
 	Draft    ranking.Draft
 	Nickname string
 	Err      error
+
+	IsTime  bool  // the score was written as a time
+	Warning error // a doubt that does not stop the row from loading
 }
 
 // Content spells out what a row counts for, the same however it was saved.
@@ -69,6 +77,8 @@ type File struct {
 	header
 	values   values
 	workbook *workbook // nil for text
+	content  *io.SectionReader
+	options  Options
 }
 
 // Open tells the format by the content, and finds the header.
@@ -76,11 +86,11 @@ func Open(content *io.SectionReader, o Options) (*File, error) {
 	if content.Size() > MaxFileBytes {
 		return nil, fmt.Errorf("the file is larger than the limit of %d GiB; split it", MaxFileBytes>>30)
 	}
-	f := &File{}
+	f := &File{content: content, options: o}
 	var err error
 	switch {
 	case beginsWith(content, "PK\x03\x04"):
-		if f.workbook, err = openWorkbook(content); err == nil {
+		if f.workbook, err = openWorkbook(content, o.former); err == nil {
 			f.header, err = f.workbook.findHeader(o)
 		}
 	case beginsWith(content, "\xD0\xCF\x11\xE0"):
@@ -93,6 +103,17 @@ func Open(content *io.SectionReader, o Options) (*File, error) {
 	}
 	f.values = newValues(&f.header, o)
 	return f, nil
+}
+
+// Former opens the file again, to be read by the rules of the first release:
+// one column for each field, plain numbers and clock times only, a plus as a
+// sign, and a workbook's cells as they are stored. That release derived event
+// ids from what it read, so only this reading finds the rows that it imported.
+// These rules must never change.
+func (f *File) Former() (*File, error) {
+	o := f.options
+	o.Columns, o.Plus, o.former = o.Columns.lastOfEach(), PlusSign, true
+	return Open(f.content, o)
 }
 
 func beginsWith(content io.ReaderAt, magic string) bool {
@@ -113,22 +134,25 @@ func (f *File) Close() error {
 // its own Err. An error beside it is about the whole file, and ends the rows.
 func (f *File) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
+		gaps := &gaps{meaning: f.options.Plus, lowerWins: f.options.LowerWins, byTask: map[string]*gapList{}}
 		for r, err := range f.body() {
 			if err != nil {
 				yield(Row{}, err)
 				return
 			}
-			row := Row{Line: r.line, Err: r.err}
-			if row.Err == nil {
-				row.Draft, row.Nickname, row.Err = f.values.read(r)
-			}
-			// Skipping an ambiguous row would drop a good result.
-			if errors.Is(row.Err, errAmbiguous) {
-				yield(Row{}, &LineError{r.line, row.Err})
+			rows, err := f.values.read(r, gaps)
+			// Skipping such a row would drop a good result.
+			if errors.Is(err, errAmbiguous) || errors.Is(err, errUncalculated) {
+				yield(Row{}, &LineError{r.line, err})
 				return
 			}
-			if !yield(row, nil) {
-				return
+			if err != nil {
+				rows = []Row{{Line: r.line, Err: err}}
+			}
+			for _, row := range rows {
+				if !yield(row, nil) {
+					return
+				}
 			}
 		}
 	}

@@ -4,9 +4,11 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 )
 
 type sheetRow struct {
@@ -15,11 +17,27 @@ type sheetRow struct {
 }
 
 type sheetCell struct {
-	Name   string   `xml:"r,attr"`
-	Type   string   `xml:"t,attr"`
-	Style  uint     `xml:"s,attr"`
-	Value  string   `xml:"v"`
-	Inline richText `xml:"is"`
+	Name    string   `xml:"r,attr"`
+	Type    string   `xml:"t,attr"`
+	Style   uint     `xml:"s,attr"`
+	Value   *string  `xml:"v"`
+	Formula *string  `xml:"f"`
+	Inline  richText `xml:"is"`
+}
+
+// isUncalculated reports whether a formula's result is missing. A library that
+// writes workbooks cannot calculate, so it stores no result, or stores 0 and
+// asks the spreadsheet to calculate everything when it opens the workbook.
+func (w *workbook) isUncalculated(c sheetCell) bool {
+	switch {
+	case c.Formula == nil:
+		return false
+	case c.Value == nil:
+		return c.Type != "inlineStr"
+	case *c.Value == "":
+		return c.Type != "str" || w.awaitsCalculation // a formula may well give an empty text
+	}
+	return *c.Value == "0" && c.Type != "s" && w.awaitsCalculation
 }
 
 func (w *workbook) table(s sheet) table {
@@ -95,23 +113,48 @@ func columnNumber(name string) (n int) {
 }
 
 func (w *workbook) cell(c sheetCell) (cell, error) {
+	if w.isUncalculated(c) && !w.former {
+		return cell{"=" + *c.Formula, uncalculatedCell}, nil
+	}
+	var stored string
+	if c.Value != nil {
+		stored = *c.Value
+	}
 	switch c.Type {
 	case "s":
-		text, err := w.strings.at(c.Value)
-		return cell{text: text}, err
+		text, err := w.strings.at(stored)
+		return w.textCell(text), err
 	case "inlineStr":
-		return cell{text: c.Inline.String()}, nil
+		return w.textCell(c.Inline.String()), nil
 	case "str", "d":
-		return cell{text: c.Value}, nil
+		return w.textCell(stored), nil
 	case "b":
-		return cell{strconv.FormatBool(c.Value == "1"), unusableCell}, nil
+		return cell{strconv.FormatBool(stored == "1"), unusableCell}, nil
 	}
-	if value, err := strconv.ParseFloat(c.Value, 64); err == nil {
+	if value, err := strconv.ParseFloat(stored, 64); err == nil {
 		var format numberFormat
 		if c.Style < uint(len(w.formats)) {
 			format = w.formats[c.Style]
 		}
-		return format.read(value, w.from1904), nil
+		return format.read(value, w.from1904, w.former), nil
 	}
-	return cell{c.Value, unusableCell}, nil
+	return cell{stored, unusableCell}, nil
+}
+
+// escapes matches a run of UTF-16 code units, as a workbook writes those that
+// XML cannot hold. It writes an underscore that would begin one as _x005F_.
+var escapes = regexp.MustCompile(`(?:_x[0-9A-Fa-f]{4}_)+`)
+
+func (w *workbook) textCell(stored string) cell {
+	if w.former {
+		return cell{text: stored}
+	}
+	return cell{text: escapes.ReplaceAllStringFunc(stored, func(run string) string {
+		var units []uint16
+		for digits := range strings.FieldsFuncSeq(run, func(r rune) bool { return r == '_' || r == 'x' }) {
+			unit, _ := strconv.ParseUint(digits, 16, 16) // the pattern has checked them
+			units = append(units, uint16(unit))
+		}
+		return string(utf16.Decode(units))
+	})}
 }

@@ -23,6 +23,22 @@ type record struct {
 	line  int
 	cells []cell
 	err   error // why the line could not be cut into cells
+
+	followsHeader bool // or one of its repeats
+}
+
+// at is blank where the record ends early.
+func (r record) at(column int) cell {
+	if column < len(r.cells) {
+		return r.cells[column]
+	}
+	return cell{}
+}
+
+// isTitle reports whether a record has one value only, as the title of a section has.
+func (r record) isTitle() bool {
+	first := slices.IndexFunc(r.cells, func(c cell) bool { return c.trimmed() != "" })
+	return first >= 0 && allBlank(r.cells[first+1:])
 }
 
 func (r record) isBlank() bool { return r.err == nil && allBlank(r.cells) }
@@ -35,9 +51,11 @@ func allBlank(cells []cell) bool {
 type cellKind int
 
 const (
-	textCell     cellKind = iota
-	numberCell            // with a point and no grouping
-	unusableCell          // a formula's error, a boolean, a JSON object or array
+	textCell         cellKind = iota
+	numberCell                // with a point and no grouping
+	durationCell              // a number of seconds, written like a numberCell
+	uncalculatedCell          // a formula whose result is not stored
+	unusableCell              // a formula's error, a boolean, a JSON object or array
 )
 
 type cell struct {

@@ -6,44 +6,58 @@ import (
 	"fmt"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// values turns the cells of a record into a score.
+// values turns the cells of a record into scores.
 type values struct {
 	*header
 	numbers convention[DecimalMark, string]
 	dates   convention[DateOrder, stamp]
 	zone    *time.Location
+	survey  func() survey // reads the file once, and only if a score needs it
 	// pointIsDecimal settles a score such as 97.304, which is then spelled as the
 	// API spells it, in a format that no decimal comma has shaped, for a contest
 	// that keeps thousandths.
 	pointIsDecimal bool
 	mayHaveTotals  bool // as a table that a person laid out may
+	former         bool // see [File.Former]
 }
 
 func newValues(h *header, o Options) values {
+	notation, figures := sportNumbers, figuresOf(h.texts(scoreField, penaltyField))
+	if o.former {
+		notation, figures = numbers, h.texts(scoreField, penaltyField)
+	}
 	return values{
 		header:  h,
-		numbers: numbers.forColumn(h.texts(scoreField, penaltyField), o.DecimalMark),
+		numbers: notation.forColumn(figures, o.DecimalMark),
 		dates:   dates(o.DateOrder).forColumn(h.texts(atField), o.DateOrder),
 		zone:    cmp.Or(o.Zone, time.UTC),
+		survey:  sync.OnceValue(h.surveyScores),
 
 		pointIsDecimal: o.DecimalMark == "" && (h.isVerbatim || o.Decimals >= 3 && (h.delimiter == ',' || h.line == jsonHeaderLine)),
 		mayHaveTotals:  !o.KeepTotals && !h.isExport && h.line != jsonHeaderLine,
+		former:         o.former,
 	}
 }
 
-// texts yields the cells of some columns that were typed, and so show their
+// texts yields the cells of some fields that were typed, and so show their
 // writer's habits. It passes over faults, which reading the rows will report.
-func (h *header) texts(columns ...field) iter.Seq[string] {
+func (h *header) texts(of ...field) iter.Seq[string] {
+	var columns []int
+	for _, f := range of {
+		columns = append(columns, h.columns[f]...)
+	}
 	return func(yield func(string) bool) {
 		for r, err := range h.body() {
-			for _, f := range columns {
-				if c := h.cell(r, f); err == nil && r.err == nil && c.kind == textCell && !yield(c.trimmed()) {
+			for _, column := range columns {
+				if c := r.at(column); err == nil && r.err == nil && c.kind == textCell && !yield(c.trimmed()) {
 					return
 				}
 			}
@@ -51,77 +65,115 @@ func (h *header) texts(columns ...field) iter.Seq[string] {
 	}
 }
 
-var (
-	totalLabel = regexp.MustCompile(`^(?i:(grand |sub-?)?totals?|sum|average|summe|gesamt|totale|totaal|итого|합계|合计|合計):?$`)
-	// unwrap joins the lines of a cell that was wrapped by hand.
-	unwrap = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
-)
-
-func (v *values) read(r record) (d ranking.Draft, nickname string, err error) {
-	for f := range fieldCount {
-		switch c := v.cell(r, f); {
-		case f <= scoreField && c.trimmed() == "":
-			return d, "", fmt.Errorf("has no %s in the column %q", fields[f].name, v.names[v.column[f]])
-		case c.kind == unusableCell && c.text != "":
-			return d, "", fmt.Errorf("%s is %.40s, which is neither text nor a number", fields[f].name, c.text)
+func figuresOf(texts iter.Seq[string]) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for text := range texts {
+			if number, _ := figure(text); !yield(number) {
+				return
+			}
 		}
 	}
-	d = ranking.Draft{
-		Kind: ranking.KindScore, UserID: v.name(r, userField),
-		Task: v.cell(r, taskField).trimmed(), EventID: v.cell(r, eventIDField).trimmed(),
-		TargetID: v.cell(r, replacesField).trimmed(),
+}
+
+var (
+	totalLabel = regexp.MustCompile(`^(?i:(grand |sub-?)?totals?|sum|average|summe|gesamt|totale|totaal|итого|합계|合计|合計):?$`)
+
+	errUncalculated = errors.New("is a formula that was never calculated; open the workbook in a spreadsheet, let it calculate, and save it")
+)
+
+// read returns a row for each score of a record, or why the whole record is bad.
+func (v *values) read(r record, gaps *gaps) ([]Row, error) {
+	if r.followsHeader || r.isTitle() {
+		gaps.section++
 	}
-	if v.mayHaveTotals && totalLabel.MatchString(d.UserID) {
-		return d, "", fmt.Errorf("%q looks like a sum of other rows; if it is a user, pass --keep-totals", d.UserID)
+	if err := cmp.Or(r.err, v.checkKinds(r)); err != nil {
+		return nil, err
 	}
-	if d.Score, err = v.score(v.cell(r, scoreField)); err != nil {
-		return d, "", err
+	// The scores come first, since even a row with no user may hold the leader's time.
+	rows, scoreErr := v.scores(r, gaps)
+	userID, userWarning := v.name(r, userField)
+	switch {
+	case !slices.ContainsFunc(v.columns[userField], func(column int) bool { return r.at(column).trimmed() != "" }):
+		return nil, fmt.Errorf("has no user_id in the column %s", v.namesOf(userField))
+	case rows == nil && scoreErr == nil:
+		return nil, fmt.Errorf("has no score in the column %s", v.namesOf(scoreField))
+	case v.mayHaveTotals && totalLabel.MatchString(userID):
+		return nil, fmt.Errorf("%q looks like a sum of other rows; if it is a user, pass --keep-totals", userID)
+	case scoreErr != nil:
+		return nil, scoreErr
 	}
+	d, err := v.details(r)
+	if err != nil {
+		return nil, err
+	}
+	nickname, nicknameWarning := v.name(r, nicknameField)
+	for i := range rows {
+		row := &rows[i]
+		d.UserID, d.Task, d.Score = userID, row.Draft.Task, row.Draft.Score
+		row.Draft, row.Nickname, row.Warning = d, nickname, cmp.Or(row.Warning, userWarning, nicknameWarning)
+		if v.hasColumnPerTask() && d.EventID != "" {
+			row.Draft.EventID += "/" + d.Task
+		}
+		d.Penalty = 0 // It is the line's, so only its first score carries it.
+	}
+	return rows, nil
+}
+
+// checkKinds refuses a record in which a column that is read holds no value that can be.
+func (v *values) checkKinds(r record) error {
+	for f, columns := range v.columns {
+		for _, column := range columns {
+			switch c := r.at(column); {
+			case c.kind == uncalculatedCell:
+				return fmt.Errorf("%s %w", fields[f].name, errUncalculated)
+			case c.kind == unusableCell && c.text != "":
+				return fmt.Errorf("%s is %.40s, which is neither text nor a number", fields[f].name, c.text)
+			}
+		}
+	}
+	return nil
+}
+
+// scores returns rows that have only their scores and tasks so far. It reads on
+// past a bad cell, so that gaps sees every column.
+func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
+	for _, column := range v.columns[scoreField] {
+		text := r.at(column).trimmed()
+		if text == "" || v.hasColumnPerTask() && strings.Trim(text, "-–—") == "" {
+			continue
+		}
+		row := Row{Line: r.line, Draft: ranking.Draft{Task: v.cell(r, taskField).trimmed()}}
+		if v.hasColumnPerTask() {
+			row.Draft.Task = unwrap.Replace(v.names[column])
+		}
+		written, err := v.score(r, column)
+		if err == nil {
+			row.Draft.Score, row.Warning, err = gaps.resolve(row.Draft.Task, written)
+		}
+		row.IsTime = written.isTime
+		rows, fault = append(rows, row), cmp.Or(fault, err)
+	}
+	return rows, fault
+}
+
+// details reads the optional fields that all the scores of a record share.
+func (v *values) details(r record) (d ranking.Draft, err error) {
+	d = ranking.Draft{Kind: ranking.KindScore, EventID: v.cell(r, eventIDField).trimmed(), TargetID: v.cell(r, replacesField).trimmed()}
 	if c := v.cell(r, penaltyField); c.trimmed() != "" {
 		if d.Penalty, err = readNumber("penalty", c, v.numbers, ranking.ParseInteger); err != nil {
-			return d, "", err
+			return d, err
 		}
 	}
 	if text := v.cell(r, atField).trimmed(); text != "" {
 		d.AtGiven = true
 		d.At, err = v.instant(text)
 	}
-	return d, unwrap.Replace(v.name(r, nicknameField)), err
-}
-
-// name reads a user id or a nickname. Our export keeps their spaces, and puts
-// one apostrophe before any that a spreadsheet would run or trim.
-func (v *values) name(r record, f field) string {
-	text := v.cell(r, f).text
-	if !v.isVerbatim || strings.HasPrefix(text, " ") { // which we would have marked
-		text = strings.TrimSpace(text)
-	}
-	if v.isExport {
-		return fromText(text)
-	}
-	return text
-}
-
-func (v *values) score(c cell) (ranking.Decimal, error) {
-	score, err := readNumber("score", c, v.numbers, ranking.ParseDecimal)
-	text := c.trimmed()
-	if !v.pointIsDecimal || !plain.MatchString(text) {
-		return score, err
-	}
-	asWritten, asWrittenErr := ranking.ParseDecimal("score", text)
-	switch {
-	case errors.Is(err, errAmbiguous):
-		return asWritten, asWrittenErr
-	case err == nil && score != asWritten:
-		return score, fmt.Errorf("score %q %w, because other rows have a decimal comma; pass --decimal-mark point for %s, or --decimal-mark comma for %s",
-			text, errAmbiguous, asWritten, score)
-	}
-	return score, err
+	return d, err
 }
 
 func readNumber[N int64 | ranking.Decimal](name string, c cell, column convention[DecimalMark, string], parse func(field, text string) (N, error)) (n N, err error) {
 	text := c.trimmed()
-	if c.kind != numberCell {
+	if c.kind == textCell {
 		if text, err = column.read(name, text); err != nil {
 			return n, err
 		}

@@ -24,6 +24,9 @@ type workbook struct {
 	formats  []numberFormat // by style
 	from1904 bool
 	strings  sharedStrings
+
+	awaitsCalculation bool // it asks to be calculated when it is opened
+	former            bool // see [File.Former]
 }
 
 type sheet struct {
@@ -34,12 +37,12 @@ type sheet struct {
 }
 
 // openWorkbook may return a workbook to close along with an error.
-func openWorkbook(content *io.SectionReader) (*workbook, error) {
+func openWorkbook(content *io.SectionReader, former bool) (*workbook, error) {
 	archive, err := zip.NewReader(content, content.Size())
 	if err != nil {
 		return nil, fmt.Errorf("the workbook is damaged: %w", err)
 	}
-	w := &workbook{parts: map[string]*zip.File{}}
+	w := &workbook{parts: map[string]*zip.File{}, former: former}
 	// archive/zip refuses a part that outgrows the size it declares.
 	room := uint64(MaxUnzippedBytes)
 	for _, part := range archive.File {
@@ -60,12 +63,15 @@ func (w *workbook) readIndex() error {
 		Properties struct {
 			From1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
+		Calculation struct {
+			OnLoad bool `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 		Sheets []sheet `xml:"sheets>sheet"`
 	}](w, "xl/workbook.xml")
 	if err != nil {
 		return err
 	}
-	w.sheets, w.from1904 = book.Sheets, book.Properties.From1904
+	w.sheets, w.from1904, w.awaitsCalculation = book.Sheets, book.Properties.From1904, book.Calculation.OnLoad
 	relations, err := decodePart[struct {
 		List []relation `xml:"Relationship"`
 	}](w, "xl/_rels/workbook.xml.rels")

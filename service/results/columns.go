@@ -1,0 +1,58 @@
+package results
+
+import "slices"
+
+// Columns name the columns to read. An empty name stands for the field's own,
+// and then only the user and the score must be there.
+type Columns struct {
+	User, Score, Penalty, Task, At, EventID, Replaces, Nickname string
+
+	Further *FurtherColumns // nil if each field has one column
+}
+
+// FurtherColumns follow the first column of a field that may have several. The
+// parts of a user id or a nickname are joined with a space. Of several score
+// columns, each is a task that has the column's name.
+type FurtherColumns struct {
+	User, Score, Nickname []string
+}
+
+type field int
+
+const (
+	userField field = iota
+	scoreField
+	penaltyField
+	taskField
+	atField
+	eventIDField
+	replacesField
+	nicknameField
+	fieldCount
+)
+
+var fields = [fieldCount]struct{ name, flag string }{
+	{"user_id", "--user-column"}, {"score", "--score-column"}, {"penalty", "--penalty-column"},
+	{"task", "--task-column"}, {"at", "--at-column"}, {"event_id", "--event-id-column"},
+	{"replaces", "--replaces-column"}, {"nickname", "--nickname-column"},
+}
+
+// byField has at least one name for each field.
+func (c Columns) byField() [fieldCount][]string {
+	var further FurtherColumns
+	if c.Further != nil {
+		further = *c.Further
+	}
+	return [...][]string{
+		slices.Concat([]string{c.User}, further.User), slices.Concat([]string{c.Score}, further.Score),
+		{c.Penalty}, {c.Task}, {c.At}, {c.EventID}, {c.Replaces}, slices.Concat([]string{c.Nickname}, further.Nickname),
+	}
+}
+
+// lastOfEach keeps one column for each field: the last that was named.
+func (c Columns) lastOfEach() Columns {
+	names := c.byField()
+	last := func(f field) string { return names[f][len(names[f])-1] }
+	c.User, c.Score, c.Nickname, c.Further = last(userField), last(scoreField), last(nicknameField), nil
+	return c
+}

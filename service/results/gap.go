@@ -1,0 +1,122 @@
+package results
+
+import (
+	"fmt"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A PlusMeaning says what the + of a score such as +4.25 stands for.
+type PlusMeaning string
+
+// The meanings of a plus.
+const (
+	PlusGap  PlusMeaning = "gap"  // so much more than the leader
+	PlusSign PlusMeaning = "sign" // a positive number
+)
+
+// maxTimedTasks bounds the tasks whose leaders are remembered.
+const maxTimedTasks = 100_000
+
+// gaps turns the gaps in a list of results into whole scores. It must see the
+// scores in the file's order. A task's leader is its first score without a plus;
+// a section, which begins at a title or a repeat of the header, may have its own.
+type gaps struct {
+	meaning   PlusMeaning // empty for what the file proves
+	lowerWins bool
+	section   int
+	byTask    map[string]*gapList
+}
+
+// A gapList is what has been seen of one task since its leader.
+type gapList struct {
+	leader    writtenScore // its line is zero until there is one
+	section   int          // of the latest score
+	hasTimes  bool         // among the scores without a plus
+	rivalLine int          // of another score without a plus, which gaps might be counted from
+	signLine  int          // of a plus that was taken for a sign
+	lastGap   decimal.Decimal
+	warned    bool
+}
+
+func exact(d ranking.Decimal) decimal.Decimal { return decimal.New(d.Units, -int32(d.Places)) }
+
+// resolve returns the score that s stands for, and perhaps a doubt about it.
+func (g *gaps) resolve(task string, s writtenScore) (score ranking.Decimal, warning, err error) {
+	if g.meaning == PlusSign {
+		return s.value, nil, nil
+	}
+	list := g.byTask[task]
+	if list == nil && len(g.byTask) == maxTimedTasks {
+		if s.hasPlus {
+			return score, nil, unclearPlus(s, "gaps are followed in at most %d tasks", maxTimedTasks)
+		}
+		return s.value, nil, nil
+	}
+	opensSection := list != nil && list.section != g.section && !s.hasPlus && list.signLine == 0
+	if list == nil || opensSection {
+		list = &gapList{}
+		g.byTask[task] = list
+	}
+	list.section = g.section
+	if s.hasPlus {
+		score, err = g.readPlus(list, s)
+		return score, nil, err
+	}
+	if s.isTime && s.value.Units >= 0 && list.signLine != 0 {
+		return score, nil, unclearPlus(s, "the + on line %d may be a gap to it", list.signLine)
+	}
+	list.add(s)
+	return s.value, g.lostPlus(list, s), nil
+}
+
+func (l *gapList) add(s writtenScore) {
+	l.hasTimes = l.hasTimes || s.isTime && s.value.Units >= 0
+	if l.leader.line == 0 {
+		l.leader = s
+	} else if l.rivalLine == 0 && s.value != l.leader.value {
+		l.rivalLine = s.line
+	}
+}
+
+func (g *gaps) readPlus(list *gapList, s writtenScore) (score ranking.Decimal, err error) {
+	leader, gap := list.leader, exact(s.value)
+	mayBeShortTime := g.lowerWins && leader.value.Units > 0 && list.rivalLine == 0 && list.signLine == 0
+	switch {
+	case g.meaning == PlusGap && leader.line == 0:
+		return score, fmt.Errorf("score %.40q %w: it is a gap, and no leader stands above it; sort the rows by place", s.text, errAmbiguous)
+	case g.meaning == PlusGap:
+	case !list.hasTimes && mayBeShortTime:
+		return score, unclearPlus(s, "it may be a gap to the %s on line %d", leader.value, leader.line)
+	case !list.hasTimes:
+		list.signLine = s.line
+		return s.value, nil
+	case list.rivalLine != 0:
+		return score, unclearPlus(s, "it may be a gap to line %d or to line %d", leader.line, list.rivalLine)
+	case gap.LessThan(list.lastGap):
+		return score, unclearPlus(s, "it is less than the gap before it, so it may be to the row above and not to the leader")
+	}
+	list.lastGap = gap
+	return ranking.ParseDecimal("score", exact(leader.value).Add(gap).String())
+}
+
+func unclearPlus(s writtenScore, format string, args ...any) error {
+	return fmt.Errorf("score %.40q %w: %s; write whole times, or pass --plus gap to count from the first score of the section, or --plus sign to read each as it stands",
+		s.text, errAmbiguous, fmt.Sprintf(format, args...))
+}
+
+// lostPlus warns of a bare number far below the leader's time. A spreadsheet
+// saves a typed +4.25 as 4.25, which would then win.
+func (g *gaps) lostPlus(list *gapList, s writtenScore) error {
+	if !g.lowerWins || list.warned || s.isTime || !list.leader.isTime {
+		return nil
+	}
+	if twice := exact(s.value).Add(exact(s.value)); twice.GreaterThanOrEqual(exact(list.leader.value)) {
+		return nil
+	}
+	list.warned = true
+	return fmt.Errorf("score %.40q is read as %s seconds, far ahead of the time on line %d; if it is a gap, put back the + that a spreadsheet drops",
+		s.text, s.value, list.leader.line)
+}

@@ -1,0 +1,44 @@
+package results
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// unwrap joins the lines of a cell that was wrapped by hand.
+var unwrap = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ")
+
+// name reads a user id or a nickname from its columns. It drops control
+// characters, which nobody sees in the file, and warns that it did.
+func (v *values) name(r record, f field) (name string, warning error) {
+	var parts []string
+	for _, column := range v.columns[f] {
+		if part := v.namePart(r.at(column).text); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	name = strings.Join(parts, " ")
+	if v.former || !strings.ContainsFunc(name, unicode.IsControl) {
+		return name, nil
+	}
+	name = unwrap.Replace(name)
+	clean := strings.Join(strings.FieldsFunc(name, unicode.IsControl), "")
+	if clean == name {
+		return name, nil
+	}
+	clean = strings.TrimSpace(clean)
+	return clean, fmt.Errorf("%s %.60q has control characters, and is read as %.60q", fields[f].name, name, clean)
+}
+
+// namePart trims a cell, unless it is from our export. That keeps spaces, and
+// puts one apostrophe before any text that a spreadsheet would run or trim.
+func (v *values) namePart(text string) string {
+	if !v.isVerbatim || strings.HasPrefix(text, " ") { // which we would have marked
+		text = strings.TrimSpace(text)
+	}
+	if v.isExport {
+		return fromText(text)
+	}
+	return text
+}

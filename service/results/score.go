@@ -1,0 +1,108 @@
+package results
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A writtenScore is the value of a cell, with what its spelling says about it.
+type writtenScore struct {
+	value   ranking.Decimal
+	text    string
+	line    int
+	isTime  bool
+	hasPlus bool
+}
+
+// score reads a record's cell in one of the score columns.
+func (v *values) score(r record, column int) (s writtenScore, err error) {
+	c := r.at(column)
+	s = writtenScore{text: c.trimmed(), line: r.line}
+	if v.former {
+		s.value, err = v.decimal(c)
+		return s, err
+	}
+	number, maximum := figure(s.text)
+	switch {
+	case maximum != "" && !v.survey().isOutOf(column):
+		return s, fmt.Errorf("score %.40q may be points or a fraction; write it as one number, or give every score of the column the same maximum", s.text)
+	case evenPar.MatchString(s.text) && !v.survey().isToPar():
+		return s, fmt.Errorf("score %q may be even par or a word such as eliminated, and the other scores do not say; write 0 for par", s.text)
+	case evenPar.MatchString(s.text):
+		return s, nil
+	}
+	s.value, err = v.decimal(cell{number, c.kind})
+	s.isTime = c.isTime()
+	s.hasPlus = strings.HasPrefix(number, "+") || strings.HasPrefix(number, "＋")
+	return s, err
+}
+
+// isTime is meaningful only for a cell that has been read as a number.
+func (c cell) isTime() bool {
+	return c.kind == durationCell || strings.ContainsAny(c.text, ":：hmsHMS")
+}
+
+func (v *values) decimal(c cell) (ranking.Decimal, error) {
+	score, err := readNumber("score", c, v.numbers, ranking.ParseDecimal)
+	text := c.trimmed()
+	if !v.pointIsDecimal || !plain.MatchString(text) {
+		return score, err
+	}
+	asWritten, asWrittenErr := ranking.ParseDecimal("score", text)
+	switch {
+	case errors.Is(err, errAmbiguous):
+		return asWritten, asWrittenErr
+	case err == nil && score != asWritten:
+		return score, fmt.Errorf("score %q %w, because other rows have a decimal comma; pass --decimal-mark point for %s, or --decimal-mark comma for %s",
+			text, errAmbiguous, asWritten, score)
+	}
+	return score, err
+}
+
+// A survey is what all the scores of a file show about how each one is meant.
+type survey struct {
+	hasSigns, hasTimes bool
+	columns            map[int]columnSurvey
+}
+
+type columnSurvey struct {
+	maximum        string // of the first score, and empty if it has none
+	hasOtherMaxima bool
+	hasNonFraction bool // a score that nobody would write for a half or a quarter
+}
+
+// isToPar reports whether the scores are counted from par, as in golf.
+func (s survey) isToPar() bool { return s.hasSigns && !s.hasTimes }
+
+// isOutOf reports whether a column holds points out of one maximum, as a quiz does.
+func (s survey) isOutOf(column int) bool {
+	return !s.columns[column].hasOtherMaxima && s.columns[column].hasNonFraction
+}
+
+// surveyScores passes over faults, which reading the rows will report.
+func (h *header) surveyScores() survey {
+	s := survey{columns: map[int]columnSurvey{}}
+	for r := range h.body() {
+		for _, column := range h.columns[scoreField] {
+			c := r.at(column)
+			number, maximum := figure(c.trimmed())
+			fit, value, _ := sportNumbers.try(number, sportNumbers.styles)
+			if fit == nil {
+				continue
+			}
+			s.hasSigns = s.hasSigns || strings.IndexAny(value, "+-") == 0
+			s.hasTimes = s.hasTimes || c.isTime()
+			seen, known := s.columns[column]
+			if !known {
+				seen.maximum = maximum
+			}
+			seen.hasOtherMaxima = seen.hasOtherMaxima || maximum != seen.maximum
+			seen.hasNonFraction = seen.hasNonFraction || fractions[c.trimmed()] == ""
+			s.columns[column] = seen
+		}
+	}
+	return s
+}

@@ -5,10 +5,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
+	"hash"
+	"iter"
 	"math/big"
 	"slices"
+	"strconv"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
@@ -39,54 +43,170 @@ func (b *BadRows) add(bad results.LineError) {
 type Import struct {
 	Rows int // good and bad
 	Bad  BadRows
+	// Scores and Users count what the good rows hold. A row has several scores
+	// if each round has a column.
+	Scores, Users int
 	// Lookalikes are loaded as they are, since ids are compared byte for byte,
 	// but may be slips of the pen: "Mary" below "mary".
 	Lookalikes BadRows
+	// SharedIDs give an earlier row's user id another nickname, and so may be another person.
+	SharedIDs BadRows
+	// Doubts are the other rows that load, but perhaps not as they were meant.
+	Doubts BadRows
+	// Warnings are about the file as a whole.
+	Warnings []string
 	// DerivesIDs is true if some row has no event id of its own.
 	DerivesIDs bool
+	// HasTimes is true if some score is written as a time.
+	HasTimes bool
+	// Superseded counts the scores of earlier files of this name, which loading voids.
+	Superseded int
 
 	service *Service
 	contest *ranking.Contest
 	file    *results.File
 	now     ranking.Instant // of the check, so that loading finds the same rows bad
-	digest  string          // of the rows that could be read
+	logEnd  int64           // the contest's last seq at the check
+
+	ids       idPrefix     // of the rows that have no event id of their own
+	formerIDs idPrefix     // empty unless the log has this file as the first release read it
+	named     *namedImport // nil unless the file has a name
 }
 
-// CheckImport reads a whole file and writes nothing. It calls progress for each row.
+// An idPrefix begins the event ids that are derived for the rows of one file. It
+// stands for the whole file, because two rounds may well share a row.
+type idPrefix string
+
+func prefixOfFile(digest string) idPrefix { return idPrefix("import-" + digest + "-") }
+
+// id takes a row's ordinal among those that could be read. It does not take the
+// line, because a title or a blank row changes no result.
+func (p idPrefix) id(ordinal int) string { return string(p) + strconv.Itoa(ordinal) }
+
+func shortDigest(h hash.Hash) string { return base64.RawURLEncoding.EncodeToString(h.Sum(nil)[:12]) }
+
+// CheckImport reads a whole file and writes nothing. The contest need not have
+// been created yet. It calls progress for each row.
 func (s *Service) CheckImport(ctx context.Context, contest *ranking.Contest, file *results.File, progress func(rows int)) (*Import, error) {
+	return s.CheckImportAs(ctx, contest, file, "", progress)
+}
+
+// CheckImportAs is CheckImport for a file that is to replace the earlier files
+// that were imported under the same name. An empty name replaces nothing.
+func (s *Service) CheckImportAs(ctx context.Context, contest *ranking.Contest, file *results.File, name string, progress func(rows int)) (*Import, error) {
 	im := &Import{service: s, contest: contest, file: file, now: s.now()}
-	cross := crossCheck{Import: im}
+	switch stored, err := s.readContest(ctx, contest.ID); {
+	case err == nil:
+		im.logEnd = stored.Seq
+	case !ranking.IsNoContest(err):
+		return nil, err
+	}
+	digest, err := im.checkRows(ctx, name != "", progress)
+	if err != nil {
+		return nil, err
+	}
+	im.ids = prefixOfFile(digest)
+	if err := im.findFormerImport(ctx); err != nil {
+		return nil, err
+	}
+	if name != "" {
+		err = im.findEarlierFiles(ctx, name, digest)
+	}
+	return im, err
+}
+
+// checkRows returns a digest of the rows that could be read.
+func (im *Import) checkRows(ctx context.Context, isNamed bool, progress func(rows int)) (string, error) {
+	cross, users := crossCheck{Import: im}, userCheck{Import: im}
 	defer cross.close()
+	defer users.close()
 	digest := sha256.New()
-	for row, err := range file.Rows() {
+	for rows, err := range im.lines() {
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
-			return nil, err
+			return "", err
 		}
 		im.Rows++
 		progress(1)
-		// A row that only the contest refuses is in the digest too, so that the
-		// ids stay the same when a setting changes or time passes.
-		if row.Err == nil {
-			digest.Write([]byte(row.Content()))
-			im.DerivesIDs = im.DerivesIDs || row.Draft.EventID == ""
+		fault := im.fault(rows...)
+		if fault != nil {
+			im.Bad.add(results.LineError{Line: rows[0].Line, Err: fault})
 		}
-		if fault := im.fault(row); fault != nil {
-			im.Bad.add(results.LineError{Line: row.Line, Err: fault})
-		} else if err := cross.add(ctx, row); err != nil {
-			return nil, err
+		for _, row := range rows {
+			if isNamed && (row.Draft.EventID != "" || row.Draft.TargetID != "") {
+				return "", &results.LineError{Line: row.Line, Err: errOwnIDs}
+			}
+			// A row that only the contest refuses is in the digest too, so that the
+			// ids stay the same when a setting changes or time passes.
+			if row.Err == nil {
+				digest.Write([]byte(row.Content()))
+				im.DerivesIDs = im.DerivesIDs || row.Draft.EventID == ""
+			}
+			if fault != nil {
+				continue
+			}
+			im.Scores++
+			im.HasTimes = im.HasTimes || row.IsTime
+			if row.Warning != nil {
+				im.Doubts.add(results.LineError{Line: row.Line, Err: row.Warning})
+			}
+			if err := cmp.Or(cross.add(ctx, row), users.add(ctx, row)); err != nil {
+				return "", err
+			}
 		}
 	}
-	im.digest = base64.RawURLEncoding.EncodeToString(digest.Sum(nil)[:12])
-	return im, cross.finish(ctx)
+	return shortDigest(digest), cmp.Or(cross.finish(ctx), users.finish(ctx))
 }
 
-// fault says why a row is bad whatever the log holds, or is nil.
-func (im *Import) fault(row results.Row) error {
-	if row.Err != nil {
-		return row.Err
+// lines yields the rows of each line together, in a slice that it then reuses.
+func (im *Import) lines() iter.Seq2[[]results.Row, error] {
+	return func(yield func([]results.Row, error) bool) {
+		var rows []results.Row
+		for row, err := range im.file.Rows() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(rows) > 0 && row.Line != rows[0].Line {
+				if !yield(rows, nil) {
+					return
+				}
+				rows = rows[:0]
+			}
+			rows = append(rows, row)
+		}
+		if len(rows) > 0 {
+			yield(rows, nil)
+		}
 	}
-	if err := im.contest.Preview(&row.Draft, im.now); err != nil {
+}
+
+// fault says why the rows of a line are bad whatever the log holds, or is nil.
+func (im *Import) fault(rows ...results.Row) error {
+	for _, row := range rows {
+		if row.Err != nil {
+			return row.Err
+		}
+		user := ranking.User{ID: row.Draft.UserID, Profile: ranking.Profile{Nickname: row.Nickname}}
+		if err := cmp.Or(im.contest.Preview(&row.Draft, im.now), user.Check()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// logged returns the events that the log has under some ids. That of an erased
+// user is found too, as a stub.
+func (im *Import) logged(ctx context.Context, eventIDs []string) (events map[ranking.EventKey]ranking.Event, err error) {
+	if im.logEnd == 0 || len(eventIDs) == 0 {
+		return nil, nil
+	}
+	keys := make([]ranking.EventKey, len(eventIDs))
+	for i, id := range eventIDs {
+		keys[i] = ranking.KeyOfEvent(id)
+	}
+	err = im.service.read(ctx, im.contest.ID, slowTimeout, func(snapshot *repository.Snapshot) (err error) {
+		events, err = snapshot.EventsByKey(keys)
 		return err
-	}
-	return ranking.User{ID: row.Draft.UserID, Profile: ranking.Profile{Nickname: row.Nickname}}.Check()
+	})
+	return events, err
 }

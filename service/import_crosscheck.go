@@ -36,7 +36,8 @@ func (c *crossCheck) add(ctx context.Context, row results.Row) error {
 	if err := c.eventIDs.Add(row.Line, row.Draft.EventID, row.Content()); err != nil {
 		return err
 	}
-	if c.withIDs = append(c.withIDs, row); len(c.withIDs) < bulkEvents {
+	c.withIDs = append(c.withIDs, row)
+	if len(c.withIDs) < bulkEvents {
 		return nil
 	}
 	return c.checkRetries(ctx)
@@ -60,6 +61,9 @@ func (c *crossCheck) close() error { return errors.Join(c.eventIDs.Close(), c.sp
 func (c *crossCheck) checkRetries(ctx context.Context) error {
 	rows := c.withIDs
 	c.withIDs = nil
+	if c.logEnd == 0 || len(rows) == 0 {
+		return nil
+	}
 	keys := make([]ranking.EventKey, len(rows))
 	for i, row := range rows {
 		keys[i] = ranking.KeyOfEvent(row.Draft.EventID)

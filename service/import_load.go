@@ -3,9 +3,9 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/results"
@@ -15,10 +15,11 @@ import (
 // counts, and short enough not to hold up live writes for long.
 const bulkEvents = 5000
 
-// Loaded says what became of the rows of an import.
+// Loaded says what became of the scores of an import.
 type Loaded struct {
 	New        int
 	Duplicates int // that the log already had
+	Voided     int // scores of earlier files of the same name
 	Skipped    BadRows
 }
 
@@ -40,64 +41,162 @@ type loader struct {
 	Loaded
 	skipInvalid bool
 	progress    func(rows int)
+	voidedUpTo  int64 // the seq up to which superseded scores have been read
+}
+
+// A pendingEvent is a score of the file, or a void of a superseded score, on its way to the log.
+type pendingEvent struct {
+	results.Row
+	opensLine bool      // and so counts as progress
+	ordinal   int       // of a score whose event id is derived; see [idPrefix.id]
+	former    formerRow // if the line was imported under the rules of the first release
 }
 
 func (l *loader) run(ctx context.Context) error {
-	chunk, ordinal := make([]results.Row, 0, bulkEvents), 0
-	for row, err := range l.file.Rows() {
+	former, err := l.openFormerRows()
+	if err != nil {
+		return err
+	}
+	defer former.close()
+	chunkSize := bulkEvents
+	if l.Superseded > 0 {
+		chunkSize /= 2 // The other half is for voids.
+	}
+	var chunk []pendingEvent
+	ordinal := 0
+	for rows, err := range l.lines() {
 		if err != nil {
 			return err
 		}
-		// The id names the whole file, because two rounds may well share a row,
-		// and no line, because a title or a blank row changes no result.
-		if row.Err == nil {
-			if ordinal++; row.Draft.EventID == "" {
-				row.Draft.EventID = "import-" + l.digest + "-" + strconv.Itoa(ordinal)
+		fault := l.fault(rows...)
+		for i, row := range rows {
+			if row.Err == nil {
+				ordinal++
+			}
+			event := pendingEvent{Row: row, opensLine: i == 0}
+			if row.Draft.EventID == "" {
+				event.ordinal = ordinal
+			}
+			if event.opensLine {
+				if event.former, err = former.at(row); err != nil {
+					return err
+				}
+			}
+			if fault != nil {
+				err = l.refuse(event, fault)
+			} else if chunk = append(chunk, event); len(chunk) == chunkSize {
+				chunk, err = chunk[:0], l.loadChunk(ctx, chunk)
+			}
+			if err != nil {
+				return err
 			}
 		}
-		if fault := l.fault(row); fault != nil {
-			err = l.refuse(row, fault)
-		} else if chunk = append(chunk, row); len(chunk) == bulkEvents {
-			chunk, err = chunk[:0], l.loadChunk(ctx, chunk)
-		}
-		if err != nil {
-			return err
-		}
 	}
-	return l.loadChunk(ctx, chunk)
+	for err = l.loadChunk(ctx, chunk); err == nil && l.hasMoreToVoid(); {
+		err = l.loadChunk(ctx, nil)
+	}
+	return err
 }
 
-func (l *loader) refuse(row results.Row, fault error) error {
-	bad := results.LineError{Line: row.Line, Err: fault}
+func (l *loader) refuse(event pendingEvent, fault error) error {
+	bad := results.LineError{Line: event.Line, Err: fault}
 	if !l.skipInvalid {
 		return &bad
 	}
 	l.Skipped.add(bad)
-	l.progress(1)
+	l.advance(event)
 	return nil
 }
 
-// loadChunk may work around the rows that the log refuses. A request is all or
-// none, so it retries the rows before a refused one, then that one alone. It
-// widens again only by doubling, or a file of refusals would take a whole
-// chunk's work for each.
-func (l *loader) loadChunk(ctx context.Context, rows []results.Row) error {
-	for size := len(rows); len(rows) > 0; {
-		size = min(size, len(rows))
-		err := l.submit(ctx, rows[:size])
+func (l *loader) advance(events ...pendingEvent) {
+	lines := 0
+	for i := range events {
+		if events[i].opensLine {
+			lines++
+		}
+	}
+	l.progress(lines)
+}
+
+// loadChunk commits some scores, and with them as many voids as there is room
+// for, so that a small file takes its predecessor's place in one commit.
+func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent) error {
+	scores, err := l.identify(ctx, scores)
+	if err != nil {
+		return err
+	}
+	voids, err := l.nextVoids(ctx, bulkEvents-len(scores))
+	if err != nil {
+		return err
+	}
+	return l.submitInParts(ctx, append(scores, voids...), l.submit)
+}
+
+// identify gives scores their event ids, and leaves out those that were erased
+// with their user, whose nickname must not be saved again.
+func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pendingEvent, error) {
+	var all []string
+	ends := make([]int, len(scores)) // of each score's ids in all
+	for i := range scores {
+		score := &scores[i]
+		if score.ordinal != 0 {
+			score.Draft.EventID = l.ids.id(score.ordinal)
+		}
+		all = append(append(all, score.Draft.EventID), l.named.earlierIDs(score.ordinal)...)
+		if score.former.eventID != "" {
+			all = append(all, score.former.eventID)
+		}
+		ends[i] = len(all)
+	}
+	logged, err := l.logged(ctx, all)
+	if err != nil {
+		return nil, err
+	}
+	kindOf := func(id string) ranking.EventKind { return logged[ranking.KeyOfEvent(id)].Kind }
+	isErased := func(id string) bool { return kindOf(id) == ranking.KindErased }
+	kept, start := scores[:0], 0
+	for i, score := range scores {
+		ids := all[start:ends[i]]
+		start = ends[i]
+		if len(logged) > 0 && slices.ContainsFunc(ids, isErased) {
+			l.Duplicates++
+			l.advance(score)
+			continue
+		}
+		if l.named == nil && score.former.eventID != "" && kindOf(score.former.eventID) == ranking.KindScore {
+			score.former.continueWith(&score.Draft)
+		}
+		kept = append(kept, score)
+	}
+	return kept, nil
+}
+
+// submitInParts may work around the rows that the log refuses. A request is all
+// or none, so it retries the rows before a refused one, then that one alone. It
+// halves a request whose users' logs are too long to replay together. It widens
+// again only by doubling, or a file of refusals would take a whole chunk's work
+// for each.
+func (l *loader) submitInParts(ctx context.Context, events []pendingEvent, submit func(context.Context, []pendingEvent) error) error {
+	for size := len(events); len(events) > 0; {
+		size = min(size, len(events))
+		err := submit(ctx, events[:size])
 		refusal, refused := errors.AsType[*ranking.ItemError](err)
 		switch {
 		case err == nil:
-			rows, size = rows[size:], 2*size
+			events, size = events[size:], 2*size
+		case !refused && size > 1 && errors.Is(err, ranking.ErrReplayTooLarge):
+			size /= 2
 		case !refused:
 			return err
+		case events[refusal.Index].Draft.Kind == ranking.KindVoid:
+			return fmt.Errorf("the earlier file's score with seq %d cannot be voided: %w", events[refusal.Index].Draft.TargetSeq, refusal.Err)
 		case size > 1 && l.skipInvalid:
 			size = max(refusal.Index, 1)
 		default:
-			if err := l.refuse(rows[refusal.Index], refusal.Err); err != nil {
+			if err := l.refuse(events[refusal.Index], refusal.Err); err != nil {
 				return err
 			}
-			rows = rows[1:]
+			events = events[1:]
 		}
 	}
 	return nil
@@ -105,28 +204,32 @@ func (l *loader) loadChunk(ctx context.Context, rows []results.Row) error {
 
 // submit saves the nicknames of duplicates too: an earlier run may have
 // stopped between the scores and the names.
-func (l *loader) submit(ctx context.Context, rows []results.Row) error {
+func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	drafts, nicknames := make([]ranking.Draft, len(rows)), map[string]string{}
-	for i, row := range rows {
-		if drafts[i] = row.Draft; row.Nickname != "" {
-			nicknames[row.Draft.UserID] = row.Nickname
+	drafts, nicknames := make([]ranking.Draft, len(events)), map[string]string{}
+	for i, event := range events {
+		drafts[i] = event.Draft
+		if event.Nickname != "" {
+			nicknames[event.Draft.UserID] = event.Nickname
 		}
 	}
 	receipt, err := l.service.Submit(ctx, l.contest.ID, ranking.Request{Drafts: drafts, Bulk: true})
 	if err != nil {
 		return err
 	}
-	for _, result := range receipt.Results {
-		if result.Duplicate {
+	for i, result := range receipt.Results {
+		switch {
+		case drafts[i].Kind == ranking.KindVoid:
+			l.Voided++
+		case result.Duplicate:
 			l.Duplicates++
-		} else {
+		default:
 			l.New++
 		}
 	}
-	l.progress(len(rows))
+	l.advance(events...)
 	l.service.db.GiveWay()
 	return l.service.saveNicknames(ctx, nicknames)
 }

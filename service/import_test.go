@@ -104,7 +104,7 @@ func TestImportLoadsNothingBesideABadRowInALaterChunk(t *testing.T) {
 	it.mustLoad("user_id,score,event_id\nann,1,logged")
 	content := "user_id,score,event_id,at,nickname\nbo,1,early\n" + strings.Repeat("mary,1\n", bulkEvents) +
 		"ann,1,logged\nbo,1,early\n" + // retries, and so good
-		"bo,dns\nbo,1.5\nbo,1,,2019-12-31\nbo,1,,,a\x01b\nbo,2,early\nann,2,logged\n"
+		"bo,dns\nbo,1.5\nbo,1,,2019-12-31\nbo,1,,," + strings.Repeat("n", ranking.MaxNameRunes+1) + "\nbo,2,early\nann,2,logged\n"
 	checked, first := it.check(content), bulkEvents+5
 	require.Equal(t, []int{first, first + 1, first + 2, first + 3, first + 4, first + 5}, badLines(checked.Bad))
 	for i, want := range []string{"not a number", "decimal places", "starts_at", "nickname", "event_id of line 2", "already used"} {

@@ -54,7 +54,7 @@ func (c *rebuildCommand) Run(ctx context.Context) error {
 func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults int, err error) {
 	err = f.run(ctx, func(svc *service.Service) error {
 		bar := newProgress(doing, unknownTotal)
-		defer bar.finish()
+		defer bar.end()
 		one := func(id string) error {
 			return svc.Audit(ctx, service.Audit{ContestID: id, Mend: mend, Progress: bar.add, Report: func(fault string) {
 				if faults++; faults <= maxListedFaults {

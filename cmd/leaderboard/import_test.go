@@ -45,7 +45,7 @@ func TestImportFillsALiveBoard(t *testing.T) {
 	piped.Stdin = strings.NewReader(content)
 	out, err := piped.CombinedOutput()
 	require.NoError(t, err, "%s", out)
-	require.Regexp(t, `(?s)loading 100%.*Loaded 2 rows into contest c; 0 already there, 1 skipped`, string(out))
+	require.Regexp(t, `Loaded 2 rows into contest c; 0 already there, 1 skipped`, string(out))
 	require.Contains(t, succeeds(t, dir, importing("cup.csv", "--skip-invalid")...), "Loaded 0 rows into contest c; 2 already there")
 
 	entries := api.Get("/contests/c/leaderboard").Board().Entries

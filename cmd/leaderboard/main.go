@@ -36,7 +36,7 @@ func main() {
 Examples:
 
   leaderboard serve --demo
-  leaderboard import results.xlsx --contest spring --user-column Bib --score-column Time
+  leaderboard import results.xlsx --contest spring --create --user-column Team --score-column Points
   leaderboard export --contest spring > standing.csv`),
 		kong.DefaultEnvars("LEADERBOARD"),
 		kong.BindTo(ctx, (*context.Context)(nil)),

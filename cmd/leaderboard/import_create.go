@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+// A createFlag is --create, with or without settings.
+type createFlag struct {
+	settings ranking.Patch // nil if the flag is absent
+}
+
+// Decode takes the next argument for the settings only if it opens a JSON
+// object, so that a bare --create may stand before the file's name.
+func (f *createFlag) Decode(ctx *kong.DecodeContext) error {
+	text := "{}"
+	next := ctx.Scan.Peek()
+	if next.Type == kong.FlagValueToken || strings.HasPrefix(strings.TrimSpace(next.String()), "{") {
+		text = ctx.Scan.Pop().String()
+	}
+	switch text { // as an environment variable may say it
+	case "", "false":
+		f.settings = nil
+		return nil
+	case "true":
+		text = "{}"
+	}
+	if err := json.Unmarshal([]byte(text), &f.settings); err != nil || f.settings == nil {
+		return errors.New(`the settings must be a JSON object, such as '{"order": "asc", "decimals": 2}'`)
+	}
+	return nil
+}
+
+// findContest returns the contest to check the file against. One that --create
+// will make is not stored yet, so that a dry run or a bad file leaves nothing.
+func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (contest *ranking.Contest, isNew bool, err error) {
+	settings := c.Create.settings
+	if string(settings["contest_id"]) == `"`+c.Contest+`"` { // as GET /contests/{id} gives it
+		delete(settings, "contest_id")
+	}
+	contest, err = svc.Contest(ctx, c.Contest)
+	switch {
+	case ranking.IsNoContest(err) && settings == nil:
+		return nil, false, fmt.Errorf("%w, or pass --create", err)
+	case ranking.IsNoContest(err):
+		contest, err = ranking.NewContest(c.Contest, settings, ranking.InstantOf(time.Now()))
+		return contest, true, err
+	case err == nil && settings != nil:
+		contest, _, err = svc.EnsureContest(ctx, c.Contest, settings) // which compares them
+	}
+	return contest, false, err
+}
+
+// checkOrder refuses to guess the order of a new contest of times, which cannot
+// be changed once it has scores.
+func (f *createFlag) checkOrder(checked *service.Import) error {
+	if checked.HasTimes && f.settings["order"] == nil {
+		return errors.New(`nothing was loaded: the scores are times, so say which of them win: "order": "asc" in the settings of --create for the lowest, or "desc" for the highest`)
+	}
+	return nil
+}
+
+// createAndLoad deletes the contest again if the log refuses the file before any score is in.
+func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service, checked *service.Import) error {
+	contest, created, err := svc.EnsureContest(ctx, c.Contest, c.Create.settings)
+	if err != nil {
+		return err
+	}
+	loadErr := c.load(ctx, checked)
+	if !created {
+		return loadErr
+	}
+	if current, err := svc.Contest(context.WithoutCancel(ctx), c.Contest); err == nil && current.Seq == 0 {
+		if loadErr == nil {
+			loadErr = errors.New("nothing was loaded, so the contest was not created")
+		}
+		return errors.Join(loadErr, svc.DeleteContest(ctx, c.Contest))
+	}
+	fmt.Printf("Created contest %s with %s.\n", c.Contest, describeRules(contest))
+	return loadErr
+}
+
+// describeRules names the settings that are fixed by the first score.
+func describeRules(contest *ranking.Contest) string {
+	return fmt.Sprintf("order %s, operator %s and decimals %d", contest.Order, contest.Operator, contest.Decimals)
+}

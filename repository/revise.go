@@ -86,7 +86,10 @@ func (tx *Tx) Revise(revisions []ranking.Revision) error {
 // store is the only code that writes entries, so counts and the cache cannot
 // miss one. The caller must count the changes.
 func (tx *Tx) store(revisions []ranking.Revision) ([]ranking.BoardChange, error) {
-	d := delta{contestID: tx.Contest.ID, gone: map[ranking.Slot][]string{}, changes: map[ranking.Board]ranking.BoardChange{}}
+	d := delta{
+		contestID: tx.Contest.ID, changes: map[ranking.Board]ranking.BoardChange{},
+		gone: map[ranking.Slot][]string{}, goneCells: map[ranking.Board][]string{},
+	}
 	for _, r := range revisions {
 		d.compareTallies(r)
 		d.compareCells(r)
@@ -108,7 +111,8 @@ type delta struct {
 	boardScores  []boardScoreRow
 	cells        []cellRow
 	entrants     []entrantRow
-	gone         map[ranking.Slot][]string // users who lose a tally or a cell
+	gone         map[ranking.Slot][]string  // users who lose a tally or a cell
+	goneCells    map[ranking.Board][]string // users who lose all their cells on a board
 	goneEntrants []string
 	newcomers    []string
 	changes      map[ranking.Board]ranking.BoardChange
@@ -150,9 +154,15 @@ func (d *delta) saveTally(b ranking.Board, userID string, t ranking.Tally) {
 }
 
 func (d *delta) compareCells(r ranking.Revision) {
+	// A user may have very many tasks, and leaves a board with all of them at once.
+	left := map[ranking.Board]bool{}
 	for slot := range r.Old.Cells {
-		if _, has := r.New.Cells[slot]; !has {
+		_, staysOnBoard := r.New.Tallies[slot.Board]
+		if _, has := r.New.Cells[slot]; !has && staysOnBoard {
 			d.gone[slot] = append(d.gone[slot], r.Old.UserID)
+		} else if !has && !left[slot.Board] {
+			left[slot.Board] = true
+			d.goneCells[slot.Board] = append(d.goneCells[slot.Board], r.Old.UserID)
 		}
 	}
 	for slot, next := range r.New.Cells {
@@ -182,6 +192,9 @@ func (d *delta) deleteFrom(tx *Tx) error {
 	}
 	delete(d.gone, overall)
 	terms["board_scores"], terms["cells"] = slotTerms(d.gone)
+	for b, users := range d.goneCells {
+		terms["cells"] = append(terms["cells"], where("user_id IN ? AND board = ?", users, b.String()))
+	}
 	for table := range terms {
 		if err := tx.deleteRows(table, terms[table]...); err != nil {
 			return err

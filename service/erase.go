@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
-// eraseEvents is how many events one commit erases, and so bounds its hold on the lock.
-const eraseEvents = 1000
+const (
+	// eraseEvents is how many events one commit erases, and so bounds its hold on the lock.
+	eraseEvents = 1000
+	// eraseFor is how long one call works on long logs, so that its client gets an answer.
+	eraseFor = 45 * time.Second
+)
 
 // Erase removes every trace of a user: their profile, their entries and their
 // id in each log. If it fails it is safe to repeat, and must be.
@@ -18,7 +23,7 @@ func (s *Service) Erase(ctx context.Context, userID string) error {
 	if err := s.DeleteUser(ctx, userID); err != nil {
 		return err
 	}
-	e := eraser{Service: s, userID: userID, visited: map[string]bool{}}
+	e := eraser{Service: s, userID: userID, visited: map[string]bool{}, began: time.Now()}
 	if err := e.eraseFromOwnContests(ctx); err != nil {
 		return err
 	}
@@ -46,6 +51,7 @@ func (s *Service) Erase(ctx context.Context, userID string) error {
 type eraser struct {
 	*Service
 	userID  string
+	began   time.Time
 	visited map[string]bool // the contests that it has erased the user from
 }
 
@@ -81,6 +87,9 @@ func (e *eraser) eraseFrom(ctx context.Context, contestID string) error {
 		}
 		if err != nil {
 			return err
+		}
+		if more && time.Since(e.began) > eraseFor {
+			return ranking.Unavailable.Errorf("erasure_unfinished", "the user has more events than one request can erase; repeat it to go on")
 		}
 	}
 	return nil

@@ -44,8 +44,7 @@ drill_overload() {
 }
 
 drill_contests() {
-	curl --silent --fail --noproxy '*' --parallel --request PUT --header "Authorization: Bearer $API_KEY" --data '{}' \
-		"$base_url/contests/many[1-10000]" >/dev/null 2>&1 || die "the contests could not be created"
+	call_each PUT "$base_url/contests/many[1-10000]" '{}' --parallel
 	PREFIX=many CONTESTS=10000 USERS=20 BATCH=5 READS=0.5 PAUSE_MS=100 overload mix 30 2000
 }
 

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	_ "github.com/go-sql-driver/mysql" // registers the "mysql" driver
+	"github.com/go-sql-driver/mysql"
 )
 
 const mysqlProgram = "mysqld"
@@ -20,7 +20,8 @@ const mysqlProgram = "mysqld"
 // has committed survives Stop.
 type MySQL struct {
 	server
-	databases atomic.Int64
+	installed        mysqld
+	databases, users atomic.Int64
 }
 
 // NewDatabase creates an empty database and returns its go-sql-driver DSN,
@@ -28,15 +29,57 @@ type MySQL struct {
 func (m *MySQL) NewDatabase(t testing.TB) string {
 	t.Helper()
 	name := fmt.Sprintf("test_%d", m.databases.Add(1))
+	m.Exec(t, "CREATE DATABASE "+name)
+	return m.dsn(name)
+}
+
+// NewUser creates a user who has no password, and no privileges but these on
+// the database of a DSN from NewDatabase. It returns that user's DSN.
+func (m *MySQL) NewUser(t testing.TB, rootDSN, privileges string) string {
+	t.Helper()
+	config, err := mysql.ParseDSN(rootDSN)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.User = fmt.Sprintf("user_%d", m.users.Add(1))
+	account := config.User + "@'" + loopback + "'"
+	m.Exec(t, "CREATE USER "+account, "GRANT "+privileges+" ON "+config.DBName+".* TO "+account)
+	return config.FormatDSN()
+}
+
+// Exec runs statements as root, in one session.
+func (m *MySQL) Exec(t testing.TB, statements ...string) {
+	t.Helper()
+	db := m.open(t)
+	defer db.Close()
+	for _, statement := range statements {
+		if _, err := db.Exec(statement); err != nil {
+			t.Fatalf("%s: %v", statement, err)
+		}
+	}
+}
+
+// Value returns the one value that a query gives root.
+func (m *MySQL) Value(t testing.TB, query string) (value string) {
+	t.Helper()
+	db := m.open(t)
+	defer db.Close()
+	if err := db.QueryRow(query).Scan(&value); err != nil {
+		t.Fatalf("%s: %v", query, err)
+	}
+	return value
+}
+
+// IsMariaDB reports whether the server is MariaDB and not MySQL.
+func (m *MySQL) IsMariaDB() bool { return m.installed.isMariaDB() }
+
+func (m *MySQL) open(t testing.TB) *sql.DB {
+	t.Helper()
 	db, err := sql.Open("mysql", m.dsn(""))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.Close()
-	if _, err := db.Exec("CREATE DATABASE " + name); err != nil {
-		t.Fatalf("create database %s: %v", name, err)
-	}
-	return m.dsn(name)
+	return db
 }
 
 func (m *MySQL) dsn(database string) string {
@@ -54,7 +97,7 @@ func launchMySQL(args ...string) (*MySQL, error) {
 	}
 	dataDir := filepath.Join(dir, "data")
 
-	m := &MySQL{server: server{program: mysqlProgram, dir: dir}}
+	m := &MySQL{server: server{program: mysqlProgram, dir: dir}, installed: mysqld}
 	m.probe = m.identify
 	m.args = func() []string {
 		return append(append(mysqld.args(dataDir), args...),

@@ -73,7 +73,11 @@ func (d mysqld) createDataDir(dataDir string) error {
 			return err
 		}
 	}
-	return os.CopyFS(dataDir, os.DirFS(template))
+	if err := os.CopyFS(dataDir, os.DirFS(template)); err != nil {
+		return err
+	}
+	// This file has the server's UUID, which a replica must not share with its source.
+	return os.RemoveAll(filepath.Join(dataDir, "auto.cnf"))
 }
 
 // createTemplate publishes the folder with one rename, so that test binaries

@@ -70,28 +70,23 @@ func (s *server) Start(t testing.TB) {
 // Pause freezes the server: connections stay open, and nothing answers.
 func (s *server) Pause(t testing.TB) {
 	t.Helper()
-	s.signal(t, suspend)
+	s.signal(t, Pause)
 }
 
 // Resume thaws a paused server.
 func (s *server) Resume(t testing.TB) {
 	t.Helper()
-	s.signal(t, resume)
+	s.signal(t, Resume)
 }
 
-func (s *server) signal(t testing.TB, send func(*os.Process) error) {
+func (s *server) signal(t testing.TB, send func(testing.TB, *os.Process)) {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.process == nil {
 		t.Fatalf("%s is not running", s.program)
 	}
-	switch err := send(s.process.Process); {
-	case errors.Is(err, errors.ErrUnsupported):
-		t.Skipf("this system cannot pause %s", s.program)
-	case err != nil:
-		t.Fatalf("signal %s: %v", s.program, err)
-	}
+	send(t, s.process.Process)
 }
 
 // launch starts the server for the first time. Another test binary can take a

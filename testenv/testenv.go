@@ -12,7 +12,8 @@
 //	dsn := testenv.SharedMySQL(t).NewDatabase(t)
 //
 // A test that stops or pauses a server starts a private one with [StartMySQL]
-// or [StartRedis].
+// or [StartRedis]. [StartReplicatedMySQL] gives a primary and a replica that can
+// change places.
 //
 // A test whose server is not installed is skipped, or fails when
 // LEADERBOARD_TEST_SERVERS is "required", as it is under `make test`.

@@ -1,0 +1,27 @@
+package testenv
+
+import (
+	"errors"
+	"os"
+	"testing"
+)
+
+// Pause freezes a process: its connections stay open, and it sends nothing. On
+// a system that cannot do that, the test is skipped.
+func Pause(t testing.TB, p *os.Process) {
+	t.Helper()
+	switch err := suspend(p); {
+	case errors.Is(err, errors.ErrUnsupported):
+		t.Skip("this system cannot pause a process")
+	case err != nil:
+		t.Fatalf("pause process %d: %v", p.Pid, err)
+	}
+}
+
+// Resume thaws a paused process.
+func Resume(t testing.TB, p *os.Process) {
+	t.Helper()
+	if err := resume(p); err != nil {
+		t.Fatalf("resume process %d: %v", p.Pid, err)
+	}
+}

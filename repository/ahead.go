@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
@@ -43,8 +42,7 @@ func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(
 		if err := awaitTurn(); err != nil {
 			return err
 		}
-		lock := clause.Locking{Strength: clause.LockingStrengthUpdate, Options: clause.LockingOptionsNoWait}
-		c, err := findContest(sql.Clauses(lock), f.Contest.ID, false)
+		c, err := findContest(sql.Clauses(lockAtOnce), f.Contest.ID, false)
 		if err != nil {
 			return err
 		}

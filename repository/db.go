@@ -30,6 +30,7 @@ type DB struct {
 	MaxUserReplay int
 
 	dialect
+	locks         *locks
 	memory        ranges.Memory
 	reads, writes *gorm.DB
 	pools         Pools
@@ -46,6 +47,8 @@ type Pools struct{ Reads, Writes *sql.DB }
 type dialect interface {
 	gorm(pool *sql.DB) gorm.Dialector
 	migrate(ctx context.Context) (applied int, err error)
+	// check runs writes that change nothing, to see whether they are refused.
+	check(ctx context.Context, writes *sql.DB) error
 	// insertRows is how many rows go in one INSERT.
 	insertRows() int
 	// overwriting ends an INSERT that replaces the rows which exist.
@@ -82,7 +85,7 @@ func open(d dialect, pools Pools) (*DB, error) {
 	}
 	db := &DB{
 		Shape: ranges.DefaultShape, MaxReplay: ranking.MaxReplayEvents, MaxUserReplay: ranking.MaxUserReplayEvents,
-		dialect: d, memory: ranges.NewMemory(), pools: pools,
+		dialect: d, locks: newLocks(), memory: ranges.NewMemory(), pools: pools,
 	}
 	var readErr, writeErr error
 	db.reads, readErr = gorm.Open(d.gorm(pools.Reads), config())
@@ -100,17 +103,8 @@ func (db *DB) GiveWay() { db.giveWay() }
 // Pools exposes the pools, for their statistics.
 func (db *DB) Pools() Pools { return db.pools }
 
-// Ping reports whether the database answers.
+// Ping reports whether the database answers. A read-only MySQL does not count.
 func (db *DB) Ping(ctx context.Context) error { return translate(db.pools.Reads.PingContext(ctx)) }
 
 // Close closes every connection.
 func (db *DB) Close() error { return errors.Join(db.pools.Reads.Close(), db.pools.Writes.Close()) }
-
-// translate keeps drivers' errors from reaching clients.
-func translate(err error) error {
-	if err == nil || ranking.KindOf(err) != 0 {
-		return err
-	}
-	return ranking.Unavailable.Errorf("database_unavailable",
-		"the database failed or did not answer, as the server's log tells; try again, and give a write the same event_id").Because(err)
-}

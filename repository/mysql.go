@@ -7,7 +7,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -23,68 +22,63 @@ const (
 	dialTimeout = 2 * time.Second
 	// replyTimeout ends a COMMIT that hangs, which no context can.
 	replyTimeout = 2 * time.Minute
-	// The server ends a writer's session after 30 s of silence, so that an
-	// instance which is cut off cannot hold a contest's lock for hours. The
-	// pools let go of idle connections before that.
-	writerLimits = "SET SESSION wait_timeout = 30, SESSION innodb_lock_wait_timeout = 5"
-	maxIdleTime  = 20 * time.Second
+	// The pools let go of an idle connection before the server would end a
+	// writer's session for its silence.
+	maxIdleTime = 5 * time.Second
+	// maxConnLife is how long connections can stay with a server that the DSN's
+	// address no longer leads to, if that server is never made read-only.
+	maxConnLife = time.Minute
 )
 
 // OpenMySQL returns the database at a go-sql-driver DSN. It does not connect
-// until it is used.
+// until it is used, and then only to a server that is not read-only. Settings
+// that the code relies on override both the DSN's and the server's.
 func OpenMySQL(dsn string) (*DB, error) {
 	config, err := mysql.ParseDSN(dsn)
 	if err != nil || config.DBName == "" {
 		// The parser's message may quote a password.
 		return nil, errors.New("the MySQL DSN must look like user:password@tcp(host:3306)/database")
 	}
-	config.InterpolateParams = true // one round trip for each statement, not three
-	config.ParseTime = true         // for goose
-	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
-	config.Logger = &mysql.NopLogger{}
-	patient, err := mysql.NewConnector(config)
+	patient, err := mysqlConnector(config, 0)
 	if err != nil {
 		return nil, fmt.Errorf("the MySQL DSN: %w", err)
 	}
-	config.ReadTimeout, config.WriteTimeout = replyTimeout, replyTimeout
-	connector, err := mysql.NewConnector(config)
+	connector, err := mysqlConnector(config, replyTimeout)
 	if err != nil {
 		return nil, fmt.Errorf("the MySQL DSN: %w", err)
 	}
-	return open(mysqlDialect{migrator: patient}, Pools{
-		Reads: mysqlPool(connector, readConns, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"),
-		// A writer must see what was committed while it waited for the lock, and
-		// must not lock the gaps between contests.
-		Writes: mysqlPool(connector, mysqlWriteConns, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", writerLimits),
+	return open(mysqlDialect{migrator: sessionConnector{patient, migratorRole}}, Pools{
+		Reads:  mysqlPool(sessionConnector{connector, readerRole}, readConns),
+		Writes: mysqlPool(sessionConnector{connector, writerRole}, mysqlWriteConns),
 	})
 }
 
-func mysqlPool(connector driver.Connector, size int, setup ...string) *sql.DB {
-	pool := sql.OpenDB(sessionConnector{Connector: connector, setup: setup})
+// mysqlConnector overrides the driver's options that the code relies on. A
+// timeout of zero lets a statement take any time.
+func mysqlConnector(config *mysql.Config, timeout time.Duration) (driver.Connector, error) {
+	config = config.Clone()
+	config.InterpolateParams = true // one round trip for each statement, not three
+	config.ParseTime = true         // for goose
+	config.ColumnsWithAlias = false // GORM finds a field by its column's bare name
+	config.ClientFoundRows = false  // counts are of the rows that changed
+	config.RejectReadOnly = false   // it would hide why a write was refused
+	config.MaxAllowedPacket = mysql.NewConfig().MaxAllowedPacket
+	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
+	config.ReadTimeout, config.WriteTimeout = timeout, timeout
+	config.Logger = &mysql.NopLogger{}
+	if err := config.Apply(mysql.Charset("utf8mb4", ""), mysql.TinyInt1IsBool(false)); err != nil {
+		return nil, err
+	}
+	return mysql.NewConnector(config)
+}
+
+func mysqlPool(connector driver.Connector, size int) *sql.DB {
+	pool := sql.OpenDB(connector)
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	pool.SetConnMaxIdleTime(maxIdleTime)
+	pool.SetConnMaxLifetime(maxConnLife)
 	return pool
-}
-
-// A sessionConnector prepares each new connection, which spares every
-// transaction a round trip to choose its isolation level.
-type sessionConnector struct {
-	driver.Connector
-	setup []string
-}
-
-func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, statement := range c.setup {
-		if _, err := conn.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
-			return nil, errors.Join(err, conn.Close())
-		}
-	}
-	return conn, nil
 }
 
 type mysqlDialect struct {
@@ -135,12 +129,6 @@ func (mysqlDialect) giveWay() {}
 // MySQL's own logs are beyond the reach of a client.
 func (mysqlDialect) flushLog(context.Context) error { return nil }
 
-func (mysqlDialect) isContention(err error) bool {
-	const deadlock, lockWaitTimeout, lockNotFree, recordChanged = 1213, 1205, 3572, 1020
-	e, ok := errors.AsType[*mysql.MySQLError](err)
-	return ok && slices.Contains([]uint16{deadlock, lockWaitTimeout, lockNotFree, recordChanged}, e.Number)
-}
+func (mysqlDialect) isContention(err error) bool { return isMySQLError(err, contentionErrors...) }
 
-func (mysqlDialect) isDuplicate(err error) bool {
-	return errors.Is(err, &mysql.MySQLError{Number: 1062})
-}
+func (mysqlDialect) isDuplicate(err error) bool { return isMySQLError(err, duplicateErrors...) }

@@ -46,16 +46,16 @@ type Tx struct {
 var ErrUnchanged = errors.New("nothing to commit")
 
 // Write calls fn with the contest locked, and commits unless fn fails. The
-// lock orders writers across instances. After a deadlock fn is called again,
+// lock orders writers across instances, and however many calls wait for locks,
+// they leave connections to the others. After a deadlock fn is called again,
 // so it must keep nothing from an earlier call.
+//
+// MySQL rolls the transaction back if fn sends it nothing for 8 s, or for 30 s
+// where the deadline of ctx is further off than that.
 func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (ranking.Commit, error) {
 	var commit ranking.Commit
 	var tx *Tx
-	err := db.transact(ctx, func(sql *gorm.DB) error {
-		c, err := lockContest(sql, contestID, false)
-		if err != nil {
-			return err
-		}
+	err := db.transactLocked(ctx, contestID, false, func(sql *gorm.DB, c *ranking.Contest) error {
 		commit = ranking.Commit{From: c.Version, Contest: *c}
 		tx = &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}, next: c.Version.Next()}
 		if err := fn(tx); err != nil {

@@ -2,9 +2,11 @@ package service
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -15,16 +17,23 @@ const (
 	MaxWriteBatch = 5000
 
 	// maxWriters is how many contests commit at once. It is below the size of
-	// the write pool, which also serves settings, profiles and jobs.
+	// the write pool, which also serves settings, profiles and jobs. A contest
+	// that has to wait for its lock no longer counts.
 	maxWriters = 8
 	// One contest can fill only a part of the room for queued events.
 	maxContestQueue = 10_000
 	maxTotalQueue   = 50_000
+	// Contests that wait for their locks get no more room once so much is taken,
+	// which keeps the rest for those that can commit.
+	maxQueueWhileLocked = maxTotalQueue / 2
 	// maxQueuedContests each need a transaction, however few events they have.
 	maxQueuedContests = 1000
 	// maxQueueWait is how long a write waits for its turn.
 	maxQueueWait = 5 * time.Second
 )
+
+// errCommitHangs is for the log. MySQL itself reports these causes to no client.
+var errCommitHangs = errors.New("MySQL holds back commits while the disk of its binary log is full or a semisynchronous replica is away, as its own log would tell")
 
 // A queuedWrite is a request that waits for its commit.
 type queuedWrite struct {
@@ -48,13 +57,14 @@ type writeQueues struct {
 
 	mu        sync.Mutex
 	byContest map[string]*contestQueue
-	events    int
+	events    int // in queues, and in batches that had to wait for a lock
 	closed    bool
 }
 
 type contestQueue struct {
 	writes []*queuedWrite
 	events int
+	locked bool // whether the batch under way had to wait for the contest's lock
 }
 
 func newWriteQueues(batchEvents int, commit func(context.Context, string, []*queuedWrite) error) *writeQueues {
@@ -76,7 +86,7 @@ func (qs *writeQueues) submit(ctx context.Context, contestID string, r ranking.R
 		return w.receipt, w.err
 	case <-time.After(maxQueueWait + timeoutFor(r)):
 		return Receipt{}, ranking.Unavailable.Errorf("database_unavailable",
-			"the database did not confirm the write in time; try again with the same event_id")
+			"the database did not confirm the write in time; try again with the same event_id").Because(errCommitHangs)
 	}
 }
 
@@ -89,6 +99,8 @@ func (qs *writeQueues) push(contestID string, w *queuedWrite) error {
 		return ranking.Unavailable.Errorf("shutting_down", "this instance is shutting down; try again")
 	case q != nil && q.events+events > maxContestQueue:
 		return ranking.Busy.Errorf("contest_busy", "%d events already wait for this contest; slow down", q.events)
+	case q != nil && q.locked && qs.events+events > maxQueueWhileLocked:
+		return ranking.Busy.Errorf("contest_busy", "this contest's writes wait for its lock, and %d events wait in this instance; slow down", qs.events)
 	case qs.events+events > maxTotalQueue:
 		return ranking.Unavailable.Errorf("overloaded", "%d events already wait in this instance; slow down", qs.events)
 	case q == nil && len(qs.byContest) >= maxQueuedContests:
@@ -109,11 +121,7 @@ func (qs *writeQueues) drain(contestID string) {
 		qs.writers <- struct{}{}
 		batch := qs.take(contestID)
 		var trace Trace
-		var err error
-		if len(batch) > 0 {
-			err = qs.commit(WithTrace(context.Background(), &trace), contestID, batch)
-		}
-		<-qs.writers
+		err := qs.commitAsWriter(WithTrace(context.Background(), &trace), contestID, batch)
 		for _, w := range batch {
 			if w.trace = trace; err != nil {
 				w.err = err
@@ -121,6 +129,39 @@ func (qs *writeQueues) drain(contestID string) {
 			close(w.done)
 		}
 	}
+}
+
+// commitAsWriter commits a batch and gives back the writer that the caller took.
+// It gives it back early if the batch has to wait for the contest's lock, since
+// an instance that is paused may hold that for seconds.
+func (qs *writeQueues) commitAsWriter(ctx context.Context, contestID string, batch []*queuedWrite) error {
+	finish := func() { <-qs.writers }
+	defer func() { finish() }()
+	if len(batch) == 0 {
+		return nil
+	}
+	onLockWait := sync.OnceFunc(func() {
+		finish = qs.markLocked(contestID, batch)
+		<-qs.writers
+	})
+	return qs.commit(lockwait.WithHook(ctx, onLockWait), contestID, batch)
+}
+
+// markLocked counts a batch as queued again until unmark is called, because the
+// number of writers no longer bounds the memory of such batches.
+func (qs *writeQueues) markLocked(contestID string, batch []*queuedWrite) (unmark func()) {
+	events := 0
+	for _, w := range batch {
+		events += len(w.request.Drafts)
+	}
+	mark := func(locked bool, change int) {
+		qs.mu.Lock()
+		defer qs.mu.Unlock()
+		qs.byContest[contestID].locked = locked
+		qs.events += change
+	}
+	mark(true, events)
+	return func() { mark(false, -events) }
 }
 
 // take returns the next batch, and refuses the writes that have waited too long.

@@ -3,16 +3,19 @@ package service
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// heldQueues commit only when told to, and note the size of each batch.
+// heldQueues commit only when told to, and note the size of each batch. A
+// contest whose id begins with "locked" spends that time waiting for its lock.
 type heldQueues struct {
 	*writeQueues
 	release chan struct{}
@@ -21,7 +24,10 @@ type heldQueues struct {
 
 func holdQueues() heldQueues {
 	h := heldQueues{release: make(chan struct{}), batches: make(chan int, 2*maxQueuedContests)}
-	h.writeQueues = newWriteQueues(DefaultWriteBatch, func(_ context.Context, _ string, batch []*queuedWrite) error {
+	h.writeQueues = newWriteQueues(DefaultWriteBatch, func(ctx context.Context, contestID string, batch []*queuedWrite) error {
+		if strings.HasPrefix(contestID, "locked") {
+			lockwait.Announce(ctx)
+		}
 		h.batches <- len(batch)
 		<-h.release
 		return nil
@@ -95,5 +101,38 @@ func TestTooManyWaitingContestsAreRefusedAtOnce(t *testing.T) {
 		}
 		require.Equal(t, ranking.Unavailable, ranking.KindOf(<-h.send("one more", 1)))
 		require.Empty(t, h.send("0", 1), "a contest that waits already needs no further transaction")
+	})
+}
+
+func TestContestsThatWaitForLocksLeaveWritersAndRoomToOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := holdQueues()
+		const locked = 10 * maxWriters
+		for contest := range locked {
+			h.send(fmt.Sprint("locked", contest), 1)
+		}
+		for contest := range locked {
+			h.send(fmt.Sprint("locked", contest), 1000)
+		}
+		require.Len(t, h.batches, locked)
+		require.Equal(t, ranking.Busy, ranking.KindOf(<-h.send("locked0", 1000)))
+
+		require.Empty(t, h.send("free", maxContestQueue))
+		require.Len(t, h.batches, locked+1)
+		close(h.release)
+		h.close()
+		require.Zero(t, h.events)
+		require.Empty(t, h.writers)
+	})
+}
+
+func TestBatchesThatWaitForLocksCountAsQueued(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := holdQueues()
+		defer close(h.release)
+		for contest := range maxTotalQueue / 1000 {
+			require.Empty(t, h.send(fmt.Sprint("locked", contest), 1000))
+		}
+		require.Equal(t, ranking.Unavailable, ranking.KindOf(<-h.send("locked too", 1000)))
 	})
 }

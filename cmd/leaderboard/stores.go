@@ -28,7 +28,20 @@ type stores struct {
 	migrations int // that opening applied
 }
 
+// open also makes sure that the database would take a server's writes, so that
+// a fault in its setup fails the start and not the first request.
 func (f *storeFlags) open(ctx context.Context) (*stores, error) {
+	s, err := f.openUnchecked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.DB.Check(ctx); err != nil {
+		return nil, errors.Join(err, s.close())
+	}
+	return s, nil
+}
+
+func (f *storeFlags) openUnchecked(ctx context.Context) (*stores, error) {
 	s := &stores{Config: service.Config{Log: f.logger()}}
 	var err error
 	if s.DB, err = f.openDB(); err != nil {
@@ -54,9 +67,10 @@ func (s *stores) close() error {
 	return err
 }
 
-// run calls fn with a service on the stores.
+// run calls fn with a service on the stores. A command may need few grants, as
+// export does, and it ends at the first one that it lacks.
 func (f *storeFlags) run(ctx context.Context, fn func(*service.Service) error) error {
-	s, err := f.open(ctx)
+	s, err := f.openUnchecked(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"database/sql"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+func TestAPausedInstanceLosesItsLocksAndDelaysNoOtherContest(t *testing.T) {
+	t.Parallel()
+	const contests, promised = 8, 12 * time.Second
+	dir, dsn := t.TempDir(), testenv.SharedMySQL(t).NewDatabase(t)
+	paused, healthy := serve(t, dir, "--api-key", client.APIKey, "--mysql", dsn), serve(t, dir, "--api-key", client.APIKey, "--mysql", dsn)
+	post := func(s *server, contest int) bool {
+		reply, err := s.Try(http.MethodPost, fmt.Sprint("/contests/c", contest, "/scores"), `{"user_id":"A","score":1}`)
+		return err == nil && reply.Status == http.StatusOK
+	}
+	for contest := range contests + 1 {
+		healthy.Put(fmt.Sprint("/contests/c", contest), `{}`).Expect(http.StatusCreated)
+	}
+
+	// A writer takes its contest's lock before it reads the scores, so this
+	// stops all eight with their locks held, at which point the instance pauses.
+	locker, err := sql.Open("mysql", dsn)
+	require.NoError(t, err)
+	defer locker.Close()
+	_, err = locker.Exec("LOCK TABLES scores WRITE")
+	require.NoError(t, err)
+	var clients sync.WaitGroup
+	for contest := range contests {
+		clients.Go(func() { post(paused, contest) })
+	}
+	const blocked = "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state LIKE '%metadata lock'"
+	require.Eventually(t, func() bool {
+		var writers int
+		return locker.QueryRow(blocked).Scan(&writers) == nil && writers == contests
+	}, time.Minute, 20*time.Millisecond)
+	testenv.Pause(t, paused.cmd.Process)
+	require.NoError(t, locker.Close())
+	pausedAt := time.Now()
+
+	var recovered atomic.Int64
+	for contest := range contests {
+		clients.Go(func() {
+			for time.Since(pausedAt) < promised {
+				if post(healthy, contest) {
+					recovered.Add(1)
+					return
+				}
+			}
+		})
+	}
+	// The ninth contest must commit again and again before any of the eight does.
+	time.Sleep(500 * time.Millisecond)
+	for range 10 {
+		require.True(t, post(healthy, contests), "a write to the ninth contest failed")
+		require.Zero(t, recovered.Load(), "the ninth contest waited for the others")
+	}
+	require.Eventually(t, func() bool { return recovered.Load() == contests }, promised-time.Since(pausedAt), 20*time.Millisecond)
+
+	testenv.Resume(t, paused.cmd.Process)
+	clients.Wait()
+	for contest := range contests {
+		require.True(t, post(paused, contest))
+		board := paused.Get(fmt.Sprint("/contests/c", contest, "/leaderboard")).Board()
+		require.Equal(t, "1 A 2", board.Entries.String(), "the write that lost its lock must not count")
+	}
+	paused.stop(t)
+	healthy.stop(t)
+}

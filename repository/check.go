@@ -1,0 +1,46 @@
+package repository
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+)
+
+// Check finds out, without changing a row, whether the database would refuse
+// the writes of a server. Call it after [DB.Migrate].
+func (db *DB) Check(ctx context.Context) error {
+	if err := db.check(ctx, db.pools.Writes); err != nil {
+		return fmt.Errorf("check the database: %w", withAdvice(err))
+	}
+	return nil
+}
+
+// SQLite has no grants, and migrating has shown that the file can be written.
+func (sqliteDialect) check(context.Context, *sql.DB) error { return nil }
+
+func (mysqlDialect) check(ctx context.Context, pool *sql.DB) error {
+	keyColumns := map[string]string{"contests": "contest_id", "jobs": "contest_id", "users": "user_id"}
+	for _, table := range contestTables {
+		keyColumns[table.name] = "contest_id"
+	}
+	// The server checks the grants for a statement when it prepares it. Any other
+	// objection is to a statement that is never run, and so means nothing.
+	for table, key := range keyColumns {
+		spelling := strings.NewReplacer("$table", table, "$key", key)
+		for _, pattern := range []string{
+			"INSERT INTO $table ($key) VALUES ('')", "UPDATE $table SET $key = '' WHERE $key = ''", "DELETE FROM $table WHERE $key = ''",
+		} {
+			statement, err := pool.PrepareContext(ctx, spelling.Replace(pattern))
+			if err == nil {
+				err = statement.Close()
+			}
+			if isMySQLError(err, deniedErrors...) {
+				return err
+			}
+		}
+	}
+	// No contest has the empty id, but a server that cannot log the statement refuses it all the same.
+	_, err := pool.ExecContext(ctx, "DELETE FROM contests WHERE contest_id = ''")
+	return err
+}

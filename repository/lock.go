@@ -1,0 +1,181 @@
+package repository
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+const (
+	// maxLockWait bounds the wait for a contest's lock, if the caller's deadline does not.
+	maxLockWait = 15 * time.Second
+	// maxQueuedWait is how long a transaction stays in the database's queue for a lock.
+	maxQueuedWait = time.Second
+	// So many connections may be in such queues, which is half of the write pool.
+	// Writers that have waited less than maxQueuedWait have places of their own,
+	// so that those behind a paused instance cannot take them all.
+	newWaiterPlaces, oldWaiterPlaces = 4, 2
+	// A writer that gets no place tries the lock again after these growing pauses.
+	firstLockPoll, lastLockPoll = 25 * time.Millisecond, 500 * time.Millisecond
+)
+
+var errLockHeld = errors.New("another transaction holds the contest's lock, such as one of an instance that is paused or cut off")
+
+// locks keeps the writers that wait for contests' locks from using up the write pool.
+//
+// The database's own queue for a lock is fair, and hands it over with no delay,
+// but each waiter there holds a connection. So only one writer of a contest goes
+// to the database at a time, and it first tries the lock without waiting. If
+// that fails it joins the database's queue when one of a few places is free,
+// and otherwise polls.
+type locks struct {
+	newWaiters, oldWaiters chan struct{}
+
+	mu        sync.Mutex
+	byContest map[string]*localQueue
+}
+
+// A localQueue orders this process's writers of one contest.
+type localQueue struct {
+	turn    chan struct{}
+	writers int // that have the turn or wait for it
+}
+
+func newLocks() *locks {
+	return &locks{
+		newWaiters: make(chan struct{}, newWaiterPlaces), oldWaiters: make(chan struct{}, oldWaiterPlaces),
+		byContest: map[string]*localQueue{},
+	}
+}
+
+// transactLocked is [DB.transact] with the lock of a contest that exists and
+// whose deleted flag is as given.
+func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Contest) error) error {
+	began := time.Now()
+	waiting, cancel := context.WithTimeout(ctx, maxLockWait)
+	defer cancel()
+	endTurn, err := db.locks.awaitTurn(waiting, id)
+	if err != nil {
+		return err
+	}
+	defer endTurn()
+
+	var place waitingPlace
+	defer place.leave()
+	for poll := firstLockPoll; ; poll = min(2*poll, lastLockPoll) {
+		err := db.transact(ctx, func(sql *gorm.DB) error {
+			defer place.leave()
+			c, err := findContest(sql.Clauses(place.locking()...), id, deleted)
+			if db.isContention(err) || err != nil && place.taken() && ctx.Err() != nil {
+				return errLockHeld
+			}
+			if err != nil {
+				return err
+			}
+			place.leave()
+			return fn(sql, c)
+		})
+		if !errors.Is(err, errLockHeld) {
+			return err
+		}
+		lockwait.Announce(ctx)
+		places := db.locks.newWaiters
+		if time.Since(began) >= maxQueuedWait {
+			places = db.locks.oldWaiters
+		}
+		if !place.await(waiting, places, poll) {
+			return errLockHeld
+		}
+	}
+}
+
+// awaitTurn waits for the earlier writers of a contest in this process.
+func (l *locks) awaitTurn(ctx context.Context, id string) (endTurn func(), err error) {
+	l.mu.Lock()
+	q := l.byContest[id]
+	if q == nil {
+		q = &localQueue{turn: make(chan struct{}, 1)}
+		l.byContest[id] = q
+	}
+	q.writers++
+	first := q.writers == 1
+	if first {
+		q.turn <- struct{}{}
+	}
+	l.mu.Unlock()
+
+	leave := func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if q.writers--; q.writers == 0 {
+			delete(l.byContest, id)
+		}
+	}
+	if !first {
+		lockwait.Announce(ctx)
+		select {
+		case q.turn <- struct{}{}:
+		case <-ctx.Done():
+			leave()
+			return nil, errLockHeld
+		}
+	}
+	return func() { <-q.turn; leave() }, nil
+}
+
+// A waitingPlace is the right to wait in the database. The zero value has none.
+type waitingPlace struct{ among chan struct{} }
+
+func (p *waitingPlace) taken() bool { return p.among != nil }
+
+// await takes one of the places if any comes free within the pause. It reports
+// false once ctx has ended.
+func (p *waitingPlace) await(ctx context.Context, places chan struct{}, pause time.Duration) bool {
+	select {
+	case places <- struct{}{}:
+		p.among = places
+	case <-time.After(pause):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+func (p *waitingPlace) leave() {
+	if p.taken() {
+		<-p.among
+		p.among = nil
+	}
+}
+
+// locking makes a SELECT lock its rows, and wait for them only if it has a place.
+// Each of MySQL and MariaDB takes the other's limit on that wait for a comment.
+func (p *waitingPlace) locking() []clause.Expression {
+	if !p.taken() {
+		return []clause.Expression{lockAtOnce}
+	}
+	return []clause.Expression{
+		optimizerHint(fmt.Sprintf("MAX_EXECUTION_TIME(%d)", maxQueuedWait.Milliseconds())),
+		clause.Locking{Strength: clause.LockingStrengthUpdate, Options: fmt.Sprintf("/*M! WAIT %d */", maxQueuedWait/time.Second)},
+	}
+}
+
+var lockAtOnce = clause.Locking{Strength: clause.LockingStrengthUpdate, Options: clause.LockingOptionsNoWait}
+
+// An optimizerHint goes right after the word SELECT.
+type optimizerHint string
+
+func (h optimizerHint) ModifyStatement(statement *gorm.Statement) {
+	selection := statement.Clauses["SELECT"]
+	selection.AfterNameExpression = h
+	statement.Clauses["SELECT"] = selection
+}
+
+func (h optimizerHint) Build(sql clause.Builder) { _, _ = sql.WriteString("/*+ " + string(h) + " */") }

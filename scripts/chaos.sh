@@ -37,7 +37,7 @@ plant() {
 
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-cp -R go.mod go.sum cache cmd controller migrations ranking repository service testenv "$copy"
+cp -R go.mod go.sum cache cmd controller internal migrations ranking repository service testenv "$copy"
 plant "a skipped version check" cache/lua/apply.lua 'cached[1] ~= from' 'false'
 plant "a skipped lease" cache/lua/write.lua 'cached[2] ~= lease' 'false'
 plant "a reply before the commit" service/write.go 'err != nil || appended {' 'err != nil || appended {

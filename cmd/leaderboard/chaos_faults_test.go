@@ -25,15 +25,17 @@ const chaosInstances = 3
 type deployment struct {
 	t         *testing.T
 	dir, dsn  string
-	mysql     *testenv.MySQL
+	mysql     *testenv.ReplicatedMySQL
 	redis     *testenv.Redis
 	admin     *redis.Client
 	flags     [chaosInstances][]string
 	instances [chaosInstances]atomic.Pointer[server]
+	paused    [chaosInstances]atomic.Bool
+	pauses    int // so far
 }
 
 func deploy(t *testing.T) *deployment {
-	d := &deployment{t: t, dir: t.TempDir(), mysql: testenv.StartMySQL(t), redis: testenv.StartRedis(t)}
+	d := &deployment{t: t, dir: t.TempDir(), mysql: testenv.StartReplicatedMySQL(t), redis: testenv.StartRedis(t)}
 	d.admin = redis.NewClient(&redis.Options{Addr: d.redis.Addr()})
 	t.Cleanup(func() { require.NoError(t, d.admin.Close()) })
 	d.dsn = d.mysql.NewDatabase(t)
@@ -49,8 +51,15 @@ func deploy(t *testing.T) *deployment {
 	return d
 }
 
+// anyInstance passes over a paused instance, as a load balancer soon would.
+// Otherwise every client would end up waiting for it, and nothing would happen
+// behind its back.
 func (d *deployment) anyInstance(random *rand.Rand) client.Client {
-	return d.instances[random.IntN(len(d.instances))].Load().Client
+	i := random.IntN(len(d.instances))
+	if d.paused[i].Load() {
+		i = (i + 1) % len(d.instances)
+	}
+	return d.instances[i].Load().Client
 }
 
 func (d *deployment) kill(i int) {
@@ -64,6 +73,19 @@ func (d *deployment) kill(i int) {
 // outage is longer than a reply may be old.
 const outage = 1300 * time.Millisecond
 
+// promotionGap is how long the manual asks a switchover to leave no primary.
+const promotionGap = 200 * time.Millisecond
+
+// nextPause alternates between two lengths. An instance wakes from the short one
+// with its locks, and from the long one to find that MySQL has taken them.
+func (d *deployment) nextPause() time.Duration {
+	d.pauses++
+	if d.pauses%2 == 1 {
+		return outage
+	}
+	return 10 * time.Second
+}
+
 // Each fault begins and ends. It may single out the instance i.
 var faults = []func(d *deployment, i int){
 	func(d *deployment, i int) {
@@ -71,8 +93,15 @@ var faults = []func(d *deployment, i int){
 		d.instances[i].Store(serve(d.t, d.dir, d.flags[i]...))
 	},
 	func(d *deployment, _ int) {
-		d.mysql.Stop(d.t)
-		d.mysql.Start(d.t)
+		d.mysql.Primary.Stop(d.t)
+		d.mysql.Primary.Start(d.t)
+	},
+	func(d *deployment, _ int) { d.mysql.SwitchOver(d.t, promotionGap) },
+	func(d *deployment, i int) {
+		process := d.instances[i].Load().cmd.Process
+		testenv.Pause(d.t, process)
+		hold(&d.paused[i], d.nextPause())
+		testenv.Resume(d.t, process)
 	},
 	func(d *deployment, _ int) { require.NoError(d.t, d.admin.Do(d.t.Context(), "FLUSHALL").Err()) },
 	func(d *deployment, _ int) {

@@ -20,7 +20,7 @@ var (
 	chaosSeed   = flag.Uint64("chaos.seed", 1, "seed of the faults and the requests")
 	chaosFaults = flag.Int("chaos.faults", len(faults), "the fewest faults")
 	chaosWrites = flag.Int("chaos.writes", 1000, "the fewest acknowledged writes")
-	chaosCalm   = flag.Duration("chaos.calm", 3*time.Second, "time before the first fault")
+	chaosCalm   = flag.Duration("chaos.calm", 2*time.Second, "time before the first fault")
 )
 
 const (
@@ -70,7 +70,7 @@ func TestThePromisesHoldUnderFaults(t *testing.T) {
 		}
 		faults[order[0]](d, random.IntN(len(d.instances)))
 		order = order[1:]
-		time.Sleep(time.Duration(300+random.IntN(700)) * time.Millisecond)
+		time.Sleep(time.Duration(200+random.IntN(500)) * time.Millisecond)
 	}
 
 	for i, c := range runs {

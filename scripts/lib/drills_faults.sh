@@ -37,13 +37,14 @@ drill_mend() {
 # The backup is loaded into another database, so that the old instance keeps the
 # cache confirmed up to the moment of the switch.
 drill_restore() {
-	local server=${LEADERBOARD_MYSQL%/*} url old restored began base_url
+	local server=${LEADERBOARD_MYSQL%/*} url old restored began base_url dump_flags=(--set-gtid-purged=OFF)
+	[[ $(mysqldump --no-defaults --version) != *MariaDB* ]] || dump_flags=()
 	sql_client mysql --execute 'DROP DATABASE IF EXISTS original; CREATE DATABASE original; DROP DATABASE IF EXISTS restored; CREATE DATABASE restored'
 	bin/leaderboard seed --mysql "$server/original" --contest restore --users 10000 >&2
 	start_service original --mysql "$server/original"
 	url=$base_url/contests/restore old=$started
 	restored=$(fetch "$url/leaderboard")
-	sql_client mysqldump --single-transaction --no-tablespaces --hex-blob original | sql_client mysql restored
+	sql_client mysqldump --single-transaction --no-tablespaces --hex-blob "${dump_flags[@]}" original | sql_client mysql restored
 	call POST /scores '{"user_id":"lost","score":999999}' >/dev/null
 	start_service restored --mysql "$server/restored"
 	[[ $(fetch "$url/leaderboard?fresh=true") == *'"lost"'* ]] || die "the score after the backup does not show"

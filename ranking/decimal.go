@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"strings"
@@ -49,14 +50,14 @@ func ParseDecimal(field, text string) (Decimal, error) {
 			return Decimal{Units: units.IntPart(), Places: places}, nil
 		}
 	}
-	return Decimal{}, InvalidField(field, "has more than %d decimal places; round it first", MaxDecimals)
+	return Decimal{}, tooManyPlaces(field, text)
 }
 
 // ParseInteger reads a whole number within ±MaxScore.
 func ParseInteger(field, text string) (int64, error) {
 	d, err := ParseDecimal(field, text)
-	if err == nil && d.Places > 0 {
-		return 0, InvalidField(field, "must be a whole number, not %s", d)
+	if err == nil && d.Places > 0 || errors.Is(err, errTooManyPlaces) {
+		return 0, InvalidField(field, "must be a whole number, not %s", text)
 	}
 	return d.Units, err
 }
@@ -112,6 +113,13 @@ func inRange(n int64) bool { return -MaxScore <= n && n <= MaxScore }
 
 func outOfRange(what string) *Error {
 	return Invalid.Errorf("out_of_range", "%s must have at most 15 digits, counting the contest's decimal places", what)
+}
+
+var errTooManyPlaces = errors.New("no contest keeps more than " + strconv.Itoa(MaxDecimals))
+
+// tooManyPlaces does not tell a client of MaxDecimals, since its contest may keep fewer.
+func tooManyPlaces(field, text string) *Error {
+	return InvalidField(field, "%s has more decimal places than the contest keeps; round it to the contest's decimals first", text).Because(errTooManyPlaces)
 }
 
 func notANumber(field string) *Error {

@@ -58,6 +58,9 @@ func (s *Service) Events(ctx context.Context, q FeedQuery) (contest *ranking.Con
 
 // awaitEvent reports whether the log grew beyond a seq before the deadline.
 func (s *Service) awaitEvent(ctx context.Context, contestID string, seq int64, deadline time.Time) (bool, error) {
+	if !time.Now().Before(deadline) {
+		return false, nil
+	}
 	defer s.feedWaiters.Add(-1)
 	if s.feedWaiters.Add(1) > maxFeedWaiters {
 		return false, ranking.Busy.Errorf("too_many_waiters", "%d readers already wait for events; ask without wait", maxFeedWaiters)

@@ -45,6 +45,7 @@ func (a *api) needAPIKey(c *gin.Context) error {
 	if !a.apiKeys.has(bearer(c)) {
 		return ranking.Unauthorized.Errorf("unauthorized", "this route needs the header Authorization: Bearer KEY, with an API key")
 	}
+	exchangeOf(c).keyed = true
 	return nil
 }
 
@@ -54,7 +55,8 @@ func (a *api) trusts(p *params) bool {
 	key := bearer(p.c)
 	trusted := a.apiKeys.has(key) || a.readKeys.has(key) || a.readKeys.has(p.query.Get("key"))
 	if trusted {
-		p.c.Header("Cache-Control", "private, no-cache")
+		exchangeOf(p.c).keyed = true
+		p.c.Writer.Header()["Cache-Control"] = revalidatePrivately
 	}
 	return trusted
 }

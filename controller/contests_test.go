@@ -70,7 +70,7 @@ func TestSettingsAreFixedByTheFirstScoreAndNotByTheFirstEvent(t *testing.T) {
 		s.Put(contest+"/hidden/B", "").Expect(http.StatusNoContent)
 		s.Patch(contest, `{"starts_at":"2025-01-01T11:00:00Z","penalty_minutes":10}`).Expect(http.StatusOK)
 		s.Post(scores, `{"user_id":"A","score":1,"at":"2025-01-01T11:30:00Z","event_id":"e"}`).Result()
-		require.EqualValues(t, 30, s.read(board+"?division=KR").Entries[0].Penalty)
+		require.EqualValues(t, 30, s.read(board + "?division=KR").Entries[0].Penalty)
 
 		s.Put(scores+"/e/void", "").Expect(http.StatusNoContent) // which could be brought back
 		problem := s.Patch(contest, `{"starts_at":"2025-01-01T12:00:00Z"}`).Problem(http.StatusConflict)

@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"log/slog"
 	"net/http"
-	"sync/atomic"
 
 	"github.com/gin-gonic/gin"
 
@@ -26,13 +25,13 @@ type Config struct {
 }
 
 type api struct {
-	service   *service.Service
-	log       *slog.Logger
-	apiKeys   keyring
-	readKeys  keyring
-	compare   bool
-	metrics   *metrics
-	downloads atomic.Int64
+	service  *service.Service
+	log      *slog.Logger
+	apiKeys  keyring
+	readKeys keyring
+	compare  bool
+	metrics  *metrics
+	budgets  *budgets
 }
 
 //go:embed openapi.yaml
@@ -44,7 +43,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 func New(config Config) *gin.Engine {
 	a := &api{
 		service: config.Service, log: config.Log, compare: config.Compare, metrics: newMetrics(config.Service.Collectors()),
-		apiKeys: newKeyring(config.APIKeys), readKeys: newKeyring(config.ReadKeys),
+		apiKeys: newKeyring(config.APIKeys), readKeys: newKeyring(config.ReadKeys), budgets: newBudgets(),
 	}
 
 	r := gin.New()

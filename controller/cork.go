@@ -11,9 +11,10 @@ import (
 
 // net/http sends a reply of more than 4 KB, such as a top 50, in two system
 // calls, which are a third of its cost. A corked connection makes them one.
-const minCorkedBytes, maxCorkedBytes = 3500, 64 << 10
+const minCorkedBytes = 3500
 
-// Serve is [http.Server.Serve] on connections that can be corked.
+// Serve is [http.Server.Serve] on connections that can be corked, and for which
+// the kernel holds little.
 func Serve(server *http.Server, listener *net.TCPListener) error {
 	server.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
 		return context.WithValue(ctx, connKey{}, conn)
@@ -30,6 +31,7 @@ func (l corkListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	_ = conn.SetWriteBuffer(sendBufferBytes) // an error from Accept would end the server
 	return &corkConn{TCPConn: conn}, nil
 }
 
@@ -49,10 +51,10 @@ func (c *corkConn) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// writeBody ignores errors: a client that has left needs no answer.
-func writeBody(c *gin.Context, body []byte) {
+// writeSmallBody ignores errors: a client that has left needs no answer.
+func writeSmallBody(c *gin.Context, body []byte) {
 	conn, ok := c.Request.Context().Value(connKey{}).(*corkConn)
-	if !ok || len(body) < minCorkedBytes || len(body) > maxCorkedBytes {
+	if !ok || len(body) < minCorkedBytes {
 		_, _ = c.Writer.Write(body)
 		return
 	}

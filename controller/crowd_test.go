@@ -39,7 +39,7 @@ func TestCrowdsOnManyContestsLeaveRoomForACachedTopAndForProbes(t *testing.T) {
 
 	s.Get("/readyz").Expect(http.StatusOK)
 	s.Put("/users/u1", `{"nickname":"Ann"}`).Expect(http.StatusNoContent)
-	require.Equal(t, "Ann", s.Get(board+"?fresh=true&limit=2").Board().Entries[0].Nickname)
+	require.Equal(t, "Ann", s.Get(board + "?fresh=true&limit=2").Board().Entries[0].Nickname)
 	require.Zero(t, in.db.Pools().Reads.Stats().WaitCount, "reads that found the pool empty")
 
 	_, err = locker.ExecContext(t.Context(), "UNLOCK TABLES")

@@ -5,9 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
-	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -16,23 +14,24 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/scratch"
 )
 
-const (
-	// maxDownloads bounds the files that wait on disk for their clients.
-	maxDownloads    = 32
-	downloadTimeout = 10 * time.Minute
-)
-
 // getExport writes the standing to a file and sends that, so that a slow
 // download holds no snapshot open.
 func (a *api) getExport(c *gin.Context) error {
 	p := readParams(c)
 	q, format := a.boardQuery(p, p.contestID(), nil), service.ExportFormat(cmp.Or(p.text("format"), "csv"))
+	marked := p.flag("bom")
 	if p.err != nil {
 		return p.err
 	}
-	defer a.downloads.Add(-1)
-	if a.downloads.Add(1) > maxDownloads {
+	x := exchangeOf(c)
+	var ok bool
+	x.reply, ok = x.budgets.downloads.For(x.keyed).Claim(nil, 1)
+	if !ok {
 		return ranking.Busy.Errorf("too_many_exports", "%d downloads are under way; try again shortly", maxDownloads)
+	}
+	export := a.service.Export
+	if marked {
+		export = a.service.ExportWithBOM
 	}
 	file, err := scratch.New()
 	if err != nil {
@@ -43,9 +42,9 @@ func (a *api) getExport(c *gin.Context) error {
 	zipped := acceptsGzip(c)
 	if zipped {
 		zipper := gzip.NewWriter(file)
-		err = errors.Join(a.service.Export(c.Request.Context(), q, format, zipper), zipper.Close())
+		err = errors.Join(export(c.Request.Context(), q, format, zipper), zipper.Close())
 	} else {
-		err = a.service.Export(c.Request.Context(), q, format, file)
+		err = export(c.Request.Context(), q, format, file)
 	}
 	if err != nil {
 		return err
@@ -68,9 +67,6 @@ func (a *api) getExport(c *gin.Context) error {
 	c.Header("Content-Disposition", `attachment; filename="`+q.ContestID+extension+`"`)
 	c.Header("Content-Length", strconv.FormatInt(size, 10))
 	c.Header("Cache-Control", "no-store")
-	if err := http.NewResponseController(c.Writer).SetWriteDeadline(time.Now().Add(downloadTimeout)); err != nil {
-		return err
-	}
-	_, err = io.Copy(c.Writer, io.NewSectionReader(file, 0, size))
+	_, err = io.Copy(pace(c, stallTimeout), io.NewSectionReader(file, 0, size))
 	return err
 }

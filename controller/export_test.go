@@ -1,15 +1,17 @@
 package controller_test
 
 import (
-	"bufio"
+	"context"
 	"encoding/csv"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
@@ -33,6 +35,16 @@ func TestAnExportKeepsTextAsTextAndScoresAsNumbers(t *testing.T) {
 	})
 }
 
+func TestAnExportHasAByteOrderMarkWhenAsked(t *testing.T) {
+	s := sqliteSite(t)
+	s.create(`{}`)
+	s.score("Zoë", 1)
+	plain := s.Get(contest + "/export").Body
+	require.Equal(t, "\xef\xbb\xbf"+plain, s.Get(contest+"/export?bom=true").Body)
+	require.Equal(t, "\xef\xbb\xbf"+plain, s.With("Accept-Encoding", "identity").Get(contest+"/export?bom=true").Body)
+	require.Contains(t, s.Get(contest+"/export?bom=true&format=ctftime").Problem(400).Detail, "bom")
+}
+
 func TestALargeExportNeedsAKeyAndIsTheWholeBoard(t *testing.T) {
 	s := cachedSite(t)
 	s.instance(0).db.Shape.Entries = 256
@@ -48,30 +60,53 @@ func TestALargeExportNeedsAKeyAndIsTheWholeBoard(t *testing.T) {
 	require.Len(t, client.Decode[struct{ Standings []struct{} }](s.Get(contest+"/export?format=ctftime")).Standings, 10_001)
 }
 
+// A heldFile takes nothing until it is let go, and so keeps an export under way.
+type heldFile struct {
+	letGo   <-chan struct{}
+	reached func()
+	text    strings.Builder
+}
+
+func (f *heldFile) Write(p []byte) (int, error) {
+	f.reached()
+	<-f.letGo
+	return f.text.Write(p)
+}
+
 func TestExportsUnderWayLeaveConnectionsForEachOtherAndForReads(t *testing.T) {
-	const exports, users = 4, 500 // more than fit in an export's buffer
+	const users = 150 // more than fit in an export's buffer
 	everywhere(t, func(t *testing.T, s *site) {
+		s.instance(0).db.Shape.Entries = 256
 		s.create(`{}`)
-		s.seed("c", users)
-		svc, query := s.instance(0).service, service.BoardQuery{ContestID: "c"}
-		var stalled []*bufio.Reader
-		for range exports {
-			r, w := io.Pipe()
-			defer r.Close()
-			go func() { w.CloseWithError(svc.Export(t.Context(), query, service.CSV, w)) }()
-			text := bufio.NewReaderSize(r, 16)
-			_, err := text.Peek(1)
-			require.NoError(t, err)
-			stalled = append(stalled, text)
+		s.ladder(users)
+		svc, public, keyed := s.instance(0).service, service.BoardQuery{ContestID: "c"}, service.BoardQuery{ContestID: "c", Trusted: true}
+		held, letGo := context.WithCancel(t.Context())
+		var exports errgroup.Group
+		defer func() { letGo(); _ = exports.Wait() }() // a failure must not leave snapshots open
+		var files []*heldFile
+		begin := func(q service.BoardQuery) {
+			begun := make(chan error, 2)
+			file := &heldFile{letGo: held.Done(), reached: sync.OnceFunc(func() { begun <- nil })}
+			files = append(files, file)
+			exports.Go(func() error {
+				err := svc.Export(t.Context(), q, service.CSV, file)
+				begun <- err
+				return err
+			})
+			require.NoError(t, <-begun)
+		}
+		for _, q := range []service.BoardQuery{public, keyed} {
+			begin(q)
+			begin(q)
+			require.Equal(t, ranking.Busy, ranking.KindOf(svc.Export(t.Context(), q, service.CSV, io.Discard)))
 		}
 
-		require.Equal(t, ranking.Busy, ranking.KindOf(svc.Export(t.Context(), query, service.CSV, io.Discard)))
-		_, err := svc.Read(t.Context(), query, ranking.Window{Offset: users - 1, Limit: 1})
+		_, err := svc.Read(t.Context(), public, ranking.Window{Offset: users - 1, Limit: 1})
 		require.NoError(t, err)
-		for _, text := range stalled {
-			rows, err := csv.NewReader(text).ReadAll()
-			require.NoError(t, err)
-			require.Len(t, rows, 1+users)
+		letGo()
+		require.NoError(t, exports.Wait())
+		for _, file := range files {
+			require.Equal(t, 1+users, strings.Count(file.text.String(), "\n"))
 		}
 	})
 }

@@ -13,10 +13,14 @@ import (
 // minGzipBytes is about one packet, below which compressing saves nothing.
 const minGzipBytes = 1200
 
+const maxCompressions = 32
+
 var (
 	varyByEncoding = []string{"Accept-Encoding"}
 	// A writer holds about a megabyte of tables.
 	gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+	// compressing bounds the writers in use. Nobody waits for a client while holding one.
+	compressing = make(chan struct{}, maxCompressions)
 )
 
 func acceptsGzip(c *gin.Context) bool {
@@ -41,6 +45,8 @@ func negotiate(c *gin.Context, body []byte) (zipped bool) {
 }
 
 func compress(body []byte) []byte {
+	compressing <- struct{}{}
+	defer func() { <-compressing }()
 	var out bytes.Buffer
 	w := gzipWriters.Get().(*gzip.Writer)
 	defer gzipWriters.Put(w)

@@ -3,11 +3,17 @@ package controller_test
 import (
 	"compress/gzip"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gin-gonic/gin"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestHeaders(t *testing.T) {
@@ -51,4 +57,55 @@ func TestGzipIsForClientsThatAsk(t *testing.T) {
 	require.Equal(t, "W/"+tag, zipping.Get(board).Header.Get("ETag"), "other bytes must not have the same strong tag")
 	same := zipping.With("If-None-Match", "W/"+tag).Get(board).Expect(http.StatusNotModified).Header
 	require.Equal(t, []string{"W/" + tag, "Accept-Encoding"}, []string{same.Get("ETag"), same.Get("Vary")})
+}
+
+// The routes come from the router, so that a new one cannot be left out.
+func TestEveryReplySaysHowItMayBeCachedAndWhatItVariesBy(t *testing.T) {
+	s := sqliteSite(t)
+	s.create(`{}`)
+	s.ladder(50)
+	s.Put("/users/u1", `{"nickname":"Ann"}`).Expect(http.StatusNoContent)
+	s.Post("/v1/scores", `{"user_id":"u1","points":1}`).Result()
+	s.Put("/contests/spare", `{}`).Expect(http.StatusCreated)
+	s.Check = nil // one body serves for every route
+
+	routes := append(s.router.Routes(), gin.RouteInfo{Method: "GET", Path: "/nowhere"}, gin.RouteInfo{Method: "OPTIONS", Path: board},
+		gin.RouteInfo{Method: "PUT", Path: board}, gin.RouteInfo{Method: "GET", Path: "/contests/nope"})
+	statuses := map[int]bool{}
+	for _, route := range routes {
+		reads := route.Method == http.MethodGet || route.Method == http.MethodHead
+		path := strings.NewReplacer(":id", "c", ":user_id", "u1", ":seq", "1", ":file", "api.js").Replace(route.Path)
+		if !reads {
+			path = strings.NewReplacer("/c/", "/spare/", "/contests/c", "/contests/new", "u1", "u2").Replace(path)
+		}
+		for _, caller := range []client.Client{s.Public(), s.Client, s.With("If-None-Match", "*")} {
+			caller = caller.With("Accept-Encoding", "identity")
+			plain := caller.Do(route.Method, path, `{}`)
+			statuses[plain.Status] = true
+			assert.Regexp(t, `^(no-store|(private, )?no-cache)$`, plain.Header.Get("Cache-Control"), "%s %s: %d", route.Method, path, plain.Status)
+			if !reads {
+				continue
+			}
+			for name, value := range map[string]string{
+				"Origin": "https://example.com", "Accept-Encoding": "gzip",
+				"Accept": "application/vnd.google.protobuf;proto=io.prometheus.client.MetricFamily;encoding=delimited",
+			} {
+				other := caller.With(name, value).Do(route.Method, path, "")
+				assert.Equal(t, plain.Header.Get("Vary"), other.Header.Get("Vary"), path)
+				if !slices.Contains(strings.Split(plain.Header.Get("Vary"), ", "), name) {
+					assert.Equal(t, lastingHeaders(plain), lastingHeaders(other), "%s varies by %s", path, name)
+				}
+			}
+		}
+	}
+	require.Subset(t, slices.Collect(maps.Keys(statuses)), []int{200, 201, 204, 304, 400, 401, 404, 405})
+}
+
+// lastingHeaders leaves out those that may differ between two equal requests.
+func lastingHeaders(r client.Reply) http.Header {
+	header := r.Header.Clone()
+	for _, name := range []string{"Date", "Server-Timing", "X-Request-Id"} {
+		header.Del(name)
+	}
+	return header
 }

@@ -32,6 +32,9 @@ func (a *api) servePage(p *params, q service.BoardQuery, defaultLimit int64) err
 	if err != nil {
 		return err
 	}
+	if err := exchangeOf(p.c).claimReply(page, page.Size()); err != nil {
+		return err
+	}
 	return sendBody(p.c, jsonType, page.Body(renderPage))
 }
 
@@ -47,6 +50,9 @@ func (a *api) serveRank(p *params, q service.BoardQuery, defaultAround int64) er
 	}
 	page, err := a.service.Read(p.c.Request.Context(), q, ranking.Around{UserID: userID, Each: int(max(around, 0))})
 	if err != nil {
+		return err
+	}
+	if err := exchangeOf(p.c).claimReply(nil, page.Size()); err != nil {
 		return err
 	}
 	for i := range page.Rows {

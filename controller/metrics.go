@@ -48,6 +48,7 @@ func (m *metrics) count(c *gin.Context, x *exchange) {
 }
 
 func (m *metrics) serve(c *gin.Context) error {
+	c.Header("Vary", "Accept, Accept-Encoding")
 	m.handler.ServeHTTP(c.Writer, c.Request)
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/leaderboard-dev/leaderboard/internal/budget"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
@@ -23,6 +24,10 @@ type exchange struct {
 	start time.Time
 	trace service.Trace
 	err   error
+	keyed bool // the caller has shown a key
+
+	budgets        *budgets
+	request, reply *budget.Claim // nil unless they are large
 }
 
 type exchangeKey struct{}
@@ -38,22 +43,24 @@ var (
 
 // observe gives a request its id and its trace, survives its panic, and logs it.
 func (a *api) observe(c *gin.Context) {
-	x := &exchange{id: requestID(c.GetHeader("X-Request-Id")), start: time.Now()}
+	x := &exchange{id: requestID(c.GetHeader("X-Request-Id")), start: time.Now(), budgets: a.budgets}
 	c.Set(exchangeKey{}, x)
 	c.Request = c.Request.WithContext(service.WithTrace(c.Request.Context(), &x.trace))
 
 	header := c.Writer.Header()
 	header["X-Request-Id"] = []string{x.id}
 	header["X-Content-Type-Options"] = noSniff
-	if c.GetHeader("Origin") != "" {
-		header["Access-Control-Expose-Headers"] = exposedHeaders
-	}
+	header["Cache-Control"] = noStore // unless the handler knows better
+	// These do not depend on Origin, so a cached reply is good for any page.
+	header["Access-Control-Expose-Headers"] = exposedHeaders
 	header["Access-Control-Allow-Origin"] = anyOrigin
 
 	defer func() {
 		if cause := recover(); cause != nil {
 			fail(c, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
+		x.request.Release()
+		x.reply.Release()
 		a.metrics.count(c, x)
 		a.logRequest(c, x)
 	}()

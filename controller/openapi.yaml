@@ -216,7 +216,7 @@ paths:
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
         - $ref: "#/components/parameters/fresh"
-        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/rankSource"
         - $ref: "#/components/parameters/around"
       responses:
         "200": {$ref: "#/components/responses/Rank"}
@@ -241,6 +241,7 @@ paths:
         - $ref: "#/components/parameters/division"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/fresh"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/cursor"
@@ -260,12 +261,13 @@ paths:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
         - $ref: "#/components/parameters/view"
-        - {name: format, in: query, schema: {type: string, enum: [csv, ctftime], default: csv}}
+        - {name: format, in: query, allowEmptyValue: true, schema: {type: string, enum: [csv, ctftime], default: csv}}
+        - {name: bom, in: query, allowEmptyValue: true, description: "Begin a CSV file with a byte order mark, for Excel.", schema: {type: boolean}}
       responses:
         "200":
           description: The standing of one moment.
           content:
-            text/csv: {schema: {type: string, pattern: "^rank,user_id,nickname,score,penalty,achieved_at"}}
+            text/csv: {schema: {type: string, pattern: "^\uFEFF?rank,user_id,nickname,score,penalty,achieved_at"}}
             application/json:
               schema:
                 type: object
@@ -308,10 +310,10 @@ paths:
       security: [bearer: [], readKey: []]
       parameters:
         - $ref: "#/components/parameters/limit"
-        - {name: after, in: query, description: The last seq that you have., schema: {type: integer, format: int64, minimum: 0}}
-        - {name: user_id, in: query, schema: {type: string}}
-        - {name: task, in: query, schema: {type: string}}
-        - {name: wait, in: query, description: Seconds to hold an empty answer., schema: {type: integer, minimum: 0, maximum: 30}}
+        - {name: after, in: query, allowEmptyValue: true, description: The last seq that you have., schema: {type: integer, format: int64, minimum: 0, maximum: 999999999999999}}
+        - {name: user_id, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
+        - {name: task, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
+        - {name: wait, in: query, allowEmptyValue: true, description: Seconds to hold an empty answer., schema: {type: integer, minimum: 0, maximum: 30}}
       responses:
         "200":
           description: Events in order of seq.
@@ -370,7 +372,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       parameters:
-        - {name: erase, in: query, description: Also erase the user from every contest and its log., schema: {type: boolean}}
+        - {name: erase, in: query, allowEmptyValue: true, description: Also erase the user from every contest and its log., schema: {type: boolean}}
       operationId: deleteUser
       tags: [users]
       summary: Delete a profile
@@ -393,7 +395,10 @@ paths:
                   type: array
                   minItems: 1
                   maxItems: 1000
-                  items: {allOf: [$ref: "#/components/schemas/User", required: [user_id]]}
+                  items:
+                    allOf:
+                      - $ref: "#/components/schemas/User"
+                      - {required: [user_id], properties: {user_id: {$ref: "#/components/schemas/GivenID"}}}
       operationId: putUsers
       tags: [users]
       summary: Set many profiles
@@ -439,8 +444,8 @@ paths:
               properties:
                 user_id: {$ref: "#/components/schemas/GivenID"}
                 points: {$ref: "#/components/schemas/GivenNumber"}
-                event_id: {$ref: "#/components/schemas/GivenID"}
-                at: {type: string, format: date-time}
+                event_id: {$ref: "#/components/schemas/OptionalID"}
+                at: {type: string, nullable: true, format: date-time}
       responses:
         "200": {$ref: "#/components/responses/Result"}
         default: {$ref: "#/components/responses/Problem"}
@@ -456,7 +461,7 @@ paths:
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
         - $ref: "#/components/parameters/fresh"
-        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/rankSource"
         - $ref: "#/components/parameters/around"
       responses:
         "200": {$ref: "#/components/responses/Rank"}
@@ -538,26 +543,23 @@ components:
       in: query
       allowEmptyValue: true
       description: 2026-08-17, 2026-W34 or 2026-08; day, week or month for the current one; or all.
-      schema: {type: string}
-    division: {name: division, in: query, allowEmptyValue: true, schema: {type: string}}
-    view: {name: view, in: query, description: "live sees through a freeze, and needs a key.", schema: {type: string, enum: [public, live]}}
-    tasks: {name: tasks, in: query, description: Add each entry's cells., schema: {type: boolean}}
-    fresh: {name: fresh, in: query, description: Compare the cache with the database first., schema: {type: boolean}}
-    source:
-      name: source
-      in: query
-      description: Only under serve --compare. The last two are for ranks.
-      schema: {type: string, enum: [scan, index, miss, zset, cache, count, ranges]}
-    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}}
-    offset: {name: offset, in: query, schema: {type: integer, format: int64, minimum: 0}}
+      schema: {$ref: "#/components/schemas/Period"}
+    division: {name: division, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
+    view: {name: view, in: query, allowEmptyValue: true, description: "live sees through a freeze, and needs a key.", schema: {type: string, enum: [public, live]}}
+    tasks: {name: tasks, in: query, allowEmptyValue: true, description: Add each entry's cells., schema: {type: boolean}}
+    fresh: {name: fresh, in: query, allowEmptyValue: true, description: Compare the cache with the database first., schema: {type: boolean}}
+    source: {name: source, in: query, allowEmptyValue: true, description: Only under serve --compare., schema: {type: string, enum: [scan, index, miss, zset, cache]}}
+    rankSource: {name: source, in: query, allowEmptyValue: true, description: Only under serve --compare., schema: {type: string, enum: [count, ranges]}}
+    limit: {name: limit, in: query, allowEmptyValue: true, schema: {type: integer, minimum: 1, maximum: 1000}}
+    offset: {name: offset, in: query, allowEmptyValue: true, schema: {type: integer, format: int64, minimum: 0, maximum: 999999999999999}}
     cursor: {name: cursor, in: query, allowEmptyValue: true, description: The next_cursor of an earlier page., schema: {type: string}}
     friends:
       name: user_id
       in: query
       description: Only these users, with their ranks on the whole board.
       schema: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/ID"}}
-    around: {name: around, in: query, description: Neighbours on each side., schema: {type: integer, minimum: 0, maximum: 50}}
-    rank: {name: rank, in: query, description: Add the entry's rank., schema: {type: boolean}}
+    around: {name: around, in: query, allowEmptyValue: true, description: Neighbours on each side., schema: {type: integer, minimum: 0, maximum: 50}}
+    rank: {name: rank, in: query, allowEmptyValue: true, description: Add the entry's rank., schema: {type: boolean}}
     idempotencyKey: {name: Idempotency-Key, in: header, description: Stands for event_id., schema: {$ref: "#/components/schemas/ID"}}
 
   headers:
@@ -605,20 +607,31 @@ components:
 
   schemas:
     ContestID: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"}
-    ID: {type: string, minLength: 1, maxLength: 128, description: At most 128 bytes of UTF-8 without control characters.}
+    ID:
+      description: At most 128 bytes of UTF-8 without control characters.
+      type: string
+      minLength: 1
+      maxLength: 128
+      pattern: '^[^\x00-\x1f\x7f-\x9f]*$'
     GivenID:
       description: An id. An integer stands for its text.
-      nullable: true
       anyOf: [$ref: "#/components/schemas/ID", type: integer]
+    OptionalID:
+      description: An id, or null for none. An integer stands for its text.
+      nullable: true
+      anyOf: [$ref: "#/components/schemas/ID", {type: integer, nullable: true}]
+    Name: {type: string, nullable: true, maxLength: 200, pattern: '^[^\x00-\x1f\x7f-\x9f]*$'}
+    Period: {type: string, pattern: '^(all|day|week|month|\d{4}-(W\d\d|\d\d|\d\d-\d\d))?$'}
+    NumberText: {type: string, maxLength: 64, pattern: '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$'}
     GivenNumber:
       description: At most 15 digits, counting the contest's decimal places. Never rounded.
-      anyOf: [type: number, type: string]
+      anyOf: [{type: number, minimum: -999999999999999, maximum: 999999999999999}, $ref: "#/components/schemas/NumberText"]
     Contest:
       type: object
       additionalProperties: false
       properties:
         contest_id: {$ref: "#/components/schemas/ContestID"}
-        title: {type: string, nullable: true, maxLength: 200}
+        title: {$ref: "#/components/schemas/Name"}
         order: {type: string, nullable: true, enum: [desc, asc, null]}
         operator: {type: string, nullable: true, enum: [add, best, set, icpc, null]}
         decimals: {type: integer, nullable: true, minimum: 0, maximum: 9}
@@ -626,16 +639,16 @@ components:
         private: {type: boolean, nullable: true}
         cache_size:
           nullable: true
-          anyOf: [{type: integer, nullable: true, minimum: 0}, {type: string, enum: [all]}]
+          anyOf: [{type: integer, nullable: true, format: int64, minimum: 0, maximum: 999999999999999}, {type: string, enum: [all]}]
         starts_at: {type: string, nullable: true, format: date-time}
         ends_at: {type: string, nullable: true, format: date-time}
         penalty_minutes: {type: integer, nullable: true, minimum: 0, maximum: 100000}
         freeze_at: {type: string, nullable: true, format: date-time}
-        periods: {type: array, nullable: true, items: {type: string, enum: [daily, weekly, monthly]}}
+        periods: {type: array, nullable: true, maxItems: 1000, items: {type: string, enum: [daily, weekly, monthly]}}
         time_zone: {type: string, nullable: true}
         keep_periods:
           nullable: true
-          anyOf: [{type: integer, minimum: 0, maximum: 10000}, {type: string, enum: [all]}]
+          anyOf: [{type: integer, nullable: true, minimum: 0, maximum: 10000}, {type: string, enum: [all]}]
         sources:
           type: array
           nullable: true
@@ -646,7 +659,7 @@ components:
             required: [contest_id, weight]
             properties:
               contest_id: {$ref: "#/components/schemas/ContestID"}
-              period: {type: string}
+              period: {nullable: true, allOf: [$ref: "#/components/schemas/Period"]}
               weight: {$ref: "#/components/schemas/GivenNumber"}
     Score:
       type: object
@@ -655,11 +668,16 @@ components:
       properties:
         user_id: {$ref: "#/components/schemas/GivenID"}
         score: {$ref: "#/components/schemas/GivenNumber"}
-        penalty: {$ref: "#/components/schemas/GivenNumber"}
-        task: {$ref: "#/components/schemas/GivenID"}
+        penalty:
+          description: A whole number of at most 15 digits.
+          nullable: true
+          anyOf:
+            - {type: integer, nullable: true, format: int64, minimum: -999999999999999, maximum: 999999999999999}
+            - $ref: "#/components/schemas/NumberText"
+        task: {$ref: "#/components/schemas/OptionalID"}
         at: {type: string, nullable: true, format: date-time}
-        event_id: {$ref: "#/components/schemas/GivenID"}
-        replaces: {$ref: "#/components/schemas/GivenID"}
+        event_id: {$ref: "#/components/schemas/OptionalID"}
+        replaces: {$ref: "#/components/schemas/OptionalID"}
     Result:
       type: object
       additionalProperties: false
@@ -729,9 +747,9 @@ components:
       type: object
       additionalProperties: false
       properties:
-        user_id: {$ref: "#/components/schemas/GivenID"}
-        nickname: {type: string, nullable: true, maxLength: 200}
-        avatar_url: {type: string, nullable: true, maxLength: 2048}
+        user_id: {$ref: "#/components/schemas/OptionalID"}
+        nickname: {$ref: "#/components/schemas/Name"}
+        avatar_url: {type: string, nullable: true, maxLength: 2048, pattern: '^([Hh][Tt][Tt][Pp][Ss]?://.+)?$'}
     Problem:
       type: object
       additionalProperties: false
@@ -740,6 +758,20 @@ components:
         type: {type: string}
         title: {type: string}
         status: {type: integer}
-        code: {type: string, description: "Stable, for programs."}
+        code:
+          type: string
+          description: |
+            Stable, for programs. A later release may add others.
+
+            - 400: `malformed_json`, `malformed_query`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`
+            - 401: `unauthorized`
+            - 404: `contest_not_found`, `entry_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
+            - 405: `method_not_allowed`
+            - 409: `contest_differs`, `contest_purging`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `too_many_series`
+            - 410: `period_dropped`
+            - 413: `body_too_large`, `replay_too_large`
+            - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`
+            - 500: `internal`
+            - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`
         detail: {type: string}
         index: {type: integer, description: Of the refused item of a batch.}

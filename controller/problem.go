@@ -73,7 +73,7 @@ func writeProblem(c *gin.Context, p problem) {
 		c.Header("Retry-After", "1")
 	}
 	p.Type, p.Title = "about:blank", http.StatusText(p.Status)
-	c.Header("Cache-Control", "no-store")
+	c.Writer.Header()["Cache-Control"] = noStore
 	body, _ := marshal(p) // nothing in a problem can fail to encode
 	send(c, p.Status, problemType, body)
 }

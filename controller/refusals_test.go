@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -56,6 +57,8 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 			post(`{"user_id":"B","score":true}`, "score"),
 			post(`{"user_id":"B","score":"NaN"}`, "score"),
 			post(`{"user_id":"B","score":0.001}`, "decimal places"),
+			post(`{"user_id":"B","score":0.30000000000000004}`, "more decimal places than the contest keeps"),
+			post(`{"user_id":"B","score":1,"penalty":0.30000000000000004}`, "penalty must be a whole number"),
 			post(`{"user_id":"B","score":1e13}`, "15 digits"),
 			post(`{"user_id":"B","score":1e999999999}`, "15 digits"),
 			post(`{"user_id":"B","score":1,"penalty":0.5}`, "penalty"),
@@ -107,6 +110,29 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 		require.Equal(t, before, s.Get("/contests").Body+s.Get(board+"?fresh=true&unknown=1").Body)
 		require.EqualValues(t, 2, s.score("B", 1).Seq)
 	})
+}
+
+// Each body is broken just after item 1,001, so a server that decoded any
+// further would complain of that instead.
+func TestALongListIsRefusedWithoutDecodingTheRest(t *testing.T) {
+	s := sqliteSite(t)
+	s.create(`{}`)
+	items := func(item string) string { return strings.Repeat(item+",", 1001) + "!" }
+	var fields strings.Builder
+	for i := range 1001 {
+		fmt.Fprintf(&fields, `"f%d":0,`, i)
+	}
+	s.expectRefusals([]refusal{
+		{"POST", scores + "/batch", `{"scores":[` + items(`{}`), 400, "scores has more than 1000 items"},
+		{"POST", "/users/batch", `{"users":[` + items(`{}`), 400, "users has more than 1000 items"},
+		{"PUT", contest + "/entrants/A", `{"divisions":[` + items(`1`), 400, "divisions has more than 1000 items"},
+		{"PATCH", contest, `{"sources":[` + items(`{}`), 400, "sources has more than 1000 items"},
+		{"PUT", "/contests/new", `{"periods":[` + items(`"daily"`), 400, "periods has more than 1000 items"},
+		{"PATCH", contest, `{` + fields.String() + "!", 400, "the body has more than 1000 items"},
+		{"POST", scores + "/batch", `{"scores":[{"task":{` + fields.String() + "!", 400, "scores[0]: task has more than 1000 items"},
+	})
+	require.Equal(t, "batch_too_large", s.Post(scores+"/batch", `{"scores":[`+items(`{}`)).Problem(400).Code)
+	require.Len(t, s.Post(scores+"/batch", batchJSON(slices.Repeat([]string{scoreJSON("A", 1)}, 1000))).Results(), 1000)
 }
 
 // The routes come from the router, so that a new one cannot be left open.

@@ -18,8 +18,14 @@ var (
 	jsonType    = []string{"application/json"}
 	yamlType    = []string{"application/yaml"}
 	problemType = []string{"application/problem+json"}
-	// A browser or proxy may keep a board, but must ask whether it still stands.
-	revalidate = []string{"no-cache"}
+)
+
+// The values of Cache-Control. A browser or proxy may keep a board or a page, but must
+// ask whether it still stands, and only a browser may keep what was read with a key.
+var (
+	noStore             = []string{"no-store"}
+	revalidate          = []string{"no-cache"}
+	revalidatePrivately = []string{"private, no-cache"}
 )
 
 // marshal tolerates bad UTF-8, since an error may quote what a client sent.
@@ -32,6 +38,13 @@ func reply[T any](c *gin.Context, status int, value T) error {
 	body, err := marshal(value)
 	if err != nil {
 		return err
+	}
+	// A write has been committed by now, so its reply is never refused. If that is
+	// large, so was the request, whose claim covers it.
+	if c.Request.Method == http.MethodGet || c.Request.Method == http.MethodHead {
+		if err := exchangeOf(c).claimReply(nil, len(body)); err != nil {
+			return err
+		}
 	}
 	if negotiate(c, body) {
 		c.Header("Content-Encoding", "gzip")
@@ -47,7 +60,12 @@ func send(c *gin.Context, status int, contentType []string, body []byte) {
 	header["Content-Type"] = contentType
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	c.Status(status)
-	writeBody(c, body)
+	if len(body) <= smallBytes {
+		exchangeOf(c).releaseReply()
+		writeSmallBody(c, body)
+		return
+	}
+	_, _ = pace(c, stallTimeout).Write(body) // a client that has left or stalled needs no answer
 }
 
 func noContent(c *gin.Context) error {
@@ -67,24 +85,31 @@ func newBody(bytes []byte) *service.Body {
 
 // sendBody answers 304 to a client that has the body already.
 func sendBody(c *gin.Context, contentType []string, body *service.Body) error {
-	header := c.Writer.Header()
-	header["Etag"] = []string{body.ETag}
-	zipped := negotiate(c, body.Bytes)
+	x, header := exchangeOf(c), c.Writer.Header()
+	zipped, tag := negotiate(c, body.Bytes), body.ETag
 	if zipped {
-		header["Etag"][0] = "W/" + body.ETag // a strong tag stands for the very bytes
+		tag = "W/" + tag // a strong tag stands for the very bytes
 	}
-	if header["Cache-Control"] == nil {
+	if !x.keyed {
 		header["Cache-Control"] = revalidate
 	}
 	if held := c.GetHeader("If-None-Match"); held == "*" || strings.Contains(held, body.ETag) {
+		header["Etag"] = []string{tag}
 		setTraceHeaders(c)
 		c.AbortWithStatus(http.StatusNotModified)
 		return nil
 	}
 	bytes := body.Bytes
 	if zipped {
-		c.Header("Content-Encoding", "gzip")
 		bytes = body.Gzip()
+	}
+	// From here on only these bytes are held, and not the page that they were made of.
+	if err := x.claimReply(&bytes[0], len(bytes)); err != nil {
+		return err
+	}
+	header["Etag"] = []string{tag}
+	if zipped {
+		c.Header("Content-Encoding", "gzip")
 	}
 	send(c, http.StatusOK, contentType, bytes)
 	return nil

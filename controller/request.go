@@ -27,7 +27,10 @@ const (
 // UTF-8 and trailing data are all refused.
 func readBody[T any](c *gin.Context) (T, error) {
 	var value T
-	body, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, maxBodyBytes))
+	body, err := io.ReadAll(&claimingReader{c: c, body: http.MaxBytesReader(c.Writer, c.Request.Body, maxBodyBytes)})
+	if errors.Is(err, errNoRoomForRequest) {
+		return value, err
+	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return value, ranking.TooLarge.Errorf("body_too_large", "the body is over 1 MiB; send smaller batches")
 	}
@@ -37,7 +40,38 @@ func readBody[T any](c *gin.Context) (T, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		return value, ranking.Invalid.Errorf("malformed_json", `the body must be a JSON object; a list goes in a field, as in {"scores": [...]}`)
 	}
+	if err := checkLengths(body); err != nil {
+		return value, err
+	}
 	return value, explainJSON(json.Unmarshal(body, &value, json.RejectUnknownMembers(true)))
+}
+
+// checkLengths refuses a body at the first list or object that outgrows a batch.
+// It comes before decoding, in which an item of three bytes can take hundreds.
+// Malformed JSON is left for the decoder to explain.
+func checkLengths(body []byte) error {
+	if bytes.Count(body, []byte(",")) < maxBatchItems {
+		return nil
+	}
+	d := jsontext.NewDecoder(bytes.NewBuffer(body))
+	for {
+		if _, err := d.ReadToken(); err != nil || d.StackDepth() == 0 {
+			return nil
+		}
+		kind, length := d.StackIndex(d.StackDepth())
+		if kind == '{' {
+			length /= 2 // names and values are counted apart
+		}
+		if length <= maxBatchItems {
+			continue
+		}
+		return atField(d.StackPointer().Parent(), func(field string) error {
+			if field == "scores" || field == "users" {
+				return ranking.Invalid.Errorf("batch_too_large", "%s has more than %[2]d items; send at most %[2]d at a time", field, maxBatchItems)
+			}
+			return ranking.InvalidField(cmp.Or(field, "the body"), "has more than %d items, far more than it may have", maxBatchItems)
+		})
+	}
 }
 
 // atField blames a field, and in a batch names the item that it belongs to.
@@ -119,9 +153,6 @@ func (s scalar) requiredID(field string) (string, error) {
 func parseBatch[In, Out any](field string, items []In, parse func(*In) (Out, error)) ([]Out, error) {
 	if len(items) == 0 {
 		return nil, ranking.InvalidField(field, "must list at least one item")
-	}
-	if len(items) > maxBatchItems {
-		return nil, ranking.Invalid.Errorf("batch_too_large", "%s has %d items; send at most %d at a time", field, len(items), maxBatchItems)
 	}
 	parsed := make([]Out, len(items))
 	for i := range items {

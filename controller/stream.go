@@ -1,11 +1,12 @@
 package controller
 
 import (
-	"net/http"
-	"slices"
+	"errors"
 	"time"
 
 	"github.com/gin-gonic/gin"
+
+	"github.com/leaderboard-dev/leaderboard/service"
 )
 
 const (
@@ -23,41 +24,66 @@ func (a *api) getStream(c *gin.Context) error {
 	if p.err != nil {
 		return p.err
 	}
-	var sentTag string
-	var sentAt time.Time
+	w := subscriber{c: c}
 	for page, err := range a.service.Watch(c.Request.Context(), q, selection) {
 		if err != nil {
 			return err
 		}
-		var text []byte
-		switch body := page.Body(renderPage); {
-		case body.ETag != sentTag:
-			// The body is one line and ends with its line break.
-			text, sentTag = slices.Concat([]byte("event: leaderboard\ndata: "), body.Bytes, []byte("\n")), body.ETag
-		case time.Since(sentAt) >= heartbeatEvery:
-			text = []byte(": heartbeat\n\n")
-		default:
-			continue
-		}
-		if sentAt = time.Now(); !push(c, text) {
-			break
+		err = w.offer(page)
+		// A watcher for whose page there is no room now gets a later one.
+		if err != nil && (!c.Writer.Written() || !errors.Is(err, errNoRoomForReply)) {
+			return err
 		}
 	}
 	return nil
 }
 
-// push reports whether the watcher is still there.
-func push(c *gin.Context, text []byte) bool {
-	if !c.Writer.Written() {
-		setTraceHeaders(c)
-		c.Header("Content-Type", "text/event-stream")
-		c.Header("Cache-Control", "no-store")
-		c.Header("X-Accel-Buffering", "no") // or nginx would hold events back
+// The parts of a stream. A body is one line and ends with its line break.
+var eventStart, eventEnd, heartbeat = []byte("event: leaderboard\ndata: "), []byte("\n"), []byte(": heartbeat\n\n")
+
+// A subscriber is the client of a stream, and what it was last sent.
+type subscriber struct {
+	c       *gin.Context
+	sentTag string
+	sentAt  time.Time
+}
+
+// offer sends a page if it has changed, and else a heartbeat if one is due.
+// All who watch a page are sent the same bytes, with no copy for each.
+func (w *subscriber) offer(page *service.Page) error {
+	x := exchangeOf(w.c)
+	defer x.releaseReply()
+	if err := x.claimReply(page, page.Size()); err != nil {
+		return err
 	}
-	control := http.NewResponseController(c.Writer)
-	if control.SetWriteDeadline(time.Now().Add(streamWriteTimeout)) != nil {
-		return false
+	body := page.Body(renderPage)
+	if body.ETag == w.sentTag {
+		x.releaseReply()
+		if time.Since(w.sentAt) < heartbeatEvery {
+			return nil
+		}
+		return w.push(heartbeat)
 	}
-	_, err := c.Writer.Write(text)
-	return err == nil && control.Flush() == nil
+	if err := x.claimReply(&body.Bytes[0], len(body.Bytes)); err != nil {
+		return err
+	}
+	w.sentTag = body.ETag
+	return w.push(eventStart, body.Bytes, eventEnd)
+}
+
+func (w *subscriber) push(parts ...[]byte) error {
+	if !w.c.Writer.Written() {
+		setTraceHeaders(w.c)
+		w.c.Header("Content-Type", "text/event-stream")
+		w.c.Header("Cache-Control", "no-store")
+		w.c.Header("X-Accel-Buffering", "no") // or nginx would hold events back
+	}
+	w.sentAt = time.Now()
+	out := pace(w.c, streamWriteTimeout)
+	for _, part := range parts {
+		if _, err := out.Write(part); err != nil {
+			return err
+		}
+	}
+	return out.control.Flush()
 }

@@ -2,6 +2,7 @@ package repository
 
 import (
 	"database/sql"
+	"errors"
 	"slices"
 
 	"gorm.io/gorm"
@@ -141,8 +142,20 @@ func (s *Snapshot) eachRowOf(queries []condition, scan func(*sql.Rows) error) er
 // maxReplyCells bounds the cells that one read may ask for.
 const maxReplyCells = 100_000
 
+// ErrTooManyCells comes from [Standing.CellsUpTo].
+var ErrTooManyCells = ranking.InvalidField("tasks", "would list too many cells; ask for fewer entries")
+
 // Cells returns the users' cells by task, with "" for the scores that name none.
 func (st *Standing) Cells(userIDs []string) (map[string]map[string]ranking.Cell, error) {
+	cells, err := st.CellsUpTo(userIDs, maxReplyCells)
+	if errors.Is(err, ErrTooManyCells) {
+		err = ranking.InvalidField("tasks", "would list more than %d cells; ask for fewer entries", maxReplyCells)
+	}
+	return cells, err
+}
+
+// CellsUpTo is [Standing.Cells], but gives up with [ErrTooManyCells] beyond a limit.
+func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[string]ranking.Cell, error) {
 	cells, count := map[string]map[string]ranking.Cell{}, 0
 	if len(userIDs) == 0 {
 		return cells, nil
@@ -151,10 +164,10 @@ func (st *Standing) Cells(userIDs []string) (map[string]map[string]ranking.Cell,
 		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts FROM ? AND user_id IN ? AND plain_attempts > 0 UNION ALL "+
 			"SELECT user_id, task, score, penalty, attempts FROM "+st.db.using("cells", primary)+
 			" WHERE contest_id = ? AND user_id IN ? AND board = ? LIMIT ?",
-		st.byUser(), userIDs, st.Contest.ID, userIDs, st.Board.String(), maxReplyCells+1)
+		st.byUser(), userIDs, st.Contest.ID, userIDs, st.Board.String(), limit+1)
 	err := eachRow(query, func(rows *sql.Rows) error {
-		if count++; count > maxReplyCells {
-			return ranking.InvalidField("tasks", "would list more than %d cells; ask for fewer entries", maxReplyCells)
+		if count++; count > limit {
+			return ErrTooManyCells
 		}
 		var userID, task string
 		var cell ranking.Cell

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/budget"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/results"
@@ -19,9 +20,11 @@ const (
 	// maxPublicExport is the largest board that can be exported without a key.
 	maxPublicExport = 10_000
 	// maxExports run at once, since each holds a snapshot and fills a file.
-	maxExports    = 4
-	exportTimeout = 30 * time.Minute
-	exportChunk   = 2000
+	// Only maxPublicExports of them may be for callers without a key.
+	maxExports       = 4
+	maxPublicExports = 2
+	exportTimeout    = 30 * time.Minute
+	exportChunk      = 2000
 )
 
 // An ExportFormat is a way to write a whole standing.
@@ -33,13 +36,39 @@ const (
 	CTFtime ExportFormat = "ctftime"
 )
 
+type exportSlots struct{ all, public *budget.Budget }
+
+func newExportSlots() exportSlots {
+	return exportSlots{all: budget.New(maxExports), public: budget.New(maxPublicExports)}
+}
+
+// ExportWithBOM is [Service.Export] with a byte order mark first, by which Excel
+// knows that a CSV file is UTF-8.
+func (s *Service) ExportWithBOM(ctx context.Context, q BoardQuery, format ExportFormat, w io.Writer) error {
+	if format != CSV {
+		return ranking.InvalidField("bom", "is only for the format csv")
+	}
+	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
+		return err
+	}
+	return s.Export(ctx, q, format, w)
+}
+
 // Export writes a whole board as it is at one moment. The snapshot stays open
 // until the last row is written, so w should be a file and not a slow client.
 func (s *Service) Export(ctx context.Context, q BoardQuery, format ExportFormat, w io.Writer) error {
-	defer s.exports.Add(-1)
-	if s.exports.Add(1) > maxExports {
+	if !q.Trusted {
+		slot, ok := s.exports.public.Claim(nil, 1)
+		if !ok {
+			return ranking.Busy.Errorf("too_many_exports", "%d exports without a key are under way; try again shortly", maxPublicExports)
+		}
+		defer slot.Release()
+	}
+	slot, ok := s.exports.all.Claim(nil, 1)
+	if !ok {
 		return ranking.Busy.Errorf("too_many_exports", "%d exports are under way; try again shortly", maxExports)
 	}
+	defer slot.Release()
 	out := bufio.NewWriter(w)
 	write := map[ExportFormat]func(*bufio.Writer, *Page, bool) error{CSV: writeCSV, CTFtime: writeCTFtime}[format]
 	if write == nil {

@@ -25,6 +25,7 @@ type Page struct {
 	Rows    []Row
 	More    bool // the board goes on after the last row
 
+	size int
 	once sync.Once
 	body *Body
 }
@@ -49,7 +50,21 @@ func (p *Page) decorate(profiles map[string]ranking.Profile, cells map[string]ma
 	for i := range p.Rows {
 		row := &p.Rows[i]
 		row.Profile, row.Cells = profiles[row.UserID], cells[row.UserID]
+		p.size += row.size()
 	}
+}
+
+// Size estimates the bytes of memory that the page and its body take together.
+func (p *Page) Size() int { return p.size }
+
+// size counts text twice, since it is copied into the body.
+func (r *Row) size() int {
+	const rowBytes, cellBytes = 256, 140
+	size := rowBytes + 2*(len(r.UserID)+len(r.Profile.Nickname)+len(r.Profile.AvatarURL))
+	for task := range r.Cells {
+		size += cellBytes + 2*len(task)
+	}
+	return size
 }
 
 // A Body is a page as it is sent.

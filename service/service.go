@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/budget"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
@@ -61,7 +62,8 @@ type Service struct {
 	storedSheets   sheets
 	fills          *fills
 	feedWaiters    atomic.Int64
-	exports        atomic.Int64
+	exports        exportSlots
+	largeReads     budget.Split[*gate]
 	topics         topics
 	batchSizes     prometheus.Histogram
 	tops           *otter.Cache[boardID, *top]
@@ -79,7 +81,7 @@ func New(c Config) *Service {
 		fills:        newFills(), tops: newTops(), profiles: newProfiles(), batchSizes: newBatchSizes(),
 		snapshots: newGate(snapshotWidths), lookups: newGate(lookupWidths), topProfiles: newGate(topProfileWidths),
 		longReplays: semaphore.NewWeighted(maxLongReplays), polledContests: newPolledContests(),
-		topics: topics{byKey: map[string]*topic{}},
+		topics: newTopics(), exports: newExportSlots(), largeReads: newLargeReads(),
 	}
 	if s.clock == nil {
 		s.clock = time.Now

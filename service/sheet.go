@@ -2,9 +2,11 @@ package service
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/budget"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
@@ -18,6 +20,15 @@ const (
 	maxSheetRows   = 2000
 )
 
+// maxOrdinaryCells take about half a megabyte. A read of more can take fifty times
+// that, and long, so few of those run at once, and the rest wait with nothing built.
+const maxOrdinaryCells = 3000
+
+func newLargeReads() budget.Split[*gate] {
+	w := widths{contest: 1, all: 2}
+	return budget.Split[*gate]{Public: newGate(w), Keyed: newGate(w)}
+}
+
 // A sheet is the spots that several readers asked for, all read at one moment.
 // Most of a read's cost is its round trips, which they so share.
 type sheet struct {
@@ -25,7 +36,7 @@ type sheet struct {
 	board   ranking.Board
 	total   int64
 	runs    []*ranking.Run // nil where a cache does not reach
-	cells   map[string]map[string]ranking.Cell
+	cells   cellsByUser
 
 	named struct { // by the first of its readers
 		once     sync.Once
@@ -33,7 +44,12 @@ type sheet struct {
 		err      error
 		trace    Trace
 	}
+
+	mu    sync.Mutex
+	pages map[ranking.Window]*Page // so that readers of one window share its page and its body
 }
+
+type cellsByUser = map[string]map[string]ranking.Cell
 
 type sheets struct {
 	relay[BoardQuery, ranking.Spot, *sheet]
@@ -57,16 +73,38 @@ func (s *Service) share(ctx context.Context, r *sheets, q BoardQuery, selection 
 		return nil, nil, err
 	}
 	// Outside the relay, so that the next sheet is read meanwhile.
+	s.addProfiles(ctx, q, sh)
+	traceOf(ctx).add(&sh.named.trace)
+	return sh, places, sh.named.err
+}
+
+func (s *Service) addProfiles(ctx context.Context, q BoardQuery, sh *sheet) {
 	named := &sh.named
 	named.once.Do(func() {
 		named.err = errAbandoned
 		named.profiles, named.err = s.profilesOf(WithTrace(ctx, &named.trace), q.ContestID, sh.userIDs())
 	})
-	traceOf(ctx).add(&named.trace)
-	return sh, places, named.err
 }
 
 func (sh *sheet) page(q BoardQuery, selection ranking.Selection, places []int) (*Page, error) {
+	window, ok := selection.(ranking.Window)
+	if !ok {
+		return sh.buildPage(q, selection, places)
+	}
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	if page := sh.pages[window]; page != nil {
+		return page, nil
+	}
+	if sh.pages == nil {
+		sh.pages = map[ranking.Window]*Page{}
+	}
+	page, err := sh.buildPage(q, selection, places)
+	sh.pages[window] = page
+	return page, err
+}
+
+func (sh *sheet) buildPage(q BoardQuery, selection ranking.Selection, places []int) (*Page, error) {
 	runs := make([]ranking.Run, len(places))
 	for i, place := range places {
 		if sh.runs[place] == nil {
@@ -100,23 +138,50 @@ func (s *Service) readStored(ctx context.Context, q BoardQuery, selection rankin
 	}
 	traceOf(ctx).Cache = Bypass
 	sh, places, err := s.share(ctx, r, q, selection, func(ctx context.Context, spots []ranking.Spot) (*sheet, error) {
-		sh := new(sheet)
-		return sh, s.readBoard(ctx, q, readTimeout, func(st *repository.Standing) error {
-			runs, err := st.Contest.Ties.Runs(st, spots)
-			sh.contest, sh.board, sh.total = st.Contest, st.Board, st.Total()
-			for i := range runs {
-				sh.runs = append(sh.runs, &runs[i])
-			}
-			if err == nil && q.Tasks {
-				sh.cells, err = st.Cells(sh.userIDs())
-			}
-			return err
+		sh, err := s.readSheet(ctx, q, spots, func(st *repository.Standing, userIDs []string) (cellsByUser, error) {
+			return st.CellsUpTo(userIDs, maxOrdinaryCells)
 		})
+		if errors.Is(err, repository.ErrTooManyCells) {
+			return s.readLargeSheet(ctx, q, spots)
+		}
+		return sh, err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return sh.page(q, selection, places)
+}
+
+func (s *Service) readSheet(
+	ctx context.Context, q BoardQuery, spots []ranking.Spot, readCells func(*repository.Standing, []string) (cellsByUser, error),
+) (*sheet, error) {
+	sh := new(sheet)
+	return sh, s.readBoard(ctx, q, readTimeout, func(st *repository.Standing) error {
+		runs, err := st.Contest.Ties.Runs(st, spots)
+		sh.contest, sh.board, sh.total = st.Contest, st.Board, st.Total()
+		for i := range runs {
+			sh.runs = append(sh.runs, &runs[i])
+		}
+		if err == nil && q.Tasks {
+			sh.cells, err = readCells(st, sh.userIDs())
+		}
+		return err
+	})
+}
+
+// readLargeSheet keeps its turn until it has the profiles too, so that large sheets
+// cannot pile up while they wait for those.
+func (s *Service) readLargeSheet(ctx context.Context, q BoardQuery, spots []ranking.Spot) (*sheet, error) {
+	leave, err := s.largeReads.For(q.Trusted).enter(q.ContestID, readTimeout)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	sh, err := s.readSheet(ctx, q, spots, (*repository.Standing).Cells)
+	if err == nil {
+		s.addProfiles(ctx, q, sh)
+	}
+	return sh, err
 }
 
 // readDeep reads a selection from a deep ZSet. known is the contest as it was

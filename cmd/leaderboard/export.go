@@ -16,6 +16,7 @@ type exportCommand struct {
 	Period   string               `help:"One period's board, such as 2026-W34 or month."`
 	Division string               `help:"One division's board."`
 	Live     bool                 `help:"See through a freeze."`
+	BOM      bool                 `name:"bom" help:"Begin a CSV file with a byte order mark, so that Excel reads it as UTF-8."`
 	storeFlags
 }
 
@@ -32,7 +33,11 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	}
 	defer file.Close()
 	q := service.BoardQuery{ContestID: c.Contest, Filter: ranking.Filter{Period: c.Period, Division: c.Division, Live: c.Live}, Trusted: true}
-	if err := c.run(ctx, func(svc *service.Service) error { return svc.Export(ctx, q, c.Format, file) }); err != nil {
+	export := (*service.Service).Export
+	if c.BOM {
+		export = (*service.Service).ExportWithBOM
+	}
+	if err := c.run(ctx, func(svc *service.Service) error { return export(svc, ctx, q, c.Format, file) }); err != nil {
 		return err
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {

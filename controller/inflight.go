@@ -1,0 +1,149 @@
+package controller
+
+import (
+	"io"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/leaderboard-dev/leaderboard/internal/budget"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// This file bounds what is held for clients while bytes travel to or from them.
+// Large replies, large request bodies and downloads each claim room in a budget.
+// When that is short, clients that have stalled are dropped to make more.
+
+const (
+	// smallBytes is the most that is held without a claim. It is about what an open
+	// connection costs anyway, and keeps the budgets out of the way of a top 50.
+	smallBytes = 64 << 10
+	// maxReplyBytes are for the public, and as many again for callers with a key.
+	maxReplyBytes = 48 << 20
+	// maxDownloads bounds in the same way the files that wait on disk for their clients.
+	maxDownloads = 32
+	// maxRequestBytes are for request bodies, which only callers with a key may send.
+	maxRequestBytes = 48 << 20
+
+	// A large reply is written in chunks, so that its progress shows.
+	chunkBytes = 32 << 10
+	// A client that takes no chunk for stallTimeout is dropped even if there is room.
+	stallTimeout = 30 * time.Second
+	// sendBufferBytes bounds what the kernel holds for a connection. Left alone, it
+	// would take megabytes for each stalled client, and hide a slow one's progress.
+	sendBufferBytes = 128 << 10
+)
+
+type budgets struct {
+	replies, downloads budget.Split[*budget.Budget]
+	requests           *budget.Budget
+}
+
+func newBudgets() *budgets {
+	return &budgets{
+		replies: budget.NewSplit(maxReplyBytes), downloads: budget.NewSplit(maxDownloads), requests: budget.New(maxRequestBytes),
+	}
+}
+
+var (
+	errNoRoomForReply   = ranking.Unavailable.Errorf("overloaded", "too many large replies are being sent; try again, or ask for fewer entries")
+	errNoRoomForRequest = ranking.Unavailable.Errorf("overloaded", "too many large bodies are being received; try again, or send smaller batches")
+)
+
+// claimReply makes the request hold room for size bytes of its reply, in place of
+// what it held for an earlier stage of it. Requests with the same key share them.
+func (x *exchange) claimReply(key any, size int) error {
+	ok := true
+	switch {
+	case size <= smallBytes:
+		x.releaseReply()
+	case x.reply != nil:
+		ok = x.reply.Exchange(key, size)
+	default:
+		x.reply, ok = x.budgets.replies.For(x.keyed).Claim(key, size)
+	}
+	if !ok {
+		x.releaseReply()
+		return errNoRoomForReply
+	}
+	return nil
+}
+
+func (x *exchange) releaseReply() {
+	x.reply.Release()
+	x.reply = nil
+}
+
+// A pacedWriter writes a reply for as long as its client keeps taking it.
+type pacedWriter struct {
+	out     io.Writer
+	control *http.ResponseController
+	claim   *budget.Claim // nil for a small reply
+	timeout time.Duration // for each chunk
+}
+
+// pace ignores a failure to set a deadline, here and in Write. Either the connection
+// is closed, which a write reports, or the writer has none and so cannot stall.
+func pace(c *gin.Context, timeout time.Duration) pacedWriter {
+	control, claim := http.NewResponseController(c.Writer), exchangeOf(c).reply
+	if claim != nil {
+		claim.BeginTransfer(func() { _ = control.SetWriteDeadline(time.Now()) })
+	}
+	return pacedWriter{out: c.Writer, control: control, claim: claim, timeout: timeout}
+}
+
+func (w pacedWriter) Write(p []byte) (written int, err error) {
+	for written < len(p) && err == nil {
+		// The deadline is set before the check, so that it cannot undo a drop.
+		_ = w.control.SetWriteDeadline(time.Now().Add(w.timeout))
+		if w.claim != nil && !w.claim.Moved() {
+			_ = w.control.SetWriteDeadline(time.Now())
+			return written, os.ErrDeadlineExceeded
+		}
+		var n int
+		n, err = w.out.Write(p[written:min(written+chunkBytes, len(p))])
+		written += n
+	}
+	return written, err
+}
+
+// A claimingReader reads a request's body, and claims room once that proves large.
+// The room is kept until the request ends, as what is decoded from it lives that long.
+type claimingReader struct {
+	c    *gin.Context
+	body io.Reader
+	read int
+}
+
+func (r *claimingReader) Read(p []byte) (int, error) {
+	n, err := r.body.Read(p[:min(len(p), chunkBytes)])
+	r.read += n
+	if r.read <= smallBytes {
+		return n, err
+	}
+	x := exchangeOf(r.c)
+	if x.request == nil {
+		// The text, its decoded form and the result are all held at once.
+		const copies = 4
+		size := maxBodyBytes
+		if length := r.c.Request.ContentLength; length > 0 {
+			size = int(min(length, maxBodyBytes))
+		}
+		claim, ok := x.budgets.requests.Claim(nil, copies*size)
+		if !ok {
+			return n, errNoRoomForRequest
+		}
+		x.request = claim
+		control := http.NewResponseController(r.c.Writer)
+		claim.BeginTransfer(func() { _ = control.SetReadDeadline(time.Now()) })
+	}
+	if err != nil {
+		x.request.EndTransfer()
+	}
+	if !x.request.Moved() {
+		return n, errNoRoomForRequest
+	}
+	return n, err
+}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,10 +21,18 @@ type userCheck struct {
 
 	unread      []ranking.User // named users whose profiles are yet to be read
 	firstRename string
+
+	hasTasks      bool
+	firstTaskless int // a line
 }
 
 func (c *userCheck) add(ctx context.Context, row results.Row) error {
 	userID, task := row.Draft.UserID, row.Draft.Task
+	if task == "" {
+		c.firstTaskless = cmp.Or(c.firstTaskless, row.Line)
+	} else {
+		c.hasTasks = true
+	}
 	err := c.users.Add(row.Line, userID, "")
 	if task != "" && c.contest.Order == ranking.Ascending {
 		err = errors.Join(err, c.tasks.Add(row.Line, task, ""), c.cells.Add(row.Line, userID+"\n"+task, ""))
@@ -71,6 +80,10 @@ func (c *userCheck) compareProfiles(ctx context.Context) error {
 }
 
 func (c *userCheck) finish(ctx context.Context) error {
+	if c.hasTasks && c.firstTaskless != 0 {
+		c.Warnings = append(c.Warnings, fmt.Sprintf(
+			"line %d has no task, though other rows have one; if the task's cells were merged, write it on each row", c.firstTaskless))
+	}
 	return errors.Join(c.countUsers(), c.findSharedIDs(), c.countRenamed(ctx))
 }
 

@@ -36,3 +36,11 @@ func TestControlCharactersAreDroppedFromNamesWithAWarning(t *testing.T) {
 		require.Equal(t, i < 2, rows[i].Warning != nil, want)
 	}
 }
+
+func TestALongIDThatASpreadsheetRoundedGetsAWarning(t *testing.T) {
+	rows, err := readRows("user_id;score\n7.65612E+16;1\n7,65612E+16;2\n1E5;3", Options{})
+	require.NoError(t, err)
+	require.ErrorContains(t, rows[0].Warning, "rounded")
+	require.ErrorContains(t, rows[1].Warning, "rounded")
+	require.NoError(t, rows[2].Warning)
+}

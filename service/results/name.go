@@ -2,12 +2,16 @@ package results
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 )
 
 // unwrap joins the lines of a cell that was wrapped by hand.
 var unwrap = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ")
+
+// roundedID is how a spreadsheet writes a number of twelve digits or more to CSV.
+var roundedID = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
 
 // name reads a user id or a nickname from its columns. It drops control
 // characters, which nobody sees in the file, and warns that it did.
@@ -19,6 +23,9 @@ func (v *values) name(r record, f field) (name string, warning error) {
 		}
 	}
 	name = strings.Join(parts, " ")
+	if f == userField && roundedID.MatchString(name) {
+		return name, fmt.Errorf("user_id %q looks like a long number that a spreadsheet has rounded, which may merge users; format the column as text and enter the ids again", name)
+	}
 	if v.former || !strings.ContainsFunc(name, unicode.IsControl) {
 		return name, nil
 	}

@@ -12,6 +12,7 @@ import (
 // It does not round to the display: a cell that shows 1.2 and holds 1.234 is 1.234.
 type numberFormat struct {
 	isDate, isDuration bool // stored in days
+	endsInMinutes      bool // of a duration that shows no seconds
 	minDigits          int  // 3 for the format 000, which shows 7 as 007
 }
 
@@ -23,7 +24,11 @@ func (f numberFormat) read(value float64, from1904, former bool) cell {
 	case f.isDuration && former:
 		return cell{plainNumber(math.Round(value*secondsPerDay*1e6) / 1e6), durationCell}
 	case f.isDuration:
-		return cell{plainNumber(math.Round(value*secondsPerDay*1e3) / 1e3), durationCell}
+		seconds := plainNumber(math.Round(value*secondsPerDay*1e3) / 1e3)
+		if f.endsInMinutes {
+			return cell{seconds, hoursCell}
+		}
+		return cell{seconds, durationCell}
 	case f.isDate:
 		epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
 		if from1904 {
@@ -78,7 +83,7 @@ func (s styleSheet) formats() []numberFormat {
 func builtInFormat(id int) numberFormat {
 	switch {
 	case 18 <= id && id <= 21, id == 32, id == 33, 45 <= id && id <= 47:
-		return numberFormat{isDuration: true}
+		return numberFormat{isDuration: true, endsInMinutes: id == 18 || id == 20 || id == 32}
 	case 14 <= id && id <= 22, 27 <= id && id <= 36, 50 <= id && id <= 58:
 		return numberFormat{isDate: true}
 	}
@@ -93,7 +98,7 @@ func customFormat(code string) numberFormat {
 	case strings.ContainsAny(code, "yd"):
 		return numberFormat{isDate: true}
 	case strings.ContainsAny(code, "hms"):
-		return numberFormat{isDuration: true}
+		return numberFormat{isDuration: true, endsInMinutes: !strings.Contains(code, "s")}
 	case strings.Trim(code, "0") == "":
 		return numberFormat{minDigits: len(code)}
 	}

@@ -135,6 +135,7 @@ func (f *File) Close() error {
 func (f *File) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		gaps := &gaps{meaning: f.options.Plus, lowerWins: f.options.LowerWins, byTask: map[string]*gapList{}}
+		warnedOfHours := false // which a whole column would repeat
 		for r, err := range f.body() {
 			if err != nil {
 				yield(Row{}, err)
@@ -150,6 +151,12 @@ func (f *File) Rows() iter.Seq2[Row, error] {
 				rows = []Row{{Line: r.line, Err: err}}
 			}
 			for _, row := range rows {
+				if errors.Is(row.Warning, errHours) {
+					if warnedOfHours {
+						row.Warning = nil
+					}
+					warnedOfHours = true
+				}
 				if !yield(row, nil) {
 					return
 				}

@@ -42,7 +42,7 @@ func (v *values) score(r record, column int) (s writtenScore, err error) {
 
 // isTime is meaningful only for a cell that has been read as a number.
 func (c cell) isTime() bool {
-	return c.kind == durationCell || strings.ContainsAny(c.text, ":：hmsHMS")
+	return c.kind == durationCell || c.kind == hoursCell || strings.ContainsAny(c.text, ":：hmsHMS")
 }
 
 func (v *values) decimal(c cell) (ranking.Decimal, error) {

@@ -55,3 +55,19 @@ func TestTheEscapesOfAWorkbookAreDecoded(t *testing.T) {
 		}
 	}
 }
+
+func TestATimeThatWasStoredAsHoursAndMinutesGetsOneWarning(t *testing.T) {
+	for _, style := range []excelize.Style{{NumFmt: 20}, custom("[h]:mm")} {
+		b := newBook(t)
+		b.texts("Sheet1", "A1", "user_id", "score")
+		for _, line := range []string{"2", "3"} {
+			b.texts("Sheet1", "A"+line, "u")
+			b.number("B"+line, 0.75, style) // typed as 18:00
+		}
+		rows, err := readRows(b.content(), Options{})
+		require.NoError(t, err)
+		require.Equal(t, "u 64800", describeRow(rows[0]))
+		require.ErrorContains(t, rows[0].Warning, "hours and minutes")
+		require.NoError(t, rows[1].Warning)
+	}
+}

@@ -54,6 +54,7 @@ const (
 	textCell         cellKind = iota
 	numberCell                // with a point and no grouping
 	durationCell              // a number of seconds, written like a numberCell
+	hoursCell                 // a durationCell that is shown as hours and minutes
 	uncalculatedCell          // a formula whose result is not stored
 	unusableCell              // a formula's error, a boolean, a JSON object or array
 )

@@ -79,6 +79,7 @@ var (
 	totalLabel = regexp.MustCompile(`^(?i:(grand |sub-?)?totals?|sum|average|summe|gesamt|totale|totaal|итого|합계|合计|合計):?$`)
 
 	errUncalculated = errors.New("is a formula that was never calculated; open the workbook in a spreadsheet, let it calculate, and save it")
+	errHours        = errors.New("the workbook stores this score, and any like it, as hours and minutes; if 20:00 was meant as minutes and seconds, enter it as 0:20:00")
 )
 
 // read returns a row for each score of a record, or why the whole record is bad.
@@ -151,6 +152,9 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 			row.Draft.Score, row.Warning, err = gaps.resolve(row.Draft.Task, written)
 		}
 		row.IsTime = written.isTime
+		if r.at(column).kind == hoursCell {
+			row.Warning = errHours
+		}
 		rows, fault = append(rows, row), cmp.Or(fault, err)
 	}
 	return rows, fault

@@ -12,7 +12,7 @@ keep_alive()
 local b = open(name)
 if not b.state or b.state.claim ~= claim then
   return {}
-elseif kind == 'abandon' then
+elseif kind == 'abandon' or total == '0' and not has_room(name, true) then
   drop_board(b)
   return {}
 end

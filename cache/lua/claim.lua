@@ -1,10 +1,11 @@
 -- Lets one instance fill a deep board, and returns its progress. It returns
 -- nothing if the board needs no filling, or is another's to fill. A board that
 -- is not there is begun only if begin is true.
-local b, claim, begin = open(ARGV[1]), ARGV[2], ARGV[3] == 'true'
+local name, claim, begin = ARGV[1], ARGV[2], ARGV[3] == 'true'
+local b = open(name)
 local PATIENCE_MS = 2000 -- with a holder who has gone silent
 
-if not DEEP or current(b) or not b.state and (not begin or redis.call('HLEN', HEAD) > MAX_FIELDS) then
+if not DEEP or current(b) or not b.state and not (begin and has_room(name, false)) then
   return {}
 elseif not b.state then
   drop_board(b)

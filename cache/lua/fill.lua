@@ -2,7 +2,7 @@
 -- and total, and then each score and member.
 local name, total, first = ARGV[8], ARGV[9], 10
 
-if not adopt() or redis.call('HLEN', HEAD) > MAX_FIELDS then
+if not adopt() or not has_room(name, total == '0') then
   return {}
 elseif DEEP and (#ARGV - first + 1) / 2 < tonumber(total) then
   return {} -- too large for one script; see advance.lua

@@ -3,6 +3,7 @@ package controller_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -282,14 +283,18 @@ func (s *site) backUp() (restore func()) {
 	needsMySQL(s.t)
 	eachTable := func(statements ...string) {
 		for _, table := range []string{"contests", "events", "scores", "boards", "ranges"} {
+			// A generated column takes no value.
+			var columns string
+			require.NoError(s.t, s.sql().QueryRow(`SELECT GROUP_CONCAT(column_name ORDER BY ordinal_position) FROM information_schema.columns
+				WHERE table_schema = DATABASE() AND table_name = ? AND extra NOT LIKE '%GENERATED'`, table).Scan(&columns))
 			for _, statement := range statements {
-				_, err := s.sql().Exec(fmt.Sprintf(statement, table))
+				_, err := s.sql().Exec(strings.NewReplacer("TABLE_NAME", table, "COLUMNS", columns).Replace(statement))
 				require.NoError(s.t, err)
 			}
 		}
 	}
-	eachTable("CREATE TABLE backup_%[1]s AS SELECT * FROM %[1]s")
-	return func() { eachTable("DELETE FROM %s", "INSERT INTO %[1]s SELECT * FROM backup_%[1]s") }
+	eachTable("CREATE TABLE backup_TABLE_NAME AS SELECT COLUMNS FROM TABLE_NAME")
+	return func() { eachTable("DELETE FROM TABLE_NAME", "INSERT INTO TABLE_NAME (COLUMNS) SELECT * FROM backup_TABLE_NAME") }
 }
 
 // After the restore, another write brings the counter back to the cache's.

@@ -7,6 +7,7 @@ import (
 	_ "embed" // for the script
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"time"
 
@@ -28,7 +29,12 @@ var checkSource string
 func (c *Cache) Check(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
+	// Connecting can time out on a machine that is busy starting, and that says
+	// nothing about the settings.
 	err := c.tryCommands(ctx)
+	for isTimeout(err) && ctx.Err() == nil {
+		err = c.tryCommands(ctx)
+	}
 	if advice := c.adviceFor(err); advice != "" {
 		return fmt.Errorf("the cache cannot use this Redis: %w; %s", err, advice)
 	}
@@ -46,6 +52,11 @@ func (c *Cache) tryCommands(ctx context.Context) error {
 		return err
 	}
 	return check.EvalSha(ctx, c.client, keys).Err()
+}
+
+func isTimeout(err error) bool {
+	failure, ok := errors.AsType[net.Error](err)
+	return ok && failure.Timeout()
 }
 
 // adviceFor says what to change if an error is one that waiting will not cure,

@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/testenv"
@@ -115,22 +116,29 @@ func TestEachRedisHostIsCheckedAgainstItsOwnName(t *testing.T) {
 		testenv.StartRedis(t, append([]string{config, "--sentinel"}, options...)...)
 		return "rediss+sentinel://localhost:" + port + "?master_name=main"
 	}
-	// Unlike a server, verify fails if Redis does.
+	// Unlike a server, verify fails if Redis does. On a busy machine the handshakes
+	// can outlast the time that a call to Redis has, so it gets several tries.
 	succeeds(t, dir, "seed", "--contest", "c", "--users", "3")
+	requireConnects := func(t *testing.T, url string) {
+		require.EventuallyWithT(t, func(try *assert.CollectT) {
+			out, err := command(t, dir, "verify", "--redis", url).CombinedOutput()
+			require.NoError(try, err, "%s", out)
+		}, 30*time.Second, 100*time.Millisecond)
+	}
 
 	t.Run("sentinel", func(t *testing.T) {
-		succeeds(t, dir, "verify", "--redis", sentinelURL("127.0.0.1"))
+		requireConnects(t, sentinelURL("127.0.0.1"))
 	})
 	t.Run("a master with Sentinel's name", func(t *testing.T) {
 		url := sentinelURL("localhost")
 		require.Regexp(t, "certificate for 127.0.0.1.*tls_server_name", refusalToServe(t, "--redis", url))
-		succeeds(t, dir, "verify", "--redis", url+"&tls_server_name=localhost")
+		requireConnects(t, url+"&tls_server_name=localhost")
 	})
 	t.Run("cluster", func(t *testing.T) {
 		require.Eventually(t, func() bool {
 			return strings.Contains(node.ClusterInfo(t.Context()).Val(), "cluster_state:ok")
 		}, 30*time.Second, 50*time.Millisecond)
 		// The node's certificate does not fit its first name, and fits its second.
-		succeeds(t, dir, "verify", "--redis", "rediss+cluster://localhost:"+nodePort+"?addr=127.0.0.1:"+nodePort)
+		requireConnects(t, "rediss+cluster://localhost:"+nodePort+"?addr=127.0.0.1:"+nodePort)
 	})
 }

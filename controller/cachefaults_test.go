@@ -294,7 +294,9 @@ func (s *site) backUp() (restore func()) {
 		}
 	}
 	eachTable("CREATE TABLE backup_TABLE_NAME AS SELECT COLUMNS FROM TABLE_NAME")
-	return func() { eachTable("DELETE FROM TABLE_NAME", "INSERT INTO TABLE_NAME (COLUMNS) SELECT * FROM backup_TABLE_NAME") }
+	return func() {
+		eachTable("DELETE FROM TABLE_NAME", "INSERT INTO TABLE_NAME (COLUMNS) SELECT * FROM backup_TABLE_NAME")
+	}
 }
 
 // After the restore, another write brings the counter back to the cache's.

@@ -99,6 +99,8 @@ func TestEachRedisHostIsCheckedAgainstItsOwnName(t *testing.T) {
 	}
 	roots, dir := t.TempDir(), t.TempDir()
 	t.Setenv("SSL_CERT_DIR", roots)
+	// Under the race detector, parsing the system's roots outlasts a call to Redis.
+	t.Setenv("SSL_CERT_FILE", os.DevNull)
 
 	// The cluster is first because it takes two seconds to come up.
 	nodePort, options := serveTLS(t, roots, "127.0.0.1")

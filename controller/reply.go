@@ -39,8 +39,8 @@ func reply[T any](c *gin.Context, status int, value T) error {
 	if err != nil {
 		return err
 	}
-	// A write has been committed by now, so its reply is never refused. If that is
-	// large, so was the request, whose claim covers it.
+	// A write has been committed by now, so its reply is never refused. Only a
+	// caller with a key can get one, and a batch's limit keeps it to a few hundred KB.
 	if c.Request.Method == http.MethodGet || c.Request.Method == http.MethodHead {
 		if err := exchangeOf(c).claimReply(nil, len(body)); err != nil {
 			return err

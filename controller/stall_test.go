@@ -56,20 +56,28 @@ func (s largeSite) send(request string) net.Conn {
 	return conn
 }
 
+// An unreadReply needs no closing, as its connection is closed with the test.
+type unreadReply struct {
+	StatusCode int
+	Body       io.Reader
+}
+
 // stall asks for a path with no key, and reads only the head of the reply.
-func (s largeSite) stall(path string) *http.Response {
-	response, err := http.ReadResponse(bufio.NewReader(s.send("GET "+path+" HTTP/1.1\r\nHost: test\r\n\r\n")), nil)
+func (s largeSite) stall(path string) unreadReply {
+	conn := s.send("GET " + path + " HTTP/1.1\r\nHost: test\r\n\r\n")
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	require.NoError(s.t, err)
-	return response
+	s.t.Cleanup(func() { _ = conn.Close(); _ = response.Body.Close() }) // in this order, or the rest would be read
+	return unreadReply{response.StatusCode, response.Body}
 }
 
 // stallUntilFull adds stalled readers until the server refuses one or hangs up
 // on the first. Which comes first depends on the speed of the machine.
-func (s largeSite) stallUntilFull(path string, readers int) (first *http.Response) {
+func (s largeSite) stallUntilFull(path string, readers int) (first unreadReply) {
 	first = s.stall(path)
 	require.Equal(s.t, http.StatusOK, first.StatusCode)
 	for range readers {
-		if s.stall(path).StatusCode != http.StatusOK { //nolint:bodyclose // its connection is closed with the test
+		if s.stall(path).StatusCode != http.StatusOK {
 			break
 		}
 	}
@@ -105,11 +113,9 @@ func TestStalledReadersLoseTheirPlaceAndASlowOneKeepsIt(t *testing.T) {
 	t.Parallel()
 	s, page := newLargeSite(t), board+"?limit=1000"
 	slow, hurry, slowErr := s.stall(page), make(chan struct{}), make(chan error, 1)
-	defer slow.Body.Close()
 	require.Equal(t, http.StatusOK, slow.StatusCode)
 	go func() { slowErr <- readSlowly(slow.Body, hurry) }()
 	first := s.stallUntilFull(page, 30)
-	defer first.Body.Close()
 
 	require.Len(t, s.Get(page).Board().Entries, 1000, "a caller with a key has room of its own")
 	require.Len(t, s.Public().Get(board).Board().Entries, 50, "a smaller reply fits beside the large ones")
@@ -144,7 +150,6 @@ func TestStalledDownloadsLeaveRoomForKeyedOnesAndLoseTheirPlace(t *testing.T) {
 	t.Parallel()
 	s, export := newLargeSite(t), contest+"/export"
 	first := s.stallUntilFull(export, 32)
-	defer first.Body.Close()
 
 	s.Get(export).Expect(http.StatusOK)
 	s.awaitPublic(export)
@@ -187,7 +192,7 @@ func TestThePublicsLargeStreamsAreBoundedAndLeaveRoomForOthers(t *testing.T) {
 		if response.StatusCode != http.StatusOK {
 			refusal = response.StatusCode
 		}
-		go func() { _, _ = io.Copy(io.Discard, response.Body); _ = response.Body.Close() }()
+		go func() { _, _ = io.Copy(io.Discard, response.Body) }()
 	}
 	require.Equal(t, http.StatusTooManyRequests, refusal)
 	require.Len(t, s.Get(contest+"/stream?limit=1000").Board().Entries, 1000)

@@ -772,6 +772,6 @@ components:
             - 413: `body_too_large`, `replay_too_large`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`
             - 500: `internal`
-            - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`
+            - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`, `erasure_unfinished`
         detail: {type: string}
         index: {type: integer, description: Of the refused item of a batch.}

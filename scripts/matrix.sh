@@ -25,8 +25,7 @@ for engine in ${ENGINES//,/ }; do
 	vitess)
 		start_vitess
 		suite ./controller
-		stop "$started"
-		unset LEADERBOARD_TEST_VITESS
+		stop_vitess
 		;;
 	*) die "ENGINES has '$engine', but the choices are: mariadb cluster sentinel vitess" ;;
 	esac

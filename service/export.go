@@ -106,7 +106,7 @@ func (s *Service) exportPage(ctx context.Context, st *repository.Standing, offse
 	if err != nil || len(page.Rows) == 0 {
 		return page, err
 	}
-	profiles, err := s.readProfilesInTurn(ctx, st.Contest.ID, page.userIDs())
+	profiles, err := s.readProfilesInTurn(ctx, s.lookups, st.Contest.ID, page.userIDs())
 	page.decorate(profiles, nil)
 	return page, err
 }

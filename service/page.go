@@ -124,7 +124,7 @@ func (s *Service) readTop(ctx context.Context, q BoardQuery, t *top, selection r
 			return nil, err
 		}
 		page := newPage(t.contest, q.periodName(t.board), t.Of, run)
-		profiles, err := s.profilesOf(ctx, q.ContestID, page.userIDs())
+		profiles, err := s.profilesOf(ctx, s.topProfiles, q.ContestID, page.userIDs())
 		page.decorate(profiles, nil)
 		return page, err
 	}

@@ -29,12 +29,8 @@ func newProfiles() *otter.Cache[string, ranking.Profile] {
 }
 
 // profilesOf returns the profiles of those of a contest's users who have one.
-func (s *Service) profilesOf(ctx context.Context, contestID string, userIDs []string) (map[string]ranking.Profile, error) {
-	return s.profilesThrough(ctx, s.lookups, contestID, userIDs)
-}
-
-// profilesThrough reads the profiles that are not remembered. That a user has none is remembered too.
-func (s *Service) profilesThrough(ctx context.Context, g *gate, contestID string, userIDs []string) (map[string]ranking.Profile, error) {
+// That a user has none is remembered too.
+func (s *Service) profilesOf(ctx context.Context, g *gate, contestID string, userIDs []string) (map[string]ranking.Profile, error) {
 	profiles := map[string]ranking.Profile{}
 	var unknown []string
 	for _, id := range userIDs {
@@ -47,7 +43,7 @@ func (s *Service) profilesThrough(ctx context.Context, g *gate, contestID string
 	if len(unknown) == 0 {
 		return profiles, nil
 	}
-	stored, err := s.readProfilesThrough(ctx, g, contestID, unknown)
+	stored, err := s.readProfilesInTurn(ctx, g, contestID, unknown)
 	if err != nil {
 		return nil, err
 	}
@@ -59,11 +55,7 @@ func (s *Service) profilesThrough(ctx context.Context, g *gate, contestID string
 }
 
 // readProfilesInTurn may be called in a snapshot: a turn for profiles never waits for one.
-func (s *Service) readProfilesInTurn(ctx context.Context, contestID string, userIDs []string) (map[string]ranking.Profile, error) {
-	return s.readProfilesThrough(ctx, s.lookups, contestID, userIDs)
-}
-
-func (s *Service) readProfilesThrough(ctx context.Context, g *gate, contestID string, userIDs []string) (profiles map[string]ranking.Profile, err error) {
+func (s *Service) readProfilesInTurn(ctx context.Context, g *gate, contestID string, userIDs []string) (profiles map[string]ranking.Profile, err error) {
 	err = admit(ctx, g, contestID, readTimeout, func(ctx context.Context) (err error) {
 		profiles, err = s.db.Profiles(ctx, userIDs)
 		return err
@@ -80,7 +72,7 @@ func (s *Service) readProfiles(ctx context.Context, userIDs []string) (map[strin
 
 // User returns a user's profile as last committed.
 func (s *Service) User(ctx context.Context, id string) (ranking.User, error) {
-	profiles, err := s.readProfilesInTurn(ctx, profilesByID, []string{id})
+	profiles, err := s.readProfilesInTurn(ctx, s.lookups, profilesByID, []string{id})
 	profile, found := profiles[id]
 	if err == nil && !found {
 		err = ranking.NotFound.Errorf("user_not_found", "user %q has no profile", id)

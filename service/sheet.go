@@ -82,7 +82,7 @@ func (s *Service) addProfiles(ctx context.Context, q BoardQuery, sh *sheet) {
 	named := &sh.named
 	named.once.Do(func() {
 		named.err = errAbandoned
-		named.profiles, named.err = s.profilesOf(WithTrace(ctx, &named.trace), q.ContestID, sh.userIDs())
+		named.profiles, named.err = s.profilesOf(WithTrace(ctx, &named.trace), s.lookups, q.ContestID, sh.userIDs())
 	})
 }
 
@@ -197,8 +197,12 @@ func (s *Service) readDeep(ctx context.Context, q BoardQuery, known *ranking.Con
 		if traceOf(ctx).redis(start); s.cacheFailed(err) {
 			return nil, errBypass
 		}
-		if r.Runs == nil {
+		// A board that is missing is left to Service.fill, which knows whether it has
+		// entries. Otherwise made-up divisions could take every place for a fill.
+		if r.Filling {
 			s.deepenSoon(boardID{q.ContestID, board})
+		}
+		if r.Runs == nil {
 			return nil, errBypass
 		}
 		if !r.Trusted || !s.stillChooses(q, r.Contest, board) || r.Contest.Ties != known.Ties {

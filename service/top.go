@@ -33,6 +33,12 @@ type top struct {
 	pages map[pageID]func() (*Page, error)
 }
 
+// mayBeMadeUp reports an empty division or period. A reader can name any number
+// of those, so keeping them would push real tops out of the process.
+func (t *top) mayBeMadeUp() bool {
+	return t.Of == 0 && (t.board.Division != "" || t.board.Period != "")
+}
+
 type pageID struct {
 	ranking.Window
 	period string
@@ -109,7 +115,7 @@ func (s *Service) top(ctx context.Context, q BoardQuery) (*top, error) {
 	}
 	t, err := s.loads.do(ctx, q, func(ctx context.Context) (*top, error) {
 		t, err := s.load(ctx, q, head)
-		if err == nil {
+		if err == nil && !t.mayBeMadeUp() {
 			s.tops.Set(boardID{q.ContestID, t.board}, t)
 		}
 		return t, err

@@ -61,8 +61,27 @@ start_vitess() {
 		vttestserver --port "$port" --keyspaces k1,k2,k3,k4 --num-shards 2,2,2,2 --replica-count 1 --rdonly-count 0 \
 		--schema-dir "$dir/schema" --transaction-mode SINGLE --extra-my-cnf "$dir/loopback.cnf" \
 		--mysql-bind-host 127.0.0.1 --vtcombo-bind-host 127.0.0.1 --grpc-bind-address 127.0.0.1
-	trap '' INT TERM HUP # If it is stopped before it is up, it leaves its mysqld running.
+	vitess_pid=$started
+	trap 'stop_vitess; stop_all' EXIT
+	trap '' INT TERM HUP # Until it is up, its mysqld may be running with no file that names it.
 	await "$scratch_dir/vitess.log" grep -q 'Local cluster started' "$scratch_dir/vitess.log"
 	exit_on_signals
 	export LEADERBOARD_TEST_VITESS=127.0.0.1:$((port + 3))
+}
+
+# stop_vitess also ends the mysqld that Vitess started. That is no child of ours,
+# and Vitess leaves it running if it cannot shut it down in time.
+stop_vitess() {
+	local pid pids
+	trap '' INT TERM HUP
+	pids=$(find "$scratch_dir/vitess" -name mysql.pid -exec cat {} + 2>/dev/null) || true
+	stop "$vitess_pid"
+	for pid in $pids; do
+		kill "$pid" 2>/dev/null || continue
+		for _ in {1..600}; do kill -0 "$pid" 2>/dev/null && sleep 0.1 || continue 2; done
+		kill -KILL "$pid"
+	done
+	unset LEADERBOARD_TEST_VITESS
+	trap stop_all EXIT
+	exit_on_signals
 }

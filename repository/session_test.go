@@ -1,8 +1,10 @@
 package repository
 
 import (
+	"context"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -94,4 +96,18 @@ func TestTheServersDefaultsCannotChangeWhatTheCodeReliesOn(t *testing.T) {
 	row := db.pools.Writes.QueryRowContext(t.Context(), "SELECT @@"+statementLimit+", @@max_sort_length, @@unique_checks")
 	require.NoError(t, row.Scan(&limit, &sortLength, &uniqueChecks))
 	require.Equal(t, []float64{0, 1024, 1}, []float64{limit, sortLength, uniqueChecks})
+}
+
+func TestSlowWorkMayPauseLongerThanAPlainWrite(t *testing.T) {
+	t.Parallel()
+	db := newMySQL(t)
+	silenceLimit := func(deadline time.Duration) (seconds int) {
+		ctx, cancel := context.WithTimeout(t.Context(), deadline)
+		defer cancel()
+		_, err := db.Write(ctx, "c", func(tx *Tx) error { return tx.sql.Raw("SELECT @@wait_timeout").Scan(&seconds).Error })
+		require.NoError(t, err)
+		return seconds
+	}
+	const plain, bulk = 10 * time.Second, time.Minute
+	require.Equal(t, []int{8, 30, 8}, []int{silenceLimit(plain), silenceLimit(bulk), silenceLimit(plain)})
 }

@@ -32,7 +32,7 @@ plant() {
 	cp "$2" "$copy/$2"
 }
 
-[[ $PARTS != *run* ]] || chaos -chaos.faults "$FAULTS" -chaos.writes "$WRITES" -chaos.calm 20s
+[[ $PARTS != *run* ]] || chaos -chaos.faults "$FAULTS" -chaos.writes "$WRITES" -chaos.calm 20s -chaos.pause 10s
 [[ $PARTS == *plant* ]] || exit 0
 
 copy=$(mktemp -d)

@@ -77,13 +77,13 @@ const outage = 1300 * time.Millisecond
 const promotionGap = 200 * time.Millisecond
 
 // nextPause alternates between two lengths. An instance wakes from the short one
-// with its locks, and from the long one to find that MySQL has taken them.
+// with its locks. From one of over 8 s it wakes to find that MySQL has taken them.
 func (d *deployment) nextPause() time.Duration {
 	d.pauses++
 	if d.pauses%2 == 1 {
 		return outage
 	}
-	return 10 * time.Second
+	return *chaosPause
 }
 
 // Each fault begins and ends. It may single out the instance i.

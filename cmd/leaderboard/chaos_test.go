@@ -21,6 +21,7 @@ var (
 	chaosFaults = flag.Int("chaos.faults", len(faults), "the fewest faults")
 	chaosWrites = flag.Int("chaos.writes", 1000, "the fewest acknowledged writes")
 	chaosCalm   = flag.Duration("chaos.calm", 2*time.Second, "time before the first fault")
+	chaosPause  = flag.Duration("chaos.pause", outage, "length of every second pause of an instance")
 )
 
 const (

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/leaderboard-dev/leaderboard/internal/stored"
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -146,10 +145,6 @@ func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx
 		return false, nil
 	}
 	return err == nil, translate(err)
-}
-
-func lockContest(tx *gorm.DB, id string, deleted bool) (*ranking.Contest, error) {
-	return findContest(tx.Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}), id, deleted)
 }
 
 func (tx *Tx) saveContest() error {

@@ -69,8 +69,8 @@ type dialect interface {
 	// arguments are the contest and the bound.
 	deleteSome(table, primaryKey string) string
 	giveWay()
-	// flushLog empties the write-ahead log, which holds rows as they were before a change.
-	flushLog(ctx context.Context) error
+	// scrub removes the old copies of changed rows from the database's files.
+	scrub(ctx context.Context) error
 	// isContention reports a failure that another try would probably not meet.
 	isContention(err error) bool
 	isDuplicate(err error) bool

@@ -64,10 +64,7 @@ func (db *DB) Knows(ctx context.Context, contestID, userID string) (bool, error)
 // EraseFromDeleted erases a user from a contest that waits to be purged, whose
 // counts no longer matter.
 func (db *DB) EraseFromDeleted(ctx context.Context, contestID, userID string) error {
-	err := db.transact(ctx, func(sql *gorm.DB) error {
-		if _, err := lockContest(sql, contestID, true); err != nil {
-			return err
-		}
+	err := db.transactLocked(ctx, contestID, true, func(sql *gorm.DB, _ *ranking.Contest) error {
 		for _, table := range []string{"scores", "board_scores", "cells", "entrants"} {
 			if err := sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND user_id = ?", contestID, userID).Error; err != nil {
 				return err
@@ -81,5 +78,5 @@ func (db *DB) EraseFromDeleted(ctx context.Context, contestID, userID string) er
 	return translate(err)
 }
 
-// FlushLog makes SQLite's files forget the rows that have been erased.
-func (db *DB) FlushLog(ctx context.Context) error { return translate(db.flushLog(ctx)) }
+// Scrub makes SQLite's files forget the rows that have been erased.
+func (db *DB) Scrub(ctx context.Context) error { return translate(db.scrub(ctx)) }

@@ -112,3 +112,23 @@ func TestAWriterThatNeverGetsTheLockSaysSo(t *testing.T) {
 	_, err = db.Write(t.Context(), held[0], touch)
 	require.NoError(t, err)
 }
+
+func TestPurgesThatWaitForLocksLeaveThePoolToOthers(t *testing.T) {
+	t.Parallel()
+	db, _, dsn := twoInstances(t)
+	held, release := holdLocks(t, db, dsn, 2*mysqlWriteConns)
+	var purges sync.WaitGroup
+	for _, id := range held {
+		purges.Go(func() {
+			_, err := db.Purge(t.Context(), id, 1)
+			assert.NoError(t, err)
+		})
+	}
+	time.Sleep(500 * time.Millisecond)
+	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
+	defer cancel()
+	_, err := db.Write(ctx, "c", touch)
+	release()
+	purges.Wait()
+	require.NoError(t, err)
+}

@@ -127,7 +127,7 @@ func (mysqlDialect) deleteSome(table, _ string) string {
 func (mysqlDialect) giveWay() {}
 
 // MySQL's own logs are beyond the reach of a client.
-func (mysqlDialect) flushLog(context.Context) error { return nil }
+func (mysqlDialect) scrub(context.Context) error { return nil }
 
 func (mysqlDialect) isContention(err error) bool { return isMySQLError(err, contentionErrors...) }
 

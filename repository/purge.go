@@ -36,10 +36,7 @@ func (tx *Tx) Delete() error {
 // Purge deletes up to limit rows of a deleted contest and reports whether any
 // are left. The contest's own row goes last, which frees its id.
 func (db *DB) Purge(ctx context.Context, contestID string, limit int) (more bool, err error) {
-	err = db.transact(ctx, func(tx *gorm.DB) error {
-		if _, err := lockContest(tx, contestID, true); err != nil {
-			return err
-		}
+	err = db.transactLocked(ctx, contestID, true, func(tx *gorm.DB, _ *ranking.Contest) error {
 		budget := int64(limit)
 		for _, table := range contestTables {
 			result := tx.Exec(db.deleteSome(table.name, table.key), contestID, budget)

@@ -103,9 +103,9 @@ func (d sqliteDialect) giveWay() {
 	}
 }
 
-// flushLog cannot empty the log while a snapshot still reads from it. SQLite
-// would hold up every writer while it waited, so the waiting is done here.
-func (d sqliteDialect) flushLog(ctx context.Context) error {
+// scrub empties the write-ahead log, which it cannot do while a snapshot still reads
+// from it. SQLite would hold up every writer while it waited, so the waiting is done here.
+func (d sqliteDialect) scrub(ctx context.Context) error {
 	if err := d.vacuumIfSmall(ctx); err != nil {
 		return err
 	}

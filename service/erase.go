@@ -167,7 +167,7 @@ func (e *eraser) forget(ctx context.Context) error {
 	}
 	ctx, cancel := within(ctx, writeTimeout)
 	defer cancel()
-	return e.db.FlushLog(ctx)
+	return e.db.Scrub(ctx)
 }
 
 // backfillParticipants lists the users of the small contests that an older

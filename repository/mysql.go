@@ -96,7 +96,7 @@ func (mysqlDialect) overwriting(l layout) string {
 	return " ON DUPLICATE KEY UPDATE " + l.assignments("# = VALUES(#)")
 }
 
-func (mysqlDialect) orTerms() int { return maxStatementParts }
+func (mysqlDialect) orTerms() int { return maxOrTerms }
 
 func (mysqlDialect) using(table, index string) string {
 	return table + " FORCE INDEX (" + index + ")"

@@ -11,10 +11,12 @@ import (
 )
 
 const (
-	// maxListItems bounds an IN list, and maxStatementParts the terms of an OR
-	// or a UNION. Past such sizes a planner gives up on the index, or refuses.
-	maxListItems      = 5000
-	maxStatementParts = 100
+	// maxListItems bounds an IN list, and maxOrTerms an OR. Past such sizes a
+	// planner gives up on the index, or refuses.
+	maxListItems = 5000
+	maxOrTerms   = 100
+	// Vitess nests each part of a UNION in the next, and MySQL takes 63 levels.
+	maxUnionParts = 50
 )
 
 // A condition is part of a WHERE clause. Values are always placeholders.

@@ -131,7 +131,7 @@ func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
 
 // eachRowOf runs many queries of one shape in few statements.
 func (s *Snapshot) eachRowOf(queries []condition, scan func(*sql.Rows) error) error {
-	for chunk := range slices.Chunk(queries, maxStatementParts) {
+	for chunk := range slices.Chunk(queries, maxUnionParts) {
 		if err := eachRow(s.sql.Raw("?", join(chunk, " UNION ALL ")), scan); err != nil {
 			return err
 		}

@@ -48,15 +48,24 @@ start_vitess() {
 		mkdir -p "$dir/schema/$keyspace"
 		cp migrations/vschema.json "$dir/schema/$keyspace"
 	done
+	# vttestserver lets a tablet have 4 transactions at once, where Vitess's default
+	# is 20, and has no flag for that. So it is given a vtcombo that adds one. That
+	# also turns schema tracking off, to show that no query needs it.
+	mkdir -p "$dir/root/bin"
+	ln -s "$root/config" "$dir/root"
+	ln -s "$root/bin/mysqlctl" "$dir/root/bin"
+	printf '#!/bin/sh\nexec "%s" "$@" --queryserver-config-transaction-cap 20 --schema-change-signal=false\n' \
+		"$root/bin/vtcombo" >"$dir/root/bin/vtcombo"
+	chmod +x "$dir/root/bin/vtcombo"
 	printf '[mysqld]\nbind-address = 127.0.0.1\nloose-mysqlx = OFF\n' >"$dir/loopback.cnf"
 	if ((EUID == 0)); then # Vitess refuses to run as root.
 		chmod a+x "$scratch_dir"
-		chown -R nobody "$dir"
+		chown -hR nobody "$dir"
 		as_user=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups env)
 	fi
 	port=$(bin/freeport)
 	say "Starting Vitess on 127.0.0.1:$((port + 3)), which cannot be interrupted"
-	start "$scratch_dir/vitess.log" "${as_user[@]}" HOME="$dir" VTROOT="$root" VTDATAROOT="$dir" PATH="$root/bin:$PATH" \
+	start "$scratch_dir/vitess.log" "${as_user[@]}" HOME="$dir" VTROOT="$dir/root" VTDATAROOT="$dir" PATH="$root/bin:$PATH" \
 		VT_MYSQL_ROOT="$(dirname "$(dirname "$(command -v mysqld)")")" \
 		vttestserver --port "$port" --keyspaces k1,k2,k3,k4 --num-shards 2,2,2,2 --replica-count 1 --rdonly-count 0 \
 		--schema-dir "$dir/schema" --transaction-mode SINGLE --extra-my-cnf "$dir/loopback.cnf" \

@@ -1,12 +1,16 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
@@ -25,17 +29,14 @@ func (im *Import) findFormerImport(ctx context.Context) error {
 	}
 	file, err := im.file.Former()
 	if err != nil {
-		return err
+		return unlessRefused(err)
 	}
 	defer file.Close()
 	digest, ordinal := sha256.New(), 0
 	var probes []int
 	for row, err := range file.Rows() {
-		if _, refused := errors.AsType[*results.LineError](err); refused {
-			return nil // The first release loaded none of it.
-		}
-		if err = errors.Join(err, context.Cause(ctx)); err != nil {
-			return err
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return unlessRefused(err)
 		}
 		if row.Err != nil {
 			continue
@@ -57,7 +58,16 @@ func (im *Import) findFormerImport(ctx context.Context) error {
 	logged, err := im.logged(ctx, ids)
 	if len(logged) > 0 {
 		im.formerIDs = prefix
-		im.Warnings = append(im.Warnings, "this file was imported before, when some of its rows were skipped or read in another way; those are mended, and each row counts once")
+		im.Warnings = append(im.Warnings, "the contest has these results already, but for some rows that an earlier release skipped or read in another way. Only those rows are added or replaced; if this is another round, give its rows an event_id column")
+	}
+	return err
+}
+
+// unlessRefused drops an error that says that the first release refused the
+// file, since the log then has none of its rows.
+func unlessRefused(err error) error {
+	if _, refused := errors.AsType[*results.LineError](err); refused {
+		return nil
 	}
 	return err
 }
@@ -68,13 +78,16 @@ type formerRow struct {
 	changed bool // the line is read in another way today
 }
 
-// continueWith makes today's draft a retry of the logged score, or its replacement.
-func (f formerRow) continueWith(d *ranking.Draft) {
-	if f.changed {
-		d.TargetID = f.eventID
-	} else {
-		d.EventID = f.eventID
+// formerVoids says by seq which of the logged scores are void, if the file has former ids.
+func (im *Import) formerVoids(ctx context.Context, logged map[ranking.EventKey]ranking.Event) (void map[int64]bool, err error) {
+	if im.formerIDs == "" {
+		return nil, nil
 	}
+	err = im.service.read(ctx, im.contest.ID, slowTimeout, func(snapshot *repository.Snapshot) (err error) {
+		void, err = snapshot.Voids(slices.Collect(maps.Values(logged)))
+		return err
+	})
+	return void, err
 }
 
 // formerRows reads the file by the former rules, in step with today's reading.
@@ -101,7 +114,7 @@ func (im *Import) openFormerRows() (*formerRows, error) {
 	return f, nil
 }
 
-// at takes the first row of each line, in order.
+// at takes the last row of each line, in order.
 func (f *formerRows) at(today results.Row) (formerRow, error) {
 	if f == nil {
 		return formerRow{}, nil

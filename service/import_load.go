@@ -47,9 +47,11 @@ type loader struct {
 // A pendingEvent is a score of the file, or a void of a superseded score, on its way to the log.
 type pendingEvent struct {
 	results.Row
-	opensLine bool      // and so counts as progress
-	ordinal   int       // of a score whose event id is derived; see [idPrefix.id]
-	former    formerRow // if the line was imported under the rules of the first release
+	// endsLine marks the last score of a line. It counts as the line's progress, and
+	// is the only one of several columns that the first release read.
+	endsLine bool
+	ordinal  int       // of a score whose event id is derived; see [idPrefix.id]
+	former   formerRow // if the line was imported under the rules of the first release
 }
 
 func (l *loader) run(ctx context.Context) error {
@@ -69,18 +71,17 @@ func (l *loader) run(ctx context.Context) error {
 			return err
 		}
 		fault := l.fault(rows...)
+		formerRow, err := former.at(rows[len(rows)-1])
+		if err != nil {
+			return err
+		}
 		for i, row := range rows {
 			if row.Err == nil {
 				ordinal++
 			}
-			event := pendingEvent{Row: row, opensLine: i == 0}
+			event := pendingEvent{Row: row, endsLine: i == len(rows)-1, former: formerRow}
 			if row.Draft.EventID == "" {
 				event.ordinal = ordinal
-			}
-			if event.opensLine {
-				if event.former, err = former.at(row); err != nil {
-					return err
-				}
 			}
 			if fault != nil {
 				err = l.refuse(event, fault)
@@ -111,7 +112,7 @@ func (l *loader) refuse(event pendingEvent, fault error) error {
 func (l *loader) advance(events ...pendingEvent) {
 	lines := 0
 	for i := range events {
-		if events[i].opensLine {
+		if events[i].endsLine {
 			lines++
 		}
 	}
@@ -132,8 +133,10 @@ func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent) error {
 	return l.submitInParts(ctx, append(scores, voids...), l.submit)
 }
 
-// identify gives scores their event ids, and leaves out those that were erased
-// with their user, whose nickname must not be saved again.
+// identify gives scores their event ids. It leaves out those that were erased
+// with their user, whose nickname must not be saved again. A score that the first
+// release loaded becomes a retry, or a replacement if it is read in another way
+// today. One that has been voided or replaced since then is left as it is.
 func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pendingEvent, error) {
 	var all []string
 	ends := make([]int, len(scores)) // of each score's ids in all
@@ -152,19 +155,28 @@ func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pending
 	if err != nil {
 		return nil, err
 	}
-	kindOf := func(id string) ranking.EventKind { return logged[ranking.KeyOfEvent(id)].Kind }
-	isErased := func(id string) bool { return kindOf(id) == ranking.KindErased }
+	void, err := l.formerVoids(ctx, logged)
+	if err != nil {
+		return nil, err
+	}
+	isErased := func(id string) bool { return logged[ranking.KeyOfEvent(id)].Kind == ranking.KindErased }
 	kept, start := scores[:0], 0
 	for i, score := range scores {
 		ids := all[start:ends[i]]
 		start = ends[i]
-		if len(logged) > 0 && slices.ContainsFunc(ids, isErased) {
+		var former ranking.Event // A named file voids it instead.
+		if l.named == nil && score.endsLine && score.former.eventID != "" {
+			former = logged[ranking.KeyOfEvent(score.former.eventID)]
+		}
+		switch {
+		case len(logged) > 0 && slices.ContainsFunc(ids, isErased), void[former.Seq]:
 			l.Duplicates++
 			l.advance(score)
 			continue
-		}
-		if l.named == nil && score.former.eventID != "" && kindOf(score.former.eventID) == ranking.KindScore {
-			score.former.continueWith(&score.Draft)
+		case former.Kind == ranking.KindScore && score.former.changed:
+			score.Draft.TargetID = score.former.eventID
+		case former.Kind == ranking.KindScore:
+			score.Draft.EventID = score.former.eventID
 		}
 		kept = append(kept, score)
 	}

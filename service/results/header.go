@@ -15,7 +15,8 @@ import (
 // A header says where in a table the fields are.
 type header struct {
 	table     table
-	delimiter rune // zero unless the table is CSV
+	delimiter rune   // zero unless the table is CSV
+	sheet     string // empty unless the table is a workbook's
 	line      int
 	names     []string
 	columns   [fieldCount][]int // none for a field that is absent

@@ -26,7 +26,7 @@ func (v *values) name(r record, f field) (name string, warning error) {
 	if f == userField && roundedID.MatchString(name) {
 		return name, fmt.Errorf("user_id %q looks like a long number that a spreadsheet has rounded, which may merge users; format the column as text and enter the ids again", name)
 	}
-	if v.former || !strings.ContainsFunc(name, unicode.IsControl) {
+	if v.former && f == userField || !strings.ContainsFunc(name, unicode.IsControl) {
 		return name, nil
 	}
 	name = unwrap.Replace(name)

@@ -109,11 +109,16 @@ func Open(content *io.SectionReader, o Options) (*File, error) {
 // one column for each field, plain numbers and clock times only, a plus as a
 // sign, and a workbook's cells as they are stored. That release derived event
 // ids from what it read, so only this reading finds the rows that it imported.
-// These rules must never change.
+// These rules must never change. Where they refuse the file, the error of Former
+// or of its rows is a [LineError].
 func (f *File) Former() (*File, error) {
 	o := f.options
-	o.Columns, o.Plus, o.former = o.Columns.lastOfEach(), PlusSign, true
-	return Open(f.content, o)
+	o.Columns, o.Sheet, o.Plus, o.former = o.Columns.lastOfEach(), f.sheet, PlusSign, true
+	former, err := Open(f.content, o)
+	if _, lacksHeader := errors.AsType[*noHeaderError](err); lacksHeader {
+		return nil, &LineError{f.line, err}
+	}
+	return former, err
 }
 
 func beginsWith(content io.ReaderAt, magic string) bool {

@@ -133,7 +133,9 @@ func (w *workbook) findHeader(o Options) (header, error) {
 	if len(found) > 1 {
 		return header{}, fmt.Errorf("the sheets %q and %q both hold results; choose one with --sheet", names[found[0]], names[found[1]])
 	}
-	return headers[found[0]], nil
+	h := headers[found[0]]
+	h.sheet = names[found[0]]
+	return h, nil
 }
 
 func (w *workbook) open(part string) (io.ReadCloser, error) {

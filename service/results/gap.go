@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"regexp"
 
 	"github.com/shopspring/decimal"
 
@@ -43,17 +44,25 @@ type gapList struct {
 
 func exact(d ranking.Decimal) decimal.Decimal { return decimal.New(d.Units, -int32(d.Places)) }
 
-// resolve returns the score that s stands for, and perhaps a doubt about it.
-func (g *gaps) resolve(task string, s writtenScore) (score ranking.Decimal, warning, err error) {
-	if g.meaning == PlusSign {
-		return s.value, nil, nil
+// startOfTime matches a cell such as "2:01:09 WR", which was meant as a time even if it is none.
+var startOfTime = regexp.MustCompile(`^\d+(:|h ?)\d`)
+
+func (c cell) beginsAsTime() bool { return startOfTime.MatchString(c.trimmed()) }
+
+// passOver notes a time that cannot be read. If it is the leader's, the gaps
+// below it must not be counted from another.
+func (g *gaps) passOver(task string, line int) {
+	s := writtenScore{line: line, isUnreadable: true}
+	if list := g.listFor(task, s); list != nil && list.leader.line == 0 {
+		list.leader = s
 	}
+}
+
+// listFor returns the list that a score belongs to, or nil past maxTimedTasks.
+func (g *gaps) listFor(task string, s writtenScore) *gapList {
 	list := g.byTask[task]
 	if list == nil && len(g.byTask) == maxTimedTasks {
-		if s.hasPlus {
-			return score, nil, unclearPlus(s, "gaps are followed in at most %d tasks", maxTimedTasks)
-		}
-		return s.value, nil, nil
+		return nil
 	}
 	opensSection := list != nil && list.section != g.section && !s.hasPlus && list.signLine == 0
 	if list == nil || opensSection {
@@ -61,6 +70,21 @@ func (g *gaps) resolve(task string, s writtenScore) (score ranking.Decimal, warn
 		g.byTask[task] = list
 	}
 	list.section = g.section
+	return list
+}
+
+// resolve returns the score that s stands for, and perhaps a doubt about it.
+func (g *gaps) resolve(task string, s writtenScore) (score ranking.Decimal, warning, err error) {
+	if g.meaning == PlusSign {
+		return s.value, nil, nil
+	}
+	list := g.listFor(task, s)
+	if list == nil {
+		if s.hasPlus {
+			return score, nil, unclearPlus(s, "gaps are followed in at most %d tasks", maxTimedTasks)
+		}
+		return s.value, nil, nil
+	}
 	if s.hasPlus {
 		score, err = g.readPlus(list, s)
 		return score, nil, err
@@ -85,6 +109,8 @@ func (g *gaps) readPlus(list *gapList, s writtenScore) (score ranking.Decimal, e
 	leader, gap := list.leader, exact(s.value)
 	mayBeShortTime := g.lowerWins && leader.value.Units > 0 && list.rivalLine == 0 && list.signLine == 0
 	switch {
+	case leader.isUnreadable:
+		return score, fmt.Errorf("score %.40q %w: it may be a gap to line %d, which cannot be read; mend that line", s.text, errAmbiguous, leader.line)
 	case g.meaning == PlusGap && leader.line == 0:
 		return score, fmt.Errorf("score %.40q %w: it is a gap, and no leader stands above it; sort the rows by place", s.text, errAmbiguous)
 	case g.meaning == PlusGap:

@@ -10,11 +10,12 @@ import (
 
 // A writtenScore is the value of a cell, with what its spelling says about it.
 type writtenScore struct {
-	value   ranking.Decimal
-	text    string
-	line    int
-	isTime  bool
-	hasPlus bool
+	value        ranking.Decimal
+	text         string
+	line         int
+	isTime       bool
+	hasPlus      bool
+	isUnreadable bool // a time whose value is unknown, because its cell or its line is bad
 }
 
 // score reads a record's cell in one of the score columns.

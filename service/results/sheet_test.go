@@ -71,3 +71,13 @@ func TestATimeThatWasStoredAsHoursAndMinutesGetsOneWarning(t *testing.T) {
 		require.NoError(t, rows[1].Warning)
 	}
 }
+
+func TestAFormulaThatWasNeverCalculatedIsNotNeededInARowThatIsNoResult(t *testing.T) {
+	const result, sum = `<row><c t="s"><v>0</v></c><c><v>5</v></c></row>`, `<c><f>SUM(B2:B2)</f><v/></c>`
+	for label, want := range map[string]string{
+		`<c t="str"><v>Total</v></c>`: `^u 5 \| line 3: "Total" looks like a sum`,
+		`<c/>`:                        `^u 5 \| line 3: has no user_id`,
+	} {
+		require.Regexp(t, want, describe(rawWorkbook(t, headerXML+result+`<row>`+label+sum+`</row>`, "u"), Options{}))
+	}
+}

@@ -87,8 +87,13 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 	if r.followsHeader || r.isTitle() {
 		gaps.section++
 	}
-	if err := cmp.Or(r.err, v.checkKinds(r)); err != nil {
-		return nil, err
+	if r.err != nil {
+		if slices.ContainsFunc(r.cells, cell.beginsAsTime) { // in any column, since the cells may have shifted
+			for _, column := range v.columns[scoreField] {
+				gaps.passOver(v.task(r, column), r.line)
+			}
+		}
+		return nil, r.err
 	}
 	// The scores come first, since even a row with no user may hold the leader's time.
 	rows, scoreErr := v.scores(r, gaps)
@@ -100,8 +105,9 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 		return nil, fmt.Errorf("has no score in the column %s", v.namesOf(scoreField))
 	case v.mayHaveTotals && totalLabel.MatchString(userID):
 		return nil, fmt.Errorf("%q looks like a sum of other rows; if it is a user, pass --keep-totals", userID)
-	case scoreErr != nil:
-		return nil, scoreErr
+	}
+	if err := cmp.Or(v.checkKinds(r), scoreErr); err != nil {
+		return nil, err
 	}
 	d, err := v.details(r)
 	if err != nil {
@@ -120,7 +126,7 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 	return rows, nil
 }
 
-// checkKinds refuses a record in which a column that is read holds no value that can be.
+// checkKinds refuses a record that has neither text nor a number in a column that is read.
 func (v *values) checkKinds(r record) error {
 	for f, columns := range v.columns {
 		for _, column := range columns {
@@ -143,13 +149,12 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 		if text == "" || v.hasColumnPerTask() && strings.Trim(text, "-–—") == "" {
 			continue
 		}
-		row := Row{Line: r.line, Draft: ranking.Draft{Task: v.cell(r, taskField).trimmed()}}
-		if v.hasColumnPerTask() {
-			row.Draft.Task = unwrap.Replace(v.names[column])
-		}
+		row := Row{Line: r.line, Draft: ranking.Draft{Task: v.task(r, column)}}
 		written, err := v.score(r, column)
 		if err == nil {
 			row.Draft.Score, row.Warning, err = gaps.resolve(row.Draft.Task, written)
+		} else if r.at(column).beginsAsTime() {
+			gaps.passOver(row.Draft.Task, r.line)
 		}
 		row.IsTime = written.isTime
 		if r.at(column).kind == hoursCell {
@@ -158,6 +163,14 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 		rows, fault = append(rows, row), cmp.Or(fault, err)
 	}
 	return rows, fault
+}
+
+// task returns that of a record's score in one of the score columns.
+func (v *values) task(r record, column int) string {
+	if v.hasColumnPerTask() {
+		return unwrap.Replace(v.names[column])
+	}
+	return v.cell(r, taskField).trimmed()
 }
 
 // details reads the optional fields that all the scores of a record share.

@@ -77,7 +77,7 @@ func (c *importCommand) Run(ctx context.Context) error {
 	})
 }
 
-func (c *importCommand) columns() (results.Columns, error) {
+func (c *importCommand) columns() results.Columns {
 	columns := results.Columns{Further: &results.FurtherColumns{}}
 	for _, field := range []struct {
 		flag    string
@@ -98,22 +98,19 @@ func (c *importCommand) columns() (results.Columns, error) {
 		case len(field.names) == 0:
 		case field.further != nil:
 			*field.first, *field.further = field.names[0], field.names[1:]
-		case len(field.names) > 1:
-			return columns, fmt.Errorf("%s takes one column, and was given %q", field.flag, field.names)
 		default:
-			*field.first = field.names[0]
+			*field.first = field.names[len(field.names)-1]
+			if len(field.names) > 1 {
+				fmt.Fprintf(os.Stderr, "warning: %s takes one column, so only %q is read.\n", field.flag, *field.first)
+			}
 		}
 	}
-	return columns, nil
+	return columns
 }
 
 func (c *importCommand) options(contest *ranking.Contest) (results.Options, error) {
-	columns, err := c.columns()
-	if err != nil {
-		return results.Options{}, err
-	}
 	o := results.Options{
-		Columns: columns, LowerWins: contest.Order == ranking.Ascending, Plus: results.PlusMeaning(c.Plus),
+		Columns: c.columns(), LowerWins: contest.Order == ranking.Ascending, Plus: results.PlusMeaning(c.Plus),
 		Encoding: c.Encoding, Sheet: c.Sheet, Decimals: contest.Decimals, KeepTotals: c.KeepTotals,
 		DecimalMark: results.DecimalMark(c.DecimalMark), DateOrder: results.DateOrder(c.DateOrder),
 	}

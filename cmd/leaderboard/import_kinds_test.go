@@ -116,12 +116,13 @@ func TestImportCreatesAContestOnlyForAFileThatLoads(t *testing.T) {
 	require.Contains(t, mustNotImport(t, dir, points, "--contest", "c", "--create", raceSettings), "exists with another")
 }
 
-func TestImportRefusesTwoColumnsForAFieldThatTakesOne(t *testing.T) {
+func TestImportReadsTheLastColumnForAFieldThatTakesOne(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	succeeds(t, dir, "seed", "--contest", "c", "--users", "1")
-	out := mustNotImport(t, dir, "user_id,score,a,b\nu,1,2,3\n", "--contest", "c", "--penalty-column", "a", "--penalty-column", "b")
-	require.Contains(t, out, "--penalty-column takes one column")
+	out := mustImport(t, dir, "user_id,score,a,b\nu,1,2,3\n", "--contest", "c", "--penalty-column", "a", "--penalty-column", "b")
+	require.Contains(t, out, `warning: --penalty-column takes one column, so only "b" is read`)
+	require.Contains(t, out, `penalty from "b"`)
 	mustImport(t, dir, "\"Name, full\",score\nu,1\n", "--contest", "c", "--user-column", "Name, full")
 }
 

@@ -149,12 +149,8 @@ func TestALongLogIsErasedInManyCommits(t *testing.T) {
 		const secret = "jane.doe"
 		s.create(`{"periods":["daily"]}`)
 		s.score("B", 1)
-		items := make([]string, 700)
-		for i := range items {
-			items[i] = scoreJSON(secret, 1)
-		}
 		for range 2 {
-			s.Post(scores+"/batch", batchJSON(items)).Expect(http.StatusOK)
+			s.scoreOften(secret, 700)
 			s.Put(contest+"/entrants/"+secret, `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
 			s.Put(contest+"/hidden/"+secret, "").Expect(http.StatusNoContent)
 		}
@@ -171,4 +167,15 @@ func TestALongLogIsErasedInManyCommits(t *testing.T) {
 		s.score(secret, 2)
 		s.expectBoard("1 jane.doe 2, 2 B 1")
 	})
+}
+
+func TestErasureForgetsAParticipantOfAContestThatIsGone(t *testing.T) {
+	s := sqliteSite(t)
+	s.create(`{}`)
+	s.score("A", 1)
+	_, err := s.instance(0).db.Write(t.Context(), "c", (*repository.Tx).Delete)
+	require.NoError(t, err)
+	require.Equal(t, 1, s.count("participants"))
+	s.Delete("/users/A?erase=true").Expect(http.StatusNoContent)
+	require.Zero(t, s.count("participants"))
 }

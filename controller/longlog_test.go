@@ -3,6 +3,7 @@ package controller_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -99,20 +100,24 @@ func TestALongLogIsReplayedBesideItsUsersWrites(t *testing.T) {
 	require.Empty(t, s.audit(false))
 }
 
-func TestHidingAndRemovingReadNoMoreOfALongLogThanTheLimit(t *testing.T) {
+// scoreOften gives a user so many scores of 1.
+func (s *site) scoreOften(user string, times int) {
+	for items := range slices.Chunk(slices.Repeat([]string{scoreJSON(user, 1)}, times), 1000) {
+		s.Post(scores+"/batch", batchJSON(items)).Expect(http.StatusOK)
+	}
+}
+
+func TestHidingDividingAndRemovingReadNoLog(t *testing.T) {
 	needsMySQL(t)
 	s := cachedSite(t)
-	s.withLongLog(`{}`)
-	items := make([]string, 1000)
-	for i := range items {
-		items[i] = scoreJSON("bot", 1)
-	}
-	s.Post(scores+"/batch", batchJSON(items)).Results()
+	s.create(`{}`)
+	s.scoreOften("bot", 1000)
 	rows := cost(s.rowsRead, func() {
+		s.Put(contest+"/entrants/bot", `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
 		s.Put(contest+"/hidden/bot", "").Expect(http.StatusNoContent)
 		s.Delete(board + "/bot").Expect(http.StatusNoContent)
 	})
-	require.True(t, 2*shortLog <= rows && rows < 200, "%d rows", rows)
+	require.True(t, 1 <= rows && rows < 100, "%d rows", rows)
 }
 
 // commitSettings changes settings as an instance does that then dies before its sweep.

@@ -107,13 +107,7 @@ func TestASeriesShowsNoHiddenOrPrivateUserWhileASourceIsBuilt(t *testing.T) {
 func TestASeriesThatIsFarBehindIsNotShown(t *testing.T) {
 	s := cachedSite(t)
 	s.seriesOverThree()
-	items := make([]string, 1000)
-	for i := range items {
-		items[i] = scoreJSON("A", 1)
-	}
-	for range 9 {
-		s.Post(scores+"/batch", batchJSON(items)).Expect(http.StatusOK)
-	}
+	s.scoreOften("A", 9000)
 	s.Put("/contests/b/hidden/of-b", "").Expect(http.StatusNoContent)
 	s.stepJobs()
 	require.Equal(t, "board_building", s.Get(seriesBoard+"/of-b").Problem(http.StatusServiceUnavailable).Code)
@@ -162,4 +156,43 @@ func TestJobsGoOnWhileOthersWaitForALock(t *testing.T) {
 		want := fmt.Sprintf(`"user_id":"A","score":%d`, score+1)
 		await(t, "the series", func() bool { return strings.Contains(s.Get(seriesBoard).Body, want) })
 	}
+}
+
+func TestASeriesDropsAPrivateSourceHoweverLongItsOwnLogIs(t *testing.T) {
+	s := sqliteSite(t)
+	s.seriesOverThree()
+	for range 3 {
+		s.ladder(4)
+		s.finishJobs()
+	}
+	s.instance(0).db.MaxReplay = 5
+	s.Patch(contest, `{"private":true}`).Expect(http.StatusOK)
+	s.finishJobs()
+	require.Equal(t, "1 of-b 1, 2 of-p 1", s.Get(seriesBoard).Board().Entries.String())
+}
+
+func TestASeriesWhoseStepFailsIsNotShown(t *testing.T) {
+	s := sqliteSite(t)
+	s.seriesOverThree()
+	exec := func(statement string) {
+		_, err := s.sql().Exec(statement)
+		require.NoError(t, err)
+	}
+	exec("CREATE TRIGGER refuse BEFORE INSERT ON events WHEN NEW.contest_id = 's' BEGIN SELECT RAISE(ABORT, 'no room'); END")
+	s.Put("/contests/b/hidden/of-b", "").Expect(http.StatusNoContent)
+	_, err := s.instance(0).service.StepJobs(t.Context())
+	require.ErrorContains(t, err, "no room")
+	require.Equal(t, "board_building", s.Get(seriesBoard).Problem(http.StatusServiceUnavailable).Code)
+	exec("DROP TRIGGER refuse")
+	s.finishJobs()
+	require.Equal(t, "1 of-p 1", s.Get(seriesBoard).Board().Entries.String())
+}
+
+func TestABusySourceDoesNotKeepASeriesFromTheOthers(t *testing.T) {
+	s := sqliteSite(t)
+	s.seriesOverThree()
+	s.scoreOften("A", 3000)
+	s.Put("/contests/b/hidden/of-b", "").Expect(http.StatusNoContent)
+	s.stepJobs()
+	require.Equal(t, "1 A 3000, 2 of-p 1", s.Get(seriesBoard).Board().Entries.String())
 }

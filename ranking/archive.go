@@ -23,6 +23,12 @@ type Archive interface {
 	WholeRecords(userIDs []string) (map[string]*Record, error)
 }
 
+// A rowArchive spares a Ledger the logs of users who only change boards.
+type rowArchive interface {
+	// RecordsWithoutLogs returns a record for each user, with every stored row of theirs.
+	RecordsWithoutLogs(userIDs []string) (map[string]*Record, error)
+}
+
 // OpenLedger prepares for requests, which must then be applied in this order.
 // The caller holds the contest's lock.
 func OpenLedger(c *Contest, now Instant, archive Archive, requests []Request) (*Ledger, error) {
@@ -85,16 +91,25 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 	if l.stored, err = archive.Records(slices.Collect(maps.Keys(users))); err != nil {
 		return err
 	}
-	replay := l.usersToReplay(drafts)
+	replay, regroup := l.usersToReplay(drafts)
 	whole, err := archive.WholeRecords(slices.Collect(maps.Keys(replay)))
 	if err != nil {
 		return err
 	}
 	maps.Copy(l.stored, whole)
+	readRows := archive.WholeRecords
+	if a, ok := archive.(rowArchive); ok {
+		readRows = a.RecordsWithoutLogs
+	}
+	rows, err := readRows(slices.Collect(maps.Keys(regroup)))
+	if err != nil {
+		return err
+	}
+	maps.Copy(l.stored, rows)
 
 	slots := map[Slot][]string{}
 	for d := range drafts {
-		if d.Kind != KindScore || replay[d.UserID] {
+		if d.Kind != KindScore || replay[d.UserID] || regroup[d.UserID] {
 			continue
 		}
 		at, record := d.timeOr(l.now), l.stored[d.UserID]
@@ -113,10 +128,11 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 	return archive.Extend(l.stored, slots)
 }
 
-// usersToReplay foresees whose logs are needed. It assumes that every request
-// succeeds: one that fails can only make a later score less late.
-func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) map[string]bool {
-	replay, targeted := map[string]bool{}, map[string]bool{}
+// usersToReplay foresees whose logs are needed, and of whom only all the rows. It
+// assumes that every request succeeds: one that fails can only make a later score less late.
+func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[string]bool) {
+	replay, regroup = map[string]bool{}, map[string]bool{}
+	targeted := map[string]bool{}
 	latest := map[string]Instant{}
 	for d := range drafts {
 		if _, retry := l.known(d.EventID); retry {
@@ -128,9 +144,13 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) map[string]bool {
 		}
 		at := d.timeOr(l.now)
 		last, seen := latest[d.UserID]
-		if d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.contest, at) {
+		switch {
+		// Without an entry, only the log can tell whether there are void scores to remove.
+		case d.Kind == KindHide, d.Kind == KindDivision, d.Kind == KindRemove && len(l.stored[d.UserID].Tallies) > 0:
+			regroup[d.UserID] = true
+		case d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.contest, at):
 			replay[d.UserID] = true
-		} else {
+		default:
 			latest[d.UserID] = at
 		}
 	}
@@ -140,7 +160,8 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) map[string]bool {
 		}
 	}
 	delete(replay, "")
-	return replay
+	maps.DeleteFunc(regroup, func(id string, _ bool) bool { return replay[id] })
+	return replay, regroup
 }
 
 // known finds an event by its id, among those read or accepted.

@@ -9,6 +9,8 @@ import (
 // A score may be replaced by one of another user, and that one again. No index
 // leads from a score to its replacements, but the log does: a replacement is
 // either in the log of the score's own user, or comes right after a void of it.
+// The first release left out that void where the score was void already, and
+// such a replacement is not found.
 
 // readReplacements reads every score that has replaced a draft's target, directly
 // or through others, and the whole records of their users.

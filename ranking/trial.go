@@ -20,7 +20,7 @@ var ErrReplayTooLarge = TooLarge.Errorf("replay_too_large",
 
 // ErrLongLog refuses what would replay the log of a user past [MaxUserReplayEvents].
 var ErrLongLog = TooLarge.Errorf("replay_too_large",
-	"a late score or a correction replays its user's log, and this user has over %d events; send a new score without at, or hide or remove the user",
+	"a late score or a correction replays its user's log, and this user has over %d events; only a score whose at is no earlier than their latest can be added",
 	MaxUserReplayEvents)
 
 // A trial is one request on its way into a Ledger. It works on copies, so a

@@ -54,6 +54,8 @@ func stubEvents(sql *gorm.DB, table string, rows condition) error {
 }
 
 // Knows reports whether a user has events in a contest.
+//
+// Deprecated: [DB.ContestsOf] answers for all contests at once.
 func (db *DB) Knows(ctx context.Context, contestID, userID string) (bool, error) {
 	var seqs []int64
 	err := db.reads.WithContext(ctx).Raw("SELECT seq FROM "+db.using("events", "events_by_user")+

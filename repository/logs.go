@@ -35,7 +35,20 @@ func (s *Snapshot) WholeRecordsUpTo(userIDs []string, events int) (map[string]*r
 			return nil, err
 		}
 	}
-	return rs, s.readRows(rs, where("user_id IN ?", userIDs), long)
+	err = s.readRows(rs, where("user_id IN ?", userIDs))
+	rs.markWhole(long)
+	return rs, err
+}
+
+// RecordsWithoutLogs returns a record for each user, with every stored row of theirs.
+func (s *Snapshot) RecordsWithoutLogs(userIDs []string) (map[string]*ranking.Record, error) {
+	rs := newRecords(userIDs)
+	for chunk := range slices.Chunk(userIDs, maxListItems) {
+		if err := s.readRows(rs, where("user_id IN ?", chunk)); err != nil {
+			return nil, err
+		}
+	}
+	return rs, nil
 }
 
 // NextRecords returns the whole records of the users after one, in order of
@@ -63,7 +76,8 @@ func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record
 	if err := s.readLogs(rs, short, noLimit); err != nil {
 		return nil, "", err
 	}
-	err = s.readRows(rs, users, long)
+	err = s.readRows(rs, users)
+	rs.markWhole(long)
 	for _, r := range rs {
 		list = append(list, r)
 	}
@@ -73,8 +87,7 @@ func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record
 
 const noLimit = -1 // to GORM
 
-// readRows completes records whose logs have been read, unless they are long.
-func (s *Snapshot) readRows(rs records, users condition, long []string) error {
+func (s *Snapshot) readRows(rs records, users condition) error {
 	for _, table := range []string{"scores", "board_scores"} {
 		if err := s.readTallies(rs, table, users); err != nil {
 			return err
@@ -83,16 +96,17 @@ func (s *Snapshot) readRows(rs records, users condition, long []string) error {
 	if err := s.readCells(rs, users); err != nil {
 		return err
 	}
-	if err := s.readEntrants(rs, users); err != nil {
-		return err
-	}
+	return s.readEntrants(rs, users)
+}
+
+// markWhole is for records that have their rows and, unless those are long, their logs.
+func (rs records) markWhole(long []string) {
 	for _, id := range long {
 		rs.of(id).LongLog = true
 	}
 	for _, r := range rs {
 		r.Whole = !r.LongLog
 	}
-	return nil
 }
 
 // longLogs returns those of the users whose logs are too long to read in a

@@ -116,3 +116,9 @@ func (tx *Tx) ForgetParticipant(userID string) error {
 	}
 	return tx.deleteRows("participants", where("user_key = ?", keyOfUser(userID)))
 }
+
+// ForgetParticipantOfDeleted is [Tx.ForgetParticipant] for a contest that was deleted.
+func (db *DB) ForgetParticipantOfDeleted(ctx context.Context, contestID, userID string) error {
+	const statement = "DELETE FROM participants WHERE contest_id = ? AND user_key = ?"
+	return translate(db.writes.WithContext(ctx).Exec(statement, contestID, keyOfUser(userID)).Error)
+}

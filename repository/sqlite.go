@@ -25,7 +25,7 @@ const (
 	sqliteLockWait, sqliteFlushWait = 10 * time.Second, 50 * time.Millisecond
 
 	// maxVacuumBytes is the largest file that an erasure rewrites, since every write waits for that.
-	maxVacuumBytes = 64 << 20
+	maxVacuumBytes = 16 << 20
 
 	// SQLite has no queue for its lock. A process that wants it tries every
 	// 100 ms, so only a longer break in a long job is sure to let it in.

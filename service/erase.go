@@ -160,14 +160,23 @@ func (e *eraser) eraseFromCache(ctx context.Context) error {
 // forget removes what would have led a repeat to the same contests.
 func (e *eraser) forget(ctx context.Context) error {
 	for id := range e.visited {
-		_, err := e.write(ctx, id, writeTimeout, func(tx *repository.Tx) error { return tx.ForgetParticipant(e.userID) })
-		if err != nil && !ranking.IsNoContest(err) {
+		if err := e.forgetIn(ctx, id); err != nil {
 			return err
 		}
 	}
 	ctx, cancel := within(ctx, writeTimeout)
 	defer cancel()
 	return e.db.Scrub(ctx)
+}
+
+func (e *eraser) forgetIn(ctx context.Context, contestID string) error {
+	_, err := e.write(ctx, contestID, writeTimeout, func(tx *repository.Tx) error { return tx.ForgetParticipant(e.userID) })
+	if !ranking.IsNoContest(err) {
+		return err
+	}
+	ctx, cancel := within(ctx, writeTimeout)
+	defer cancel()
+	return e.db.ForgetParticipantOfDeleted(ctx, contestID, e.userID)
 }
 
 // backfillParticipants lists the users of the small contests that an older

@@ -23,8 +23,9 @@ var (
 // widths say how many reads run at once.
 type widths struct{ contest, all int }
 
-// Reads that belong to no contest wait under these names, which no contest can have.
-const listOfContests, profilesByID = "/contests", "/users"
+// Reads that belong to no contest, or must not wait behind its readers, wait
+// under these names, which no contest can have.
+const listOfContests, profilesByID, stepsOfSeries = "/contests", "/users", "/series"
 
 // One contest can fill only a part of the room for reads that wait at a gate.
 const maxContestReaders, maxTotalReaders = 2000, 8000

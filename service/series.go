@@ -62,7 +62,7 @@ var errOvertaken = errors.New("the series or a source changed meanwhile")
 func (s *Service) follow(ctx context.Context, contestID string) (more bool, err error) {
 	f := follower{Service: s, users: map[string]bool{}}
 	var before repository.Job
-	err = s.read(ctx, contestID, readTimeout, func(snapshot *repository.Snapshot) (err error) {
+	err = f.snapshot(ctx, contestID, func(snapshot *repository.Snapshot) (err error) {
 		f.series = snapshot.Contest
 		before, _, err = snapshot.Job(repository.JobFollow)
 		return err
@@ -76,10 +76,33 @@ func (s *Service) follow(ctx context.Context, contestID string) (more bool, err 
 	if more, err = f.advance(ctx); err == nil {
 		err = f.restate(ctx, before.Progress)
 	}
-	if errors.Is(err, errOvertaken) {
+	switch {
+	case errors.Is(err, errOvertaken), ranking.IsNoContest(err):
 		return false, nil
+	case err != nil:
+		return false, errors.Join(err, f.withhold(ctx))
 	}
-	return more, err
+	return more, nil
+}
+
+// withhold keeps a series that cannot follow its sources from being read, until a step succeeds.
+func (f *follower) withhold(ctx context.Context) error {
+	if f.series.Upkeep.Summing {
+		return nil
+	}
+	_, err := f.write(ctx, f.series.ID, writeTimeout, func(tx *repository.Tx) error {
+		if tx.Contest.Version != f.series.Version { // another instance may be following it
+			return repository.ErrUnchanged
+		}
+		tx.Contest.Upkeep.Summing = true
+		return nil
+	})
+	return err
+}
+
+// snapshot is [Service.read], but does not wait behind the contest's own readers.
+func (f *follower) snapshot(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
+	return admit(ctx, f.snapshots, stepsOfSeries, readTimeout, func(ctx context.Context) error { return f.db.Read(ctx, contestID, fn) })
 }
 
 // boardOf returns the board that a source shows the series and its name in a
@@ -109,7 +132,7 @@ func (f *follower) advance(ctx context.Context) (more bool, err error) {
 	}
 	startOver := len(f.Sources) == 0
 	f.Sources = append(f.Sources, make([]mark, len(f.series.Sources)-len(f.Sources))...)
-	budget, lag := followEvents, int64(0)
+	var news []int // the sources that have new events
 	for i, source := range f.series.Sources {
 		from, name, m := contests[source.ContestID], names[i], &f.Sources[i]
 		if name != m.Board {
@@ -118,18 +141,23 @@ func (f *follower) advance(ctx context.Context) (more bool, err error) {
 				f.readAgain(from)
 			}
 		}
-		if name != "" {
-			news := stretch{from.ID, m.Seq, from.Seq}
-			if err := f.pass(ctx, &news, &budget); err != nil {
-				return false, err
-			}
-			m.Seq, lag = news.After, lag+max(news.Through-news.After, 0)
+		if name != "" && m.Seq < from.Seq {
+			news = append(news, i)
 		}
+	}
+	lag := int64(0)
+	for _, i := range news { // each gets a share, or a busy one would starve the others
+		from, m, share := contests[f.series.Sources[i].ContestID], &f.Sources[i], followEvents/len(news)
+		unread := stretch{from.ID, m.Seq, from.Seq}
+		if err := f.pass(ctx, &unread, &share); err != nil {
+			return false, err
+		}
+		m.Seq, lag = unread.After, lag+unread.Through-unread.After
 	}
 	if startOver {
 		f.readAgain(f.series)
 	}
-	for budget = followEvents; budget > 0 && len(f.Backlog) > 0; {
+	for budget := followEvents; budget > 0 && len(f.Backlog) > 0; {
 		if err := f.pass(ctx, &f.Backlog[0], &budget); err != nil {
 			return false, err
 		}
@@ -154,7 +182,7 @@ func (f *follower) pass(ctx context.Context, s *stretch, budget *int) error {
 	}
 	after := s.After
 	s.After, *budget = after+size, *budget-int(size)
-	err := f.read(ctx, s.ContestID, readTimeout, func(snapshot *repository.Snapshot) error {
+	err := f.snapshot(ctx, s.ContestID, func(snapshot *repository.Snapshot) error {
 		userIDs, err := snapshot.UsersOf(after, s.After)
 		for _, id := range userIDs {
 			f.users[id] = true
@@ -175,7 +203,7 @@ func (f *follower) sums(ctx context.Context, userIDs []string) (map[string]ranki
 		if len(userIDs) == 0 || f.Sources[i].Board == "" {
 			continue
 		}
-		err := f.read(ctx, source.ContestID, readTimeout, func(snapshot *repository.Snapshot) error {
+		err := f.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
 			board, name, _ := f.boardOf(source, snapshot.Contest)
 			if name != f.Sources[i].Board {
 				return errOvertaken

@@ -179,3 +179,22 @@ func TestErasureForgetsAParticipantOfAContestThatIsGone(t *testing.T) {
 	s.Delete("/users/A?erase=true").Expect(http.StatusNoContent)
 	require.Zero(t, s.count("participants"))
 }
+
+func TestErasureReachesContestsThatListTheirUsersAndThoseThatDoNot(t *testing.T) {
+	everywhere(t, func(t *testing.T, s *site) {
+		const secret, contests = "jane.doe", 8
+		s.createMany("c", contests, `{}`)
+		for i := range contests {
+			id := fmt.Sprint("c", i)
+			s.Post("/contests/"+id+"/scores/batch", batchJSON([]string{scoreJSON(secret, 1), scoreJSON(secret, 2)})).Results()
+			if i >= contests/2 { // as an older release leaves it
+				for _, statement := range []string{"DELETE FROM participants", "UPDATE contests SET participants_seq = 0"} {
+					_, err := s.sql().Exec(statement+" WHERE contest_id = ?", id)
+					require.NoError(t, err)
+				}
+			}
+		}
+		s.Delete("/users/" + secret + "?erase=true").Expect(http.StatusNoContent)
+		require.NotContains(t, s.everything(), secret)
+	})
+}

@@ -54,7 +54,7 @@ func (db *DB) ContestsOf(ctx context.Context, userID string) ([]string, error) {
 	found := map[string]bool{}
 	collect := func(query *gorm.DB) error {
 		var ids []string
-		err := query.Distinct().Pluck("contest_id", &ids).Error
+		err := query.Pluck("contest_id", &ids).Error
 		for _, id := range ids {
 			found[id] = true
 		}
@@ -66,7 +66,8 @@ func (db *DB) ContestsOf(ctx context.Context, userID string) ([]string, error) {
 		if more = len(ids) > 0; more {
 			after = ids[len(ids)-1]
 			events := db.reads.WithContext(ctx).Table("?", where(db.using("events", "events_by_user")))
-			err = collect(events.Where("contest_id IN ? AND user_id = ?", ids, userID))
+			// Without schema tracking, Vitess loses rows of a DISTINCT that spans shards.
+			err = collect(events.Where("contest_id IN ? AND user_id = ?", ids, userID).Group("contest_id"))
 		}
 		if err != nil {
 			return nil, translate(err)

@@ -198,3 +198,13 @@ func TestErasureReachesContestsThatListTheirUsersAndThoseThatDoNot(t *testing.T)
 		require.NotContains(t, s.everything(), secret)
 	})
 }
+
+func TestErasureReadsALogOnlyAFewTimes(t *testing.T) {
+	needsMySQL(t)
+	s := cachedSite(t)
+	s.create(`{}`)
+	const events = 10_000
+	s.scoreOften("bot", events)
+	rows := cost(s.rowsRead, func() { s.Delete("/users/bot?erase=true").Expect(http.StatusNoContent) })
+	require.True(t, events <= rows && rows < 4*events, "%d rows", rows)
+}

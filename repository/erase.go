@@ -33,7 +33,8 @@ func (tx *Tx) Erase(userID string) error {
 // FirstEvents returns the seqs of up to limit events of a user: oldest first,
 // and voids and unvoids after all the others.
 func (s *Snapshot) FirstEvents(userID string, limit int) (seqs []int64, err error) {
-	err = s.from("events", "events_by_user").Where("user_id = ?", userID).Order("target_seq, seq").Limit(limit).Pluck("seq", &seqs).Error
+	// The index ends with seq. Asked to order by that too, MySQL would sort the user's whole log.
+	err = s.from("events", "events_by_user").Where("user_id = ?", userID).Order("target_seq").Limit(limit).Pluck("seq", &seqs).Error
 	return seqs, err
 }
 

@@ -10,21 +10,22 @@ import (
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
-// statements and rowsRead are what MySQL has done for this site's database so far.
-func (s *site) statements() int { return s.digestTotal("count_star") }
-func (s *site) rowsRead() int   { return s.digestTotal("sum_rows_examined") }
+// A cost is what MySQL did for a site's database.
+type cost struct{ statements, rows, boardQueries int }
 
-func (s *site) digestTotal(column string) (total int) {
-	require.NoError(s.t, s.sql().QueryRow(`SELECT COALESCE(SUM(`+column+`), 0) FROM performance_schema.events_statements_summary_by_digest
-		WHERE schema_name = DATABASE() AND digest_text NOT LIKE '%performance_schema%' AND digest_text NOT LIKE 'SET %'`).Scan(&total))
-	return total
-}
-
-// cost returns by how much a counter grows during fn.
-func cost(counter func() int, fn func()) int {
-	before := counter()
+// costOf measures fn, in a test that is not parallel. It first empties MySQL's
+// table of statement digests, which takes no new ones once other tests have filled it.
+func (s *site) costOf(fn func()) (c cost) {
+	const digests = "performance_schema.events_statements_summary_by_digest"
+	_, err := s.sql().Exec("TRUNCATE " + digests)
+	require.NoError(s.t, err)
 	fn()
-	return counter() - before
+	// The statements that prepare and check a connection come with time, and not with work.
+	require.NoError(s.t, s.sql().QueryRow(`SELECT COALESCE(SUM(count_star), 0), COALESCE(SUM(sum_rows_examined), 0),
+		COALESCE(SUM(count_star * (digest_text LIKE '%scores_by_rank%')), 0) FROM `+digests+` WHERE schema_name = DATABASE()
+		AND digest_text NOT LIKE 'TRUNCATE %' AND digest_text NOT LIKE 'SET %' AND digest_text NOT LIKE '%read_only%'`,
+	).Scan(&c.statements, &c.rows, &c.boardQueries))
+	return c
 }
 
 func (s *site) createMany(prefix string, count int, settings string) {
@@ -59,7 +60,7 @@ func TestListingContestsReadsNoPrivateOne(t *testing.T) {
 	s := cachedSite(t)
 	s.createMany("a", 50, `{"private":true}`)
 	s.create(`{}`)
-	rows := cost(s.rowsRead, func() { require.Equal(t, "[{c}]", s.listed()) })
+	rows := s.costOf(func() { require.Equal(t, "[{c}]", s.listed()) }).rows
 	require.True(t, 1 <= rows && rows < 5, "%d rows", rows)
 }
 

@@ -125,11 +125,9 @@ func TestErasureCostsTheSameAmongManyContests(t *testing.T) {
 	s.create(`{}`)
 	erase := func() (statements, rows int) {
 		s.score("A", 1)
-		rows = cost(s.rowsRead, func() {
-			statements = cost(s.statements, func() { s.Delete("/users/A?erase=true").Expect(http.StatusNoContent) })
-		})
+		c := s.costOf(func() { s.Delete("/users/A?erase=true").Expect(http.StatusNoContent) })
 		s.expectBoard("")
-		return statements, rows
+		return c.statements, c.rows
 	}
 	erase() // so that both runs below find the board cached
 	statements, rows := erase()
@@ -160,8 +158,9 @@ func TestALongLogIsErasedInManyCommits(t *testing.T) {
 			require.NoError(t, err)
 			return int(c.Version.Counter)
 		}
-		commits := cost(version, func() { s.Delete("/users/" + secret + "?erase=true").Expect(http.StatusNoContent) })
-		require.Equal(t, 3, commits, "two for the events, and one for the participant")
+		before := version()
+		s.Delete("/users/" + secret + "?erase=true").Expect(http.StatusNoContent)
+		require.Equal(t, 3, version()-before, "two for the events, and one for the participant")
 		require.NotContains(t, s.everything(), secret)
 		require.Empty(t, s.audit(false))
 		s.score(secret, 2)
@@ -205,6 +204,6 @@ func TestErasureReadsALogOnlyAFewTimes(t *testing.T) {
 	s.create(`{}`)
 	const events = 10_000
 	s.scoreOften("bot", events)
-	rows := cost(s.rowsRead, func() { s.Delete("/users/bot?erase=true").Expect(http.StatusNoContent) })
+	rows := s.costOf(func() { s.Delete("/users/bot?erase=true").Expect(http.StatusNoContent) }).rows
 	require.True(t, events <= rows && rows < 4*events, "%d rows", rows)
 }

@@ -112,11 +112,11 @@ func TestHidingDividingAndRemovingReadNoLog(t *testing.T) {
 	s := cachedSite(t)
 	s.create(`{}`)
 	s.scoreOften("bot", 1000)
-	rows := cost(s.rowsRead, func() {
+	rows := s.costOf(func() {
 		s.Put(contest+"/entrants/bot", `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
 		s.Put(contest+"/hidden/bot", "").Expect(http.StatusNoContent)
 		s.Delete(board + "/bot").Expect(http.StatusNoContent)
-	})
+	}).rows
 	require.True(t, 1 <= rows && rows < 100, "%d rows", rows)
 }
 

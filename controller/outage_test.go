@@ -73,23 +73,18 @@ func TestACrowdOnAColdBoardMakesFewQueries(t *testing.T) {
 	s := cachedSite(t)
 	s.create(`{}`)
 	s.ladder(3)
-	queries := func() (count int) {
-		require.NoError(t, s.sql().QueryRow(`SELECT COALESCE(SUM(count_star), 0) FROM performance_schema.events_statements_summary_by_digest
-			WHERE schema_name = DATABASE() AND digest_text LIKE '%scores_by_rank%'`).Scan(&count))
-		return count
-	}
-	before := queries()
-	var crowd sync.WaitGroup
-	for range readers {
-		crowd.Go(func() {
-			page, err := s.instance(0).service.Read(t.Context(), service.BoardQuery{ContestID: "c"}, ranking.Window{Limit: 50})
-			if assert.NoError(t, err) {
-				assert.Len(t, page.Rows, 3)
-			}
-		})
-	}
-	crowd.Wait()
-	made := queries() - before
+	made := s.costOf(func() {
+		var crowd sync.WaitGroup
+		for range readers {
+			crowd.Go(func() {
+				page, err := s.instance(0).service.Read(t.Context(), service.BoardQuery{ContestID: "c"}, ranking.Window{Limit: 50})
+				if assert.NoError(t, err) {
+					assert.Len(t, page.Rows, 3)
+				}
+			})
+		}
+		crowd.Wait()
+	}).boardQueries
 	t.Log(made, "queries")
 	require.True(t, 1 <= made && made <= readers/50, "%d queries", made)
 }

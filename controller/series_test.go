@@ -121,7 +121,7 @@ func TestIdleSeriesCostNoStatementsOfTheirOwn(t *testing.T) {
 	s.seriesOverThree()
 	s.createMany("idle", 30, `{"sources":[{"contest_id":"b","weight":1}]}`)
 	s.finishJobs()
-	statements := cost(s.statements, s.stepJobs)
+	statements := s.costOf(s.stepJobs).statements
 	require.True(t, 1 <= statements && statements <= 3, "%d statements", statements)
 }
 

@@ -1,21 +1,18 @@
 package testenv
 
 import (
-	"bufio"
-	"context"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
+
+	"github.com/leaderboard-dev/leaderboard/internal/servers"
 )
 
 const (
-	redisProgram   = "redis-server"
+	redisProgram   = servers.RedisProgram
 	redisDatabases = 4096
 )
 
@@ -61,38 +58,10 @@ func launchRedis(args ...string) (*Redis, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Redis{server: server{program: redisProgram, dir: dir}}
-	r.probe = r.identify
-	r.args = func() []string {
-		return append(slices.Clip(args), "--bind", loopback, "--port", strconv.Itoa(r.port), "--dir", dir, "--save", "")
-	}
+	r := &Redis{server: server{inner: servers.Redis(dir, args...), program: redisProgram, dir: dir}}
 	if err := r.launch(); err != nil {
 		r.close()
 		return nil, err
 	}
 	return r, nil
-}
-
-// identify speaks the protocol by hand, because go-redis would log every
-// refused connection into the output of the test.
-func (r *Redis) identify(ctx context.Context, pid int) error {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", r.Addr())
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-
-	if _, err := io.WriteString(conn, "INFO server persistence\r\nQUIT\r\n"); err != nil {
-		return err
-	}
-	var ours, loading bool
-	for lines := bufio.NewScanner(conn); lines.Scan(); {
-		ours = ours || lines.Text() == "process_id:"+strconv.Itoa(pid)
-		loading = loading || lines.Text() == "loading:1"
-	}
-	if !ours || loading {
-		return fmt.Errorf("%s is still loading, or is not process %d", r.Addr(), pid)
-	}
-	return nil
 }

@@ -2,58 +2,39 @@ package testenv
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"sync"
 	"testing"
 	"time"
+
+	"github.com/leaderboard-dev/leaderboard/internal/servers"
 )
 
 const (
-	loopback = "127.0.0.1"
-
-	// Ports come from below the range that systems hand to outgoing
-	// connections, so that none takes the port of a server while it is stopped.
-	firstPort, portCount = 12000, 20000
-
-	launchAttempts = 5
-	startTimeout   = 2 * time.Minute
-	probeTimeout   = 2 * time.Second
-	probeInterval  = 20 * time.Millisecond
+	loopback     = servers.Loopback
+	startTimeout = 2 * time.Minute
 )
 
-var errExited = errors.New("exited before it was ready")
-
-// server is the life cycle that MySQL and Redis have in common.
+// server gives a test the life cycle that MySQL and Redis have in common.
 type server struct {
+	inner   *servers.Server
 	program string
-	// args gives the command line for the current port.
-	args func() []string
-	// probe succeeds once this server, and not another on its port, answers.
+	dir     string // removed with the server
+	port    int
+
+	// Without an inner server, launch makes one from these.
+	args  func() []string
 	probe func(ctx context.Context, pid int) error
-
-	dir  string
-	port int
-
-	mu      sync.Mutex
-	process *process // nil while stopped
 }
 
 // Addr returns the server's address as host:port.
-func (s *server) Addr() string {
-	return net.JoinHostPort(loopback, strconv.Itoa(s.port))
-}
+func (s *server) Addr() string { return s.inner.Addr() }
 
 // Stop kills the server as a crash would, and waits until it is gone.
 func (s *server) Stop(t testing.TB) {
 	t.Helper()
-	if !s.stop() {
+	if !s.inner.Kill() {
 		t.Fatalf("%s is not running", s.program)
 	}
 }
@@ -70,119 +51,56 @@ func (s *server) Start(t testing.TB) {
 // Pause freezes the server: connections stay open, and nothing answers.
 func (s *server) Pause(t testing.TB) {
 	t.Helper()
-	s.signal(t, Pause)
+	Pause(t, s.process(t))
 }
 
 // Resume thaws a paused server.
 func (s *server) Resume(t testing.TB) {
 	t.Helper()
-	s.signal(t, Resume)
+	Resume(t, s.process(t))
 }
 
-func (s *server) signal(t testing.TB, send func(testing.TB, *os.Process)) {
+func (s *server) process(t testing.TB) *os.Process {
 	t.Helper()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.process == nil {
+	p := s.inner.Process()
+	if p == nil {
 		t.Fatalf("%s is not running", s.program)
 	}
-	send(t, s.process.Process)
+	return p.Process
 }
 
-// launch starts the server for the first time. Another test binary can take a
-// free port before the server binds it, hence the retries.
-func (s *server) launch() (err error) {
-	for range launchAttempts {
-		if s.port, err = freePort(); err != nil {
-			return err
-		}
-		if err = s.start(); !errors.Is(err, errExited) {
-			break
-		}
+// launch starts the server for the first time.
+func (s *server) launch() error {
+	if s.inner == nil {
+		s.inner = &servers.Server{Probe: s.probe, Log: filepath.Join(s.dir, "server.log"), Command: func() *exec.Cmd {
+			s.port = s.inner.Port
+			return exec.Command(s.program, s.args()...)
+		}}
 	}
+	err := s.start()
+	s.port = s.inner.Port
 	return err
 }
 
 func (s *server) start() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.process != nil {
-		return fmt.Errorf("%s is already running", s.program)
-	}
-	log, err := os.Create(filepath.Join(s.dir, "server.log"))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-
-	cmd := exec.Command(s.program, s.args()...)
-	cmd.Stdout, cmd.Stderr = log, log
-	p, err := spawn(cmd)
-	if err != nil {
-		return fmt.Errorf("start %s: %w", s.program, err)
-	}
-	if err := s.awaitReady(p); err != nil {
-		p.kill()
-		output, _ := os.ReadFile(log.Name())
-		return fmt.Errorf("start %s: %w\n%s", s.program, err, output)
-	}
-	s.process = p
-	return nil
-}
-
-func (s *server) awaitReady(p *process) error {
-	deadline := time.After(startTimeout)
-	for {
-		ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
-		err := s.probe(ctx, p.Pid)
-		cancel()
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-p.exited:
-			return errExited
-		case <-deadline:
-			return fmt.Errorf("not ready after %v: %w", startTimeout, err)
-		case <-time.After(probeInterval):
-		}
-	}
-}
-
-// stop reports whether the server was running.
-func (s *server) stop() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.process == nil {
-		return false
-	}
-	s.process.kill()
-	s.process = nil
-	return true
+	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
+	defer cancel()
+	return s.inner.Start(ctx)
 }
 
 func (s *server) close() {
-	s.stop()
+	if s.inner != nil {
+		s.inner.Kill()
+	}
 	_ = os.RemoveAll(s.dir) // A leftover in the temporary folder fails no test.
 }
 
 // FreePort returns a loopback port for a server's second listener.
 func FreePort(t testing.TB) int {
 	t.Helper()
-	port, err := freePort()
+	port, err := servers.FreePort()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return port
-}
-
-func freePort() (port int, err error) {
-	for range 100 {
-		port = firstPort + rand.IntN(portCount)
-		var listener net.Listener
-		if listener, err = net.Listen("tcp", net.JoinHostPort(loopback, strconv.Itoa(port))); err == nil {
-			return port, listener.Close()
-		}
-	}
-	return 0, fmt.Errorf("find a free port: %w", err)
 }

@@ -1,26 +1,24 @@
 package testenv
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
+	"slices"
 	"sync/atomic"
 	"testing"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/leaderboard-dev/leaderboard/internal/servers"
 )
 
-const mysqlProgram = "mysqld"
+const mysqlProgram = servers.MySQLProgram
 
 // MySQL is a MySQL or MariaDB server whose root user has no password. What it
 // has committed survives Stop.
 type MySQL struct {
 	server
-	installed        mysqld
+	installed        servers.Mysqld
 	databases, users atomic.Int64
 }
 
@@ -71,7 +69,7 @@ func (m *MySQL) Value(t testing.TB, query string) (value string) {
 }
 
 // IsMariaDB reports whether the server is MariaDB and not MySQL.
-func (m *MySQL) IsMariaDB() bool { return m.installed.isMariaDB() }
+func (m *MySQL) IsMariaDB() bool { return m.installed.IsMariaDB() }
 
 func (m *MySQL) open(t testing.TB) *sql.DB {
 	t.Helper()
@@ -82,57 +80,15 @@ func (m *MySQL) open(t testing.TB) *sql.DB {
 	return db
 }
 
-func (m *MySQL) dsn(database string) string {
-	return fmt.Sprintf("root@tcp(%s)/%s", m.Addr(), database)
-}
+func (m *MySQL) dsn(database string) string { return servers.RootDSN(m.Addr(), database) }
 
 func launchMySQL(args ...string) (*MySQL, error) {
-	mysqld, err := findMySQLD()
+	mysqld, err := servers.FindMysqld()
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "mysqld-")
-	if err != nil {
-		return nil, err
-	}
-	dataDir := filepath.Join(dir, "data")
-
-	m := &MySQL{server: server{program: mysqlProgram, dir: dir}, installed: mysqld}
-	m.probe = m.identify
-	m.args = func() []string {
-		return append(append(mysqld.args(dataDir), args...),
-			"--bind-address="+loopback,
-			"--port="+strconv.Itoa(m.port),
-			// Relative to the data folder, as a socket's path must be short.
-			"--socket=mysqld.sock",
-			"--pid-file=mysqld.pid",
-			"--tmpdir="+dir,
-			"--max-connections=1000",
-			"--performance-schema=ON",
-		)
-	}
-	if err = mysqld.createDataDir(dataDir); err == nil {
-		err = m.launch()
-	}
-	if err != nil {
-		m.close()
-		return nil, err
-	}
-	return m, nil
-}
-
-func (m *MySQL) identify(ctx context.Context, _ int) error {
-	db, err := sql.Open("mysql", m.dsn(""))
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	var dataDir string
-	if err := db.QueryRowContext(ctx, "SELECT @@datadir").Scan(&dataDir); err != nil {
-		return err
-	}
-	if !strings.Contains(dataDir, filepath.Base(m.dir)) {
-		return fmt.Errorf("%s belongs to the server of %s", m.Addr(), dataDir)
-	}
-	return nil
+	settings := slices.Concat(mysqld.Fast(), args, []string{"--max-connections=1000", "--performance-schema=ON"})
+	m := &MySQL{installed: mysqld}
+	err = m.launch(mysqlProgram, func(dir string) (*servers.Server, error) { return mysqld.Server(dir, settings...) })
+	return m, err
 }

@@ -4,13 +4,15 @@ import (
 	"errors"
 	"os"
 	"testing"
+
+	"github.com/leaderboard-dev/leaderboard/internal/servers"
 )
 
 // Pause freezes a process: its connections stay open, and it sends nothing. On
 // a system that cannot do that, the test is skipped.
 func Pause(t testing.TB, p *os.Process) {
 	t.Helper()
-	switch err := suspend(p); {
+	switch err := servers.Pause(p); {
 	case errors.Is(err, errors.ErrUnsupported):
 		t.Skip("this system cannot pause a process")
 	case err != nil:
@@ -21,7 +23,7 @@ func Pause(t testing.TB, p *os.Process) {
 // Resume thaws a paused process.
 func Resume(t testing.TB, p *os.Process) {
 	t.Helper()
-	if err := resume(p); err != nil {
+	if err := servers.Resume(p); err != nil {
 		t.Fatalf("resume process %d: %v", p.Pid, err)
 	}
 }

@@ -45,7 +45,7 @@ func StartSentinel(t testing.TB, name string, master *Redis) *Redis {
 	t.Helper()
 	config := filepath.Join(t.TempDir(), "sentinel.conf")
 	text := fmt.Sprintf("sentinel monitor %[1]s %[2]s %[3]d 1\nsentinel down-after-milliseconds %[1]s 2000\nsentinel failover-timeout %[1]s 3000\n",
-		name, loopback, master.port)
+		name, loopback, master.inner.Port)
 	if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -54,14 +54,7 @@ func StartSentinel(t testing.TB, name string, master *Redis) *Redis {
 
 // launchRedis puts args first, where a configuration file must be.
 func launchRedis(args ...string) (*Redis, error) {
-	dir, err := os.MkdirTemp("", "redis-")
-	if err != nil {
-		return nil, err
-	}
-	r := &Redis{server: server{inner: servers.Redis(dir, args...), program: redisProgram, dir: dir}}
-	if err := r.launch(); err != nil {
-		r.close()
-		return nil, err
-	}
-	return r, nil
+	r := &Redis{}
+	err := r.launch(redisProgram, func(dir string) (*servers.Server, error) { return servers.Redis(dir, args...), nil })
+	return r, err
 }

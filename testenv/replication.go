@@ -96,5 +96,5 @@ func (r *ReplicatedMySQL) SwitchOver(t testing.TB, gap time.Duration) {
 
 func (r *ReplicatedMySQL) follow(t testing.TB) {
 	t.Helper()
-	r.Replica.Exec(t, fmt.Sprintf(r.syntax.follow, loopback, r.Primary.port), "START REPLICA")
+	r.Replica.Exec(t, fmt.Sprintf(r.syntax.follow, loopback, r.Primary.inner.Port), "START REPLICA")
 }

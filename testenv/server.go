@@ -3,8 +3,6 @@ package testenv
 import (
 	"context"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -21,11 +19,6 @@ type server struct {
 	inner   *servers.Server
 	program string
 	dir     string // removed with the server
-	port    int
-
-	// Without an inner server, launch makes one from these.
-	args  func() []string
-	probe func(ctx context.Context, pid int) error
 }
 
 // Addr returns the server's address as host:port.
@@ -69,16 +62,18 @@ func (s *server) process(t testing.TB) *os.Process {
 	return p.Process
 }
 
-// launch starts the server for the first time.
-func (s *server) launch() error {
-	if s.inner == nil {
-		s.inner = &servers.Server{Probe: s.probe, Log: filepath.Join(s.dir, "server.log"), Command: func() *exec.Cmd {
-			s.port = s.inner.Port
-			return exec.Command(s.program, s.args()...)
-		}}
+// launch makes a server in a new temporary folder, and starts it.
+func (s *server) launch(program string, create func(dir string) (*servers.Server, error)) (err error) {
+	s.program = program
+	if s.dir, err = os.MkdirTemp("", program+"-"); err != nil {
+		return err
 	}
-	err := s.start()
-	s.port = s.inner.Port
+	if s.inner, err = create(s.dir); err == nil {
+		err = s.start()
+	}
+	if err != nil {
+		s.close()
+	}
 	return err
 }
 

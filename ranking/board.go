@@ -99,7 +99,7 @@ type Filter struct {
 // Board returns the board that a filter stands for, if it can be read. A
 // trusted reader holds a key.
 func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
-	if err := c.Admit(trusted); err != nil {
+	if err := c.CheckAccess(trusted); err != nil {
 		return Board{}, err
 	}
 	if f.Live && !trusted {
@@ -122,8 +122,8 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	return b, nil
 }
 
-// Admit refuses the public a private contest.
-func (c *Contest) Admit(trusted bool) error {
+// CheckAccess refuses the public a private contest.
+func (c *Contest) CheckAccess(trusted bool) error {
 	if c.Private && !trusted {
 		return NeedsReadKey("a private contest")
 	}

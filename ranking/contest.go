@@ -41,7 +41,7 @@ type Contest struct {
 // NewContest returns a contest with no events.
 func NewContest(id string, p Patch, now Instant) (*Contest, error) {
 	c := &Contest{ID: id, Settings: DefaultSettings(), Version: Version{}.Next()}
-	c.Upkeep.Renew()
+	c.Upkeep.NewGeneration()
 	_, err := c.Configure(p, now)
 	return c, cmp.Or(CheckContestID(id), err)
 }
@@ -72,14 +72,14 @@ func (c *Contest) Reconfigure(p Patch, now Instant, hasScores bool) (build bool,
 				"%s is fixed, because the contest has scores that it would give another meaning; create another contest", name)
 		}
 	}
-	c.Age(now) // what the old keep_periods has dropped stays dropped
+	c.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
 	build = c.plan(&next)
 	if slices.Contains(changed, "sources") {
 		c.Upkeep.Summing = next.IsSeries()
 	}
 	moved := c.TimeZone != next.TimeZone
 	c.Settings = next
-	if c.Age(now); moved {
+	if c.ExpirePeriods(now); moved {
 		c.spareCurrent(now)
 	}
 	return build, nil

@@ -56,7 +56,7 @@ type Ledger struct {
 }
 
 func newLedger(c *Contest, now Instant) *Ledger {
-	c.Age(now)
+	c.ExpirePeriods(now)
 	return &Ledger{contest: c, now: max(now, c.Clock), changed: map[string]*Record{}, replacements: map[string][]Event{}}
 }
 
@@ -66,7 +66,7 @@ func newLedger(c *Contest, now Instant) *Ledger {
 // replay onwards it has the entry after the whole request, so that a request
 // replays each user once and never shows a rejudge half done.
 func (l *Ledger) Apply(r Request) ([]Result, error) {
-	t := trial{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
+	t := pendingRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
 	for i := range r.Drafts {
 		if err := t.try(i); err != nil {
 			return nil, &ItemError{Index: i, Err: err}

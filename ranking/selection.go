@@ -5,7 +5,7 @@ import "slices"
 // A Selection is a way to read a board: a Window, Friends or Around.
 type Selection interface {
 	// Spots says where to read, and Pick makes one list of the runs found there.
-	Spots() []Spot
+	Spots() []Lookup
 	Pick(runs []Run) (Run, error)
 }
 
@@ -27,7 +27,7 @@ type Window struct {
 }
 
 // Spots implements [Selection].
-func (w Window) Spots() []Spot { return []Spot{{After: w.After, Offset: w.Offset, Limit: w.Limit}} }
+func (w Window) Spots() []Lookup { return []Lookup{{After: w.After, Offset: w.Offset, Limit: w.Limit}} }
 
 // Pick implements [Selection].
 func (Window) Pick(runs []Run) (Run, error) { return runs[0], nil }
@@ -40,11 +40,11 @@ type Friends struct {
 }
 
 // Spots implements [Selection].
-func (f Friends) Spots() (spots []Spot) {
+func (f Friends) Spots() (lookups []Lookup) {
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(f.UserIDs))) {
-		spots = append(spots, Spot{UserID: id, Limit: 1})
+		lookups = append(lookups, Lookup{UserID: id, Limit: 1})
 	}
-	return spots
+	return lookups
 }
 
 // Pick implements [Selection].
@@ -68,7 +68,9 @@ type Around struct {
 }
 
 // Spots implements [Selection].
-func (a Around) Spots() []Spot { return []Spot{{UserID: a.UserID, Above: a.Each, Limit: 1 + a.Each}} }
+func (a Around) Spots() []Lookup {
+	return []Lookup{{UserID: a.UserID, Above: a.Each, Limit: 1 + a.Each}}
+}
 
 // Pick implements [Selection].
 func (a Around) Pick(runs []Run) (Run, error) {

@@ -7,8 +7,8 @@ import "github.com/shopspring/decimal"
 
 const maxSources = 64
 
-// A Source is a board that counts towards a series.
-type Source struct {
+// A SeriesSource is a board that counts towards a series.
+type SeriesSource struct {
 	ContestID string   `json:"contest_id"`
 	Period    string   `json:"period,omitzero"`
 	Weight    *Decimal `json:"weight"`
@@ -32,7 +32,7 @@ func (s *Settings) checkSeries() error {
 
 // SourceBoard returns the board that a series takes from the contest of one of
 // its sources: what the public sees. A private series may use private contests.
-func (c *Contest) SourceBoard(source Source, from *Contest, now Instant) (Board, error) {
+func (c *Contest) SourceBoard(source SeriesSource, from *Contest, now Instant) (Board, error) {
 	switch {
 	case from.IsSeries() || from.ID == c.ID:
 		return Board{}, InvalidField("sources", "names %s, and a series cannot be a source", from.ID)
@@ -50,17 +50,17 @@ type Sum struct {
 }
 
 // Add counts the user's entry on a source.
-func (s *Sum) Add(source Source, from *Contest, e Entry) {
+func (s *Sum) Add(source SeriesSource, from *Contest, e Entry) {
 	s.points = s.points.Add(from.Points(e.Score).exact().Mul(source.Weight.exact()))
 	if !s.counted || e.AchievedAt > s.achievedAt {
 		s.achievedAt, s.counted = e.AchievedAt, true
 	}
 }
 
-// Restate returns the draft that brings a user's record in a series to a sum,
+// DraftForSum returns the draft that brings a user's record in a series to a sum,
 // or false if it is there already. Nobody is there to be refused, so a sum of
 // more than 15 digits stops at the largest score.
-func (c *Contest) Restate(r *Record, sum Sum) (Draft, bool) {
+func (c *Contest) DraftForSum(r *Record, sum Sum) (Draft, bool) {
 	entry, has := r.Entry(r.home())
 	if !sum.counted {
 		return Draft{Kind: KindRemove, UserID: r.UserID}, has

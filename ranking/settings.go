@@ -59,28 +59,28 @@ const (
 // Settings are what an organiser chooses. Their JSON form is the public one.
 // That form can never change, so it is also the one that is stored.
 type Settings struct {
-	Title          string       `json:"title"`
-	Order          Order        `json:"order"`
-	Operator       Operator     `json:"operator"`
-	Decimals       int          `json:"decimals"`
-	Ties           Ties         `json:"ties"`
-	Private        bool         `json:"private"`
-	CacheSize      CacheSize    `json:"cache_size"`
-	StartsAt       *Instant     `json:"starts_at"`
-	EndsAt         *Instant     `json:"ends_at"`
-	PenaltyMinutes int64        `json:"penalty_minutes"`
-	FreezeAt       *Instant     `json:"freeze_at"`
-	Periods        []PeriodKind `json:"periods"`
-	TimeZone       string       `json:"time_zone"`
-	KeepPeriods    *int         `json:"keep_periods"`
-	Sources        []Source     `json:"sources"`
+	Title          string         `json:"title"`
+	Order          Order          `json:"order"`
+	Operator       Operator       `json:"operator"`
+	Decimals       int            `json:"decimals"`
+	Ties           Ties           `json:"ties"`
+	Private        bool           `json:"private"`
+	CacheSize      CacheSize      `json:"cache_size"`
+	StartsAt       *Instant       `json:"starts_at"`
+	EndsAt         *Instant       `json:"ends_at"`
+	PenaltyMinutes int64          `json:"penalty_minutes"`
+	FreezeAt       *Instant       `json:"freeze_at"`
+	Periods        []PeriodKind   `json:"periods"`
+	TimeZone       string         `json:"time_zone"`
+	KeepPeriods    *int           `json:"keep_periods"`
+	Sources        []SeriesSource `json:"sources"`
 }
 
 // DefaultSettings are those of a contest created with {}.
 func DefaultSettings() Settings {
 	return Settings{
 		Order: Descending, Operator: Add, Ties: Earliest, CacheSize: 50, PenaltyMinutes: 20,
-		Periods: []PeriodKind{}, TimeZone: "UTC", Sources: []Source{},
+		Periods: []PeriodKind{}, TimeZone: "UTC", Sources: []SeriesSource{},
 	}
 }
 

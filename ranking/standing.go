@@ -25,8 +25,8 @@ type Stretch struct {
 	Limit    int
 }
 
-// ErrBeyond is a Prefix's answer to a question about the rest of its board.
-var ErrBeyond = errors.New("beyond the known part of the board")
+// ErrBeyondPrefix is a Prefix's answer to a question about the rest of its board.
+var ErrBeyondPrefix = errors.New("beyond the known part of the board")
 
 // A Prefix is the first entries of a board. It is a Standing as far as they go.
 type Prefix struct {
@@ -59,7 +59,7 @@ func (p *Prefix) Find(userIDs []string) ([]Entry, error) {
 		if i := slices.IndexFunc(p.Entries, func(e Entry) bool { return e.UserID == id }); i >= 0 {
 			found = append(found, p.Entries[i])
 		} else if !p.Whole() {
-			return nil, ErrBeyond
+			return nil, ErrBeyondPrefix
 		}
 	}
 	return found, nil
@@ -70,7 +70,7 @@ func (p *Prefix) List(stretches []Stretch) (lists [][]Entry, err error) {
 	for _, s := range stretches {
 		end := min(s.Position+int64(s.Limit), p.Of)
 		if end > int64(len(p.Entries)) {
-			return nil, ErrBeyond
+			return nil, ErrBeyondPrefix
 		}
 		lists = append(lists, p.Entries[s.Position:end])
 	}
@@ -83,7 +83,7 @@ func (p *Prefix) CountBefore(keys []Key) ([]int64, error) {
 	for i, k := range keys {
 		n := sort.Search(len(p.Entries), func(j int) bool { return p.Entries[j].Compare(k) >= 0 })
 		if n == len(p.Entries) && !p.Whole() {
-			return nil, ErrBeyond
+			return nil, ErrBeyondPrefix
 		}
 		counts[i] = int64(n)
 	}

@@ -37,8 +37,8 @@ func (b Building) has(board Board) bool {
 	return b.Frozen && board.View == Frozen || board.Period != "" && slices.Contains(b.Periods, kindOfPeriod(board.Period))
 }
 
-// Renew starts a new generation.
-func (u *Upkeep) Renew() { u.Generation = rand.Int64() }
+// NewGeneration starts a new generation.
+func (u *Upkeep) NewGeneration() { u.Generation = rand.Int64() }
 
 // plan notes which boards must be built for the contest to have the next
 // settings, and reports whether there are any.
@@ -56,7 +56,7 @@ func (c *Contest) plan(next *Settings) bool {
 	owed := &c.Upkeep.Building
 	owed.Frozen = owed.Frozen || fresh.Frozen
 	owed.Periods = slices.Compact(slices.Sorted(slices.Values(slices.Concat(owed.Periods, fresh.Periods))))
-	c.Upkeep.Renew()
+	c.Upkeep.NewGeneration()
 	return true
 }
 
@@ -74,8 +74,8 @@ func (c *Contest) oldest(kind PeriodKind, now Instant) string {
 	return max(c.Upkeep.Oldest[kind], kind.back(c.local(now), *c.KeepPeriods))
 }
 
-// Age drops the periods that have grown too old by now.
-func (c *Contest) Age(now Instant) {
+// ExpirePeriods drops the periods that have grown too old by now.
+func (c *Contest) ExpirePeriods(now Instant) {
 	if c.KeepPeriods == nil {
 		return
 	}

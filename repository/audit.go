@@ -42,8 +42,8 @@ func (s *Snapshot) Recount(b ranking.Board, from ranking.Key) (ranges.Recount, e
 	return tree.Recount(from, recountRanges)
 }
 
-// MendRanges stores the true counts of the ranges that [Snapshot.Recount] covers.
-func (tx *Tx) MendRanges(b ranking.Board, from ranking.Key) error {
+// RepairRanges stores the true counts of the ranges that [Snapshot.Recount] covers.
+func (tx *Tx) RepairRanges(b ranking.Board, from ranking.Key) error {
 	st, err := tx.Standing(b)
 	if err != nil {
 		return err

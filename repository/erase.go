@@ -54,16 +54,6 @@ func stubEvents(sql *gorm.DB, table string, rows condition) error {
 		WHERE ?`, string(ranking.KindErased), rows).Error
 }
 
-// Knows reports whether a user has events in a contest.
-//
-// Deprecated: [DB.ContestsOf] answers for all contests at once.
-func (db *DB) Knows(ctx context.Context, contestID, userID string) (bool, error) {
-	var seqs []int64
-	err := db.reads.WithContext(ctx).Raw("SELECT seq FROM "+db.using("events", "events_by_user")+
-		" WHERE contest_id = ? AND user_id = ? LIMIT 1", contestID, userID).Scan(&seqs).Error
-	return len(seqs) > 0, translate(err)
-}
-
 // EraseFromDeleted erases a user from a contest that waits to be purged, whose
 // counts no longer matter.
 func (db *DB) EraseFromDeleted(ctx context.Context, contestID, userID string) error {

@@ -174,9 +174,9 @@ func (s *Snapshot) HasScoreAfter(seq int64) (bool, error) {
 	return len(seqs) > 0, err
 }
 
-// Continues reports whether the events after a mark are all that has happened
+// CanCatchUp reports whether the events after a mark are all that has happened
 // to the contest's entries since.
-func (s *Snapshot) Continues(m ranking.Mark) (bool, error) {
+func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
 	if now := s.Contest.Mark; m == now || m.Seq == 0 || m.Amended != now.Amended {
 		return m.Amended == now.Amended, nil
 	}

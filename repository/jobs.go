@@ -14,7 +14,7 @@ const (
 	JobPurge  JobKind = "purge"  // delete the rows of a deleted contest
 	JobSweep  JobKind = "sweep"  // replay every user, to build boards
 	JobPrune  JobKind = "prune"  // delete the boards that are no longer kept
-	JobFollow JobKind = "follow" // keep a series up with its sources, for good
+	JobSeries JobKind = "follow" // keep a series up with its sources, for good
 )
 
 // A Job is background work that is owed to a contest.

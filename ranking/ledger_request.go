@@ -23,9 +23,9 @@ var ErrLongLog = TooLarge.Errorf("replay_too_large",
 	"a late score or a correction replays its user's log, and this user has over %d events; only a score whose at is no earlier than their latest can be added",
 	MaxUserReplayEvents)
 
-// A trial is one request on its way into a Ledger. It works on copies, so a
+// A pendingRequest is one request on its way into a Ledger. It works on copies, so a
 // request that fails halfway is simply dropped.
-type trial struct {
+type pendingRequest struct {
 	*Ledger
 	request Request
 	results []Result
@@ -37,7 +37,7 @@ type trial struct {
 	copies          map[string]*Record
 }
 
-func (t *trial) try(i int) (err error) {
+func (t *pendingRequest) try(i int) (err error) {
 	d := &t.request.Drafts[i]
 	ownsScores := !t.contest.IsSeries() || t.request.Derived
 	switch {
@@ -66,7 +66,7 @@ func (t *trial) try(i int) (err error) {
 	return t.show(i)
 }
 
-func (t *trial) score(d *Draft) (Result, error) {
+func (t *pendingRequest) score(d *Draft) (Result, error) {
 	e, err := t.contest.scoreOf(d, t.now)
 	if err != nil {
 		return Result{}, err
@@ -94,7 +94,7 @@ func (t *trial) score(d *Draft) (Result, error) {
 		}
 	}
 	if !t.request.Derived {
-		if err := t.contest.admit(&e, t.now); err != nil {
+		if err := t.contest.checkEvent(&e, t.now); err != nil {
 			return Result{}, err
 		}
 	}
@@ -103,7 +103,7 @@ func (t *trial) score(d *Draft) (Result, error) {
 
 // replaced returns the score that a draft replaces, and refuses the two slips
 // that would make one submission count twice.
-func (t *trial) replaced(d *Draft) (Event, error) {
+func (t *pendingRequest) replaced(d *Draft) (Event, error) {
 	old, err := t.target(d)
 	switch {
 	case err != nil:
@@ -116,14 +116,14 @@ func (t *trial) replaced(d *Draft) (Event, error) {
 	return old, t.checkNotReplaced(old)
 }
 
-func (t *trial) shownBoard(at Instant) Board {
+func (t *pendingRequest) shownBoard(at Instant) Board {
 	if t.request.Period == "" {
 		return Overall
 	}
 	return Board{Period: t.request.Period.name(t.contest.local(at))}
 }
 
-func (t *trial) voidOrUnvoid(d *Draft) (Result, error) {
+func (t *pendingRequest) voidOrUnvoid(d *Draft) (Result, error) {
 	target, err := t.target(d)
 	if err != nil {
 		return Result{}, err
@@ -132,7 +132,7 @@ func (t *trial) voidOrUnvoid(d *Draft) (Result, error) {
 }
 
 // target returns the score that a draft is about.
-func (t *trial) target(d *Draft) (Event, error) {
+func (t *pendingRequest) target(d *Draft) (Event, error) {
 	e, found := t.find(d.TargetID)
 	name := fmt.Sprintf("event_id %q", d.TargetID)
 	if d.TargetID == "" {
@@ -149,18 +149,18 @@ func (t *trial) target(d *Draft) (Event, error) {
 }
 
 // setVoid appends a void or an unvoid, unless the score is so already.
-func (t *trial) setVoid(score Event, kind EventKind) (seq int64) {
+func (t *pendingRequest) setVoid(score Event, kind EventKind) (seq int64) {
 	if t.isVoid(score) == (kind == KindVoid) {
 		return 0
 	}
 	return t.appendVoid(score, kind)
 }
 
-func (t *trial) appendVoid(score Event, kind EventKind) (seq int64) {
+func (t *pendingRequest) appendVoid(score Event, kind EventKind) (seq int64) {
 	return t.append(Event{Kind: kind, UserID: score.UserID, At: t.now, TargetSeq: score.Seq})
 }
 
-func (t *trial) isVoid(score Event) bool {
+func (t *pendingRequest) isVoid(score Event) bool {
 	if record := t.record(score.UserID); record != nil && record.Whole {
 		return record.isVoid(score.Seq)
 	}
@@ -169,7 +169,7 @@ func (t *trial) isVoid(score Event) bool {
 
 // enter appends a hide, an unhide, a division or a removal, unless it would
 // change nothing.
-func (t *trial) enter(d *Draft) Result {
+func (t *pendingRequest) enter(d *Draft) Result {
 	e := Event{Kind: d.Kind, UserID: d.UserID, At: t.now, Divisions: d.divisions()}
 	record := t.record(d.UserID)
 	entrant := record.Entrant
@@ -180,7 +180,7 @@ func (t *trial) enter(d *Draft) Result {
 }
 
 // show puts the user's entry, as it now is, in a result.
-func (t *trial) show(i int) error {
+func (t *pendingRequest) show(i int) error {
 	result := &t.results[i]
 	record := t.record(result.UserID)
 	if result.Board == Overall {
@@ -196,7 +196,7 @@ func (t *trial) show(i int) error {
 }
 
 // settle replays the records that need it, and finishes their results.
-func (t *trial) settle() error {
+func (t *pendingRequest) settle() error {
 	stale := slices.DeleteFunc(slices.Collect(maps.Values(t.copies)), func(r *Record) bool { return !r.stale })
 	if len(stale) > 0 && t.replayed > MaxReplayEvents {
 		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; try again, and send them in batches")
@@ -219,19 +219,19 @@ func (t *trial) settle() error {
 }
 
 // find looks for an event by its id, in the log and in this transaction.
-func (t *trial) find(eventID string) (Event, bool) {
+func (t *pendingRequest) find(eventID string) (Event, bool) {
 	if e, ok := t.newByID[eventID]; ok {
 		return e, true
 	}
 	return t.known(eventID)
 }
 
-func (t *trial) record(userID string) *Record {
+func (t *pendingRequest) record(userID string) *Record {
 	return cmp.Or(t.copies[userID], t.changed[userID], t.stored[userID])
 }
 
 // append numbers an event and hands it to its user's record.
-func (t *trial) append(e Event) int64 {
+func (t *pendingRequest) append(e Event) int64 {
 	e.Seq = t.contest.Seq + int64(len(t.newEvents)) + 1
 	t.newEvents = append(t.newEvents, e)
 	if t.copies == nil {
@@ -250,7 +250,7 @@ func (t *trial) append(e Event) int64 {
 	return e.Seq
 }
 
-func (t *trial) accept() {
+func (t *pendingRequest) accept() {
 	for _, e := range t.newEvents {
 		t.contest.Seq = e.Seq
 		if !e.AtGiven {

@@ -97,7 +97,7 @@ func (l *Ledger) noteReplacement(e Event) {
 
 // checkNotReplaced refuses a score in whose place another still counts, after
 // however many replacements.
-func (t *trial) checkNotReplaced(score Event) error {
+func (t *pendingRequest) checkNotReplaced(score Event) error {
 	for line := []Event{score}; len(line) > 0; line = line[1:] {
 		e, record := line[0], t.record(line[0].UserID)
 		switch {

@@ -2,9 +2,9 @@ package ranking
 
 import "slices"
 
-// A Spot names consecutive entries by one among them, the anchor. That is the
+// A Lookup names consecutive entries by one among them, the anchor. That is the
 // entry of UserID, or else the first after the key After, or else the one at Offset.
-type Spot struct {
+type Lookup struct {
 	UserID string
 	After  Key // the zero Key, which no entry has, stands for none
 	Offset int64
@@ -13,42 +13,42 @@ type Spot struct {
 	Limit int // entries from the anchor on
 }
 
-// lone reports whether the spot is one user's entry, which needs no listing.
-func (s Spot) lone() bool { return s.UserID != "" && s.Above == 0 && s.Limit == 1 }
+// lone reports whether the lookup is one user's entry, which needs no listing.
+func (s Lookup) lone() bool { return s.UserID != "" && s.Above == 0 && s.Limit == 1 }
 
-// A Run is the entries at a Spot, best first. A user with no entry has none.
+// A Run is the entries at a Lookup, best first. A user with no entry has none.
 type Run struct {
 	Entries []Ranked
 	More    bool // the board goes on; says nothing after one user's lone entry
 }
 
-// Runs reads spots together, so that many readers can share the cost of a
+// Runs reads lookups together, so that many readers can share the cost of a
 // question to the standing.
-func (t Ties) Runs(st Standing, spots []Spot) ([]Run, error) {
-	found, err := findAnchors(st, spots)
+func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
+	found, err := findAnchors(st, lookups)
 	if err != nil {
 		return nil, err
 	}
-	positions, err := locate(st, spots, found)
+	positions, err := locate(st, lookups, found)
 	if err != nil {
 		return nil, err
 	}
 	stretches := map[int]Stretch{}
-	for i, s := range spots {
+	for i, s := range lookups {
 		if _, has := found[s.UserID]; (s.UserID == "" || has && !s.lone()) && positions[i] < st.Total() {
 			above := min(positions[i], int64(s.Above))
 			positions[i] -= above
 			stretches[i] = Stretch{Position: positions[i], Limit: int(above) + s.Limit}
 		}
 	}
-	lists := make([][]Entry, len(spots))
+	lists := make([][]Entry, len(lookups))
 	if err := askAll(st.List, stretches, lists); err != nil {
 		return nil, err
 	}
 
 	// Only the first of a list can tie with entries that are not listed.
 	ties, beforeTies := map[int]Key{}, slices.Clone(positions)
-	for i, s := range spots {
+	for i, s := range lookups {
 		if e, has := found[s.UserID]; has && s.lone() {
 			lists[i], ties[i] = []Entry{e}, t.first(e.Key)
 		} else if t != Earliest && positions[i] > 0 && len(lists[i]) > 0 {
@@ -58,7 +58,7 @@ func (t Ties) Runs(st Standing, spots []Spot) ([]Run, error) {
 	if err := askAll(st.CountBefore, ties, beforeTies); err != nil {
 		return nil, err
 	}
-	runs := make([]Run, len(spots))
+	runs := make([]Run, len(lookups))
 	for i, list := range lists {
 		runs[i] = t.Run(list, positions[i], beforeTies[i], st.Total())
 	}
@@ -78,10 +78,10 @@ func (t Ties) Run(entries []Entry, position, beforeTie, total int64) Run {
 	return Run{Entries: ranked, More: len(entries) > 0 && position+int64(len(entries)) < total}
 }
 
-// findAnchors returns the entries of the users that spots name.
-func findAnchors(st Standing, spots []Spot) (map[string]Entry, error) {
+// findAnchors returns the entries of the users that lookups name.
+func findAnchors(st Standing, lookups []Lookup) (map[string]Entry, error) {
 	var userIDs []string
-	for _, s := range spots {
+	for _, s := range lookups {
 		if s.UserID != "" {
 			userIDs = append(userIDs, s.UserID)
 		}
@@ -97,10 +97,10 @@ func findAnchors(st Standing, spots []Spot) (map[string]Entry, error) {
 	return found, err
 }
 
-// locate returns the position of the anchor of each spot that must be listed.
-func locate(st Standing, spots []Spot, found map[string]Entry) ([]int64, error) {
-	positions, keys := make([]int64, len(spots)), map[int]Key{}
-	for i, s := range spots {
+// locate returns the position of the anchor of each lookup that must be listed.
+func locate(st Standing, lookups []Lookup, found map[string]Entry) ([]int64, error) {
+	positions, keys := make([]int64, len(lookups)), map[int]Key{}
+	for i, s := range lookups {
 		if e, has := found[s.UserID]; has && !s.lone() {
 			keys[i] = e.Key
 		} else if s.After != (Key{}) {

@@ -8,8 +8,8 @@ import (
 // MaxClockLead is how far ahead of the server's clock a given `at` may be.
 const MaxClockLead = 5 * time.Minute
 
-// admit refuses a new score that breaks the contest's rules.
-func (s *Settings) admit(e *Event, now Instant) error {
+// checkEvent refuses a new score that breaks the contest's rules.
+func (s *Settings) checkEvent(e *Event, now Instant) error {
 	if s.Operator == ICPC {
 		accepted, _ := Decimal{Units: 1}.Scale("score", s.Decimals)
 		switch {
@@ -32,8 +32,8 @@ func (s *Settings) admit(e *Event, now Instant) error {
 	return nil
 }
 
-// Preview refuses a score that the contest would refuse whatever its log held.
-func (c *Contest) Preview(d *Draft, now Instant) error {
+// CheckScore refuses a score that the contest would refuse whatever its log held.
+func (c *Contest) CheckScore(d *Draft, now Instant) error {
 	if err := d.Check(); err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (c *Contest) Preview(d *Draft, now Instant) error {
 	if err != nil || e.Replaces != "" {
 		return err
 	}
-	return c.admit(&e, now)
+	return c.checkEvent(&e, now)
 }
 
 // scoreOf scales a draft.

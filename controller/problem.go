@@ -48,12 +48,24 @@ func problemOf(err error) problem {
 			Detail: "the server failed; its log has the cause under this reply's X-Request-Id",
 		}
 	}
-	p := problem{Status: statuses[known.Kind], Code: known.Code, Detail: known.Detail}
+	p := problem{Status: statuses[known.Kind], Code: known.Code, Detail: known.Detail + httpAdvice(known)}
 	batch, inBatch := errors.AsType[batchError](err)
 	if item, ok := errors.AsType[*ranking.ItemError](err); ok && inBatch {
 		p.Index, p.Detail = &item.Index, fmt.Sprintf("%s[%d]: %s", batch.field, item.Index, p.Detail)
 	}
 	return p
+}
+
+// httpAdvice completes the errors whose fix is a route or a header, of which
+// package ranking knows nothing.
+func httpAdvice(e *ranking.Error) string {
+	switch {
+	case ranking.IsNoContest(e):
+		return "; create it with PUT /contests/" + e.Subject
+	case e.Kind == ranking.Unauthorized && e.Subject != "":
+		return ": send Authorization: Bearer KEY, or a read key as ?key="
+	}
+	return ""
 }
 
 // fail is the one place where an error becomes a reply.

@@ -27,6 +27,10 @@ type Error struct {
 	Code   string // stable, for programs
 	Detail string // names the field and the fix, for people
 	Cause  error  // for the log only
+	// Subject is the id of the contest in an error from [NoContest], and what
+	// was withheld in one from [NeedsReadKey]. The fix for these two depends on
+	// how the client is connected, so the layer that knows adds it to Detail.
+	Subject string
 }
 
 // Errorf returns an Error of this kind.
@@ -82,10 +86,14 @@ func IsNoContest(err error) bool {
 
 // NoContest reports a contest that does not exist.
 func NoContest(id string) *Error {
-	return NotFound.Errorf(noContest, "there is no contest %q; create it with PUT /contests/%s", id, id)
+	e := NotFound.Errorf(noContest, "there is no contest %q", id)
+	e.Subject = id
+	return e
 }
 
 // NeedsReadKey reports something that the public may not read.
 func NeedsReadKey(what string) *Error {
-	return Unauthorized.Errorf("unauthorized", "%s needs a key: send Authorization: Bearer KEY, or a read key as ?key=", what)
+	e := Unauthorized.Errorf("unauthorized", "%s needs a key", what)
+	e.Subject = what
+	return e
 }

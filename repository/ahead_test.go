@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
@@ -70,4 +71,55 @@ func TestAForecastGivesWayToAWriter(t *testing.T) {
 	require.NoError(t, <-written)
 	require.Empty(t, tries, "the writer must not be the victim of a deadlock")
 	require.Equal(t, 2, checkAgainstSortedSlice(t, db))
+}
+
+// BenchmarkBulkLoad compares the two ways to load new users into a contest. One
+// operation commits 2,500 of them, as a chunk of `leaderboard seed` does.
+func BenchmarkBulkLoad(b *testing.B) {
+	const size = 2500
+	chunk := func(n int) []ranking.Draft {
+		drafts := make([]ranking.Draft, size)
+		for i := range drafts {
+			user := n*size + i
+			drafts[i] = scoreDraft(user, int64(user*7919%1000))
+		}
+		return drafts
+	}
+	run := func(name string, load func(b *testing.B, db *DB)) {
+		benchmarkEachDB(b, name, func(b *testing.B, db *DB) {
+			measure(b, db, func() { load(b, db) })
+			c, err := db.Contest(b.Context(), "c")
+			require.NoError(b, err)
+			require.EqualValues(b, b.N*size, c.Seq)
+		})
+	}
+	run("Write", func(b *testing.B, db *DB) {
+		for n := range b.N {
+			require.NoError(b, submit(b, db, chunk(n)))
+		}
+	})
+	run("WriteAhead", func(b *testing.B, db *DB) {
+		c, err := db.Contest(b.Context(), "c")
+		require.NoError(b, err)
+		var group errgroup.Group
+		group.SetLimit(db.Overlap())
+		committed := make(chan struct{})
+		close(committed)
+		for n := range b.N {
+			f, err := ranking.NewForecast(*c, 1, ranking.Request{Drafts: chunk(n), Bulk: true})
+			require.NoError(b, err)
+			previous, appended, done := committed, make(chan struct{}), make(chan struct{})
+			group.Go(func() error {
+				defer close(done)
+				_, err := db.WriteAhead(b.Context(), f, func() { close(appended) }, func() error { <-previous; return nil })
+				return err
+			})
+			select {
+			case <-appended:
+			case <-done:
+			}
+			c, committed = &f.Contest, done
+		}
+		require.NoError(b, group.Wait())
+	})
 }

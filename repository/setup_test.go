@@ -14,7 +14,7 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 // ready migrates a database and gives it the contest "c", whose operator is set.
-func ready(t *testing.T, db *DB, err error) *DB {
+func ready(t testing.TB, db *DB, err error) *DB {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	_, err = db.Migrate(t.Context())
@@ -26,12 +26,12 @@ func ready(t *testing.T, db *DB, err error) *DB {
 	return db
 }
 
-func newMySQL(t *testing.T) *DB {
+func newMySQL(t testing.TB) *DB {
 	db, err := OpenMySQL(testenv.SharedMySQL(t).NewDatabase(t))
 	return ready(t, db, err)
 }
 
-func newSQLite(t *testing.T) *DB {
+func newSQLite(t testing.TB) *DB {
 	db, err := OpenSQLite(t.TempDir() + "/test.db")
 	return ready(t, db, err)
 }
@@ -46,7 +46,7 @@ func scoreDraft(user int, score int64) ranking.Draft {
 }
 
 // submit commits drafts, all at one time.
-func submit(t *testing.T, db *DB, drafts []ranking.Draft) error {
+func submit(t testing.TB, db *DB, drafts []ranking.Draft) error {
 	_, err := db.Write(t.Context(), "c", func(tx *Tx) error { return fold(tx, drafts) })
 	return err
 }

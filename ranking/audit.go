@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// Faults says how a whole record differs from what its log adds up to. Boards
-// that are being built or pruned may hold anything, and are passed over.
+// Faults lists the differences between a whole record and a replay of its log.
+// Boards that are being built or pruned are skipped, because they may hold anything.
 func (r *Record) Faults(c *Contest) []string { return r.FaultsAgainst(c, r.Replay(c)) }
 
 // FaultsAgainst is [Record.Faults] for a record whose log has been replayed already.
@@ -52,7 +52,7 @@ func (s *Settings) describeCell(c Cell) string {
 	return fmt.Sprintf("(score %s, penalty %d, attempts %d)", s.Points(c.Score), c.Penalty, c.Attempts)
 }
 
-// Fault says how a copy of the top of a board first differs from p, or is "".
+// Fault describes the first difference between p and a cached copy of it, or returns "".
 func (p *Prefix) Fault(s *Settings, copied *Prefix) string {
 	for i, e := range copied.Entries[:min(len(copied.Entries), len(p.Entries))] {
 		if want := p.Entries[i]; e != want {
@@ -66,7 +66,7 @@ func (p *Prefix) Fault(s *Settings, copied *Prefix) string {
 	return ""
 }
 
-// Fault says how what a copy of the board has for e's user differs from e, or is "".
+// Fault describes how a cached copy of e differs from e, or returns "".
 func (e Ranked) Fault(s *Settings, copied *Run) string {
 	has := "no entry"
 	if copied != nil && len(copied.Entries) > 0 {

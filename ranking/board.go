@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// A View is one of the ways in which a contest's events are seen.
+// A View says which of a contest's scores a board shows, and to whom.
 type View uint8
 
 // The views.
 const (
 	Live   View = iota
 	Frozen      // only the scores before the freeze
-	// Hidden has one board, which nobody can read. A hidden user's scores
-	// accrue there, by the same code as anyone's.
+	// Hidden has one board, which nobody can read. A hidden user's scores are
+	// folded into it, so that writing a score needs no special case for them.
 	Hidden
 )
 
@@ -45,7 +45,8 @@ func ParseBoard(name string) Board {
 // MaxDivisions is how many divisions one user can be in.
 const MaxDivisions = 4
 
-// An Entrant is what decides a user's boards, beside the times of their scores.
+// An Entrant is a user's status in a contest. Together with the time of a score,
+// it decides which boards that score counts on.
 type Entrant struct {
 	Hidden    bool
 	Divisions []string // sorted
@@ -93,7 +94,7 @@ func (c *Contest) boardsOf(entrant Entrant, at Instant) []Board {
 type Filter struct {
 	Period   string // a name, or day, week, month or all
 	Division string
-	Live     bool // see through a freeze
+	Live     bool // include the scores after the freeze
 }
 
 // Board returns the board that a filter stands for, if it can be read. A
@@ -122,7 +123,7 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	return b, nil
 }
 
-// CheckAccess refuses the public a private contest.
+// CheckAccess returns an error if the contest is private and the reader holds no key.
 func (c *Contest) CheckAccess(trusted bool) error {
 	if c.Private && !trusted {
 		return NeedsReadKey("a private contest")

@@ -16,19 +16,20 @@ type Version struct {
 // Next returns the version of the following commit.
 func (v Version) Next() Version { return Version{Counter: v.Counter + 1, Nonce: rand.Int64()} }
 
-// A Mark is a point in a contest's history, from which a copy of a board can be
-// brought up to date by the events that follow.
+// A Mark is a position in a contest's log. A copy of a board that was exact at a
+// mark can catch up by reading the events after it, if Tip and Amended still match.
 type Mark struct {
 	Seq int64 // of the last event
 	// Tip is the nonce of that event's commit. After a restore from backup another
 	// event takes the same seq, but not the same nonce.
 	Tip int64
-	// Amended is the nonce of the last commit that erased events, or changed
-	// entries with no event to show for it. The log leads past no such commit.
+	// Amended is the nonce of the last commit that erased events, or changed entries
+	// without appending an event. The log does not show such a change, so a copy
+	// from before it cannot catch up and must be made again.
 	Amended int64
 }
 
-// A Contest is the head of one event log.
+// A Contest is the settings and the current state of one event log.
 type Contest struct {
 	ID string
 	Settings
@@ -46,7 +47,8 @@ func NewContest(id string, p Patch, now Instant) (*Contest, error) {
 	return c, cmp.Or(CheckContestID(id), err)
 }
 
-// Configure is [Contest.Reconfigure] for a caller who takes every event for a score.
+// Configure is [Contest.Reconfigure] for a caller who does not know whether the log
+// has scores. It assumes that any log that is not empty does.
 func (c *Contest) Configure(p Patch, now Instant) (build bool, err error) {
 	return c.Reconfigure(p, now, c.Seq > 0)
 }
@@ -73,20 +75,21 @@ func (c *Contest) Reconfigure(p Patch, now Instant, hasScores bool) (build bool,
 		}
 	}
 	c.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
-	build = c.plan(&next)
+	build = c.planBuilds(&next)
 	if slices.Contains(changed, "sources") {
 		c.Upkeep.Summing = next.IsSeries()
 	}
-	moved := c.TimeZone != next.TimeZone
+	zoneChanged := c.TimeZone != next.TimeZone
 	c.Settings = next
-	if c.ExpirePeriods(now); moved {
-		c.spareCurrent(now)
+	c.ExpirePeriods(now)
+	if zoneChanged {
+		c.keepCurrentPeriods(now)
 	}
 	return build, nil
 }
 
-// A Commit is what one transaction did to a contest: all that a cache needs
-// to follow it.
+// A Commit describes what one transaction did to a contest. It has all that a
+// cache needs to make the same change.
 type Commit struct {
 	From    Version
 	Contest Contest // as committed

@@ -69,7 +69,8 @@ func (d Decimal) Scale(field string, decimals int) (int64, error) {
 	}
 	units := d.Units
 	for range decimals - d.Places {
-		if units *= 10; !inRange(units) {
+		units *= 10
+		if !inRange(units) {
 			return 0, outOfRange(field)
 		}
 	}
@@ -89,7 +90,7 @@ func (d Decimal) Append(b []byte) []byte {
 	}
 	one := int64(math.Pow10(d.Places))
 	b = strconv.AppendInt(b, d.Units/one, 10)
-	// Adding one pads the fraction with zeros, and its digit becomes the point.
+	// Adding 10^Places pads the fraction with zeros. Its leading 1 is then overwritten by the point.
 	point := len(b)
 	b = strconv.AppendInt(b, one+d.Units%one, 10)
 	b[point] = '.'

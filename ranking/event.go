@@ -17,7 +17,7 @@ const (
 	KindUnhide   EventKind = "unhide"
 	KindRemove   EventKind = "remove"
 	KindDivision EventKind = "division"
-	KindErased   EventKind = "erased" // all that is left of an erased user's event
+	KindErased   EventKind = "erased" // replaces each event of an erased user
 )
 
 // An Event is one line of a contest's log.
@@ -39,8 +39,8 @@ type Event struct {
 	Divisions []string // of a division
 }
 
-// An EventKey stands for an event id. It outlives the id when a user is
-// erased, so that a retry is still recognised.
+// An EventKey is the hash of an event id. Erasing a user deletes the id but keeps
+// the key, so that a retry is still recognised.
 type EventKey [16]byte
 
 // KeyOfEvent hashes an event id.
@@ -73,7 +73,7 @@ type Draft struct {
 
 func (d *Draft) isVoiding() bool { return d.Kind == KindVoid || d.Kind == KindUnvoid }
 
-// Check refuses a draft that no contest would take.
+// Check refuses a draft that is invalid under any settings.
 func (d *Draft) Check() error {
 	if !d.isVoiding() {
 		if err := CheckID("user_id", d.UserID); err != nil {

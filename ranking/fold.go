@@ -36,11 +36,11 @@ const minute = Instant(time.Minute / time.Microsecond)
 // minute returns the whole minutes since the start of an icpc contest.
 func (s *Settings) minute(at Instant) int64 { return int64((at - *s.StartsAt) / minute) }
 
-// A Tally is one user's entry on one board, with what it takes to fold in the
-// next score without reading the earlier ones.
+// A Tally is one user's entry on one board, plus the state that is needed to fold
+// in the next score without reading the earlier ones.
 type Tally struct {
 	Key
-	LastAt Instant // of the last score folded in; an earlier one is late
+	LastAt Instant // of the last score folded in; a score before it is late, and needs a replay
 	// Plain is the cell of the scores that name no task. It lives here so
 	// that a contest without tasks stores one row for each user.
 	Plain Cell
@@ -57,7 +57,8 @@ func (s *Settings) advance(t Tally, e *Event, old, next Cell) Tally {
 	t.Penalty += next.Penalty - old.Penalty
 	t.AchievedAt, t.Seq = e.At, e.Seq
 	if s.Operator == ICPC {
-		if t.AchievedAt = *s.StartsAt; t.Score > 0 {
+		t.AchievedAt = *s.StartsAt
+		if t.Score > 0 {
 			t.AchievedAt += Instant(s.minute(e.At)) * minute
 		}
 	}

@@ -1,7 +1,7 @@
 package ranking
 
-// A Forecast is a transaction worked out with no look at the database. It holds
-// only if the contest is still at From when its turn comes.
+// A Forecast is a transaction that was computed without reading the database, for a
+// bulk load. It may be committed only if the contest is still at the version From.
 type Forecast struct {
 	From      Version
 	Contest   Contest // as the commit will leave it
@@ -9,8 +9,8 @@ type Forecast struct {
 	Revisions []Revision
 }
 
-// NewForecast works out a request's commit. The caller vouches that it has only
-// scores, and that c's log has none of their users or ids.
+// NewForecast computes the commit of a request. The caller must guarantee that the
+// request has only scores, and that none of their users or event ids is in c's log.
 func NewForecast(c Contest, now Instant, r Request) (Forecast, error) {
 	l := newLedger(&c, now)
 	l.byKey, l.stored = map[EventKey]Event{}, make(map[string]*Record, len(r.Drafts))

@@ -39,6 +39,7 @@ func (k Key) Next() Key {
 
 // Tiebreak returns all of k but its score, as bytes that sort higher for the
 // better entry. SQL and Redis can then list by (score, tiebreak), descending.
+// The XOR flips every bit but the sign, which reverses the order of signed numbers.
 func (k Key) Tiebreak() []byte {
 	b := make([]byte, 0, TiebreakBytes)
 	for _, n := range [...]int64{k.Penalty, int64(k.AchievedAt), k.Seq} {

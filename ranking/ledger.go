@@ -16,9 +16,9 @@ type Request struct {
 	Ranked bool
 	// Bulk marks a large load, whose results carry no entries.
 	Bulk bool
-	// NewUsersOnly passes over the scores of users who have an entry.
+	// NewUsersOnly skips the scores of users who already have an entry.
 	NewUsersOnly bool
-	// Derived marks what a series has worked out from its sources.
+	// Derived marks the scores that a series has computed from its sources.
 	Derived bool
 	// Replayed is for a request of one draft whose user has a long log. It is
 	// that user's record after the draft, from a [Replayer].
@@ -29,7 +29,7 @@ type Request struct {
 type Result struct {
 	Seq       int64 // zero if the draft had nothing to do
 	Duplicate bool
-	Void      bool // of a duplicate
+	Void      bool // the score that a duplicate repeats has been voided
 
 	UserID string
 	Board  Board
@@ -37,8 +37,9 @@ type Result struct {
 	Rank   int64  // zero unless the request is Ranked
 }
 
-// A Ledger works out one transaction, and only computes. [OpenLedger] reads all
-// that it will need, in a few statements however many requests there are.
+// A Ledger computes one transaction in memory: the events to append and the records
+// that they change. [OpenLedger] first reads all that the requests will need, in a
+// few statements however many requests there are.
 type Ledger struct {
 	contest *Contest
 	now     Instant // the default `at`
@@ -60,23 +61,23 @@ func newLedger(c *Contest, now Instant) *Ledger {
 	return &Ledger{contest: c, now: max(now, c.Clock), changed: map[string]*Record{}, replacements: map[string][]Event{}}
 }
 
-// Apply accepts a request, or refuses it with an [ItemError] and no trace.
+// Apply accepts a request, or refuses it with an [ItemError] and changes nothing.
 //
-// A result has the user's entry after its draft. From a draft that calls for a
-// replay onwards it has the entry after the whole request, so that a request
-// replays each user once and never shows a rejudge half done.
+// A result has the user's entry after its draft. Once a draft needs a replay, that
+// user's results have the entry after the whole request instead. So a request
+// replays each user only once, and never shows a rejudge half done.
 func (l *Ledger) Apply(r Request) ([]Result, error) {
-	t := pendingRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
+	p := pendingRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
 	for i := range r.Drafts {
-		if err := t.try(i); err != nil {
+		if err := p.applyDraft(i); err != nil {
 			return nil, &ItemError{Index: i, Err: err}
 		}
 	}
-	if err := t.settle(); err != nil {
+	if err := p.replayStale(); err != nil {
 		return nil, err
 	}
-	t.accept()
-	return t.results, nil
+	p.accept()
+	return p.results, nil
 }
 
 // Entry returns a user's entry after all the requests applied so far.

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// An Archive is the stored past of a contest, as far as a Ledger needs it.
+// An Archive is the storage from which a Ledger reads a contest's events and records.
 type Archive interface {
 	// EventsByKey and EventsBySeq return those of the events that exist.
 	EventsByKey(keys []EventKey) (map[EventKey]Event, error)
@@ -16,14 +16,15 @@ type Archive interface {
 	// Records returns a record for each user, with its Entrant and its tally on
 	// their home board.
 	Records(userIDs []string) (map[string]*Record, error)
-	// Extend adds to records what is stored in some slots of some users.
+	// Extend reads more tallies and cells into records: for each slot, those of the users listed.
 	Extend(records map[string]*Record, users map[Slot][]string) error
 	// WholeRecords returns a whole record for each user, or one with LongLog for
 	// a user past MaxUserReplayEvents. It reads up to MaxReplayEvents in all.
 	WholeRecords(userIDs []string) (map[string]*Record, error)
 }
 
-// A rowArchive spares a Ledger the logs of users who only change boards.
+// A rowArchive is an Archive that can read all of a user's rows without their log.
+// That is enough for a hide, a removal or a change of divisions.
 type rowArchive interface {
 	// RecordsWithoutLogs returns a record for each user, with every stored row of theirs.
 	RecordsWithoutLogs(userIDs []string) (map[string]*Record, error)
@@ -69,7 +70,8 @@ func (l *Ledger) readEvents(archive Archive, drafts iter.Seq[*Draft]) (err error
 		return err
 	}
 	for key, e := range l.byKey {
-		if e.Kind == KindErased { // it has lost its time, and a retry is shown a period
+		// Erasure cleared the time, but a retry's result needs one to choose a period's board.
+		if e.Kind == KindErased {
 			e.At = l.now
 			l.byKey[key] = e
 		}
@@ -128,8 +130,9 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 	return archive.Extend(l.stored, slots)
 }
 
-// usersToReplay foresees whose logs are needed, and of whom only all the rows. It
-// assumes that every request succeeds: one that fails can only make a later score less late.
+// usersToReplay predicts whose logs the drafts will need (replay), and who needs all
+// their rows but no log (regroup). It assumes that every request succeeds. That is
+// safe, because a request that fails can only make a later score less late.
 func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[string]bool) {
 	replay, regroup = map[string]bool{}, map[string]bool{}
 	targeted := map[string]bool{}

@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// A score may be replaced by one of another user, and that one again. No index
-// leads from a score to its replacements, but the log does: a replacement is
-// either in the log of the score's own user, or comes right after a void of it.
+// A score may be replaced by a score of another user, which may be replaced in turn.
+// No index maps a score to its replacements, so they are found in the log: each is
+// either in the log of the score's own user, or comes right after a void of the score.
 // The first release left out that void where the score was void already, and
 // such a replacement is not found.
 
@@ -95,11 +95,11 @@ func (l *Ledger) noteReplacement(e Event) {
 	}
 }
 
-// checkNotReplaced refuses a score in whose place another still counts, after
-// however many replacements.
-func (t *pendingRequest) checkNotReplaced(score Event) error {
-	for line := []Event{score}; len(line) > 0; line = line[1:] {
-		e, record := line[0], t.record(line[0].UserID)
+// checkNotReplaced refuses to replace a score if an earlier replacement of it, direct
+// or indirect, still counts. One submission would otherwise count twice.
+func (p *pendingRequest) checkNotReplaced(score Event) error {
+	for queue := []Event{score}; len(queue) > 0; queue = queue[1:] {
+		e, record := queue[0], p.record(queue[0].UserID)
 		switch {
 		case !record.Whole:
 			return ErrLongLog
@@ -107,7 +107,7 @@ func (t *pendingRequest) checkNotReplaced(score Event) error {
 			return Conflict.Errorf("already_replaced",
 				"event_id %q was already replaced by seq %d, which still counts; replace or void that one", score.EventID, e.Seq)
 		}
-		line = append(append(line, t.replacements[e.EventID]...), t.newReplacements[e.EventID]...)
+		queue = append(append(queue, p.replacements[e.EventID]...), p.newReplacements[e.EventID]...)
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ const MaxReplayEvents = 500_000
 // MaxUserReplayEvents is the longest log of one user that a transaction reads.
 const MaxUserReplayEvents = 50_000
 
-// ErrReplayTooLarge is the answer of [Archive.WholeRecords] past that bound.
+// ErrReplayTooLarge is returned by [Archive.WholeRecords] past [MaxReplayEvents].
 var ErrReplayTooLarge = TooLarge.Errorf("replay_too_large",
 	"late scores and corrections replay their users' logs, and these users have over %d events; send them in smaller batches", MaxReplayEvents)
 
@@ -23,8 +23,8 @@ var ErrLongLog = TooLarge.Errorf("replay_too_large",
 	"a late score or a correction replays its user's log, and this user has over %d events; only a score whose at is no earlier than their latest can be added",
 	MaxUserReplayEvents)
 
-// A pendingRequest is one request on its way into a Ledger. It works on copies, so a
-// request that fails halfway is simply dropped.
+// A pendingRequest is a request that a Ledger has not yet accepted. It changes only
+// copies of records, so a request that fails halfway needs no undoing.
 type pendingRequest struct {
 	*Ledger
 	request Request
@@ -37,106 +37,108 @@ type pendingRequest struct {
 	copies          map[string]*Record
 }
 
-func (t *pendingRequest) try(i int) (err error) {
-	d := &t.request.Drafts[i]
-	ownsScores := !t.contest.IsSeries() || t.request.Derived
+func (p *pendingRequest) applyDraft(i int) (err error) {
+	d := &p.request.Drafts[i]
+	ownsScores := !p.contest.IsSeries() || p.request.Derived
 	switch {
 	case !ownsScores && (d.Kind == KindScore || d.Kind == KindRemove || d.isVoiding()):
 		return errSeries
 	case d.Kind == KindScore:
-		t.results[i], err = t.score(d)
+		p.results[i], err = p.score(d)
 	case d.isVoiding():
-		t.results[i], err = t.voidOrUnvoid(d)
+		p.results[i], err = p.voidOrUnvoid(d)
 	default:
-		t.results[i] = t.enter(d)
+		p.results[i] = p.changeEntrant(d)
 	}
 	if err != nil {
 		return err
 	}
-	switch record := t.record(t.results[i].UserID); {
+	switch record := p.record(p.results[i].UserID); {
 	case !record.stale:
 	case record.Whole:
-		t.waiting = append(t.waiting, i)
+		p.waiting = append(p.waiting, i)
 		return nil
-	case t.request.Replayed == nil:
+	case p.request.Replayed == nil:
 		return ErrLongLog
 	default:
-		*record = *t.request.Replayed
+		*record = *p.request.Replayed
 	}
-	return t.show(i)
+	return p.fillResult(i)
 }
 
-func (t *pendingRequest) score(d *Draft) (Result, error) {
-	e, err := t.contest.scoreOf(d, t.now)
+func (p *pendingRequest) score(d *Draft) (Result, error) {
+	e, err := p.contest.scoreOf(d, p.now)
 	if err != nil {
 		return Result{}, err
 	}
-	if first, retry := t.find(d.EventID); retry {
+	if first, retry := p.find(d.EventID); retry {
 		if field := difference(first, e); field != "" {
 			return Result{}, Conflict.Errorf("event_id_reused",
 				"event_id %q was already used with another %s; a new event needs a new id", d.EventID, field)
 		}
-		return Result{Seq: first.Seq, Duplicate: true, Void: t.isVoid(first), UserID: d.UserID, Board: t.shownBoard(first.At)}, nil
+		return Result{Seq: first.Seq, Duplicate: true, Void: p.isVoid(first), UserID: d.UserID, Board: p.shownBoard(first.At)}, nil
 	}
-	if t.request.NewUsersOnly && len(t.record(d.UserID).Tallies) > 0 {
+	if p.request.NewUsersOnly && len(p.record(d.UserID).Tallies) > 0 {
 		return Result{UserID: d.UserID}, nil
 	}
 	if d.TargetID != "" {
-		replaced, err := t.replaced(d)
+		replaced, err := p.replaced(d)
 		if err != nil {
 			return Result{}, err
 		}
 		e.At = replaced.At
 		if replaced.UserID == d.UserID {
-			t.setVoid(replaced, KindVoid)
-		} else { // even if it is void already, since only the void leads to this score
-			t.appendVoid(replaced, KindVoid)
+			p.setVoid(replaced, KindVoid)
+			// The void is appended even if the score is void already, because a later
+			// search finds this replacement only by the void just before it.
+		} else {
+			p.appendVoid(replaced, KindVoid)
 		}
 	}
-	if !t.request.Derived {
-		if err := t.contest.checkEvent(&e, t.now); err != nil {
+	if !p.request.Derived {
+		if err := p.contest.checkEvent(&e, p.now); err != nil {
 			return Result{}, err
 		}
 	}
-	return Result{Seq: t.append(e), UserID: d.UserID, Board: t.shownBoard(e.At)}, nil
+	return Result{Seq: p.append(e), UserID: d.UserID, Board: p.shownBoard(e.At)}, nil
 }
 
-// replaced returns the score that a draft replaces, and refuses the two slips
-// that would make one submission count twice.
-func (t *pendingRequest) replaced(d *Draft) (Event, error) {
-	old, err := t.target(d)
+// replaced returns the score that a draft replaces. It refuses a draft that gives
+// another time, or forgets the task under icpc, or whose target is replaced already.
+func (p *pendingRequest) replaced(d *Draft) (Event, error) {
+	old, err := p.target(d)
 	switch {
 	case err != nil:
 		return old, err
 	case d.AtGiven && d.At != old.At:
 		return old, InvalidField("at", "is inherited from the event that this one replaces; leave it out")
-	case t.contest.Operator == ICPC && d.Task == "" && old.Task != "":
+	case p.contest.Operator == ICPC && d.Task == "" && old.Task != "":
 		return old, InvalidField("task", "is not inherited; the event that this one replaces has %q", old.Task)
 	}
-	return old, t.checkNotReplaced(old)
+	return old, p.checkNotReplaced(old)
 }
 
-func (t *pendingRequest) shownBoard(at Instant) Board {
-	if t.request.Period == "" {
+func (p *pendingRequest) shownBoard(at Instant) Board {
+	if p.request.Period == "" {
 		return Overall
 	}
-	return Board{Period: t.request.Period.name(t.contest.local(at))}
+	return Board{Period: p.request.Period.name(p.contest.local(at))}
 }
 
-func (t *pendingRequest) voidOrUnvoid(d *Draft) (Result, error) {
-	target, err := t.target(d)
+func (p *pendingRequest) voidOrUnvoid(d *Draft) (Result, error) {
+	target, err := p.target(d)
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Seq: t.setVoid(target, d.Kind), UserID: target.UserID}, nil
+	return Result{Seq: p.setVoid(target, d.Kind), UserID: target.UserID}, nil
 }
 
 // target returns the score that a draft is about.
-func (t *pendingRequest) target(d *Draft) (Event, error) {
-	e, found := t.find(d.TargetID)
+func (p *pendingRequest) target(d *Draft) (Event, error) {
+	e, found := p.find(d.TargetID)
 	name := fmt.Sprintf("event_id %q", d.TargetID)
 	if d.TargetID == "" {
-		e, found = t.bySeq[d.TargetSeq]
+		e, found = p.bySeq[d.TargetSeq]
 		name = fmt.Sprint("seq ", d.TargetSeq)
 	}
 	switch {
@@ -149,69 +151,70 @@ func (t *pendingRequest) target(d *Draft) (Event, error) {
 }
 
 // setVoid appends a void or an unvoid, unless the score is so already.
-func (t *pendingRequest) setVoid(score Event, kind EventKind) (seq int64) {
-	if t.isVoid(score) == (kind == KindVoid) {
+func (p *pendingRequest) setVoid(score Event, kind EventKind) (seq int64) {
+	if p.isVoid(score) == (kind == KindVoid) {
 		return 0
 	}
-	return t.appendVoid(score, kind)
+	return p.appendVoid(score, kind)
 }
 
-func (t *pendingRequest) appendVoid(score Event, kind EventKind) (seq int64) {
-	return t.append(Event{Kind: kind, UserID: score.UserID, At: t.now, TargetSeq: score.Seq})
+func (p *pendingRequest) appendVoid(score Event, kind EventKind) (seq int64) {
+	return p.append(Event{Kind: kind, UserID: score.UserID, At: p.now, TargetSeq: score.Seq})
 }
 
-func (t *pendingRequest) isVoid(score Event) bool {
-	if record := t.record(score.UserID); record != nil && record.Whole {
+func (p *pendingRequest) isVoid(score Event) bool {
+	if record := p.record(score.UserID); record != nil && record.Whole {
 		return record.isVoid(score.Seq)
 	}
-	return t.void[score.Seq]
+	return p.void[score.Seq]
 }
 
-// enter appends a hide, an unhide, a division or a removal, unless it would
+// changeEntrant appends a hide, an unhide, a division or a removal, unless it would
 // change nothing.
-func (t *pendingRequest) enter(d *Draft) Result {
-	e := Event{Kind: d.Kind, UserID: d.UserID, At: t.now, Divisions: d.divisions()}
-	record := t.record(d.UserID)
+func (p *pendingRequest) changeEntrant(d *Draft) Result {
+	e := Event{Kind: d.Kind, UserID: d.UserID, At: p.now, Divisions: d.divisions()}
+	record := p.record(d.UserID)
 	entrant := record.Entrant
-	if entrant.enter(&e); !entrant.Equal(record.Entrant) || d.Kind == KindRemove && record.hasScores() {
-		return Result{Seq: t.append(e), UserID: d.UserID}
+	entrant.apply(&e)
+	if !entrant.Equal(record.Entrant) || d.Kind == KindRemove && record.hasScores() {
+		return Result{Seq: p.append(e), UserID: d.UserID}
 	}
 	return Result{UserID: d.UserID}
 }
 
-// show puts the user's entry, as it now is, in a result.
-func (t *pendingRequest) show(i int) error {
-	result := &t.results[i]
-	record := t.record(result.UserID)
+// fillResult puts the user's current entry in a result, and checks that it is in range.
+func (p *pendingRequest) fillResult(i int) error {
+	result := &p.results[i]
+	record := p.record(result.UserID)
 	if result.Board == Overall {
 		result.Board = record.home()
 	}
-	if entry, ok := record.Entry(result.Board); ok && !t.request.Bulk {
+	if entry, ok := record.Entry(result.Board); ok && !p.request.Bulk {
 		result.Entry = &entry
 	}
-	if t.copies[result.UserID] == nil {
+	if p.copies[result.UserID] == nil {
 		return nil
 	}
-	return record.checkRange(t.contest)
+	return record.checkRange(p.contest)
 }
 
-// settle replays the records that need it, and finishes their results.
-func (t *pendingRequest) settle() error {
-	stale := slices.DeleteFunc(slices.Collect(maps.Values(t.copies)), func(r *Record) bool { return !r.stale })
-	if len(stale) > 0 && t.replayed > MaxReplayEvents {
+// replayStale replays the records that need it, and finishes their results.
+func (p *pendingRequest) replayStale() error {
+	stale := slices.DeleteFunc(slices.Collect(maps.Values(p.copies)), func(r *Record) bool { return !r.stale })
+	if len(stale) > 0 && p.replayed > MaxReplayEvents {
 		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; try again, and send them in batches")
 	}
 	for _, record := range stale {
-		*record = *record.Replay(t.contest)
-		t.replayed += len(record.Log)
+		*record = *record.Replay(p.contest)
+		p.replayed += len(record.Log)
 	}
-	for _, i := range t.waiting {
-		if err := t.show(i); err != nil {
+	for _, i := range p.waiting {
+		if err := p.fillResult(i); err != nil {
 			return &ItemError{Index: i, Err: err}
 		}
 	}
 	for _, record := range stale { // one may have lost a score to another user's draft
-		if err := record.checkRange(t.contest); err != nil {
+		if err := record.checkRange(p.contest); err != nil {
 			return err
 		}
 	}
@@ -219,48 +222,48 @@ func (t *pendingRequest) settle() error {
 }
 
 // find looks for an event by its id, in the log and in this transaction.
-func (t *pendingRequest) find(eventID string) (Event, bool) {
-	if e, ok := t.newByID[eventID]; ok {
+func (p *pendingRequest) find(eventID string) (Event, bool) {
+	if e, ok := p.newByID[eventID]; ok {
 		return e, true
 	}
-	return t.known(eventID)
+	return p.known(eventID)
 }
 
-func (t *pendingRequest) record(userID string) *Record {
-	return cmp.Or(t.copies[userID], t.changed[userID], t.stored[userID])
+func (p *pendingRequest) record(userID string) *Record {
+	return cmp.Or(p.copies[userID], p.changed[userID], p.stored[userID])
 }
 
 // append numbers an event and hands it to its user's record.
-func (t *pendingRequest) append(e Event) int64 {
-	e.Seq = t.contest.Seq + int64(len(t.newEvents)) + 1
-	t.newEvents = append(t.newEvents, e)
-	if t.copies == nil {
-		t.copies, t.newByID, t.newReplacements = map[string]*Record{}, map[string]Event{}, map[string][]Event{}
+func (p *pendingRequest) append(e Event) int64 {
+	e.Seq = p.contest.Seq + int64(len(p.newEvents)) + 1
+	p.newEvents = append(p.newEvents, e)
+	if p.copies == nil {
+		p.copies, p.newByID, p.newReplacements = map[string]*Record{}, map[string]Event{}, map[string][]Event{}
 	}
 	if e.Replaces != "" {
-		t.newReplacements[e.Replaces] = append(t.newReplacements[e.Replaces], e)
+		p.newReplacements[e.Replaces] = append(p.newReplacements[e.Replaces], e)
 	}
 	if e.EventID != "" {
-		t.newByID[e.EventID] = e
+		p.newByID[e.EventID] = e
 	}
-	if t.copies[e.UserID] == nil {
-		t.copies[e.UserID] = t.record(e.UserID).clone()
+	if p.copies[e.UserID] == nil {
+		p.copies[e.UserID] = p.record(e.UserID).clone()
 	}
-	t.copies[e.UserID].take(t.contest, e)
+	p.copies[e.UserID].addEvent(p.contest, e)
 	return e.Seq
 }
 
-func (t *pendingRequest) accept() {
-	for _, e := range t.newEvents {
-		t.contest.Seq = e.Seq
+func (p *pendingRequest) accept() {
+	for _, e := range p.newEvents {
+		p.contest.Seq = e.Seq
 		if !e.AtGiven {
-			t.contest.Clock = t.now
+			p.contest.Clock = p.now
 		}
 		if e.EventID != "" {
-			t.byKey[KeyOfEvent(e.EventID)] = e
+			p.byKey[KeyOfEvent(e.EventID)] = e
 		}
-		t.noteReplacement(e)
+		p.noteReplacement(e)
 	}
-	t.events = append(t.events, t.newEvents...)
-	maps.Copy(t.changed, t.copies)
+	p.events = append(p.events, p.newEvents...)
+	maps.Copy(p.changed, p.copies)
 }

@@ -2,8 +2,8 @@ package ranking
 
 import "slices"
 
-// A Lookup names consecutive entries by one among them, the anchor. That is the
-// entry of UserID, or else the first after the key After, or else the one at Offset.
+// A Lookup asks for consecutive entries around one of them, the anchor. The anchor is
+// the entry of UserID, or else the first after the key After, or else the one at Offset.
 type Lookup struct {
 	UserID string
 	After  Key // the zero Key, which no entry has, stands for none
@@ -16,14 +16,14 @@ type Lookup struct {
 // lone reports whether the lookup is one user's entry, which needs no listing.
 func (s Lookup) lone() bool { return s.UserID != "" && s.Above == 0 && s.Limit == 1 }
 
-// A Run is the entries at a Lookup, best first. A user with no entry has none.
+// A Run is the answer to a Lookup, best first. It is empty for a user with no entry.
 type Run struct {
 	Entries []Ranked
-	More    bool // the board goes on; says nothing after one user's lone entry
+	More    bool // more entries follow; meaningless if the lookup was of one user's entry alone
 }
 
-// Runs reads lookups together, so that many readers can share the cost of a
-// question to the standing.
+// Runs answers several lookups with a fixed number of calls to the standing, so
+// that concurrent readers can share the round trips.
 func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 	found, err := findAnchors(st, lookups)
 	if err != nil {

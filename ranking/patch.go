@@ -27,13 +27,14 @@ func (s Settings) With(p Patch) (Settings, error) {
 			continue
 		}
 		decoder := json.NewDecoder(strings.NewReader(`{"` + name + `":` + string(values[name]) + `}`))
-		if decoder.DisallowUnknownFields(); decoder.Decode(&next) != nil {
+		decoder.DisallowUnknownFields()
+		if decoder.Decode(&next) != nil {
 			return s, badSetting(name)
 		}
 	}
 	slices.Sort(next.Periods)
 	next.Periods = slices.Compact(next.Periods)
-	return next, next.check()
+	return next, next.Check()
 }
 
 // Diff returns the names of the settings in which s and other differ.

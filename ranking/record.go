@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A Slot is where a user's cell belongs. With no Task it stands for the tally.
+// A Slot identifies one of a user's cells. With no Task it identifies their tally on the board.
 type Slot struct {
 	Board Board
 	Task  string
@@ -72,13 +72,14 @@ func (r *Record) isLate(c *Contest, at Instant) bool {
 	return ok && at < t.LastAt && !c.IsSeries()
 }
 
-// take adds the newest event of the log. If that leaves r stale, replay it.
-func (r *Record) take(c *Contest, e Event) {
+// addEvent applies the newest event of the log. If the event cannot be folded in,
+// as with a late score or a void, it marks r stale, and the caller must replay it.
+func (r *Record) addEvent(c *Contest, e Event) {
 	if r.Whole {
 		r.Log = append(r.Log, e)
 	}
 	before := r.Entrant
-	r.enter(&e)
+	r.apply(&e)
 	switch {
 	case e.Kind == KindRemove:
 		r.Tallies, r.Cells, r.stale = nil, nil, false
@@ -94,9 +95,8 @@ func (r *Record) take(c *Contest, e Event) {
 	}
 }
 
-// regroup follows a hide or a change of divisions. Neither changes which scores
-// add up together, so each board that the user is on now is a copy of one that
-// they were on before.
+// regroup moves the user's rows after a hide or a change of divisions. Neither changes
+// which scores add up together, so each new row is a copy of an old one.
 func (r *Record) regroup(c *Contest, before Entrant) {
 	copies := func(b Board) []Board {
 		switch {
@@ -125,8 +125,8 @@ func (r *Record) regroup(c *Contest, before Entrant) {
 	}
 }
 
-// enter follows an event that changes the user's boards.
-func (e *Entrant) enter(event *Event) {
+// apply updates the status for a hide, an unhide or a division, and ignores other events.
+func (e *Entrant) apply(event *Event) {
 	switch event.Kind {
 	case KindHide, KindUnhide:
 		e.Hidden = event.Kind == KindHide

@@ -25,7 +25,7 @@ func TestHidesRemovalsAndDivisionsNeedNoLog(t *testing.T) {
 			}
 			logged.Log = append(logged.Log, e)
 			want := logged.Replay(c)
-			if record.take(c, e); record.stale {
+			if record.addEvent(c, e); record.stale {
 				require.Equal(t, KindUnhide, e.Kind)
 				record = &Record{UserID: "A", LongLog: true, Entrant: want.Entrant, Tallies: want.Tallies, Cells: want.Cells}
 			}

@@ -35,16 +35,16 @@ func (p *Replayer) Add(e *Event) {
 	case KindRemove:
 		p.removed = e.Seq
 	default:
-		p.record.enter(e)
+		p.record.apply(e)
 	}
 }
 
-// Record returns what the events add up to, with those that the log has gained
-// since, in seq order. It reports false if one of these calls for another replay.
+// Record returns the replayed record with newer events added, which must be in seq
+// order. It reports false if one of them needs another replay.
 func (p *Replayer) Record(since []Event) (*Record, bool) {
 	record := p.record.clone()
 	for _, e := range since {
-		record.take(p.contest, e)
+		record.addEvent(p.contest, e)
 	}
 	return record, !record.stale
 }
@@ -63,7 +63,7 @@ func (r *Record) Replay(c *Contest) *Record {
 			p.Add(e)
 		}
 	}
-	if !c.IsSeries() { // in which the latest word stands
+	if !c.IsSeries() { // a series stays in seq order, since each of its scores replaces the one before
 		slices.SortFunc(scores, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Seq, b.Seq)) })
 	}
 	for _, e := range scores {

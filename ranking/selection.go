@@ -4,7 +4,7 @@ import "slices"
 
 // A Selection is a way to read a board: a Window, Friends or Around.
 type Selection interface {
-	// Spots says where to read, and Pick makes one list of the runs found there.
+	// Spots returns the lookups to make, and Pick combines their runs into one list.
 	Spots() []Lookup
 	Pick(runs []Run) (Run, error)
 }

@@ -2,8 +2,8 @@ package ranking
 
 import "github.com/shopspring/decimal"
 
-// A series is a contest like any other, except in who writes its log. Each of
-// its score events states a user's whole entry, as worked out from the sources.
+// A series is a contest whose log is written by a background job, not by clients.
+// Each of its scores is a user's whole weighted sum, and replaces their last one.
 
 const maxSources = 64
 
@@ -57,9 +57,9 @@ func (s *Sum) Add(source SeriesSource, from *Contest, e Entry) {
 	}
 }
 
-// DraftForSum returns the draft that brings a user's record in a series to a sum,
-// or false if it is there already. Nobody is there to be refused, so a sum of
-// more than 15 digits stops at the largest score.
+// DraftForSum returns the draft that sets a user's entry in a series to a sum, or
+// false if the entry has that sum already. A sum of more than 15 digits is clamped,
+// because there is no client to return an error to.
 func (c *Contest) DraftForSum(r *Record, sum Sum) (Draft, bool) {
 	entry, has := r.Entry(r.home())
 	if !sum.counted {

@@ -41,7 +41,8 @@ func (c CacheSize) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads a number or "all".
 func (c *CacheSize) UnmarshalJSON(text []byte) error {
-	if *c = CacheAll; string(text) == `"all"` {
+	*c = CacheAll
+	if string(text) == `"all"` {
 		return nil
 	}
 	if err := json.Unmarshal(text, (*int64)(c)); err != nil || *c < 0 || *c > MaxScore {
@@ -106,9 +107,7 @@ var expected = map[string]string{
 func badSetting(name string) error { return InvalidField(name, "must be %s", expected[name]) }
 
 // Check refuses settings that this release cannot rank by.
-func (s *Settings) Check() error { return s.check() }
-
-func (s *Settings) check() error {
+func (s *Settings) Check() error {
 	_, knownZone := LoadZone(s.TimeZone)
 	switch {
 	case s.Order != Descending && s.Order != Ascending:

@@ -6,8 +6,8 @@ import (
 	"sort"
 )
 
-// A Standing is one board at one moment, wherever it is kept. Every way to
-// read a board is built from these four questions; see [Ties.Runs].
+// A Standing is one board at one moment, in the database or in memory. Every read
+// of a board is built from these four methods; see [Ties.Runs].
 type Standing interface {
 	Total() int64
 	// Find returns the entries of those users who have one, in any order.
@@ -25,10 +25,10 @@ type Stretch struct {
 	Limit    int
 }
 
-// ErrBeyondPrefix is a Prefix's answer to a question about the rest of its board.
+// ErrBeyondPrefix is returned by a Prefix when the answer depends on entries that it lacks.
 var ErrBeyondPrefix = errors.New("beyond the known part of the board")
 
-// A Prefix is the first entries of a board. It is a Standing as far as they go.
+// A Prefix is the first entries of a board. It is a Standing for reads that stay within them.
 type Prefix struct {
 	Entries []Entry
 	Of      int64 // entries on the whole board

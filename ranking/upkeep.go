@@ -6,12 +6,12 @@ import (
 	"slices"
 )
 
-// Upkeep is the state of a contest's boards. Its JSON form is stored.
+// Upkeep is what a contest records about the maintenance of its boards. Its JSON form is stored.
 type Upkeep struct {
-	// Generation is drawn again whenever boards may change with no event to
-	// show for it. Whoever follows the log must then start over.
+	// Generation is a random number that changes whenever boards may change without
+	// a new event. A series that reads this contest's log must then start over.
 	Generation int64 `json:"generation,omitzero"`
-	// Building boards hold anything until a sweep has replayed every user.
+	// Building lists the boards that cannot be read until a sweep has replayed every user.
 	Building Building `json:"building,omitzero"`
 	// Summing is set while a series is far behind a source or waits for one to be
 	// built, and so may hold old sums.
@@ -24,25 +24,24 @@ type Upkeep struct {
 	Oldest map[PeriodKind]string `json:"oldest,omitzero"`
 }
 
-// Building names boards by what they have in common.
+// Building is a set of boards: all frozen ones, and all those of some kinds of period.
 type Building struct {
 	Frozen  bool         `json:"frozen,omitzero"`
 	Periods []PeriodKind `json:"periods,omitzero"`
 }
 
-// Any reports whether a sweep is owed.
+// Any reports whether the set has any board, in which case a sweep must run.
 func (b Building) Any() bool { return b.Frozen || len(b.Periods) > 0 }
 
 func (b Building) has(board Board) bool {
 	return b.Frozen && board.View == Frozen || board.Period != "" && slices.Contains(b.Periods, kindOfPeriod(board.Period))
 }
 
-// NewGeneration starts a new generation.
+// NewGeneration gives Generation a new random value.
 func (u *Upkeep) NewGeneration() { u.Generation = rand.Int64() }
 
-// plan notes which boards must be built for the contest to have the next
-// settings, and reports whether there are any.
-func (c *Contest) plan(next *Settings) bool {
+// planBuilds records which boards the next settings need built, and reports whether there are any.
+func (c *Contest) planBuilds(next *Settings) bool {
 	var fresh Building
 	fresh.Frozen = next.FreezeAt != nil && (c.FreezeAt == nil || *c.FreezeAt != *next.FreezeAt)
 	for _, kind := range next.Periods {
@@ -53,18 +52,18 @@ func (c *Contest) plan(next *Settings) bool {
 	if c.Seq == 0 || !fresh.Any() {
 		return false
 	}
-	owed := &c.Upkeep.Building
-	owed.Frozen = owed.Frozen || fresh.Frozen
-	owed.Periods = slices.Compact(slices.Sorted(slices.Values(slices.Concat(owed.Periods, fresh.Periods))))
+	building := &c.Upkeep.Building
+	building.Frozen = building.Frozen || fresh.Frozen
+	building.Periods = slices.Compact(slices.Sorted(slices.Values(slices.Concat(building.Periods, fresh.Periods))))
 	c.Upkeep.NewGeneration()
 	return true
 }
 
 // NeedsSweep reports whether any board that is being built is still wanted.
 func (c *Contest) NeedsSweep() bool {
-	owed := c.Upkeep.Building
-	return owed.Frozen && c.FreezeAt != nil ||
-		slices.ContainsFunc(owed.Periods, func(kind PeriodKind) bool { return slices.Contains(c.Periods, kind) })
+	building := c.Upkeep.Building
+	return building.Frozen && c.FreezeAt != nil ||
+		slices.ContainsFunc(building.Periods, func(kind PeriodKind) bool { return slices.Contains(c.Periods, kind) })
 }
 
 func (c *Contest) oldest(kind PeriodKind, now Instant) string {
@@ -87,9 +86,10 @@ func (c *Contest) ExpirePeriods(now Instant) {
 	c.Upkeep.Oldest = oldest
 }
 
-// spareCurrent follows a move to the west, after which the current period can
-// be one that the old zone had dropped. The move builds every period anyway.
-func (c *Contest) spareCurrent(now Instant) {
+// keepCurrentPeriods is called after a change of time zone. In a zone further west, the
+// current period may be one that the old zone had dropped. Restoring it is safe,
+// because a change of zone rebuilds every period.
+func (c *Contest) keepCurrentPeriods(now Instant) {
 	c.Upkeep.Oldest = maps.Clone(c.Upkeep.Oldest)
 	for kind, oldest := range c.Upkeep.Oldest {
 		c.Upkeep.Oldest[kind] = min(oldest, kind.name(c.local(now)))

@@ -32,7 +32,7 @@ func (s *Settings) checkEvent(e *Event, now Instant) error {
 	return nil
 }
 
-// CheckScore refuses a score that the contest would refuse whatever its log held.
+// CheckScore makes the checks on a score that need only the settings, and not the log.
 func (c *Contest) CheckScore(d *Draft, now Instant) error {
 	if err := d.Check(); err != nil {
 		return err
@@ -47,7 +47,7 @@ func (c *Contest) CheckScore(d *Draft, now Instant) error {
 	return c.checkEvent(&e, now)
 }
 
-// scoreOf scales a draft.
+// scoreOf turns a draft into an event with no seq, scaled to the contest's decimals.
 func (s *Settings) scoreOf(d *Draft, now Instant) (e Event, err error) {
 	e = Event{
 		Kind: KindScore, UserID: d.UserID, At: d.timeOr(now), AtGiven: d.AtGiven,

@@ -35,7 +35,7 @@ func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(
 			return err
 		}
 		appended()
-		changes, err := tx.store(f.Revisions)
+		changes, err := tx.storeRecords(f.Revisions)
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(
 		if c.Version != f.From {
 			return errOvertaken
 		}
-		if err := tx.count(changes); err != nil {
+		if err := tx.updateCounts(changes); err != nil {
 			return err
 		}
 		return tx.saveContest()

@@ -7,16 +7,16 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
-// recountRanges bounds one step of a recount, and so how long mending holds the lock.
+// recountRanges bounds one step of a recount, and so how long a repair holds the lock.
 const recountRanges = 64
 
-// CountEvents returns how many events have a seq above one and up to another.
+// CountEvents returns the number of events with after < seq ≤ through.
 func (s *Snapshot) CountEvents(after, through int64) (count int64, err error) {
 	err = s.from("events", primary).Where("seq > ? AND seq <= ?", after, through).Select("COUNT(*)").Scan(&count).Error
 	return count, err
 }
 
-// EveryBoard is [Snapshot.Boards], with those too whose own row is lost.
+// EveryBoard is [Snapshot.Boards] plus any board that has entries but has lost its row in boards.
 func (s *Snapshot) EveryBoard() ([]ranking.Board, error) {
 	boards, err := s.Boards()
 	if err != nil {
@@ -48,8 +48,9 @@ func (tx *Tx) RepairRanges(b ranking.Board, from ranking.Key) error {
 	if err != nil {
 		return err
 	}
-	// No edit can name a row with a malformed key. Rows above the root are left by
-	// one that was lost, and would join the tree as it grows.
+	// Two kinds of damaged row are deleted first. The tree's edits cannot address a row
+	// with a malformed key. Rows at or above the root's level remain when a root is lost,
+	// and would become part of the tree as it grows.
 	stray := where("board = ? AND (level >= ? OR LENGTH(tiebreak) <> ?)", b.String(), st.tree.Height, ranking.TiebreakBytes)
 	if err := tx.deleteRows("ranges", stray); err != nil {
 		return err

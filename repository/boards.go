@@ -44,7 +44,7 @@ func (r rangeRow) appendTo(values []any) []any {
 	return append(values, r.ContestID, r.Board, r.Level, r.Score, r.Tiebreak, r.Entries, r.Stamp, r.Parts)
 }
 
-// Standing opens a board. An empty one has no row, and opens all the same.
+// Standing opens a board. A board with no entries has no row, and opens as empty.
 func (s *Snapshot) Standing(b ranking.Board) (*Standing, error) {
 	if err := s.openBoards([]ranking.Board{b}); err != nil {
 		return nil, err
@@ -83,8 +83,8 @@ func (s *Snapshot) openBoards(boards []ranking.Board) error {
 	return nil
 }
 
-// count brings totals and ranges in line with entries that were just stored.
-func (tx *Tx) count(changes []ranking.BoardChange) error {
+// updateCounts brings totals and ranges in line with entries that were just stored.
+func (tx *Tx) updateCounts(changes []ranking.BoardChange) error {
 	boards := make([]ranking.Board, len(changes))
 	for i, change := range changes {
 		boards[i] = change.Board
@@ -127,7 +127,8 @@ func (rows *countRows) add(st *Standing, edits ranges.Edits) {
 				where("board = ? AND level = ? AND score = ? AND tiebreak = ?", board, row.Level, row.Score, row.Tiebreak))
 			continue
 		}
-		if row.Stamp, row.Parts = r.Stamp, []byte(r.Parts); id.Level > 0 {
+		row.Stamp, row.Parts = r.Stamp, []byte(r.Parts)
+		if id.Level > 0 {
 			row.Entries = r.Count
 		}
 		rows.saved = append(rows.saved, row)

@@ -24,8 +24,8 @@ func (mysqlDialect) check(ctx context.Context, pool *sql.DB) error {
 	for _, table := range contestTables {
 		keyColumns[table.name] = "contest_id"
 	}
-	// The server checks the grants for a statement when it prepares it. Any other
-	// objection is to a statement that is never run, and so means nothing.
+	// The server checks the grants for a statement when it prepares it. Other errors are
+	// ignored, because these statements are never run.
 	for table, key := range keyColumns {
 		spelling := strings.NewReplacer("$table", table, "$key", key)
 		for _, pattern := range []string{
@@ -40,7 +40,7 @@ func (mysqlDialect) check(ctx context.Context, pool *sql.DB) error {
 			}
 		}
 	}
-	// No contest has the empty id, but a server that cannot log the statement refuses it all the same.
+	// This deletes nothing, but a server whose binlog_format cannot log it still refuses it.
 	_, err := pool.ExecContext(ctx, "DELETE FROM contests WHERE contest_id = ''")
 	return err
 }

@@ -18,7 +18,8 @@ func (tx *Tx) Erase(userID string) error {
 	if err := tx.Revise([]ranking.Revision{{Old: rs[userID], New: &ranking.Record{UserID: userID}}}); err != nil {
 		return err
 	}
-	// Even if no entry is left to change: a stub no longer says whose removal it was.
+	// Amended changes even if no entry did. A stub names no user, so a cache that has
+	// yet to see this user's removal could no longer learn of it from the log.
 	if len(rs[userID].Log) > 0 || rs[userID].LongLog {
 		tx.Contest.Amended = tx.next.Nonce
 	}

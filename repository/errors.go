@@ -13,7 +13,7 @@ import (
 // MySQL's and MariaDB's error numbers, by what they mean here.
 var (
 	duplicateErrors = []uint16{1062}
-	// A deadlock, a wait for a lock that ran out in one of three ways, and a row that MariaDB found changed.
+	// A deadlock, a lock wait timeout, a failed NOWAIT, a statement timeout, and MariaDB's "record has changed".
 	contentionErrors = []uint16{1213, 1205, 3572, 3024, 1020}
 	// The grant may be missing on the database, a table or a column.
 	deniedErrors    = []uint16{1044, 1142, 1143}
@@ -28,7 +28,8 @@ func isMySQLError(err error, numbers ...uint16) bool {
 	return ok && slices.Contains(numbers, e.Number)
 }
 
-// translate keeps drivers' errors from reaching clients. The cause is for the log.
+// translate turns a driver's error into one that is safe to show a client. The
+// original is kept as its cause, for the log.
 func translate(err error) error {
 	if err == nil || ranking.KindOf(err) != 0 {
 		return err
@@ -54,7 +55,7 @@ func isRefusal(err error) bool {
 	return fromMySQL || fromSQLite || errors.Is(err, errReadOnly) || errors.Is(err, errLockHeld)
 }
 
-// withAdvice adds the remedy to an error that only an operator can mend.
+// withAdvice adds the remedy to an error that only an operator can fix.
 func withAdvice(err error) error {
 	var advice string
 	switch {

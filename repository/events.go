@@ -50,7 +50,7 @@ func rowOfEvent(contestID string, e *ranking.Event) eventRow {
 	return row
 }
 
-// A division has no control characters, so a line break can part them.
+// A division has no control characters, so a line break can separate them.
 func joinDivisions(divisions []string) string { return strings.Join(divisions, "\n") }
 
 func splitDivisions(text string) []string {
@@ -60,7 +60,7 @@ func splitDivisions(text string) []string {
 	return strings.Split(text, "\n")
 }
 
-// eachEvent runs a query on the log. The event and its key last only for one visit.
+// eachEvent runs a query on the log. It reuses the event and its key, so visit must copy what it keeps.
 func eachEvent(query *gorm.DB, visit func(e *ranking.Event, key []byte)) error {
 	var e ranking.Event
 	var key sql.RawBytes
@@ -174,8 +174,8 @@ func (s *Snapshot) HasScoreAfter(seq int64) (bool, error) {
 	return len(seqs) > 0, err
 }
 
-// CanCatchUp reports whether the events after a mark are all that has happened
-// to the contest's entries since.
+// CanCatchUp reports whether the events after a mark explain every change to the
+// contest's entries since. They do not after an erasure, a sweep, a prune or a restore.
 func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
 	if now := s.Contest.Mark; m == now || m.Seq == 0 || m.Amended != now.Amended {
 		return m.Amended == now.Amended, nil
@@ -185,7 +185,7 @@ func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
 	return slices.Contains(nonces, m.Tip), err
 }
 
-// UsersOf returns the users of the events with a seq above one and up to another.
+// UsersOf returns the distinct users of the events with after < seq ≤ through.
 func (s *Snapshot) UsersOf(after, through int64) (userIDs []string, err error) {
 	err = s.from("events", primary).Where("seq > ? AND seq <= ?", after, through).Pluck("user_id", &userIDs).Error
 	slices.Sort(userIDs)

@@ -14,15 +14,15 @@ const (
 	JobPurge  JobKind = "purge"  // delete the rows of a deleted contest
 	JobSweep  JobKind = "sweep"  // replay every user, to build boards
 	JobPrune  JobKind = "prune"  // delete the boards that are no longer kept
-	JobSeries JobKind = "follow" // keep a series up with its sources, for good
+	JobSeries JobKind = "follow" // keep a series up to date with its sources; never ends
 )
 
-// A Job is background work that is owed to a contest.
+// A Job is pending background work on a contest.
 type Job struct {
 	ContestID string
 	Kind      JobKind
 	DueAt     ranking.Instant
-	Progress  string // meaningful to the kind
+	Progress  string // where to resume, in a format that the kind chooses
 }
 
 // TableName is for GORM.

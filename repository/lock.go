@@ -19,7 +19,7 @@ const (
 	maxLockWait = 15 * time.Second
 	// maxQueuedWait is how long a transaction stays in the database's queue for a lock.
 	maxQueuedWait = time.Second
-	// So many connections may be in such queues, which is half of the write pool.
+	// At most six connections, half of the write pool, may wait in such queues.
 	// Writers that have waited less than maxQueuedWait have places of their own,
 	// so that those behind a paused instance cannot take them all.
 	newWaiterPlaces, oldWaiterPlaces = 4, 2
@@ -115,7 +115,8 @@ func (l *locks) awaitTurn(ctx context.Context, id string) (endTurn func(), err e
 	leave := func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if q.writers--; q.writers == 0 {
+		q.writers--
+		if q.writers == 0 {
 			delete(l.byContest, id)
 		}
 	}
@@ -131,7 +132,8 @@ func (l *locks) awaitTurn(ctx context.Context, id string) (endTurn func(), err e
 	return func() { <-q.turn; leave() }, nil
 }
 
-// A waitingPlace is the right to wait in the database. The zero value has none.
+// A waitingPlace is a slot in one of the two semaphores that limit how many writers
+// wait in the database. The zero value holds no slot.
 type waitingPlace struct{ among chan struct{} }
 
 func (p *waitingPlace) taken() bool { return p.among != nil }
@@ -155,8 +157,8 @@ func (p *waitingPlace) leave() {
 	}
 }
 
-// locking makes a SELECT lock its rows, and wait for them only if it has a place.
-// Each of MySQL and MariaDB takes the other's limit on that wait for a comment.
+// locking makes a SELECT lock its rows, and wait for them only if p holds a slot.
+// MySQL and MariaDB spell the time limit differently, and each ignores the other's as a comment.
 func (p *waitingPlace) locking() []clause.Expression {
 	if !p.taken() {
 		return []clause.Expression{lockAtOnce}

@@ -51,9 +51,9 @@ func (s *Snapshot) RecordsWithoutLogs(userIDs []string) (map[string]*ranking.Rec
 	return rs, nil
 }
 
-// NextRecords returns the whole records of the users after one, in order of
-// id, about as many as have so many events. It includes users who have rows
-// but no events. last is the user to go on from, or "" at the end. Only that
+// NextRecords returns a page of whole records, in order of user id, starting after a
+// user and holding about the given number of events. It includes users who have rows
+// but no events. last is where the next page starts, or "" at the end. Only that
 // user's record can have LongLog.
 func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record, last string, err error) {
 	users := where("user_id > ?", after)
@@ -99,7 +99,7 @@ func (s *Snapshot) readRows(rs records, users condition) error {
 	return s.readEntrants(rs, users)
 }
 
-// markWhole is for records that have their rows and, unless those are long, their logs.
+// markWhole flags records whose rows and logs have been read. The users in long get LongLog instead.
 func (rs records) markWhole(long []string) {
 	for _, id := range long {
 		rs.of(id).LongLog = true
@@ -115,12 +115,12 @@ func (s *Snapshot) longLogs(userIDs []string) (long []string, err error) {
 	if s.Contest.Seq <= int64(s.db.MaxUserReplay) {
 		return nil, nil
 	}
-	questions := make([]condition, len(userIDs))
+	queries := make([]condition, len(userIDs))
 	for i, id := range userIDs {
-		questions[i] = s.db.operand(where("SELECT user_id FROM "+s.db.using("events", "events_by_user")+
+		queries[i] = s.db.operand(where("SELECT user_id FROM "+s.db.using("events", "events_by_user")+
 			" WHERE contest_id = ? AND user_id = ? LIMIT 1 OFFSET ?", s.Contest.ID, id, s.db.MaxUserReplay))
 	}
-	err = s.eachRowOf(questions, func(rows *sql.Rows) error {
+	err = s.eachRowOf(queries, func(rows *sql.Rows) error {
 		long = append(long, "")
 		return rows.Scan(&long[len(long)-1])
 	})

@@ -22,8 +22,7 @@ const (
 	dialTimeout = 2 * time.Second
 	// replyTimeout ends a COMMIT that hangs, which no context can.
 	replyTimeout = 2 * time.Minute
-	// The pools let go of an idle connection before the server would end a
-	// writer's session for its silence.
+	// maxIdleTime closes an idle connection before the server's wait_timeout for writers would.
 	maxIdleTime = 5 * time.Second
 	// maxConnLife is how long connections can stay with a server that the DSN's
 	// address no longer leads to, if that server is never made read-only.
@@ -123,7 +122,7 @@ func (mysqlDialect) deleteSome(table, _ string) string {
 	return "DELETE FROM " + table + " WHERE contest_id = ? LIMIT ?"
 }
 
-// InnoDB gives a lock to those who wait, in turn.
+// InnoDB queues the waiters for a lock fairly, so a long job need not pause for them.
 func (mysqlDialect) giveWay() {}
 
 // MySQL's own logs are beyond the reach of a client.

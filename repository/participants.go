@@ -11,13 +11,13 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// The table participants leads from a user to their contests, which no index of
-// the log does. Only small contests are in it. There can be very many of those,
-// while the large ones are few enough to be asked, and so pay for no extra row.
+// The table participants maps a user to their contests, which no index of the log
+// does. It covers only small contests, of which there can be very many. Large ones
+// are few enough to query directly, so their writes are spared the extra row.
 //
 // contests.participants_seq says up to which event the table is complete. A commit
-// moves it on only if it was at the end of the log. So it stays behind in a contest
-// that is large, or that an older release has written to, and such a contest is asked.
+// advances it only if it was at the end of the log. So it stays behind in a contest that
+// is large, or that an older release has written to, and that contest's log is queried.
 
 // maxListedEvents is the longest log whose users are put in participants.
 const maxListedEvents = 10_000
@@ -63,7 +63,8 @@ func (db *DB) ContestsOf(ctx context.Context, userID string) ([]string, error) {
 	// These come first, so that a contest which is backfilled meanwhile is not missed.
 	for after, more := "", true; more; {
 		ids, err := db.missingParticipants(ctx, where("contest_id > ?", after))
-		if more = len(ids) > 0; more {
+		more = len(ids) > 0
+		if more {
 			after = ids[len(ids)-1]
 			events := db.reads.WithContext(ctx).Table("?", where(db.using("events", "events_by_user")))
 			// Without schema tracking, Vitess loses rows of a DISTINCT that spans shards.
@@ -77,7 +78,7 @@ func (db *DB) ContestsOf(ctx context.Context, userID string) ([]string, error) {
 	return slices.Sorted(maps.Keys(found)), translate(err)
 }
 
-// missingParticipants returns the first few of some contests that the table does not cover.
+// missingParticipants returns a page of the matching contests that the table does not cover.
 func (db *DB) missingParticipants(ctx context.Context, contests condition) (ids []string, err error) {
 	const perQuery = 500
 	err = db.reads.WithContext(ctx).Table("?", where(db.using("contests", "contests_participants_missing"))).

@@ -41,7 +41,8 @@ func (db *DB) Purge(ctx context.Context, contestID string, limit int) (more bool
 		for _, table := range contestTables {
 			result := tx.Exec(db.deleteSome(table.name, table.key), contestID, budget)
 			budget -= result.RowsAffected
-			if more = budget == 0; more || result.Error != nil {
+			more = budget == 0
+			if more || result.Error != nil {
 				return result.Error
 			}
 		}

@@ -60,7 +60,7 @@ func (s *Snapshot) Extend(rs map[string]*ranking.Record, users map[ranking.Slot]
 	return nil
 }
 
-// slotTerms names rows of board_scores and of cells.
+// slotTerms returns the conditions that match the users' slots, in board_scores and in cells.
 func slotTerms(users map[ranking.Slot][]string) (tallies, cells []condition) {
 	for slot, ids := range users {
 		switch {

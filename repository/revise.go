@@ -76,16 +76,16 @@ func (r entrantRow) appendTo(values []any) []any {
 
 // Revise stores the difference between each old record and its new one.
 func (tx *Tx) Revise(revisions []ranking.Revision) error {
-	changes, err := tx.store(revisions)
+	changes, err := tx.storeRecords(revisions)
 	if err != nil {
 		return err
 	}
-	return tx.count(changes)
+	return tx.updateCounts(changes)
 }
 
-// store is the only code that writes entries, so counts and the cache cannot
-// miss one. The caller must count the changes.
-func (tx *Tx) store(revisions []ranking.Revision) ([]ranking.BoardChange, error) {
+// storeRecords is the only code that writes entries, so counts and the cache cannot
+// miss one. The caller must pass the changes to updateCounts.
+func (tx *Tx) storeRecords(revisions []ranking.Revision) ([]ranking.BoardChange, error) {
 	d := delta{
 		contestID: tx.Contest.ID, changes: map[ranking.Board]ranking.BoardChange{},
 		gone: map[ranking.Slot][]string{}, goneCells: map[ranking.Board][]string{},

@@ -38,8 +38,8 @@ type role struct {
 	// silenceLimit is how long the server waits for a client that has gone quiet
 	// before it ends the session, which rolls back and frees the session's locks.
 	silenceLimit time.Duration
-	// bulkSilenceLimit takes its place in a transaction whose deadline is further
-	// off than this, since slow work has longer pauses between its statements.
+	// bulkSilenceLimit replaces silenceLimit in a transaction whose deadline is further
+	// off than this, since bulk work has longer pauses between its statements.
 	bulkSilenceLimit time.Duration
 }
 
@@ -69,9 +69,9 @@ var (
 	}
 )
 
-// trustPrimaryFor is how long a connection is used after it last found its
-// server writable. A switchover makes the old primary read-only before the new
-// one takes a write, so a read can miss only the writes of so long.
+// trustPrimaryFor is how long a connection is used after it last found its server
+// writable. A switchover makes the old primary read-only before the new one takes
+// a write, so a read from the old one can be stale by at most this much.
 const trustPrimaryFor = 200 * time.Millisecond
 
 var errReadOnly = errors.New("the MySQL server is read-only; the DSN must lead to the primary")

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// maxListItems bounds an IN list, and maxOrTerms an OR. Past such sizes a
-	// planner gives up on the index, or refuses.
+	// maxListItems bounds an IN list, and maxOrTerms an OR. Past such sizes the query
+	// planner stops using the index, or rejects the statement.
 	maxListItems = 5000
 	maxOrTerms   = 100
 	// Vitess nests each part of a UNION in the next, and MySQL takes 63 levels.

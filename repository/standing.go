@@ -26,14 +26,14 @@ type Standing struct {
 }
 
 // WithoutRanges returns the board as one range, so that a rank is a plain
-// COUNT(*) and a page a plain OFFSET. It is here to be measured against.
+// COUNT(*) and a page a plain OFFSET. It is a baseline for benchmarks.
 func (st Standing) WithoutRanges() *Standing {
 	st.tree.Height = 0
 	return &st
 }
 
-// WithoutIndex returns the board read by scanning and sorting all of it. It is
-// here to be measured against.
+// WithoutIndex returns the board read by scanning and sorting all of it. It is a
+// baseline for benchmarks.
 func (st Standing) WithoutIndex() *Standing {
 	st.unindexed = true
 	return st.WithoutRanges()
@@ -75,7 +75,7 @@ func (st *Standing) Find(userIDs []string) ([]ranking.Entry, error) {
 
 // List implements [ranking.Standing].
 func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error) {
-	lists, questions := make([][]ranking.Entry, len(stretches)), make([]condition, len(stretches))
+	lists, queries := make([][]ranking.Entry, len(stretches)), make([]condition, len(stretches))
 	for i, s := range stretches {
 		rows, skip := st.byRank(), s.Position
 		if s.Position > 0 {
@@ -86,11 +86,11 @@ func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error)
 			rows, skip = st.byRankFrom(place.First), skip-place.Before
 		}
 		lists[i] = make([]ranking.Entry, 0, s.Limit)
-		questions[i] = st.db.operand(where("SELECT ?, user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ? OFFSET ?", i, rows, s.Limit, skip))
+		queries[i] = st.db.operand(where("SELECT ?, user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ? OFFSET ?", i, rows, s.Limit, skip))
 	}
 	var i int
 	var row entryRow
-	err := st.eachRowOf(questions, func(rows *sql.Rows) error {
+	err := st.eachRowOf(queries, func(rows *sql.Rows) error {
 		err := rows.Scan(&i, &row.userID, &row.score, &row.tiebreak)
 		lists[i] = append(lists[i], row.entry())
 		return err
@@ -110,18 +110,19 @@ func (st *Standing) ListFrom(k ranking.Key, limit int) ([]ranking.Entry, error) 
 // earlier ranges plus those before it in its own.
 func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
 	counts := make([]int64, len(keys))
-	var questions []condition
+	var queries []condition
 	for i, k := range keys {
 		place, err := st.tree.Locate(k)
 		if err != nil {
 			return nil, err
 		}
-		if counts[i] = place.Before; place.First != k {
+		counts[i] = place.Before
+		if place.First != k {
 			span := ranges.Span{From: place.First, To: k}
-			questions = append(questions, where("SELECT ?, COUNT(*) FROM ? AND ?", i, st.byRank(), st.db.within(span)))
+			queries = append(queries, where("SELECT ?, COUNT(*) FROM ? AND ?", i, st.byRank(), st.db.within(span)))
 		}
 	}
-	return counts, st.eachRowOf(questions, func(rows *sql.Rows) error {
+	return counts, st.eachRowOf(queries, func(rows *sql.Rows) error {
 		var i, inside int64
 		err := rows.Scan(&i, &inside)
 		counts[i] += inside
@@ -166,7 +167,8 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 			" WHERE contest_id = ? AND user_id IN ? AND board = ? LIMIT ?",
 		st.byUser(), userIDs, st.Contest.ID, userIDs, st.Board.String(), limit+1)
 	err := eachRow(query, func(rows *sql.Rows) error {
-		if count++; count > limit {
+		count++
+		if count > limit {
 			return ErrTooManyCells
 		}
 		var userID, task string

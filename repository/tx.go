@@ -61,7 +61,8 @@ func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (
 		if err := fn(tx); err != nil {
 			return err
 		}
-		if c.Version = tx.next; c.Seq != commit.Contest.Seq {
+		c.Version = tx.next
+		if c.Seq != commit.Contest.Seq {
 			c.Tip = c.Version.Nonce
 		} else if len(tx.changes) > 0 {
 			c.Amended = c.Version.Nonce

@@ -7,8 +7,8 @@ local first_user, first_added = 15, 15 + user_count
 
 keep_alive()
 
--- Each step has a claim of its own, so none lands on a board that was dropped
--- meanwhile, or that a failover has set back.
+-- Each step gets a new claim. So a step cannot land on a board that was dropped
+-- since the step was read, or that a failover has set back to an earlier step.
 local b = open(name)
 if not b.state or b.state.claim ~= claim then
   return {}
@@ -35,4 +35,4 @@ if kind == 'finish' and redis.call('HGET', HEAD, 'size') == ARGV[5] and adopt() 
   save(b, { total = total })
   return {}
 end
-return hand_out(b, trail, whole, next_claim)
+return save_progress(b, trail, whole, next_claim)

@@ -14,8 +14,8 @@ elseif cached[1] ~= from then
   return {}
 end
 
--- A leader who fell leaves a hole that only the database can fill. A deep board
--- goes on as a shorter prefix for a while, or it would be retired at every fall.
+-- When a cached user falls out of the top, only the database knows who is next, so the
+-- board is retired. A deep board may first shrink by a tenth, since a refill costs more.
 local function is_short(b)
   return b.state.held < math.min(tonumber(b.state.total), tonumber(size)) * (DEEP and 0.9 or 1)
 end

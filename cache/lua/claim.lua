@@ -3,7 +3,7 @@
 -- is not there is begun only if begin is true.
 local name, claim, begin = ARGV[1], ARGV[2], ARGV[3] == 'true'
 local b = open(name)
-local PATIENCE_MS = 2000 -- with a holder who has gone silent
+local PATIENCE_MS = 2000 -- after this long without a step, another instance may take over
 
 if not DEEP or current(b) or not b.state and not (begin and has_room(name, false)) then
   return {}
@@ -13,4 +13,4 @@ elseif not b.state then
 elseif b.state.claim and math.abs(NOW - b.state.heard) < PATIENCE_MS then
   return {}
 end
-return hand_out(b, b.state.trail, b.state.whole, claim)
+return save_progress(b, b.state.trail, b.state.whole, claim)

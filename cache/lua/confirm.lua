@@ -1,4 +1,4 @@
--- Stamps the head if it has the database's version, and retires it if not.
+-- Records the time of a check if the head has the database's version, and retires the contest if not.
 local version, checked = ARGV[1], ARGV[2]
 
 local cached = redis.call('HGET', HEAD, 'version')

@@ -1,5 +1,5 @@
--- Deletes a board's keys unless the head lists them. If a user was erased, it
--- also sees to it that a board which is being filled neither has nor gets them.
+-- Deletes a board's keys unless the head lists them. Given an erased user, it also
+-- drops a board that is being filled if it holds that user, and else revokes its claim.
 local b, erased = open(ARGV[1]), ARGV[2]
 
 if not b.state or erased ~= '' and not current(b) and redis.call('HEXISTS', b.users, erased) == 1 then

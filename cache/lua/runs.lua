@@ -1,7 +1,7 @@
 -- Returns the head and, if the deep board is cached, its total, how many it
--- holds, and a run for each spot.
+-- holds, and a run for each lookup.
 --
--- A spot is four arguments: the kind of its anchor, the anchor, and how many
+-- A lookup is four arguments: the kind of its anchor, the anchor, and how many
 -- entries to list above it and from it on. A run is its length (-1 if the board
 -- does not reach so far), its position, the number of entries before its first
 -- tie, and then each member and score.
@@ -17,8 +17,8 @@ elseif not current(b) then
 end
 local held, total = b.state.held, tonumber(b.state.total)
 
--- count_above ranks a member that nobody has: Redis cannot count by score and
--- member at once, so it is added for a moment.
+-- count_above counts the members above a key. Redis cannot count by score and member
+-- at once, so a temporary member, the fence, is added at that key and ranked.
 local function count_above(score, fence)
   redis.call('ZADD', b.zset, score, fence)
   local count = redis.call('ZREVRANK', b.zset, fence)

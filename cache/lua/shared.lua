@@ -78,9 +78,9 @@ local function drop_contest()
   redis.call('UNLINK', HEAD)
 end
 
--- retire stops serving a board. A deep one costs too much to drop, so it is
--- kept with the mark from which the log can bring it up to date. A trail is
--- such a mark, and how many events before it are yet to be followed.
+-- retire stops serving a board. A shallow one is dropped. A deep one is costly to
+-- copy again, so it is kept with its trail: the log position (ranking.Mark) that it
+-- was read at, and how many events before that position it has yet to catch up with.
 local function retire(b)
   if not DEEP or not b.state then
     drop_board(b)
@@ -89,7 +89,7 @@ local function retire(b)
   end
 end
 
--- retire_contest forgets the version, and turns away any fill under way.
+-- retire_contest forgets the version and the lease, so any fill under way is refused.
 local function retire_contest()
   if not DEEP then
     drop_contest()

@@ -51,7 +51,7 @@ local function add(b, first, last, floor)
   call_with('HSET', b.users, tiebreaks)
 end
 
--- trim removes so many of the lowest members, and reports whether that is any.
+-- trim removes the count lowest members, and reports whether it removed any.
 local function trim(b, count)
   if count > 0 then
     forget_users(b, DEEP and redis.call('ZRANGE', b.zset, 0, count - 1) or {})
@@ -63,9 +63,9 @@ end
 -- replace removes members, adds the pairs in ARGV[first..last] and trims the
 -- board to the cache's size. It reports whether the whole board is still held.
 --
--- Unless the whole board is held, nothing is known of what follows the last
--- place, so no entry may be admitted below it. A fence marks that place: a
--- bare tiebreak sorts just under the member that begins with it.
+-- Unless the whole board is held, an uncached user may come right after the last
+-- place, so no entry may be added below it. A temporary member, the fence, marks that
+-- place: a bare tiebreak sorts just under the member that begins with it.
 local function replace(b, whole, members, first, last)
   local lowest = whole and {} or redis.call('ZRANGE', b.zset, 0, 0, 'WITHSCORES')
   remove(b, members)
@@ -106,9 +106,9 @@ local function adopt()
   return true
 end
 
--- hand_out saves a deep board that is being filled, and returns its progress:
+-- save_progress saves a deep board that is being filled, and returns its progress:
 -- its trail, whether it is whole, how many it holds and the lowest of those.
-local function hand_out(b, trail, whole, claim)
+local function save_progress(b, trail, whole, claim)
   save(b, { trail = trail, whole = whole, claim = claim, heard = NOW })
   return { trail, tostring(whole), tostring(b.state.held), unpack(redis.call('ZRANGE', b.zset, 0, 0, 'WITHSCORES')) }
 end

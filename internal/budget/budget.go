@@ -1,6 +1,6 @@
-// Package budget bounds what clients can make the server hold for them, such as
-// replies that they have yet to read. Nobody waits for room: a claim is granted
-// or refused at once, so that what is refused can be let go at once.
+// Package budget bounds the memory that clients can make the server hold, such as
+// replies that they have yet to read. A claim never waits: it is granted or refused
+// at once, because a queue of waiting claims would itself hold that memory.
 package budget
 
 import (
@@ -48,8 +48,8 @@ func New(limit int) *Budget {
 	return &Budget{limit: limit, shares: map[any]*share{}, transfers: map[*Claim]struct{}{}}
 }
 
-// Claim takes room for the thing that the pointer key identifies, dropping stalled
-// transfers if it must. Claims with the same key share their room, unless it is nil.
+// Claim takes room for an object, dropping stalled transfers if it must. key is a pointer
+// to the object, so that claims on one object share its room, or nil for no sharing.
 //
 // A claim must leave half its own size free, so that large things never crowd out
 // smaller ones.
@@ -62,7 +62,8 @@ func (b *Budget) Claim(key any, size int) (claim *Claim, ok bool) {
 	return &Claim{budget: b, share: b.join(key, size)}, true
 }
 
-// fits lets in even a thing that is larger than the budget, while little else is held.
+// fits is true of any size while at most a quarter of the budget is used, so that an
+// object larger than the whole budget can still be served.
 func (b *Budget) fits(size int) bool {
 	return size == 0 || b.used+size <= b.limit || b.used <= b.limit/4
 }

@@ -1,7 +1,7 @@
 package budget
 
-// A Split is some kind of room twice over, so that the public cannot use up
-// that of the callers who hold a key.
+// A Split holds one limit for the public and one for callers with a key, so that
+// public traffic cannot starve them.
 type Split[T any] struct{ Public, Keyed T }
 
 // NewSplit gives each side a Budget of the whole limit.

@@ -1,8 +1,8 @@
-// Package stored is the form in which MySQL, SQLite and Redis keep a contest's
-// settings and upkeep. It is what lets instances of two releases share them.
+// Package stored encodes a contest's settings and upkeep for MySQL, SQLite and Redis,
+// in a form that instances of two releases can safely share.
 //
-// Every commit writes both back from what it parsed, so an instance that passed
-// over a key would erase it. A release that gives a contest anything new must
+// Every commit writes both back from what it parsed, so an instance that ignored
+// a key would erase it. A release that gives a contest anything new must
 // therefore store a new key for it, and only in the contests that use it. Older
 // instances then refuse just those contests.
 package stored
@@ -23,7 +23,7 @@ type Contest struct {
 	Upkeep   json.RawMessage `json:"upkeep"`
 }
 
-// firstKeys are those of the first release, whose instances pass over any other.
+// firstKeys are the keys of the first release, whose instances ignore any other.
 // This list never grows.
 var firstKeys = strings.Fields(`title order operator decimals ties private cache_size starts_at ends_at penalty_minutes
 	freeze_at periods time_zone keep_periods sources generation building summing entrants oldest`)

@@ -6,25 +6,27 @@ import "github.com/maypok86/otter/v2"
 // all. Beyond that a look-up reads a level or two from the database.
 const maxMemoRanges = 400_000
 
-// Memory remembers the children of ranges, across transactions. Nothing in it
-// can be out of date: children are used only for the stamp that they came with.
-type Memory struct{ cache *otter.Cache[memoKey, family] }
+// Memory caches the children of ranges across transactions. It needs no invalidation:
+// children are stored with their parent's stamp, and used only while that stamp matches.
+type Memory struct {
+	cache *otter.Cache[memoKey, stampedChildren]
+}
 
 type memoKey struct {
 	contestID, board string
 	ID
 }
 
-type family struct {
+type stampedChildren struct {
 	stamp    int64
 	children []Range
 }
 
 // NewMemory returns an empty Memory.
 func NewMemory() Memory {
-	return Memory{otter.Must(&otter.Options[memoKey, family]{
+	return Memory{otter.Must(&otter.Options[memoKey, stampedChildren]{
 		MaximumWeight: maxMemoRanges,
-		Weigher:       func(_ memoKey, f family) uint32 { return uint32(4 + len(f.children)) },
+		Weigher:       func(_ memoKey, f stampedChildren) uint32 { return uint32(4 + len(f.children)) },
 	})}
 }
 
@@ -33,12 +35,12 @@ func (m Memory) Of(contestID, board string) Memo {
 	return Memo{memory: m, contestID: contestID, board: board}
 }
 
-// A Memo is one board's part of a Memory, and what one transaction adds to it.
-// The zero Memo knows only what it holds.
+// A Memo is one transaction's view of a board's Memory, plus the changes that it has
+// not yet committed. The zero Memo has no Memory behind it.
 type Memo struct {
 	memory           Memory
 	contestID, board string
-	held             map[ID]family
+	held             map[ID]stampedChildren
 }
 
 func (m *Memo) get(n node) ([]Range, bool) {
@@ -51,22 +53,22 @@ func (m *Memo) get(n node) ([]Range, bool) {
 }
 
 func (m *Memo) put(level int, parent Range, children []Range) {
-	m.share(ID{level, parent.First}, family{parent.Stamp, children})
+	m.share(ID{level, parent.First}, stampedChildren{parent.Stamp, children})
 }
 
-func (m *Memo) share(id ID, f family) {
+func (m *Memo) share(id ID, f stampedChildren) {
 	if m.memory.cache != nil {
 		m.memory.cache.Set(memoKey{m.contestID, m.board, id}, f)
 	}
 }
 
-// hold keeps new children back until Publish, since until the commit readers
-// still want the old ones.
+// hold keeps new children private until Publish, because other readers need the old
+// ones until the commit.
 func (m *Memo) hold(level int, parent Range, children []Range) {
 	if m.held == nil {
-		m.held = map[ID]family{}
+		m.held = map[ID]stampedChildren{}
 	}
-	m.held[ID{level, parent.First}] = family{parent.Stamp, children}
+	m.held[ID{level, parent.First}] = stampedChildren{parent.Stamp, children}
 }
 
 // Publish shares what the transaction changed. Call it after the commit.

@@ -15,11 +15,11 @@ type Recount struct {
 	Next    ranking.Key // to go on from; Everything.To after the last step
 	Entries int         // that were counted
 	Faults  []string
-	Edits   Edits // that mend the faults, together with the tree's new root
+	Edits   Edits // that repair the faults, together with the tree's new root
 }
 
-// Recount counts about so many of the largest ranges' worth of entries, from
-// the range that holds a key onwards. It trusts nothing that is remembered.
+// Recount checks the ranges from the one that holds a key onwards, until it has read
+// as many entries as the given number of full ranges hold. It bypasses the Memory.
 //
 // After storing its edits, take the same step again: a range with far too many
 // entries is cut only as far as they were read.
@@ -33,7 +33,7 @@ func (t *Tree) Recount(from ranking.Key, ranges int) (Recount, error) {
 	}
 	top, err := r.visit(t.root())
 	if err == nil {
-		r.crown(top)
+		r.setRoot(top)
 	}
 	return r.Recount, err
 }
@@ -44,7 +44,7 @@ type recounter struct {
 	budget int
 }
 
-// visit returns what should stand in n's place, or nil if n is not in this step.
+// visit returns the ranges that should replace n, or nil if n is outside this step.
 func (r *recounter) visit(n node) (parts []Range, err error) {
 	switch {
 	case r.Entries >= r.budget || n.end.Compare(r.Next) <= 0:

@@ -48,8 +48,8 @@ func pack(level int, children []Range) string {
 	return string(parts)
 }
 
-// unpack gives n's stored children their counts, and reports whether it has
-// just as many.
+// unpack fills in the counts of n's children from n.Parts, and reports whether
+// there is exactly one count for each child.
 func (n node) unpack(children []Range) bool {
 	if n.level != 1 {
 		return true
@@ -83,7 +83,7 @@ func (s Shape) capacity(level int) int64 {
 }
 
 // A Store reads one board at one moment. Both methods list in the board's order.
-// Of a range on level 0 it has only First.
+// For a range on level 0 it stores only First; the count is in the parent's Parts.
 type Store interface {
 	Ranges(level int, span Span) ([]Range, error)
 	Keys(span Span, limit int) ([]ranking.Key, error)
@@ -116,7 +116,8 @@ func (t *Tree) Locate(k ranking.Key) (Place, error) {
 func (t *Tree) At(position int64) (Place, error) {
 	return t.descend(func(children []Range, before int64) int {
 		for i, child := range children {
-			if before += child.Count; before > position {
+			before += child.Count
+			if before > position {
 				return i
 			}
 		}
@@ -139,7 +140,7 @@ func (t *Tree) descend(choose func(children []Range, before int64) int) (Place, 
 	return Place{First: n.First, Before: before}, nil
 }
 
-// A node is a range with its whereabouts.
+// A node is a range with its level and the key at which it ends.
 type node struct {
 	Range
 	level int

@@ -24,8 +24,8 @@ type move struct {
 	delta int64
 }
 
-// Update follows a change that the Store's entries already show. It takes one
-// pass however large the change is, so a bulk load builds its ranges in bulk.
+// Update adjusts the counts for a change that the Store's entries already show. It takes
+// one pass however large the change is, so a bulk load builds its ranges in bulk.
 // The caller stores the edits and the new root.
 func (t *Tree) Update(change ranking.BoardChange) (Edits, error) {
 	moves := make([]move, 0, len(change.Removed)+len(change.Added))
@@ -42,7 +42,7 @@ func (t *Tree) Update(change ranking.BoardChange) (Edits, error) {
 	if err != nil {
 		return nil, err
 	}
-	u.crown(top)
+	u.setRoot(top)
 	return u.edits, nil
 }
 
@@ -51,8 +51,8 @@ type update struct {
 	edits Edits
 }
 
-// apply returns what stands in n's place after the moves inside it: one range,
-// or several if it has grown too large.
+// apply returns the ranges that replace n after the moves inside it: one, or
+// several if it has grown too large.
 func (u *update) apply(n node, moves []move) ([]Range, error) {
 	if n.level == 0 {
 		for _, m := range moves {
@@ -93,8 +93,8 @@ func (u *update) cut(n node, keys []ranking.Key) []Range {
 	return u.group(0, entries)
 }
 
-// revise asks what replaces each child of n, where nil keeps it, and returns
-// what then replaces n.
+// revise calls replace for each child of n, and returns the ranges that then replace n.
+// A nil result keeps the child.
 func (u *update) revise(n node, replace func(child node) ([]Range, error)) ([]Range, error) {
 	old, err := u.children(n)
 	if err != nil {
@@ -120,8 +120,8 @@ func (u *update) revise(n node, replace func(child node) ([]Range, error)) ([]Ra
 	return u.group(n.level, next), nil
 }
 
-// appendOrMerge keeps any two neighbours more than half a range between them.
-// Ranges are bounded by key, so a merge moves nothing: one boundary goes.
+// appendOrMerge appends r, or merges it into the last range if either is empty or the two
+// would fill at most half a range. A merge moves no entry: it only deletes a boundary.
 func (u *update) appendOrMerge(level int, ranges []Range, r Range) []Range {
 	if len(ranges) == 0 {
 		return append(ranges, r)
@@ -148,7 +148,8 @@ func (u *update) group(level int, parts []Range) []Range {
 		for ; size < len(parts) && (size == 0 || pieces == 1 || g.Count < left/pieces); size++ {
 			g.Count += parts[size].Count
 		}
-		if g.Parts = pack(level, parts[:size]); level > 0 {
+		g.Parts = pack(level, parts[:size])
+		if level > 0 {
 			u.Memo.hold(level, g, parts[:size:size])
 		}
 		groups, parts, left = append(groups, g), parts[size:], left-g.Count
@@ -173,9 +174,9 @@ func (u *update) record(level int, old, next []Range) {
 	}
 }
 
-// crown makes a root of what replaced the old one. The tree grows a level when
-// the root has split, and loses one when the root has a single child.
-func (u *update) crown(top []Range) {
+// setRoot makes a root of the ranges that replaced the old one. The tree grows a level
+// when the root has split, and loses one when the root has a single child.
+func (u *update) setRoot(top []Range) {
 	for len(top) > 1 {
 		u.record(u.Height, nil, top)
 		u.Height++

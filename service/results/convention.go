@@ -11,8 +11,8 @@ import (
 
 var errAmbiguous = errors.New("is ambiguous")
 
-// A convention is something that writers do in one of several styles, such as
-// marking decimals. It reads the values of one column.
+// A convention reads values that people write in one of several styles, such as
+// with a decimal point or a decimal comma. The rest of a value's column decides which.
 type convention[Style ~string, Value comparable] struct {
 	flag   string // that chooses a style
 	what   string // a value should be
@@ -31,7 +31,7 @@ func (c convention[Style, Value]) forColumn(column iter.Seq[string], chosen Styl
 	c.proven = sync.OnceValue(func() []Style {
 		left := slices.Clone(c.styles)
 		for text := range column {
-			// What no style reads, such as "dns", proves nothing.
+			// A value that no style can read, such as "dns", rules out none of them.
 			if fit, _, _ := c.try(text, c.styles); fit != nil {
 				left = slices.DeleteFunc(left, func(s Style) bool { return !slices.Contains(fit, s) })
 			}

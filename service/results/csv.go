@@ -13,7 +13,7 @@ import (
 
 var errQuote = errors.New(`a value that opens with " does not end with one`)
 
-// findCSVHeader takes the delimiter that yields a header.
+// findCSVHeader tries the delimiters, and uses the one that yields a header.
 func findCSVHeader(t text, o Options) (header, error) {
 	delimiters := []rune{',', ';', '\t', '|'}
 	if o.Delimiter != 0 {
@@ -84,8 +84,8 @@ func readLoosely(line []byte, delimiter rune) ([]string, error) {
 	return reader.Read()
 }
 
-// A rowFeed gives a csv.Reader one line at a time, so that it never reads
-// ahead, and the row that it is reading is known and can be bounded.
+// A rowFeed gives a csv.Reader one line at a time. The reader then never reads
+// ahead, so the feed knows the bytes of the current row and can limit their number.
 type rowFeed struct {
 	lines     *lines
 	row       []byte
@@ -98,7 +98,8 @@ func (f *rowFeed) Read(p []byte) (int, error) {
 	for f.given == len(f.row) {
 		line, err := f.lines.next()
 		if err == nil && len(f.row) == 0 {
-			if f.firstLine = f.lines.number; len(line) == 0 {
+			f.firstLine = f.lines.number
+			if len(line) == 0 {
 				continue
 			}
 		}

@@ -20,21 +20,23 @@ const (
 	YearFirst  DateOrder = "ymd"
 )
 
-func dates(chosen DateOrder) convention[DateOrder, stamp] {
-	return convention[DateOrder, stamp]{
+func dates(chosen DateOrder) convention[DateOrder, writtenTime] {
+	return convention[DateOrder, writtenTime]{
 		flag: "--date-order", what: "a date such as 2026-08-17 09:30:00", styles: []DateOrder{DayFirst, MonthFirst, YearFirst},
-		parse: func(text string, order DateOrder) (stamp, bool) { return parseStamp(text, order, order == chosen) },
+		parse: func(text string, order DateOrder) (writtenTime, bool) {
+			return parseWrittenTime(text, order, order == chosen)
+		},
 	}
 }
 
-// A stamp is a date and time as written.
-type stamp struct {
+// A writtenTime is a date and time as the file has it, before a time zone is applied.
+type writtenTime struct {
 	wall    ranking.Instant // as though the clock were in UTC
 	offset  time.Duration
 	hasZone bool
 }
 
-func (s stamp) String() string { return s.wall.Time().Format("2 January 2006") }
+func (s writtenTime) String() string { return s.wall.Time().Format("2 January 2006") }
 
 var (
 	stampPattern = regexp.MustCompile(`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?` +
@@ -44,22 +46,22 @@ var (
 	unixPattern = regexp.MustCompile(`^1\d{9}(\d{3})?$`)
 )
 
-func parseStamp(text string, order DateOrder, chosen bool) (stamp, bool) {
+func parseWrittenTime(text string, order DateOrder, chosen bool) (writtenTime, bool) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return stamp{wall: ranking.InstantOf(t), hasZone: true}, true
+		return writtenTime{wall: ranking.InstantOf(t), hasZone: true}, true
 	}
 	if unixPattern.MatchString(text) {
 		micros, err := strconv.ParseInt((text + "000000")[:16], 10, 64)
-		return stamp{wall: ranking.Instant(micros), hasZone: true}, err == nil
+		return writtenTime{wall: ranking.Instant(micros), hasZone: true}, err == nil
 	}
 	m := stampPattern.FindStringSubmatch(strings.Join(strings.Fields(strings.ToLower(text)), " "))
 	if m == nil {
-		return stamp{}, false
+		return writtenTime{}, false
 	}
 	day, isDay := parseDay(m[1], m[2], m[3], order, chosen)
 	hour, isHour := parseHour(m[4], m[8])
 	sinceMidnight := span(hour, digits(m[5]), digits(m[6])) + time.Duration(digits((m[7] + "000000000")[:9]))
-	s := stamp{
+	s := writtenTime{
 		wall:    ranking.InstantOf(day.Add(sinceMidnight)),
 		offset:  span(digits(m[11]), digits(m[12]), 0),
 		hasZone: m[9] != "" || m[10] != "" || strings.HasSuffix(m[0], "utc"),
@@ -74,7 +76,7 @@ func span(hours, minutes, seconds int) time.Duration {
 	return time.Duration((hours*60+minutes)*60+seconds) * time.Second
 }
 
-// parseDay follows the order only where the parts do not show their own.
+// parseDay uses order only where the parts themselves leave it open.
 func parseDay(a, b, c string, order DateOrder, chosen bool) (time.Time, bool) {
 	isName := func(part string) bool { return part[0] > '9' }
 	year, month, day := c, b, a
@@ -111,9 +113,9 @@ func parseHour(text, half string) (int, bool) {
 	return hour, hour < 24
 }
 
-// in places a stamp in time. When a zone's clocks change, they show some times
-// twice and some never, and time.Date would choose in silence.
-func (s stamp) in(zone *time.Location) (ranking.Instant, error) {
+// in converts s to an instant in a zone. When a zone's clocks change, some times occur
+// twice and some never. Those are errors here, where time.Date would silently pick one.
+func (s writtenTime) in(zone *time.Location) (ranking.Instant, error) {
 	if s.hasZone {
 		return s.wall.Add(-s.offset), nil
 	}

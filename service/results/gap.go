@@ -14,7 +14,7 @@ type PlusMeaning string
 
 // The meanings of a plus.
 const (
-	PlusGap  PlusMeaning = "gap"  // so much more than the leader
+	PlusGap  PlusMeaning = "gap"  // the gap behind the leader
 	PlusSign PlusMeaning = "sign" // a positive number
 )
 
@@ -25,7 +25,7 @@ const maxTimedTasks = 100_000
 // scores in the file's order. A task's leader is its first score without a plus;
 // a section, which begins at a title or a repeat of the header, may have its own.
 type gaps struct {
-	meaning   PlusMeaning // empty for what the file proves
+	meaning   PlusMeaning // empty to infer it from the file
 	lowerWins bool
 	section   int
 	byTask    map[string]*gapList
@@ -49,9 +49,9 @@ var startOfTime = regexp.MustCompile(`^\d+(:|h ?)\d`)
 
 func (c cell) beginsAsTime() bool { return startOfTime.MatchString(c.trimmed()) }
 
-// passOver notes a time that cannot be read. If it is the leader's, the gaps
-// below it must not be counted from another.
-func (g *gaps) passOver(task string, line int) {
+// noteUnreadable records a time that cannot be read. If it is the leader's, the gaps
+// below it must not be added to some other row's time.
+func (g *gaps) noteUnreadable(task string, line int) {
 	s := writtenScore{line: line, isUnreadable: true}
 	if list := g.listFor(task, s); list != nil && list.leader.line == 0 {
 		list.leader = s
@@ -73,7 +73,7 @@ func (g *gaps) listFor(task string, s writtenScore) *gapList {
 	return list
 }
 
-// resolve returns the score that s stands for, and perhaps a doubt about it.
+// resolve returns the score that s stands for, with a warning if that is in doubt.
 func (g *gaps) resolve(task string, s writtenScore) (score ranking.Decimal, warning, err error) {
 	if g.meaning == PlusSign {
 		return s.value, nil, nil

@@ -21,8 +21,8 @@ type header struct {
 	names     []string
 	columns   [fieldCount][]int // none for a field that is absent
 
-	isExport   bool // ours, perhaps saved again by a spreadsheet
-	isVerbatim bool // ours, as we wrote it
+	isExport   bool // from `leaderboard export`, perhaps saved again by a spreadsheet
+	isVerbatim bool // from `leaderboard export`, unchanged
 }
 
 // A noHeaderError describes the record that came closest to being the header.
@@ -87,7 +87,8 @@ func (h *header) find(columns Columns) error {
 			return err
 		}
 		closest = closest.orCloser(miss)
-		if titles++; titles > MaxTitleRows {
+		titles++
+		if titles > MaxTitleRows {
 			break
 		}
 	}
@@ -208,7 +209,7 @@ func (h *header) body() table {
 	}
 }
 
-// holdsRows tells two stray quotes from a value that is meant to have several lines.
+// holdsRows reports whether a cell of several lines is really rows that two stray quotes have joined.
 func (h *header) holdsRows(c cell) bool {
 	breaks := strings.Count(c.text, "\n")
 	return breaks > 0 && strings.Count(c.text, string(h.delimiter)) == breaks*(len(h.names)-1)

@@ -16,13 +16,14 @@ import (
 // jsonOpening does not match a title such as "[Final] Results".
 var jsonOpening = regexp.MustCompile(`^(\{\s*("|$)|\[\s*(\{|$))`)
 
-// remark matches a line that shows nothing of the format.
+// remark matches a line to skip: a blank, a comment or a Markdown fence.
 var remark = regexp.MustCompile("^($|#|//|```)")
 
 func (t text) isJSON() bool {
 	for lines := t.lines(); ; {
 		line, err := lines.next()
-		if line = bytes.TrimSpace(line); err != nil || !remark.Match(line) || lines.number > MaxTitleRows {
+		line = bytes.TrimSpace(line)
+		if err != nil || !remark.Match(line) || lines.number > MaxTitleRows {
 			return jsonOpening.Match(line)
 		}
 	}
@@ -32,7 +33,7 @@ type object map[string]jsontext.Value
 
 var errNotAnObject = errors.New("is not one JSON object; JSON Lines has one on each line, as `jq -c '.[]'` writes them")
 
-// eachObject visits the lines that are no remarks, each with its object or why it is none.
+// eachObject visits each line that is not a remark, with its object or the reason why it has none.
 func eachObject(t text, visit func(line int, o object, fault error) bool) error {
 	for lines := t.lines(); ; {
 		line, err := lines.next()
@@ -41,7 +42,8 @@ func eachObject(t text, visit func(line int, o object, fault error) bool) error 
 		} else if err != nil {
 			return err
 		}
-		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] != '{' && remark.Match(line) {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 || line[0] != '{' && remark.Match(line) {
 			continue
 		}
 		var o object

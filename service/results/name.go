@@ -38,10 +38,10 @@ func (v *values) name(r record, f field) (name string, warning error) {
 	return clean, fmt.Errorf("%s %.60q has control characters, and is read as %.60q", fields[f].name, name, clean)
 }
 
-// namePart trims a cell, unless it is from our export. That keeps spaces, and
+// namePart trims a cell, unless it is from our export, which keeps spaces and
 // puts one apostrophe before any text that a spreadsheet would run or trim.
 func (v *values) namePart(text string) string {
-	if !v.isVerbatim || strings.HasPrefix(text, " ") { // which we would have marked
+	if !v.isVerbatim || strings.HasPrefix(text, " ") { // export puts an apostrophe before a leading space
 		text = strings.TrimSpace(text)
 	}
 	if v.isExport {

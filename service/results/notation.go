@@ -56,7 +56,7 @@ func parseUnits(text string) (string, bool) {
 		return "", false
 	case hours != "" && digits(minutes) >= 60:
 		return "", false
-	case minutes == "" && seconds != "" && lastUnit == "": // 1h02.5 does not say of what
+	case minutes == "" && seconds != "" && lastUnit == "": // 1h02.5 has a fraction but no unit for it
 		return "", false
 	}
 	total := (int64(digits(hours))*60+int64(digits(minutes)))*60 + int64(digits(seconds))
@@ -69,14 +69,13 @@ var (
 	evenPar     = regexp.MustCompile(`^(?i:e|even)$`)
 )
 
-// figure takes away what only accompanies the number of a score: the maximum in
-// "8.00 / 10", the unit in "9.58 s" and the space in "+ 4.2". It returns that
-// maximum too.
-func figure(text string) (number, maximum string) {
+// bareNumber strips what surrounds the number of a score: the maximum in "8.00 / 10", the
+// unit in "9.58 s" and the space in "+ 4.2". It returns that maximum too.
+func bareNumber(text string) (number, maximum string) {
 	if gap, isSpaced := strings.CutPrefix(text, "+ "); isSpaced {
 		text = "+" + gap
 	}
-	if !strings.ContainsAny(text, "/sS") { // which spares nearly every score the patterns
+	if !strings.ContainsAny(text, "/sS") { // most scores need no regular expression
 		return text, ""
 	}
 	if m := outOf.FindStringSubmatch(text); m != nil {

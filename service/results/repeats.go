@@ -12,8 +12,8 @@ import (
 )
 
 // Repeats finds the lines that have an earlier line's key with another value.
-// It deals its notes out to files by key, so that it need hold only one file's
-// keys at a time. The zero value is ready to use.
+// It partitions the lines into temporary files by key, so that only one file's
+// keys are in memory at a time. The zero value is ready to use.
 type Repeats struct {
 	shares [128]share
 }

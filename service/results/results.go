@@ -27,7 +27,7 @@ const (
 	MaxTitleRows     = 100     // above the header, not counting blank ones
 )
 
-// Options say what a file cannot. The zero value suits most files.
+// Options settle what a file leaves ambiguous. The zero value suits most files.
 type Options struct {
 	Columns     Columns
 	Delimiter   rune   // zero for the one that yields a header
@@ -36,15 +36,15 @@ type Options struct {
 	DecimalMark DecimalMark
 	Decimals    int         // that the contest keeps
 	LowerWins   bool        // in the contest
-	Plus        PlusMeaning // empty for what the file proves
+	Plus        PlusMeaning // empty to infer it from the file
 	DateOrder   DateOrder
-	KeepTotals  bool           // takes a row labelled "Total" for a user's
+	KeepTotals  bool           // reads a row labelled "Total" as a user's
 	Zone        *time.Location // of times that have none; UTC if nil
 
 	former bool // see [File.Former]
 }
 
-// A Row is one score, or the reason why a line is none. With several score
+// A Row is one score, or the reason why a line could not be read. With several score
 // columns, a good line gives a Row for each score that it has.
 type Row struct {
 	Line     int // from 1; in a workbook, the row's number
@@ -56,7 +56,7 @@ type Row struct {
 	Warning error // a doubt that does not stop the row from loading
 }
 
-// Content spells out what a row counts for, the same however it was saved.
+// Content returns a canonical text of the row's values, whatever the file's format.
 // Event ids are derived from it, so a change makes old imports count again.
 func (r Row) Content() string {
 	d := &r.Draft
@@ -135,12 +135,12 @@ func (f *File) Close() error {
 	return f.workbook.strings.close()
 }
 
-// Rows yields every row from the first, each time it is called. A bad row has
-// its own Err. An error beside it is about the whole file, and ends the rows.
+// Rows yields every row from the first, each time it is called. A bad row has its own
+// Err. An error that is yielded with a row is about the whole file, and ends the rows.
 func (f *File) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		gaps := &gaps{meaning: f.options.Plus, lowerWins: f.options.LowerWins, byTask: map[string]*gapList{}}
-		warnedOfHours := false // which a whole column would repeat
+		warnedOfHours := false // warn once, not for every row of the column
 		for r, err := range f.body() {
 			if err != nil {
 				yield(Row{}, err)

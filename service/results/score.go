@@ -26,7 +26,7 @@ func (v *values) score(r record, column int) (s writtenScore, err error) {
 		s.value, err = v.decimal(c)
 		return s, err
 	}
-	number, maximum := figure(s.text)
+	number, maximum := bareNumber(s.text)
 	switch {
 	case maximum != "" && !v.survey().isOutOf(column):
 		return s, fmt.Errorf("score %.40q may be points or a fraction; write it as one number, or give every score of the column the same maximum", s.text)
@@ -63,7 +63,7 @@ func (v *values) decimal(c cell) (ranking.Decimal, error) {
 	return score, err
 }
 
-// A survey is what all the scores of a file show about how each one is meant.
+// A survey sums up all the scores of a file, to decide how an ambiguous one is meant.
 type survey struct {
 	hasSigns, hasTimes bool
 	columns            map[int]columnSurvey
@@ -83,13 +83,13 @@ func (s survey) isOutOf(column int) bool {
 	return !s.columns[column].hasOtherMaxima && s.columns[column].hasNonFraction
 }
 
-// surveyScores passes over faults, which reading the rows will report.
+// surveyScores ignores errors, which reading the rows will report.
 func (h *header) surveyScores() survey {
 	s := survey{columns: map[int]columnSurvey{}}
 	for r := range h.body() {
 		for _, column := range h.columns[scoreField] {
 			c := r.at(column)
-			number, maximum := figure(c.trimmed())
+			number, maximum := bareNumber(c.trimmed())
 			fit, value, _ := sportNumbers.try(number, sportNumbers.styles)
 			if fit == nil {
 				continue

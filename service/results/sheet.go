@@ -48,7 +48,8 @@ func (w *workbook) table(s sheet) table {
 		}
 		line := 0
 		return eachElement(w, s.part, "row", func(row sheetRow) (bool, error) {
-			if line = max(row.Number, line+1); line > MaxSheetRows {
+			line = max(row.Number, line+1)
+			if line > MaxSheetRows {
 				return false, tooLong
 			}
 			cells, err := w.cells(row)
@@ -93,7 +94,8 @@ func (w *workbook) cells(row sheetRow) ([]cell, error) {
 			return nil, err
 		}
 		// Short XML may refer to one long shared text many times.
-		if textBytes += len(c.text); textBytes > MaxLineBytes {
+		textBytes += len(c.text)
+		if textBytes > MaxLineBytes {
 			return nil, errLongRow
 		}
 		cells = append(append(cells, make([]cell, column-1-len(cells))...), c)

@@ -18,12 +18,12 @@ import (
 type values struct {
 	*header
 	numbers convention[DecimalMark, string]
-	dates   convention[DateOrder, stamp]
+	dates   convention[DateOrder, writtenTime]
 	zone    *time.Location
 	survey  func() survey // reads the file once, and only if a score needs it
-	// pointIsDecimal settles a score such as 97.304, which is then spelled as the
-	// API spells it, in a format that no decimal comma has shaped, for a contest
-	// that keeps thousandths.
+	// pointIsDecimal reads an ambiguous score such as 97.304 as a fraction. It is set for
+	// our own export, and for JSON or comma-separated files when the contest keeps
+	// thousandths, since those formats do not come from a locale with a decimal comma.
 	pointIsDecimal bool
 	mayHaveTotals  bool // as a table that a person laid out may
 	former         bool // see [File.Former]
@@ -47,8 +47,8 @@ func newValues(h *header, o Options) values {
 	}
 }
 
-// texts yields the cells of some fields that were typed, and so show their
-// writer's habits. It passes over faults, which reading the rows will report.
+// texts yields the text cells of some fields, which show how their writer spells
+// numbers and dates. It ignores errors, which reading the rows will report.
 func (h *header) texts(of ...field) iter.Seq[string] {
 	var columns []int
 	for _, f := range of {
@@ -68,7 +68,7 @@ func (h *header) texts(of ...field) iter.Seq[string] {
 func figuresOf(texts iter.Seq[string]) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for text := range texts {
-			if number, _ := figure(text); !yield(number) {
+			if number, _ := bareNumber(text); !yield(number) {
 				return
 			}
 		}
@@ -90,7 +90,7 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 	if r.err != nil {
 		if slices.ContainsFunc(r.cells, cell.beginsAsTime) { // in any column, since the cells may have shifted
 			for _, column := range v.columns[scoreField] {
-				gaps.passOver(v.task(r, column), r.line)
+				gaps.noteUnreadable(v.task(r, column), r.line)
 			}
 		}
 		return nil, r.err
@@ -154,7 +154,7 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 		if err == nil {
 			row.Draft.Score, row.Warning, err = gaps.resolve(row.Draft.Task, written)
 		} else if r.at(column).beginsAsTime() {
-			gaps.passOver(row.Draft.Task, r.line)
+			gaps.noteUnreadable(row.Draft.Task, r.line)
 		}
 		row.IsTime = written.isTime
 		if r.at(column).kind == hoursCell {

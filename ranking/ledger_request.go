@@ -37,6 +37,7 @@ type pendingRequest struct {
 	copies          map[string]*Record
 }
 
+// applyDraft applies one draft. If that calls for a replay, its result waits for replayStale.
 func (p *pendingRequest) applyDraft(i int) (err error) {
 	d := &p.request.Drafts[i]
 	ownsScores := !p.contest.IsSeries() || p.request.Derived
@@ -253,6 +254,7 @@ func (p *pendingRequest) append(e Event) int64 {
 	return e.Seq
 }
 
+// accept makes the request's events and records part of the ledger.
 func (p *pendingRequest) accept() {
 	for _, e := range p.newEvents {
 		p.contest.Seq = e.Seq

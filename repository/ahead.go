@@ -8,8 +8,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// maxOverlap bounds the memory of a load. More would gain little, as counting
-// and committing still go one at a time.
+// maxOverlap bounds the memory of a bulk load. A higher limit would gain little,
+// because transactions still update the counts and commit one at a time.
 const maxOverlap = 3
 
 var errOvertaken = ranking.Conflict.Errorf("overtaken", "something else has changed the contest")
@@ -17,16 +17,17 @@ var errOvertaken = ranking.Conflict.Errorf("overtaken", "something else has chan
 // Overlap is how many calls of [DB.WriteAhead] may run at once.
 func (db *DB) Overlap() int { return min(maxOverlap, db.pools.Writes.Stats().MaxOpenConnections) }
 
-// WriteAhead commits a forecast. It stores the rows first, which is most of the
-// work, and locks the contest only once awaitTurn has returned. So one
-// contest's transactions can use several of the database's cores.
+// WriteAhead commits a forecast, for a bulk load of new users. Unlike [DB.Write] it
+// inserts the rows first, which is most of the work, and locks the contest only once
+// awaitTurn has returned. So one contest's transactions can use several of the
+// database's cores. BenchmarkBulkLoad compares the two.
 //
-// It fails if anything else has, or has had, the lock. To wait for it would be
-// a deadlock, since another writer is waiting for the seqs inserted here.
+// It fails if another writer holds the lock, or has committed since the forecast.
+// Waiting for the lock could deadlock, since that writer needs the seqs inserted here.
 //
-// The next forecast must not begin until this one has called appended. A writer
-// could else take these seqs and wait for that one's rows, while that one waits
-// for its turn: a deadlock that the database cannot see.
+// The next forecast must not begin until this one has called appended. Otherwise another
+// writer could take this one's seqs and then wait for the next one's rows, while the
+// next one waits in awaitTurn for this one: a deadlock that the database cannot see.
 func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(), awaitTurn func() error) (ranking.Commit, error) {
 	tx := &Tx{Snapshot: Snapshot{Contest: &f.Contest, db: db}, next: f.Contest.Version}
 	err := db.writes.WithContext(ctx).Transaction(func(sql *gorm.DB) error {

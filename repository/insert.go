@@ -7,30 +7,32 @@ import (
 	"gorm.io/gorm"
 )
 
-// A row can be inserted. It lists its own values, which spares a busy writer
-// GORM's reflection for each of them.
+// A row lists its own columns and values, so that inserting it does not go through
+// GORM's reflection. BenchmarkInsert compares this with GORM's Create.
 type row interface {
 	layout() layout
 	// appendTo adds the values of the key and then of the rest.
 	appendTo(values []any) []any
 }
 
-// A layout names a table and its columns, which are parted by ", ".
+// A layout names a table and its columns, which are separated by ", ".
 type layout struct{ table, key, rest string }
 
 // insert writes new rows.
-func insert[R row](tx *gorm.DB, d dialect, rows []R) error { return write(tx, d, "INSERT", rows, "") }
+func insert[R row](tx *gorm.DB, d dialect, rows []R) error {
+	return insertChunks(tx, d, "INSERT", rows, "")
+}
 
-// upsert writes rows over any that have their key.
+// upsert writes rows, replacing any that have the same key.
 func upsert[R row](tx *gorm.DB, d dialect, rows []R) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	return write(tx, d, "INSERT", rows, d.overwriting(rows[0].layout()))
+	return insertChunks(tx, d, "INSERT", rows, d.overwriting(rows[0].layout()))
 }
 
-// write makes as few statements as the dialect likes.
-func write[R row](tx *gorm.DB, d dialect, verb string, rows []R, onConflict string) error {
+// insertChunks writes rows with multi-row statements of the size that suits the dialect.
+func insertChunks[R row](tx *gorm.DB, d dialect, verb string, rows []R, onConflict string) error {
 	var values []any
 	for chunk := range slices.Chunk(rows, d.insertRows()) {
 		values = values[:0]

@@ -41,8 +41,8 @@ type Tx struct {
 	changes []ranking.BoardChange
 }
 
-// ErrUnchanged is returned by the function given to [DB.Write] when it found
-// nothing to do. That spares the disk a flush and the contest a new version.
+// ErrUnchanged is returned by the function given to [DB.Write] when it found nothing
+// to do. Write then rolls back, which avoids a flush to disk and a new version.
 var ErrUnchanged = errors.New("nothing to commit")
 
 // Write calls fn with the contest locked, and commits unless fn fails. The

@@ -46,7 +46,7 @@ func (db *DB) SaveUsers(ctx context.Context, users []ranking.User) error {
 	// Batches that lock their rows in one order cannot deadlock.
 	slices.SortStableFunc(rows, func(a, b userRow) int { return strings.Compare(a.UserID, b.UserID) })
 	const onEachShard = "INSERT /*vt+ MULTI_SHARD_AUTOCOMMIT=1 */" // only Vitess reads this hint
-	return translate(write(db.writes.WithContext(ctx), db, onEachShard, rows, db.overwriting(userRow{}.layout())))
+	return translate(insertChunks(db.writes.WithContext(ctx), db, onEachShard, rows, db.overwriting(userRow{}.layout())))
 }
 
 // DeleteUser deletes a profile, if there is one.

@@ -1,5 +1,5 @@
 # Variables given to make reach the scripts through the environment.
-# Each script names its own, and docs/benchmarks.md lists those for measuring.
+# Each script names its own, and scripts/measure/README.md lists those for measuring.
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
@@ -16,7 +16,7 @@ build: ## Build bin/leaderboard
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/leaderboard
 
 run: build ## Serve on a private MySQL and Redis (ARGS="--demo")
-	@scripts/run.sh
+	@scripts/measure.sh $@
 
 test: ## Run every test, installing MySQL and Redis if they are missing
 	@scripts/test.sh
@@ -40,25 +40,25 @@ dist: ## Build archives for Linux, macOS and Windows in dist/ (VERSION, TARGETS)
 	@VERSION='$(VERSION)' scripts/dist.sh
 
 compare: build ## Show with k6 what the index, the cache and counted ranges each buy (USERS, DURATION, RUNS, OPS)
-	@scripts/compare.sh
+	@scripts/measure.sh $@
 
-bench: build ## Measure throughput with wrk, beside a bare Gin handler (USERS, DURATION, RUNS, OPS)
-	@scripts/bench.sh
+bench: build ## Measure throughput with wrk, beside a bare Gin handler or another build (USERS, DURATION, RUNS, OPS, BASE)
+	@scripts/measure.sh $@
 
 scale: build ## Measure ranks and deep pages on boards of several sizes (SIZES, DURATION, RUNS)
-	@scripts/scale.sh
+	@scripts/measure.sh $@
 
 load: build ## Hold a steady mix of reads and writes (WRITE_RATE, READ_RATE, RANK_RATE, DURATION, DRIVER)
-	@scripts/load.sh
+	@scripts/measure.sh $@
 
 upkeep: build ## Measure how long writes wait while boards are built (USERS)
-	@scripts/upkeep.sh
+	@scripts/measure.sh $@
 
 depth: build ## Cache a whole board, and watch Redis while it fills, expires and is dropped (USERS)
-	@scripts/depth.sh
+	@scripts/measure.sh $@
 
 drills: build ## Alter, restore, hang, overload and soak, and measure how the service holds up (USERS, OPS)
-	@scripts/drills.sh
+	@scripts/measure.sh $@
 
 watchers: build ## Measure how fast a change reaches many open streams, and what they cost (WATCHERS, DURATION, WRITE_RATE)
-	@scripts/watchers.sh
+	@scripts/measure.sh $@

@@ -7,7 +7,7 @@
 //   SOURCES   which to read (scan,index,miss,zset,cache)
 //   DURATION  time for each source (10s)
 //   VUS       concurrent clients (32)
-//   SAMPLES   a file for the results, as scripts/report reads them
+//   SAMPLES   a file for the results, as scripts/measure reads them
 
 import http from 'k6/http';
 

@@ -6,27 +6,21 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
-source scripts/lib/servers.sh
 source scripts/lib/engines.sh
 
 : "${ENGINES:=mariadb,cluster,sentinel,vitess}"
 export LEADERBOARD_TEST_SERVERS=required
 
 # shellcheck disable=SC2086 # ARGS is a list of words.
-suite() { go test -vet=off -count=1 -timeout 1h -parallel 2 -skip /sqlite "$@" ${ARGS:-}; }
+suite() { go test -vet=off -count=1 -timeout 1h -parallel 2 -skip /sqlite "$@" ./controller ./cache ./service/... ${ARGS:-}; }
 
 need mysqld redis-server
-go build -o bin/ ./scripts/freeport
 for engine in ${ENGINES//,/ }; do
 	say "The suite on $engine"
 	case $engine in
-	mariadb) (use_debian_servers && suite ./controller ./repository) ;;
-	cluster | sentinel) LEADERBOARD_TEST_REDIS=$engine suite ./controller ;;
-	vitess)
-		start_vitess
-		suite ./controller
-		stop_vitess
-		;;
+	mariadb) (use_debian_servers && suite ./repository) ;;
+	cluster | sentinel) LEADERBOARD_TEST_REDIS=$engine suite ;;
+	vitess) with_vitess suite -p 1 ;; # Every test binary takes the same keyspaces.
 	*) die "ENGINES has '$engine', but the choices are: mariadb cluster sentinel vitess" ;;
 	esac
 done

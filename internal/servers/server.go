@@ -1,7 +1,7 @@
 // Package servers runs private servers on loopback: MySQL, Redis or any other
 // program that listens on a port. The tests use it through testenv, and
-// `make run`, `make test-matrix` and the measurements through scripts/measure.
-// The service itself never does.
+// `make run` and the measurements through scripts/measure. The service itself
+// never does.
 package servers
 
 import (

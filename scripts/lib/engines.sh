@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Installs the engines of the test matrix under .local/, where they hide none of
-# the user's programs. Sourced after tools.sh and servers.sh.
+# the user's programs. Sourced after tools.sh.
 
 engines_dir=$PWD/.local/engines
 vitess_version=v0.24.4
@@ -38,12 +38,14 @@ build_vitess() (
 	mv "$1.new" "$1"
 )
 
-# start_vitess serves the keyspaces k1 to k4 on loopback, each with two shards
-# and our VSchema, and exports LEADERBOARD_TEST_VITESS. A transaction that
-# touches both shards fails.
-start_vitess() {
-	local root=$engines_dir/vitess-$vitess_version dir=$scratch_dir/vitess keyspace port as_user=(env)
+# with_vitess COMMAND... serves the keyspaces k1 to k4 on loopback, each with two
+# shards and our VSchema, and gives the command LEADERBOARD_TEST_VITESS. A
+# transaction that touches both shards fails.
+with_vitess() (
+	root=$engines_dir/vitess-$vitess_version as_user=(env) vitess_pid=
 	[[ -d $root ]] || build_vitess "$root"
+	port=$(go run ./scripts/measure port) dir=$(mktemp -d) deadline=$((SECONDS + 600))
+	trap stop_vitess EXIT
 	for keyspace in k1 k2 k3 k4; do
 		mkdir -p "$dir/schema/$keyspace"
 		cp migrations/vschema.json "$dir/schema/$keyspace"
@@ -59,38 +61,36 @@ start_vitess() {
 	chmod +x "$dir/root/bin/vtcombo"
 	printf '[mysqld]\nbind-address = 127.0.0.1\nloose-mysqlx = OFF\n' >"$dir/loopback.cnf"
 	if ((EUID == 0)); then # Vitess refuses to run as root.
-		chmod a+x "$scratch_dir"
 		chown -hR nobody "$dir"
 		as_user=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups env)
 	fi
-	port=$(bin/freeport)
 	say "Starting Vitess on 127.0.0.1:$((port + 3)), which cannot be interrupted"
-	start "$scratch_dir/vitess.log" "${as_user[@]}" HOME="$dir" VTROOT="$dir/root" VTDATAROOT="$dir" PATH="$root/bin:$PATH" \
+	trap '' INT HUP # Until it is up, its mysqld may be running with no file that names it.
+	"${as_user[@]}" HOME="$dir" VTROOT="$dir/root" VTDATAROOT="$dir" PATH="$root/bin:$PATH" \
 		VT_MYSQL_ROOT="$(dirname "$(dirname "$(command -v mysqld)")")" \
 		vttestserver --port "$port" --keyspaces k1,k2,k3,k4 --num-shards 2,2,2,2 --replica-count 1 --rdonly-count 0 \
 		--schema-dir "$dir/schema" --transaction-mode SINGLE --extra-my-cnf "$dir/loopback.cnf" \
-		--mysql-bind-host 127.0.0.1 --vtcombo-bind-host 127.0.0.1 --grpc-bind-address 127.0.0.1
-	vitess_pid=$started
-	trap 'stop_vitess; stop_all' EXIT
-	trap '' INT TERM HUP # Until it is up, its mysqld may be running with no file that names it.
-	await "$scratch_dir/vitess.log" grep -q 'Local cluster started' "$scratch_dir/vitess.log"
-	exit_on_signals
-	export LEADERBOARD_TEST_VITESS=127.0.0.1:$((port + 3))
-}
+		--mysql-bind-host 127.0.0.1 --vtcombo-bind-host 127.0.0.1 --grpc-bind-address 127.0.0.1 >"$dir/log" 2>&1 &
+	vitess_pid=$!
+	trap '' TERM
+	until grep -qs 'Local cluster started' "$dir/log"; do
+		kill -0 "$vitess_pid" && ((SECONDS < deadline)) || die "Vitess did not start: $(tail -n 20 "$dir/log")"
+		sleep 0.1
+	done
+	trap 'exit 130' INT TERM HUP
+	LEADERBOARD_TEST_VITESS=127.0.0.1:$((port + 3)) "$@"
+)
 
 # stop_vitess also ends the mysqld that Vitess started. That is no child of ours,
 # and Vitess leaves it running if it cannot shut it down in time.
 stop_vitess() {
-	local pid pids
 	trap '' INT TERM HUP
-	pids=$(find "$scratch_dir/vitess" -name mysql.pid -exec cat {} + 2>/dev/null) || true
-	stop "$vitess_pid"
+	pids=$(find "$dir" -name mysql.pid -exec cat {} + 2>/dev/null) || true
+	{ kill "$vitess_pid" && wait "$vitess_pid"; } 2>/dev/null || true
 	for pid in $pids; do
 		kill "$pid" 2>/dev/null || continue
 		for _ in {1..600}; do kill -0 "$pid" 2>/dev/null && sleep 0.1 || continue 2; done
 		kill -KILL "$pid"
 	done
-	unset LEADERBOARD_TEST_VITESS
-	trap stop_all EXIT
-	exit_on_signals
+	rm -rf "$dir"
 }

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
+)
+
+// A row is one operation of `make bench`. Only name and run are required.
+type row struct {
+	name        string
+	run         operation
+	connections int      // in place of READ_CONNECTIONS or WRITE_CONNECTIONS
+	writes      bool     // it takes WRITE_CONNECTIONS
+	cache       string   // the contest's cache_size, in place of 50
+	flags       []string // for an instance of its own
+	settings    string   // for a contest of its own, which doubles the seeding
+	versus      string   // a row that the report compares its rate with
+	ifNamed     bool     // it runs only if OPS names it
+}
+
+// Writes come last, so that all the reads of one round see the same board.
+var rows = []row{
+	{name: report.Floor, run: readFloor},
+	{name: "scan", run: readTop("scan")},
+	{name: "index", run: readTop("index"), versus: "scan"},
+	{name: "miss", run: readTop("miss")},
+	{name: "zset", run: readTop("zset"), versus: "index"},
+	{name: "cache", run: readTop("cache"), versus: "index"},
+	{name: "rank-count", run: readRank("?source=count")},
+	{name: "rank", run: readRank(""), versus: "rank-count"},
+	{name: "around", run: readRank("?around=4")},
+	{name: "page", run: readPage},
+	{name: "rank-all", run: readRank(""), cache: cacheAll},
+	{name: "around-all", run: readRank("?around=4"), cache: cacheAll},
+	{name: "cache-busy", run: readTopUnderWrites, versus: "cache"},
+	{name: "write-unbatched", run: write(""), writes: true, flags: []string{"--write-batch", "1"}},
+	{name: "write", run: write(""), writes: true, versus: "write-unbatched"},
+	{name: "seed", run: seedNewContest, versus: "write"},
+	{name: "write-512", run: write(""), connections: 512},
+	{name: "write-periods", run: write(""), writes: true, settings: `{"periods":["weekly","monthly"]}`, versus: "write", ifNamed: true},
+}
+
+// bench measures the throughput of each row with wrk. With BASE, two builds
+// take turns at each row, and the report compares them.
+func bench() {
+	picked, runs := pickRows(), envCount("RUNS", 3)
+	defaults, writeConnections := wrkDefaults(), envCount("WRITE_CONNECTIONS", 64)
+	var baseProgram string
+	if base := os.Getenv("BASE"); base != "" {
+		baseProgram = findProgram(base)
+	}
+
+	current := setUp("bench", "report.md")
+	current.note("wrk with %d thread(s), %ds a run", defaults.threads, defaults.seconds)
+	subjects := []subject{newSubject(current, picked)}
+	if baseProgram != "" {
+		base := current.base(baseProgram)
+		current.note("The base is %s", output(base.command("version")))
+		subjects = append(subjects, newSubject(base, picked))
+	}
+	title := fmt.Sprintf("Throughput at %d users, with wrk", subjects[0].contests[report.Floor].size())
+
+	var samples report.Samples
+	for round := 1; round <= runs; round++ {
+		for _, r := range picked {
+			for _, s := range subjects {
+				if r.name == report.Floor && s.isBase {
+					continue // The floor is no part of a build.
+				}
+				say("Run %d of %d: %s", round, runs, r.name+s.suffix())
+				t := defaults
+				t.build, t.contest, t.name = s.build, s.contests[r.name], r.name
+				if r.writes {
+					t.connections = writeConnections
+				}
+				t.connections = cmp.Or(r.connections, t.connections)
+				t.contest.useCache(cmp.Or(r.cache, cacheTop))
+				samples = append(samples, r.run(t))
+			}
+		}
+		slices.Reverse(subjects) // Neither build always has the first turn.
+	}
+	for _, s := range subjects {
+		s.contests[report.Floor].useCache(cacheTop) // DATA may keep the contest.
+	}
+
+	publishBench(current.lab, title, picked, samples)
+	current.finish()
+}
+
+// wrkDefaults returns a turn with the variables that bench and scale share.
+func wrkDefaults() turn {
+	return turn{seconds: envSeconds("DURATION", 10), connections: envCount("READ_CONNECTIONS", 32), threads: envCount("THREADS", 1)}
+}
+
+// pickRows always includes the floor, which every share needs.
+func pickRows() []row {
+	picked := slices.DeleteFunc(pick(rows, func(r row) string { return r.name }), func(r row) bool {
+		return r.name == report.Floor || r.ifNamed && os.Getenv("OPS") == ""
+	})
+	return append([]row{rows[0]}, picked...)
+}
+
+// A subject is a build that is ready to be measured.
+type subject struct {
+	build
+	contests map[string]contest // by the name of a row
+}
+
+func newSubject(b build, picked []row) subject {
+	s, shared := subject{b, map[string]contest{}}, b.serveSeeded(strconv.Itoa(b.users))
+	for _, r := range picked {
+		c := shared
+		if r.flags != nil {
+			c = b.serve(r.name, r.flags...).contest(c.id, c.users)
+		}
+		if r.settings != "" {
+			// The settings come first, so that the seed fills all their boards.
+			c = c.instance.contest(c.id+"-"+strings.TrimPrefix(r.name, "write-"), c.users).create(r.settings)
+			b.seed(c.id, c.users)
+		}
+		s.contests[r.name] = c
+	}
+	return s
+}
+
+func publishBench(l *lab, title string, picked []row, all report.Samples) {
+	current := all.Where(func(s report.Sample) bool { return !s.Base })
+	// Seeding makes no requests, so it has no place in a table of their latencies.
+	requests := current.Where(func(s report.Sample) bool { return s.Operation != "seed" })
+	if seeds := current.Of("seed"); len(seeds) > 0 {
+		l.note("`seed`: %.0f users/s", seeds.Median(report.Sample.Rate))
+	}
+	text := requests.Table() + "\n"
+	for _, r := range picked {
+		text += current.Ratio(r.name, r.versus)
+	}
+	l.publish("", title, text, requests.BarChart(title), all)
+	if len(current) < len(all) {
+		l.printf("## Against the base\n\n%s", all.BaseTable())
+	}
+}

@@ -1,0 +1,35 @@
+package main
+
+// A drill breaks or overloads the service and reports how it held up. It fails
+// if the service does not keep its promise. All drills share one instance, and
+// start their own where they need a fresh peak of memory.
+type drill struct {
+	name string
+	run  func(b build, shared instance)
+}
+
+var drills = []drill{
+	{"mend", drillMend},
+	{"restore", drillRestore},
+	{"hang", drillHang},
+	{"overload", drillOverload},
+	{"contests", drillContests},
+	{"stall", drillStall},
+	{"bot", drillBot},
+	{"pause", drillPause},
+	{"friends", drillFriends},
+	{"series", drillSeries},
+	{"soak", drillSoak},
+}
+
+func runDrills() {
+	picked := pick(drills, func(d drill) string { return d.name })
+	b := setUp("drills", "report.md")
+	shared := b.serve("service")
+	for _, d := range picked {
+		say("The drill %s", d.name)
+		b.printf("\n## %s", d.name)
+		d.run(b, shared)
+	}
+	b.finish()
+}

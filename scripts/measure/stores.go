@@ -1,0 +1,94 @@
+package main
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/internal/servers"
+)
+
+// stores are a durable MySQL and a Redis that keep their files in one folder.
+type stores struct {
+	dir          string
+	tuning       servers.Tuning
+	mysql, redis *servers.Server
+	root         *sql.DB // has no default database
+}
+
+// startStores takes a port of 0 for any free one.
+func startStores(dir string, mysqlPort, redisPort int) stores {
+	s := stores{dir: must(filepath.Abs(dir)), tuning: servers.Tuning{
+		BufferPool: envText("BUFFER_POOL", "1G"),
+		RedoLog:    envText("REDO_LOG", "1G"),
+		LogThreads: envText("LOG_THREADS", "OFF"),
+	}}
+	check(os.MkdirAll(s.dir, 0o755))
+	say("Starting MySQL and Redis in %s", dir)
+	mysqld := must(servers.FindMysqld())
+	s.mysql, s.redis = must(mysqld.Server(s.dir, mysqld.Durable(s.tuning)...)), servers.Redis(s.dir)
+	s.mysql.Port, s.redis.Port = mysqlPort, redisPort
+	start(s.mysql)
+	start(s.redis)
+	s.root = must(sql.Open("mysql", servers.RootDSN(s.mysql.Addr(), "")))
+	return s
+}
+
+// database creates a database unless it exists, and returns its DSN.
+func (s stores) database(name string) string {
+	must(s.root.Exec("CREATE DATABASE IF NOT EXISTS " + name))
+	return servers.RootDSN(s.mysql.Addr(), name)
+}
+
+func (s stores) redisCLI(args ...string) string {
+	return output(exec.Command("redis-cli", append([]string{"-u", "redis://" + s.redis.Addr()}, args...)...))
+}
+
+func (s stores) queryInt(query string, args ...any) (n int) {
+	check(s.root.QueryRow(query, args...).Scan(&n))
+	return n
+}
+
+// statementsDuring counts all the statements that MySQL gets during some work.
+func (s stores) statementsDuring(work func()) int {
+	var name string
+	var before, after int
+	check(s.root.QueryRow("SHOW GLOBAL STATUS LIKE 'Questions'").Scan(&name, &before))
+	work()
+	check(s.root.QueryRow("SHOW GLOBAL STATUS LIKE 'Questions'").Scan(&name, &after))
+	return after - before
+}
+
+// settle waits until MySQL has been seen idle for a second. The servers still
+// finish the requests that a load generator hung up on, which would otherwise
+// slow whatever is measured next.
+func (s stores) settle() {
+	lastBusy := time.Now()
+	await("MySQL to fall idle", 5*time.Minute, 50*time.Millisecond, func() bool {
+		if s.queryInt("SELECT COUNT(*) FROM information_schema.processlist WHERE db IS NOT NULL AND command <> 'Sleep'") > 0 {
+			lastBusy = time.Now()
+		}
+		return time.Since(lastBusy) >= time.Second
+	})
+}
+
+// serve is `make run`. It serves until Ctrl-C, and keeps the data.
+func serve() {
+	args, isSet := os.LookupEnv("ARGS")
+	if !isSet {
+		args = "--demo"
+	}
+	s := startStores(envText("DATA", ".local/run"), envCount("MYSQL_PORT", 13306), envCount("REDIS_PORT", 16379))
+	dsn, redisURL := s.database("leaderboard"), "redis://"+s.redis.Addr()
+	say("Other commands reach these servers with:")
+	fmt.Fprintf(os.Stderr, "    export LEADERBOARD_MYSQL='%s' LEADERBOARD_REDIS=%s\n", dsn, redisURL)
+
+	cmd := exec.Command(currentProgram, strings.Fields("serve "+args)...)
+	cmd.Env = append(os.Environ(), "LEADERBOARD_MYSQL="+dsn, "LEADERBOARD_REDIS="+redisURL)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	check(spawn(cmd).Wait())
+}

@@ -74,7 +74,7 @@ with_vitess() (
 	vitess_pid=$!
 	trap '' TERM
 	until grep -qs 'Local cluster started' "$dir/log"; do
-		kill -0 "$vitess_pid" && ((SECONDS < deadline)) || die "Vitess did not start: $(tail -n 20 "$dir/log")"
+		kill -0 "$vitess_pid" 2>/dev/null && ((SECONDS < deadline)) || die "Vitess did not start: $(tail -n 20 "$dir/log")"
 		sleep 0.1
 	done
 	trap 'exit 130' INT TERM HUP

@@ -133,7 +133,9 @@ func workOnBot(b build, c contest, events int) {
 	step("Remove", func() { c.expectStatus(done, http.MethodDelete, "/leaderboard/bot", "") })
 	step("Erase", func() {
 		await("the erasure", time.Hour, 0, func() bool {
-			return !strings.Contains(c.instance.try(http.MethodDelete, "/users/bot?erase=true", "").body, "erasure_unfinished")
+			r := c.instance.try(http.MethodDelete, "/users/bot?erase=true", "")
+			require(r.status == done || r.status == http.StatusServiceUnavailable, "the erasure failed: %v", r.failure())
+			return !strings.Contains(r.body, "erasure_unfinished")
 		})
 		require(strings.TrimSpace(c.call(http.MethodGet, "/events?user_id=bot", "").body) == `{"events":[]}`, "the bot was not erased")
 	})

@@ -8,22 +8,23 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestACorkedConnectionCarriesRepliesOfEverySize(t *testing.T) {
-	s := sqliteSite(t)
-	s.create(`{}`)
-	s.ladder(900)
+	s := site.SQLite(t)
+	s.Create(`{}`)
+	s.Ladder(900)
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	require.NoError(t, err)
-	server := &http.Server{Handler: s.router}
+	server := &http.Server{Handler: s.Router}
 	go func() { _ = controller.Serve(server, listener) }() // it ends with Close
 	defer server.Close()
 
 	corked := client.New(t, "http://"+listener.Addr().String()).With("Accept-Encoding", "identity")
 	for _, query := range []string{"", "?limit=1", "?limit=40", "?limit=900", ""} {
-		require.Equal(t, s.Get(board+query).Body, corked.Get(board+query).Body, query)
-		require.Empty(t, corked.Do(http.MethodHead, board+query, "").Expect(http.StatusOK).Body)
+		require.Equal(t, s.Get(site.Board+query).Body, corked.Get(site.Board+query).Body, query)
+		require.Empty(t, corked.Do(http.MethodHead, site.Board+query, "").Expect(http.StatusOK).Body)
 	}
 }

@@ -1,112 +1,19 @@
 package controller_test
 
 import (
-	"context"
-	"encoding/csv"
-	"fmt"
-	"io"
-	"net/http"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 )
 
-func TestAnExportKeepsTextAsTextAndScoresAsNumbers(t *testing.T) {
-	everywhere(t, func(t *testing.T, s *site) {
-		s.create(`{}`)
-		require.JSONEq(t, `{"standings":[]}`, s.Get(contest+"/export?format=ctftime").Body)
-		s.scoreAt("@a", -5, "2025-01-01T00:00:00Z")
-		s.scoreAt(`b,"b"`, 1, "2025-01-01T00:00:00Z")
-		s.Put("/users/@a", `{"nickname":"=1+1"}`).Expect(http.StatusNoContent)
-		require.Equal(t, `rank,user_id,nickname,score,penalty,achieved_at
-1,"b,""b""",,1,0,2025-01-01T00:00:00Z
-2,'@a,'=1+1,-5,0,2025-01-01T00:00:00Z
-`, s.Public().Get(contest+"/export").Body)
-		require.JSONEq(t, `{"standings":[{"pos":1,"team":"b,\"b\"","score":1},{"pos":2,"team":"=1+1","score":-5}]}`,
-			s.Get(contest+"/export?format=ctftime").Body)
-		require.Contains(t, s.Get(contest+"/export?format=xml").Problem(400).Detail, "format")
-	})
-}
-
 func TestAnExportHasAByteOrderMarkWhenAsked(t *testing.T) {
-	s := sqliteSite(t)
-	s.create(`{}`)
-	s.score("Zoë", 1)
-	plain := s.Get(contest + "/export").Body
-	require.Equal(t, "\xef\xbb\xbf"+plain, s.Get(contest+"/export?bom=true").Body)
-	require.Equal(t, "\xef\xbb\xbf"+plain, s.With("Accept-Encoding", "identity").Get(contest+"/export?bom=true").Body)
-	require.Contains(t, s.Get(contest+"/export?bom=true&format=ctftime").Problem(400).Detail, "bom")
-}
-
-func TestALargeExportNeedsAKeyAndIsTheWholeBoard(t *testing.T) {
-	s := cachedSite(t)
-	s.instance(0).db.Shape.Entries = 256
-	s.create(`{"ties":"shared"}`)
-	s.seed("c", 10_001)
-	s.Public().Get(contest + "/export").Problem(http.StatusUnauthorized)
-	rows, err := csv.NewReader(strings.NewReader(s.Public().Get(contest + "/export?key=" + readKey).Body)).ReadAll()
-	require.NoError(t, err)
-	require.Len(t, rows, 1+10_001)
-	for i, e := range s.wholeBoard(board + "?limit=1000") {
-		require.Equal(t, []string{fmt.Sprint(e.Rank), e.UserID, "", e.Score.String(), "0", e.AchievedAt}, rows[i+1])
-	}
-	require.Len(t, client.Decode[struct{ Standings []struct{} }](s.Get(contest+"/export?format=ctftime")).Standings, 10_001)
-}
-
-// A heldFile takes nothing until it is let go, and so keeps an export under way.
-type heldFile struct {
-	letGo   <-chan struct{}
-	reached func()
-	text    strings.Builder
-}
-
-func (f *heldFile) Write(p []byte) (int, error) {
-	f.reached()
-	<-f.letGo
-	return f.text.Write(p)
-}
-
-func TestExportsUnderWayLeaveConnectionsForEachOtherAndForReads(t *testing.T) {
-	const users = 150 // more than fit in an export's buffer
-	everywhere(t, func(t *testing.T, s *site) {
-		s.instance(0).db.Shape.Entries = 256
-		s.create(`{}`)
-		s.ladder(users)
-		svc, public, keyed := s.instance(0).service, service.BoardQuery{ContestID: "c"}, service.BoardQuery{ContestID: "c", Trusted: true}
-		held, letGo := context.WithCancel(t.Context())
-		var exports errgroup.Group
-		defer func() { letGo(); _ = exports.Wait() }() // a failure must not leave snapshots open
-		var files []*heldFile
-		begin := func(q service.BoardQuery) {
-			begun := make(chan error, 2)
-			file := &heldFile{letGo: held.Done(), reached: sync.OnceFunc(func() { begun <- nil })}
-			files = append(files, file)
-			exports.Go(func() error {
-				err := svc.Export(t.Context(), q, service.CSV, file)
-				begun <- err
-				return err
-			})
-			require.NoError(t, <-begun)
-		}
-		for _, q := range []service.BoardQuery{public, keyed} {
-			begin(q)
-			begin(q)
-			require.Equal(t, ranking.Busy, ranking.KindOf(svc.Export(t.Context(), q, service.CSV, io.Discard)))
-		}
-
-		_, err := svc.Read(t.Context(), public, ranking.Window{Offset: users - 1, Limit: 1})
-		require.NoError(t, err)
-		letGo()
-		require.NoError(t, exports.Wait())
-		for _, file := range files {
-			require.Equal(t, 1+users, strings.Count(file.text.String(), "\n"))
-		}
-	})
+	s := site.SQLite(t)
+	s.Create(`{}`)
+	s.Score("Zoë", 1)
+	plain := s.Get(site.Contest + "/export").Body
+	require.Equal(t, "\xef\xbb\xbf"+plain, s.Get(site.Contest+"/export?bom=true").Body)
+	require.Equal(t, "\xef\xbb\xbf"+plain, s.With("Accept-Encoding", "identity").Get(site.Contest+"/export?bom=true").Body)
+	require.Contains(t, s.Get(site.Contest+"/export?bom=true&format=ctftime").Problem(400).Detail, "bom")
 }

@@ -13,34 +13,35 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestHeaders(t *testing.T) {
-	s := cachedSite(t)
-	s.create(`{"cache_size":1}`)
-	s.score("A", 2)
-	first := s.With("X-Request-Id", "from-a-proxy").Get(board)
+	s := site.Cached(t)
+	s.Create(`{"cache_size":1}`)
+	s.Score("A", 2)
+	first := s.With("X-Request-Id", "from-a-proxy").Get(site.Board)
 	require.Equal(t, "from-a-proxy", first.Header.Get("X-Request-Id"))
 	require.Equal(t, "*", first.Header.Get("Access-Control-Allow-Origin"))
 	require.Regexp(t, `^redis;dur=[\d.]*[1-9]\d*, db;dur=[\d.]*[1-9]\d*, total;dur=[\d.]+$`, first.Header.Get("Server-Timing"))
-	require.Regexp(t, `^[0-9a-f]{16}$`, s.With("X-Request-Id", "two words").Get(board).Header.Get("X-Request-Id"))
+	require.Regexp(t, `^[0-9a-f]{16}$`, s.With("X-Request-Id", "two words").Get(site.Board).Header.Get("X-Request-Id"))
 
-	s.score("A", 0) // a new version, and the same body
-	holder := s.instance(1).With("If-None-Match", `"other", W/`+first.Header.Get("ETag"))
-	require.Empty(t, holder.Get(board).Expect(http.StatusNotModified).Body)
-	s.score("B", 1)
-	require.Equal(t, "bypass", holder.Get(board).Expect(http.StatusOK).Header.Get("X-Cache"))
+	s.Score("A", 0) // a new version, and the same body
+	holder := s.Instance(1).With("If-None-Match", `"other", W/`+first.Header.Get("ETag"))
+	require.Empty(t, holder.Get(site.Board).Expect(http.StatusNotModified).Body)
+	s.Score("B", 1)
+	require.Equal(t, "bypass", holder.Get(site.Board).Expect(http.StatusOK).Header.Get("X-Cache"))
 
-	preflight := s.Public().With("Origin", "https://example.com").Do("OPTIONS", board, "").Expect(http.StatusNoContent)
+	preflight := s.Public().With("Origin", "https://example.com").Do("OPTIONS", site.Board, "").Expect(http.StatusNoContent)
 	require.Contains(t, preflight.Header.Get("Access-Control-Allow-Headers"), "If-None-Match")
 }
 
 func TestGzipIsForClientsThatAsk(t *testing.T) {
-	s := cachedSite(t)
-	s.create(`{}`)
-	s.ladder(50)
-	for _, path := range []string{board, contest + "/events", contest + "/export"} {
+	s := site.Cached(t)
+	s.Create(`{}`)
+	s.Ladder(50)
+	for _, path := range []string{site.Board, site.Contest + "/events", site.Contest + "/export"} {
 		plain, zipped := s.With("Accept-Encoding", "gzip;q=0, br").Get(path), s.With("Accept-Encoding", "br, gzip; q=0.5").Get(path)
 		require.Empty(t, plain.Header.Get("Content-Encoding"))
 		require.Equal(t, "gzip", zipped.Header.Get("Content-Encoding"))
@@ -52,25 +53,25 @@ func TestGzipIsForClientsThatAsk(t *testing.T) {
 		require.Equal(t, plain.Body, string(text))
 	}
 
-	tag := s.With("Accept-Encoding", "identity").Get(board).Header.Get("ETag")
+	tag := s.With("Accept-Encoding", "identity").Get(site.Board).Header.Get("ETag")
 	zipping := s.With("Accept-Encoding", "gzip")
-	require.Equal(t, "W/"+tag, zipping.Get(board).Header.Get("ETag"), "other bytes must not have the same strong tag")
-	same := zipping.With("If-None-Match", "W/"+tag).Get(board).Expect(http.StatusNotModified).Header
+	require.Equal(t, "W/"+tag, zipping.Get(site.Board).Header.Get("ETag"), "other bytes must not have the same strong tag")
+	same := zipping.With("If-None-Match", "W/"+tag).Get(site.Board).Expect(http.StatusNotModified).Header
 	require.Equal(t, []string{"W/" + tag, "Accept-Encoding"}, []string{same.Get("ETag"), same.Get("Vary")})
 }
 
 // The routes come from the router, so that a new one cannot be left out.
 func TestEveryReplySaysHowItMayBeCachedAndWhatItVariesBy(t *testing.T) {
-	s := sqliteSite(t)
-	s.create(`{}`)
-	s.ladder(50)
+	s := site.SQLite(t)
+	s.Create(`{}`)
+	s.Ladder(50)
 	s.Put("/users/u1", `{"nickname":"Ann"}`).Expect(http.StatusNoContent)
 	s.Post("/v1/scores", `{"user_id":"u1","points":1}`).Result()
 	s.Put("/contests/spare", `{}`).Expect(http.StatusCreated)
 	s.Check = nil // one body serves for every route
 
-	routes := append(s.router.Routes(), gin.RouteInfo{Method: "GET", Path: "/nowhere"}, gin.RouteInfo{Method: "OPTIONS", Path: board},
-		gin.RouteInfo{Method: "PUT", Path: board}, gin.RouteInfo{Method: "GET", Path: "/contests/nope"})
+	routes := append(s.Router.Routes(), gin.RouteInfo{Method: "GET", Path: "/nowhere"}, gin.RouteInfo{Method: "OPTIONS", Path: site.Board},
+		gin.RouteInfo{Method: "PUT", Path: site.Board}, gin.RouteInfo{Method: "GET", Path: "/contests/nope"})
 	statuses := map[int]bool{}
 	for _, route := range routes {
 		reads := route.Method == http.MethodGet || route.Method == http.MethodHead

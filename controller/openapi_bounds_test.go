@@ -17,22 +17,24 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 )
 
-// expectAgreement sends a request, and wants the server to call it malformed
+// expectAgreement sends a request, and checks that the server calls it malformed
 // exactly when the OpenAPI file does.
-func (s *site) expectAgreement(spec *openapi3.T, method, path, body string) {
-	s.t.Helper()
+func expectAgreement(s *site.Site, spec *openapi3.T, method, path, body string) {
+	s.T.Helper()
 	request, err := http.NewRequest(method, path, strings.NewReader(body))
-	require.NoError(s.t, err)
+	require.NoError(s.T, err)
 	request.Header.Set("Content-Type", "application/json")
-	route, params := findRoute(spec, request)
-	objection := openapi3filter.ValidateRequest(s.t.Context(), &openapi3filter.RequestValidationInput{
+	route, params := site.FindRoute(spec, request)
+	objection := openapi3filter.ValidateRequest(s.T.Context(), &openapi3filter.RequestValidationInput{
 		Request: request, PathParams: params, Route: route,
 		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true},
 	})
 	reply := s.Do(method, path, body)
-	assert.True(s.t, (objection != nil) == (reply.Status == http.StatusBadRequest),
+	assert.True(s.T, (objection != nil) == (reply.Status == http.StatusBadRequest),
 		"%s %.90s %.150s\nthe file: %.100v\nthe server: %d %.200s", method, path, body, objection, reply.Status, reply.Body)
 }
 
@@ -60,11 +62,11 @@ func edgeValues(p *openapi3.Parameter) []string {
 }
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
-	s := cachedSite(t)
-	s.create(`{"periods":["monthly"]}`)
-	s.score("A", 1)
+	s := site.Cached(t)
+	s.Create(`{"periods":["monthly"]}`)
+	s.Score("A", 1)
 	s.Check = nil
-	spec, err := loadSpec()
+	spec, err := site.Spec()
 	require.NoError(t, err)
 	for pattern, item := range spec.Paths.Map() {
 		if item.Get == nil {
@@ -78,17 +80,17 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 				assert.NotEqual(t, http.StatusBadRequest, s.Get(path+"?"+p.Value.Name+"=").Status)
 			}
 			for _, value := range values {
-				s.expectAgreement(spec, http.MethodGet, path+"?"+url.Values{p.Value.Name: {value}}.Encode(), "")
+				expectAgreement(s, spec, http.MethodGet, path+"?"+url.Values{p.Value.Name: {value}}.Encode(), "")
 			}
 		}
 	}
 }
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
-	s := sqliteSite(t)
-	s.create(`{}`)
+	s := site.SQLite(t)
+	s.Create(`{}`)
 	s.Check = nil
-	spec, err := loadSpec()
+	spec, err := site.Spec()
 	require.NoError(t, err)
 	values := []string{
 		`null`, `true`, `0`, `1`, `-1`, `9`, `10`, `10001`, `100001`, `999999999999999`, `1000000000000000`, `[]`, `[null]`, `{}`,
@@ -102,13 +104,13 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 		good         string
 		fields       string // the schema that names them, if good does not
 	}{
-		{"POST", scores, `%s`, `{"user_id":"A","score":0}`, "Score"},
-		{"POST", scores + "/batch", `{"scores":[%s]}`, `{"user_id":"A","score":0}`, "Score"},
+		{"POST", site.Scores, `%s`, `{"user_id":"A","score":0}`, "Score"},
+		{"POST", site.Scores + "/batch", `{"scores":[%s]}`, `{"user_id":"A","score":0}`, "Score"},
 		{"POST", "/v1/scores", `%s`, `{"user_id":"A","points":0,"at":null,"event_id":null}`, ""},
 		{"PUT", "/users/A", `%s`, `{"nickname":"","avatar_url":""}`, ""},
 		{"POST", "/users/batch", `{"users":[%s]}`, `{"user_id":"A"}`, "User"},
-		{"PUT", contest + "/entrants/A", `%s`, `{"divisions":[]}`, ""},
-		{"PUT", contest + "/entrants/A", `{"divisions":[%s]}`, ``, ""},
+		{"PUT", site.Contest + "/entrants/A", `%s`, `{"divisions":[]}`, ""},
+		{"PUT", site.Contest + "/entrants/A", `{"divisions":[%s]}`, ``, ""},
 		{"PUT", "/contests/new", `%s`, `{}`, "Contest"},
 		{"PUT", "/contests/new", `{"sources":[%s]}`, `{"contest_id":"c","weight":1,"period":null}`, ""},
 	} {
@@ -116,7 +118,7 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 			contests++
 			// A user of its own keeps each score from adding to the last.
 			body := strings.Replace(fmt.Sprintf(route.wrapper, object), `"A"`, fmt.Sprintf(`"A%d"`, contests), 1)
-			s.expectAgreement(spec, route.method, strings.Replace(route.path, "new", fmt.Sprint("new", contests), 1), body)
+			expectAgreement(s, spec, route.method, strings.Replace(route.path, "new", fmt.Sprint("new", contests), 1), body)
 		}
 		if route.good == "" {
 			for _, value := range values {
@@ -148,7 +150,7 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 }
 
 func TestTheOpenAPIFileListsTheErrorCodesOfTheManual(t *testing.T) {
-	spec, err := loadSpec()
+	spec, err := site.Spec()
 	require.NoError(t, err)
 	manual, err := os.ReadFile("../docs/api.md")
 	require.NoError(t, err)

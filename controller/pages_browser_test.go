@@ -10,17 +10,18 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 // A tab is a page in a headless browser.
 type tab struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 }
 
 // startBrowser starts one that can reach only 127.0.0.1.
-func startBrowser(t *testing.T) context.Context {
+func startBrowser(t testing.TB) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testenv.Browser(t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 800),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
@@ -38,7 +39,7 @@ func startBrowser(t *testing.T) context.Context {
 
 // openTab must be called after the site has started: cleanups run last first,
 // and a server does not close while a page is streaming from it.
-func openTab(t *testing.T, browser context.Context, url string) tab {
+func openTab(t testing.TB, browser context.Context, url string) tab {
 	b := tab{t, browser}
 	t.Cleanup(func() { b.do(chromedp.Navigate("about:blank")) })
 	b.do(chromedp.Navigate(url))
@@ -47,7 +48,7 @@ func openTab(t *testing.T, browser context.Context, url string) tab {
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, site.Patience)
 	defer cancel()
 	require.NoError(b.t, chromedp.Do(ctx, steps...))
 }
@@ -65,7 +66,7 @@ func (b tab) expect(script, pattern string) {
 		value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")"))
 		require.NoError(t, err)
 		require.Regexp(t, "^(?s:"+pattern+")$", value)
-	}, patience, poll, script)
+	}, site.Patience, site.Poll, script)
 }
 
 // expectText matches the text of the visible elements that a selector finds,

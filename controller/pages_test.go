@@ -14,14 +14,15 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
-const boardPage = contest + "/board"
+const boardPage = site.Contest + "/board"
 
 func TestPagesAreServedWithTheirPolicy(t *testing.T) {
-	s := sqliteSite(t)
+	s := site.SQLite(t)
 	for _, path := range []string{"/", boardPage} {
 		page := s.Public().Get(path).Expect(http.StatusOK)
 		require.Equal(t, "text/html; charset=utf-8", page.Header.Get("Content-Type"))
@@ -39,7 +40,7 @@ func TestPagesAreServedWithTheirPolicy(t *testing.T) {
 // The cases share one browser, which is slow to start.
 func TestThePageInABrowser(t *testing.T) {
 	browser := startBrowser(t)
-	for name, test := range map[string]func(*site, context.Context){
+	for name, test := range map[string]func(*site.Site, context.Context){
 		"a score moves a row":        pageMovesARow,
 		"find me and pages":          pageFindsAUser,
 		"periods and divisions":      pageSwitchesBoards,
@@ -49,36 +50,36 @@ func TestThePageInABrowser(t *testing.T) {
 		"no board to show":           pageExplainsNoBoard,
 		"a lost connection":          pageReconnects,
 	} {
-		t.Run(name, func(t *testing.T) { test(sqliteSite(t), browser) })
+		t.Run(name, func(t *testing.T) { test(site.SQLite(t), browser) })
 	}
 }
 
-func pageMovesARow(s *site, browser context.Context) {
-	s.create(`{"title":"Spring Cup"}`)
-	s.ladder(3)
-	b := openTab(s.t, browser, s.URL)
+func pageMovesARow(s *site.Site, browser context.Context) {
+	s.Create(`{"title":"Spring Cup"}`)
+	s.Ladder(3)
+	b := openTab(s.T, browser, s.URL)
 	b.expectText("#contests h2", "Spring Cup")
 	b.do(chromedp.Click(chromedp.CSS("#contests a")))
 	b.expectRows("1 u1 3 2 u2 2 3 u3 1")
 
 	// A reload would lose this variable, and a rebuilt table would have another row.
 	b.run(`window.lastRow = document.querySelector("tbody").lastChild`)
-	s.score("u3", 10)
+	s.Score("u3", 10)
 	b.expectRows("1 u3 11 2 u1 3 3 u2 2")
 	b.expect(`window.lastRow === document.querySelector("tbody").firstChild`, "true")
 
-	s.score("u1", 3658)
+	s.Score("u1", 3658)
 	b.do(chromedp.Navigate(s.URL + boardPage + "?times"))
 	b.expectRows("1 u1 1:01:01 2 u3 0:11 3 u2 0:02")
 }
 
-func pageFindsAUser(s *site, browser context.Context) {
-	s.create(`{}`)
-	s.ladder(1000)
+func pageFindsAUser(s *site.Site, browser context.Context) {
+	s.Create(`{}`)
+	s.Ladder(1000)
 	for i := range 20 {
-		s.score(fmt.Sprint("late/", i+1), -i)
+		s.Score(fmt.Sprint("late/", i+1), -i)
 	}
-	b := openTab(s.t, browser, s.URL+boardPage+"?limit=2")
+	b := openTab(s.T, browser, s.URL+boardPage+"?limit=2")
 	b.expectRows("1 u1 1,000 2 u2 999")
 	b.do(chromedp.KeyEvent(kb.ArrowRight))
 	b.expectRows("3 u3 998 4 u4 997")
@@ -98,16 +99,16 @@ func pageFindsAUser(s *site, browser context.Context) {
 	b.expectRows("1 u1 1,000 2 u2 999")
 }
 
-func pageSwitchesBoards(s *site, browser context.Context) {
+func pageSwitchesBoards(s *site.Site, browser context.Context) {
 	// The last day of 2020 was in its 53rd week, which ran into 2021.
-	s.setClock(time.Date(2021, time.January, 5, 12, 0, 0, 0, time.UTC))
-	s.create(`{"periods":["weekly"],"ends_at":"2021-01-06T00:00:00Z"}`)
-	s.Post(scores, `{"user_id":"early","score":9,"at":"2021-01-02T12:00:00Z"}`).Result()
-	s.score("ann", 5)
-	s.score("bob", 3)
-	s.Put(contest+"/entrants/bob", `{"divisions":["Juniors"]}`).Expect(http.StatusNoContent)
+	s.SetClock(time.Date(2021, time.January, 5, 12, 0, 0, 0, time.UTC))
+	s.Create(`{"periods":["weekly"],"ends_at":"2021-01-06T00:00:00Z"}`)
+	s.Post(site.Scores, `{"user_id":"early","score":9,"at":"2021-01-02T12:00:00Z"}`).Result()
+	s.Score("ann", 5)
+	s.Score("bob", 3)
+	s.Put(site.Contest+"/entrants/bob", `{"divisions":["Juniors"]}`).Expect(http.StatusNoContent)
 
-	b := openTab(s.t, browser, s.URL+boardPage)
+	b := openTab(s.T, browser, s.URL+boardPage)
 	b.expectRows("1 early 9 2 ann 5 3 bob 3")
 	b.choose("period", "2020-W53")
 	b.expectRows("1 early 9")
@@ -119,32 +120,32 @@ func pageSwitchesBoards(s *site, browser context.Context) {
 	b.expectRows("1 ann 5 2 bob 3")
 }
 
-func pageShowsAFreeze(s *site, browser context.Context) {
-	s.create(`{"freeze_at":"2020-01-02T00:00:00Z"}`)
-	s.Post(scores, `{"user_id":"early","score":1,"at":"2020-01-01T00:00:00Z"}`).Result()
-	s.score("late", 2)
-	b := openTab(s.t, browser, s.URL+boardPage)
+func pageShowsAFreeze(s *site.Site, browser context.Context) {
+	s.Create(`{"freeze_at":"2020-01-02T00:00:00Z"}`)
+	s.Post(site.Scores, `{"user_id":"early","score":1,"at":"2020-01-01T00:00:00Z"}`).Result()
+	s.Score("late", 2)
+	b := openTab(s.T, browser, s.URL+boardPage)
 	b.expectRows("1 early 1")
 	b.expectText("#frozen", "Frozen since .*2020.*")
 
-	b.do(chromedp.Navigate(s.URL + boardPage + "?view=live&key=" + readKey))
+	b.do(chromedp.Navigate(s.URL + boardPage + "?view=live&key=" + site.ReadKey))
 	b.expectRows("1 late 2 2 early 1")
 	b.expectText("#frozen", "Live view.*")
 
-	s.Patch(contest, `{"freeze_at":"2999-01-01T00:00:00Z"}`).Expect(http.StatusOK)
+	s.Patch(site.Contest, `{"freeze_at":"2999-01-01T00:00:00Z"}`).Expect(http.StatusOK)
 	b.do(chromedp.Navigate(s.URL + boardPage))
 	b.expectRows("1 late 2 2 early 1")
 	b.expectText("#frozen", "")
 }
 
-func pageShowsHostileText(s *site, browser context.Context) {
+func pageShowsHostileText(s *site.Site, browser context.Context) {
 	const hostile = `<img src=x onerror="window.hacked=1"><b>&amp;`
-	s.create(fmt.Sprintf(`{"title":%q}`, hostile))
-	s.Post(scores, fmt.Sprintf(`{"user_id":"eve","score":2,"task":%q}`, hostile)).Result()
-	s.Post(scores, `{"user_id":"bob","score":1,"task":"constructor"}`).Result()
+	s.Create(fmt.Sprintf(`{"title":%q}`, hostile))
+	s.Post(site.Scores, fmt.Sprintf(`{"user_id":"eve","score":2,"task":%q}`, hostile)).Result()
+	s.Post(site.Scores, `{"user_id":"bob","score":1,"task":"constructor"}`).Result()
 	s.Put("/users/eve", fmt.Sprintf(`{"nickname":%q,"avatar_url":%q}`, hostile, s.URL+"/assets/icon.svg")).Expect(http.StatusNoContent)
 
-	b := openTab(s.t, browser, s.URL+boardPage)
+	b := openTab(s.T, browser, s.URL+boardPage)
 	text := regexp.QuoteMeta(hostile)
 	b.expectRows("1 " + text + " 2 2 bob 1")
 	b.expectText("h1, th.task", text+" "+text+" constructor")
@@ -154,49 +155,49 @@ func pageShowsHostileText(s *site, browser context.Context) {
 	b.expect(`(() => { try { document.body.innerHTML = "<b>" } catch (error) { return error.message } })()`, ".*TrustedHTML.*")
 }
 
-func pageShowsVerdicts(s *site, browser context.Context) {
-	s.create(`{"operator":"icpc","starts_at":"2020-01-01T00:00:00Z"}`)
+func pageShowsVerdicts(s *site.Site, browser context.Context) {
+	s.Create(`{"operator":"icpc","starts_at":"2020-01-01T00:00:00Z"}`)
 	for minute, try := range []struct {
 		task    string
 		verdict int
 	}{{"P10", 0}, {"P2", 0}, {"P2", 1}, {"P1", 1}} {
-		s.Post(scores, fmt.Sprintf(`{"user_id":"ann","task":%q,"score":%d,"at":"2020-01-01T00:0%d:00Z"}`, try.task, try.verdict, minute)).Result()
+		s.Post(site.Scores, fmt.Sprintf(`{"user_id":"ann","task":%q,"score":%d,"at":"2020-01-01T00:0%d:00Z"}`, try.task, try.verdict, minute)).Result()
 	}
-	b := openTab(s.t, browser, s.URL+boardPage+"?bare")
+	b := openTab(s.T, browser, s.URL+boardPage+"?bare")
 	b.expectText("thead th", "Rank Name Solved Penalty P1 P2 P10")
 	b.expectText("td.score, td.penalty, .cell > *", `2 25 \+ 3 \+1 22 −1`)
 	b.expectText("h1, button, #connection", "")
 }
 
-func pageExplainsNoBoard(s *site, browser context.Context) {
-	b := openTab(s.t, browser, s.URL+boardPage)
+func pageExplainsNoBoard(s *site.Site, browser context.Context) {
+	b := openTab(s.T, browser, s.URL+boardPage)
 	b.expectText("#notice h2", "No such contest")
-	s.create(`{"private":true}`)
+	s.Create(`{"private":true}`)
 	b.expectText("#notice h2", "This board needs a key")
-	b.do(chromedp.Navigate(s.URL + boardPage + "?key=" + readKey))
+	b.do(chromedp.Navigate(s.URL + boardPage + "?key=" + site.ReadKey))
 	b.expectText("#notice h2", "No scores yet")
-	s.score("ann", 1)
+	s.Score("ann", 1)
 	b.expectRows("1 ann 1")
 	b.expectText("#notice", "")
 
 	// PATCH would finish so small a board before it returned.
-	_, err := s.instance(0).db.Write(s.t.Context(), "c", func(tx *repository.Tx) error {
+	_, err := s.Instance(0).DB.Write(s.T.Context(), "c", func(tx *repository.Tx) error {
 		_, err := tx.Contest.Configure(ranking.Patch{"periods": []byte(`["monthly"]`)}, 0)
 		return errors.Join(err, tx.SaveJob(repository.JobSweep, 0, ""))
 	})
-	require.NoError(s.t, err)
-	b.do(chromedp.Navigate(s.URL + boardPage + "?period=month&key=" + readKey))
+	require.NoError(s.T, err)
+	b.do(chromedp.Navigate(s.URL + boardPage + "?period=month&key=" + site.ReadKey))
 	b.expectText("#notice h2", "This board is being built")
-	s.finishJobs()
+	s.FinishJobs()
 	b.expectRows("1 ann 1")
 }
 
-func pageReconnects(s *site, browser context.Context) {
-	s.create(`{}`)
-	s.score("ann", 1)
-	server := httptest.NewServer(s.router)
-	s.t.Cleanup(server.Close)
-	b := openTab(s.t, browser, server.URL+boardPage)
+func pageReconnects(s *site.Site, browser context.Context) {
+	s.Create(`{}`)
+	s.Score("ann", 1)
+	server := httptest.NewServer(s.Router)
+	s.T.Cleanup(server.Close)
+	b := openTab(s.T, browser, server.URL+boardPage)
 	b.expectRows("1 ann 1")
 
 	// The warning may be gone before a test could look, so each state is recorded.
@@ -204,7 +205,7 @@ func pageReconnects(s *site, browser context.Context) {
 		new MutationObserver(() => states.push(document.getElementById("connection").innerText))
 			.observe(document.getElementById("connection"), {childList: true})`)
 	server.CloseClientConnections()
-	s.score("bob", 2)
+	s.Score("bob", 2)
 	b.expectRows("1 bob 2 2 ann 1")
 	b.expect("states", "Connection lost.*,Live")
 }

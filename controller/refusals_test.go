@@ -8,36 +8,23 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
-type refusal struct {
-	method, path, body string
-	status             int
-	mentions           string
-}
-
-func (s *site) expectRefusals(refusals []refusal) {
-	s.t.Helper()
-	for _, r := range refusals {
-		problem := s.Do(r.method, r.path, r.body).Problem(r.status)
-		assert.Contains(s.t, problem.Detail, r.mentions, "%s %s %.100s", r.method, r.path, r.body)
-		assert.NotEmpty(s.t, problem.Code)
-	}
-}
-
 func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
-	everywhere(t, func(t *testing.T, s *site) {
-		s.create(`{"decimals":2}`)
-		s.Post(scores, `{"user_id":"A","score":1.5,"event_id":"e"}`).Result()
-		before := s.Get("/contests").Body + s.Get(board).Body
-		good, long := scoreJSON("B", 1), strings.Repeat("x", 129)
-		post := func(body, mentions string) refusal { return refusal{"POST", scores, body, 400, mentions} }
-		s.expectRefusals([]refusal{
+	site.Everywhere(t, func(t *testing.T, s *site.Site) {
+		s.Create(`{"decimals":2}`)
+		s.Post(site.Scores, `{"user_id":"A","score":1.5,"event_id":"e"}`).Result()
+		before := s.Get("/contests").Body + s.Get(site.Board).Body
+		good, long := site.ScoreJSON("B", 1), strings.Repeat("x", 129)
+		post := func(body, mentions string) site.Refusal {
+			return site.Refusal{"POST", site.Scores, body, 400, mentions}
+		}
+		s.ExpectRefusals([]site.Refusal{
 			post(``, "JSON object"),
 			post(`null`, "JSON object"),
 			post(`[`+good+`]`, "JSON object"),
@@ -65,106 +52,106 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 			post(`{"user_id":"B","score":1,"event_id":""}`, "event_id"),
 			post(`{"user_id":"B","score":1,"at":"yesterday"}`, "RFC 3339"),
 			post(`{"user_id":"B","score":1,"at":"2999-01-01T00:00:00Z"}`, "ahead"),
-			{"POST", scores, `{"user_id":"A","score":2,"event_id":"e"}`, 409, "score"},
-			{"POST", scores, `{"user_id":"B","score":1.5,"event_id":"e"}`, 409, "user_id"},
-			{"POST", scores, `{"user_id":"A","score":1.5,"event_id":"e","at":"2025-01-01T00:00:00Z"}`, 409, "at"},
-			{"POST", scores, `{"user_id":"` + strings.Repeat("x", 1<<20) + `"}`, 413, "1 MiB"},
+			{"POST", site.Scores, `{"user_id":"A","score":2,"event_id":"e"}`, 409, "score"},
+			{"POST", site.Scores, `{"user_id":"B","score":1.5,"event_id":"e"}`, 409, "user_id"},
+			{"POST", site.Scores, `{"user_id":"A","score":1.5,"event_id":"e","at":"2025-01-01T00:00:00Z"}`, 409, "at"},
+			{"POST", site.Scores, `{"user_id":"` + strings.Repeat("x", 1<<20) + `"}`, 413, "1 MiB"},
 			{"POST", "/contests/nope/scores", good, 404, "nope"},
-			{"POST", scores + "/batch", `{}`, 400, "scores"},
-			{"POST", scores + "/batch", `{"scores":{}}`, 400, "scores must be an array"},
-			{"POST", scores + "/batch", batchJSON([]string{good, `{"score":1}`}), 400, "scores[1]: user_id"},
-			{"POST", scores + "/batch", batchJSON([]string{good, `{"user_id":"B","score":0.001}`}), 400, "scores[1]: score"},
-			{"POST", scores + "/batch", batchJSON(slices.Repeat([]string{good}, 1001)), 400, "1000"},
-			{"POST", scores + "/batch", batchJSON([]string{good, `{"user_id":"B","scor":1}`}), 400, "scores[1]: scor "},
+			{"POST", site.Scores + "/batch", `{}`, 400, "scores"},
+			{"POST", site.Scores + "/batch", `{"scores":{}}`, 400, "scores must be an array"},
+			{"POST", site.Scores + "/batch", site.BatchJSON([]string{good, `{"score":1}`}), 400, "scores[1]: user_id"},
+			{"POST", site.Scores + "/batch", site.BatchJSON([]string{good, `{"user_id":"B","score":0.001}`}), 400, "scores[1]: score"},
+			{"POST", site.Scores + "/batch", site.BatchJSON(slices.Repeat([]string{good}, 1001)), 400, "1000"},
+			{"POST", site.Scores + "/batch", site.BatchJSON([]string{good, `{"user_id":"B","scor":1}`}), 400, "scores[1]: scor "},
 			{"PUT", "/contests/-x", `{}`, 400, "contest_id"},
 			{"PUT", "/contests/new", `{"order":"up"}`, 400, "order"},
 			{"PUT", "/contests/new", `{"decimals":"2"}`, 400, "decimals"},
 			{"PUT", "/contests/new", `{"cache_size":-1}`, 400, "cache_size"},
 			{"PUT", "/contests/new", `{"Title":"x"}`, 400, "Title"},
 			{"PUT", "/contests/new", `{"title":"` + strings.Repeat("é", 201) + `"}`, 400, "200"},
-			{"PUT", contest, `{"decimals":1}`, 409, "decimals"},
-			{"PATCH", contest, `{"title":"x","operator":"best"}`, 409, "operator"},
-			{"PATCH", contest, `{"decimals":null}`, 409, "decimals"},
+			{"PUT", site.Contest, `{"decimals":1}`, 409, "decimals"},
+			{"PATCH", site.Contest, `{"title":"x","operator":"best"}`, 409, "operator"},
+			{"PATCH", site.Contest, `{"decimals":null}`, 409, "decimals"},
 			{"PATCH", "/contests/nope", `{}`, 404, "nope"},
 			{"DELETE", "/contests/nope", ``, 404, "nope"},
 			{"PUT", "/users/A", `{"avatar_url":"javascript:alert(1)"}`, 400, "avatar_url"},
 			{"PUT", "/users/A", `{"nickname":5}`, 400, "nickname"},
 			{"POST", "/users/batch", `{"users":[{"user_id":"A","nickname":"x"},{"user_id":"B","avatar_url":"x"}]}`, 400, "users[1]"},
 			{"GET", "/users/A", ``, 404, "profile"},
-			{"GET", board + "?limit=0", ``, 400, "limit"},
-			{"GET", board + "?limit=1001", ``, 400, "limit"},
-			{"GET", board + "?limit=1&limit=2", ``, 400, "once"},
-			{"GET", board + "?offset=-1", ``, 400, "offset"},
-			{"GET", board + "/A?around=51", ``, 400, "around"},
-			{"GET", board + "/A?source=scan", ``, 400, "source"},
-			{"GET", board + "?" + strings.Repeat("user_id=A&", 201), ``, 400, "200"},
-			{"POST", scores + "?rank=please", good, 400, "rank"},
+			{"GET", site.Board + "?limit=0", ``, 400, "limit"},
+			{"GET", site.Board + "?limit=1001", ``, 400, "limit"},
+			{"GET", site.Board + "?limit=1&limit=2", ``, 400, "once"},
+			{"GET", site.Board + "?offset=-1", ``, 400, "offset"},
+			{"GET", site.Board + "/A?around=51", ``, 400, "around"},
+			{"GET", site.Board + "/A?source=scan", ``, 400, "source"},
+			{"GET", site.Board + "?" + strings.Repeat("user_id=A&", 201), ``, 400, "200"},
+			{"POST", site.Scores + "?rank=please", good, 400, "rank"},
 			{"PUT", "/contests/new", `{"ties":"dense"}`, 400, "ties"},
-			{"GET", board + "?cursor=abc", ``, 400, "cursor"},
-			{"GET", board + "?fresh=maybe", ``, 400, "fresh"},
-			{"GET", board + "?source=disk", ``, 400, "source"},
+			{"GET", site.Board + "?cursor=abc", ``, 400, "cursor"},
+			{"GET", site.Board + "?fresh=maybe", ``, 400, "fresh"},
+			{"GET", site.Board + "?source=disk", ``, 400, "source"},
 			{"GET", "/contests/nope/leaderboard", ``, 404, "nope"},
 			{"GET", "/nowhere", ``, 404, "route"},
-			{"POST", board, `{}`, 405, "GET"},
+			{"POST", site.Board, `{}`, 405, "GET"},
 		})
-		require.Equal(t, before, s.Get("/contests").Body+s.Get(board+"?fresh=true&unknown=1").Body)
-		require.EqualValues(t, 2, s.score("B", 1).Seq)
+		require.Equal(t, before, s.Get("/contests").Body+s.Get(site.Board+"?fresh=true&unknown=1").Body)
+		require.EqualValues(t, 2, s.Score("B", 1).Seq)
 	})
 }
 
 // Each body is broken just after item 1,001, so a server that decoded any
 // further would complain of that instead.
 func TestALongListIsRefusedWithoutDecodingTheRest(t *testing.T) {
-	s := sqliteSite(t)
-	s.create(`{}`)
+	s := site.SQLite(t)
+	s.Create(`{}`)
 	items := func(item string) string { return strings.Repeat(item+",", 1001) + "!" }
 	var fields strings.Builder
 	for i := range 1001 {
 		fmt.Fprintf(&fields, `"f%d":0,`, i)
 	}
-	s.expectRefusals([]refusal{
-		{"POST", scores + "/batch", `{"scores":[` + items(`{}`), 400, "scores has more than 1000 items"},
+	s.ExpectRefusals([]site.Refusal{
+		{"POST", site.Scores + "/batch", `{"scores":[` + items(`{}`), 400, "scores has more than 1000 items"},
 		{"POST", "/users/batch", `{"users":[` + items(`{}`), 400, "users has more than 1000 items"},
-		{"PUT", contest + "/entrants/A", `{"divisions":[` + items(`1`), 400, "divisions has more than 1000 items"},
-		{"PATCH", contest, `{"sources":[` + items(`{}`), 400, "sources has more than 1000 items"},
+		{"PUT", site.Contest + "/entrants/A", `{"divisions":[` + items(`1`), 400, "divisions has more than 1000 items"},
+		{"PATCH", site.Contest, `{"sources":[` + items(`{}`), 400, "sources has more than 1000 items"},
 		{"PUT", "/contests/new", `{"periods":[` + items(`"daily"`), 400, "periods has more than 1000 items"},
-		{"PATCH", contest, `{` + fields.String() + "!", 400, "the body has more than 1000 items"},
-		{"POST", scores + "/batch", `{"scores":[{"task":{` + fields.String() + "!", 400, "scores[0]: task has more than 1000 items"},
+		{"PATCH", site.Contest, `{` + fields.String() + "!", 400, "the body has more than 1000 items"},
+		{"POST", site.Scores + "/batch", `{"scores":[{"task":{` + fields.String() + "!", 400, "scores[0]: task has more than 1000 items"},
 	})
-	require.Equal(t, "batch_too_large", s.Post(scores+"/batch", `{"scores":[`+items(`{}`)).Problem(400).Code)
-	require.Len(t, s.Post(scores+"/batch", batchJSON(slices.Repeat([]string{scoreJSON("A", 1)}, 1000))).Results(), 1000)
+	require.Equal(t, "batch_too_large", s.Post(site.Scores+"/batch", `{"scores":[`+items(`{}`)).Problem(400).Code)
+	require.Len(t, s.Post(site.Scores+"/batch", site.BatchJSON(slices.Repeat([]string{site.ScoreJSON("A", 1)}, 1000))).Results(), 1000)
 }
 
 // The routes come from the router, so that a new one cannot be left open.
 func TestEveryRouteThatWritesNeedsAnAPIKey(t *testing.T) {
-	s := sqliteSite(t)
-	s.create(`{}`)
-	s.score("c", 1)
+	s := site.SQLite(t)
+	s.Create(`{}`)
+	s.Score("c", 1)
 	writes := 0
-	for _, route := range s.router.Routes() {
+	for _, route := range s.Router.Routes() {
 		if route.Method == http.MethodGet || route.Method == http.MethodHead {
 			continue
 		}
 		writes++
 		path := strings.NewReplacer(":id", "c", ":user_id", "c", ":seq", "1").Replace(route.Path)
-		for _, authorization := range []string{"", "Bearer", "Bearer " + readKey, "Bearer wrong", "Basic " + client.APIKey, client.APIKey} {
+		for _, authorization := range []string{"", "Bearer", "Bearer " + site.ReadKey, "Bearer wrong", "Basic " + client.APIKey, client.APIKey} {
 			reply := s.With("Authorization", authorization).Do(route.Method, path+"?key="+client.APIKey, `{}`)
 			reply.Problem(http.StatusUnauthorized)
 			require.Equal(t, "Bearer", reply.Header.Get("WWW-Authenticate"))
 		}
 	}
 	require.Greater(t, writes, 5)
-	s.expectBoard("1 c 1")
-	s.With("Authorization", "bearer an-older-key").Post(scores, scoreJSON("c", 1)).Result()
+	s.ExpectBoard("1 c 1")
+	s.With("Authorization", "bearer an-older-key").Post(site.Scores, site.ScoreJSON("c", 1)).Result()
 }
 
 func TestSourceNeedsCompareAndSomeSourcesNeedRedis(t *testing.T) {
-	s := sqliteSite(t)
-	s.create(`{}`)
+	s := site.SQLite(t)
+	s.Create(`{}`)
 	for _, source := range []string{"miss", "zset", "cache"} {
-		require.Contains(t, s.Get(board+"?source="+source).Problem(400).Detail, "Redis")
+		require.Contains(t, s.Get(site.Board+"?source="+source).Problem(400).Detail, "Redis")
 	}
-	plain := httptest.NewServer(controller.New(controller.Config{Service: s.instance(0).service, Log: s.log}))
+	plain := httptest.NewServer(controller.New(controller.Config{Service: s.Instance(0).Service, Log: s.Log}))
 	defer plain.Close()
-	require.Contains(t, client.New(t, plain.URL).Get(board+"?source=index").Problem(400).Detail, "--compare")
+	require.Contains(t, client.New(t, plain.URL).Get(site.Board+"?source=index").Problem(400).Detail, "--compare")
 }

@@ -14,21 +14,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // A largeSite has 1,000 users with the longest profiles, so that a page of
 // them all is 3 MB. It is served as the command serves it.
 type largeSite struct {
-	*site
+	*site.Site
 	addr string
 }
 
 func newLargeSite(t *testing.T) largeSite {
-	s := sqliteSite(t)
-	s.instance(0).db.Shape.Entries = 256
-	s.create(`{}`)
-	s.ladder(1000)
+	s := site.SQLite(t)
+	s.Instance(0).DB.Shape.Entries = 256
+	s.Create(`{}`)
+	s.Ladder(1000)
 	profile := fmt.Sprintf(`"nickname":%q,"avatar_url":"https://example.com/%s"`, strings.Repeat("😀", 200), strings.Repeat("x", 2000))
 	for first := 1; first <= 1000; first += 250 {
 		users := make([]string, 250)
@@ -40,7 +41,7 @@ func newLargeSite(t *testing.T) largeSite {
 	}
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	require.NoError(t, err)
-	server := &http.Server{Handler: s.router}
+	server := &http.Server{Handler: s.Router}
 	go func() { _ = controller.Serve(server, listener) }() // it ends with Close
 	t.Cleanup(func() { require.NoError(t, server.Close()) })
 	return largeSite{s, listener.Addr().String()}
@@ -48,11 +49,11 @@ func newLargeSite(t *testing.T) largeSite {
 
 func (s largeSite) send(request string) net.Conn {
 	conn, err := net.Dial("tcp", s.addr)
-	require.NoError(s.t, err)
-	s.t.Cleanup(func() { _ = conn.Close() })
-	require.NoError(s.t, conn.SetDeadline(time.Now().Add(4*patience)))
+	require.NoError(s.T, err)
+	s.T.Cleanup(func() { _ = conn.Close() })
+	require.NoError(s.T, conn.SetDeadline(time.Now().Add(4*site.Patience)))
 	_, err = io.WriteString(conn, request)
-	require.NoError(s.t, err)
+	require.NoError(s.T, err)
 	return conn
 }
 
@@ -66,8 +67,8 @@ type unreadReply struct {
 func (s largeSite) stall(path string) unreadReply {
 	conn := s.send("GET " + path + " HTTP/1.1\r\nHost: test\r\n\r\n")
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-	require.NoError(s.t, err)
-	s.t.Cleanup(func() { _ = conn.Close(); _ = response.Body.Close() }) // in this order, or the rest would be read
+	require.NoError(s.T, err)
+	s.T.Cleanup(func() { _ = conn.Close(); _ = response.Body.Close() }) // in this order, or the rest would be read
 	return unreadReply{response.StatusCode, response.Body}
 }
 
@@ -75,7 +76,7 @@ func (s largeSite) stall(path string) unreadReply {
 // on the first. Which comes first depends on the speed of the machine.
 func (s largeSite) stallUntilFull(path string, readers int) (first unreadReply) {
 	first = s.stall(path)
-	require.Equal(s.t, http.StatusOK, first.StatusCode)
+	require.Equal(s.T, http.StatusOK, first.StatusCode)
 	for range readers {
 		if s.stall(path).StatusCode != http.StatusOK {
 			break
@@ -85,17 +86,17 @@ func (s largeSite) stallUntilFull(path string, readers int) (first unreadReply) 
 }
 
 func (s largeSite) awaitPublic(path string) {
-	await(s.t, "room for "+path, func() bool {
-		time.Sleep(10 * poll)
+	site.Await(s.T, "room for "+path, func() bool {
+		time.Sleep(10 * site.Poll)
 		return s.Public().With("Accept-Encoding", "identity").Get(path).Status == http.StatusOK
 	})
 }
 
-// readSlowly takes 32 KB ten times a second until hurry is closed.
-func readSlowly(body io.Reader, hurry <-chan struct{}) error {
+// readSlowly takes 32 KB ten times a second until finish is closed.
+func readSlowly(body io.Reader, finish <-chan struct{}) error {
 	for {
 		select {
-		case <-hurry:
+		case <-finish:
 			_, err := io.Copy(io.Discard, body)
 			return err
 		case <-time.After(100 * time.Millisecond):
@@ -109,46 +110,26 @@ func readSlowly(body io.Reader, hurry <-chan struct{}) error {
 	}
 }
 
-func TestStalledReadersLoseTheirPlaceAndASlowOneKeepsIt(t *testing.T) {
+func TestStalledReadersAreDisconnectedAndASlowOneIsNot(t *testing.T) {
 	t.Parallel()
-	s, page := newLargeSite(t), board+"?limit=1000"
-	slow, hurry, slowErr := s.stall(page), make(chan struct{}), make(chan error, 1)
+	s, page := newLargeSite(t), site.Board+"?limit=1000"
+	slow, finish, slowErr := s.stall(page), make(chan struct{}), make(chan error, 1)
 	require.Equal(t, http.StatusOK, slow.StatusCode)
-	go func() { slowErr <- readSlowly(slow.Body, hurry) }()
+	go func() { slowErr <- readSlowly(slow.Body, finish) }()
 	first := s.stallUntilFull(page, 30)
 
 	require.Len(t, s.Get(page).Board().Entries, 1000, "a caller with a key has room of its own")
-	require.Len(t, s.Public().Get(board).Board().Entries, 50, "a smaller reply fits beside the large ones")
+	require.Len(t, s.Public().Get(site.Board).Board().Entries, 50, "a smaller reply fits beside the large ones")
 	s.awaitPublic(page)
 	_, err := io.Copy(io.Discard, first.Body)
 	require.Error(t, err, "the first to stall was dropped")
-	close(hurry)
+	close(finish)
 	require.NoError(t, <-slowErr)
 }
 
-func TestAPageOfManyCellsIsWhole(t *testing.T) {
-	everywhere(t, func(t *testing.T, s *site) {
-		const users, tasks = 4, 800 // more cells than an ordinary read takes
-		s.create(`{}`)
-		s.Check = nil // validating such large bodies is slow
-		for user := range users {
-			items := make([]string, tasks)
-			for task := range items {
-				items[task] = fmt.Sprintf(`{"user_id":"u%d","task":"t%d","score":1}`, user, task)
-			}
-			s.Post(scores+"/batch", batchJSON(items)).Expect(http.StatusOK)
-		}
-		entries := s.Public().Get(board + "?tasks=true").Board().Entries
-		require.Len(t, entries, users)
-		for _, e := range entries {
-			require.Len(t, e.Tasks, tasks)
-		}
-	})
-}
-
-func TestStalledDownloadsLeaveRoomForKeyedOnesAndLoseTheirPlace(t *testing.T) {
+func TestStalledExportsAreDisconnectedAndDoNotBlockCallersWithAKey(t *testing.T) {
 	t.Parallel()
-	s, export := newLargeSite(t), contest+"/export"
+	s, export := newLargeSite(t), site.Contest+"/export"
 	first := s.stallUntilFull(export, 32)
 
 	s.Get(export).Expect(http.StatusOK)
@@ -157,11 +138,11 @@ func TestStalledDownloadsLeaveRoomForKeyedOnesAndLoseTheirPlace(t *testing.T) {
 	require.Error(t, err, "the first to stall was dropped")
 }
 
-func TestStalledUploadsLoseTheirPlace(t *testing.T) {
+func TestStalledUploadsAreDisconnected(t *testing.T) {
 	t.Parallel()
 	s := newLargeSite(t)
 	request := fmt.Sprintf("POST %s/batch HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s",
-		scores, client.APIKey, 1<<20, strings.Repeat(" ", 100_000))
+		site.Scores, client.APIKey, 1<<20, strings.Repeat(" ", 100_000))
 	answers := make(chan string, 20)
 	for range cap(answers) {
 		conn := s.send(request)
@@ -170,31 +151,31 @@ func TestStalledUploadsLoseTheirPlace(t *testing.T) {
 			answers <- status
 		}()
 	}
-	s.score("A", 1)
+	s.Score("A", 1)
 	select {
 	case status := <-answers:
 		require.Regexp(t, `^HTTP/1.1 (400|503)`, status)
-	case <-time.After(patience):
+	case <-time.After(site.Patience):
 		require.Fail(t, "every stalled upload has kept its place")
 	}
-	await(t, "room for a large body", func() bool {
-		return s.Post(scores, scoreJSON("A", 1)+strings.Repeat(" ", 1_000_000)).Status == http.StatusOK
+	site.Await(t, "room for a large body", func() bool {
+		return s.Post(site.Scores, site.ScoreJSON("A", 1)+strings.Repeat(" ", 1_000_000)).Status == http.StatusOK
 	})
 }
 
-func TestThePublicsLargeStreamsAreBoundedAndLeaveRoomForOthers(t *testing.T) {
+func TestLargePublicStreamsAreLimitedAndDoNotBlockOthers(t *testing.T) {
 	t.Parallel()
 	s := newLargeSite(t)
 	refusal := 0
 	for offset := 0; refusal == 0; offset++ {
 		require.Less(t, offset, 30, "there is no limit to the large pages that are watched")
-		response := s.stall(fmt.Sprint(contest, "/stream?limit=1000&offset=", offset))
+		response := s.stall(fmt.Sprint(site.Contest, "/stream?limit=1000&offset=", offset))
 		if response.StatusCode != http.StatusOK {
 			refusal = response.StatusCode
 		}
 		go func() { _, _ = io.Copy(io.Discard, response.Body) }()
 	}
 	require.Equal(t, http.StatusTooManyRequests, refusal)
-	require.Len(t, s.Get(contest+"/stream?limit=1000").Board().Entries, 1000)
-	require.Len(t, s.Public().Get(contest+"/stream?limit=10").Board().Entries, 10)
+	require.Len(t, s.Get(site.Contest+"/stream?limit=1000").Board().Entries, 1000)
+	require.Len(t, s.Public().Get(site.Contest+"/stream?limit=10").Board().Entries, 10)
 }

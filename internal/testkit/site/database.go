@@ -1,0 +1,142 @@
+package site
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/testenv"
+)
+
+// VitessAddr is set by `make test-matrix`, to run the tests on the keyspaces k1
+// to k4 of a Vitess.
+var VitessAddr = os.Getenv("LEADERBOARD_TEST_VITESS")
+
+var (
+	vitessShards  = []string{"-80", "80-"}
+	idleKeyspaces = func() chan string {
+		idle := make(chan string, 4)
+		for i := range cap(idle) {
+			idle <- fmt.Sprintf("root@tcp(%s)/k%d", VitessAddr, i+1)
+		}
+		return idle
+	}()
+)
+
+// NewDatabase returns the DSN of an empty MySQL database.
+func NewDatabase(t testing.TB) string {
+	if VitessAddr == "" {
+		return testenv.SharedMySQL(t).NewDatabase(t)
+	}
+	dsn := <-idleKeyspaces
+	t.Cleanup(func() {
+		defer func() { idleKeyspaces <- dsn }()
+		for _, shard := range OpenShards(t, dsn) {
+			for _, table := range []string{"contests", "events", "boards", "scores", "board_scores", "cells", "entrants", "ranges", "jobs", "participants", "users"} {
+				_, err := shard.Exec("TRUNCATE " + table)
+				require.NoError(t, err)
+			}
+			require.NoError(t, shard.Close())
+		}
+	})
+	return dsn
+}
+
+// OpenShards connects to each shard of a Vitess keyspace.
+func OpenShards(t testing.TB, dsn string) (shards []*sql.DB) {
+	for _, name := range vitessShards {
+		shard, err := sql.Open("mysql", dsn+":"+name)
+		require.NoError(t, err)
+		shards = append(shards, shard)
+	}
+	return shards
+}
+
+// SkipOnVitess skips a test that goes around the service with SQL that Vitess refuses.
+func SkipOnVitess(t testing.TB) {
+	if VitessAddr != "" {
+		t.Skip("its own SQL cannot be sent through Vitess")
+	}
+}
+
+// SQL returns the first instance's pool for writes.
+func (s *Site) SQL() *sql.DB { return s.Instances[0].DB.Pools().Writes }
+
+// Count returns the number of rows in a table.
+func (s *Site) Count(table string) (rows int) {
+	require.NoError(s.T, s.SQL().QueryRow("SELECT COUNT(*) FROM "+table).Scan(&rows))
+	return rows
+}
+
+// Tables lists the tables of the database.
+func (s *Site) Tables() (names []string) {
+	query := "SHOW TABLES"
+	if s.DSN == "" {
+		query = "SELECT name FROM sqlite_schema WHERE type = 'table'"
+	}
+	rows, err := s.SQL().Query(query)
+	require.NoError(s.T, err)
+	for rows.Next() {
+		names = append(names, "")
+		require.NoError(s.T, rows.Scan(&names[len(names)-1]))
+	}
+	require.NoError(s.T, rows.Err())
+	return names
+}
+
+// Alter runs a statement that must change some of the contest's rows.
+func (s *Site) Alter(statement string) {
+	s.T.Helper()
+	if s.DSN != "" { // Vitess takes no change to both shards at once
+		statement += map[bool]string{true: " AND", false: " WHERE"}[strings.Contains(statement, "WHERE")] + " contest_id = 'c'"
+	}
+	result, err := s.SQL().Exec(statement)
+	require.NoError(s.T, err)
+	rows, err := result.RowsAffected()
+	require.NoError(s.T, err)
+	require.Positive(s.T, rows, statement)
+}
+
+// BackUp copies the tables that plain scores change, and returns a function
+// that puts the copies back.
+func (s *Site) BackUp() (restore func()) {
+	SkipOnVitess(s.T)
+	eachTable := func(statements ...string) {
+		for _, table := range []string{"contests", "events", "scores", "boards", "ranges"} {
+			// A generated column takes no value.
+			var columns string
+			require.NoError(s.T, s.SQL().QueryRow(`SELECT GROUP_CONCAT(column_name ORDER BY ordinal_position) FROM information_schema.columns
+				WHERE table_schema = DATABASE() AND table_name = ? AND extra NOT LIKE '%GENERATED'`, table).Scan(&columns))
+			for _, statement := range statements {
+				_, err := s.SQL().Exec(strings.NewReplacer("TABLE_NAME", table, "COLUMNS", columns).Replace(statement))
+				require.NoError(s.T, err)
+			}
+		}
+	}
+	eachTable("CREATE TABLE backup_TABLE_NAME AS SELECT COLUMNS FROM TABLE_NAME")
+	return func() {
+		eachTable("DELETE FROM TABLE_NAME", "INSERT INTO TABLE_NAME (COLUMNS) SELECT * FROM backup_TABLE_NAME")
+	}
+}
+
+// A Cost is what MySQL did for a site's database.
+type Cost struct{ Statements, Rows, BoardQueries int }
+
+// CostOf measures fn, in a test that is not parallel. It first empties MySQL's
+// table of statement digests, which takes no new ones once it is full.
+func (s *Site) CostOf(fn func()) (c Cost) {
+	const digests = "performance_schema.events_statements_summary_by_digest"
+	_, err := s.SQL().Exec("TRUNCATE " + digests)
+	require.NoError(s.T, err)
+	fn()
+	// The statements that prepare and check a connection come with time, and not with work.
+	require.NoError(s.T, s.SQL().QueryRow(`SELECT COALESCE(SUM(count_star), 0), COALESCE(SUM(sum_rows_examined), 0),
+		COALESCE(SUM(count_star * (digest_text LIKE '%scores_by_rank%')), 0) FROM `+digests+` WHERE schema_name = DATABASE()
+		AND digest_text NOT LIKE 'TRUNCATE %' AND digest_text NOT LIKE 'SET %' AND digest_text NOT LIKE '%read_only%'`,
+	).Scan(&c.Statements, &c.Rows, &c.BoardQueries))
+	return c
+}

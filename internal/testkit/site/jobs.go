@@ -1,0 +1,59 @@
+package site
+
+import (
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+// StepJobs does one step of the background work that is due.
+func (s *Site) StepJobs() {
+	_, err := s.Instance(0).Service.StepJobs(s.T.Context())
+	require.NoError(s.T, err)
+}
+
+// FinishJobs does all the background work that is due.
+func (s *Site) FinishJobs() {
+	for more := true; more; {
+		var err error
+		more, err = s.Instances[0].Service.StepJobs(s.T.Context())
+		require.NoError(s.T, err)
+	}
+}
+
+// CommitSettings changes settings as an instance would that dies right after the
+// commit: the job that builds the new boards is saved but not begun.
+func (s *Site) CommitSettings(contestID string, patch ranking.Patch) {
+	_, err := s.Instance(0).DB.Write(s.T.Context(), contestID, func(tx *repository.Tx) error {
+		if _, err := tx.Contest.Configure(patch, 0); err != nil {
+			return err
+		}
+		return tx.SaveJob(repository.JobSweep, 0, "")
+	})
+	require.NoError(s.T, err)
+}
+
+// Verify audits the contest and returns the differences, one to a line.
+func (s *Site) Verify() string {
+	s.T.Helper()
+	return s.audit(false)
+}
+
+// Rebuild is Verify that also repairs what it finds.
+func (s *Site) Rebuild() string {
+	s.T.Helper()
+	return s.audit(true)
+}
+
+func (s *Site) audit(mend bool) string {
+	s.T.Helper()
+	var faults []string
+	require.NoError(s.T, s.Instance(1).Service.Audit(s.T.Context(), service.Audit{
+		ContestID: "c", Mend: mend, Progress: func(int) {}, Report: func(fault string) { faults = append(faults, fault) },
+	}))
+	return strings.Join(faults, "\n")
+}

@@ -1,0 +1,42 @@
+package contests_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+func listed(s *site.Site) string {
+	type list struct {
+		Contests []struct {
+			ID string `json:"contest_id"`
+		}
+	}
+	return fmt.Sprint(client.Decode[list](s.Public().Get("/contests").Expect(http.StatusOK)).Contests)
+}
+
+func TestTheListOfContestsFollowsTheirPrivacy(t *testing.T) {
+	site.Everywhere(t, func(t *testing.T, s *site.Site) {
+		s.Create(`{"title":"\"private\":true"}`)
+		s.Put("/contests/d", `{"private":true}`).Expect(http.StatusCreated)
+		require.Equal(t, "[{c}]", listed(s))
+		s.Patch("/contests/d", `{"private":false}`).Expect(http.StatusOK)
+		require.Equal(t, "[{c} {d}]", listed(s))
+		s.Patch(site.Contest, `{"private":true}`).Expect(http.StatusOK)
+		require.Equal(t, "[{d}]", listed(s))
+	})
+}
+
+func TestListingContestsReadsNoPrivateOne(t *testing.T) {
+	site.SkipOnVitess(t)
+	s := site.Cached(t)
+	s.CreateMany("a", 50, `{"private":true}`)
+	s.Create(`{}`)
+	rows := s.CostOf(func() { require.Equal(t, "[{c}]", listed(s)) }).Rows
+	require.True(t, 1 <= rows && rows < 5, "%d rows", rows)
+}

@@ -1,0 +1,352 @@
+package service_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+// eachModel runs seeded random operations for every operator and Order: on two
+// instances with a cache, and on SQLite with none. Some run with a deep cache too.
+func eachModel(t *testing.T, run func(*modelRun)) {
+	for name, start := range map[string]func(*testing.T) *site.Site{"mysql+redis": site.Cached, "sqlite": site.SQLite, "deep": site.Deep} {
+		for seed, rules := range []string{"add/desc", "add/asc", "best/desc", "best/asc", "set/desc", "set/asc", "icpc/desc"} {
+			if name == "deep" && seed%5 != 0 {
+				continue
+			}
+			t.Run(name+"/"+rules, func(t *testing.T) {
+				t.Parallel()
+				m := &modelRun{Site: start(t), deep: name == "deep", random: rand.New(rand.NewPCG(uint64(seed), uint64(len(name))))}
+				// The scores straddle a day, a week, a month and a year.
+				m.Contest = model.Contest{
+					Ties: "earliest", Zone: time.UTC, StartsAt: time.Date(2024, 12, 28, 0, 0, 30, 0, time.UTC),
+					Hidden: map[string]bool{}, Divisions: map[string][]string{},
+				}
+				m.withoutRedis = sync.OnceValue(func() *site.Instance { return m.StartWithoutRedis() })
+				m.Operator, m.Order, _ = strings.Cut(rules, "/")
+				m.Create(fmt.Sprintf(`{"order":%q,"operator":%q,"starts_at":%q}`, m.Order, m.Operator, m.StartsAt.Format(time.RFC3339)))
+				run(m)
+				require.Empty(t, m.Verify())
+				require.True(t, m.Redis.URL == "" || m.hits > 10, "the reads must test the cache, not go around it")
+			})
+		}
+	}
+}
+
+func TestTop50AgreesWithTheModelAfterEveryWrite(t *testing.T) {
+	eachModel(t, func(m *modelRun) {
+		m.users, m.tasks = 80, []string{""}
+		m.postMany(100)
+		for m.step = range m.steps {
+			if m.random.IntN(10) == 0 {
+				m.remove()
+			} else {
+				m.post()
+			}
+			m.checkPage(model.Board{}, "", 0, 50)
+		}
+		require.Greater(m.T, len(m.Standing(model.Board{}, false)), 55)
+	})
+}
+
+func TestEveryBoardAgreesWithTheModel(t *testing.T) {
+	eachModel(t, func(m *modelRun) {
+		m.users, m.tasks = 14, []string{"", "A", "B"}
+		m.configure(`"periods":["weekly"],"cache_size":6`)
+		m.periods = []string{"weekly"}
+		m.Put("/contests/series", `{"ties":"earliest_shared","sources":[{"contest_id":"c","weight":1.5},{"contest_id":"c","period":"2025-W01","weight":-1}]}`).
+			Expect(http.StatusCreated)
+		operations := []func(){m.post, m.post, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove, m.reconfigure, m.reconfigure}
+		for m.step = range m.steps {
+			if m.step < 5 {
+				m.post()
+			}
+			pick(m, operations...)()
+			m.checkPage(model.Board{}, "limit=4", 0, 4)
+			m.checkSomehow(pick(m, m.boards()...))
+			if m.step%10 == 9 {
+				m.checkSeries()
+			}
+		}
+		for _, b := range m.boards() {
+			require.Equal(m.T, m.Standing(b, true), m.Get(site.Board+"?tasks=true"+queryOf(b)).Board().Entries, "%+v", b)
+		}
+	})
+}
+
+var modelSteps = testenv.Effort(90)
+
+// steps counts the steps of a run. Under Sentinel the master dies after a third
+// of them, and its replica has taken over after two thirds.
+func (m *modelRun) steps(yield func(int) bool) {
+	for step := 0; step < modelSteps && yield(step); step++ {
+		if m.Redis.KillMaster != nil && step == modelSteps/3 {
+			m.Redis.KillMaster()
+		} else if m.Redis.KillMaster != nil && step == modelSteps*2/3 {
+			for _, in := range m.Instances {
+				site.Await(m.T, "the failover", func() bool { return in.Get(site.Board+"?limit=1").Header.Get("X-Cache") == "hit" })
+			}
+		}
+	}
+}
+
+// A modelRun does the same to a site and to a naive contest.
+type modelRun struct {
+	*site.Site
+	model.Contest
+	random       *rand.Rand
+	step         int
+	users        int
+	tasks        []string
+	periods      []string
+	hits         int
+	deep         bool
+	withoutRedis func() *site.Instance
+}
+
+func pick[T any](m *modelRun, from ...T) T { return from[m.random.IntN(len(from))] }
+
+func (m *modelRun) either() *site.Instance { return m.Instance(m.random.IntN(2)) }
+
+func (m *modelRun) user() string { return fmt.Sprint("u", m.random.IntN(m.users)) }
+
+// someTime moves on with the steps, but is often late and often repeats.
+func (m *modelRun) someTime() time.Time {
+	return m.StartsAt.Add(time.Duration(max(0, m.step-pick(m, 0, 0, 0, 1, modelSteps/3))*180/modelSteps)*time.Hour + pick(m, 0, 0, 20*time.Second))
+}
+
+// someScore draws from few values, for many ties.
+func (m *modelRun) someScore() *model.Score {
+	s := &model.Score{ID: fmt.Sprint("e", len(m.Scores)), User: m.user(), Task: pick(m, m.tasks...), Score: m.random.Int64N(2), At: m.someTime()}
+	if m.Operator != "icpc" {
+		s.Score, s.Penalty = m.random.Int64N(6)-2, pick[int64](m, 0, 0, 1)
+	}
+	m.Scores = append(m.Scores, s)
+	return s
+}
+
+func scoreJSON(s *model.Score, timing string) string {
+	if s.Task != "" {
+		timing += fmt.Sprintf(`,"task":%q`, s.Task)
+	}
+	return fmt.Sprintf(`{"user_id":%q,"score":%d,"penalty":%d,"event_id":%q,%s}`, s.User, s.Score, s.Penalty, s.ID, timing)
+}
+
+// send posts the newest scores, and sometimes the same batch again.
+func (m *modelRun) send(items []string) {
+	sent := m.Scores[len(m.Scores)-len(items):]
+	results := m.either().Post(site.Scores+"/batch?rank=true", site.BatchJSON(items)).Results()
+	for i, r := range results {
+		sent[i].Seq = r.Seq
+	}
+	live := m.Standing(model.Board{Live: true}, false)
+	for i, r := range results {
+		if at := indexOf(live, sent[i].User); at >= 0 {
+			require.Equal(m.T, live[at], *r.Entry, "step %d", m.step)
+		} else if r.Entry != nil {
+			require.True(m.T, m.Hidden[sent[i].User] && r.Entry.Rank == 0)
+		}
+	}
+	if m.random.IntN(8) == 0 {
+		for i, r := range m.either().Post(site.Scores+"/batch", site.BatchJSON(items)).Results() {
+			require.Equal(m.T, client.Result{Seq: sent[i].Seq, Duplicate: true, Void: sent[i].Void, Entry: r.Entry}, r)
+		}
+	}
+}
+
+func indexOf(entries client.Entries, user string) int {
+	return slices.IndexFunc(entries, func(e client.Entry) bool { return e.UserID == user })
+}
+
+// post sometimes writes through an instance without Redis first, so that a deep
+// cache misses a commit and has to catch up.
+func (m *modelRun) post() {
+	if m.deep && m.random.IntN(4) == 0 {
+		all := m.Instances
+		m.Instances = []*site.Instance{m.withoutRedis()}
+		m.postMany(1 + m.random.IntN(5))
+		m.Instances = all
+	}
+	m.postMany(1 + m.random.IntN(5))
+}
+
+func (m *modelRun) postMany(n int) {
+	var items []string
+	for range n {
+		s := m.someScore()
+		items = append(items, scoreJSON(s, fmt.Sprintf(`"at":%q`, s.At.Format(time.RFC3339))))
+	}
+	m.send(items)
+}
+
+func (m *modelRun) rejudge() {
+	var items []string
+	for range 1 + m.random.IntN(3) {
+		old := pick(m, m.Scores[max(0, len(m.Scores)-20):]...)
+		s := m.someScore()
+		for old.ReplacedBy != nil {
+			old = old.ReplacedBy
+		}
+		old.Void, old.ReplacedBy, s.At, s.User = true, s, old.At, pick(m, old.User, old.User, s.User)
+		if m.Operator == "icpc" {
+			s.Task = cmp.Or(s.Task, old.Task)
+		}
+		items = append(items, scoreJSON(s, fmt.Sprintf(`"replaces":%q`, old.ID)))
+	}
+	m.send(items)
+}
+
+func putOrDelete(put bool) string {
+	if put {
+		return http.MethodPut
+	}
+	return http.MethodDelete
+}
+
+func (m *modelRun) void() {
+	s := pick(m, m.Scores[:min(len(m.Scores), pick(m, 5, 1000))]...)
+	s.Void = pick(m, !s.Void, !s.Void, s.Void)
+	path := pick(m, fmt.Sprint(site.Contest, "/events/", s.Seq, "/void"), site.Scores+"/"+s.ID+"/void")
+	m.either().Do(putOrDelete(s.Void), path, "").Expect(http.StatusNoContent)
+}
+
+func (m *modelRun) hide() {
+	user := fmt.Sprint("u", m.random.IntN(3))
+	m.Hidden[user] = pick(m, !m.Hidden[user], !m.Hidden[user], true)
+	m.either().Do(putOrDelete(m.Hidden[user]), site.Contest+"/hidden/"+user, "").Expect(http.StatusNoContent)
+}
+
+func (m *modelRun) divide() {
+	for range 3 {
+		user := m.user()
+		m.Divisions[user] = pick(m, []string{}, []string{"KR"}, []string{"KR"}, []string{"a|b", "KR"})
+		body, err := json.Marshal(map[string][]string{"divisions": m.Divisions[user]})
+		require.NoError(m.T, err)
+		m.either().Put(site.Contest+"/entrants/"+user, string(body)).Expect(http.StatusNoContent)
+	}
+}
+
+func (m *modelRun) remove() {
+	user := m.user()
+	for _, s := range m.Scores {
+		s.Removed = s.Removed || s.User == user
+	}
+	m.either().Delete(site.Board + "/" + user).Expect(http.StatusNoContent)
+}
+
+func (m *modelRun) configure(settings string) {
+	m.either().Patch(site.Contest, "{"+settings+"}").Expect(http.StatusOK)
+}
+
+func (m *modelRun) reconfigure() {
+	m.Ties = pick(m, "earliest", "shared", "earliest_shared")
+	settings := fmt.Sprintf(`"ties":%q,"cache_size":%s,`, m.Ties, pick(m, "4", "6", "6", "50", `"all"`))
+	switch m.random.IntN(5) {
+	case 0:
+		m.periods = pick(m, []string{"weekly"}, []string{"daily", "weekly"}, []string{"weekly", "monthly", "daily"})
+		m.configure(settings + `"periods":["` + strings.Join(m.periods, `","`) + `"]`)
+	case 1:
+		var err error
+		m.Zone, err = time.LoadLocation(pick(m, "UTC", "Asia/Tokyo", "America/St_Johns"))
+		require.NoError(m.T, err)
+		m.configure(settings + fmt.Sprintf(`"time_zone":%q`, m.Zone))
+	case 2:
+		m.FreezeAt = time.Time{}
+		m.configure(settings + `"freeze_at":null`)
+	default:
+		m.FreezeAt = m.someTime().Add(pick(m, 0, 10*time.Hour))
+		m.configure(settings + fmt.Sprintf(`"freeze_at":%q`, m.FreezeAt.Format(time.RFC3339)))
+	}
+}
+
+// boards lists every board that has, or had, a score.
+func (m *modelRun) boards() (boards []model.Board) {
+	periods := []string{""}
+	for _, s := range m.Scores {
+		for _, kind := range m.periods {
+			periods = append(periods, m.PeriodsOf(s.At)[kind])
+		}
+	}
+	slices.Sort(periods)
+	for _, period := range slices.Compact(periods) {
+		for _, division := range []string{"", "KR", "a|b"} {
+			boards = append(boards, model.Board{Period: period, Division: division}, model.Board{Period: period, Division: division, Live: true})
+		}
+	}
+	return boards
+}
+
+func queryOf(b model.Board) string {
+	query := "&period=" + b.Period + "&division=" + strings.ReplaceAll(b.Division, "|", "%7C")
+	if b.Live {
+		query += "&view=live"
+	}
+	return query
+}
+
+func (m *modelRun) get(path string, b model.Board, total int) client.Board {
+	reply := m.either().Get(path + queryOf(b))
+	for try := 0; m.deep && try < 5 && reply.Header.Get("X-Cache") != "hit" && !strings.Contains(path, "tasks"); try++ {
+		time.Sleep(site.Poll) // for the fill that the read began
+		before := reply.Body
+		reply = m.either().Get(path + queryOf(b))
+		require.Equal(m.T, before, reply.Body, "step %d", m.step)
+	}
+	if reply.Header.Get("X-Cache") == "hit" {
+		m.hits++
+	}
+	require.Equal(m.T, total, reply.Board().Total, "step %d, %+v", m.step, b)
+	return reply.Board()
+}
+
+func (m *modelRun) checkPage(b model.Board, query string, from, to int) {
+	want := m.Standing(b, strings.Contains(query, "tasks"))
+	got := m.get(site.Board+"?"+query, b, len(want))
+	require.Equal(m.T, want[min(from, len(want)):min(to, len(want))], got.Entries, "step %d, %+v, %s", m.step, b, query)
+}
+
+func (m *modelRun) checkSomehow(b model.Board) {
+	offset := m.random.IntN(6)
+	m.checkPage(b, fmt.Sprint("limit=3&offset=", offset), offset, offset+3)
+	m.checkPage(b, "tasks=true", 0, 50)
+	want, user := m.Standing(b, false), m.user()
+	if at := indexOf(want, user); at < 0 {
+		m.either().Get(site.Board + "/" + user + "?" + queryOf(b)).Problem(http.StatusNotFound)
+	} else {
+		require.Equal(m.T, want[max(0, at-2):min(len(want), at+3)], m.get(site.Board+"/"+user+"?around=2", b, len(want)).Neighbors)
+	}
+}
+
+// checkSeries expects 1.5 × the overall score − the score of one week, rounded.
+func (m *modelRun) checkSeries() {
+	m.FinishJobs()
+	want, week := map[string]string{}, m.Standing(model.Board{Period: "2025-W01"}, false)
+	for _, e := range m.Standing(model.Board{}, false) {
+		score, _ := e.Score.Int64()
+		halves, at := 3*score, e.AchievedAt
+		if i := indexOf(week, e.UserID); i >= 0 {
+			score, _ = week[i].Score.Int64()
+			halves, at = halves-2*score, max(at, week[i].AchievedAt)
+		}
+		want[e.UserID] = fmt.Sprint(halves/2+halves%2, " ", at)
+	}
+	got := map[string]string{}
+	for _, e := range m.either().Get("/contests/series/leaderboard").Board().Entries {
+		got[e.UserID] = fmt.Sprint(e.Score, " ", e.AchievedAt)
+	}
+	require.Equal(m.T, want, got, "step %d", m.step)
+}

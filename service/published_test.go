@@ -1,0 +1,112 @@
+package service_test
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/shopspring/decimal"
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+// rankDiffers lists where an organiser ranks by a rule that is not in the
+// events. Everywhere else a published rank must be ours.
+var rankDiffers = map[string]func(published int, e client.Entry, tied int) bool{
+	// The ICPC publishes only bands below the medals.
+	"icpc-wf47": func(published int, e client.Entry, _ int) bool { return published > 12 && e.Rank > 12 },
+	// Countback separates the drivers without points.
+	"f1-2021": func(published int, e client.Entry, tied int) bool { return e.Score == "0" && inTie(published, e, tied) },
+	// Runners on one second are placed as they crossed the line.
+	"boston-marathon-2001": inTie,
+}
+
+func inTie(published int, e client.Entry, tied int) bool {
+	return e.Rank <= published && published < e.Rank+tied
+}
+
+// Each folder holds contest.json, events.csv and expected.csv.
+func TestRealContestsReproduceTheirPublishedStandings(t *testing.T) {
+	folders, err := filepath.Glob(filepath.Join(testenv.RealData(t, "contests"), "*", "contest.json"))
+	require.NoError(t, err)
+	require.NotEmpty(t, folders)
+	for _, settingsFile := range folders {
+		folder := filepath.Dir(settingsFile)
+		for _, order := range []string{"as recorded", "shuffled"} {
+			t.Run(filepath.Base(folder)+"/"+order, func(t *testing.T) {
+				t.Parallel()
+				s := site.Cached(t)
+				settings, err := os.ReadFile(settingsFile)
+				require.NoError(t, err)
+				s.Create(string(settings))
+				events := readTable(t, filepath.Join(folder, "events.csv"))
+				if order == "shuffled" {
+					rand.New(rand.NewPCG(1, 2)).Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
+				}
+				for chunk := range slices.Chunk(events, 500) {
+					body, err := json.Marshal(map[string][]map[string]string{"scores": chunk})
+					require.NoError(t, err)
+					s.Post(site.Scores+"/batch", string(body)).Results()
+				}
+				checkPublished(t, s, folder, events)
+			})
+		}
+	}
+}
+
+func checkPublished(t *testing.T, s *site.Site, folder string, events []map[string]string) {
+	entries, tied, scored := map[string]client.Entry{}, map[int]int{}, map[string]bool{}
+	for _, e := range s.WholeBoard(site.Board + "?limit=1000") {
+		entries[e.UserID] = e
+		tied[e.Rank]++
+	}
+	for _, e := range events {
+		scored[e["user_id"]] = true
+	}
+	require.Len(t, entries, len(scored))
+	checked := 0
+	for _, want := range readTable(t, filepath.Join(folder, "expected.csv")) {
+		got, ok := entries[want["user_id"]]
+		if !ok {
+			continue // an entrant with no events, as the count above shows
+		}
+		require.Equal(t, decimal.RequireFromString(want["score"]).String(), got.Score.String(), want)
+		if want["penalty"] != "" {
+			require.Equal(t, want["penalty"], fmt.Sprint(got.Penalty), want)
+		}
+		if rank, err := strconv.Atoi(want["rank"]); err == nil && rank != got.Rank {
+			excuse := rankDiffers[filepath.Base(folder)]
+			require.True(t, excuse != nil && excuse(rank, got, tied[got.Rank]), "%v has rank %d", want, got.Rank)
+		}
+		checked++
+	}
+	require.Equal(t, len(entries), checked)
+}
+
+// readTable returns the cells that are not empty, by their headings.
+func readTable(t *testing.T, path string) []map[string]string {
+	file, err := os.Open(path)
+	require.NoError(t, err)
+	defer file.Close()
+	lines, err := csv.NewReader(file).ReadAll()
+	require.NoError(t, err)
+	rows := make([]map[string]string, len(lines)-1)
+	for i, line := range lines[1:] {
+		rows[i] = map[string]string{}
+		for j, cell := range line {
+			if cell != "" {
+				rows[i][lines[0][j]] = cell
+			}
+		}
+	}
+	return rows
+}

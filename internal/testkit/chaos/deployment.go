@@ -1,0 +1,71 @@
+package chaos
+
+import (
+	"math/rand/v2"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+const instanceCount = 3
+
+// A deployment is a replicated MySQL, a Redis and the instances, all of them real
+// processes. Each instance reaches the stores through proxies of its own, so that
+// a network fault can hit one instance alone.
+type deployment struct {
+	t         *testing.T
+	config    Config
+	dsn       string
+	mysql     *testenv.ReplicatedMySQL
+	redis     *testenv.Redis
+	admin     *redis.Client // goes around the proxies
+	flags     [instanceCount][]string
+	instances [instanceCount]atomic.Pointer[Instance]
+	paused    [instanceCount]atomic.Bool
+	pauses    int // how many there have been
+}
+
+func deploy(t *testing.T, config Config) *deployment {
+	d := &deployment{t: t, config: config, mysql: testenv.StartReplicatedMySQL(t), redis: testenv.StartRedis(t)}
+	d.admin = redis.NewClient(&redis.Options{Addr: d.redis.Addr()})
+	t.Cleanup(func() { require.NoError(t, d.admin.Close()) })
+	d.dsn = d.mysql.NewDatabase(t)
+	for i := range d.instances {
+		d.flags[i] = []string{
+			"--api-key", client.APIKey,
+			"--mysql", strings.Replace(d.dsn, d.mysql.Addr(), startProxy(t, d.mysql.Addr(), "commit", i), 1),
+			"--redis", "redis://" + startProxy(t, d.redis.Addr(), "silence", i),
+		}
+		d.start(i)
+		t.Cleanup(func() { d.kill(i) })
+	}
+	return d
+}
+
+func (d *deployment) start(i int) {
+	instance := d.config.Serve(d.flags[i]...)
+	d.instances[i].Store(&instance)
+}
+
+func (d *deployment) kill(i int) {
+	instance := d.instances[i].Load()
+	_ = instance.Process.Kill() // It fails only if the process has ended.
+	require.NotRegexp(d.t, "DATA RACE|panic", instance.Wait())
+}
+
+// anyInstance passes over a paused instance, as a load balancer soon would.
+// Otherwise every client would end up waiting for it, and nothing would change
+// while it was paused.
+func (d *deployment) anyInstance(random *rand.Rand) client.Client {
+	i := random.IntN(len(d.instances))
+	if d.paused[i].Load() {
+		i = (i + 1) % len(d.instances)
+	}
+	return d.instances[i].Load().Client
+}

@@ -1,0 +1,67 @@
+package chaos
+
+import "time"
+
+// A History is all that the clients of a run were told. Its times count from
+// the start of the run, and are saved in nanoseconds.
+type History struct {
+	Seed     uint64
+	Faults   []Fault // for whoever reads the history; no check depends on them
+	Contests []*Contest
+}
+
+// A Fault is one that was injected.
+type Fault struct {
+	Name         string
+	Instance     int // which was hit, if the fault hits only one
+	Began, Ended time.Duration
+}
+
+// A Contest is the history of one contest.
+type Contest struct {
+	ID     string
+	Writes []Write
+	Reads  []Read
+	// Log is the contest's event feed at the end. It is nil if the run failed before then.
+	Log []Event
+}
+
+// A Write is a score that was acknowledged, perhaps after retries.
+type Write struct {
+	Sent, Answered time.Duration // from the first try to the last
+	EventID, User  string
+	Points         int64
+
+	// The rest is the answer.
+	Seq       int64
+	Duplicate bool  // an earlier try had counted
+	Score     int64 // the user's total
+}
+
+// A Read is an answered request for the top, or for one user and their neighbours.
+type Read struct {
+	Sent, Answered time.Duration
+	User           string // empty for the top
+	Fresh          bool   // it asked for fresh=true
+	Calm           bool   // it was answered before the first fault
+
+	// The rest is the answer.
+	Hit     bool // it came from the cache
+	Total   int
+	Entries []Entry
+}
+
+// An Entry is a line of a board.
+type Entry struct {
+	Rank  int
+	User  string
+	Score int64
+}
+
+// An Event is a score as the event feed gives it.
+type Event struct {
+	Seq     int64  `json:"seq"`
+	EventID string `json:"event_id"`
+	UserID  string `json:"user_id"`
+	Score   int64  `json:"score"`
+}

@@ -1,0 +1,147 @@
+package chaos
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+const (
+	// Each contest has so many users and clients.
+	users, writers, readers = 100, 24, 3
+	// topSize is both the page that is read and all that a shallow cache holds.
+	topSize = 10
+	// writePatience bounds the retries of one write, and is not a measure of speed.
+	writePatience = 3 * time.Minute
+)
+
+// traffic is the clients of one contest.
+type traffic struct {
+	*run
+	path    string
+	clients sync.WaitGroup
+	stopped atomic.Bool
+
+	mu      sync.Mutex
+	contest *Contest
+}
+
+// newTraffic creates a contest and gives each user a score, so that every user has a rank to read.
+func newTraffic(r *run, contest *Contest, cacheSize string, random *rand.Rand) *traffic {
+	tr := &traffic{run: r, path: "/contests/" + contest.ID, contest: contest}
+	tr.anyInstance(random).Put(tr.path, `{"cache_size":`+cacheSize+`}`).Expect(http.StatusCreated)
+	for user := range users {
+		tr.write(random, fmt.Sprint("first-", user), user)
+	}
+	return tr
+}
+
+func (tr *traffic) start() {
+	for n := range writers + readers {
+		tr.clients.Go(func() {
+			random := rand.New(rand.NewPCG(tr.config.Seed, uint64(1+n)))
+			for i := 0; !tr.stopped.Load(); i++ {
+				if n < writers {
+					tr.write(random, fmt.Sprint(n, "-", i), random.IntN(users))
+				} else {
+					tr.read(random)
+				}
+			}
+		})
+	}
+}
+
+// stop lets each writer retry until it is answered, so no write is left in doubt.
+func (tr *traffic) stop() {
+	tr.stopped.Store(true)
+	tr.clients.Wait()
+}
+
+func (tr *traffic) acknowledged() int {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	return len(tr.contest.Writes)
+}
+
+// call reports whether there was an answer. Under faults a client may be
+// refused or cut off, but never told that its request is wrong.
+func (tr *traffic) call(random *rand.Rand, method, path, body string) (client.Reply, bool) {
+	reply, err := tr.anyInstance(random).Try(method, tr.path+path, body)
+	if err == nil && reply.Status == http.StatusOK {
+		return reply, true
+	}
+	if err == nil {
+		assert.Contains(tr.t, []int{http.StatusTooManyRequests, http.StatusServiceUnavailable}, reply.Status, reply.Body)
+	}
+	time.Sleep(50 * time.Millisecond)
+	return reply, false
+}
+
+// write takes points away as often as it adds them, so that leaders fall.
+func (tr *traffic) write(random *rand.Rand, eventID string, user int) {
+	w := Write{EventID: eventID, User: fmt.Sprint("u", user), Points: (1 + random.Int64N(50)) * (1 - 2*random.Int64N(2))}
+	body := fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":%q}`, w.User, w.Points, w.EventID)
+	w.Sent = tr.now()
+	for tr.now() < w.Sent+writePatience {
+		reply, ok := tr.call(random, http.MethodPost, "/scores", body)
+		if !ok {
+			continue
+		}
+		w.Answered = tr.now()
+		result := reply.Result()
+		w.Seq, w.Duplicate, w.Score = result.Seq, result.Duplicate, entryOf(*result.Entry).Score
+		tr.mu.Lock()
+		tr.contest.Writes = append(tr.contest.Writes, w)
+		tr.mu.Unlock()
+		return
+	}
+	tr.t.Errorf("write %s was never acknowledged", eventID)
+}
+
+func (tr *traffic) read(random *rand.Rand) {
+	r, path := Read{Fresh: random.IntN(4) == 0}, fmt.Sprint("/leaderboard?limit=", topSize)
+	if random.IntN(4) == 0 {
+		r.User = fmt.Sprint("u", random.IntN(users))
+		path = "/leaderboard/" + r.User + "?around=1"
+	}
+	r.Sent = tr.now()
+	reply, ok := tr.call(random, http.MethodGet, fmt.Sprint(path, "&fresh=", r.Fresh), "")
+	if !ok {
+		return
+	}
+	r.Answered, r.Calm = tr.now(), tr.calm.Load()
+	page := reply.Board()
+	r.Total, r.Hit = page.Total, reply.Header.Get("X-Cache") == "hit"
+	for _, e := range append(page.Entries, page.Neighbors...) {
+		r.Entries = append(r.Entries, entryOf(e))
+	}
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tr.contest.Reads = append(tr.contest.Reads, r)
+}
+
+func entryOf(e client.Entry) Entry {
+	score, _ := e.Score.Int64() // The contest has no decimals.
+	return Entry{e.Rank, e.UserID, score}
+}
+
+// readLog completes the contest's history, once the traffic has stopped.
+func (tr *traffic) readLog(random *rand.Rand) {
+	api, log := tr.anyInstance(random), []Event{}
+	for after := int64(0); ; after = log[len(log)-1].Seq {
+		reply := api.Get(fmt.Sprint(tr.path, "/events?limit=1000&after=", after)).Expect(http.StatusOK)
+		page := client.Decode[struct{ Events []Event }](reply)
+		if len(page.Events) == 0 {
+			break
+		}
+		log = append(log, page.Events...)
+	}
+	tr.contest.Log = log
+}

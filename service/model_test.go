@@ -20,7 +20,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
-// eachModel runs seeded random operations for every operator and Order: on two
+// eachModel runs seeded random operations for every operator and order: on two
 // instances with a cache, and on SQLite with none. Some run with a deep cache too.
 func eachModel(t *testing.T, run func(*modelRun)) {
 	for name, start := range map[string]func(*testing.T) *site.Site{"mysql+redis": site.Cached, "sqlite": site.SQLite, "deep": site.Deep} {

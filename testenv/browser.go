@@ -17,6 +17,7 @@ var browserPrograms = []string{
 // Unlike the servers, a browser is too large for `make test` to install unasked.
 func Browser(t testing.TB) string {
 	t.Helper()
+	SkipIfShort(t, "it needs a browser")
 	for _, program := range browserPrograms {
 		if path, err := exec.LookPath(program); err == nil {
 			return path

@@ -10,6 +10,7 @@ import (
 // results that are not ours to ship. Without it the test is skipped.
 func RealData(t testing.TB, name string) string {
 	t.Helper()
+	SkipIfShort(t, "it reads real results")
 	const variable = "LEADERBOARD_TEST_DATA"
 	root := os.Getenv(variable)
 	if root == "" {

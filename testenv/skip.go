@@ -21,9 +21,19 @@ func installed(program string) bool {
 	return err == nil
 }
 
-// Program ends the test unless a program is on PATH.
+// SkipIfShort skips a test that is too slow for `go test -short`, and says why.
+func SkipIfShort(t testing.TB, reason string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skipf("not run with -short: %s", reason)
+	}
+}
+
+// Program ends the test unless a program is on PATH. With -short it always
+// does, so that a short run is the same on every machine.
 func Program(t testing.TB, program string) {
 	t.Helper()
+	SkipIfShort(t, "it needs "+program)
 	if installed(program) {
 		return
 	}
@@ -81,6 +91,5 @@ func distinct(names []string) []string {
 // only when given a log of the run's inputs. A cached pass would hide the
 // notice of skipped tests, and would outlive the installation of the servers.
 func disableResultCache() {
-	flag.Parse()
 	_ = flag.Set("test.testlogfile", "") // Without that flag there is no log either.
 }

@@ -16,10 +16,12 @@
 // change places.
 //
 // A test whose server is not installed is skipped, or fails when
-// LEADERBOARD_TEST_SERVERS is "required", as it is under `make test`.
+// LEADERBOARD_TEST_SERVERS is "required", as it is under `make test`. With
+// -short, every test that needs a server is skipped.
 package testenv
 
 import (
+	"flag"
 	"os"
 	"strconv"
 	"sync"
@@ -33,7 +35,9 @@ var (
 
 // Main runs the tests, stops the shared servers and exits.
 func Main(m *testing.M) {
-	if !installed(mysqlProgram) || !installed(redisProgram) {
+	flag.Parse()
+	hasServers := installed(mysqlProgram) && installed(redisProgram)
+	if !hasServers && !testing.Short() {
 		disableResultCache()
 	}
 	code := m.Run()

@@ -1,36 +1,63 @@
 #!/usr/bin/env bash
 # Runs three instances under faults and checks what their clients were told.
 # Then plants bugs in a copy of the code, each of which the check must catch.
+# A failed run saves its history in results/chaos, and says how to check it again.
 #
 #   SEED    of the faults and the requests (1)
 #   FAULTS  the fewest faults (200)
 #   WRITES  the fewest acknowledged writes (200000)
-#   PARTS   run, plant or both (run,plant)
+#   PARTS   any of run, plant and match (run,plant); match only makes sure that
+#           each planted bug still fits the code
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
 
 : "${SEED:=1}" "${FAULTS:=200}" "${WRITES:=200000}" "${PARTS:=run,plant}"
 
-need mysqld redis-server
-export LEADERBOARD_TEST_SERVERS=required
+# each_bug ACTION calls ACTION NAME FILE OLD NEW for each bug to plant.
+each_bug() {
+	"$1" "a skipped version check" cache/lua/apply.lua 'cached[1] ~= from' 'false'
+	"$1" "a skipped lease" cache/lua/write.lua 'cached[2] ~= lease' 'false'
+	"$1" "a reply before the commit" service/write.go 'err != nil || appended {' 'err != nil || appended {
+		if err == nil { for _, w := range batch { select { case w.done <- struct{}{}: default: } } }'
+}
+
+match() {
+	local found
+	found=$(grep -cF -- "$3" "$2") || true
+	[[ $found == 1 ]] || die "cannot plant $1: $2 must have '$3' on exactly one line; update $0"
+}
 
 chaos() { go test -vet=off -count=1 -timeout 2h -v -run TestThePromisesHoldUnderFaults ./cmd/leaderboard -chaos.seed "$SEED" "$@"; }
 
-# plant NAME FILE OLD NEW
+# plant wants the run to fail on a broken promise, and its saved history to fail again.
 plant() {
 	local text
 	say "Planting $1"
 	text=$(<"$2")
-	[[ $text == *"$3"* ]] || die "$2 no longer has: $3"
 	echo "${text/"$3"/"$4"}" >"$copy/$2"
-	(cd "$copy" && chaos -chaos.calm 10s) >"$copy/log" 2>&1 || true
-	grep -B 3 'a promise was broken' "$copy/log" | cut -c 1-200 || {
+	(cd "$copy" && chaos -chaos.calm 10s -chaos.out "$copy/histories") >"$copy/log" 2>&1 || true
+	if ! grep -q 'a promise was broken' "$copy/log"; then
 		tail -n 30 "$copy/log" >&2
 		die "the check did not catch $1"
-	}
+	fi
+	go run ./internal/testkit/chaos/recheck "$copy"/histories/*.json >"$copy/log" 2>&1 || true
+	cut -c 1-200 "$copy/log"
+	grep -Eq '^contest .*(acknowledged|this read shows|linearizable)' "$copy/log" || die "the saved history does not show $1"
+	rm -r "$copy/histories"
 	cp "$2" "$copy/$2"
 }
+
+for part in ${PARTS//,/ }; do
+	[[ $part =~ ^(run|plant|match)$ ]] || die "PARTS has '$part', but the choices are: run plant match"
+done
+
+# This comes first, so that a stale bug is not found only after the long run.
+[[ $PARTS == run ]] || each_bug match
+[[ $PARTS != match ]] || exit 0
+
+need mysqld redis-server
+export LEADERBOARD_TEST_SERVERS=required
 
 [[ $PARTS != *run* ]] || chaos -chaos.faults "$FAULTS" -chaos.writes "$WRITES" -chaos.calm 20s -chaos.pause 10s
 [[ $PARTS == *plant* ]] || exit 0
@@ -38,8 +65,5 @@ plant() {
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -R go.mod go.sum cache cmd controller internal migrations ranking repository service testenv "$copy"
-plant "a skipped version check" cache/lua/apply.lua 'cached[1] ~= from' 'false'
-plant "a skipped lease" cache/lua/write.lua 'cached[2] ~= lease' 'false'
-plant "a reply before the commit" service/write.go 'err != nil || appended {' 'err != nil || appended {
-	if err == nil { for _, w := range batch { select { case w.done <- struct{}{}: default: } } }'
+each_bug plant
 say "Every planted bug was caught"

@@ -15,6 +15,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/controller"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/testenv"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
@@ -26,6 +27,7 @@ type largeSite struct {
 }
 
 func newLargeSite(t *testing.T) largeSite {
+	testenv.SkipIfShort(t, "it moves megabytes, and waits seconds for a stalled client to be dropped")
 	s := site.SQLite(t)
 	s.Instance(0).DB.Shape.Entries = 256
 	s.Create(`{}`)

@@ -88,15 +88,15 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 	})
 }
 
-var modelSteps = testenv.Effort(90)
+func modelSteps() int { return testenv.Effort(90) }
 
 // steps counts the steps of a run. Under Sentinel the master dies after a third
 // of them, and its replica has taken over after two thirds.
 func (m *modelRun) steps(yield func(int) bool) {
-	for step := 0; step < modelSteps && yield(step); step++ {
-		if m.Redis.KillMaster != nil && step == modelSteps/3 {
+	for step := 0; step < modelSteps() && yield(step); step++ {
+		if m.Redis.KillMaster != nil && step == modelSteps()/3 {
 			m.Redis.KillMaster()
-		} else if m.Redis.KillMaster != nil && step == modelSteps*2/3 {
+		} else if m.Redis.KillMaster != nil && step == modelSteps()*2/3 {
 			for _, in := range m.Instances {
 				site.Await(m.T, "the failover", func() bool { return in.Get(site.Board+"?limit=1").Header.Get("X-Cache") == "hit" })
 			}
@@ -126,7 +126,7 @@ func (m *modelRun) user() string { return fmt.Sprint("u", m.random.IntN(m.users)
 
 // someTime moves on with the steps, but is often late and often repeats.
 func (m *modelRun) someTime() time.Time {
-	return m.StartsAt.Add(time.Duration(max(0, m.step-pick(m, 0, 0, 0, 1, modelSteps/3))*180/modelSteps)*time.Hour + pick(m, 0, 0, 20*time.Second))
+	return m.StartsAt.Add(time.Duration(max(0, m.step-pick(m, 0, 0, 0, 1, modelSteps()/3))*180/modelSteps())*time.Hour + pick(m, 0, 0, 20*time.Second))
 }
 
 // someScore draws from few values, for many ties.

@@ -47,9 +47,15 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
-// Effort returns the size of a seeded run: a part of the full one under the
-// race detector, where each step costs ten times as much.
-func Effort(full int) int { return full / slowdown }
+// Effort returns the size of a seeded run: a third of the full one with -short,
+// and under the race detector, where each step costs ten times as much. Call it
+// from a test, since flags are not yet parsed when a package is initialised.
+func Effort(full int) int {
+	if raceDetector || testing.Short() {
+		return full / 3
+	}
+	return full
+}
 
 // SharedMySQL returns the MySQL of this test binary, starting it on first use.
 func SharedMySQL(t testing.TB) *MySQL {

@@ -2,4 +2,4 @@
 
 package testenv
 
-const slowdown = 1
+const raceDetector = false

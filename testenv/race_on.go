@@ -2,4 +2,4 @@
 
 package testenv
 
-const slowdown = 3
+const raceDetector = true

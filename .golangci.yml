@@ -44,6 +44,39 @@ linters:
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/cmd, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/controller, desc: imports point down }
+        # The layers of service/internal, as in docs/design.md. Each rule keeps one
+        # layer out of all those below it. The compiler rules out cycles within a layer.
+        service-layer-1:
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace}/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/profiles, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/backfill, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/replay, desc: imports point down }
+        service-layer-2:
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay}/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/read, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/write, desc: imports point down }
+        service-layer-3:
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay,read,write}/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/series, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/live, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/transfer, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/audit, desc: imports point down }
+        service-layer-4:
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay,read,write,series,live,transfer,audit}/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/jobs, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/erase, desc: imports point down }
+        service-layer-5:
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay,read,write,series,live,transfer,audit,jobs,erase}/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/contests, desc: imports point down }
+        service-layer-6:
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay,read,write,series,live,transfer,audit,jobs,erase,contests}/**", "!$test"]
+          deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/demo, desc: imports point down }
         repository:
           files: ["${config-path}/repository/**", "${config-path}/migrations/**", "!$test"]
           deny:
@@ -85,12 +118,14 @@ linters:
           deny:
             - { pkg: gorm.io, desc: GORM stays in repository }
         go-redis:
-          files: ["!${config-path}/cache/**", "!$test"]
+          files: ["!${config-path}/cache/**", "!${config-path}/internal/testkit/**", "!$test"]
           deny:
             - { pkg: github.com/redis/go-redis, desc: go-redis stays in cache }
         testenv:
-          files: ["!$test"]
+          files: ["!${config-path}/internal/testkit/**", "!$test"]
           deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/internal/testkit, desc: testkit is for tests }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/store/storetest, desc: storetest is for tests }
             - { pkg: github.com/leaderboard-dev/leaderboard/testenv, desc: testenv is for tests }
 
 formatters:

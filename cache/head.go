@@ -92,6 +92,19 @@ func (c *Cache) Confirm(ctx context.Context, contest *ranking.Contest, t Ticket)
 	return len(reply) > 0, err
 }
 
+// Reconcile compares a head with the contest that the database had after that head
+// was read. If the cache was wrong, the new head has no Contest, and a ticket to fill it.
+func (c *Cache) Reconcile(ctx context.Context, head Head, current *ranking.Contest) (Head, error) {
+	confirmed, err := c.Confirm(ctx, current, head.Ticket)
+	if err != nil || confirmed {
+		head.Contest = current
+		return head, err
+	}
+	head, err = c.Head(ctx, current.ID)
+	head.Contest = nil
+	return head, err
+}
+
 // Drop forgets a contest, and turns away any fill that is under way.
 func (c *Cache) Drop(ctx context.Context, contestID string) error {
 	_, err := c.run(ctx, dropScript, contestID)

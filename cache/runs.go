@@ -14,16 +14,16 @@ type Reading struct {
 	Head
 	Filling     bool // the board is there, but not yet at the head's version
 	Total, Held int64
-	// Runs has one for each spot, with nil for those that the board does not
+	// Runs has one for each lookup, with nil for those that the board does not
 	// reach. It is nil itself if the board is not cached.
 	Runs []*ranking.Run
 }
 
-// Runs reads spots of a deep board in one script. It is [ranking.Ties.Runs] for
+// Runs reads lookups of a deep board in one script. It is [ranking.Ties.Runs] for
 // Redis, and its ranks are right only if the head has these ties.
-func (c *Cache) Runs(ctx context.Context, contestID string, b ranking.Board, ties ranking.Ties, spots []ranking.Spot) (Reading, error) {
-	args := append(make([]string, 0, 2+4*len(spots)), b.String(), strconv.Itoa(ties.SharedBytes()))
-	for _, s := range spots {
+func (c *Cache) Runs(ctx context.Context, contestID string, b ranking.Board, ties ranking.Ties, lookups []ranking.Lookup) (Reading, error) {
+	args := append(make([]string, 0, 2+4*len(lookups)), b.String(), strconv.Itoa(ties.SharedBytes()))
+	for _, s := range lookups {
 		switch {
 		case s.UserID != "":
 			args = append(args, "user", s.UserID)
@@ -44,8 +44,8 @@ func (c *Cache) Runs(ctx context.Context, contestID string, b ranking.Board, tie
 		return r, err
 	}
 	r.Total, r.Held, reply = integer(reply[headFields]), integer(reply[headFields+1]), reply[headFields+2:]
-	r.Runs = make([]*ranking.Run, len(spots))
-	for i := range spots {
+	r.Runs = make([]*ranking.Run, len(lookups))
+	for i := range lookups {
 		length, position, beforeTie := integer(reply[0]), integer(reply[1]), integer(reply[2])
 		if reply = reply[3:]; length >= 0 {
 			r.Runs[i], reply = new(ties.Run(entriesOf(reply[:2*length]), position, beforeTie, r.Total)), reply[2*length:]

@@ -48,7 +48,7 @@ func (a *api) getContest(c *gin.Context) error {
 	}
 	contest, err := a.service.Contest(c.Request.Context(), id)
 	if err == nil {
-		err = contest.Admit(a.trusts(p))
+		err = contest.CheckAccess(a.trusts(p))
 	}
 	if err != nil {
 		return err

@@ -6,10 +6,13 @@ package controller
 import (
 	_ "embed"
 	"log/slog"
+	"net"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/leaderboard-dev/leaderboard/controller/internal/cork"
+	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -60,11 +63,14 @@ func New(config Config) *gin.Engine {
 	return r
 }
 
+// Serve is [http.Server.Serve] on connections that send a top 50 in one system call.
+func Serve(server *http.Server, listener *net.TCPListener) error { return cork.Serve(server, listener) }
+
 func (a *api) route(r *gin.Engine) {
 	public := func(path string, h handler) {
 		r.Match([]string{http.MethodGet, http.MethodHead}, path, handle(h))
 	}
-	spec := newBody(openAPI)
+	spec := payload.New(openAPI)
 	keyed, trusted := r.Group("", handle(a.needAPIKey)), r.Group("", handle(a.needReadKey))
 
 	public("/healthz", a.health)

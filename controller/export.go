@@ -9,6 +9,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 	"github.com/leaderboard-dev/leaderboard/service/scratch"
@@ -39,7 +40,7 @@ func (a *api) getExport(c *gin.Context) error {
 	}
 	defer file.Close()
 
-	zipped := acceptsGzip(c)
+	zipped := payload.AcceptsGzip(c.Request)
 	if zipped {
 		zipper := gzip.NewWriter(file)
 		err = errors.Join(export(c.Request.Context(), q, format, zipper), zipper.Close())

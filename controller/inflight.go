@@ -31,9 +31,6 @@ const (
 	chunkBytes = 32 << 10
 	// A client that takes no chunk for stallTimeout is dropped even if there is room.
 	stallTimeout = 30 * time.Second
-	// sendBufferBytes bounds what the kernel holds for a connection. Left alone, it
-	// would take megabytes for each stalled client, and hide a slow one's progress.
-	sendBufferBytes = 128 << 10
 )
 
 type budgets struct {

@@ -35,7 +35,7 @@ func (a *api) servePage(p *params, q service.BoardQuery, defaultLimit int64) err
 	if err := exchangeOf(p.c).claimReply(page, page.Size()); err != nil {
 		return err
 	}
-	return sendBody(p.c, jsonType, page.Body(renderPage))
+	return sendBody(p.c, jsonType, service.RenderOnce(page, renderPage))
 }
 
 func (a *api) getRank(c *gin.Context) error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 )
 
 // The pages are the same bytes for every contest and reader. Their scripts use
@@ -45,7 +45,7 @@ func routePages(public func(path string, h handler)) {
 	})
 }
 
-func servePage(body *service.Body) handler {
+func servePage(body *payload.Body) handler {
 	return func(c *gin.Context) error {
 		c.Header("Content-Security-Policy", pagePolicy)
 		// The address may hold a read key, which a photo's host must not learn.
@@ -54,12 +54,12 @@ func servePage(body *service.Body) handler {
 	}
 }
 
-func readWebFiles() map[string]*service.Body {
-	files := map[string]*service.Body{}
+func readWebFiles() map[string]*payload.Body {
+	files := map[string]*payload.Body{}
 	entries, _ := webFiles.ReadDir("web") // what is embedded can be read
 	for _, entry := range entries {
 		text, _ := webFiles.ReadFile("web/" + entry.Name())
-		files[entry.Name()] = newBody(text)
+		files[entry.Name()] = payload.New(text)
 	}
 	return files
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -16,24 +17,24 @@ import (
 
 const typicalRowBytes = 128
 
-func renderPage(p *service.Page) *service.Body {
+func renderPage(p *service.Page) *payload.Body {
 	b := appendBoard(make([]byte, 0, typicalRowBytes*(2+len(p.Rows))), p)
 	if p.More {
 		b = appendString(append(b, `,"next_cursor":`...), p.Rows[len(p.Rows)-1].Cursor())
 	}
 	b = appendRows(append(b, `,"entries":`...), p.Contest, p.Rows)
-	return newBody(append(b, "}\n"...))
+	return payload.New(append(b, "}\n"...))
 }
 
 // renderRank writes one of a page's rows, and perhaps all as its neighbours.
-func renderRank(p *service.Page, own *service.Row, neighbors bool) *service.Body {
+func renderRank(p *service.Page, own *service.Row, neighbors bool) *payload.Body {
 	b := appendBoard(make([]byte, 0, typicalRowBytes*(2+len(p.Rows))), p)
 	b = appendRow(append(b, `,"entry":`...), p.Contest, own)
 	b = ranking.TopPercent(own.Rank, p.Total).Append(append(b, `,"top_percent":`...))
 	if neighbors {
 		b = appendRows(append(b, `,"neighbors":`...), p.Contest, p.Rows)
 	}
-	return newBody(append(b, "}\n"...))
+	return payload.New(append(b, "}\n"...))
 }
 
 // appendBoard opens an object with the fields that every read of a board has.

@@ -4,20 +4,21 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/controller/internal/cork"
+	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 )
 
 var (
 	jsonType    = []string{"application/json"}
 	yamlType    = []string{"application/yaml"}
 	problemType = []string{"application/problem+json"}
+
+	varyByEncoding = []string{"Accept-Encoding"}
 )
 
 // The values of Cache-Control. A browser or proxy may keep a board or a page, but must
@@ -46,9 +47,9 @@ func reply[T any](c *gin.Context, status int, value T) error {
 			return err
 		}
 	}
-	if negotiate(c, body) {
+	if shouldGzip(c, body) {
 		c.Header("Content-Encoding", "gzip")
-		body = compress(body)
+		body = payload.Compress(body)
 	}
 	send(c, status, jsonType, body)
 	return nil
@@ -62,7 +63,7 @@ func send(c *gin.Context, status int, contentType []string, body []byte) {
 	c.Status(status)
 	if len(body) <= smallBytes {
 		exchangeOf(c).releaseReply()
-		writeSmallBody(c, body)
+		cork.Write(c.Writer, c.Request, body)
 		return
 	}
 	_, _ = pace(c, stallTimeout).Write(body) // a client that has left or stalled needs no answer
@@ -74,19 +75,20 @@ func noContent(c *gin.Context) error {
 	return nil
 }
 
-// newBody tags a body by its bytes alone. A tag made of the version would
-// tell the public of writes that a freeze hides.
-func newBody(bytes []byte) *service.Body {
-	return &service.Body{
-		Bytes: bytes, ETag: `"` + strconv.FormatUint(xxhash.Sum64(bytes), 36) + `"`,
-		Gzip: sync.OnceValue(func() []byte { return compress(bytes) }),
+// shouldGzip reports whether this client gets a body compressed, and tells
+// caches when that depends on the client.
+func shouldGzip(c *gin.Context, body []byte) bool {
+	if len(body) < payload.MinGzipBytes {
+		return false
 	}
+	c.Writer.Header()["Vary"] = varyByEncoding
+	return payload.AcceptsGzip(c.Request)
 }
 
 // sendBody answers 304 to a client that has the body already.
-func sendBody(c *gin.Context, contentType []string, body *service.Body) error {
+func sendBody(c *gin.Context, contentType []string, body *payload.Body) error {
 	x, header := exchangeOf(c), c.Writer.Header()
-	zipped, tag := negotiate(c, body.Bytes), body.ETag
+	zipped, tag := shouldGzip(c, body.Bytes), body.ETag
 	if zipped {
 		tag = "W/" + tag // a strong tag stands for the very bytes
 	}

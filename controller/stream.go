@@ -56,7 +56,7 @@ func (w *subscriber) offer(page *service.Page) error {
 	if err := x.claimReply(page, page.Size()); err != nil {
 		return err
 	}
-	body := page.Body(renderPage)
+	body := service.RenderOnce(page, renderPage)
 	if body.ETag == w.sentTag {
 		x.releaseReply()
 		if time.Since(w.sentAt) < heartbeatEvery {

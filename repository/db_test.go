@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/testenv"
 )
@@ -75,13 +76,12 @@ func TestALongJobLetsAnotherProcessWriteToSQLite(t *testing.T) {
 	written := make(chan error, 1)
 	write := sync.OnceFunc(func() { go func() { written <- submit(t, other, []ranking.Draft{scoreDraft(1, 1)}) }() })
 	for len(written) == 0 {
-		_, err := job.Write(t.Context(), "c", func(*Tx) error {
+		_, err := job.Write(lockwait.InBackground(t.Context()), "c", func(*Tx) error {
 			write()
 			time.Sleep(300 * time.Millisecond)
 			return ErrUnchanged
 		})
 		require.NoError(t, err)
-		job.GiveWay()
 	}
 	require.NoError(t, <-written)
 }

@@ -59,6 +59,9 @@ func newLocks() *locks {
 // transactLocked is [DB.transact] with the lock of a contest that exists and
 // whose deleted flag is as given.
 func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Contest) error) error {
+	if lockwait.IsBackground(ctx) {
+		db.giveWay()
+	}
 	began := time.Now()
 	waiting, cancel := context.WithTimeout(ctx, maxLockWait)
 	defer cancel()

@@ -19,26 +19,16 @@ func (s *Service) Collectors() []prometheus.Collector {
 	}
 	all := []prometheus.Collector{
 		s.batchSizes,
-		gauge("write_queue_events", "Events that wait for a transaction.", func() int {
-			s.writes.mu.Lock()
-			defer s.writes.mu.Unlock()
-			return s.writes.events
-		}),
-		gauge("database_readers", "Reads of the database that run or wait.", func() int {
-			return s.snapshots.crowd() + s.lookups.crowd() + s.topProfiles.crowd()
-		}),
-		gauge("stream_watchers", "Open streams.", func() int {
-			s.topics.mu.Lock()
-			defer s.topics.mu.Unlock()
-			return s.topics.watchers
-		}),
+		gauge("write_queue_events", "Events that wait for a transaction.", s.writer.Queued),
+		gauge("database_readers", "Reads of the database that run or wait.", s.store.Readers),
+		gauge("stream_watchers", "Open streams.", s.streams.Watchers),
 		collectors.NewDBStatsCollector(s.db.Pools().Reads, "reads"),
 		collectors.NewDBStatsCollector(s.db.Pools().Writes, "writes"),
 	}
 	if s.cache != nil {
 		all = append(all,
 			gauge("redis_breaker_state", "0 while Redis answers, 1 while it is being tried again, 2 while it is not called.", s.cache.BreakerState),
-			gauge("cache_fills", "Deep boards that are being filled or caught up.", s.fills.count),
+			gauge("cache_fills", "Deep boards that are being filled or caught up.", s.backfills.Running),
 			gauge("redis_connections", "Open connections to Redis.", s.cache.Connections),
 		)
 	}

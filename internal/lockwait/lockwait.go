@@ -18,3 +18,14 @@ func Announce(ctx context.Context) {
 		hook()
 	}
 }
+
+type backgroundKey struct{}
+
+// InBackground marks the transactions of a long job, which would otherwise take a lock
+// again as soon as it is free. The repository lets other writers in between them.
+func InBackground(ctx context.Context) context.Context {
+	return context.WithValue(ctx, backgroundKey{}, true)
+}
+
+// IsBackground reports whether ctx comes from [InBackground].
+func IsBackground(ctx context.Context) bool { return ctx.Value(backgroundKey{}) != nil }

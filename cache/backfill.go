@@ -1,0 +1,136 @@
+package cache
+
+import (
+	"context"
+	"errors"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// maxLockedSteps bounds how long [Backfill.FinishLocked] holds up a contest's writes.
+const maxLockedSteps = 20
+
+// aboveEveryEntry is the key from which a board is listed from its start.
+var aboveEveryEntry = ranking.Key{Score: 1 << 62}
+
+// ErrBackfillBroken says that Redis ended a backfill before it was done.
+var ErrBackfillBroken = errors.New("a board was evicted, dropped or refused while it was filled")
+
+// A StoredBoard is a board and its contest's log, in one snapshot of the database.
+type StoredBoard interface {
+	Total() int64
+	// ListFrom returns up to limit entries from a key on, best first.
+	ListFrom(k ranking.Key, limit int) ([]ranking.Entry, error)
+	// Find returns the entries of those of the users who have one.
+	Find(userIDs []string) ([]ranking.Entry, error)
+	// CanCatchUp reports whether the log's events explain every change since m.
+	CanCatchUp(m ranking.Mark) (bool, error)
+	// UsersOf returns the users of the events with a seq in (after, through].
+	UsersOf(after, through int64) ([]string, error)
+}
+
+// A Backfill makes one deep board current. It holds a claim on the board, so that
+// only one instance does this work.
+//
+// It first copies the board, a chunk from each snapshot. It then catches up, by
+// copying again the users who have had events since the first snapshot. A board
+// that has only missed a commit needs just the second part.
+type Backfill struct {
+	cache    *Cache
+	progress *Progress // nil once the claim has ended
+	last     StepKind
+	err      error
+}
+
+// BeginBackfill claims a deep board. The backfill has ended already if the board
+// is current, if another instance has the claim, or if Redis does not hold the
+// board and create is false.
+func (c *Cache) BeginBackfill(ctx context.Context, contestID string, b ranking.Board, create bool) (*Backfill, error) {
+	progress, err := c.Claim(ctx, contestID, b, create)
+	return &Backfill{cache: c, progress: progress}, err
+}
+
+// Ended reports whether there are no more steps to take. See [Backfill.Err].
+func (f *Backfill) Ended() bool { return f.progress == nil }
+
+// Overtaken reports whether the backfill caught up with its snapshot, only to find
+// that a write had come since. [Backfill.FinishLocked] keeps that from happening again.
+func (f *Backfill) Overtaken() bool { return !f.Ended() && f.last == Finish }
+
+// Err is an [ErrBackfillBroken] if Redis ended the backfill, and otherwise nil.
+func (f *Backfill) Err() error { return f.err }
+
+// Step adds one snapshot's chunk to the board. It returns only the database's errors.
+func (f *Backfill) Step(ctx context.Context, contest *ranking.Contest, board StoredBoard) error {
+	return f.step(ctx, contest, board, Ticket{}, false)
+}
+
+// FinishLocked catches up with a contest whose lock the caller holds. The log cannot
+// grow, so a ticket that is taken now is as good as one from before the snapshot.
+func (f *Backfill) FinishLocked(ctx context.Context, contest *ranking.Contest, board StoredBoard) error {
+	head, err := f.cache.Head(ctx, contest.ID)
+	for steps := 0; err == nil && steps < maxLockedSteps; steps++ {
+		err = f.step(ctx, contest, board, head.Ticket, true)
+		if f.Ended() || f.Overtaken() {
+			break
+		}
+	}
+	return err
+}
+
+func (f *Backfill) step(ctx context.Context, contest *ranking.Contest, board StoredBoard, t Ticket, catchUpOnly bool) error {
+	step, err := f.nextStep(contest, board, catchUpOnly)
+	if err != nil {
+		return err
+	}
+	f.last = step.Kind
+	f.progress, err = f.cache.Advance(ctx, f.progress, t, step)
+	if err != nil || f.Ended() && f.last != Finish && f.last != Abandon {
+		f.err = errors.Join(ErrBackfillBroken, err)
+	}
+	return nil
+}
+
+// nextStep reads what the board needs next. With catchUpOnly it copies no further
+// chunk, which may leave the board shorter than its cache_size.
+func (f *Backfill) nextStep(c *ranking.Contest, board StoredBoard, catchUpOnly bool) (step Step, err error) {
+	p, chunk, size := f.progress, int64(f.cache.Depths.Chunk), int64(c.CacheSize)
+	step = Step{Kind: Abandon, Contest: c}
+	if p.Begun {
+		if canCatchUp, err := board.CanCatchUp(p.Mark); err != nil || !canCatchUp {
+			return step, err
+		}
+		step.Behind = p.Behind + c.Seq - p.Mark.Seq
+	}
+	if step.Behind > min(board.Total(), size)+maxLockedSteps*chunk {
+		return step, nil // Copying it again is less work than catching up.
+	}
+	step.Total = board.Total()
+
+	if room := int(min(chunk, size-p.Held)); room > 0 && !p.Whole && !catchUpOnly {
+		from := aboveEveryEntry
+		if p.Held > 0 {
+			from = p.Lowest.Next()
+		}
+		step.Kind = Extend
+		step.Entries, err = board.ListFrom(from, room)
+		if len(step.Entries) < room {
+			step.Kind = Complete
+		}
+		for _, e := range step.Entries {
+			step.UserIDs = append(step.UserIDs, e.UserID)
+		}
+		return step, err
+	}
+
+	after := c.Seq - step.Behind
+	step.Kind, step.Behind = Follow, max(step.Behind-chunk, 0)
+	if step.Behind == 0 {
+		step.Kind = Finish
+	}
+	step.UserIDs, err = board.UsersOf(after, c.Seq-step.Behind)
+	if err == nil && len(step.UserIDs) > 0 {
+		step.Entries, err = board.Find(step.UserIDs)
+	}
+	return step, err
+}

@@ -1,0 +1,229 @@
+// Package audit is the commands verify and rebuild. It compares everything that is
+// derived from a contest's log with that log, and can repair what differs.
+//
+// An audit goes in chunks, each from one snapshot, so writes go on beside it. A chunk
+// is repaired under the contest's lock, from what is read again there. Counted ranges
+// come before entries, because changing an entry leaves its counts as right or wrong
+// as they were. So no commit makes anything worse, and after a crash an audit can
+// simply be run again.
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
+	"github.com/leaderboard-dev/leaderboard/service/internal/backfill"
+	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+)
+
+const (
+	// These are how many events one snapshot counts, and how many one replays.
+	countedEvents  = 100_000
+	replayedEvents = 1000
+	// maxRepairs is how often one place is repaired. If it is still wrong, something else is altering it.
+	maxRepairs = 5
+)
+
+// An Audit says which contest to check, and where to send what is found.
+type Audit struct {
+	ContestID string
+	Mend      bool // repair each fault after reporting it
+	Report    func(fault string)
+	Progress  func(rows int)
+}
+
+// An Auditor runs audits.
+type Auditor struct {
+	store     *store.Store
+	cache     *cache.Cache // nil if there is none
+	backfills *backfill.Backfiller
+	longLogs  *replay.LongLogs
+	log       *slog.Logger
+}
+
+// New returns an Auditor. The cache may be nil.
+func New(s *store.Store, c *cache.Cache, b *backfill.Backfiller, l *replay.LongLogs, log *slog.Logger) *Auditor {
+	return &Auditor{store: s, cache: c, backfills: b, longLogs: l, log: log}
+}
+
+// Run runs an audit to its end. Faults are reported, and are not errors.
+func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
+	a := run{auditor, audit}
+	var boards []ranking.Board
+	err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
+		boards, err = snapshot.EveryBoard()
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := a.checkLog(ctx); err != nil {
+		return err
+	}
+	for _, b := range boards {
+		if err := a.checkRanges(ctx, b); err != nil {
+			return err
+		}
+	}
+	if err := a.checkRecords(ctx); err != nil || a.cache == nil {
+		return err
+	}
+	return a.checkCache(ctx, boards)
+}
+
+// A run is one audit that is under way.
+type run struct {
+	*Auditor
+	Audit
+}
+
+func (a run) snapshot(ctx context.Context, fn func(*repository.Snapshot) error) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	return a.store.Read(ctx, a.ContestID, store.SlowTimeout, fn)
+}
+
+func (a run) repair(ctx context.Context, fn func(*repository.Tx) error) error {
+	_, err := a.store.Write(ctx, a.ContestID, store.SlowTimeout, fn)
+	return err
+}
+
+// checkLog checks that the log has every seq from 1 to the contest's, and none beyond.
+func (a run) checkLog(ctx context.Context) error {
+	for after, last := int64(0), false; !last; after += countedEvents {
+		var count, want, beyond int64
+		err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
+			want = min(countedEvents, snapshot.Contest.Seq-after)
+			if count, err = snapshot.CountEvents(after, after+want); err != nil {
+				return err
+			}
+			last = after+want == snapshot.Contest.Seq
+			if last {
+				beyond, err = snapshot.CountEvents(after+want, math.MaxInt64)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		switch {
+		case count != want:
+			a.Report(fmt.Sprintf("the log has %d events where seq %d to %d should be", count, after+1, after+want))
+		case beyond > 0:
+			a.Report(fmt.Sprintf("the log has %d events beyond seq %d, where contests.seq says that it ends", beyond, after+want))
+		default:
+			continue
+		}
+		if a.Mend { // The entries may be all that is left of the lost scores.
+			return errors.New("the log itself is damaged, so nothing was changed; restore it from a backup")
+		}
+	}
+	return nil
+}
+
+func (a run) checkRanges(ctx context.Context, b ranking.Board) error {
+	for from, repairs := ranges.Everything.From, 0; from != ranges.Everything.To; {
+		var step ranges.Recount
+		err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
+			step, err = snapshot.Recount(b, from)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		for _, fault := range step.Faults {
+			a.Report(fmt.Sprintf("board %s: %s", b, fault))
+		}
+		if !a.Mend || len(step.Faults) == 0 {
+			from, repairs = step.Next, 0
+			a.Progress(step.Entries)
+			continue
+		}
+		repairs++
+		if repairs > maxRepairs {
+			return fmt.Errorf("the ranges of board %s do not stay mended", b)
+		}
+		if err := a.repair(ctx, func(tx *repository.Tx) error { return tx.RepairRanges(b, from) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a run) checkRecords(ctx context.Context) error {
+	for after, more := "", true; more; more = after != "" {
+		var contest *ranking.Contest
+		var records []*ranking.Record
+		err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
+			contest = snapshot.Contest
+			records, after, err = snapshot.NextRecords(after, replayedEvents)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		var wrong []string
+		for _, r := range records {
+			if r.LongLog {
+				if err := a.checkLongLog(ctx, r.UserID); err != nil {
+					return err
+				}
+			} else if a.reportAll(r.Faults(contest)) {
+				wrong = append(wrong, r.UserID)
+			}
+		}
+		if a.Mend && len(wrong) > 0 {
+			if err := a.repair(ctx, func(tx *repository.Tx) error { return replayUsers(tx, wrong) }); err != nil {
+				return err
+			}
+		}
+		a.Progress(len(records))
+	}
+	return nil
+}
+
+func (a run) checkLongLog(ctx context.Context, userID string) error {
+	target := replay.Target{ContestID: a.ContestID, UserID: userID}
+	replayed, err := a.longLogs.Replay(ctx, target)
+	if err != nil {
+		return err
+	}
+	right, _ := replayed.Record(nil)
+	if !a.reportAll(replayed.Stored.FaultsAgainst(replayed.Contest, right)) || !a.Mend {
+		return nil
+	}
+	return a.longLogs.ReplayAndWrite(ctx, target, func(tx *repository.Tx, record *ranking.Record, _ int64) error {
+		tx.Contest.Upkeep.NewGeneration() // A series may have summed what was wrong.
+		return replay.Save(tx, record)
+	})
+}
+
+// reportAll returns whether there are any faults.
+func (a run) reportAll(faults []string) bool {
+	for _, fault := range faults {
+		a.Report(fault)
+	}
+	return len(faults) > 0
+}
+
+func replayUsers(tx *repository.Tx, userIDs []string) error {
+	whole, err := tx.WholeRecords(userIDs)
+	if err != nil {
+		return err
+	}
+	records := make([]*ranking.Record, len(userIDs))
+	for i, id := range userIDs {
+		records[i] = whole[id]
+	}
+	tx.Contest.Upkeep.NewGeneration() // A series may have summed what was wrong.
+	return tx.Revise(replay.Revisions(tx.Contest, records))
+}

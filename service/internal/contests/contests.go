@@ -1,0 +1,152 @@
+// Package contests creates, lists, configures and deletes contests, and schedules
+// the jobs that a change of settings calls for.
+package contests
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/jobs"
+	"github.com/leaderboard-dev/leaderboard/service/internal/series"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
+)
+
+// GameContest is the contest behind the game API.
+const GameContest = "default"
+
+// listQueue is where reads of the public list wait, since they have no contest.
+const listQueue = "/contests"
+
+// A Manager changes contests as a whole. Their scores are up to package write.
+type Manager struct {
+	db     *repository.DB
+	store  *store.Store
+	series *series.Updater
+	jobs   *jobs.Runner
+}
+
+// New returns a Manager.
+func New(db *repository.DB, s *store.Store, u *series.Updater, r *jobs.Runner) *Manager {
+	return &Manager{db: db, store: s, series: u, jobs: r}
+}
+
+// All yields the contests with ids above after, in order, or an error.
+func (m *Manager) All(ctx context.Context, after string) iter.Seq2[*ranking.Contest, error] {
+	const perQuery = 200
+	return func(yield func(*ranking.Contest, error) bool) {
+		for {
+			contests, err := m.list(ctx, after, perQuery)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, c := range contests {
+				after = c.ID
+				if !yield(c, nil) {
+					return
+				}
+			}
+			if len(contests) < perQuery {
+				return
+			}
+		}
+	}
+}
+
+func (m *Manager) list(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
+	defer trace.Database(ctx, time.Now())
+	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	defer cancel()
+	return m.db.Contests(ctx, after, limit)
+}
+
+// Public returns up to limit public contests with ids above after, and whether more follow.
+func (m *Manager) Public(ctx context.Context, after string, limit int) (list []*ranking.Contest, more bool, err error) {
+	err = m.store.Lookup(ctx, listQueue, func(ctx context.Context) (err error) {
+		list, err = m.db.PublicContests(ctx, after, limit+1)
+		return err
+	})
+	return list[:min(limit, len(list))], len(list) > limit, err
+}
+
+// Ensure creates a contest, or checks that the existing one agrees with the
+// settings named. It never changes one, so it is safe in a start-up script.
+func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ranking.Contest, created bool, err error) {
+	if err := ranking.CheckContestID(id); err != nil {
+		return nil, false, err
+	}
+	c, err = m.store.ContestAtOnce(ctx, id)
+	if ranking.KindOf(err) == ranking.NotFound {
+		c, created, err = m.create(ctx, id, p)
+		if created || err != nil {
+			return c, created, err
+		}
+		// The id is taken, either by a concurrent request or by a deleted contest.
+		c, err = m.store.ContestAtOnce(ctx, id)
+		if ranking.KindOf(err) == ranking.NotFound {
+			err = ranking.Conflict.Errorf("contest_purging", "a deleted contest %q is still being purged; try again later", id)
+		}
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	wanted, err := c.With(p)
+	if err != nil {
+		return nil, false, err
+	}
+	if names := c.Diff(wanted); len(names) > 0 {
+		return nil, false, ranking.Conflict.Errorf("contest_differs",
+			"contest %q exists with another %s; change it with PATCH", id, strings.Join(names, ", "))
+	}
+	return c, false, nil
+}
+
+func (m *Manager) create(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, bool, error) {
+	c, err := ranking.NewContest(id, p, m.store.Now())
+	if err == nil {
+		err = m.series.CheckSources(ctx, c)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	creating, cancel := store.Within(ctx, store.WriteTimeout)
+	defer cancel()
+	changed := ranking.DefaultSettings().Diff(c.Settings)
+	created, err := m.db.CreateContest(creating, c, func(tx *repository.Tx) error { return m.scheduleJobs(tx, changed) })
+	if created {
+		m.store.DropCache(ctx, id) // Redis may still hold an earlier contest of this id.
+		if c.IsSeries() {
+			m.jobs.RunNow(ctx, id, repository.JobSeries)
+		}
+	}
+	return c, created, err
+}
+
+// InGame calls fn, and again after creating the game's contest if that was missing.
+func (m *Manager) InGame(ctx context.Context, fn func() error) error {
+	err := fn()
+	if !ranking.IsNoContest(err) {
+		return err
+	}
+	if _, _, err := m.Ensure(ctx, GameContest, ranking.Patch{"periods": json.RawMessage(`["monthly"]`)}); err != nil {
+		return err
+	}
+	return fn()
+}
+
+// Delete makes a contest disappear at once. A small one is also purged before
+// this returns, so that its id is free. A job finishes a large one.
+func (m *Manager) Delete(ctx context.Context, id string) error {
+	if _, err := m.store.Commit(ctx, id, store.WriteTimeout, (*repository.Tx).Delete); err != nil {
+		return err
+	}
+	m.store.DropCache(ctx, id)
+	m.jobs.RunNow(ctx, id, repository.JobPurge)
+	return nil
+}

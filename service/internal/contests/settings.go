@@ -1,0 +1,108 @@
+package contests
+
+import (
+	"context"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+)
+
+// Configure changes a contest's settings. The boards that this calls for are
+// complete before it returns if the contest is small, and soon after if not.
+func (m *Manager) Configure(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, error) {
+	checked, err := m.precheck(ctx, id, p)
+	if err != nil {
+		return nil, err
+	}
+	var needsBuild bool
+	c, err := m.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
+		hasScores, err := checked.hasScoresNow(tx)
+		if err != nil {
+			return err
+		}
+		before := tx.Contest.Settings
+		needsBuild, err = tx.Contest.Reconfigure(p, m.store.Now(), hasScores)
+		if err != nil {
+			return err
+		}
+		changed := before.Diff(tx.Contest.Settings)
+		if len(changed) == 0 {
+			return repository.ErrUnchanged
+		}
+		if needsBuild {
+			if err := tx.SaveJob(repository.JobSweep, m.store.Now(), ""); err != nil {
+				return err
+			}
+		}
+		return m.scheduleJobs(tx, changed)
+	})
+	if err != nil {
+		return nil, err
+	}
+	// A build that the new settings have made needless takes one more step to end.
+	if needsBuild || c.Upkeep.Building.Any() && !c.NeedsSweep() {
+		m.jobs.RunNow(ctx, id, repository.JobSweep)
+	}
+	if c.Upkeep.Summing {
+		m.jobs.RunNow(ctx, id, repository.JobSeries)
+	}
+	return c, nil
+}
+
+// prechecked is a contest as it was just before its lock was taken.
+type prechecked struct {
+	contest   *ranking.Contest
+	hasScores bool
+}
+
+// precheck does what would take too long under the lock. It searches the log for a
+// score, after which some settings are fixed, and checks the sources of a series.
+func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (checked prechecked, err error) {
+	// This waits in no queue, so that a crowd of readers cannot keep a contest from being frozen.
+	reading, cancel := store.Within(ctx, store.SlowTimeout)
+	defer cancel()
+	err = m.db.Read(reading, id, func(snapshot *repository.Snapshot) (err error) {
+		checked.contest = snapshot.Contest
+		checked.hasScores, err = snapshot.HasScoreAfter(0)
+		return err
+	})
+	if err != nil || p["sources"] == nil && p["private"] == nil {
+		return checked, err
+	}
+	patched := *checked.contest
+	if _, err := patched.Reconfigure(p, m.store.Now(), checked.hasScores); err != nil {
+		return checked, err
+	}
+	return checked, m.series.CheckSources(ctx, &patched)
+}
+
+// hasScoresNow searches only the events that have come since the precheck.
+func (p prechecked) hasScoresNow(tx *repository.Tx) (bool, error) {
+	switch {
+	case p.hasScores:
+		return true, nil
+	case tx.Contest.Upkeep.Generation != p.contest.Upkeep.Generation: // It may be another contest of this id.
+		return tx.HasScoreAfter(0)
+	default:
+		return tx.HasScoreAfter(p.contest.Seq)
+	}
+}
+
+// scheduleJobs stores the jobs that follow from the settings that were changed.
+func (m *Manager) scheduleJobs(tx *repository.Tx, changed []string) error {
+	dropsBoards := func(name string) bool { return name == "freeze_at" || name == "periods" || name == "keep_periods" }
+	if slices.ContainsFunc(changed, dropsBoards) {
+		if err := tx.SaveJob(repository.JobPrune, m.store.Now(), ""); err != nil {
+			return err
+		}
+	}
+	if !slices.Contains(changed, "sources") {
+		return nil
+	}
+	if tx.Contest.IsSeries() {
+		return tx.SaveJob(repository.JobSeries, 0, "{}")
+	}
+	return tx.EndJob(repository.JobSeries)
+}

@@ -1,0 +1,66 @@
+package demo
+
+import (
+	"log/slog"
+	"testing"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
+	"github.com/leaderboard-dev/leaderboard/service/internal/jobs"
+	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
+	"github.com/leaderboard-dev/leaderboard/service/internal/series"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store/storetest"
+	"github.com/leaderboard-dev/leaderboard/service/internal/write"
+)
+
+func newDemo(t *testing.T) *Demo {
+	db, st := storetest.Open(t, nil)
+	users, updater, longLogs := profiles.New(db, st), series.New(db, st), replay.New(st)
+	writer := write.New(st, longLogs, 1000, prometheus.ObserverFunc(func(float64) {}))
+	t.Cleanup(writer.Close)
+	manager := contests.New(db, st, updater, jobs.New(db, st, nil, updater, longLogs, slog.Default()))
+	return New(st, manager, writer, read.New(st, nil, users, nil), users, slog.Default())
+}
+
+func userIDs(rows []read.Row) (ids []string) {
+	for _, row := range rows {
+		ids = append(ids, row.UserID)
+	}
+	return ids
+}
+
+func TestTheDemoMovesItsOwnUsersAndKeepsOthersProfiles(t *testing.T) {
+	ctx, d := t.Context(), newDemo(t)
+	existing := ranking.User{ID: "demo-1", Profile: ranking.Profile{Nickname: "Was here first"}}
+	require.NoError(t, d.profiles.Save(ctx, []ranking.User{existing}))
+	ours, err := d.Prepare(ctx)
+	require.NoError(t, err)
+	require.True(t, ours)
+	kept, err := d.profiles.User(ctx, existing.ID)
+	require.NoError(t, err)
+	require.Equal(t, existing, kept)
+
+	visitor := ranking.Draft{Kind: ranking.KindScore, UserID: "mary", Score: ranking.Decimal{Units: 99999}}
+	_, err = d.writer.Submit(ctx, demoContest, ranking.Request{Drafts: []ranking.Draft{visitor}})
+	require.NoError(t, err)
+	leaders := func() []read.Row {
+		page, err := d.reader.Read(ctx, read.Query{ContestID: demoContest, Tasks: true}, ranking.Window{Limit: demoLeaders})
+		require.NoError(t, err)
+		require.EqualValues(t, demoUsers+1, page.Total)
+		return page.Rows
+	}
+	first := leaders()
+	require.NotEmpty(t, first[1].Profile.Nickname)
+	require.Len(t, first[1].Cells, len(demoTasks))
+	for range 30 {
+		before := leaders()
+		require.NoError(t, d.play(ctx))
+		require.NotEqual(t, userIDs(before), userIDs(leaders()), "every play moves a row")
+	}
+	require.Equal(t, first[0], leaders()[0])
+}

@@ -1,0 +1,203 @@
+// Package erase removes every trace of a user, as privacy laws ask.
+package erase
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
+	"github.com/leaderboard-dev/leaderboard/service/internal/series"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+	"github.com/leaderboard-dev/leaderboard/service/internal/write"
+)
+
+const (
+	// eraseEvents is how many events one commit erases, and so bounds its hold on the lock.
+	eraseEvents = 1000
+	// eraseFor is how long one call works on long logs, so that its client gets an answer.
+	eraseFor = 45 * time.Second
+)
+
+// An Eraser erases users.
+type Eraser struct {
+	db       *repository.DB
+	store    *store.Store
+	cache    *cache.Cache // nil if there is none
+	profiles *profiles.Profiles
+	series   *series.Updater
+}
+
+// New returns an Eraser. The cache may be nil.
+func New(db *repository.DB, s *store.Store, c *cache.Cache, p *profiles.Profiles, u *series.Updater) *Eraser {
+	return &Eraser{db: db, store: s, cache: c, profiles: p, series: u}
+}
+
+// Erase removes a user's profile, their entries and their id in each log. After a
+// failure the caller must repeat it, which is safe.
+func (eraser *Eraser) Erase(ctx context.Context, userID string) error {
+	if err := eraser.profiles.Delete(ctx, userID); err != nil {
+		return err
+	}
+	e := erasure{Eraser: eraser, userID: userID, visited: map[string]bool{}, began: time.Now()}
+	if err := e.eraseFromOwnContests(ctx); err != nil {
+		return err
+	}
+	// A step of a series may have summed the user a moment ago. A new version
+	// keeps it from committing, and if it already has, that is erased too.
+	seriesIDs, err := e.seriesOverVisited(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range seriesIDs {
+		if err := e.eraseFrom(ctx, id); err != nil {
+			return err
+		}
+	}
+	if err := e.eraseFromDeleted(ctx); err != nil {
+		return err
+	}
+	if err := e.eraseFromCache(ctx); err != nil {
+		return err
+	}
+	return e.forget(ctx)
+}
+
+// An erasure is one call of [Eraser.Erase].
+type erasure struct {
+	*Eraser
+	userID  string
+	began   time.Time
+	visited map[string]bool // the contests that it has erased the user from
+}
+
+func (e *erasure) eraseFromOwnContests(ctx context.Context) error {
+	ctx, cancel := store.Within(ctx, store.SlowTimeout)
+	defer cancel()
+	ids, err := e.db.ContestsOf(ctx, e.userID)
+	for i := 0; i < len(ids) && err == nil; i++ {
+		err = e.eraseFrom(ctx, ids[i])
+	}
+	return err
+}
+
+func (e *erasure) seriesOverVisited(ctx context.Context) (ids []string, err error) {
+	all, err := e.series.All(ctx)
+	for id, c := range all {
+		if slices.ContainsFunc(c.Sources, func(source ranking.SeriesSource) bool { return e.visited[source.ContestID] }) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+func (e *erasure) eraseFrom(ctx context.Context, contestID string) error {
+	e.visited[contestID] = true
+	ctx = lockwait.InBackground(ctx)
+	for more := true; more; {
+		_, err := e.store.Write(ctx, contestID, store.SlowTimeout, func(tx *repository.Tx) (err error) {
+			more, err = e.eraseSome(tx)
+			return err
+		})
+		if ranking.IsNoContest(err) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if more && time.Since(e.began) > eraseFor {
+			return ranking.Unavailable.Errorf("erasure_unfinished", "the user has more events than one request can erase; repeat it to go on")
+		}
+	}
+	return nil
+}
+
+// eraseSome erases the user's oldest events, and reports whether others are left.
+// In that case it first logs events that undo all the earlier ones, so that the
+// rest of the log still adds up to what is stored, which is nothing.
+func (e *erasure) eraseSome(tx *repository.Tx) (more bool, err error) {
+	seqs, err := tx.FirstEvents(e.userID, eraseEvents+1)
+	if err != nil {
+		return false, err
+	}
+	if len(seqs) <= eraseEvents {
+		return false, tx.Erase(e.userID)
+	}
+	records, err := tx.Records([]string{e.userID})
+	if err != nil {
+		return false, err
+	}
+	if !records[e.userID].Equal(&ranking.Record{}) {
+		undo := ranking.Request{Derived: true}
+		for _, kind := range []ranking.EventKind{ranking.KindRemove, ranking.KindUnhide, ranking.KindDivision} {
+			undo.Drafts = append(undo.Drafts, ranking.Draft{Kind: kind, UserID: e.userID})
+		}
+		if _, err := write.InTx(tx, e.store.Now(), undo); err != nil {
+			return false, err
+		}
+	}
+	return true, tx.EraseEvents(seqs[:eraseEvents])
+}
+
+func (e *erasure) eraseFromDeleted(ctx context.Context) error {
+	ctx, cancel := store.Within(ctx, store.SlowTimeout)
+	defer cancel()
+	ids, err := e.db.ContestsWithJob(ctx, repository.JobPurge)
+	for i := 0; i < len(ids) && err == nil; i++ {
+		e.store.DropCache(ctx, ids[i])
+		err = e.db.EraseFromDeleted(ctx, ids[i], e.userID)
+	}
+	return err
+}
+
+// eraseFromCache relies on versions: a cache at the database's version cannot
+// hold the user, and any other is dropped by the check or as an orphan.
+func (e *erasure) eraseFromCache(ctx context.Context) error {
+	if e.cache == nil {
+		return nil
+	}
+	unanswered := ranking.Unavailable.Errorf("cache_unavailable", "the user is erased from the database, but Redis did not answer; repeat the request")
+	for id := range e.visited {
+		_, err := e.store.CachedVersion(ctx, id, true)
+		if errors.Is(err, store.ErrBypass) {
+			return unanswered
+		}
+		if err != nil && !ranking.IsNoContest(err) {
+			return err
+		}
+	}
+	ctx, cancel := store.Within(ctx, store.SlowTimeout)
+	defer cancel()
+	if e.store.CacheFailed(e.cache.DropOrphansOf(ctx, e.userID, func(id string) bool { return e.visited[id] })) {
+		return unanswered
+	}
+	return nil
+}
+
+// forget takes the user off the lists of participants. That comes last, because those
+// lists are how a repeat finds the same contests.
+func (e *erasure) forget(ctx context.Context) error {
+	for id := range e.visited {
+		if err := e.forgetIn(ctx, id); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	defer cancel()
+	return e.db.Scrub(ctx)
+}
+
+func (e *erasure) forgetIn(ctx context.Context, contestID string) error {
+	_, err := e.store.Write(ctx, contestID, store.WriteTimeout, func(tx *repository.Tx) error { return tx.ForgetParticipant(e.userID) })
+	if !ranking.IsNoContest(err) {
+		return err
+	}
+	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	defer cancel()
+	return e.db.ForgetParticipantOfDeleted(ctx, contestID, e.userID)
+}

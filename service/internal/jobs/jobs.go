@@ -1,0 +1,107 @@
+// Package jobs does the work that is too long for one transaction.
+//
+// A job is a row with a contest, a kind, a due time and its progress. It goes in
+// short steps, each of which holds the contest's lock and saves that progress. So
+// any instance may take the next step, and a crash loses at most one.
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
+	"github.com/leaderboard-dev/leaderboard/service/internal/series"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+)
+
+const (
+	// maxDueJobs leaves room for the other jobs beside those of all series.
+	maxDueJobs = series.MaxSeries + 10_000
+	// runNowFor is how long a request works on the job that it has caused.
+	runNowFor = 2 * time.Second
+	// purgeRows is how many rows of a deleted contest one step deletes.
+	purgeRows = 5000
+)
+
+// A Runner takes the steps of jobs.
+type Runner struct {
+	db       *repository.DB
+	store    *store.Store
+	cache    *cache.Cache // nil if there is none
+	series   *series.Updater
+	longLogs *replay.LongLogs
+	log      *slog.Logger
+}
+
+// New returns a Runner, which does nothing until it is called. The cache may be nil.
+func New(db *repository.DB, s *store.Store, c *cache.Cache, u *series.Updater, l *replay.LongLogs, log *slog.Logger) *Runner {
+	return &Runner{db: db, store: s, cache: c, series: u, longLogs: l, log: log}
+}
+
+type jobID struct {
+	contestID string
+	kind      repository.JobKind
+}
+
+// step reports whether the job has more to do at once, which after a failure it has not.
+func (r *Runner) step(ctx context.Context, id jobID) (more bool, err error) {
+	switch id.kind {
+	case repository.JobPurge:
+		more, err = r.purge(ctx, id.contestID)
+	case repository.JobSweep:
+		more, err = r.sweep(ctx, id.contestID)
+	case repository.JobPrune:
+		more, err = r.prune(ctx, id.contestID)
+	case repository.JobSeries:
+		more, err = r.series.Step(ctx, id.contestID)
+	default: // A newer release has left this job, and its instances will do it.
+	}
+	if err != nil && !ranking.IsNoContest(err) { // The contest may just have been deleted.
+		return false, fmt.Errorf("%s of contest %s: %w", id.kind, id.contestID, err)
+	}
+	return more && err == nil, nil
+}
+
+func (r *Runner) purge(ctx context.Context, contestID string) (more bool, err error) {
+	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	defer cancel()
+	return r.db.Purge(ctx, contestID, purgeRows)
+}
+
+// RunNow works on a job for a moment, so that for a small contest it is done
+// before the reply. What fails or is left over falls to [Runner.Run].
+func (r *Runner) RunNow(ctx context.Context, contestID string, kind repository.JobKind) {
+	ctx, cancel := store.Within(ctx, runNowFor)
+	defer cancel()
+	for more := true; more && ctx.Err() == nil; {
+		more, _ = r.step(ctx, jobID{contestID, kind})
+	}
+}
+
+// StepAll takes one step of every job that is due, one after another, and
+// reports whether any has more to do at once.
+func (r *Runner) StepAll(ctx context.Context) (more bool, err error) {
+	due, err := r.due(ctx)
+	for i := 0; i < len(due) && ctx.Err() == nil; i++ {
+		again, stepErr := r.step(ctx, jobID{due[i].ContestID, due[i].Kind})
+		more, err = more || again, errors.Join(err, stepErr)
+	}
+	return more, err
+}
+
+// due may return some jobs beside an error.
+func (r *Runner) due(ctx context.Context) ([]repository.Job, error) {
+	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	defer cancel()
+	due, err := r.db.DueJobs(ctx, r.store.Now(), maxDueJobs)
+	if err != nil {
+		return nil, err
+	}
+	return r.series.WithoutIdle(ctx, due)
+}

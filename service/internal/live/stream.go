@@ -1,0 +1,189 @@
+// Package live serves the clients who wait for changes: streams of a page, and the
+// feed of events. Both poll the database, so they see the writes of every instance.
+package live
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/internal/budget"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+)
+
+const (
+	// watchTick is the least time between two pages for one watcher.
+	watchTick = 250 * time.Millisecond
+
+	// Each limit below holds once for the public, and once for callers with a key.
+	maxWatchers = 20_000
+	// maxTopics bounds how many different pages are watched, as each is read
+	// up to once a tick.
+	maxTopics = 500
+	// Each topic keeps its page in memory. The first freeTopicBytes of each are
+	// bounded by maxTopics, and the rest by maxTopicBytes.
+	freeTopicBytes = 64 << 10
+	maxTopicBytes  = 32 << 20
+)
+
+var errTooManyWatchers = ranking.Busy.Errorf("too_many_watchers", "this instance has all the streams it can take; read the leaderboard route instead")
+
+// A topic is one page that is being watched. One goroutine reads it for all
+// its watchers, who each take the newest reading when they are ready for it.
+// So there is no queue that a slow watcher could fill.
+type topic struct {
+	watchers int // guarded by Streams.mu
+	stop     context.CancelFunc
+
+	mu     sync.Mutex
+	newest *reading
+}
+
+type reading struct {
+	began time.Time
+	page  *read.Page
+	err   error
+	stale chan struct{} // closed when there is a newer one
+}
+
+// Streams are the pages that an instance's clients watch.
+type Streams struct {
+	store  *store.Store
+	reader *read.Reader
+
+	mu        sync.Mutex
+	audiences budget.Split[*audience]
+	watchers  int // of both
+}
+
+// An audience is either the public or the callers with a key.
+type audience struct {
+	byKey    map[string]*topic
+	watchers int
+	pages    *budget.Budget
+}
+
+// NewStreams returns Streams that nobody watches yet.
+func NewStreams(s *store.Store, r *read.Reader) *Streams {
+	newAudience := func() *audience { return &audience{byKey: map[string]*topic{}, pages: budget.New(maxTopicBytes)} }
+	return &Streams{store: s, reader: r, audiences: budget.Split[*audience]{Public: newAudience(), Keyed: newAudience()}}
+}
+
+// Watchers returns how many streams are open.
+func (s *Streams) Watchers() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.watchers
+}
+
+func topicBytes(page *read.Page) int { return max(0, page.Size()-freeTopicBytes) }
+
+// Watch yields a page at once, and then again at least once a second, changed
+// or not, until ctx ends or there is an error. Writes on any instance show.
+func (s *Streams) Watch(ctx context.Context, q read.Query, selection ranking.Selection) iter.Seq2[*read.Page, error] {
+	return func(yield func(*read.Page, error) bool) {
+		page, err := s.reader.Read(ctx, q, selection)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		// A reading that began earlier could be older than this page.
+		notBefore := time.Now().Add(watchTick)
+		t, leave, err := s.join(q, selection, topicBytes(page))
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer leave()
+		if !yield(page, nil) {
+			return
+		}
+		for {
+			// Only stale is used after the yield, so that a slow watcher keeps no old page in memory.
+			r := t.latest()
+			due, failed, stale := r.began.After(notBefore), r.err != nil, r.stale
+			if due && (!yield(r.page, r.err) || failed) {
+				return
+			}
+			select {
+			case <-ctx.Done():
+				return
+			case <-stale:
+			}
+		}
+	}
+}
+
+func (s *Streams) join(q read.Query, selection ranking.Selection, size int) (t *topic, leave func(), err error) {
+	key := fmt.Sprintf("%#v %#v", q, selection)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a := s.audiences.For(q.Trusted)
+	t = a.byKey[key]
+	if a.watchers >= maxWatchers || t == nil && len(a.byKey) >= maxTopics {
+		return nil, nil, errTooManyWatchers
+	}
+	if t == nil {
+		room, ok := a.pages.Claim(nil, size)
+		if !ok {
+			return nil, nil, errTooManyWatchers
+		}
+		ctx, stop := context.WithCancel(context.Background())
+		t = &topic{stop: stop, newest: &reading{stale: make(chan struct{})}}
+		a.byKey[key] = t
+		go s.readTopic(ctx, t, q, selection, room)
+	}
+	t.watchers++
+	a.watchers++
+	s.watchers++
+	return t, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.watchers--
+		a.watchers--
+		t.watchers--
+		if t.watchers == 0 {
+			t.stop()
+			delete(a.byKey, key)
+		}
+	}, nil
+}
+
+// readTopic reads a page again when its contest has a new version, and once a
+// second regardless, for profiles and the turn of a period.
+func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room *budget.Claim) {
+	defer room.Release()
+	var last reading
+	for coalesce.NextTick(ctx, watchTick) {
+		began := time.Now()
+		c, err := s.store.Contest(ctx, q.ContestID)
+		page := last.page
+		isOld := began.Sub(last.began) > time.Second-watchTick/2
+		if err == nil && (page == nil || page.Contest.Version != c.Version || isOld) {
+			page, err = s.reader.Read(ctx, q, selection)
+			if err == nil && !room.Exchange(nil, topicBytes(page)) {
+				page, err = nil, errTooManyWatchers
+			}
+			last = reading{began: began, page: page}
+		}
+		t.publish(&reading{began: began, page: page, err: err, stale: make(chan struct{})})
+	}
+}
+
+func (t *topic) latest() *reading {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.newest
+}
+
+func (t *topic) publish(r *reading) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	close(t.newest.stale)
+	t.newest = r
+}

@@ -1,0 +1,142 @@
+// Package profiles stores users' nicknames and photos, and keeps those that are
+// being shown in memory for a moment.
+package profiles
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
+)
+
+const (
+	// A profile stays in memory for lifetime, and is then shown in a page that is kept
+	// for up to a second. Together that is under the 2 s in which a change must show.
+	lifetime = 750 * time.Millisecond
+	// maxBytes bounds the profiles in memory.
+	maxBytes = 8 << 20
+	// usersQueue is where reads of a single profile wait, since they have no contest.
+	usersQueue = "/users"
+)
+
+// ByUser holds the profiles of those users who have one.
+type ByUser = map[string]ranking.Profile
+
+// Profiles are shared by all contests.
+type Profiles struct {
+	db     *repository.DB
+	store  *store.Store
+	recent *otter.Cache[string, ranking.Profile] // A user who has none is here too.
+}
+
+// New returns the profiles of a database.
+func New(db *repository.DB, s *store.Store) *Profiles {
+	const overheadBytes = 128
+	return &Profiles{db: db, store: s, recent: otter.Must(&otter.Options[string, ranking.Profile]{
+		MaximumWeight: maxBytes,
+		Weigher: func(id string, p ranking.Profile) uint32 {
+			return uint32(overheadBytes + len(id) + len(p.Nickname) + len(p.AvatarURL))
+		},
+		ExpiryCalculator: otter.ExpiryWriting[string, ranking.Profile](lifetime),
+	})}
+}
+
+// A lookup is [store.Store.Lookup] or [store.Store.LookupForTop].
+type lookup func(ctx context.Context, queue string, fn func(context.Context) error) error
+
+// ForTop returns recent profiles for a page of a cached top.
+func (p *Profiles) ForTop(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
+	return p.readRecent(ctx, p.store.LookupForTop, contestID, userIDs)
+}
+
+// ForPage returns recent profiles for any other page.
+func (p *Profiles) ForPage(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
+	return p.readRecent(ctx, p.store.Lookup, contestID, userIDs)
+}
+
+// ForExport reads past the profiles in memory, which a whole board would push out.
+func (p *Profiles) ForExport(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
+	return p.readStored(ctx, p.store.Lookup, contestID, userIDs)
+}
+
+// ForUpdate returns profiles as last committed, without waiting behind readers.
+func (p *Profiles) ForUpdate(ctx context.Context, userIDs []string) (ByUser, error) {
+	defer trace.Database(ctx, time.Now())
+	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	defer cancel()
+	return p.db.Profiles(ctx, userIDs)
+}
+
+func (p *Profiles) readRecent(ctx context.Context, inTurn lookup, contestID string, userIDs []string) (ByUser, error) {
+	found := ByUser{}
+	var unknown []string
+	for _, id := range userIDs {
+		if profile, known := p.recent.GetIfPresent(id); !known {
+			unknown = append(unknown, id)
+		} else if profile != (ranking.Profile{}) {
+			found[id] = profile
+		}
+	}
+	if len(unknown) == 0 {
+		return found, nil
+	}
+	stored, err := p.readStored(ctx, inTurn, contestID, unknown)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range unknown {
+		p.recent.Set(id, stored[id])
+	}
+	maps.Copy(found, stored)
+	return found, nil
+}
+
+func (p *Profiles) readStored(ctx context.Context, inTurn lookup, queue string, userIDs []string) (stored ByUser, err error) {
+	err = inTurn(ctx, queue, func(ctx context.Context) (err error) {
+		stored, err = p.db.Profiles(ctx, userIDs)
+		return err
+	})
+	return stored, err
+}
+
+// User returns a user's profile as last committed.
+func (p *Profiles) User(ctx context.Context, id string) (ranking.User, error) {
+	stored, err := p.readStored(ctx, p.store.Lookup, usersQueue, []string{id})
+	profile, found := stored[id]
+	if err == nil && !found {
+		err = ranking.NotFound.Errorf("user_not_found", "user %q has no profile", id)
+	}
+	return ranking.User{ID: id, Profile: profile}, err
+}
+
+// Save stores profiles, or none if any is refused.
+func (p *Profiles) Save(ctx context.Context, users []ranking.User) error {
+	for i, u := range users {
+		if err := u.Check(); err != nil {
+			return &ranking.ItemError{Index: i, Err: err}
+		}
+	}
+	defer trace.Database(ctx, time.Now())
+	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	defer cancel()
+	err := p.db.SaveUsers(ctx, users)
+	for _, u := range users {
+		p.recent.Invalidate(u.ID)
+	}
+	return err
+}
+
+// Delete deletes a profile. The user's scores stay.
+func (p *Profiles) Delete(ctx context.Context, id string) error {
+	defer trace.Database(ctx, time.Now())
+	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	defer cancel()
+	defer p.recent.Invalidate(id)
+	return p.db.DeleteUser(ctx, id)
+}

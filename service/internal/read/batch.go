@@ -1,0 +1,107 @@
+package read
+
+import (
+	"context"
+	"sync"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
+	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
+)
+
+// maxBatchRows bounds the rows that the lookups of one batch ask for.
+const maxBatchRows = 2000
+
+// A batch is the lookups that several readers of one board asked for, all read at one
+// moment. Most of a read's cost is its round trips, which these readers share.
+type batch struct {
+	contest *ranking.Contest
+	board   ranking.Board
+	total   int64
+	runs    []*ranking.Run // one for each lookup; nil where a cache does not reach
+	cells   cellsByUser
+
+	profiles struct { // read by the first reader who needs them
+		once   sync.Once
+		byUser profiles.ByUser
+		err    error
+		trace  trace.Trace
+	}
+
+	mu    sync.Mutex
+	pages map[ranking.Window]*Page // Readers of one window share its page, and so its rendering.
+}
+
+// A batcher gathers readers into batches, from either Redis or the database.
+type batcher struct {
+	profiles   *profiles.Profiles
+	maxLookups float64 // in one batch
+	calls      coalesce.Batcher[Query, ranking.Lookup, *batch]
+}
+
+type readLookups func(context.Context, []ranking.Lookup) (*batch, error)
+
+// read adds a selection's lookups to a batch that starts after this call, and
+// makes a page of its part of that batch.
+func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selection, fn readLookups) (*Page, error) {
+	lookups, weight := selection.Spots(), 0.0
+	for _, lookup := range lookups {
+		weight += max(1/bs.maxLookups, float64(lookup.Above+lookup.Limit)/maxBatchRows)
+	}
+	if q.Tasks {
+		weight = 1 // In a shared batch, one reader's cells could push another's over the limit.
+	}
+	b, indexes, err := bs.calls.Do(ctx, q, lookups, weight, fn)
+	if err != nil {
+		return nil, err
+	}
+	// The profiles are read after the shared call has ended, so that the next batch can start.
+	b.loadProfiles(ctx, bs.profiles)
+	trace.Add(ctx, b.profiles.trace)
+	if b.profiles.err != nil {
+		return nil, b.profiles.err
+	}
+	return b.sharePage(q, selection, indexes)
+}
+
+func (b *batch) loadProfiles(ctx context.Context, from *profiles.Profiles) {
+	p := &b.profiles
+	p.once.Do(func() {
+		p.err = coalesce.ErrPanicked // unless the next line returns
+		p.byUser, p.err = from.ForPage(trace.With(ctx, &p.trace), b.contest.ID, usersIn(b.runs...))
+	})
+}
+
+func (b *batch) sharePage(q Query, selection ranking.Selection, indexes []int) (*Page, error) {
+	window, isWindow := selection.(ranking.Window)
+	if !isWindow {
+		return b.buildPage(q, selection, indexes)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if page := b.pages[window]; page != nil {
+		return page, nil
+	}
+	if b.pages == nil {
+		b.pages = map[ranking.Window]*Page{}
+	}
+	page, err := b.buildPage(q, selection, indexes)
+	b.pages[window] = page
+	return page, err
+}
+
+func (b *batch) buildPage(q Query, selection ranking.Selection, indexes []int) (*Page, error) {
+	runs := make([]ranking.Run, len(indexes))
+	for i, index := range indexes {
+		if b.runs[index] == nil {
+			return nil, ranking.ErrBeyondPrefix
+		}
+		runs[i] = *b.runs[index]
+	}
+	run, err := selection.Pick(runs)
+	if err != nil {
+		return nil, err
+	}
+	return newPage(b.contest, q.periodName(b.board), b.total, run, b.profiles.byUser, b.cells), nil
+}

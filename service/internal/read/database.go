@@ -1,0 +1,82 @@
+package read
+
+import (
+	"context"
+	"errors"
+
+	"github.com/leaderboard-dev/leaderboard/internal/budget"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
+)
+
+const (
+	// maxDatabaseLookups is how many lookups share one snapshot. It is small because full
+	// batches run side by side, and so keep several connections busy.
+	maxDatabaseLookups = 12
+	// maxOrdinaryCells take about half a megabyte. A read of more cells can take fifty
+	// times that, so only a few such reads run at once.
+	maxOrdinaryCells = 3000
+)
+
+// A database reads selections from snapshots, with no cache.
+type database struct {
+	withBoard  func(context.Context, Query, func(*repository.Standing) error) error
+	batches    *batcher
+	largeReads budget.Split[*limit.Gate]
+}
+
+func newDatabase(p *profiles.Profiles, withBoard func(context.Context, Query, func(*repository.Standing) error) error) database {
+	return database{
+		withBoard: withBoard, batches: &batcher{profiles: p, maxLookups: maxDatabaseLookups},
+		largeReads: budget.Split[*limit.Gate]{Public: limit.NewGate(1, 2), Keyed: limit.NewGate(1, 2)},
+	}
+}
+
+func (d database) read(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	trace.Cache(ctx, trace.Bypass)
+	return d.batches.read(ctx, q, selection, func(ctx context.Context, lookups []ranking.Lookup) (*batch, error) {
+		b, err := d.readBatch(ctx, q, lookups, func(st *repository.Standing, userIDs []string) (cellsByUser, error) {
+			return st.CellsUpTo(userIDs, maxOrdinaryCells)
+		})
+		if errors.Is(err, repository.ErrTooManyCells) {
+			return d.readLargeBatch(ctx, q, lookups)
+		}
+		return b, err
+	})
+}
+
+func (d database) readBatch(
+	ctx context.Context, q Query, lookups []ranking.Lookup, readCells func(*repository.Standing, []string) (cellsByUser, error),
+) (*batch, error) {
+	b := new(batch)
+	return b, d.withBoard(ctx, q, func(st *repository.Standing) error {
+		runs, err := st.Contest.Ties.Runs(st, lookups)
+		b.contest, b.board, b.total = st.Contest, st.Board, st.Total()
+		for i := range runs {
+			b.runs = append(b.runs, &runs[i])
+		}
+		if err == nil && q.Tasks {
+			b.cells, err = readCells(st, usersIn(b.runs...))
+		}
+		return err
+	})
+}
+
+// readLargeBatch keeps its slot until it has the profiles too. Large batches could
+// otherwise pile up in memory while they wait for those.
+func (d database) readLargeBatch(ctx context.Context, q Query, lookups []ranking.Lookup) (*batch, error) {
+	leave, err := d.largeReads.For(q.Trusted).Enter(q.ContestID, store.ReadTimeout)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	b, err := d.readBatch(ctx, q, lookups, (*repository.Standing).Cells)
+	if err == nil {
+		b.loadProfiles(ctx, d.batches.profiles)
+	}
+	return b, err
+}

@@ -1,0 +1,87 @@
+package read
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
+)
+
+// A deep cache holds more of a board than its top, and so answers ranks and later
+// pages too. It is what a contest gets with a cache_size above 1,000.
+
+const (
+	// maxDeepLookups is how many lookups share one script. A lookup costs Redis a tenth of
+	// what it costs the database.
+	maxDeepLookups = 100
+	// maxDeepContests is how many contests an instance remembers to have a deep cache.
+	// A rank in any other contest takes one more round trip.
+	maxDeepContests = 1000
+)
+
+// tryKnownDeep is a shortcut for a rank in a contest that is known to have a deep
+// cache. The script's answer includes the version, so there is no need to ask for
+// that first. A window does not take the shortcut, as the top may have its page ready.
+// The error is [store.ErrBypass] if the shortcut does not apply.
+func (r *Reader) tryKnownDeep(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	if _, isWindow := selection.(ranking.Window); isWindow || q.Fresh {
+		return nil, store.ErrBypass
+	}
+	known, isDeep := r.deepContests.GetIfPresent(q.ContestID)
+	if !isDeep {
+		return nil, store.ErrBypass
+	}
+	page, err := r.readDeep(ctx, q, known, selection)
+	if errors.Is(err, store.ErrBypass) {
+		r.deepContests.Invalidate(q.ContestID)
+	}
+	return page, err
+}
+
+// readBelowTop is [Reader.readDeep], and remembers the contest for the shortcut.
+func (r *Reader) readBelowTop(ctx context.Context, q Query, known *ranking.Contest, selection ranking.Selection) (*Page, error) {
+	page, err := r.readDeep(ctx, q, known, selection)
+	if err == nil {
+		r.deepContests.Set(q.ContestID, page.Contest)
+	}
+	return page, err
+}
+
+// readDeep reads a selection from a deep ZSet. known is the contest as it was
+// a moment ago, and the answer is no older.
+func (r *Reader) readDeep(ctx context.Context, q Query, known *ranking.Contest, selection ranking.Selection) (*Page, error) {
+	page, err := r.deepBatches.read(ctx, q, selection, func(ctx context.Context, lookups []ranking.Lookup) (*batch, error) {
+		return r.readDeepBatch(ctx, q, known, lookups)
+	})
+	if err == nil && page.Contest.Version.Counter < known.Version.Counter {
+		return nil, store.ErrBypass // Redis has failed over to older data.
+	}
+	return page, err
+}
+
+func (r *Reader) readDeepBatch(ctx context.Context, q Query, known *ranking.Contest, lookups []ranking.Lookup) (*batch, error) {
+	board, err := r.chooseBoard(q, known)
+	if err != nil {
+		return nil, store.ErrBypass
+	}
+	began := time.Now()
+	cached, err := r.cache.Runs(ctx, q.ContestID, board, known.Ties, lookups)
+	trace.Redis(ctx, began)
+	if r.store.CacheFailed(err) {
+		return nil, store.ErrBypass
+	}
+	// Only a board that Redis holds in part is backfilled from here. A missing one is
+	// left to fillFromIndex, which knows whether it has entries. Divisions that a
+	// reader made up could otherwise keep every backfill busy.
+	if cached.Filling {
+		r.backfills.Start(q.ContestID, board)
+	}
+	if cached.Runs == nil || !cached.Trusted || !r.stillChooses(q, cached.Contest, board) || cached.Contest.Ties != known.Ties {
+		return nil, store.ErrBypass
+	}
+	trace.Cache(ctx, trace.Hit)
+	return &batch{contest: cached.Contest, board: board, total: cached.Total, runs: cached.Runs}, nil
+}

@@ -1,0 +1,73 @@
+package read
+
+import (
+	"sync"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
+)
+
+// A Row is an entry as it is shown.
+type Row struct {
+	ranking.Ranked
+	Profile ranking.Profile
+	Cells   map[string]ranking.Cell // by task, if asked for
+}
+
+// A Page is some rows of a board, all of one moment. It may be shared between
+// requests, and must not be changed.
+type Page struct {
+	Contest *ranking.Contest
+	Period  string // as the reply names it; empty unless the query named one
+	Total   int64
+	Rows    []Row
+	More    bool // the board goes on after the last row
+
+	size       int
+	renderOnce sync.Once
+	rendered   any // Only the caller of RenderOnce knows its type.
+}
+
+type cellsByUser = map[string]map[string]ranking.Cell
+
+func newPage(c *ranking.Contest, period string, total int64, run ranking.Run, byUser profiles.ByUser, cells cellsByUser) *Page {
+	page := &Page{Contest: c, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More}
+	for i, e := range run.Entries {
+		page.Rows[i] = Row{Ranked: e, Profile: byUser[e.UserID], Cells: cells[e.UserID]}
+		page.size += page.Rows[i].size()
+	}
+	return page
+}
+
+// usersIn lists the users of some runs, of which any may be nil.
+func usersIn(runs ...*ranking.Run) (ids []string) {
+	for _, run := range runs {
+		for i := 0; run != nil && i < len(run.Entries); i++ {
+			ids = append(ids, run.Entries[i].UserID)
+		}
+	}
+	return ids
+}
+
+// Size estimates the bytes of memory that the page and its rendering take together.
+func (p *Page) Size() int { return p.size }
+
+// size counts text twice, since the rendering has a copy of it.
+func (r *Row) size() int {
+	const rowBytes, cellBytes = 256, 140
+	size := rowBytes + 2*(len(r.UserID)+len(r.Profile.Nickname)+len(r.Profile.AvatarURL))
+	for task := range r.Cells {
+		size += cellBytes + 2*len(task)
+	}
+	return size
+}
+
+// RenderOnce returns render(p), and keeps it for the other requests that share
+// the page. A page keeps one rendering, so one of another type is made anew each time.
+func RenderOnce[T any](p *Page, render func(*Page) T) T {
+	p.renderOnce.Do(func() { p.rendered = render(p) })
+	if rendered, ok := p.rendered.(T); ok {
+		return rendered
+	}
+	return render(p)
+}

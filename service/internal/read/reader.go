@@ -1,0 +1,105 @@
+// Package read answers every read of a board: the top, pages, ranks and neighbours.
+//
+// Start with top.go, which is the main path: the cached top, else the index, then
+// fill. What lies below the top is read from a deep cache (deep.go) or from the
+// database (database.go), by readers who share a batch (batch.go). baseline.go
+// wraps all of that for the source parameter.
+package read
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/backfill"
+	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
+	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+)
+
+// maxDivisionsListed is far more than a picker can show.
+const maxDivisionsListed = 1000
+
+// A Reader reads boards. It holds nothing that it could not lose.
+type Reader struct {
+	store     *store.Store
+	cache     *cache.Cache // nil if there is none
+	profiles  *profiles.Profiles
+	backfills *backfill.Backfiller
+
+	tops     recentTops
+	versions coalesce.Group[versionQuery, cache.Head]
+	loads    coalesce.Group[Query, *top]
+
+	deepContests *otter.Cache[string, *ranking.Contest] // as last seen, and so only a hint
+	deepBatches  batcher
+	database     database
+}
+
+// New returns a Reader. The cache may be nil.
+func New(s *store.Store, c *cache.Cache, p *profiles.Profiles, b *backfill.Backfiller) *Reader {
+	r := &Reader{
+		store: s, cache: c, profiles: p, backfills: b, tops: newRecentTops(),
+		deepContests: otter.Must(&otter.Options[string, *ranking.Contest]{MaximumSize: maxDeepContests}),
+		deepBatches:  batcher{profiles: p, maxLookups: maxDeepLookups},
+	}
+	r.database = newDatabase(p, func(ctx context.Context, q Query, fn func(*repository.Standing) error) error {
+		return r.WithBoard(ctx, q, store.ReadTimeout, fn)
+	})
+	return r
+}
+
+// A Query says which board to read, and how.
+type Query struct {
+	ContestID string
+	ranking.Filter
+	Trusted bool // the reader holds a key
+	Tasks   bool // with each entry's cells
+	Fresh   bool // compare the cache with the database first
+	Source  Source
+}
+
+// periodName turns "week" into the week that it stood for, and leaves "all".
+func (q Query) periodName(b ranking.Board) string { return cmp.Or(b.Period, q.Period) }
+
+// chooseBoard returns the board that a query means under a contest's settings.
+func (r *Reader) chooseBoard(q Query, c *ranking.Contest) (ranking.Board, error) {
+	return c.Board(q.Filter, q.Trusted, r.store.Now())
+}
+
+// stillChooses reports whether settings that were read after a board was chosen
+// would choose it too. A freeze in between, for one, changes the public's board.
+func (r *Reader) stillChooses(q Query, c *ranking.Contest, chosen ranking.Board) bool {
+	board, err := r.chooseBoard(q, c)
+	return err == nil && board == chosen
+}
+
+// WithBoard calls fn with a board in one snapshot of the database. The settings
+// that choose the board are from that snapshot too.
+func (r *Reader) WithBoard(ctx context.Context, q Query, timeout time.Duration, fn func(*repository.Standing) error) error {
+	return r.store.Read(ctx, q.ContestID, timeout, func(snapshot *repository.Snapshot) error {
+		board, err := r.chooseBoard(q, snapshot.Contest)
+		if err != nil {
+			return err
+		}
+		standing, err := snapshot.Standing(board)
+		if err != nil {
+			return err
+		}
+		return fn(standing)
+	})
+}
+
+// Divisions lists the divisions that have entries, as the reader may see them.
+func (r *Reader) Divisions(ctx context.Context, q Query) (divisions []string, err error) {
+	err = r.WithBoard(ctx, q, store.ReadTimeout, func(st *repository.Standing) error {
+		divisions, err = st.Divisions(maxDivisionsListed)
+		return err
+	})
+	return divisions, err
+}

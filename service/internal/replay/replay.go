@@ -1,0 +1,152 @@
+// Package replay derives a user's rows again from their events, for the jobs and
+// audits that rebuild boards.
+//
+// A log of more than [ranking.MaxUserReplayEvents] would hold its contest's lock for
+// seconds. It is therefore streamed from a snapshot while writes go on. The lock is
+// then held only to fold in the user's newer events, and to store the result.
+package replay
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+)
+
+const (
+	// maxRunning is how many long logs are replayed at once, since the database sorts each.
+	maxRunning = 2
+	timeout    = 30 * time.Minute
+	// maxTries is how often a replay is begun, if it keeps being outdated before it is stored.
+	maxTries = 3
+)
+
+// ErrOutdated says that a replay can no longer be brought up to date, and must begin again.
+var ErrOutdated = ranking.Busy.Errorf("contest_busy", "the contest or the user kept changing while a long log was replayed; try again")
+
+// Revisions returns the changes that would make records agree with their logs.
+// It passes over those whose logs were too long to be read.
+func Revisions(c *ranking.Contest, records []*ranking.Record) (revisions []ranking.Revision) {
+	for _, old := range records {
+		if old.LongLog {
+			continue
+		}
+		if fresh := old.Replay(c); !fresh.Equal(old) {
+			revisions = append(revisions, ranking.Revision{Old: old, New: fresh})
+		}
+	}
+	return revisions
+}
+
+// Save replaces a user's rows with those of a record.
+func Save(tx *repository.Tx, record *ranking.Record) error {
+	stored, err := tx.WholeRecords([]string{record.UserID})
+	if err != nil {
+		return err
+	}
+	return tx.Revise([]ranking.Revision{{Old: stored[record.UserID], New: record}})
+}
+
+// LongLogs replays the logs that are too long for a transaction.
+type LongLogs struct {
+	store   *store.Store
+	running *semaphore.Weighted
+}
+
+// New returns an instance's LongLogs.
+func New(s *store.Store) *LongLogs {
+	return &LongLogs{store: s, running: semaphore.NewWeighted(maxRunning)}
+}
+
+// A Target says whose log to replay.
+type Target struct {
+	ContestID, UserID string
+	SkipHides         bool // replay it as if the user had never been hidden
+}
+
+// A Result is one user's log, replayed as it was in one snapshot.
+type Result struct {
+	*ranking.Replayer
+	Contest *ranking.Contest
+	Stored  *ranking.Record // the user's rows in that snapshot
+	lastSeq int64           // of the user's events
+}
+
+// Replay streams a user's log from a snapshot. It ends early if ctx does.
+func (l *LongLogs) Replay(ctx context.Context, t Target) (*Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	if err := l.running.Acquire(ctx, 1); err != nil {
+		return nil, ranking.Unavailable.Errorf("overloaded", "other long logs are being replayed; try again").Because(err)
+	}
+	defer l.running.Release(1)
+
+	r := &Result{}
+	return r, l.store.ReadCancelable(ctx, t.ContestID, func(snapshot *repository.Snapshot) error {
+		records, err := snapshot.WholeRecords([]string{t.UserID})
+		if err != nil {
+			return err
+		}
+		r.Contest, r.Stored = snapshot.Contest, records[t.UserID]
+		r.Contest.ExpirePeriods(l.store.Now())
+		r.Replayer = ranking.NewReplayer(r.Contest, t.UserID)
+		return snapshot.StreamLog(t.UserID, func(e *ranking.Event) {
+			r.lastSeq = max(r.lastSeq, e.Seq)
+			if !t.SkipHides || e.Kind != ranking.KindHide {
+				r.Add(e)
+			}
+		})
+	})
+}
+
+// ReplayAndWrite replays a log, and then calls fn in a transaction. fn is given the
+// user's record as their log has it then, and the seq of one of their events.
+func (l *LongLogs) ReplayAndWrite(ctx context.Context, t Target, fn func(tx *repository.Tx, record *ranking.Record, seq int64) error) error {
+	for try := 1; ; try++ {
+		r, err := l.Replay(ctx, t)
+		if err != nil {
+			return err
+		}
+		_, err = l.store.Write(ctx, t.ContestID, store.SlowTimeout, func(tx *repository.Tx) error {
+			tx.Contest.ExpirePeriods(l.store.Now())
+			record, err := r.catchUp(tx)
+			if err != nil {
+				return err
+			}
+			return fn(tx, record, r.lastSeq)
+		})
+		if !errors.Is(err, ErrOutdated) || try == maxTries {
+			return err
+		}
+	}
+}
+
+// catchUp folds in the events that the user has had since the snapshot.
+func (r *Result) catchUp(tx *repository.Tx) (*ranking.Record, error) {
+	then, now := r.Contest, tx.Contest
+	if len(then.Diff(now.Settings)) > 0 || then.Upkeep.Generation != now.Upkeep.Generation || !maps.Equal(then.Upkeep.Oldest, now.Upkeep.Oldest) {
+		return nil, ErrOutdated
+	}
+	last, err := tx.EventsBySeq([]int64{r.lastSeq})
+	if err != nil {
+		return nil, err
+	}
+	if last[r.lastSeq].Kind == ranking.KindErased {
+		return nil, ErrOutdated
+	}
+	since, err := tx.LogSince(r.Stored.UserID, then.Seq)
+	if err != nil {
+		return nil, err
+	}
+	record, ok := r.Record(since)
+	if !ok {
+		return nil, ErrOutdated
+	}
+	return record, nil
+}

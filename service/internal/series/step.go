@@ -1,0 +1,232 @@
+package series
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+	"github.com/leaderboard-dev/leaderboard/service/internal/write"
+)
+
+const (
+	// stepEvents is how many new events one step reads, and also how many of the backlog.
+	stepEvents = 2000
+	// maxLag is how many new events can be read within the promised 2 s.
+	maxLag = 3 * stepEvents
+)
+
+// A step reads a series and its sources without a lock, and then commits once.
+type step struct {
+	*Updater
+	series *ranking.Contest
+	progress
+	users      map[string]bool // to be summed again
+	unreadable bool            // after this step
+}
+
+// errOutdated ends a step if what it has read no longer holds. The next starts afresh.
+var errOutdated = errors.New("the series or a source changed meanwhile")
+
+// Step brings a series nearer to its sources, and reports whether it is still behind.
+func (u *Updater) Step(ctx context.Context, contestID string) (more bool, err error) {
+	s := step{Updater: u, users: map[string]bool{}}
+	var before repository.Job
+	err = s.snapshot(ctx, contestID, func(snapshot *repository.Snapshot) (err error) {
+		s.series = snapshot.Contest
+		before, _, err = snapshot.Job(repository.JobSeries)
+		return err
+	})
+	if err != nil || !s.series.IsSeries() {
+		return false, err
+	}
+	if err := json.Unmarshal([]byte(before.Progress), &s.progress); err != nil {
+		return false, err
+	}
+	more, err = s.advance(ctx)
+	if err == nil {
+		err = s.commit(ctx, before.Progress)
+	}
+	switch {
+	case errors.Is(err, errOutdated), ranking.IsNoContest(err):
+		return false, nil
+	case err != nil:
+		return false, errors.Join(err, s.markUnreadable(ctx))
+	}
+	return more, nil
+}
+
+// markUnreadable follows a failed step, and holds until one succeeds.
+func (s *step) markUnreadable(ctx context.Context) error {
+	if s.series.Upkeep.Summing {
+		return nil
+	}
+	_, err := s.store.Write(ctx, s.series.ID, store.WriteTimeout, func(tx *repository.Tx) error {
+		if tx.Contest.Version != s.series.Version { // Another instance may have succeeded.
+			return repository.ErrUnchanged
+		}
+		tx.Contest.Upkeep.Summing = true
+		return nil
+	})
+	return err
+}
+
+// boardOf returns the board of a source that the series sums, and its name in a
+// cursor. The name is empty if there is none to see, or if it is being built.
+func (s *step) boardOf(source ranking.SeriesSource, from *ranking.Contest) (board ranking.Board, name string, building bool) {
+	if from == nil {
+		return board, "", false
+	}
+	board, err := s.series.SourceBoard(source, from, s.store.Now())
+	if err != nil {
+		return board, "", ranking.KindOf(err) == ranking.Unavailable
+	}
+	return board, fmt.Sprint(from.Upkeep.Generation, "|", board), false
+}
+
+// advance moves the cursors and the backlog on, and notes the users of the events that it passes.
+func (s *step) advance(ctx context.Context) (more bool, err error) {
+	contests, err := s.sourcesOf(ctx, s.series)
+	if err != nil {
+		return false, err
+	}
+	names := make([]string, len(s.series.Sources))
+	for i, source := range s.series.Sources {
+		_, names[i], s.unreadable = s.boardOf(source, contests[source.ContestID])
+		if s.unreadable {
+			return false, nil
+		}
+	}
+	startOver := len(s.Cursors) == 0
+	s.Cursors = append(s.Cursors, make([]cursor, len(s.series.Sources)-len(s.Cursors))...)
+	var ahead []int // the sources that have new events
+	for i, source := range s.series.Sources {
+		from, name, at := contests[source.ContestID], names[i], &s.Cursors[i]
+		if name != at.Board {
+			*at, startOver = cursor{Board: name}, true
+			if name != "" {
+				at.Seq = from.Seq
+				s.readAgain(from)
+			}
+		}
+		if name != "" && at.Seq < from.Seq {
+			ahead = append(ahead, i)
+		}
+	}
+	lag := int64(0)
+	for _, i := range ahead { // Each gets a share, or a busy one would starve the others.
+		from, at, share := contests[s.series.Sources[i].ContestID], &s.Cursors[i], stepEvents/len(ahead)
+		unread := logRange{from.ID, at.Seq, from.Seq}
+		if err := s.readUsers(ctx, &unread, &share); err != nil {
+			return false, err
+		}
+		at.Seq, lag = unread.After, lag+unread.Through-unread.After
+	}
+	if startOver {
+		s.readAgain(s.series)
+	}
+	for budget := stepEvents; budget > 0 && len(s.Backlog) > 0; {
+		if err := s.readUsers(ctx, &s.Backlog[0], &budget); err != nil {
+			return false, err
+		}
+		if s.Backlog[0].After >= s.Backlog[0].Through {
+			s.Backlog = s.Backlog[1:]
+		}
+	}
+	s.unreadable = len(s.Backlog) > 0 || lag > maxLag
+	return len(s.Backlog) > 0 || lag > 0, nil
+}
+
+// readUsers reads as much of a range as the budget allows, and takes that from both.
+func (s *step) readUsers(ctx context.Context, r *logRange, budget *int) error {
+	size := min(r.Through-r.After, int64(*budget))
+	if size <= 0 {
+		return nil
+	}
+	after := r.After
+	r.After, *budget = after+size, *budget-int(size)
+	err := s.snapshot(ctx, r.ContestID, func(snapshot *repository.Snapshot) error {
+		userIDs, err := snapshot.UsersOf(after, r.After)
+		for _, id := range userIDs {
+			s.users[id] = true
+		}
+		return err
+	})
+	delete(s.users, "") // An erased event has no user.
+	if ranking.KindOf(err) == ranking.NotFound {
+		r.After = r.Through
+		return nil
+	}
+	return err
+}
+
+// sums reads the users' entries on every source.
+func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.Sum, error) {
+	sums := map[string]ranking.Sum{}
+	for i, source := range s.series.Sources {
+		if len(userIDs) == 0 || s.Cursors[i].Board == "" {
+			continue
+		}
+		err := s.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
+			board, name, _ := s.boardOf(source, snapshot.Contest)
+			if name != s.Cursors[i].Board {
+				return errOutdated
+			}
+			standing, err := snapshot.Standing(board)
+			if err != nil {
+				return err
+			}
+			entries, err := standing.Find(userIDs)
+			for _, e := range entries {
+				sum := sums[e.UserID]
+				sum.Add(source, snapshot.Contest, e)
+				sums[e.UserID] = sum
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return sums, nil
+}
+
+// commit stores the new sums with the progress, unless nothing has moved.
+func (s *step) commit(ctx context.Context, before string) error {
+	after, err := json.Marshal(s.progress)
+	if err != nil || string(after) == before && s.unreadable == s.series.Upkeep.Summing {
+		return err
+	}
+	userIDs := slices.Sorted(maps.Keys(s.users))
+	sums, err := s.sums(ctx, userIDs)
+	if err != nil {
+		return err
+	}
+	_, err = s.store.Write(ctx, s.series.ID, store.WriteTimeout, func(tx *repository.Tx) error {
+		// Another instance may have written newer sums, or erased one of the users.
+		if tx.Contest.Version != s.series.Version {
+			return errOutdated
+		}
+		records, err := tx.Records(userIDs)
+		if err != nil {
+			return err
+		}
+		request := ranking.Request{Bulk: true, Derived: true}
+		for _, id := range userIDs {
+			if draft, differs := tx.Contest.DraftForSum(records[id], sums[id]); differs {
+				request.Drafts = append(request.Drafts, draft)
+			}
+		}
+		if _, err := write.InTx(tx, s.store.Now(), request); err != nil {
+			return err
+		}
+		tx.Contest.Upkeep.Summing = s.unreadable
+		return tx.SaveJob(repository.JobSeries, 0, string(after))
+	})
+	return err
+}

@@ -1,0 +1,79 @@
+// Package store is how the rest of the service reaches a contest's data. It gives
+// every snapshot and transaction a time limit, shares the read connections fairly,
+// and keeps the cache in step with the database.
+package store
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
+	"github.com/leaderboard-dev/leaderboard/service/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
+)
+
+// The time limits of one call to the database.
+const (
+	ReadTimeout  = 3 * time.Second
+	WriteTimeout = 10 * time.Second
+	// SlowTimeout is for work that is slow on purpose, such as bulk loads and the
+	// baselines of a comparison.
+	SlowTimeout = time.Minute
+)
+
+// A Store is the database, with the cache in front of it if there is one.
+type Store struct {
+	db    *repository.DB
+	cache *cache.Cache // nil if there is none
+	log   *slog.Logger
+	clock func() time.Time
+
+	snapshots, lookups, topProfiles *limit.Gate
+	contests                        coalesce.Group[string, *ranking.Contest]
+}
+
+// New returns a Store. The cache may be nil.
+func New(db *repository.DB, c *cache.Cache, log *slog.Logger, clock func() time.Time) *Store {
+	return &Store{
+		db: db, cache: c, log: log, clock: clock,
+		// The gates divide the 16 connections of the read pool. Together they take 14,
+		// so version checks and health probes, which pass no gate, always find one.
+		snapshots:   limit.NewGate(7, 9),
+		lookups:     limit.NewGate(2, 3),
+		topProfiles: limit.NewGate(1, 2),
+	}
+}
+
+// Now is the time by the service's clock, which a test may set.
+func (s *Store) Now() ranking.Instant { return ranking.InstantOf(s.clock()) }
+
+// Within returns a context that ends after a timeout, and not when ctx does. A
+// client that hangs up may be sharing its query with others, and cancelling a
+// query would also close its connection.
+func Within(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), timeout)
+}
+
+// Write calls fn with a contest locked, commits, and updates the cache. It
+// returns the contest as the commit left it.
+func (s *Store) Write(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Tx) error) (*ranking.Contest, error) {
+	commit, err := s.Commit(ctx, contestID, timeout, fn)
+	if err != nil {
+		return nil, err
+	}
+	s.UpdateCache(ctx, commit)
+	return &commit.Contest, nil
+}
+
+// Commit is the first half of [Store.Write]. The caller must pass its result to
+// [Store.UpdateCache] before it answers a client.
+func (s *Store) Commit(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Tx) error) (ranking.Commit, error) {
+	defer trace.Database(ctx, time.Now())
+	ctx, cancel := Within(ctx, timeout)
+	defer cancel()
+	return s.db.Write(ctx, contestID, fn)
+}

@@ -1,0 +1,14 @@
+package transfer
+
+// These are for the tests in package transfer_test.
+
+const BulkEvents = bulkEvents
+
+var ErrOwnIDs = errOwnIDs
+
+func BadLines(bad BadRows) (lines []int) {
+	for _, row := range bad.Listed {
+		lines = append(lines, row.Line)
+	}
+	return lines
+}

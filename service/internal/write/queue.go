@@ -1,0 +1,210 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
+)
+
+const (
+	// maxWriters is how many contests commit at once. It is below the size of
+	// the write pool, which also serves settings, profiles and jobs. A contest
+	// stops counting as a writer when it has to wait for its lock.
+	maxWriters = 8
+	// One contest can fill only a part of the room for queued events.
+	maxContestQueue = 10_000
+	maxTotalQueue   = 50_000
+	// Once this many events are queued, contests that wait for their locks may queue
+	// no more. The rest of the room is for contests that can commit.
+	maxQueueWhileLocked = maxTotalQueue / 2
+	// maxQueuedContests bounds the transactions that wait, since each contest needs its own.
+	maxQueuedContests = 1000
+	// maxQueueWait is how long a write waits for its turn.
+	maxQueueWait = 5 * time.Second
+)
+
+// errCommitHangs tells the operator of likely causes, which MySQL reports to no client.
+var errCommitHangs = errors.New("MySQL holds back commits while the disk of its binary log is full or a semisynchronous replica is away, as its own log would tell")
+
+// A queuedWrite is a request that waits for its commit.
+type queuedWrite struct {
+	request ranking.Request
+	since   time.Time
+
+	done    chan struct{} // closed once the fields below are set
+	receipt Receipt
+	err     error
+	trace   trace.Trace
+}
+
+// queues turn many writes into few transactions. A contest with writes
+// has one goroutine, which takes all that waits, commits it and looks again.
+// No timer is needed: the next batch gathers while the last is flushed to disk.
+type queues struct {
+	batchEvents int
+	commit      func(ctx context.Context, contestID string, batch []*queuedWrite) error
+	writers     chan struct{} // slots, each taken for one batch, in order of arrival
+	draining    sync.WaitGroup
+
+	mu        sync.Mutex
+	byContest map[string]*contestQueue
+	events    int // in queues, and in batches that had to wait for a lock
+	closed    bool
+}
+
+type contestQueue struct {
+	writes []*queuedWrite
+	events int
+	locked bool // whether the batch under way had to wait for the contest's lock
+}
+
+func newQueues(batchEvents int, commit func(context.Context, string, []*queuedWrite) error) *queues {
+	return &queues{
+		batchEvents: batchEvents, commit: commit,
+		writers: make(chan struct{}, maxWriters), byContest: map[string]*contestQueue{},
+	}
+}
+
+// submit returns once the request is committed or refused.
+func (qs *queues) submit(ctx context.Context, contestID string, r ranking.Request) (Receipt, error) {
+	w := &queuedWrite{request: r, since: time.Now(), done: make(chan struct{})}
+	if err := qs.push(contestID, w); err != nil {
+		return Receipt{}, err
+	}
+	select {
+	case <-w.done:
+		trace.Add(ctx, w.trace)
+		return w.receipt, w.err
+	case <-time.After(maxQueueWait + timeoutFor(r)):
+		return Receipt{}, ranking.Unavailable.Errorf("database_unavailable",
+			"the database did not confirm the write in time; try again with the same event_id").Because(errCommitHangs)
+	}
+}
+
+func (qs *queues) push(contestID string, w *queuedWrite) error {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	q, events := qs.byContest[contestID], len(w.request.Drafts)
+	switch {
+	case qs.closed:
+		return ranking.Unavailable.Errorf("shutting_down", "this instance is shutting down; try again")
+	case q != nil && q.events+events > maxContestQueue:
+		return ranking.Busy.Errorf("contest_busy", "%d events already wait for this contest; slow down", q.events)
+	case q != nil && q.locked && qs.events+events > maxQueueWhileLocked:
+		return ranking.Busy.Errorf("contest_busy", "this contest's writes wait for its lock, and %d events wait in this instance; slow down", qs.events)
+	case qs.events+events > maxTotalQueue:
+		return ranking.Unavailable.Errorf("overloaded", "%d events already wait in this instance; slow down", qs.events)
+	case q == nil && len(qs.byContest) >= maxQueuedContests:
+		return ranking.Unavailable.Errorf("overloaded", "%d contests already wait to write in this instance; slow down", len(qs.byContest))
+	case q == nil:
+		q = &contestQueue{}
+		qs.byContest[contestID] = q
+		qs.draining.Go(func() { qs.drain(contestID) })
+	}
+	q.writes = append(q.writes, w)
+	q.events += events
+	qs.events += events
+	return nil
+}
+
+func (qs *queues) drain(contestID string) {
+	for more := true; more; more = qs.hasMore(contestID) {
+		qs.writers <- struct{}{}
+		batch := qs.take(contestID)
+		var cost trace.Trace
+		err := qs.commitAsWriter(trace.With(context.Background(), &cost), contestID, batch)
+		for _, w := range batch {
+			w.trace, w.err = cost, cmp.Or(err, w.err)
+			close(w.done)
+		}
+	}
+}
+
+// commitAsWriter commits a batch and frees the writer's slot that the caller took.
+// It frees the slot early if the batch has to wait for the contest's lock, since
+// an instance that is paused may hold that lock for seconds.
+func (qs *queues) commitAsWriter(ctx context.Context, contestID string, batch []*queuedWrite) error {
+	finish := func() { <-qs.writers }
+	defer func() { finish() }()
+	if len(batch) == 0 {
+		return nil
+	}
+	onLockWait := sync.OnceFunc(func() {
+		finish = qs.markLocked(contestID, batch)
+		<-qs.writers
+	})
+	return qs.commit(lockwait.WithHook(ctx, onLockWait), contestID, batch)
+}
+
+// markLocked counts a batch as queued again until unmark is called, because the
+// number of writers no longer bounds the memory of such batches.
+func (qs *queues) markLocked(contestID string, batch []*queuedWrite) (unmark func()) {
+	events := 0
+	for _, w := range batch {
+		events += len(w.request.Drafts)
+	}
+	mark := func(locked bool, change int) {
+		qs.mu.Lock()
+		defer qs.mu.Unlock()
+		qs.byContest[contestID].locked = locked
+		qs.events += change
+	}
+	mark(true, events)
+	return func() { mark(false, -events) }
+}
+
+// take returns the next batch, and refuses the writes that have waited too long.
+func (qs *queues) take(contestID string) []*queuedWrite {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	q := qs.byContest[contestID]
+	var batch []*queuedWrite
+	for room := qs.batchEvents; len(q.writes) > 0; {
+		w := q.writes[0]
+		events := len(w.request.Drafts)
+		if len(batch) > 0 && events > room {
+			break
+		}
+		q.writes[0], q.writes = nil, q.writes[1:]
+		q.events -= events
+		qs.events -= events
+		if time.Since(w.since) > maxQueueWait {
+			w.err = ranking.Unavailable.Errorf("overloaded", "the write waited %v for its turn and was not made; try again", maxQueueWait)
+			close(w.done)
+			continue
+		}
+		batch = append(batch, w)
+		room -= events
+	}
+	return batch
+}
+
+// hasMore reports whether a contest has more writes, and forgets it if not.
+func (qs *queues) hasMore(contestID string) bool {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	if len(qs.byContest[contestID].writes) > 0 {
+		return true
+	}
+	delete(qs.byContest, contestID)
+	return false
+}
+
+func (qs *queues) queuedEvents() int {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	return qs.events
+}
+
+func (qs *queues) close() {
+	qs.mu.Lock()
+	qs.closed = true
+	qs.mu.Unlock()
+	qs.draining.Wait()
+}

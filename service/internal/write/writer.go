@@ -1,0 +1,98 @@
+// Package write appends events to contests' logs: scores, and their corrections.
+//
+// Start with addscore.go, which is the main path: commit, then ZADD and trim.
+// queue.go gathers a contest's concurrent requests into batches, and fold.go turns
+// a batch into rows.
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+)
+
+// A Writer commits requests.
+type Writer struct {
+	store      *store.Store
+	longLogs   *replay.LongLogs
+	queues     *queues
+	batchSizes prometheus.Observer
+}
+
+// New returns a Writer that puts up to batchEvents events in one transaction, and
+// tells batchSizes how many each had. It must be closed.
+func New(s *store.Store, longLogs *replay.LongLogs, batchEvents int, batchSizes prometheus.Observer) *Writer {
+	w := &Writer{store: s, longLogs: longLogs, batchSizes: batchSizes}
+	w.queues = newQueues(batchEvents, w.commitOrSplit)
+	return w
+}
+
+// Queued returns how many events wait for a transaction.
+func (w *Writer) Queued() int { return w.queues.queuedEvents() }
+
+// Close answers every queued request, and refuses new ones.
+func (w *Writer) Close() { w.queues.close() }
+
+// commitOrSplit commits a batch. If its users' logs are too long to replay together,
+// it commits each half apart, until only a request that is too large alone is refused.
+func (w *Writer) commitOrSplit(ctx context.Context, contestID string, batch []*queuedWrite) (err error) {
+	// This runs in the queue's goroutine, where a panic would end the process.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	timeout, events := time.Duration(0), 0
+	for _, queued := range batch {
+		timeout, events = max(timeout, timeoutFor(queued.request)), events+len(queued.request.Drafts)
+	}
+	w.batchSizes.Observe(float64(events))
+	if !slices.ContainsFunc(batch, func(queued *queuedWrite) bool { return !queued.request.Bulk }) {
+		ctx = lockwait.InBackground(ctx)
+	}
+	err = w.addScores(ctx, contestID, timeout, batch)
+	if !errors.Is(err, ranking.ErrReplayTooLarge) || len(batch) == 1 {
+		return err
+	}
+	for half := range slices.Chunk(batch, (len(batch)+1)/2) {
+		if err := w.commitOrSplit(ctx, contestID, half); err != nil {
+			for _, queued := range half {
+				queued.err = err
+			}
+		}
+	}
+	return nil
+}
+
+func timeoutFor(r ranking.Request) time.Duration {
+	if r.Bulk {
+		return store.SlowTimeout
+	}
+	return store.WriteTimeout
+}
+
+// unhideLongLog commits a request that is one unhide, of a user whose log is too
+// long to replay under the lock. Were it refused, they could never be shown again.
+func (w *Writer) unhideLongLog(ctx context.Context, contestID string, r ranking.Request) (receipt Receipt, err error) {
+	target := replay.Target{ContestID: contestID, UserID: r.Drafts[0].UserID, SkipHides: true}
+	err = w.longLogs.ReplayAndWrite(ctx, target, func(tx *repository.Tx, record *ranking.Record, _ int64) (err error) {
+		if record.Hidden { // They were hidden once more after the snapshot.
+			return replay.ErrOutdated
+		}
+		r.Replayed = record
+		receipt, err = InTx(tx, w.store.Now(), r)
+		return err
+	})
+	return receipt, err
+}

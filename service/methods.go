@@ -1,0 +1,133 @@
+package service
+
+import (
+	"context"
+	"io"
+	"iter"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/results"
+)
+
+// Read returns a selection from a board: its top, a page, a rank or some friends.
+func (s *Service) Read(ctx context.Context, q BoardQuery, selection ranking.Selection) (*Page, error) {
+	return s.reader.Read(ctx, q, selection)
+}
+
+// Submit appends a request's events to a contest's log, all or none. It returns
+// after the commit, when every instance's reads show them.
+func (s *Service) Submit(ctx context.Context, contestID string, r ranking.Request) (Receipt, error) {
+	return s.writer.Submit(ctx, contestID, r)
+}
+
+// Divisions lists the divisions that have entries, as the reader may see them.
+func (s *Service) Divisions(ctx context.Context, q BoardQuery) ([]string, error) {
+	return s.reader.Divisions(ctx, q)
+}
+
+// Watch yields a page at once and then at least once a second, until ctx ends or there is an error.
+func (s *Service) Watch(ctx context.Context, q BoardQuery, selection ranking.Selection) iter.Seq2[*Page, error] {
+	return s.streams.Watch(ctx, q, selection)
+}
+
+// Events returns part of a contest's log.
+func (s *Service) Events(ctx context.Context, q FeedQuery) (*ranking.Contest, []ranking.Event, error) {
+	return s.feed.Events(ctx, q)
+}
+
+// Hidden returns up to limit hidden users with ids above after, and whether more follow.
+func (s *Service) Hidden(ctx context.Context, contestID, after string, limit int) (ids []string, more bool, err error) {
+	return s.feed.Hidden(ctx, contestID, after, limit)
+}
+
+// Contest returns a contest as last committed. The caller must not change it.
+func (s *Service) Contest(ctx context.Context, id string) (*ranking.Contest, error) {
+	return s.store.Contest(ctx, id)
+}
+
+// AllContests yields the contests with ids above after, in order, or an error.
+func (s *Service) AllContests(ctx context.Context, after string) iter.Seq2[*ranking.Contest, error] {
+	return s.contests.All(ctx, after)
+}
+
+// PublicContests returns up to limit contests with ids above after, and whether more follow.
+func (s *Service) PublicContests(ctx context.Context, after string, limit int) (list []*ranking.Contest, more bool, err error) {
+	return s.contests.Public(ctx, after, limit)
+}
+
+// EnsureContest creates a contest, or checks that the existing one agrees with the settings named.
+func (s *Service) EnsureContest(ctx context.Context, id string, p ranking.Patch) (c *ranking.Contest, created bool, err error) {
+	return s.contests.Ensure(ctx, id, p)
+}
+
+// Configure changes a contest's settings.
+func (s *Service) Configure(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, error) {
+	return s.contests.Configure(ctx, id, p)
+}
+
+// DeleteContest makes a contest disappear at once, and has its rows purged.
+func (s *Service) DeleteContest(ctx context.Context, id string) error {
+	return s.contests.Delete(ctx, id)
+}
+
+// InGame calls fn, and again after creating [GameContest] if that was missing.
+func (s *Service) InGame(ctx context.Context, fn func() error) error {
+	return s.contests.InGame(ctx, fn)
+}
+
+// User returns a user's profile as last committed.
+func (s *Service) User(ctx context.Context, id string) (ranking.User, error) {
+	return s.profiles.User(ctx, id)
+}
+
+// SaveUsers stores profiles, or none if any is refused.
+func (s *Service) SaveUsers(ctx context.Context, users []ranking.User) error {
+	return s.profiles.Save(ctx, users)
+}
+
+// DeleteUser deletes a profile. The user's scores stay.
+func (s *Service) DeleteUser(ctx context.Context, id string) error { return s.profiles.Delete(ctx, id) }
+
+// Erase removes every trace of a user. After a failure the caller must repeat it.
+func (s *Service) Erase(ctx context.Context, userID string) error { return s.eraser.Erase(ctx, userID) }
+
+// RunJobs does background work until ctx ends. Any number of instances may do so at once.
+func (s *Service) RunJobs(ctx context.Context) { s.jobs.Run(ctx) }
+
+// StepJobs takes one step of every job that is due, and reports whether any has more to do at once.
+func (s *Service) StepJobs(ctx context.Context) (more bool, err error) { return s.jobs.StepAll(ctx) }
+
+// Audit compares all that is derived from a contest's log with that log. Faults are
+// reported, and are not errors.
+func (s *Service) Audit(ctx context.Context, a Audit) error { return s.auditor.Run(ctx, a) }
+
+// CheckImport reads a whole file and writes nothing. It calls progress for each row.
+func (s *Service) CheckImport(ctx context.Context, contest *ranking.Contest, file *results.File, progress func(rows int)) (*Import, error) {
+	return s.importer.Check(ctx, contest, file, "", progress)
+}
+
+// CheckImportAs is CheckImport for a file that is to replace the earlier files of its name.
+func (s *Service) CheckImportAs(ctx context.Context, contest *ranking.Contest, file *results.File, name string, progress func(rows int)) (*Import, error) {
+	return s.importer.Check(ctx, contest, file, name, progress)
+}
+
+// Export writes a whole board as it is at one moment. w should be a file, and not a slow client.
+func (s *Service) Export(ctx context.Context, q BoardQuery, format ExportFormat, w io.Writer) error {
+	return s.exporter.Export(ctx, q, format, w)
+}
+
+// ExportWithBOM is Export with a byte order mark first, for Excel.
+func (s *Service) ExportWithBOM(ctx context.Context, q BoardQuery, format ExportFormat, w io.Writer) error {
+	return s.exporter.ExportWithBOM(ctx, q, format, w)
+}
+
+// PrepareDemo fills the demo's contest, and reports false if a real contest has its id.
+func (s *Service) PrepareDemo(ctx context.Context) (bool, error) { return s.demo.Prepare(ctx) }
+
+// RunDemo keeps scores moving in the demo's contest until ctx ends.
+func (s *Service) RunDemo(ctx context.Context) { s.demo.Run(ctx) }
+
+// Seed gives the users u1 to uN one score each. It can be run again after an interruption.
+func (s *Service) Seed(ctx context.Context, contestID string, users int, progress func(users int)) error {
+	return s.seeder.Seed(ctx, contestID, users, progress)
+}

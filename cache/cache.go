@@ -36,7 +36,7 @@ import (
 const (
 	// callTimeout is what a hanging Redis costs a request, until the breaker opens.
 	callTimeout = 250 * time.Millisecond
-	// breakerFailures in a row make calls fail at once for breakerPause.
+	// After breakerFailures in a row, calls fail at once for breakerPause.
 	breakerFailures = 3
 	breakerPause    = time.Second
 )
@@ -53,7 +53,7 @@ type Depths struct {
 	Piece   int               // entries that one script adds to the end of a board
 }
 
-// A Cache is a Redis deployment. Any error from it means "do without".
+// A Cache is a Redis deployment. After any error from it, the caller should use the database.
 type Cache struct {
 	// Depths may be set before the first call, all above zero and alike on every instance.
 	Depths Depths

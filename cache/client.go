@@ -13,7 +13,7 @@ import (
 // The faultLog reports an outage once; go-redis would report every dial.
 func init() { logging.Disable() }
 
-// The parsers' own messages may quote a password.
+// errURL stands in for the messages of go-redis's parsers, which may quote a password.
 var errURL = errors.New("the Redis URL must look like redis://[user:password@]host:6379[/database], " +
 	"redis+cluster://host:6379[?addr=host:6379] or redis+sentinel://host:26379?master_name=NAME, with rediss for TLS")
 
@@ -22,7 +22,7 @@ var errURL = errors.New("the Redis URL must look like redis://[user:password@]ho
 // one certificate but are known to each other by their IP addresses.
 const serverNameParameter = "tls_server_name"
 
-// newClient turns off go-redis's patience, with which one call to a hanging
+// newClient turns off go-redis's retries, with which one call to a hanging
 // server takes 25 s, and its CLIENT SETINFO, which an ACL would have to allow.
 // Each topology has its own parser and its own options.
 func newClient(address string) (redis.UniversalClient, error) {

@@ -53,7 +53,7 @@ type Step struct {
 	Entries []ranking.Entry
 }
 
-// cut parts the first n entries from an Extend or a Complete, whose UserIDs are
+// cut splits the first n entries off an Extend or a Complete, whose UserIDs are
 // in the order of its entries.
 func (s Step) cut(n int) (first, rest Step) {
 	first, rest = s, s
@@ -63,7 +63,8 @@ func (s Step) cut(n int) (first, rest Step) {
 }
 
 // Claim asks to fill a deep board. It returns nil if there is nothing to do, or
-// if another instance is doing it. Without begin it only resumes a board.
+// if another instance is doing it. Unless begin is set, it resumes a board
+// that Redis holds, and creates none.
 func (c *Cache) Claim(ctx context.Context, contestID string, b ranking.Board, begin bool) (*Progress, error) {
 	claim := rand.Text()
 	reply, err := c.run(ctx, claimScript, contestID, b.String(), claim, strconv.FormatBool(begin))
@@ -74,8 +75,8 @@ func (c *Cache) Claim(ctx context.Context, contestID string, b ranking.Board, be
 // step's version, or takes it by the ticket. Then, and if the claim is lost,
 // Advance returns nil.
 func (c *Cache) Advance(ctx context.Context, p *Progress, t Ticket, s Step) (_ *Progress, err error) {
-	// A fill is nearly all such steps. A script that outlasts its turn on a busy
-	// core holds Redis until its next turn, so they go in short pieces.
+	// A backfill is nearly all such steps. They go in short pieces, because a script
+	// that the kernel preempts on a busy core blocks Redis until it runs again.
 	for (s.Kind == Extend || s.Kind == Complete) && len(s.Entries) > c.Depths.Piece {
 		var piece Step
 		piece, s = s.cut(c.Depths.Piece)

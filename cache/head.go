@@ -24,8 +24,8 @@ var (
 	dropScript    = script("drop")
 )
 
-// A Ticket must be taken before reading the database, and shown when what was
-// read is stored. It proves that the reading is not older than the cache.
+// A Ticket must be taken before reading the database, and passed when what was
+// read is stored. It lets Redis refuse entries that are older than its own.
 type Ticket struct {
 	lease   string // empty if the contest was cached
 	redisMS string // Redis's clock, so that instances need not agree on the time
@@ -79,7 +79,7 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	return head, nil
 }
 
-// A parsedHead spares a hot contest its JSON.
+// A parsedHead is kept so that a hot contest's JSON is parsed once for each version.
 type parsedHead struct {
 	version, text string
 	contest       *ranking.Contest

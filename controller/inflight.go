@@ -20,11 +20,11 @@ const (
 	// smallBytes is the most that is held without a claim. It is about what an open
 	// connection costs anyway, and keeps the budgets out of the way of a top 50.
 	smallBytes = 64 << 10
-	// maxReplyBytes are for the public, and as many again for callers with a key.
+	// maxReplyBytes is the budget of the public. Callers with a key have another as large.
 	maxReplyBytes = 48 << 20
 	// maxDownloads bounds in the same way the files that wait on disk for their clients.
 	maxDownloads = 32
-	// maxRequestBytes are for request bodies, which only callers with a key may send.
+	// maxRequestBytes is the budget for request bodies, which only callers with a key may send.
 	maxRequestBytes = 48 << 20
 
 	// A large reply is written in chunks, so that its progress shows.

@@ -41,7 +41,7 @@ var (
 	noSniff        = []string{"nosniff"}
 )
 
-// observe gives a request its id and its trace, survives its panic, and logs it.
+// observe gives a request its id and its trace, recovers from its panic, and logs it.
 func (a *api) observe(c *gin.Context) {
 	x := &exchange{id: requestID(c.GetHeader("X-Request-Id")), start: time.Now(), budgets: a.budgets}
 	c.Set(exchangeKey{}, x)

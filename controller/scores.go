@@ -26,7 +26,7 @@ type scoresRequest struct {
 
 func (r *scoreRequest) draft() (ranking.Draft, error) { return r.draftWith("score") }
 
-// draftWith is told what the request calls its score.
+// draftWith takes the name of the score's field, which differs in the game API.
 func (r *scoreRequest) draftWith(scoreField string) (ranking.Draft, error) {
 	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.given(), ScoreField: scoreField}
 	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr error

@@ -10,7 +10,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
-// maxListedFaults are printed. All are counted.
+// maxListedFaults is how many faults are printed. All are counted.
 const maxListedFaults = 1000
 
 type auditFlags struct {

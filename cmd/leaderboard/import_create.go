@@ -55,7 +55,7 @@ func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (
 		contest, err = ranking.NewContest(c.Contest, settings, ranking.InstantOf(time.Now()))
 		return contest, true, err
 	case err == nil && settings != nil:
-		contest, _, err = svc.EnsureContest(ctx, c.Contest, settings) // which compares them
+		contest, _, err = svc.EnsureContest(ctx, c.Contest, settings) // It exists, so this only compares the settings.
 	}
 	return contest, false, err
 }

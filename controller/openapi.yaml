@@ -3,9 +3,11 @@ info:
   title: leaderboard
   version: "1"
   description: >-
-    Ranks contests and games. Ids are compared byte for byte and are percent-encoded in a path.
+    Ranks contests and games. A contest is a log of events, numbered by seq. A board is a ranking
+    made from that log, and an entry is one user's row on it.
+    Ids are compared byte for byte and are percent-encoded in a path.
     A 4xx changes nothing. After a 503 a write may have counted: send it again with its event_id.
-    docs/api.md has the rules of ranking.
+    The manual begins at docs/api.md, and docs/api/ranking.md has the rules of ranking.
 servers:
   - url: /
 tags: [{name: contests}, {name: scores}, {name: boards}, {name: log}, {name: users}, {name: game}, {name: server}]
@@ -111,7 +113,7 @@ paths:
     put:
       operationId: voidScore
       tags: [scores]
-      summary: Strike a score out
+      summary: Void a score, so that it no longer counts
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
@@ -131,7 +133,7 @@ paths:
     put:
       operationId: voidEvent
       tags: [scores]
-      summary: Strike a score out by its seq
+      summary: Void a score, named by its seq
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
@@ -139,7 +141,7 @@ paths:
     delete:
       operationId: unvoidEvent
       tags: [scores]
-      summary: Bring a void score back by its seq
+      summary: Bring a void score back, named by its seq
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
@@ -256,7 +258,7 @@ paths:
     get:
       operationId: exportLeaderboard
       tags: [boards]
-      summary: Download a whole board; above 10,000 entries with a key
+      summary: Download a whole board; one of over 10,000 entries needs a key
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
@@ -265,7 +267,7 @@ paths:
         - {name: bom, in: query, allowEmptyValue: true, description: "Begin a CSV file with a byte order mark, for Excel.", schema: {type: boolean}}
       responses:
         "200":
-          description: The standing of one moment.
+          description: The whole board at one moment.
           content:
             text/csv: {schema: {type: string, pattern: "^\uFEFF?rank,user_id,nickname,score,penalty,achieved_at"}}
             application/json:
@@ -313,7 +315,7 @@ paths:
         - {name: after, in: query, allowEmptyValue: true, description: The last seq that you have., schema: {type: integer, format: int64, minimum: 0, maximum: 999999999999999}}
         - {name: user_id, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
         - {name: task, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
-        - {name: wait, in: query, allowEmptyValue: true, description: Seconds to hold an empty answer., schema: {type: integer, minimum: 0, maximum: 30}}
+        - {name: wait, in: query, allowEmptyValue: true, description: How many seconds to wait for an event if there is none yet., schema: {type: integer, minimum: 0, maximum: 30}}
       responses:
         "200":
           description: Events in order of seq.
@@ -545,11 +547,11 @@ components:
       description: 2026-08-17, 2026-W34 or 2026-08; day, week or month for the current one; or all.
       schema: {$ref: "#/components/schemas/Period"}
     division: {name: division, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
-    view: {name: view, in: query, allowEmptyValue: true, description: "live sees through a freeze, and needs a key.", schema: {type: string, enum: [public, live]}}
-    tasks: {name: tasks, in: query, allowEmptyValue: true, description: Add each entry's cells., schema: {type: boolean}}
+    view: {name: view, in: query, allowEmptyValue: true, description: "live includes the scores that a freeze hides, and needs a key.", schema: {type: string, enum: [public, live]}}
+    tasks: {name: tasks, in: query, allowEmptyValue: true, description: Add each entry's result on every task., schema: {type: boolean}}
     fresh: {name: fresh, in: query, allowEmptyValue: true, description: Compare the cache with the database first., schema: {type: boolean}}
-    source: {name: source, in: query, allowEmptyValue: true, description: Only under serve --compare., schema: {type: string, enum: [scan, index, miss, zset, cache]}}
-    rankSource: {name: source, in: query, allowEmptyValue: true, description: Only under serve --compare., schema: {type: string, enum: [count, ranges]}}
+    source: {name: source, in: query, allowEmptyValue: true, description: Forces one way of reading. It needs serve --compare., schema: {type: string, enum: [scan, index, miss, zset, cache]}}
+    rankSource: {name: source, in: query, allowEmptyValue: true, description: Forces one way of ranking. It needs serve --compare., schema: {type: string, enum: [count, ranges]}}
     limit: {name: limit, in: query, allowEmptyValue: true, schema: {type: integer, minimum: 1, maximum: 1000}}
     offset: {name: offset, in: query, allowEmptyValue: true, schema: {type: integer, format: int64, minimum: 0, maximum: 999999999999999}}
     cursor: {name: cursor, in: query, allowEmptyValue: true, description: The next_cursor of an earlier page., schema: {type: string}}
@@ -560,10 +562,10 @@ components:
       schema: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/ID"}}
     around: {name: around, in: query, allowEmptyValue: true, description: Neighbours on each side., schema: {type: integer, minimum: 0, maximum: 50}}
     rank: {name: rank, in: query, allowEmptyValue: true, description: Add the entry's rank., schema: {type: boolean}}
-    idempotencyKey: {name: Idempotency-Key, in: header, description: Stands for event_id., schema: {$ref: "#/components/schemas/ID"}}
+    idempotencyKey: {name: Idempotency-Key, in: header, description: Carries the event_id in place of the field., schema: {$ref: "#/components/schemas/ID"}}
 
   headers:
-    ETag: {required: true, description: Of the body., schema: {type: string}}
+    ETag: {required: true, description: A hash of the body., schema: {type: string}}
     X-Cache: {required: true, schema: {type: string, enum: [hit, miss, bypass]}}
 
   requestBodies:
@@ -578,7 +580,7 @@ components:
       description: A refusal or a failure. 429 and 503 have Retry-After.
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Status:
-      description: It does.
+      description: The check passed.
       content: {application/json: {schema: {type: object, required: [status], properties: {status: {type: string}}}}}
     Contest:
       description: The contest with all its settings.
@@ -597,11 +599,11 @@ components:
       description: The score is committed.
       content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}
     Page:
-      description: Entries of one moment.
+      description: A page of the board at one moment.
       headers: {ETag: {$ref: "#/components/headers/ETag"}, X-Cache: {$ref: "#/components/headers/X-Cache"}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}
     Rank:
-      description: One user's place.
+      description: One user's entry and rank.
       headers: {ETag: {$ref: "#/components/headers/ETag"}, X-Cache: {$ref: "#/components/headers/X-Cache"}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Rank"}}}
 
@@ -774,4 +776,4 @@ components:
             - 500: `internal`
             - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`, `erasure_unfinished`
         detail: {type: string}
-        index: {type: integer, description: Of the refused item of a batch.}
+        index: {type: integer, description: "The position of the refused item in a batch, from 0."}

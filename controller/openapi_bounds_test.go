@@ -152,7 +152,7 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 func TestTheOpenAPIFileListsTheErrorCodesOfTheManual(t *testing.T) {
 	spec, err := site.Spec()
 	require.NoError(t, err)
-	manual, err := os.ReadFile("../docs/api.md")
+	manual, err := os.ReadFile("../docs/api/errors.md")
 	require.NoError(t, err)
 	code := regexp.MustCompile("`([a-z_]+)`")
 	var documented []string

@@ -18,8 +18,8 @@ source scripts/lib/tools.sh
 each_bug() {
 	"$1" "a skipped version check" cache/lua/apply.lua 'cached[1] ~= from' 'false'
 	"$1" "a skipped lease" cache/lua/write.lua 'cached[2] ~= lease' 'false'
-	"$1" "a reply before the commit" service/write.go 'err != nil || appended {' 'err != nil || appended {
-		if err == nil { for _, w := range batch { select { case w.done <- struct{}{}: default: } } }'
+	"$1" "a reply before the commit" service/internal/write/addscore.go 'fold(tx, w.store.Now(), batch)' 'fold(tx, w.store.Now(), batch)
+		if err == nil { for _, queued := range batch { select { case queued.done <- struct{}{}: default: } } }'
 }
 
 match() {

@@ -14,6 +14,11 @@ if [[ $(go env CGO_ENABLED) != 1 ]] || ! go build -race runtime/race 2>/dev/null
 	race=-race=false
 fi
 
+# A program under the race detector would sleep for a second as it exits.
+export GORACE=${GORACE:-atexit_sleep_ms=0}
+# The compiler, the linker and the tests spend much of their time collecting garbage.
+export GOGC=${GOGC:-400}
+
 # The go command cannot see a change of server, so a cached pass proves nothing.
 # Vetting is left to `make lint`.
 # shellcheck disable=SC2086 # These are lists of words.

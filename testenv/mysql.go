@@ -87,7 +87,13 @@ func launchMySQL(args ...string) (*MySQL, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := slices.Concat(mysqld.Fast(), args, []string{"--max-connections=1000", "--performance-schema=ON"})
+	settings := mysqld.Fast()
+	if !mysqld.IsMariaDB() {
+		// Every test migrates a database, and MySQL would flush each new table to disk.
+		// Its log writer threads spin, which takes a small machine's CPU from the tests.
+		settings = append(settings, "--innodb-flush-method=nosync", "--loose-innodb-log-writer-threads=OFF")
+	}
+	settings = slices.Concat(settings, args, []string{"--max-connections=1000", "--performance-schema=ON"})
 	m := &MySQL{installed: mysqld}
 	err = m.launch(mysqlProgram, func(dir string) (*servers.Server, error) { return mysqld.Server(dir, settings...) })
 	return m, err

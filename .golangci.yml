@@ -110,7 +110,7 @@ linters:
             - { pkg: os/exec, desc: ranking does no I/O }
             - { pkg: syscall$, desc: ranking does no I/O }
         gin:
-          files: ["!${config-path}/controller/**", "!${config-path}/scripts/measure/floor.go", "!$test"]
+          files: ["!${config-path}/controller/**", "!${config-path}/scripts/measure/floor.go", "!${config-path}/internal/testkit/**", "!$test"]
           deny:
             - { pkg: github.com/gin-gonic, desc: Gin stays in controller }
         gorm:

@@ -3,15 +3,13 @@ package cache
 import (
 	"context"
 	"errors"
+	"math"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
 // maxLockedSteps bounds how long [Backfill.FinishLocked] holds up a contest's writes.
 const maxLockedSteps = 20
-
-// aboveEveryEntry is the key from which a board is listed from its start.
-var aboveEveryEntry = ranking.Key{Score: 1 << 62}
 
 // ErrBackfillBroken says that Redis ended a backfill before it was done.
 var ErrBackfillBroken = errors.New("a board was evicted, dropped or refused while it was filled")
@@ -65,8 +63,9 @@ func (f *Backfill) Step(ctx context.Context, contest *ranking.Contest, board Sto
 	return f.step(ctx, contest, board, Ticket{}, false)
 }
 
-// FinishLocked catches up with a contest whose lock the caller holds. The log cannot
-// grow, so a ticket that is taken now is as good as one from before the snapshot.
+// FinishLocked catches up with a contest whose lock the caller holds. A ticket must
+// usually be taken before its snapshot, so that Redis notices a write in between. Under
+// the lock there can be no such write, so this takes one afterwards.
 func (f *Backfill) FinishLocked(ctx context.Context, contest *ranking.Contest, board StoredBoard) error {
 	head, err := f.cache.Head(ctx, contest.ID)
 	for steps := 0; err == nil && steps < maxLockedSteps; steps++ {
@@ -108,7 +107,7 @@ func (f *Backfill) nextStep(c *ranking.Contest, board StoredBoard, catchUpOnly b
 	step.Total = board.Total()
 
 	if room := int(min(chunk, size-p.Held)); room > 0 && !p.Whole && !catchUpOnly {
-		from := aboveEveryEntry
+		from := ranking.Key{Score: math.MaxInt64} // above every entry
 		if p.Held > 0 {
 			from = p.Lowest.Next()
 		}

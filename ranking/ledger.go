@@ -14,7 +14,7 @@ type Request struct {
 	Period PeriodKind
 	// Ranked asks for each entry and its rank as they are at the commit.
 	Ranked bool
-	// Bulk marks a large load, whose results carry no entries.
+	// Bulk marks a large load. Its results carry no entries, and it counts as a long job.
 	Bulk bool
 	// NewUsersOnly skips the scores of users who already have an entry.
 	NewUsersOnly bool

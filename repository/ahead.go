@@ -29,6 +29,7 @@ func (db *DB) Overlap() int { return min(maxOverlap, db.pools.Writes.Stats().Max
 // writer could take this one's seqs and then wait for the next one's rows, while the
 // next one waits in awaitTurn for this one: a deadlock that the database cannot see.
 func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(), awaitTurn func() error) (ranking.Commit, error) {
+	defer db.giveWay()
 	tx := &Tx{Snapshot: Snapshot{Contest: &f.Contest, db: db}, next: f.Contest.Version}
 	err := db.writes.WithContext(ctx).Transaction(func(sql *gorm.DB) error {
 		tx.sql = sql

@@ -96,10 +96,6 @@ func open(d dialect, pools Pools) (*DB, error) {
 	return db, nil
 }
 
-// GiveWay is called between the transactions of a long job, so that it does not
-// keep other processes from writing.
-func (db *DB) GiveWay() { db.giveWay() }
-
 // Pools exposes the pools, for their statistics.
 func (db *DB) Pools() Pools { return db.pools }
 

@@ -26,3 +26,8 @@ func (db *DB) Knows(ctx context.Context, contestID, userID string) (bool, error)
 		" WHERE contest_id = ? AND user_id = ? LIMIT 1", contestID, userID).Scan(&seqs).Error
 	return len(seqs) > 0, translate(err)
 }
+
+// GiveWay lets other processes write between the transactions of a long job.
+//
+// Deprecated: The service's own long jobs do that without being asked.
+func (db *DB) GiveWay() { db.giveWay() }

@@ -60,7 +60,7 @@ func newLocks() *locks {
 // whose deleted flag is as given.
 func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Contest) error) error {
 	if lockwait.IsBackground(ctx) {
-		db.giveWay()
+		defer db.giveWay() // It runs last, when the lock is free.
 	}
 	began := time.Now()
 	waiting, cancel := context.WithTimeout(ctx, maxLockWait)

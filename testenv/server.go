@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/leaderboard-dev/leaderboard/internal/servers"
 )
 
@@ -56,9 +58,7 @@ func (s *server) Resume(t testing.TB) {
 func (s *server) process(t testing.TB) *os.Process {
 	t.Helper()
 	p := s.inner.Process()
-	if p == nil {
-		t.Fatalf("%s is not running", s.program)
-	}
+	require.NotNil(t, p, "%s is not running", s.program)
 	return p.Process
 }
 

@@ -107,7 +107,8 @@ local function adopt()
 end
 
 -- save_progress saves a deep board that is being filled, and returns its progress:
--- its trail, whether it is whole, how many it holds and the lowest of those.
+-- its trail (see retire in shared.lua), whether it is whole, how many entries it
+-- holds and the lowest of those.
 local function save_progress(b, trail, whole, claim)
   save(b, { trail = trail, whole = whole, claim = claim, heard = NOW })
   return { trail, tostring(whole), tostring(b.state.held), unpack(redis.call('ZRANGE', b.zset, 0, 0, 'WITHSCORES')) }

@@ -68,7 +68,7 @@ func (m *Manager) list(ctx context.Context, after string, limit int) ([]*ranking
 
 // Public returns up to limit public contests with ids above after, and whether more follow.
 func (m *Manager) Public(ctx context.Context, after string, limit int) (list []*ranking.Contest, more bool, err error) {
-	err = m.store.Lookup(ctx, listQueue, func(ctx context.Context) (err error) {
+	err = m.store.Query(ctx, listQueue, func(ctx context.Context) (err error) {
 		list, err = m.db.PublicContests(ctx, after, limit+1)
 		return err
 	})

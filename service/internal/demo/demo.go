@@ -79,7 +79,7 @@ func (d *Demo) saveNewUsers(ctx context.Context, users []ranking.User) error {
 	for i, u := range users {
 		ids[i] = u.ID
 	}
-	existing, err := d.profiles.ForUpdate(ctx, ids)
+	existing, err := d.profiles.Stored(ctx, ids)
 	if err != nil || len(existing) == len(users) {
 		return err
 	}

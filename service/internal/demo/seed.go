@@ -47,7 +47,6 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 	committed := func(users int) {
 		done += users
 		progress(users)
-		s.db.GiveWay()
 	}
 	for done < users && ctx.Err() == nil {
 		// Each user so far has an event, so a log of just that length has no other user.

@@ -47,33 +47,33 @@ func New(db *repository.DB, s *store.Store) *Profiles {
 	})}
 }
 
-// A lookup is [store.Store.Lookup] or [store.Store.LookupForTop].
-type lookup func(ctx context.Context, queue string, fn func(context.Context) error) error
+// A query is [store.Store.Query] or [store.Store.QueryForTop].
+type query func(ctx context.Context, queue string, fn func(context.Context) error) error
 
 // ForTop returns recent profiles for a page of a cached top.
 func (p *Profiles) ForTop(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
-	return p.readRecent(ctx, p.store.LookupForTop, contestID, userIDs)
+	return p.readRecent(ctx, p.store.QueryForTop, contestID, userIDs)
 }
 
 // ForPage returns recent profiles for any other page.
 func (p *Profiles) ForPage(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
-	return p.readRecent(ctx, p.store.Lookup, contestID, userIDs)
+	return p.readRecent(ctx, p.store.Query, contestID, userIDs)
 }
 
 // ForExport reads past the profiles in memory, which a whole board would push out.
 func (p *Profiles) ForExport(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
-	return p.readStored(ctx, p.store.Lookup, contestID, userIDs)
+	return p.readStored(ctx, p.store.Query, contestID, userIDs)
 }
 
-// ForUpdate returns profiles as last committed, without waiting behind readers.
-func (p *Profiles) ForUpdate(ctx context.Context, userIDs []string) (ByUser, error) {
+// Stored returns profiles as last committed, without waiting behind readers.
+func (p *Profiles) Stored(ctx context.Context, userIDs []string) (ByUser, error) {
 	defer trace.Database(ctx, time.Now())
 	ctx, cancel := store.Within(ctx, store.ReadTimeout)
 	defer cancel()
 	return p.db.Profiles(ctx, userIDs)
 }
 
-func (p *Profiles) readRecent(ctx context.Context, inTurn lookup, contestID string, userIDs []string) (ByUser, error) {
+func (p *Profiles) readRecent(ctx context.Context, inTurn query, contestID string, userIDs []string) (ByUser, error) {
 	found := ByUser{}
 	var unknown []string
 	for _, id := range userIDs {
@@ -97,7 +97,7 @@ func (p *Profiles) readRecent(ctx context.Context, inTurn lookup, contestID stri
 	return found, nil
 }
 
-func (p *Profiles) readStored(ctx context.Context, inTurn lookup, queue string, userIDs []string) (stored ByUser, err error) {
+func (p *Profiles) readStored(ctx context.Context, inTurn query, queue string, userIDs []string) (stored ByUser, err error) {
 	err = inTurn(ctx, queue, func(ctx context.Context) (err error) {
 		stored, err = p.db.Profiles(ctx, userIDs)
 		return err
@@ -107,7 +107,7 @@ func (p *Profiles) readStored(ctx context.Context, inTurn lookup, queue string, 
 
 // User returns a user's profile as last committed.
 func (p *Profiles) User(ctx context.Context, id string) (ranking.User, error) {
-	stored, err := p.readStored(ctx, p.store.Lookup, usersQueue, []string{id})
+	stored, err := p.readStored(ctx, p.store.Query, usersQueue, []string{id})
 	profile, found := stored[id]
 	if err == nil && !found {
 		err = ranking.NotFound.Errorf("user_not_found", "user %q has no profile", id)

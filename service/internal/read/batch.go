@@ -69,7 +69,7 @@ func (b *batch) loadProfiles(ctx context.Context, from *profiles.Profiles) {
 	p := &b.profiles
 	p.once.Do(func() {
 		p.err = coalesce.ErrPanicked // unless the next line returns
-		p.byUser, p.err = from.ForPage(trace.With(ctx, &p.trace), b.contest.ID, usersIn(b.runs...))
+		p.byUser, p.err = from.ForPage(trace.With(ctx, &p.trace), b.contest.ID, UsersIn(b.runs...))
 	})
 }
 

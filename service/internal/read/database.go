@@ -60,7 +60,7 @@ func (d database) readBatch(
 			b.runs = append(b.runs, &runs[i])
 		}
 		if err == nil && q.Tasks {
-			b.cells, err = readCells(st, usersIn(b.runs...))
+			b.cells, err = readCells(st, UsersIn(b.runs...))
 		}
 		return err
 	})

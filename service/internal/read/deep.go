@@ -24,7 +24,7 @@ const (
 
 // tryKnownDeep is a shortcut for a rank in a contest that is known to have a deep
 // cache. The script's answer includes the version, so there is no need to ask for
-// that first. A window does not take the shortcut, as the top may have its page ready.
+// that first. A [ranking.Window] does not take it, as the top may have that page ready.
 // The error is [store.ErrBypass] if the shortcut does not apply.
 func (r *Reader) tryKnownDeep(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
 	if _, isWindow := selection.(ranking.Window); isWindow || q.Fresh {

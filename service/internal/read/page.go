@@ -39,8 +39,8 @@ func newPage(c *ranking.Contest, period string, total int64, run ranking.Run, by
 	return page
 }
 
-// usersIn lists the users of some runs, of which any may be nil.
-func usersIn(runs ...*ranking.Run) (ids []string) {
+// UsersIn lists the users of some runs, of which any may be nil.
+func UsersIn(runs ...*ranking.Run) (ids []string) {
 	for _, run := range runs {
 		for i := 0; run != nil && i < len(run.Entries); i++ {
 			ids = append(ids, run.Entries[i].UserID)

@@ -14,6 +14,9 @@ import (
 
 // This file is the main path of GET /contests/{id}/leaderboard: the top 50 comes
 // from the cache, or else from the index, and then fills the cache.
+//
+// A selection says which entries to show; for the top 50 it is a [ranking.Window].
+// A head is what Redis knows of a contest: its version and its settings.
 
 // read answers from the cache if it can, and otherwise from the database.
 func (r *Reader) read(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
@@ -82,7 +85,7 @@ func (r *Reader) loadFromZSet(ctx context.Context, q Query, head cache.Head) (*t
 	switch {
 	case r.store.CacheFailed(err):
 		return nil, store.ErrBypass
-	case entries == nil || !head.Trusted:
+	case entries == nil || !head.Trusted: // It is not there, or was not checked against the database lately.
 		return r.fillFromIndex(ctx, q, head.Ticket)
 	case !r.stillChooses(q, head.Contest, board):
 		return nil, store.ErrBypass
@@ -94,8 +97,9 @@ func (r *Reader) loadFromZSet(ctx context.Context, q Query, head cache.Head) (*t
 // fillFromIndex is a cache miss. It reads the first entries of the index
 // (contest_id, score DESC), and offers them to Redis.
 //
-// The ticket was taken before that read, and lets Redis refuse the entries if a
-// write has come since. They are right for this request even then.
+// The ticket holds a lease that was taken before that read. If a write has come since,
+// it has deleted the lease, and Redis refuses the entries as too old to keep. They
+// still answer this request, which began before that write.
 func (r *Reader) fillFromIndex(ctx context.Context, q Query, ticket cache.Ticket) (*top, error) {
 	t := &top{}
 	err := r.WithBoard(ctx, q, store.ReadTimeout, func(st *repository.Standing) (err error) {
@@ -124,7 +128,7 @@ func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection rank
 		if err != nil {
 			return nil, err
 		}
-		byUser, err := r.profiles.ForTop(ctx, q.ContestID, usersIn(&run))
+		byUser, err := r.profiles.ForTop(ctx, q.ContestID, UsersIn(&run))
 		return newPage(t.contest, period, t.Of, run, byUser, nil), err
 	})
 	if errors.Is(err, ranking.ErrBeyondPrefix) && r.cache.Deep(t.contest) {

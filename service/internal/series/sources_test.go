@@ -138,7 +138,7 @@ func TestJobsGoOnWhileOthersWaitForALock(t *testing.T) {
 			_, _ = s.Instance(1).DB.Write(t.Context(), fmt.Sprint("a", i), func(tx *repository.Tx) error {
 				close(held)
 				for ctx.Err() == nil { // MySQL would end a silent session
-					_, _, _ = tx.Job(repository.JobFollow)
+					_, _, _ = tx.Job(repository.JobSeries)
 					time.Sleep(site.Poll)
 				}
 				return repository.ErrUnchanged

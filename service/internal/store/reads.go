@@ -44,16 +44,16 @@ func (s *Store) ReadLocked(ctx context.Context, contestID string, fn func(*repos
 	return cmp.Or(err, fnErr)
 }
 
-// Lookup calls fn, which runs a single statement, when it is the queue's turn. The
-// queue is a contest's id, or a name as for [Store.ReadInQueue]. Lookups never wait
+// Query calls fn, which runs a single statement, when it is the queue's turn. The
+// queue is a contest's id, or a name as for [Store.ReadInQueue]. Queries never wait
 // for snapshots, so one may be made while a snapshot is open.
-func (s *Store) Lookup(ctx context.Context, queue string, fn func(context.Context) error) error {
-	return inTurn(ctx, s.lookups, queue, ReadTimeout, fn)
+func (s *Store) Query(ctx context.Context, queue string, fn func(context.Context) error) error {
+	return inTurn(ctx, s.queries, queue, ReadTimeout, fn)
 }
 
-// LookupForTop is [Store.Lookup] for the profiles of a cached top. It has connections
+// QueryForTop is [Store.Query] for the profiles of a cached top. It has connections
 // of its own, so that the top does not wait behind the profiles of every rank.
-func (s *Store) LookupForTop(ctx context.Context, contestID string, fn func(context.Context) error) error {
+func (s *Store) QueryForTop(ctx context.Context, contestID string, fn func(context.Context) error) error {
 	return inTurn(ctx, s.topProfiles, contestID, ReadTimeout, fn)
 }
 
@@ -71,14 +71,14 @@ func inTurn(ctx context.Context, gate *limit.Gate, queue string, timeout time.Du
 
 // Readers returns how many reads of the database run or wait.
 func (s *Store) Readers() int {
-	return s.snapshots.Readers() + s.lookups.Readers() + s.topProfiles.Readers()
+	return s.snapshots.Readers() + s.queries.Readers() + s.topProfiles.Readers()
 }
 
 // Contest returns a contest as last committed. Concurrent callers share one
 // query and its result, which they must not change.
 func (s *Store) Contest(ctx context.Context, id string) (*ranking.Contest, error) {
 	return s.contests.Do(ctx, id, func(ctx context.Context) (c *ranking.Contest, err error) {
-		err = s.Lookup(ctx, id, func(ctx context.Context) (err error) {
+		err = s.Query(ctx, id, func(ctx context.Context) (err error) {
 			c, err = s.db.Contest(ctx, id)
 			return err
 		})

@@ -32,7 +32,7 @@ type Store struct {
 	log   *slog.Logger
 	clock func() time.Time
 
-	snapshots, lookups, topProfiles *limit.Gate
+	snapshots, queries, topProfiles *limit.Gate
 	contests                        coalesce.Group[string, *ranking.Contest]
 }
 
@@ -43,7 +43,7 @@ func New(db *repository.DB, c *cache.Cache, log *slog.Logger, clock func() time.
 		// The gates divide the 16 connections of the read pool. Together they take 14,
 		// so version checks and health probes, which pass no gate, always find one.
 		snapshots:   limit.NewGate(7, 9),
-		lookups:     limit.NewGate(2, 3),
+		queries:     limit.NewGate(2, 3),
 		topProfiles: limit.NewGate(1, 2),
 	}
 }
@@ -69,8 +69,8 @@ func (s *Store) Write(ctx context.Context, contestID string, timeout time.Durati
 	return &commit.Contest, nil
 }
 
-// Commit is the first half of [Store.Write]. The caller must pass its result to
-// [Store.UpdateCache] before it answers a client.
+// Commit is the first half of [Store.Write]. If it changes anything, the caller must
+// update or drop the cache before it answers a client.
 func (s *Store) Commit(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Tx) error) (ranking.Commit, error) {
 	defer trace.Database(ctx, time.Now())
 	ctx, cancel := Within(ctx, timeout)

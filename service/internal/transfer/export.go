@@ -78,7 +78,7 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 	}
 	defer slot.Release()
 	out := bufio.NewWriter(w)
-	writeChunk := map[ExportFormat]func(*bufio.Writer, *read.Page, bool) error{CSV: writeCSV, CTFtime: writeCTFtime}[format]
+	writeChunk := map[ExportFormat]func(*bufio.Writer, chunk) error{CSV: writeCSV, CTFtime: writeCTFtime}[format]
 	if writeChunk == nil {
 		return ranking.InvalidField("format", "must be csv or ctftime")
 	}
@@ -88,13 +88,13 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 			return ranking.NeedsReadKey("an export of more than 10,000 entries")
 		}
 		for offset, more := int64(0), true; more && stopped == nil; offset += exportChunk {
-			page, err := e.readChunk(ctx, st, offset)
+			c, err := e.readChunk(ctx, st, offset)
 			if err != nil {
 				return err
 			}
-			more, stopped = page.More, context.Cause(ctx)
+			more, stopped = c.More, context.Cause(ctx)
 			if stopped == nil {
-				stopped = writeChunk(out, page, offset == 0)
+				stopped = writeChunk(out, c)
 			}
 		}
 		return nil
@@ -108,32 +108,32 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 	return out.Flush()
 }
 
-func (e *Exporter) readChunk(ctx context.Context, st *repository.Standing, offset int64) (*read.Page, error) {
-	run, err := st.Contest.Ties.Select(st, ranking.Window{Offset: offset, Limit: exportChunk})
-	page := &read.Page{Contest: st.Contest, More: run.More}
-	if err != nil || len(run.Entries) == 0 {
-		return page, err
-	}
-	userIDs := make([]string, len(run.Entries))
-	for i, entry := range run.Entries {
-		userIDs[i] = entry.UserID
-	}
-	byUser, err := e.profiles.ForExport(ctx, st.Contest.ID, userIDs)
-	for _, entry := range run.Entries {
-		page.Rows = append(page.Rows, read.Row{Ranked: entry, Profile: byUser[entry.UserID]})
-	}
-	return page, err
+// A chunk is the next rows of an export.
+type chunk struct {
+	ranking.Run
+	contest  *ranking.Contest
+	profiles profiles.ByUser
+	first    bool
 }
 
-func writeCSV(w *bufio.Writer, page *read.Page, first bool) error {
+func (e *Exporter) readChunk(ctx context.Context, st *repository.Standing, offset int64) (c chunk, err error) {
+	c = chunk{contest: st.Contest, first: offset == 0}
+	c.Run, err = st.Contest.Ties.Select(st, ranking.Window{Offset: offset, Limit: exportChunk})
+	if err == nil && len(c.Entries) > 0 {
+		c.profiles, err = e.profiles.ForExport(ctx, st.Contest.ID, read.UsersIn(&c.Run))
+	}
+	return c, err
+}
+
+func writeCSV(w *bufio.Writer, c chunk) error {
 	var records [][]string
-	if first {
+	if c.first {
 		records = append(records, results.ExportColumns)
 	}
-	for _, r := range page.Rows {
+	for _, r := range c.Entries {
 		records = append(records, []string{
-			strconv.FormatInt(r.Rank, 10), results.AsText(r.UserID), results.AsText(r.Profile.Nickname),
-			page.Contest.Points(r.Score).String(), strconv.FormatInt(r.Penalty, 10), r.AchievedAt.String(),
+			strconv.FormatInt(r.Rank, 10), results.AsText(r.UserID), results.AsText(c.profiles[r.UserID].Nickname),
+			c.contest.Points(r.Score).String(), strconv.FormatInt(r.Penalty, 10), r.AchievedAt.String(),
 		})
 	}
 	return csv.NewWriter(w).WriteAll(records)
@@ -145,22 +145,22 @@ type ctftimeTeam struct {
 	Score ranking.Decimal `json:"score"`
 }
 
-func writeCTFtime(w *bufio.Writer, page *read.Page, first bool) error {
+func writeCTFtime(w *bufio.Writer, c chunk) error {
 	var text []byte
-	if first {
+	if c.first {
 		text = []byte(`{"standings":[`)
 	}
-	for i, r := range page.Rows {
-		if !first || i > 0 {
+	for i, r := range c.Entries {
+		if !c.first || i > 0 {
 			text = append(text, ',')
 		}
-		team, err := json.Marshal(ctftimeTeam{r.Rank, cmp.Or(r.Profile.Nickname, r.UserID), page.Contest.Points(r.Score)})
+		team, err := json.Marshal(ctftimeTeam{r.Rank, cmp.Or(c.profiles[r.UserID].Nickname, r.UserID), c.contest.Points(r.Score)})
 		if err != nil {
 			return err
 		}
 		text = append(append(text, '\n'), team...)
 	}
-	if !page.More {
+	if !c.More {
 		text = append(text, "\n]}\n"...)
 	}
 	_, err := w.Write(text)

@@ -254,7 +254,7 @@ func (i *Importer) saveNicknames(ctx context.Context, nicknames map[string]strin
 		return nil
 	}
 	ids := slices.Sorted(maps.Keys(nicknames))
-	byUser, err := i.profiles.ForUpdate(ctx, ids)
+	byUser, err := i.profiles.Stored(ctx, ids)
 	if err != nil {
 		return err
 	}

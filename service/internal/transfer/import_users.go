@@ -60,7 +60,7 @@ func (c *userCheck) compareProfiles(ctx context.Context) error {
 	for i, user := range users {
 		ids[i] = user.ID
 	}
-	byUser, err := c.importer.profiles.ForUpdate(ctx, ids)
+	byUser, err := c.importer.profiles.Stored(ctx, ids)
 	if err != nil {
 		return err
 	}

@@ -7,13 +7,13 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
-source scripts/lib/releases.sh
 
 [[ ${RELEASE:-} =~ ^[A-Za-z0-9][A-Za-z0-9._+-]*$ ]] || die "name a tag or a commit, as in: make record-release RELEASE=v1.2.0"
 git cat-file -e "$RELEASE^{commit}" || die "$RELEASE is not in this clone; if that is shallow, run 'git fetch --unshallow --tags'"
-[[ ! -e $releases_dir/$RELEASE ]] || die "$releases_dir/$RELEASE exists, and a record is never rewritten"
+[[ ! -e cmd/leaderboard/testdata/releases/$RELEASE ]] || die "cmd/leaderboard/testdata/releases/$RELEASE exists, and a record is never rewritten"
 need mysqld mysqldump
-build_apidiff
+apidiff=$PWD/bin/apidiff
+go build -C scripts/apidiff -o "$apidiff" golang.org/x/exp/cmd/apidiff
 
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
@@ -30,6 +30,6 @@ cp cmd/leaderboard/upgrade_*test.go "$stage/source/cmd/leaderboard"
 )
 
 # Last, so that a failure leaves no partial record.
-mkdir -p "$releases_dir"
-mv "$stage/record" "$releases_dir/$RELEASE"
-say "Commit $releases_dir/$RELEASE"
+mkdir -p "cmd/leaderboard/testdata/releases"
+mv "$stage/record" "cmd/leaderboard/testdata/releases/$RELEASE"
+say "Commit cmd/leaderboard/testdata/releases/$RELEASE"

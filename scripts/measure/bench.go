@@ -34,6 +34,7 @@ var rows = []row{
 	{name: "cache", run: readTop("cache"), versus: "index"},
 	{name: "rank-count", run: readRank("?source=count")},
 	{name: "rank", run: readRank(""), versus: "rank-count"},
+	{name: "rank-1", run: readRank(""), connections: 1},
 	{name: "around", run: readRank("?around=4")},
 	{name: "page", run: readPage},
 	{name: "rank-all", run: readRank(""), cache: cacheAll},
@@ -43,6 +44,12 @@ var rows = []row{
 	{name: "write", run: write(""), writes: true, versus: "write-unbatched"},
 	{name: "seed", run: seedNewContest, versus: "write"},
 	{name: "write-512", run: write(""), connections: 512},
+	{name: "write-rank", run: write("?rank=true"), writes: true},
+	{name: "write-rank-512", run: write("?rank=true"), connections: 512},
+	{name: "commit", run: commitBareRows},
+	{name: "write-rank-1", run: write("?rank=true"), connections: 1, versus: "commit"},
+	{name: "write-spread", run: writeToSmallContests, writes: true, versus: "write"},
+	{name: "write-two", run: writeThroughTwoInstances, writes: true, versus: "write"},
 	{name: "write-periods", run: write(""), writes: true, settings: `{"periods":["weekly","monthly"]}`, versus: "write", ifNamed: true},
 }
 
@@ -132,10 +139,13 @@ func newSubject(b build, picked []row) subject {
 
 func publishBench(l *lab, title string, picked []row, all report.Samples) {
 	current := all.Where(func(s report.Sample) bool { return !s.Base })
-	// Seeding makes no requests, so it has no place in a table of their latencies.
-	requests := current.Where(func(s report.Sample) bool { return s.Operation != "seed" })
-	if seeds := current.Of("seed"); len(seeds) > 0 {
-		l.note("`seed`: %.0f users/s", seeds.Median(report.Sample.Rate))
+	// Some operations make no requests, and have no place in a table of their latencies.
+	units := map[string]string{"seed": "users", "commit": "commits"}
+	requests := current.Where(func(s report.Sample) bool { return units[s.Operation] == "" })
+	for _, r := range picked {
+		if unit := units[r.name]; unit != "" {
+			l.note("`%s`: %.0f %s/s", r.name, current.Of(r.name).Median(report.Sample.Rate), unit)
+		}
 	}
 	text := requests.Table() + "\n"
 	for _, r := range picked {

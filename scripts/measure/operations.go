@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"strconv"
 	"sync"
 	"time"
@@ -64,6 +65,49 @@ func hasRanks(entries []entry, first, last int) bool {
 // write posts scores for random users, each with a new event_id.
 func write(query string) operation {
 	return func(t turn) report.Sample { return t.drive("write", "/scores"+query) }
+}
+
+// writeToSmallContests spreads the writes over 2,000 contests of up to 20 users.
+func writeToSmallContests(t turn) report.Sample {
+	const contests, users = 2000, 20
+	small := func(n int) contest { return t.contest.instance.contest(fmt.Sprint("small-", n), users) }
+	if small(contests).try(http.MethodGet, "", "").failure() != nil {
+		for n := 1; n <= contests; n++ {
+			small(n).create("{}")
+		}
+	}
+	spread := t
+	spread.contest = t.contest.instance.contest(fmt.Sprintf("small-{1..%d}", contests), users)
+	return t.label(spread.drive("write", "/scores"))
+}
+
+// writeThroughTwoInstances gives half of the connections to a second instance, so
+// that what either remembers of the contest is mostly out of date.
+func writeThroughTwoInstances(t turn) report.Sample {
+	first, second := t, t
+	first.connections, second.connections = t.connections/2, t.connections/2
+	second.contest = t.serve("second").contest(t.contest.id, t.contest.users)
+	defer second.contest.instance.Terminate()
+	var a, b report.Sample
+	var writing sync.WaitGroup
+	writing.Go(func() { a = first.drive("write", "/scores") })
+	b = second.drive("write", "/scores")
+	writing.Wait()
+	return t.label(report.Sample{
+		Requests: a.Requests + b.Requests, Seconds: max(a.Seconds, b.Seconds), P50: max(a.P50, b.P50), P95: max(a.P95, b.P95), P99: max(a.P99, b.P99),
+	})
+}
+
+// commitBareRows inserts one row after another straight into MySQL, each in its own
+// commit. No durable write can be faster.
+func commitBareRows(t turn) report.Sample {
+	t.database("bare")
+	must(t.root.Exec("CREATE TABLE IF NOT EXISTS bare.commits (id BIGINT AUTO_INCREMENT PRIMARY KEY)"))
+	commits, began := 0, time.Now()
+	for ; time.Since(began) < time.Duration(t.seconds)*time.Second; commits++ {
+		must(t.root.Exec("INSERT INTO bare.commits VALUES ()"))
+	}
+	return t.label(report.Sample{Requests: commits, Seconds: time.Since(began).Seconds()})
 }
 
 // readTopUnderWrites notes the rate that the writes reached, which on a small

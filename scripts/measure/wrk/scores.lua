@@ -5,6 +5,8 @@ local scores = {}
 local users = tonumber(os.getenv("USERS"))
 local id_prefix
 local sent = 0
+-- The path may hold a range of contests, such as /contests/c{1..500}/scores.
+local head, lowest, highest, tail = wrk.path:match("^(.-){(%d+)%.%.(%d+)}(.*)$")
 
 function scores.init(thread_number)
   id_prefix = os.getenv("RUN_ID") .. "-" .. thread_number
@@ -17,7 +19,8 @@ end
 function scores.next()
   local points = math.random(100)
   sent = sent + 1
-  return wrk.format(nil, nil, nil, string.format(
+  local path = head and head .. math.random(tonumber(lowest), tonumber(highest)) .. tail
+  return wrk.format(nil, path, nil, string.format(
     '{"user_id":"u%d","score":%d,"event_id":"%s-%d"}', math.random(users), points, id_prefix, sent)), points
 end
 

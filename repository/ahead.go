@@ -31,7 +31,7 @@ func (db *DB) Overlap() int { return min(maxOverlap, db.pools.Writes.Stats().Max
 func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(), awaitTurn func() error) (ranking.Commit, error) {
 	defer db.giveWay()
 	tx := &Tx{Snapshot: Snapshot{Contest: &f.Contest, db: db}, next: f.Contest.Version}
-	err := db.writes.WithContext(ctx).Transaction(func(sql *gorm.DB) error {
+	err := db.writes.WithContext(neverHold(ctx)).Transaction(func(sql *gorm.DB) error {
 		tx.sql = sql
 		if err := tx.Append(f.Events); err != nil {
 			return err

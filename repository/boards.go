@@ -62,7 +62,13 @@ func (s *Snapshot) openBoards(boards []ranking.Board) error {
 		if s.boards[b] == nil {
 			st := &Standing{Snapshot: s, Board: b}
 			st.tree = ranges.Tree{Shape: s.db.Shape, Store: rangeStore{st}, Memo: s.db.memory.Of(s.Contest.ID, b.String())}
-			s.boards[b], names = st, append(names, b.String())
+			st.tree.Memo.Epoch = s.recent.epoch
+			s.boards[b] = st
+			if r, ok := s.recent.roots[b]; ok {
+				st.tree.Height, st.tree.Root = r.height, r.Range
+			} else {
+				names = append(names, b.String())
+			}
 		}
 	}
 	for chunk := range slices.Chunk(names, maxListItems) {
@@ -116,10 +122,15 @@ type countRows struct {
 func (rows *countRows) add(st *Standing, edits ranges.Edits) {
 	contestID, board, tree := st.Contest.ID, st.Board.String(), &st.tree
 	if tree.Root.Count == 0 {
-		rows.emptied, tree.Height = append(rows.emptied, where("board = ?", board)), 0
+		rows.emptied = append(rows.emptied, where("board = ?", board))
+		tree.Height, tree.Root = 0, ranges.Range{}
 		return
 	}
-	rows.roots = append(rows.roots, boardRow{contestID, board, tree.Root.Count, tree.Height, tree.Root.Stamp, []byte(tree.Root.Parts)})
+	root := boardRow{ContestID: contestID, Board: board, Total: tree.Root.Count, Height: tree.Height, Parts: []byte(tree.Root.Parts)}
+	if tree.Height > 0 {
+		root.Stamp = tree.Root.Stamp
+	}
+	rows.roots = append(rows.roots, root)
 	for id, r := range edits {
 		row := rangeRow{ContestID: contestID, Board: board, Level: id.Level, Score: id.First.Score, Tiebreak: id.First.Tiebreak()}
 		if r == nil {
@@ -127,9 +138,9 @@ func (rows *countRows) add(st *Standing, edits ranges.Edits) {
 				where("board = ? AND level = ? AND score = ? AND tiebreak = ?", board, row.Level, row.Score, row.Tiebreak))
 			continue
 		}
-		row.Stamp, row.Parts = r.Stamp, []byte(r.Parts)
+		row.Parts = []byte(r.Parts)
 		if id.Level > 0 {
-			row.Entries = r.Count
+			row.Entries, row.Stamp = r.Count, r.Stamp
 		}
 		rows.saved = append(rows.saved, row)
 	}

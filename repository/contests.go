@@ -153,7 +153,7 @@ func (tx *Tx) saveContest() error {
 		return err
 	}
 	// participants_seq comes first, since MySQL would otherwise compare it with the new seq.
-	return tx.sql.Exec(`UPDATE contests SET participants_seq = CASE WHEN participants_seq = seq AND ? THEN ? ELSE participants_seq END,
+	return tx.sql.WithContext(mayHold(tx.sql.Statement.Context)).Exec(`UPDATE contests SET participants_seq = CASE WHEN participants_seq = seq AND ? THEN ? ELSE participants_seq END,
 		settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ? WHERE contest_id = ?`,
 		listsParticipants(tx.Contest), row.Seq,
 		row.Settings, row.Upkeep, row.Seq, row.Clock, row.Version, row.Nonce, row.Tip, row.Amended, row.ContestID).Error

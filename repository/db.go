@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/maypok86/otter/v2"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
@@ -32,6 +33,8 @@ type DB struct {
 	dialect
 	locks         *locks
 	memory        ranges.Memory
+	recent        *otter.Cache[string, *recentState]
+	retried       *otter.Cache[string, struct{}] // the contests that have lately had a retry
 	reads, writes *gorm.DB
 	pools         Pools
 }
@@ -53,6 +56,8 @@ type dialect interface {
 	insertRows() int
 	// overwriting ends an INSERT that replaces the rows which exist.
 	overwriting(layout) string
+	// takesSeveralStatements reports whether one query may have several results.
+	takesSeveralStatements() bool
 	// orTerms is how many alternatives one statement may list and still have
 	// the planner seek to each.
 	orTerms() int
@@ -85,7 +90,7 @@ func open(d dialect, pools Pools) (*DB, error) {
 	}
 	db := &DB{
 		Shape: ranges.DefaultShape, MaxReplay: ranking.MaxReplayEvents, MaxUserReplay: ranking.MaxUserReplayEvents,
-		dialect: d, locks: newLocks(), memory: ranges.NewMemory(), pools: pools,
+		dialect: d, locks: newLocks(), memory: ranges.NewMemory(), recent: newRecentStates(), retried: newRetriedContests(), pools: pools,
 	}
 	var readErr, writeErr error
 	db.reads, readErr = gorm.Open(d.gorm(pools.Reads), config())

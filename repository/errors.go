@@ -13,8 +13,10 @@ import (
 // MySQL's and MariaDB's error numbers, by what they mean here.
 var (
 	duplicateErrors = []uint16{1062}
-	// A deadlock, a lock wait timeout, a failed NOWAIT, a statement timeout, and MariaDB's "record has changed".
-	contentionErrors = []uint16{1213, 1205, 3572, 3024, 1020}
+	// A deadlock, a lock wait timeout, and MariaDB's "record has changed".
+	lockErrors = []uint16{1213, 1205, 1020}
+	// Those, a failed NOWAIT, and a statement timeout.
+	contentionErrors = slices.Concat(lockErrors, []uint16{3572, 3024})
 	// The grant may be missing on the database, a table or a column.
 	deniedErrors    = []uint16{1044, 1142, 1143}
 	binlogErrors    = []uint16{1665}

@@ -41,7 +41,7 @@ func insertChunks[R row](tx *gorm.DB, d dialect, verb string, rows []R, onConfli
 		}
 		l, tuple := chunk[0].layout(), ",(?"+strings.Repeat(",?", len(values)/len(chunk)-1)+")"
 		statement := verb + " INTO " + l.table + " (" + l.key + ", " + l.rest + ") VALUES " + strings.Repeat(tuple, len(chunk))[1:] + onConflict
-		if _, err := tx.Statement.ConnPool.ExecContext(tx.Statement.Context, statement, values...); err != nil {
+		if _, err := tx.Statement.ConnPool.ExecContext(mayHold(tx.Statement.Context), statement, values...); err != nil {
 			return err
 		}
 	}

@@ -57,6 +57,7 @@ func OpenMySQL(dsn string) (*DB, error) {
 func mysqlConnector(config *mysql.Config, timeout time.Duration) (driver.Connector, error) {
 	config = config.Clone()
 	config.InterpolateParams = true // one round trip for each statement, not three
+	config.MultiStatements = true   // for a pipeline and a guess; every value is a placeholder
 	config.ParseTime = true         // for goose
 	config.ColumnsWithAlias = false // GORM finds a field by its column's bare name
 	config.ClientFoundRows = false  // counts are of the rows that changed
@@ -94,6 +95,8 @@ func (mysqlDialect) insertRows() int { return 2500 }
 func (mysqlDialect) overwriting(l layout) string {
 	return " ON DUPLICATE KEY UPDATE " + l.assignments("# = VALUES(#)")
 }
+
+func (mysqlDialect) takesSeveralStatements() bool { return true }
 
 func (mysqlDialect) orTerms() int { return maxOrTerms }
 

@@ -87,7 +87,7 @@ func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{mysqlConn: conn.(mysqlConn), role: c.role}
+	s := &session{mysqlConn: &pipeline{mysqlConn: conn.(mysqlConn)}, role: c.role}
 	if err := s.start(ctx); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}

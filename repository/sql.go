@@ -46,6 +46,9 @@ func eachRow(query *gorm.DB, scan func(*sql.Rows) error) error {
 			return err
 		}
 	}
+	if g, isGuess := query.Statement.ConnPool.(*guess); isGuess && rows.Err() == nil {
+		return g.confirm(rows)
+	}
 	return rows.Err()
 }
 

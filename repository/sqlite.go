@@ -71,6 +71,8 @@ func (sqliteDialect) overwriting(l layout) string {
 	return " ON CONFLICT DO UPDATE SET " + l.assignments("# = excluded.#")
 }
 
+func (sqliteDialect) takesSeveralStatements() bool { return false }
+
 func (sqliteDialect) orTerms() int { return 1 }
 
 func (sqliteDialect) using(table, index string) string {

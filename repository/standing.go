@@ -28,7 +28,7 @@ type Standing struct {
 // WithoutRanges returns the board as one range, so that a rank is a plain
 // COUNT(*) and a page a plain OFFSET. It is a baseline for benchmarks.
 func (st Standing) WithoutRanges() *Standing {
-	st.tree.Height = 0
+	st.tree.Height, st.tree.Memo.Epoch = 0, 0
 	return &st
 }
 
@@ -83,7 +83,14 @@ func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error)
 			if err != nil {
 				return nil, err
 			}
+			keys, err := st.tree.Keys(place)
+			if err != nil {
+				return nil, err
+			}
 			rows, skip = st.byRankFrom(place.First), skip-place.Before
+			if skip < int64(len(keys)) {
+				rows, skip = st.byRankFrom(keys[skip]), 0
+			}
 		}
 		lists[i] = make([]ranking.Entry, 0, s.Limit)
 		queries[i] = st.db.operand(where("SELECT ?, user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ? OFFSET ?", i, rows, s.Limit, skip))
@@ -116,8 +123,13 @@ func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		counts[i] = place.Before
-		if place.First != k {
+		known, err := st.tree.Keys(place)
+		if err != nil {
+			return nil, err
+		}
+		inside, _ := slices.BinarySearchFunc(known, k, ranking.Key.Compare)
+		counts[i] = place.Before + int64(inside)
+		if known == nil && place.First != k {
 			span := ranges.Span{From: place.First, To: k}
 			queries = append(queries, where("SELECT ?, COUNT(*) FROM ? AND ?", i, st.byRank(), st.db.within(span)))
 		}

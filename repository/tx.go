@@ -19,6 +19,7 @@ type Snapshot struct {
 	db     *DB
 	sql    *gorm.DB
 	boards map[ranking.Board]*Standing // those opened so far
+	recent recentState                 // zero unless the snapshot may rely on what this instance remembers
 }
 
 // Read calls fn with a snapshot taken after the call began. Keep fn short: an
@@ -39,6 +40,8 @@ type Tx struct {
 	Snapshot
 	next    ranking.Version // that the commit will have
 	changes []ranking.BoardChange
+
+	mayAssume, assumesNoRetries bool // see retries.go
 }
 
 // ErrUnchanged is returned by the function given to [DB.Write] when it found nothing
@@ -47,17 +50,18 @@ var ErrUnchanged = errors.New("nothing to commit")
 
 // Write calls fn with the contest locked, and commits unless fn fails. The
 // lock orders writers across instances, and however many calls wait for locks,
-// they leave connections to the others. After a deadlock fn is called again,
-// so it must keep nothing from an earlier call.
+// they leave connections to the others. After a deadlock or a wrong
+// [Tx.AssumeNoRetries] fn is called again, so it must keep nothing from an earlier call.
 //
 // MySQL rolls the transaction back if fn sends it nothing for 8 s, or for 30 s
 // where the deadline of ctx is further off than that.
 func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (ranking.Commit, error) {
 	var commit ranking.Commit
 	var tx *Tx
-	err := db.transactLocked(ctx, contestID, false, func(sql *gorm.DB, c *ranking.Contest) error {
+	mayAssume := true
+	attempt := func(sql *gorm.DB, c *ranking.Contest) error {
 		commit = ranking.Commit{From: c.Version, Contest: *c}
-		tx = &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}, next: c.Version.Next()}
+		tx = &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql, recent: db.recentAt(c)}, next: c.Version.Next(), mayAssume: mayAssume}
 		if err := fn(tx); err != nil {
 			return err
 		}
@@ -69,7 +73,13 @@ func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (
 		}
 		commit.Contest, commit.Boards = *c, tx.changes
 		return tx.saveContest()
-	})
+	}
+	err := db.transactLocked(ctx, contestID, false, attempt)
+	if tx.assumedWrongly(err) {
+		mayAssume = false
+		db.retried.Set(contestID, struct{}{})
+		err = db.transactLocked(ctx, contestID, false, attempt)
+	}
 	if errors.Is(err, ErrUnchanged) {
 		return commit, nil
 	}
@@ -85,10 +95,14 @@ func (tx *Tx) publish() {
 	for _, st := range tx.boards {
 		st.tree.Memo.Publish()
 	}
+	if tx.recent.epoch != 0 {
+		tx.recent.roots = nil // They are of the version before.
+		tx.db.recent.Set(tx.Contest.ID, tx.state())
+	}
 }
 
-// transact never repeats a transaction whose COMMIT failed, since that may
-// have committed.
+// transact runs a transaction again if it lost to another. It never does so after a
+// COMMIT that may have succeeded, as one that timed out may have.
 func (db *DB) transact(ctx context.Context, fn func(*gorm.DB) error) error {
 	for try := 1; ; try++ {
 		var failure error
@@ -96,7 +110,8 @@ func (db *DB) transact(ctx context.Context, fn func(*gorm.DB) error) error {
 			failure = fn(sql)
 			return failure
 		})
-		if try == maxTries || !db.isContention(failure) {
+		lost := db.isContention(failure) || isMySQLError(err, lockErrors...) // A statement may have been sent with the COMMIT.
+		if try == maxTries || !lost {
 			return err
 		}
 	}

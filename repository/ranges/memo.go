@@ -10,6 +10,7 @@ const maxMemoRanges = 400_000
 // children are stored with their parent's stamp, and used only while that stamp matches.
 type Memory struct {
 	cache *otter.Cache[memoKey, stampedChildren]
+	keys  *otter.Cache[keysID, knownKeys]
 }
 
 type memoKey struct {
@@ -27,7 +28,7 @@ func NewMemory() Memory {
 	return Memory{otter.Must(&otter.Options[memoKey, stampedChildren]{
 		MaximumWeight: maxMemoRanges,
 		Weigher:       func(_ memoKey, f stampedChildren) uint32 { return uint32(4 + len(f.children)) },
-	})}
+	}), newKeyCache()}
 }
 
 // Of returns one transaction's view of the memory of a board.
@@ -38,9 +39,15 @@ func (m Memory) Of(contestID, board string) Memo {
 // A Memo is one transaction's view of a board's Memory, plus the changes that it has
 // not yet committed. The zero Memo has no Memory behind it.
 type Memo struct {
+	// Epoch names a run of the board's versions in which only this process has changed
+	// it. If it is zero, no keys are remembered.
+	Epoch int64
+
 	memory           Memory
 	contestID, board string
 	held             map[ID]stampedChildren
+	asked            map[int64]bool // the stamps of the ranges whose keys it has done without
+	keyReads         int
 }
 
 func (m *Memo) get(n node) ([]Range, bool) {

@@ -32,7 +32,7 @@ type Range struct {
 	First ranking.Key
 	Count int64
 	// Stamp is drawn at random whenever a range inside this one changes, so one
-	// stamp always stands for the same children. It is zero on level 0.
+	// stamp always stands for the same children. On level 0 it is not stored; see keys.go.
 	Stamp int64
 	// Parts is set on level 1 only: the counts of the ranges inside, as varints.
 	// They are stored here and not each in its own row, so a batch of writes
@@ -60,7 +60,7 @@ func (n node) unpack(children []Range) bool {
 		if size <= 0 {
 			return false
 		}
-		children[i].Count, parts = int64(count), parts[size:]
+		children[i].Count, children[i].Stamp, parts = int64(count), newStamp(), parts[size:]
 	}
 	return len(parts) == 0
 }
@@ -107,6 +107,11 @@ type Place struct {
 
 // Locate returns the range that holds k.
 func (t *Tree) Locate(k ranking.Key) (Place, error) {
+	n, before, err := t.locate(k)
+	return Place{First: n.First, Before: before}, err
+}
+
+func (t *Tree) locate(k ranking.Key) (n node, before int64, err error) {
 	return t.descend(func(children []Range, _ int64) int {
 		return sort.Search(len(children)-1, func(i int) bool { return children[i+1].First.Compare(k) > 0 })
 	})
@@ -114,7 +119,7 @@ func (t *Tree) Locate(k ranking.Key) (Place, error) {
 
 // At returns the range that holds a position.
 func (t *Tree) At(position int64) (Place, error) {
-	return t.descend(func(children []Range, before int64) int {
+	n, before, err := t.descend(func(children []Range, before int64) int {
 		for i, child := range children {
 			before += child.Count
 			if before > position {
@@ -123,21 +128,22 @@ func (t *Tree) At(position int64) (Place, error) {
 		}
 		return len(children) - 1
 	})
+	return Place{First: n.First, Before: before}, err
 }
 
 // descend goes from the root to level 0, into the child that choose picks.
-func (t *Tree) descend(choose func(children []Range, before int64) int) (Place, error) {
-	n, before := t.root(), int64(0)
+func (t *Tree) descend(choose func(children []Range, before int64) int) (n node, before int64, err error) {
+	n = t.root()
 	for n.level > 0 {
 		children, err := t.children(n)
 		if err != nil {
-			return Place{}, err
+			return node{}, 0, err
 		}
 		i := choose(children, before)
 		before += sum(children[:i])
 		n = n.child(children, i)
 	}
-	return Place{First: n.First, Before: before}, nil
+	return n, before, nil
 }
 
 // A node is a range with its level and the key at which it ends.

@@ -55,9 +55,12 @@ type update struct {
 // several if it has grown too large.
 func (u *update) apply(n node, moves []move) ([]Range, error) {
 	if n.level == 0 {
+		old := n.Range
 		for _, m := range moves {
 			n.Count += m.delta
 		}
+		n.Stamp = newStamp()
+		u.Memo.moveKeys(old, n.Range, moves)
 		return u.fit(n)
 	}
 	return u.revise(n, func(child node) ([]Range, error) {
@@ -130,7 +133,7 @@ func (u *update) appendOrMerge(level int, ranges []Range, r Range) []Range {
 	if last.Count > 0 && r.Count > 0 && last.Count+r.Count > u.Shape.capacity(level)/2 {
 		return append(ranges, r)
 	}
-	last.Count, last.Stamp, last.Parts = last.Count+r.Count, newStamp(level), last.Parts+r.Parts
+	last.Count, last.Stamp, last.Parts = last.Count+r.Count, newStamp(), last.Parts+r.Parts
 	return ranges
 }
 
@@ -144,7 +147,7 @@ func (u *update) group(level int, parts []Range) []Range {
 	}
 	var groups []Range
 	for ; len(parts) > 0; pieces-- {
-		g, size := Range{First: parts[0].First, Stamp: newStamp(level)}, 0
+		g, size := Range{First: parts[0].First, Stamp: newStamp()}, 0
 		for ; size < len(parts) && (size == 0 || pieces == 1 || g.Count < left/pieces); size++ {
 			g.Count += parts[size].Count
 		}
@@ -193,9 +196,4 @@ func (u *update) setRoot(top []Range) {
 	}
 }
 
-func newStamp(level int) int64 {
-	if level == 0 {
-		return 0
-	}
-	return rand.Int64()
-}
+func newStamp() int64 { return rand.Int64() }

@@ -55,7 +55,7 @@ func (d database) readBatch(
 	b := new(batch)
 	return b, d.withBoard(ctx, q, func(st *repository.Standing) error {
 		runs, err := st.Contest.Ties.Runs(st, lookups)
-		b.contest, b.board, b.total = st.Contest, st.Board, st.Total()
+		b.contest, b.board, b.total, b.runs = st.Contest, st.Board, st.Total(), nil // This may be the second call.
 		for i := range runs {
 			b.runs = append(b.runs, &runs[i])
 		}

@@ -49,7 +49,7 @@ func New(s *store.Store, c *cache.Cache, p *profiles.Profiles, b *backfill.Backf
 		deepBatches:  batcher{profiles: p, maxLookups: maxDeepLookups},
 	}
 	r.database = newDatabase(p, func(ctx context.Context, q Query, fn func(*repository.Standing) error) error {
-		return r.WithBoard(ctx, q, store.ReadTimeout, fn)
+		return s.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, fn))
 	})
 	return r
 }
@@ -82,7 +82,11 @@ func (r *Reader) stillChooses(q Query, c *ranking.Contest, chosen ranking.Board)
 // WithBoard calls fn with a board in one snapshot of the database. The settings
 // that choose the board are from that snapshot too.
 func (r *Reader) WithBoard(ctx context.Context, q Query, timeout time.Duration, fn func(*repository.Standing) error) error {
-	return r.store.Read(ctx, q.ContestID, timeout, func(snapshot *repository.Snapshot) error {
+	return r.store.Read(ctx, q.ContestID, timeout, r.onBoard(q, fn))
+}
+
+func (r *Reader) onBoard(q Query, fn func(*repository.Standing) error) func(*repository.Snapshot) error {
+	return func(snapshot *repository.Snapshot) error {
 		board, err := r.chooseBoard(q, snapshot.Contest)
 		if err != nil {
 			return err
@@ -92,7 +96,7 @@ func (r *Reader) WithBoard(ctx context.Context, q Query, timeout time.Duration, 
 			return err
 		}
 		return fn(standing)
-	})
+	}
 }
 
 // Divisions lists the divisions that have entries, as the reader may see them.

@@ -16,6 +16,11 @@ func (s *Store) Read(ctx context.Context, contestID string, timeout time.Duratio
 	return s.ReadInQueue(ctx, contestID, contestID, timeout, fn)
 }
 
+// ReadOptimistically is [Store.Read] by way of [repository.DB.ReadOptimistically], which may call fn twice.
+func (s *Store) ReadOptimistically(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
+	return inTurn(ctx, s.snapshots, contestID, ReadTimeout, func(ctx context.Context) error { return s.db.ReadOptimistically(ctx, contestID, fn) })
+}
+
 // ReadInQueue is [Store.Read] for a caller that must not wait behind the
 // contest's own readers. It waits in a queue of its own, whose name should begin
 // with a slash, as no contest's id can.

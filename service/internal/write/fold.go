@@ -2,6 +2,7 @@ package write
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -13,6 +14,7 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	for i, w := range batch {
 		requests[i] = w.request
 	}
+	assumesNoRetries := !slices.ContainsFunc(requests, needsEarlierEvents) && tx.AssumeNoRetries()
 	var archive ranking.Archive = tx
 	if len(batch) > 1 {
 		archive = sharedArchive{tx}
@@ -24,6 +26,9 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	for _, w := range batch {
 		w.receipt.Contest = tx.Contest
 		w.receipt.Results, w.err = ledger.Apply(w.request)
+		if assumesNoRetries && w.err != nil {
+			return false, w.err // It may be a retry, which is never refused. The next call will look.
+		}
 	}
 	if err := tx.Append(ledger.Events()); err != nil {
 		return false, err
@@ -32,6 +37,12 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 		return false, err
 	}
 	return len(ledger.Events()) > 0, addRanks(tx, ledger, batch)
+}
+
+// needsEarlierEvents reports whether a request must find events in the log by their ids.
+// A bulk load is often run again, and a correction names the score that it is about.
+func needsEarlierEvents(r ranking.Request) bool {
+	return r.Bulk || r.NewUsersOnly || slices.ContainsFunc(r.Drafts, func(d ranking.Draft) bool { return d.Kind != ranking.KindScore || d.TargetID != "" })
 }
 
 // InTx appends a request's events in a transaction that the caller holds, and so

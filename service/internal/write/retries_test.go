@@ -58,3 +58,19 @@ func TestParallelRetriesCountOnce(t *testing.T) {
 		s.ExpectBoard("1 A 10")
 	})
 }
+
+// A contest's first retry meets a write that has not searched for its id.
+func TestAFirstRetryIsADuplicateEvenIfANewScoreWouldBeRefused(t *testing.T) {
+	for name, settings := range map[string]string{"open": `{}`, "ended": `{"ends_at": "2020-01-01T00:00:00Z"}`} {
+		t.Run(name, func(t *testing.T) {
+			site.Everywhere(t, func(t *testing.T, s *site.Site) {
+				const score = `{"user_id": "A", "score": 5, "event_id": "once"}`
+				s.Create(`{}`)
+				s.Do(http.MethodPost, "/contests/c/scores", score).Expect(http.StatusOK)
+				s.Do(http.MethodPatch, "/contests/c", settings).Expect(http.StatusOK)
+				require.Contains(t, s.Do(http.MethodPost, "/contests/c/scores", score).Expect(http.StatusOK).Body, `"duplicate":true`)
+				s.ExpectBoard("1 A 5")
+			})
+		})
+	}
+}

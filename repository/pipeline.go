@@ -1,0 +1,118 @@
+package repository
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// A round trip to MySQL costs more than a small statement does. So inside a
+// transaction, a statement whose result nobody reads is held back, and sent in one
+// packet with the next statement that is awaited, or with the COMMIT.
+//
+// The server runs them in order and stops at the first that fails. That error goes
+// to whoever sent the packet, and so still ends the transaction.
+
+// maxHeldValues bounds the values of the statements that are held back, which keeps
+// them to about a megabyte. A larger statement has no need to share its round trip.
+const maxHeldValues = 2000
+
+type holdKey struct{}
+
+// mayHold marks a statement whose result is not read, unless ctx is from [neverHold].
+func mayHold(ctx context.Context) context.Context {
+	if ctx.Value(holdKey{}) != nil {
+		return ctx
+	}
+	return context.WithValue(ctx, holdKey{}, true)
+}
+
+// neverHold is for a transaction that relies on when each statement takes its locks.
+func neverHold(ctx context.Context) context.Context { return context.WithValue(ctx, holdKey{}, false) }
+
+// A pipeline is a connection that holds statements back. It is also its own transaction.
+type pipeline struct {
+	mysqlConn
+	txCtx  context.Context // of the open transaction, or nil
+	failed error           // of a packet with held statements, after which it must not commit
+	held   []string
+	args   []driver.NamedValue // of those statements, in order
+}
+
+// BeginTx sends nothing yet. It takes no options, since each session has its own settings.
+func (p *pipeline) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
+	if options != (driver.TxOptions{}) {
+		return p.mysqlConn.BeginTx(ctx, options)
+	}
+	p.txCtx, p.held = ctx, []string{"START TRANSACTION"}
+	return p, nil
+}
+
+func (p *pipeline) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	if p.txCtx != nil && ctx.Value(holdKey{}) == true && len(p.args)+len(args) <= maxHeldValues {
+		p.held, p.args = append(p.held, query), append(p.args, args...)
+		return driver.ResultNoRows, nil
+	}
+	return sendWithHeld(ctx, p, query, args, p.mysqlConn.ExecContext) // The result is that of the last statement.
+}
+
+func (p *pipeline) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	return sendWithHeld(ctx, p, query, args, p.mysqlConn.QueryContext) // The driver skips to the first result with rows.
+}
+
+// PrepareContext is what database/sql turns to if a packet would be too large.
+func (p *pipeline) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
+	if len(p.held) > 0 {
+		_, err := p.mysqlConn.ExecContext(ctx, strings.Join(p.held, "; "), p.args)
+		p.sent(err)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return p.mysqlConn.PrepareContext(ctx, query)
+}
+
+func sendWithHeld[R any](
+	ctx context.Context, p *pipeline, query string, args []driver.NamedValue,
+	send func(context.Context, string, []driver.NamedValue) (R, error),
+) (R, error) {
+	if len(p.held) > 0 {
+		query, args = strings.Join(append(p.held, query), "; "), slices.Concat(p.args, args)
+	}
+	result, err := send(ctx, query, args)
+	if !errors.Is(err, driver.ErrSkip) { // ErrSkip says that nothing was sent.
+		p.sent(err)
+	}
+	return result, err
+}
+
+func (p *pipeline) sent(err error) {
+	if len(p.held) > 0 && err != nil {
+		p.failed = err
+	}
+	p.held, p.args = nil, nil
+}
+
+// Commit rolls back after an error, because a held statement that fails leaves the transaction open.
+func (p *pipeline) Commit() error {
+	err := p.failed
+	if err == nil {
+		_, err = sendWithHeld(p.txCtx, p, "COMMIT", nil, p.mysqlConn.ExecContext)
+	}
+	if err != nil {
+		_ = p.Rollback()
+	}
+	p.txCtx = nil
+	return err
+}
+
+func (p *pipeline) Rollback() error {
+	*p = pipeline{mysqlConn: p.mysqlConn}
+	_, err := p.mysqlConn.ExecContext(context.Background(), "ROLLBACK", nil)
+	if err != nil {
+		_ = p.Close() // The pool must not hand out a connection that is inside a transaction.
+	}
+	return err
+}

@@ -1,0 +1,105 @@
+package ranges
+
+import (
+	"slices"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// Counting inside a range of level 0 is most of what a rank costs the database. So the
+// keys of the ranges in which ranks are asked for are remembered, and an update that
+// this process makes is applied to them too.
+//
+// They are kept under the range's stamp, which on level 0 is not stored but drawn by
+// this process. Another process can therefore change a range without changing that
+// stamp, and so keys are only used within one [Memo.Epoch].
+
+const (
+	// maxMemoKeys, at 32 bytes each, takes 64 MB. In any other range the database counts.
+	maxMemoKeys = 2_000_000
+	// maxKeyReads is how many ranges of a board one transaction reads, since each takes a round trip.
+	maxKeyReads = 16
+)
+
+type keysID struct{ epoch, stamp int64 }
+
+// knownKeys has no keys for a range that has been asked for only once.
+type knownKeys struct {
+	keys  []ranking.Key // best first, and never changed
+	count int64
+}
+
+func newKeyCache() *otter.Cache[keysID, knownKeys] {
+	// A range weighs as much before its keys are read as after. So it is asked for
+	// twice, and then read, only about as often as its keys would be found there.
+	return otter.Must(&otter.Options[keysID, knownKeys]{
+		MaximumWeight: maxMemoKeys,
+		Weigher:       func(_ keysID, k knownKeys) uint32 { return uint32(8 + k.count) },
+	})
+}
+
+// Keys returns the keys of the range that begins at a place, or nil if the caller had
+// better ask the database. Reading them costs more than one count, so that is done
+// only when a second transaction asks for a range.
+func (t *Tree) Keys(p Place) ([]ranking.Key, error) {
+	n, _, err := t.locate(p.First)
+	if err != nil || t.Memo.Epoch == 0 || n.Stamp == 0 || n.Count == 0 || n.Count > t.Shape.Entries {
+		return nil, err
+	}
+	id, cache := keysID{t.Memo.Epoch, n.Stamp}, t.Memo.memory.keys
+	known, askedBefore := cache.GetIfPresent(id)
+	if known.keys != nil {
+		return known.keys, nil
+	}
+	if askedBefore && !t.Memo.asked[n.Stamp] && t.Memo.keyReads < maxKeyReads {
+		t.Memo.keyReads++
+		keys, err := t.Store.Keys(n.span(), int(n.Count)+1)
+		if err != nil || int64(len(keys)) != n.Count { // A damaged count is for an audit to find.
+			return nil, err
+		}
+		known.keys = slices.Clone(keys) // without the spare capacity
+	}
+	if !askedBefore || known.keys != nil {
+		cache.Set(id, knownKeys{known.keys, n.Count})
+	}
+	if t.Memo.asked == nil {
+		t.Memo.asked = map[int64]bool{}
+	}
+	t.Memo.asked[n.Stamp] = true
+	return known.keys, nil
+}
+
+// moveKeys passes what is known of a range on to the range that some moves make of it.
+// Nobody else can learn the new stamp unless the transaction commits.
+func (m *Memo) moveKeys(from, to Range, moves []move) {
+	if m.Epoch == 0 {
+		return
+	}
+	known, ok := m.memory.keys.Invalidate(keysID{m.Epoch, from.Stamp})
+	if !ok {
+		return
+	}
+	if known.keys != nil {
+		known.keys = applyMoves(known.keys, moves, max(to.Count, 0))
+	}
+	if known.keys == nil || int64(len(known.keys)) == to.Count {
+		m.memory.keys.Set(keysID{m.Epoch, to.Stamp}, knownKeys{known.keys, max(to.Count, 0)})
+	}
+}
+
+// applyMoves merges two sorted lists into a new one, which should have count keys.
+func applyMoves(keys []ranking.Key, moves []move, count int64) []ranking.Key {
+	next := make([]ranking.Key, 0, count)
+	for _, m := range moves {
+		i, found := slices.BinarySearchFunc(keys, m.key, ranking.Key.Compare)
+		next, keys = append(next, keys[:i]...), keys[i:]
+		if m.delta > 0 {
+			next = append(next, m.key)
+		} else if found {
+			keys = keys[1:]
+		}
+	}
+	return append(next, keys...)
+}

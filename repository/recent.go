@@ -1,0 +1,138 @@
+package repository
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"maps"
+	"math"
+	"math/rand/v2"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
+)
+
+// Every commit gives its contest a new version. So whatever an instance has read or
+// written at one version is still true for as long as the database has that version.
+
+const (
+	// maxRecentRoots bounds what is remembered in all, at about 1 KB for most contests or a root.
+	maxRecentRoots = 20_000
+	// maxRootsOfContest bounds the boards of one contest, since a reader can make up their names.
+	maxRootsOfContest = 32
+)
+
+// A recentState is a contest and the roots of some of its boards, at one committed
+// version. It is shared, and never changed.
+type recentState struct {
+	contest ranking.Contest
+	roots   map[ranking.Board]root
+	// epoch is kept from one version to the next only by this instance's own commits.
+	// See [ranges.Memo.Epoch].
+	epoch int64
+}
+
+type root struct {
+	height int
+	ranges.Range
+}
+
+func newRecentStates() *otter.Cache[string, *recentState] {
+	return otter.Must(&otter.Options[string, *recentState]{
+		MaximumWeight: maxRecentRoots,
+		Weigher:       func(_ string, r *recentState) uint32 { return uint32(1 + len(r.roots)) },
+	})
+}
+
+// recentAt returns what is remembered at the version of c, or else begins a new epoch.
+func (db *DB) recentAt(c *ranking.Contest) recentState {
+	if recent, ok := db.recent.GetIfPresent(c.ID); ok && recent.contest.Version == c.Version {
+		return *recent
+	}
+	return recentState{epoch: 1 + rand.Int64N(math.MaxInt64)}
+}
+
+// state adds the boards that a snapshot has opened to those that it began with.
+func (s *Snapshot) state() *recentState {
+	state := &recentState{contest: *s.Contest, roots: map[ranking.Board]root{}, epoch: s.recent.epoch}
+	maps.Copy(state.roots, s.recent.roots)
+	for b, st := range s.boards {
+		if len(state.roots) < maxRootsOfContest {
+			state.roots[b] = root{st.tree.Height, st.tree.Root}
+		}
+	}
+	return state
+}
+
+// remember keeps what a reader has learned. It does nothing if the state is no longer
+// the one from before the read, since a commit may have left a newer one.
+func (s *Snapshot) remember(before *recentState) {
+	state := s.state()
+	if len(state.roots) == len(s.recent.roots) {
+		return
+	}
+	s.db.recent.Compute(s.Contest.ID, func(current *recentState, _ bool) (*recentState, otter.ComputeOp) {
+		if current != before {
+			return nil, otter.CancelOp
+		}
+		return state, otter.WriteOp
+	})
+}
+
+// ReadOptimistically is [DB.Read] in fewer round trips, for a short read of a [Standing].
+// It first calls fn on the contest as this instance last saw it, with no transaction.
+// If the contest has changed since, or if fn fails, it calls fn again on a true
+// snapshot. So fn must keep nothing from an earlier call, and must not change the contest.
+func (db *DB) ReadOptimistically(ctx context.Context, contestID string, fn func(*Snapshot) error) error {
+	recent, _ := db.recent.GetIfPresent(contestID)
+	if recent != nil && db.takesSeveralStatements() {
+		g := &guess{DB: db.pools.Reads, contest: &recent.contest}
+		s := &Snapshot{Contest: g.contest, db: db, sql: db.reads.WithContext(ctx), recent: *recent}
+		s.sql.Statement.ConnPool = g
+		if fn(s) == nil && g.holds() {
+			s.remember(recent)
+			return nil
+		}
+	}
+	return db.Read(ctx, contestID, func(s *Snapshot) error {
+		s.recent = db.recentAt(s.Contest)
+		err := fn(s)
+		if err == nil {
+			s.remember(recent)
+		}
+		return err
+	})
+}
+
+var errGuessFailed = errors.New("this read needs a true snapshot")
+
+// A guess is a pool of connections that sends a check of the contest's version after
+// each query, in the same packet. That version was committed before the query began.
+// If it still stands after the query, nothing changed in between, and so the query
+// has read what a snapshot would have.
+type guess struct {
+	*sql.DB
+	contest            *ranking.Contest
+	queries, confirmed int
+}
+
+func (g *guess) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	g.queries++
+	const check = "; SELECT version, nonce FROM contests WHERE contest_id = ? AND NOT deleted"
+	return g.DB.QueryContext(ctx, query+check, append(args, g.contest.ID)...)
+}
+
+// confirm reads the check that follows a query's rows.
+func (g *guess) confirm(rows *sql.Rows) error {
+	var stored ranking.Version
+	if !rows.NextResultSet() || !rows.Next() || rows.Scan(&stored.Counter, &stored.Nonce) != nil || stored != g.contest.Version {
+		return errGuessFailed
+	}
+	g.confirmed++
+	return nil
+}
+
+// holds reports whether every query was confirmed.
+func (g *guess) holds() bool { return g.queries > 0 && g.confirmed == g.queries }

@@ -1,0 +1,54 @@
+package repository
+
+import (
+	"errors"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// Few scores are retries. So a write may skip its search for their event ids, and leave
+// it to the log's unique key to refuse one that is there. The transaction is then run
+// again, with the search.
+
+const (
+	// searchAfterRetry is how long a contest's writes go on searching after a retry
+	// or a refusal. One transaction in vain costs as much as some ten searches.
+	searchAfterRetry = 10 * time.Second
+	// maxRetriedContests bounds the contests that are remembered for that long.
+	maxRetriedContests = 10_000
+)
+
+func newRetriedContests() *otter.Cache[string, struct{}] {
+	return otter.Must(&otter.Options[string, struct{}]{
+		MaximumSize: maxRetriedContests, ExpiryCalculator: otter.ExpiryWriting[string, struct{}](searchAfterRetry),
+	})
+}
+
+// AssumeNoRetries makes [Tx.EventsByKey] find nothing, unless it reports false. The caller
+// must then append an event for every id that it asks about, or else return an error
+// of any [ranking.Kind]. [DB.Write] calls it again if the assumption may have been wrong.
+func (tx *Tx) AssumeNoRetries() bool {
+	_, retried := tx.db.retried.GetIfPresent(tx.Contest.ID)
+	tx.assumesNoRetries = tx.mayAssume && !retried
+	return tx.assumesNoRetries
+}
+
+// EventsByKey implements [ranking.Archive].
+func (tx *Tx) EventsByKey(keys []ranking.EventKey) (map[ranking.EventKey]ranking.Event, error) {
+	if tx.assumesNoRetries {
+		return map[ranking.EventKey]ranking.Event{}, nil
+	}
+	found, err := tx.Snapshot.EventsByKey(keys)
+	if len(found) > 0 {
+		tx.db.retried.Set(tx.Contest.ID, struct{}{})
+	}
+	return found, err
+}
+
+// assumedWrongly reports whether a search for the event ids might have avoided an error.
+func (tx *Tx) assumedWrongly(err error) bool {
+	return tx != nil && tx.assumesNoRetries && (tx.db.isDuplicate(err) || ranking.KindOf(err) != 0 || errors.Is(err, ErrUnchanged))
+}

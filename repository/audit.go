@@ -60,7 +60,7 @@ func (tx *Tx) RepairRanges(b ranking.Board, from ranking.Key) error {
 	if err != nil {
 		return err
 	}
-	var rows countRows
+	rows := newCountRows()
 	rows.add(st, step.Edits)
 	tx.changes = append(tx.changes, ranking.BoardChange{Board: b, Total: st.Total()})
 	return tx.saveCounts(rows)

@@ -8,42 +8,6 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
-type boardRow struct {
-	ContestID string
-	Board     string
-	Total     int64
-	Height    int
-	Stamp     int64
-	Parts     []byte
-}
-
-func (boardRow) layout() layout {
-	return layout{"boards", "contest_id, board", "total, height, stamp, parts"}
-}
-
-func (r boardRow) appendTo(values []any) []any {
-	return append(values, r.ContestID, r.Board, r.Total, r.Height, r.Stamp, r.Parts)
-}
-
-type rangeRow struct {
-	ContestID string
-	Board     string
-	Level     int
-	Score     int64
-	Tiebreak  []byte
-	Entries   int64
-	Stamp     int64
-	Parts     []byte
-}
-
-func (rangeRow) layout() layout {
-	return layout{"ranges", "contest_id, board, level, score, tiebreak", "entries, stamp, parts"}
-}
-
-func (r rangeRow) appendTo(values []any) []any {
-	return append(values, r.ContestID, r.Board, r.Level, r.Score, r.Tiebreak, r.Entries, r.Stamp, r.Parts)
-}
-
 // Standing opens a board. A board with no entries has no row, and opens as empty.
 func (s *Snapshot) Standing(b ranking.Board) (*Standing, error) {
 	if err := s.openBoards([]ranking.Board{b}); err != nil {
@@ -74,12 +38,13 @@ func (s *Snapshot) openBoards(boards []ranking.Board) error {
 	for chunk := range slices.Chunk(names, maxListItems) {
 		query := s.sql.Raw("SELECT board, total, height, stamp, parts FROM boards WHERE contest_id = ? AND board IN ?", s.Contest.ID, chunk)
 		err := eachRow(query, func(rows *sql.Rows) error {
-			var row boardRow
-			if err := rows.Scan(&row.Board, &row.Total, &row.Height, &row.Stamp, &row.Parts); err != nil {
+			var name string
+			var r root
+			if err := rows.Scan(&name, &r.Count, &r.height, &r.Stamp, &r.Parts); err != nil {
 				return err
 			}
-			tree := &s.boards[ranking.ParseBoard(row.Board)].tree
-			tree.Height, tree.Root = row.Height, ranges.Range{Count: row.Total, Stamp: row.Stamp, Parts: string(row.Parts)}
+			tree := &s.boards[ranking.ParseBoard(name)].tree
+			tree.Height, tree.Root = r.height, r.Range
 			return nil
 		})
 		if err != nil {
@@ -98,7 +63,7 @@ func (tx *Tx) updateCounts(changes []ranking.BoardChange) error {
 	if err := tx.openBoards(boards); err != nil {
 		return err
 	}
-	var rows countRows
+	rows := newCountRows()
 	for _, change := range changes {
 		st := tx.boards[change.Board]
 		edits, err := st.tree.Update(change)
@@ -114,9 +79,12 @@ func (tx *Tx) updateCounts(changes []ranking.BoardChange) error {
 
 // countRows gathers the edits of several boards, to be written together.
 type countRows struct {
-	roots            []boardRow
-	saved            []rangeRow
+	roots, saved     rowList
 	emptied, deleted []condition
+}
+
+func newCountRows() *countRows {
+	return &countRows{roots: rowList{layout: boardsTable}, saved: rowList{layout: rangesTable}}
 }
 
 func (rows *countRows) add(st *Standing, edits ranges.Edits) {
@@ -126,37 +94,35 @@ func (rows *countRows) add(st *Standing, edits ranges.Edits) {
 		tree.Height, tree.Root = 0, ranges.Range{}
 		return
 	}
-	root := boardRow{ContestID: contestID, Board: board, Total: tree.Root.Count, Height: tree.Height, Parts: []byte(tree.Root.Parts)}
-	if tree.Height > 0 {
-		root.Stamp = tree.Root.Stamp
-	}
-	rows.roots = append(rows.roots, root)
+	root := storedPart(tree.Height, tree.Root)
+	rows.roots.add(contestID, board, tree.Root.Count, tree.Height, root.Stamp, []byte(root.Parts))
 	for id, r := range edits {
-		row := rangeRow{ContestID: contestID, Board: board, Level: id.Level, Score: id.First.Score, Tiebreak: id.First.Tiebreak()}
 		if r == nil {
 			rows.deleted = append(rows.deleted,
-				where("board = ? AND level = ? AND score = ? AND tiebreak = ?", board, row.Level, row.Score, row.Tiebreak))
+				where("board = ? AND level = ? AND score = ? AND tiebreak = ?", board, id.Level, id.First.Score, id.First.Tiebreak()))
 			continue
 		}
-		row.Parts = []byte(r.Parts)
-		if id.Level > 0 {
-			row.Entries, row.Stamp = r.Count, r.Stamp
-		}
-		rows.saved = append(rows.saved, row)
+		part := storedPart(id.Level, *r)
+		rows.saved.add(contestID, board, id.Level, id.First.Score, id.First.Tiebreak(), part.Count, part.Stamp, []byte(part.Parts))
 	}
 }
 
-func (tx *Tx) saveCounts(rows countRows) error {
+// storedPart leaves out the count and the stamp of a range of level 0, which are not stored in its row.
+func storedPart(level int, r ranges.Range) ranges.Range {
+	if level == 0 {
+		r.Count, r.Stamp = 0, 0
+	}
+	return r
+}
+
+func (tx *Tx) saveCounts(rows *countRows) error {
 	if err := tx.deleteRows("boards", rows.emptied...); err != nil {
 		return err
 	}
 	if err := tx.deleteRows("ranges", append(rows.emptied, rows.deleted...)...); err != nil {
 		return err
 	}
-	if err := upsert(tx.sql, tx.db, rows.saved); err != nil {
-		return err
-	}
-	return upsert(tx.sql, tx.db, rows.roots)
+	return tx.upsert(rows.saved, rows.roots)
 }
 
 // Boards lists the boards that have entries.

@@ -12,55 +12,36 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-type contestRow struct {
-	ContestID string
-	Settings  string
-	Upkeep    string
-	Seq       int64
-	Clock     int64
-	Version   int64
-	Nonce     int64
-	Tip       int64
-	Amended   int64
-	Deleted   bool
-}
-
-func (contestRow) TableName() string { return "contests" }
-
 // contestColumns are named, because Vitess can merge sorted rows from several
 // shards only if it knows their columns.
-const contestColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended, deleted"
+const contestColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended"
 
-func rowOfContest(c *ranking.Contest) (contestRow, error) {
-	form, err := stored.Encode(c)
-	return contestRow{
-		ContestID: c.ID, Settings: string(form.Settings), Upkeep: string(form.Upkeep),
-		Seq: c.Seq, Clock: int64(c.Clock), Version: c.Version.Counter, Nonce: c.Version.Nonce, Tip: c.Tip, Amended: c.Amended,
-	}, err
-}
-
-func (r contestRow) contest() (*ranking.Contest, error) {
-	c := &ranking.Contest{
-		ID:    r.ContestID,
-		Mark:  ranking.Mark{Seq: r.Seq, Tip: r.Tip, Amended: r.Amended},
-		Clock: ranking.Instant(r.Clock), Version: ranking.Version{Counter: r.Version, Nonce: r.Nonce},
-	}
-	if err := stored.Decode(stored.Contest{Settings: []byte(r.Settings), Upkeep: []byte(r.Upkeep)}, c); err != nil {
-		return nil, err
-	}
-	return c, nil
+// scanContests runs a query on the table contests. If one is too new to be read, it
+// returns the others beside the error.
+func scanContests(query *gorm.DB) (contests []*ranking.Contest, err error) {
+	var tooNew error
+	err = eachRow(query.Select(contestColumns), func(rows *sql.Rows) error {
+		var c ranking.Contest
+		var form stored.Contest
+		err := rows.Scan(&c.ID, (*[]byte)(&form.Settings), (*[]byte)(&form.Upkeep),
+			&c.Seq, (*int64)(&c.Clock), &c.Version.Counter, &c.Version.Nonce, &c.Tip, &c.Amended)
+		if refusal := stored.Decode(form, &c); refusal != nil {
+			tooNew = refusal
+		} else if err == nil {
+			contests = append(contests, &c)
+		}
+		return err
+	})
+	return contests, cmp.Or(err, tooNew)
 }
 
 // findContest returns a contest that exists and whose deleted flag is as given.
 func findContest(db *gorm.DB, id string, deleted bool) (*ranking.Contest, error) {
-	var rows []contestRow
-	if err := db.Select(contestColumns).Where("contest_id = ?", id).Find(&rows).Error; err != nil {
-		return nil, err
+	found, err := scanContests(db.Table("contests").Where("contest_id = ? AND deleted = ?", id, deleted))
+	if err != nil || len(found) == 0 {
+		return nil, cmp.Or(err, error(ranking.NoContest(id)))
 	}
-	if len(rows) == 0 || rows[0].Deleted != deleted {
-		return nil, ranking.NoContest(id)
-	}
-	return rows[0].contest()
+	return found[0], nil
 }
 
 // Contest returns a contest as last committed.
@@ -71,7 +52,7 @@ func (db *DB) Contest(ctx context.Context, id string) (*ranking.Contest, error) 
 
 // Contests returns up to limit contests with ids above after, in order.
 func (db *DB) Contests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
-	return listContests(db.reads.WithContext(ctx).Where("contest_id > ?", after).Order("contest_id").Limit(limit))
+	return listContests(db.reads.WithContext(ctx).Table("contests").Where("contest_id > ?", after).Order("contest_id").Limit(limit))
 }
 
 // PublicContests is [DB.Contests] without the private ones, which it does not read.
@@ -85,7 +66,7 @@ func (db *DB) PublicContests(ctx context.Context, after string, limit int) ([]*r
 func (db *DB) ContestsByID(ctx context.Context, ids []string) (byID map[string]*ranking.Contest, failures error) {
 	byID = map[string]*ranking.Contest{}
 	for chunk := range slices.Chunk(ids, maxListItems) {
-		contests, err := listContests(db.reads.WithContext(ctx).Where("contest_id IN ?", chunk))
+		contests, err := listContests(db.reads.WithContext(ctx).Table("contests").Where("contest_id IN ?", chunk))
 		failures = cmp.Or(failures, err)
 		for _, c := range contests {
 			byID[c.ID] = c
@@ -113,33 +94,24 @@ func (db *DB) Versions(ctx context.Context, ids []string) (map[string]ranking.Ve
 	return versions, nil
 }
 
-func listContests(query *gorm.DB) (contests []*ranking.Contest, failure error) {
-	var rows []contestRow
-	if err := query.Select(contestColumns).Where("NOT deleted").Find(&rows).Error; err != nil {
-		return nil, translate(err)
-	}
-	for i := range rows {
-		if c, err := rows[i].contest(); err != nil {
-			failure = err
-		} else {
-			contests = append(contests, c)
-		}
-	}
-	return contests, failure
+func listContests(query *gorm.DB) ([]*ranking.Contest, error) {
+	contests, err := scanContests(query.Where("NOT deleted"))
+	return contests, translate(err)
 }
 
 // CreateContest stores a new contest and lets fn add to the transaction. It
 // reports false if the id is taken, as it is while a deleted contest is purged.
 func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx) error) (created bool, err error) {
-	row, err := rowOfContest(c)
+	form, err := stored.Encode(c)
 	if err != nil {
 		return false, err
 	}
 	err = db.transact(ctx, func(sql *gorm.DB) error {
-		if err := sql.Create(&row).Error; err != nil {
+		tx := &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}}
+		if err := tx.insert(rowList{contestsTable, slices.Concat([]any{c.ID}, contestValues(c, form), []any{false})}); err != nil {
 			return err
 		}
-		return fn(&Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}})
+		return fn(tx)
 	})
 	if db.isDuplicate(err) {
 		return false, nil
@@ -147,14 +119,20 @@ func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx
 	return err == nil, translate(err)
 }
 
+// contestValues are those of [contestColumns], after the id.
+func contestValues(c *ranking.Contest, form stored.Contest) []any {
+	return []any{string(form.Settings), string(form.Upkeep), c.Seq, int64(c.Clock), c.Version.Counter, c.Version.Nonce, c.Tip, c.Amended}
+}
+
 func (tx *Tx) saveContest() error {
-	row, err := rowOfContest(tx.Contest)
+	c := tx.Contest
+	form, err := stored.Encode(c)
 	if err != nil {
 		return err
 	}
 	// participants_seq comes first, since MySQL would otherwise compare it with the new seq.
-	return tx.sql.WithContext(mayHold(tx.sql.Statement.Context)).Exec(`UPDATE contests SET participants_seq = CASE WHEN participants_seq = seq AND ? THEN ? ELSE participants_seq END,
-		settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ? WHERE contest_id = ?`,
-		listsParticipants(tx.Contest), row.Seq,
-		row.Settings, row.Upkeep, row.Seq, row.Clock, row.Version, row.Nonce, row.Tip, row.Amended, row.ContestID).Error
+	const update = `UPDATE contests SET participants_seq = CASE WHEN participants_seq = seq AND ? THEN ? ELSE participants_seq END,
+		settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ? WHERE contest_id = ?`
+	values := slices.Concat([]any{listsParticipants(c), c.Seq}, contestValues(c, form), []any{c.ID})
+	return tx.sql.WithContext(mayHold(tx.sql.Statement.Context)).Exec(update, values...).Error
 }

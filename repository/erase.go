@@ -25,7 +25,7 @@ func (tx *Tx) Erase(userID string) error {
 	}
 	// The user stays a participant until Redis too has forgotten them, so that an
 	// erasure which is repeated finds this contest again.
-	if err := saveParticipants(tx.sql, tx.db, tx.Contest.ID, []string{userID}); err != nil {
+	if err := tx.upsert(participantRows(tx.Contest.ID, userID)); err != nil {
 		return err
 	}
 	return stubUsersEvents(tx.sql, tx.db, tx.Contest.ID, userID)

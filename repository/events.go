@@ -10,46 +10,6 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-type eventRow struct {
-	ContestID string
-	Seq       int64
-	Kind      string
-	UserID    string
-	At        int64
-	AtGiven   bool
-	EventID   string
-	EventKey  []byte
-	Task      string
-	Score     int64
-	Penalty   int64
-	Replaces  string
-	TargetSeq int64
-	Divisions string
-	Nonce     int64
-}
-
-func (eventRow) layout() layout {
-	return layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce"}
-}
-
-func (r eventRow) appendTo(values []any) []any {
-	return append(values, r.ContestID, r.Seq, r.Kind, r.UserID, r.At, r.AtGiven, r.EventID, r.EventKey,
-		r.Task, r.Score, r.Penalty, r.Replaces, r.TargetSeq, r.Divisions, r.Nonce)
-}
-
-func rowOfEvent(contestID string, e *ranking.Event) eventRow {
-	row := eventRow{
-		ContestID: contestID, Seq: e.Seq, Kind: string(e.Kind), UserID: e.UserID, At: int64(e.At), AtGiven: e.AtGiven,
-		EventID: e.EventID, Task: e.Task, Score: e.Score, Penalty: e.Penalty, Replaces: e.Replaces,
-		TargetSeq: e.TargetSeq, Divisions: joinDivisions(e.Divisions),
-	}
-	if e.EventID != "" {
-		key := ranking.KeyOfEvent(e.EventID)
-		row.EventKey = key[:]
-	}
-	return row
-}
-
 // A division has no control characters, so a line break can separate them.
 func joinDivisions(divisions []string) string { return strings.Join(divisions, "\n") }
 
@@ -87,12 +47,16 @@ func findEvents(query *gorm.DB) (events []ranking.Event, err error) {
 
 // Append adds events to the log.
 func (tx *Tx) Append(events []ranking.Event) error {
-	rows := make([]eventRow, len(events))
-	for i := range events {
-		rows[i] = rowOfEvent(tx.Contest.ID, &events[i])
-		rows[i].Nonce = tx.next.Nonce
+	rows := rowList{layout: eventsTable}
+	for _, e := range events {
+		var key []byte // NULL, of which the unique index takes any number
+		if e.EventID != "" {
+			key = new(ranking.KeyOfEvent(e.EventID))[:]
+		}
+		rows.add(tx.Contest.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
+			e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinDivisions(e.Divisions), tx.next.Nonce)
 	}
-	return insert(tx.sql, tx.db, rows)
+	return tx.insert(rows)
 }
 
 // EventsByKey implements [ranking.Archive].

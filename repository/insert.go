@@ -7,46 +7,25 @@ import (
 	"gorm.io/gorm"
 )
 
-// A row lists its own columns and values, so that inserting it does not go through
-// GORM's reflection. BenchmarkInsert compares this with GORM's Create.
-type row interface {
-	layout() layout
-	// appendTo adds the values of the key and then of the rest.
-	appendTo(values []any) []any
-}
-
 // A layout names a table and its columns, which are separated by ", ".
 type layout struct{ table, key, rest string }
 
-// insert writes new rows.
-func insert[R row](tx *gorm.DB, d dialect, rows []R) error {
-	return insertChunks(tx, d, "INSERT", rows, "")
-}
+const tallyColumns = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts"
 
-// upsert writes rows, replacing any that have the same key.
-func upsert[R row](tx *gorm.DB, d dialect, rows []R) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	return insertChunks(tx, d, "INSERT", rows, d.overwriting(rows[0].layout()))
-}
-
-// insertChunks writes rows with multi-row statements of the size that suits the dialect.
-func insertChunks[R row](tx *gorm.DB, d dialect, verb string, rows []R, onConflict string) error {
-	var values []any
-	for chunk := range slices.Chunk(rows, d.insertRows()) {
-		values = values[:0]
-		for _, r := range chunk {
-			values = r.appendTo(values)
-		}
-		l, tuple := chunk[0].layout(), ",(?"+strings.Repeat(",?", len(values)/len(chunk)-1)+")"
-		statement := verb + " INTO " + l.table + " (" + l.key + ", " + l.rest + ") VALUES " + strings.Repeat(tuple, len(chunk))[1:] + onConflict
-		if _, err := tx.Statement.ConnPool.ExecContext(mayHold(tx.Statement.Context), statement, values...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+var (
+	contestsTable    = layout{"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, deleted"}
+	eventsTable      = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce"}
+	scoresTable      = layout{"scores", "contest_id, user_id", tallyColumns}
+	boardScoresTable = layout{"board_scores", "board, contest_id, user_id", tallyColumns}
+	cellsTable       = layout{"cells", "contest_id, user_id, board, task", "score, penalty, attempts"}
+	entrantsTable    = layout{"entrants", "contest_id, user_id", "hidden, divisions"}
+	boardsTable      = layout{"boards", "contest_id, board", "total, height, stamp, parts"}
+	rangesTable      = layout{"ranges", "contest_id, board, level, score, tiebreak", "entries, stamp, parts"}
+	jobsTable        = layout{"jobs", "contest_id, kind", "due_at, progress"}
+	usersTable       = layout{"users", "user_id", "nickname, avatar_url"}
+	// An upsert needs a column to set, so user_key is listed as if it were outside the key.
+	participantsTable = layout{"participants", "contest_id", "user_key"}
+)
 
 // assignments fills a pattern such as "# = VALUES(#)" with each column outside the key.
 func (l layout) assignments(pattern string) string {
@@ -55,4 +34,44 @@ func (l layout) assignments(pattern string) string {
 		columns[i] = strings.ReplaceAll(pattern, "#", name)
 	}
 	return strings.Join(columns, ", ")
+}
+
+// A rowList holds rows as the arguments of their INSERT, so that writing them does not
+// go through GORM's reflection. BenchmarkInsert compares this with GORM's Create.
+type rowList struct {
+	layout
+	values []any
+}
+
+// add takes the next values. Each row has them in the order of the layout's key and then of its rest.
+func (r *rowList) add(values ...any) { r.values = append(r.values, values...) }
+
+// insert writes new rows.
+func (tx *Tx) insert(rows rowList) error { return rows.write(tx.sql, tx.db, "INSERT", "") }
+
+// upsert writes rows, replacing any that have the same key.
+func (tx *Tx) upsert(lists ...rowList) error {
+	for _, rows := range lists {
+		if len(rows.values) == 0 {
+			continue
+		}
+		if err := rows.write(tx.sql, tx.db, "INSERT", tx.db.overwriting(rows.layout)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// write uses multi-row statements of the size that suits the dialect.
+func (r *rowList) write(sql *gorm.DB, d dialect, verb, onConflict string) error {
+	columns := r.key + ", " + r.rest
+	width := 1 + strings.Count(columns, ",")
+	tuple := ",(?" + strings.Repeat(",?", width-1) + ")"
+	for values := range slices.Chunk(r.values, width*d.insertRows()) {
+		statement := verb + " INTO " + r.table + " (" + columns + ") VALUES " + strings.Repeat(tuple, len(values)/width)[1:] + onConflict
+		if _, err := sql.Statement.ConnPool.ExecContext(mayHold(sql.Statement.Context), statement, values...); err != nil {
+			return err
+		}
+	}
+	return nil
 }

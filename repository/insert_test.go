@@ -15,37 +15,59 @@ import (
 // BenchmarkInsert compares this package's inserts with GORM's Create. One
 // operation commits the rows of a batch of scores: an event and an entry for each.
 func BenchmarkInsert(b *testing.B) {
-	direct := func(sql *gorm.DB, db *DB, events []eventRow, scores []scoreRow) error {
-		if err := insert(sql, db, events); err != nil {
-			return err
-		}
-		return upsert(sql, db, scores)
-	}
-	overwrite := clause.OnConflict{DoUpdates: clause.AssignmentColumns(strings.Split(tallyColumns, ", "))}
-	// GORM gets the same number of rows to a statement.
-	throughGORM := func(sql *gorm.DB, db *DB, events []eventRow, scores []scoreRow) error {
-		if err := sql.Table("events").CreateInBatches(events, db.insertRows()).Error; err != nil {
-			return err
-		}
-		return sql.Table("scores").Clauses(overwrite).CreateInBatches(scores, db.insertRows()).Error
-	}
 	for _, size := range []int{1, 64, 2500} {
-		benchmarkEachDB(b, fmt.Sprintf("scores=%d/direct", size), func(b *testing.B, db *DB) { benchmarkInsert(b, db, size, direct) })
-		benchmarkEachDB(b, fmt.Sprintf("scores=%d/gorm", size), func(b *testing.B, db *DB) { benchmarkInsert(b, db, size, throughGORM) })
+		benchmarkEachDB(b, fmt.Sprintf("scores=%d/direct", size), func(b *testing.B, db *DB) { benchmarkInsert(b, db, size, insertDirectly) })
+		benchmarkEachDB(b, fmt.Sprintf("scores=%d/gorm", size), func(b *testing.B, db *DB) { benchmarkInsert(b, db, size, insertThroughGORM) })
 	}
 }
 
-func benchmarkInsert(b *testing.B, db *DB, size int, store func(*gorm.DB, *DB, []eventRow, []scoreRow) error) {
-	events, scores := make([]eventRow, size), make([]scoreRow, size)
+func insertDirectly(tx *Tx, events []ranking.Event) error {
+	d := delta{contestID: tx.Contest.ID, scores: rowList{layout: scoresTable}}
+	for _, e := range events {
+		d.saveTally(ranking.Overall, e.UserID, ranking.Tally{Key: ranking.Key{Score: e.Score, Seq: e.Seq}})
+	}
+	if err := tx.Append(events); err != nil {
+		return err
+	}
+	return tx.upsert(d.scores)
+}
+
+// insertThroughGORM puts the same number of rows in a statement.
+func insertThroughGORM(tx *Tx, events []ranking.Event) error {
+	type eventRow struct {
+		ContestID, Kind, UserID, EventID, Task, Replaces, Divisions string
+		Seq, At, Score, Penalty, TargetSeq, Nonce                   int64
+		AtGiven                                                     bool
+		EventKey                                                    []byte
+	}
+	type scoreRow struct {
+		ContestID, UserID                                      string
+		Tiebreak                                               []byte
+		Score, LastAt, PlainScore, PlainPenalty, PlainAttempts int64
+	}
+	eventRows, scoreRows := make([]eventRow, len(events)), make([]scoreRow, len(events))
+	for i, e := range events {
+		eventRows[i] = eventRow{ContestID: tx.Contest.ID, Seq: e.Seq, Kind: string(e.Kind), UserID: e.UserID, Score: e.Score}
+		scoreRows[i] = scoreRow{ContestID: tx.Contest.ID, UserID: e.UserID, Score: e.Score, Tiebreak: ranking.Key{Seq: e.Seq}.Tiebreak()}
+	}
+	if err := tx.sql.Table("events").CreateInBatches(eventRows, tx.db.insertRows()).Error; err != nil {
+		return err
+	}
+	overwrite := clause.OnConflict{DoUpdates: clause.AssignmentColumns(strings.Split(tallyColumns, ", "))}
+	return tx.sql.Table("scores").Clauses(overwrite).CreateInBatches(scoreRows, tx.db.insertRows()).Error
+}
+
+func benchmarkInsert(b *testing.B, db *DB, size int, store func(*Tx, []ranking.Event) error) {
+	events := make([]ranking.Event, size)
 	measure(b, db, func() {
 		for batch := range b.N {
 			for i := range size {
 				seq := int64(batch*size + i + 1)
-				e := ranking.Event{Seq: seq, Kind: ranking.KindScore, UserID: fmt.Sprint("u", seq), Score: seq % 1000}
-				events[i] = rowOfEvent("c", &e)
-				scores[i] = scoreRow{ContestID: "c", UserID: e.UserID, Score: e.Score, Tiebreak: ranking.Key{Seq: seq}.Tiebreak()}
+				events[i] = ranking.Event{Seq: seq, Kind: ranking.KindScore, UserID: fmt.Sprint("u", seq), Score: seq % 1000}
 			}
-			require.NoError(b, db.transact(b.Context(), func(sql *gorm.DB) error { return store(sql, db, events, scores) }))
+			require.NoError(b, db.transact(b.Context(), func(sql *gorm.DB) error {
+				return store(&Tx{Snapshot: Snapshot{Contest: &ranking.Contest{ID: "c"}, db: db, sql: sql}}, events)
+			}))
 		}
 	})
 	for _, table := range []string{"events", "scores"} {

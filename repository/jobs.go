@@ -28,14 +28,6 @@ type Job struct {
 // TableName is for GORM.
 func (Job) TableName() string { return "jobs" }
 
-func (Job) layout() layout {
-	return layout{"jobs", "contest_id, kind", "due_at, progress"}
-}
-
-func (j Job) appendTo(values []any) []any {
-	return append(values, j.ContestID, string(j.Kind), int64(j.DueAt), j.Progress)
-}
-
 // DueJobs returns up to limit jobs that are due. Those of series, which
 // are always due, come last.
 func (db *DB) DueJobs(ctx context.Context, now ranking.Instant, limit int) ([]Job, error) {
@@ -59,8 +51,7 @@ func (s *Snapshot) Job(kind JobKind) (job Job, found bool, err error) {
 
 // SaveJob creates or replaces the contest's job of this kind.
 func (tx *Tx) SaveJob(kind JobKind, due ranking.Instant, progress string) error {
-	job := Job{ContestID: tx.Contest.ID, Kind: kind, DueAt: due, Progress: progress}
-	return upsert(tx.sql, tx.db, []Job{job})
+	return tx.upsert(rowList{jobsTable, []any{tx.Contest.ID, string(kind), int64(due), progress}})
 }
 
 // EndJob deletes the contest's job of this kind.

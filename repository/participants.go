@@ -31,21 +31,12 @@ func keyOfUser(userID string) []byte {
 	return sum[:16]
 }
 
-type participantRow struct{ contestID, userID string }
-
-// An upsert needs a column to set, so user_key is listed as if it were outside the key.
-func (participantRow) layout() layout { return layout{"participants", "contest_id", "user_key"} }
-
-func (r participantRow) appendTo(values []any) []any {
-	return append(values, r.contestID, keyOfUser(r.userID))
-}
-
-func saveParticipants(sql *gorm.DB, d dialect, contestID string, userIDs []string) error {
-	rows := make([]participantRow, len(userIDs))
-	for i, id := range userIDs {
-		rows[i] = participantRow{contestID, id}
+func participantRows(contestID string, userIDs ...string) rowList {
+	rows := rowList{layout: participantsTable}
+	for _, id := range userIDs {
+		rows.add(contestID, keyOfUser(id))
 	}
-	return upsert(sql, d, rows)
+	return rows
 }
 
 // ContestsOf returns the ids of the contests, deleted ones too, in which a user
@@ -103,7 +94,7 @@ func (tx *Tx) BackfillParticipants() error {
 		return err
 	}
 	userIDs = slices.DeleteFunc(userIDs, func(id string) bool { return id == "" }) // of erased events
-	if err := saveParticipants(tx.sql, tx.db, tx.Contest.ID, userIDs); err != nil {
+	if err := tx.upsert(participantRows(tx.Contest.ID, userIDs...)); err != nil {
 		return err
 	}
 	return tx.sql.Exec("UPDATE contests SET participants_seq = seq WHERE contest_id = ?", tx.Contest.ID).Error

@@ -70,7 +70,7 @@ func (tx *Tx) Prune(b ranking.Board, limit int) (int, error) {
 	}
 	if len(entries) == 0 { // only a count that was altered by hand leaves such a board
 		st.tree.Height, st.tree.Root = 0, ranges.Range{}
-		return 0, tx.saveCounts(countRows{emptied: []condition{where("board = ?", b.String())}})
+		return 0, tx.saveCounts(&countRows{emptied: []condition{where("board = ?", b.String())}})
 	}
 	userIDs, revisions := make([]string, len(entries)), make([]ranking.Revision, len(entries))
 	for i, e := range entries {

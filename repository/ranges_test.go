@@ -28,7 +28,11 @@ func twin(db *DB) *DB {
 // that the ranges are neither too large nor too many.
 func checkAgainstSortedSlice(t *testing.T, db *DB) (entries int) {
 	onBoard(t, db, func(st *Standing) {
-		var rows []scoreRow
+		var rows []struct {
+			UserID   string
+			Score    int64
+			Tiebreak []byte
+		}
 		require.NoError(t, st.sql.Table("scores").Find(&rows).Error)
 		sorted := make([]ranking.Entry, len(rows))
 		for i, row := range rows {
@@ -58,7 +62,11 @@ func checkAgainstSortedSlice(t *testing.T, db *DB) (entries int) {
 			inLeaf[place.First]++
 		}
 
-		var stored []rangeRow
+		var stored []struct {
+			Level          int
+			Score, Entries int64
+			Tiebreak       []byte
+		}
 		require.NoError(t, st.sql.Table("ranges").Find(&stored).Error)
 		sums := map[int]int64{}
 		for _, r := range stored {

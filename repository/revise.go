@@ -7,73 +7,6 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-const tallyColumns = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts"
-
-type scoreRow struct {
-	ContestID     string
-	UserID        string
-	Score         int64
-	Tiebreak      []byte
-	LastAt        int64
-	PlainScore    int64
-	PlainPenalty  int64
-	PlainAttempts int64
-}
-
-func (scoreRow) layout() layout {
-	return layout{"scores", "contest_id, user_id", tallyColumns}
-}
-
-func (r scoreRow) appendTo(values []any) []any {
-	return append(values, r.ContestID, r.UserID, r.Score, r.Tiebreak, r.LastAt, r.PlainScore, r.PlainPenalty, r.PlainAttempts)
-}
-
-type boardScoreRow struct {
-	Row   scoreRow
-	Board string
-}
-
-func (boardScoreRow) layout() layout {
-	return layout{"board_scores", "board, contest_id, user_id", tallyColumns}
-}
-
-func (r boardScoreRow) appendTo(values []any) []any {
-	return r.Row.appendTo(append(values, r.Board))
-}
-
-type cellRow struct {
-	ContestID string
-	UserID    string
-	Board     string
-	Task      string
-	Score     int64
-	Penalty   int64
-	Attempts  int64
-}
-
-func (cellRow) layout() layout {
-	return layout{"cells", "contest_id, user_id, board, task", "score, penalty, attempts"}
-}
-
-func (r cellRow) appendTo(values []any) []any {
-	return append(values, r.ContestID, r.UserID, r.Board, r.Task, r.Score, r.Penalty, r.Attempts)
-}
-
-type entrantRow struct {
-	ContestID string
-	UserID    string
-	Hidden    bool
-	Divisions string
-}
-
-func (entrantRow) layout() layout {
-	return layout{"entrants", "contest_id, user_id", "hidden, divisions"}
-}
-
-func (r entrantRow) appendTo(values []any) []any {
-	return append(values, r.ContestID, r.UserID, r.Hidden, r.Divisions)
-}
-
 // Revise stores the difference between each old record and its new one.
 func (tx *Tx) Revise(revisions []ranking.Revision) error {
 	changes, err := tx.storeRecords(revisions)
@@ -89,6 +22,8 @@ func (tx *Tx) storeRecords(revisions []ranking.Revision) ([]ranking.BoardChange,
 	d := delta{
 		contestID: tx.Contest.ID, changes: map[ranking.Board]ranking.BoardChange{},
 		gone: map[ranking.Slot][]string{}, goneCells: map[ranking.Board][]string{},
+		scores: rowList{layout: scoresTable}, boardScores: rowList{layout: boardScoresTable},
+		cells: rowList{layout: cellsTable}, entrants: rowList{layout: entrantsTable},
 	}
 	for _, r := range revisions {
 		d.compareTallies(r)
@@ -101,16 +36,16 @@ func (tx *Tx) storeRecords(revisions []ranking.Revision) ([]ranking.BoardChange,
 	if err := d.deleteFrom(tx); err != nil {
 		return nil, err
 	}
-	return slices.Collect(maps.Values(d.changes)), d.writeTo(tx)
+	tx.Contest.Upkeep.Entrants = tx.Contest.Upkeep.Entrants || len(d.entrants.values) > 0
+	err := tx.upsert(d.scores, d.boardScores, d.cells, participantRows(d.contestID, d.newcomers...), d.entrants)
+	return slices.Collect(maps.Values(d.changes)), err
 }
 
 // A delta is the rows to write and to delete, gathered by table.
 type delta struct {
-	contestID    string
-	scores       []scoreRow
-	boardScores  []boardScoreRow
-	cells        []cellRow
-	entrants     []entrantRow
+	contestID                            string
+	scores, boardScores, cells, entrants rowList
+
 	gone         map[ranking.Slot][]string  // users who lose a tally or a cell
 	goneCells    map[ranking.Board][]string // users who lose all their cells on a board
 	goneEntrants []string
@@ -145,12 +80,12 @@ func (d *delta) compareTallies(r ranking.Revision) {
 }
 
 func (d *delta) saveTally(b ranking.Board, userID string, t ranking.Tally) {
-	row := scoreRow{d.contestID, userID, t.Score, t.Tiebreak(), int64(t.LastAt), t.Plain.Score, t.Plain.Penalty, t.Plain.Attempts}
-	if b == ranking.Overall {
-		d.scores = append(d.scores, row)
-	} else {
-		d.boardScores = append(d.boardScores, boardScoreRow{row, b.String()})
+	rows := &d.scores
+	if b != ranking.Overall { // The other table has one more column, which is listed first.
+		rows = &d.boardScores
+		rows.add(b.String())
 	}
+	rows.add(d.contestID, userID, t.Score, t.Tiebreak(), int64(t.LastAt), t.Plain.Score, t.Plain.Penalty, t.Plain.Attempts)
 }
 
 func (d *delta) compareCells(r ranking.Revision) {
@@ -167,7 +102,7 @@ func (d *delta) compareCells(r ranking.Revision) {
 	}
 	for slot, next := range r.New.Cells {
 		if next != r.Old.Cells[slot] {
-			d.cells = append(d.cells, cellRow{d.contestID, r.Old.UserID, slot.Board.String(), slot.Task, next.Score, next.Penalty, next.Attempts})
+			d.cells.add(d.contestID, r.Old.UserID, slot.Board.String(), slot.Task, next.Score, next.Penalty, next.Attempts)
 		}
 	}
 }
@@ -178,7 +113,7 @@ func (d *delta) compareEntrants(r ranking.Revision) {
 	case next.Equal(ranking.Entrant{}):
 		d.goneEntrants = append(d.goneEntrants, r.Old.UserID)
 	default:
-		d.entrants = append(d.entrants, entrantRow{d.contestID, r.Old.UserID, next.Hidden, joinDivisions(next.Divisions)})
+		d.entrants.add(d.contestID, r.Old.UserID, next.Hidden, joinDivisions(next.Divisions))
 	}
 }
 
@@ -201,21 +136,4 @@ func (d *delta) deleteFrom(tx *Tx) error {
 		}
 	}
 	return nil
-}
-
-func (d *delta) writeTo(tx *Tx) error {
-	if err := upsert(tx.sql, tx.db, d.scores); err != nil {
-		return err
-	}
-	if err := upsert(tx.sql, tx.db, d.boardScores); err != nil {
-		return err
-	}
-	if err := upsert(tx.sql, tx.db, d.cells); err != nil {
-		return err
-	}
-	if err := saveParticipants(tx.sql, tx.db, d.contestID, d.newcomers); err != nil {
-		return err
-	}
-	tx.Contest.Upkeep.Entrants = tx.Contest.Upkeep.Entrants || len(d.entrants) > 0
-	return upsert(tx.sql, tx.db, d.entrants)
 }

@@ -9,20 +9,6 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-type userRow struct {
-	UserID    string
-	Nickname  string
-	AvatarURL string
-}
-
-func (userRow) layout() layout {
-	return layout{"users", "user_id", "nickname, avatar_url"}
-}
-
-func (r userRow) appendTo(values []any) []any {
-	return append(values, r.UserID, r.Nickname, r.AvatarURL)
-}
-
 // Profiles returns the profiles of those users who have one.
 func (db *DB) Profiles(ctx context.Context, userIDs []string) (map[string]ranking.Profile, error) {
 	profiles := map[string]ranking.Profile{}
@@ -39,14 +25,14 @@ func (db *DB) Profiles(ctx context.Context, userIDs []string) (map[string]rankin
 // SaveUsers stores profiles. Of two for one user, the later wins. It opens no
 // transaction, since users are on many shards; after an error, repeat it.
 func (db *DB) SaveUsers(ctx context.Context, users []ranking.User) error {
-	rows := make([]userRow, len(users))
-	for i, u := range users {
-		rows[i] = userRow{UserID: u.ID, Nickname: u.Nickname, AvatarURL: u.AvatarURL}
-	}
 	// Batches that lock their rows in one order cannot deadlock.
-	slices.SortStableFunc(rows, func(a, b userRow) int { return strings.Compare(a.UserID, b.UserID) })
+	sorted := slices.SortedStableFunc(slices.Values(users), func(a, b ranking.User) int { return strings.Compare(a.ID, b.ID) })
+	rows := rowList{layout: usersTable}
+	for _, u := range sorted {
+		rows.add(u.ID, u.Nickname, u.AvatarURL)
+	}
 	const onEachShard = "INSERT /*vt+ MULTI_SHARD_AUTOCOMMIT=1 */" // only Vitess reads this hint
-	return translate(insertChunks(db.writes.WithContext(ctx), db, onEachShard, rows, db.overwriting(userRow{}.layout())))
+	return translate(rows.write(db.writes.WithContext(ctx), db, onEachShard, db.overwriting(usersTable)))
 }
 
 // DeleteUser deletes a profile, if there is one.

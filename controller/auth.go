@@ -5,8 +5,6 @@ import (
 	"crypto/subtle"
 	"strings"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -33,7 +31,7 @@ func (ring keyring) has(key string) bool {
 	return found == 1
 }
 
-func bearer(c *gin.Context) string {
+func bearer(c *exchange) string {
 	scheme, key, _ := strings.Cut(c.GetHeader("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return ""
@@ -41,29 +39,33 @@ func bearer(c *gin.Context) string {
 	return strings.TrimSpace(key)
 }
 
-func (a *api) needAPIKey(c *gin.Context) error {
-	if !a.apiKeys.has(bearer(c)) {
-		return ranking.Unauthorized.Errorf("unauthorized", "this route needs the header Authorization: Bearer KEY, with an API key")
+// keyed lets only the callers with an API key through to a handler.
+func (a *api) keyed(h handler) handler {
+	return func(c *exchange) error {
+		if c.keyed = a.apiKeys.has(bearer(c)); !c.keyed {
+			return ranking.Unauthorized.Errorf("unauthorized", "this route needs the header Authorization: Bearer KEY, with an API key")
+		}
+		return h(c)
 	}
-	exchangeOf(c).keyed = true
-	return nil
 }
 
 // trusts reports whether a reader holds a key. Only a read key may be in the
 // URL, where proxies and browsers would record it.
-func (a *api) trusts(p *params) bool {
-	key := bearer(p.c)
-	trusted := a.apiKeys.has(key) || a.readKeys.has(key) || a.readKeys.has(p.query.Get("key"))
-	if trusted {
-		exchangeOf(p.c).keyed = true
-		p.c.Writer.Header()["Cache-Control"] = revalidatePrivately
+func (a *api) trusts(c *exchange) bool {
+	key := bearer(c)
+	c.keyed = a.apiKeys.has(key) || a.readKeys.has(key) || a.readKeys.has(c.query.Get("key"))
+	if c.keyed {
+		c.Writer.Header()["Cache-Control"] = revalidatePrivately
 	}
-	return trusted
+	return c.keyed
 }
 
-func (a *api) needReadKey(c *gin.Context) error {
-	if !a.trusts(readParams(c)) {
-		return ranking.NeedsReadKey("this route")
+// trusted lets only the callers with an API key or a read key through to a handler.
+func (a *api) trusted(h handler) handler {
+	return func(c *exchange) error {
+		if !a.trusts(c) {
+			return ranking.NeedsReadKey("this route")
+		}
+		return h(c)
 	}
-	return nil
 }

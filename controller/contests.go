@@ -3,8 +3,6 @@ package controller
 import (
 	"net/http"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -20,13 +18,12 @@ type contestsReply struct {
 	NextCursor string         `json:"next_cursor,omitzero"`
 }
 
-func (a *api) listContests(c *gin.Context) error {
-	p := readParams(c)
-	limit, after := p.limit(defaultContestsLimit), p.afterID()
-	if p.err != nil {
-		return p.err
+func (a *api) listContests(c *exchange) error {
+	limit, after := c.limit(defaultContestsLimit), c.afterID()
+	if c.invalid != nil {
+		return c.invalid
 	}
-	contests, more, err := a.service.PublicContests(c.Request.Context(), after, limit)
+	contests, more, err := a.service.PublicContests(c.ctx, after, limit)
 	if err != nil {
 		return err
 	}
@@ -40,15 +37,14 @@ func (a *api) listContests(c *gin.Context) error {
 	return reply(c, http.StatusOK, list)
 }
 
-func (a *api) getContest(c *gin.Context) error {
-	p := readParams(c)
-	id := p.contestID()
-	if p.err != nil {
-		return p.err
+func (a *api) getContest(c *exchange) error {
+	id := c.contestID()
+	if c.invalid != nil {
+		return c.invalid
 	}
-	contest, err := a.service.Contest(c.Request.Context(), id)
+	contest, err := a.service.Contest(c.ctx, id)
 	if err == nil {
-		err = contest.CheckAccess(a.trusts(p))
+		err = contest.CheckAccess(a.trusts(c))
 	}
 	if err != nil {
 		return err
@@ -58,23 +54,22 @@ func (a *api) getContest(c *gin.Context) error {
 
 // readPatch takes a contest's own id in the body too, so that what GET gave
 // can be sent back.
-func readPatch(c *gin.Context) (string, ranking.Patch, error) {
-	p := readParams(c)
-	id := p.contestID()
+func readPatch(c *exchange) (string, ranking.Patch, error) {
+	id := c.contestID()
 	patch, err := readBody[ranking.Patch](c)
-	p.refuse(err)
+	c.refuse(err)
 	if string(patch["contest_id"]) == `"`+id+`"` {
 		delete(patch, "contest_id")
 	}
-	return id, patch, p.err
+	return id, patch, c.invalid
 }
 
-func (a *api) putContest(c *gin.Context) error {
+func (a *api) putContest(c *exchange) error {
 	id, patch, err := readPatch(c)
 	if err != nil {
 		return err
 	}
-	contest, created, err := a.service.EnsureContest(c.Request.Context(), id, patch)
+	contest, created, err := a.service.EnsureContest(c.ctx, id, patch)
 	if err != nil {
 		return err
 	}
@@ -85,26 +80,22 @@ func (a *api) putContest(c *gin.Context) error {
 	return reply(c, status, contestReply{id, contest.Settings})
 }
 
-func (a *api) patchContest(c *gin.Context) error {
+func (a *api) patchContest(c *exchange) error {
 	id, patch, err := readPatch(c)
 	if err != nil {
 		return err
 	}
-	contest, err := a.service.Configure(c.Request.Context(), id, patch)
+	contest, err := a.service.Configure(c.ctx, id, patch)
 	if err != nil {
 		return err
 	}
 	return reply(c, http.StatusOK, contestReply{id, contest.Settings})
 }
 
-func (a *api) deleteContest(c *gin.Context) error {
-	p := readParams(c)
-	id := p.contestID()
-	if p.err != nil {
-		return p.err
+func (a *api) deleteContest(c *exchange) error {
+	id := c.contestID()
+	if c.invalid != nil {
+		return c.invalid
 	}
-	if err := a.service.DeleteContest(c.Request.Context(), id); err != nil {
-		return err
-	}
-	return noContent(c)
+	return noContent(c, a.service.DeleteContest(c.ctx, id))
 }

@@ -1,6 +1,6 @@
 // Package controller is the HTTP face of the service: routes, JSON, keys and
 // status codes. A handler parses its request, makes one call to the service
-// and writes the reply; [fail] turns every error into its status.
+// and writes the reply; [problemOf] turns every error into its status.
 package controller
 
 import (
@@ -54,12 +54,13 @@ func New(config Config) *gin.Engine {
 	r.HandleMethodNotAllowed = true
 	r.RedirectTrailingSlash = false
 	// Route on the path as it was sent, so that an id may hold a slash. Gin's
-	// own unescaping would turn a plus into a space; see params.pathID.
+	// own unescaping would turn a plus into a space; see exchange.pathID.
 	r.UseEscapedPath, r.UnescapePathValues = true, false
-	r.Use(a.observe)
-	r.NoRoute(handle(noRoute))
-	r.NoMethod(handle(noMethod))
+	r.NoRoute(a.handle(noRoute))
+	r.NoMethod(a.handle(noMethod))
 	a.route(r)
+	// Routes that the caller adds later get the same headers, recovery and metrics.
+	r.RouterGroup.Use(a.handle(func(c *exchange) error { c.Next(); return nil }))
 	return r
 }
 
@@ -68,74 +69,63 @@ func Serve(server *http.Server, listener *net.TCPListener) error { return cork.S
 
 func (a *api) route(r *gin.Engine) {
 	public := func(path string, h handler) {
-		r.Match([]string{http.MethodGet, http.MethodHead}, path, handle(h))
+		r.Match([]string{http.MethodGet, http.MethodHead}, path, a.handle(h))
 	}
+	keyed := func(method, path string, h handler) { r.Handle(method, path, a.handle(a.keyed(h))) }
 	spec := payload.New(openAPI)
-	keyed, trusted := r.Group("", handle(a.needAPIKey)), r.Group("", handle(a.needReadKey))
 
 	public("/healthz", a.health)
 	public("/readyz", a.ready)
-	public("/openapi.yaml", func(c *gin.Context) error { return sendBody(c, yamlType, spec) })
+	public("/openapi.yaml", func(c *exchange) error { return sendBody(c, yamlType, spec) })
 	public("/metrics", a.metrics.serve)
 	routePages(public)
 
 	public("/contests", a.listContests)
 	public("/contests/:id", a.getContest)
-	keyed.PUT("/contests/:id", handle(a.putContest))
-	keyed.PATCH("/contests/:id", handle(a.patchContest))
-	keyed.DELETE("/contests/:id", handle(a.deleteContest))
+	keyed(http.MethodPut, "/contests/:id", a.putContest)
+	keyed(http.MethodPatch, "/contests/:id", a.patchContest)
+	keyed(http.MethodDelete, "/contests/:id", a.deleteContest)
 
 	public("/contests/:id/leaderboard", a.getLeaderboard)
 	public("/contests/:id/leaderboard/:user_id", a.getRank)
 	public("/contests/:id/divisions", a.getDivisions)
 	public("/contests/:id/export", a.getExport)
-	r.GET("/contests/:id/stream", handle(a.getStream))
-	keyed.POST("/contests/:id/scores", handle(a.addScore))
-	keyed.POST("/contests/:id/scores/batch", handle(a.addScores))
+	r.GET("/contests/:id/stream", a.handle(a.getStream))
+	keyed(http.MethodPost, "/contests/:id/scores", a.addScore)
+	keyed(http.MethodPost, "/contests/:id/scores/batch", a.addScores)
 
-	trusted.GET("/contests/:id/events", handle(a.getEvents))
-	trusted.GET("/contests/:id/hidden", handle(a.getHidden))
-	keyed.PUT("/contests/:id/events/:seq/void", a.correct(ranking.KindVoid))
-	keyed.DELETE("/contests/:id/events/:seq/void", a.correct(ranking.KindUnvoid))
-	keyed.PUT("/contests/:id/scores/:event_id/void", a.correct(ranking.KindVoid))
-	keyed.DELETE("/contests/:id/scores/:event_id/void", a.correct(ranking.KindUnvoid))
-	keyed.PUT("/contests/:id/hidden/:user_id", a.correct(ranking.KindHide))
-	keyed.DELETE("/contests/:id/hidden/:user_id", a.correct(ranking.KindUnhide))
-	keyed.PUT("/contests/:id/entrants/:user_id", a.correct(ranking.KindDivision))
-	keyed.DELETE("/contests/:id/leaderboard/:user_id", a.correct(ranking.KindRemove))
+	r.GET("/contests/:id/events", a.handle(a.trusted(a.getEvents)))
+	r.GET("/contests/:id/hidden", a.handle(a.trusted(a.getHidden)))
+	keyed(http.MethodPut, "/contests/:id/events/:seq/void", a.correct(ranking.KindVoid))
+	keyed(http.MethodDelete, "/contests/:id/events/:seq/void", a.correct(ranking.KindUnvoid))
+	keyed(http.MethodPut, "/contests/:id/scores/:event_id/void", a.correct(ranking.KindVoid))
+	keyed(http.MethodDelete, "/contests/:id/scores/:event_id/void", a.correct(ranking.KindUnvoid))
+	keyed(http.MethodPut, "/contests/:id/hidden/:user_id", a.correct(ranking.KindHide))
+	keyed(http.MethodDelete, "/contests/:id/hidden/:user_id", a.correct(ranking.KindUnhide))
+	keyed(http.MethodPut, "/contests/:id/entrants/:user_id", a.correct(ranking.KindDivision))
+	keyed(http.MethodDelete, "/contests/:id/leaderboard/:user_id", a.correct(ranking.KindRemove))
 
-	keyed.POST("/v1/scores", handle(a.addPoints))
+	keyed(http.MethodPost, "/v1/scores", a.addPoints)
 	public("/v1/scores", a.getGameTop)
 	public("/v1/scores/:user_id", a.getGameRank)
 
 	public("/users/:user_id", a.getUser)
-	keyed.PUT("/users/:user_id", handle(a.putUser))
-	keyed.DELETE("/users/:user_id", handle(a.deleteUser))
-	keyed.POST("/users/batch", handle(a.putUsers))
+	keyed(http.MethodPut, "/users/:user_id", a.putUser)
+	keyed(http.MethodDelete, "/users/:user_id", a.deleteUser)
+	keyed(http.MethodPost, "/users/batch", a.putUsers)
 }
 
-// A handler writes a reply or returns an error, never both.
-type handler func(*gin.Context) error
-
-func handle(h handler) gin.HandlerFunc {
-	return func(c *gin.Context) {
-		if err := h(c); err != nil {
-			fail(c, err)
-		}
-	}
-}
-
-func noRoute(*gin.Context) error {
+func noRoute(*exchange) error {
 	return ranking.NotFound.Errorf("route_not_found", "there is no such route; GET /contests lists the contests, and an id in a path must be percent-encoded")
 }
 
 // noMethod also answers CORS preflights, for the reads that are open to any origin.
-func noMethod(c *gin.Context) error {
+func noMethod(c *exchange) error {
 	if c.Request.Method == http.MethodOptions {
 		c.Header("Access-Control-Allow-Methods", "GET, HEAD")
 		c.Header("Access-Control-Allow-Headers", "Authorization, If-None-Match, X-Request-Id")
 		c.Header("Access-Control-Max-Age", "86400")
-		return noContent(c)
+		return noContent(c, nil)
 	}
 	writeProblem(c, problem{
 		Status: http.StatusMethodNotAllowed, Code: "method_not_allowed",
@@ -148,10 +138,10 @@ type statusReply struct {
 	Status string `json:"status"`
 }
 
-func (a *api) health(c *gin.Context) error { return reply(c, http.StatusOK, statusReply{"ok"}) }
+func (a *api) health(c *exchange) error { return reply(c, http.StatusOK, statusReply{"ok"}) }
 
-func (a *api) ready(c *gin.Context) error {
-	if err := a.service.Ready(c.Request.Context()); err != nil {
+func (a *api) ready(c *exchange) error {
+	if err := a.service.Ready(c.ctx); err != nil {
 		return err
 	}
 	return a.health(c)

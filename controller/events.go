@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -48,17 +46,16 @@ func replyOfEvent(c *ranking.Contest, e *ranking.Event) eventReply {
 	return r
 }
 
-func (a *api) getEvents(c *gin.Context) error {
-	p := readParams(c)
+func (a *api) getEvents(c *exchange) error {
 	q := service.FeedQuery{
-		ContestID: p.contestID(), After: p.integer("after", 0, 0, ranking.MaxScore), Limit: p.limit(defaultEventsLimit),
-		UserID: p.id("user_id"), Task: p.id("task"),
-		Wait: time.Second * time.Duration(p.integer("wait", 0, 0, int64(service.MaxFeedWait.Seconds()))),
+		ContestID: c.contestID(), After: c.integer("after", 0, 0, ranking.MaxScore), Limit: c.limit(defaultEventsLimit),
+		UserID: c.id("user_id"), Task: c.id("task"),
+		Wait: time.Second * time.Duration(c.integer("wait", 0, 0, int64(service.MaxFeedWait.Seconds()))),
 	}
-	if p.err != nil {
-		return p.err
+	if c.invalid != nil {
+		return c.invalid
 	}
-	contest, events, err := a.service.Events(c.Request.Context(), q)
+	contest, events, err := a.service.Events(c.ctx, q)
 	if err != nil {
 		return err
 	}
@@ -74,13 +71,12 @@ type hiddenReply struct {
 	NextCursor string   `json:"next_cursor,omitzero"`
 }
 
-func (a *api) getHidden(c *gin.Context) error {
-	p := readParams(c)
-	id, after, limit := p.contestID(), p.afterID(), p.limit(maxLimit)
-	if p.err != nil {
-		return p.err
+func (a *api) getHidden(c *exchange) error {
+	id, after, limit := c.contestID(), c.afterID(), c.limit(maxLimit)
+	if c.invalid != nil {
+		return c.invalid
 	}
-	hidden, more, err := a.service.Hidden(c.Request.Context(), id, after, limit)
+	hidden, more, err := a.service.Hidden(c.ctx, id, after, limit)
 	if err != nil {
 		return err
 	}
@@ -93,45 +89,42 @@ func (a *api) getHidden(c *gin.Context) error {
 
 // correct handles the routes that append one event other than a score. The
 // path says whom or what it is about.
-func (a *api) correct(kind ranking.EventKind) gin.HandlerFunc {
-	return handle(func(c *gin.Context) error {
-		p := readParams(c)
-		id, draft := p.contestID(), ranking.Draft{Kind: kind}
+func (a *api) correct(kind ranking.EventKind) handler {
+	return func(c *exchange) error {
+		id, draft := c.contestID(), ranking.Draft{Kind: kind}
 		switch about := c.Params[len(c.Params)-1]; about.Key {
 		case "user_id":
-			draft.UserID = p.pathID(about.Key)
+			draft.UserID = c.pathID(about.Key)
 		case "event_id":
-			draft.TargetID = p.pathID(about.Key)
+			draft.TargetID = c.pathID(about.Key)
 		default:
 			if draft.TargetSeq, _ = strconv.ParseInt(about.Value, 10, 64); draft.TargetSeq < 1 {
-				p.refuse(ranking.InvalidField("seq", "must be a whole number from 1 up"))
+				c.refuse(ranking.InvalidField("seq", "must be a whole number from 1 up"))
 			}
 		}
 		if kind == ranking.KindDivision {
-			draft.Divisions = readDivisions(p)
+			draft.Divisions = readDivisions(c)
 		}
-		if p.err != nil {
-			return p.err
+		if c.invalid != nil {
+			return c.invalid
 		}
-		if _, err := a.service.Submit(c.Request.Context(), id, ranking.Request{Drafts: []ranking.Draft{draft}}); err != nil {
-			return err
-		}
-		return noContent(c)
-	})
+		_, err := a.service.Submit(c.ctx, id, ranking.Request{Drafts: []ranking.Draft{draft}})
+		return noContent(c, err)
+	}
 }
 
 type entrantRequest struct {
 	Divisions []scalar `json:"divisions"`
 }
 
-func readDivisions(p *params) (divisions []string) {
-	body, err := readBody[entrantRequest](p.c)
-	if p.refuse(err); body.Divisions == nil {
-		p.refuse(ranking.InvalidField("divisions", "is required; [] takes the user out of all"))
+func readDivisions(c *exchange) (divisions []string) {
+	body, err := readBody[entrantRequest](c)
+	if c.refuse(err); body.Divisions == nil {
+		c.refuse(ranking.InvalidField("divisions", "is required; [] takes the user out of all"))
 	}
 	for _, item := range body.Divisions {
 		division, err := item.requiredID("each of divisions")
-		p.refuse(err)
+		c.refuse(err)
 		divisions = append(divisions, division)
 	}
 	return divisions

@@ -7,8 +7,6 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
@@ -17,16 +15,14 @@ import (
 
 // getExport writes the standing to a file and sends that, so that a slow
 // download holds no snapshot open.
-func (a *api) getExport(c *gin.Context) error {
-	p := readParams(c)
-	q, format := a.boardQuery(p, p.contestID(), nil), service.ExportFormat(cmp.Or(p.text("format"), "csv"))
-	marked := p.flag("bom")
-	if p.err != nil {
-		return p.err
+func (a *api) getExport(c *exchange) error {
+	q, format := a.boardQuery(c, c.contestID(), nil), service.ExportFormat(cmp.Or(c.text("format"), "csv"))
+	marked := c.flag("bom")
+	if c.invalid != nil {
+		return c.invalid
 	}
-	x := exchangeOf(c)
 	var ok bool
-	x.reply, ok = x.budgets.downloads.For(x.keyed).Claim(nil, 1)
+	c.replyClaim, ok = c.budgets.downloads.For(c.keyed).Claim(nil, 1)
 	if !ok {
 		return ranking.Busy.Errorf("too_many_exports", "%d downloads are under way; try again shortly", maxDownloads)
 	}
@@ -43,9 +39,9 @@ func (a *api) getExport(c *gin.Context) error {
 	zipped := payload.AcceptsGzip(c.Request)
 	if zipped {
 		zipper := gzip.NewWriter(file)
-		err = errors.Join(export(c.Request.Context(), q, format, zipper), zipper.Close())
+		err = errors.Join(export(c.ctx, q, format, zipper), zipper.Close())
 	} else {
-		err = export(c.Request.Context(), q, format, file)
+		err = export(c.ctx, q, format, file)
 	}
 	if err != nil {
 		return err

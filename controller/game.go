@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"net/http"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -23,19 +21,18 @@ type pointsRequest struct {
 	EventID scalar `json:"event_id"`
 }
 
-func (a *api) addPoints(c *gin.Context) error {
-	p := readParams(c)
+func (a *api) addPoints(c *exchange) error {
 	body, err := readBody[pointsRequest](c)
-	p.refuse(err)
+	c.refuse(err)
 	draft, err := (&scoreRequest{UserID: body.UserID, Score: body.Points, At: body.At, EventID: body.EventID}).draftWith("points")
-	p.refuse(err)
-	p.refuse(useIdempotencyKey(c, &draft))
-	request := ranking.Request{Drafts: []ranking.Draft{draft}, Period: ranking.Monthly, Ranked: p.flag("rank")}
-	if p.err != nil {
-		return p.err
+	c.refuse(err)
+	c.refuse(useIdempotencyKey(c, &draft))
+	request := ranking.Request{Drafts: []ranking.Draft{draft}, Period: ranking.Monthly, Ranked: c.flag("rank")}
+	if c.invalid != nil {
+		return c.invalid
 	}
-	return a.service.InGame(c.Request.Context(), func() error {
-		receipt, err := a.service.Submit(c.Request.Context(), service.GameContest, request)
+	return a.service.InGame(c.ctx, func() error {
+		receipt, err := a.service.Submit(c.ctx, service.GameContest, request)
 		if err != nil {
 			return err
 		}
@@ -43,18 +40,16 @@ func (a *api) addPoints(c *gin.Context) error {
 	})
 }
 
-func (a *api) gameQuery(p *params, sources []service.Source) service.BoardQuery {
-	q := a.boardQuery(p, service.GameContest, sources)
+func (a *api) gameQuery(c *exchange, sources []service.Source) service.BoardQuery {
+	q := a.boardQuery(c, service.GameContest, sources)
 	q.Period = cmp.Or(q.Period, "month")
 	return q
 }
 
-func (a *api) getGameTop(c *gin.Context) error {
-	p := readParams(c)
-	return a.service.InGame(c.Request.Context(), func() error { return a.servePage(p, a.gameQuery(p, pageSources), gameLimit) })
+func (a *api) getGameTop(c *exchange) error {
+	return a.service.InGame(c.ctx, func() error { return a.servePage(c, a.gameQuery(c, pageSources), gameLimit) })
 }
 
-func (a *api) getGameRank(c *gin.Context) error {
-	p := readParams(c)
-	return a.service.InGame(c.Request.Context(), func() error { return a.serveRank(p, a.gameQuery(p, rankSources), gameAround) })
+func (a *api) getGameRank(c *exchange) error {
+	return a.service.InGame(c.ctx, func() error { return a.serveRank(c, a.gameQuery(c, rankSources), gameAround) })
 }

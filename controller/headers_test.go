@@ -110,3 +110,11 @@ func lastingHeaders(r client.Reply) http.Header {
 	}
 	return header
 }
+
+func TestARouteThatAProgramAddsIsServedLikeTheOthers(t *testing.T) {
+	s := site.SQLite(t)
+	s.Router.GET("/extra", func(*gin.Context) { panic("on purpose") })
+	reply := client.New(t, s.URL).Get("/extra")
+	assert.Equal(t, "internal", reply.Problem(500).Code)
+	assert.NotEmpty(t, reply.Header.Get("X-Request-Id"))
+}

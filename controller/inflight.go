@@ -6,8 +6,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/internal/budget"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
@@ -51,26 +49,26 @@ var (
 
 // claimReply makes the request hold room for size bytes of its reply, in place of
 // what it held for an earlier stage of it. Requests with the same key share them.
-func (x *exchange) claimReply(key any, size int) error {
+func (c *exchange) claimReply(key any, size int) error {
 	ok := true
 	switch {
 	case size <= smallBytes:
-		x.releaseReply()
-	case x.reply != nil:
-		ok = x.reply.Exchange(key, size)
+		c.releaseReply()
+	case c.replyClaim != nil:
+		ok = c.replyClaim.Exchange(key, size)
 	default:
-		x.reply, ok = x.budgets.replies.For(x.keyed).Claim(key, size)
+		c.replyClaim, ok = c.budgets.replies.For(c.keyed).Claim(key, size)
 	}
 	if !ok {
-		x.releaseReply()
+		c.releaseReply()
 		return errNoRoomForReply
 	}
 	return nil
 }
 
-func (x *exchange) releaseReply() {
-	x.reply.Release()
-	x.reply = nil
+func (c *exchange) releaseReply() {
+	c.replyClaim.Release()
+	c.replyClaim = nil
 }
 
 // A pacedWriter writes a reply for as long as its client keeps taking it.
@@ -83,8 +81,8 @@ type pacedWriter struct {
 
 // pace ignores a failure to set a deadline, here and in Write. Either the connection
 // is closed, which a write reports, or the writer has none and so cannot stall.
-func pace(c *gin.Context, timeout time.Duration) pacedWriter {
-	control, claim := http.NewResponseController(c.Writer), exchangeOf(c).reply
+func pace(c *exchange, timeout time.Duration) pacedWriter {
+	control, claim := http.NewResponseController(c.Writer), c.replyClaim
 	if claim != nil {
 		claim.BeginTransfer(func() { _ = control.SetWriteDeadline(time.Now()) })
 	}
@@ -109,7 +107,7 @@ func (w pacedWriter) Write(p []byte) (written int, err error) {
 // A claimingReader reads a request's body, and claims room once that proves large.
 // The room is kept until the request ends, as what is decoded from it lives that long.
 type claimingReader struct {
-	c    *gin.Context
+	c    *exchange
 	body io.Reader
 	read int
 }
@@ -120,26 +118,26 @@ func (r *claimingReader) Read(p []byte) (int, error) {
 	if r.read <= smallBytes {
 		return n, err
 	}
-	x := exchangeOf(r.c)
-	if x.request == nil {
+	c := r.c
+	if c.bodyClaim == nil {
 		// The text, its decoded form and the result are all held at once.
 		const copies = 4
 		size := maxBodyBytes
-		if length := r.c.Request.ContentLength; length > 0 {
+		if length := c.Request.ContentLength; length > 0 {
 			size = int(min(length, maxBodyBytes))
 		}
-		claim, ok := x.budgets.requests.Claim(nil, copies*size)
+		claim, ok := c.budgets.requests.Claim(nil, copies*size)
 		if !ok {
 			return n, errNoRoomForRequest
 		}
-		x.request = claim
-		control := http.NewResponseController(r.c.Writer)
+		c.bodyClaim = claim
+		control := http.NewResponseController(c.Writer)
 		claim.BeginTransfer(func() { _ = control.SetReadDeadline(time.Now()) })
 	}
 	if err != nil {
-		x.request.EndTransfer()
+		c.bodyClaim.EndTransfer()
 	}
-	if !x.request.Moved() {
+	if !c.bodyClaim.Moved() {
 		return n, errNoRoomForRequest
 	}
 	return n, err

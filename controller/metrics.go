@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gin-gonic/gin"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -36,18 +35,18 @@ func newMetrics(others []prometheus.Collector) *metrics {
 
 // count labels a request by its route's pattern. One that matched no route has
 // no method either, since a client can make up both.
-func (m *metrics) count(c *gin.Context, x *exchange) {
+func (m *metrics) count(c *exchange) {
 	method, route := c.Request.Method, c.FullPath()
 	if route == "" {
 		method, route = "other", "other"
 	}
-	m.latency.WithLabelValues(method, route, strconv.Itoa(c.Writer.Status())).Observe(time.Since(x.start).Seconds())
-	if x.trace.Cache != "" {
-		m.reads.WithLabelValues(string(x.trace.Cache)).Inc()
+	m.latency.WithLabelValues(method, route, strconv.Itoa(c.Writer.Status())).Observe(time.Since(c.start).Seconds())
+	if c.trace.Cache != "" {
+		m.reads.WithLabelValues(string(c.trace.Cache)).Inc()
 	}
 }
 
-func (m *metrics) serve(c *gin.Context) error {
+func (m *metrics) serve(c *exchange) error {
 	c.Header("Vary", "Accept, Accept-Encoding")
 	m.handler.ServeHTTP(c.Writer, c.Request)
 	return nil

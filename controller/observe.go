@@ -1,10 +1,12 @@
 package controller
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -18,21 +20,21 @@ import (
 
 const maxRequestIDBytes = 128
 
-// An exchange is what is known of one request while it is served.
+// An exchange is one request while it is served: Gin's context, and what is known of it.
 type exchange struct {
-	id    string
-	start time.Time
-	trace service.Trace
-	err   error
-	keyed bool // the caller has shown a key
+	*gin.Context
+	ctx       context.Context // of the request, with its trace
+	requestID string
+	start     time.Time
+	trace     service.Trace
+	keyed     bool // the caller has shown a key
 
-	budgets        *budgets
-	request, reply *budget.Claim // nil unless they are large
+	query   url.Values
+	invalid error // the first fault in the request; see params.go
+
+	budgets               *budgets
+	bodyClaim, replyClaim *budget.Claim // nil unless they are large
 }
-
-type exchangeKey struct{}
-
-func exchangeOf(c *gin.Context) *exchange { return c.MustGet(exchangeKey{}).(*exchange) }
 
 // Header values that every reply shares.
 var (
@@ -41,30 +43,39 @@ var (
 	noSniff        = []string{"nosniff"}
 )
 
-// observe gives a request its id and its trace, recovers from its panic, and logs it.
-func (a *api) observe(c *gin.Context) {
-	x := &exchange{id: requestID(c.GetHeader("X-Request-Id")), start: time.Now(), budgets: a.budgets}
-	c.Set(exchangeKey{}, x)
-	c.Request = c.Request.WithContext(service.WithTrace(c.Request.Context(), &x.trace))
+// A handler writes a reply or returns an error, never both.
+type handler func(*exchange) error
 
-	header := c.Writer.Header()
-	header["X-Request-Id"] = []string{x.id}
-	header["X-Content-Type-Options"] = noSniff
-	header["Cache-Control"] = noStore // unless the handler knows better
-	// These do not depend on Origin, so a cached reply is good for any page.
-	header["Access-Control-Expose-Headers"] = exposedHeaders
-	header["Access-Control-Allow-Origin"] = anyOrigin
+// handle gives each request its id and its trace, turns its error or panic into a reply, and logs it.
+func (a *api) handle(h handler) gin.HandlerFunc {
+	return func(ginContext *gin.Context) {
+		c := &exchange{Context: ginContext, requestID: requestID(ginContext.GetHeader("X-Request-Id")), start: time.Now(), budgets: a.budgets}
+		c.ctx = service.WithTrace(c.Request.Context(), &c.trace)
+		c.parseQuery()
 
-	defer func() {
-		if cause := recover(); cause != nil {
-			fail(c, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-		}
-		x.request.Release()
-		x.reply.Release()
-		a.metrics.count(c, x)
-		a.logRequest(c, x)
-	}()
-	c.Next()
+		header := c.Writer.Header()
+		header["X-Request-Id"] = []string{c.requestID}
+		header["X-Content-Type-Options"] = noSniff
+		header["Cache-Control"] = noStore // unless the handler knows better
+		// These do not depend on Origin, so a cached reply is good for any page.
+		header["Access-Control-Expose-Headers"] = exposedHeaders
+		header["Access-Control-Allow-Origin"] = anyOrigin
+
+		var err error
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+			if err != nil && !c.Writer.Written() {
+				writeProblem(c, problemOf(err))
+			}
+			c.bodyClaim.Release()
+			c.replyClaim.Release()
+			a.metrics.count(c)
+			a.logRequest(c, err)
+		}()
+		err = h(c)
+	}
 }
 
 // requestID keeps a proxy's id if it is safe in a header and in a log.
@@ -78,39 +89,39 @@ func requestID(given string) string {
 
 // logRequest names the route and not the URL, which may hold a key or the id
 // of a user who is later erased.
-func (a *api) logRequest(c *gin.Context, x *exchange) {
+func (a *api) logRequest(c *exchange, err error) {
 	level, status := slog.LevelDebug, c.Writer.Status()
 	if status >= http.StatusInternalServerError {
 		level = slog.LevelError
 	} else if status >= http.StatusBadRequest {
 		level = slog.LevelInfo
 	}
-	if !a.log.Enabled(c.Request.Context(), level) {
+	if !a.log.Enabled(c.ctx, level) {
 		return
 	}
 	attrs := []slog.Attr{
-		slog.String("request_id", x.id), slog.String("method", c.Request.Method), slog.String("route", c.FullPath()),
-		slog.String("contest_id", c.Param("id")), slog.Int("status", status), slog.Duration("took", time.Since(x.start)),
+		slog.String("request_id", c.requestID), slog.String("method", c.Request.Method), slog.String("route", c.FullPath()),
+		slog.String("contest_id", c.Param("id")), slog.Int("status", status), slog.Duration("took", time.Since(c.start)),
 	}
-	if x.err != nil {
-		attrs = append(attrs, slog.String("code", problemOf(x.err).Code))
+	if err != nil {
+		attrs = append(attrs, slog.String("code", problemOf(err).Code))
 		if level == slog.LevelError {
-			attrs = append(attrs, slog.String("error", x.err.Error()))
+			attrs = append(attrs, slog.String("error", err.Error()))
 		}
 	}
-	a.log.LogAttrs(c.Request.Context(), level, "request", attrs...)
+	a.log.LogAttrs(c.ctx, level, "request", attrs...)
 }
 
 // setTraceHeaders must be called before the body is written.
-func setTraceHeaders(c *gin.Context) {
-	x, header := exchangeOf(c), c.Writer.Header()
-	if x.trace.Cache != "" {
-		header["X-Cache"] = []string{string(x.trace.Cache)}
+func setTraceHeaders(c *exchange) {
+	header := c.Writer.Header()
+	if c.trace.Cache != "" {
+		header["X-Cache"] = []string{string(c.trace.Cache)}
 	}
 	timing := make([]byte, 0, 64)
-	timing = appendMillis(append(timing, "redis;dur="...), x.trace.Redis)
-	timing = appendMillis(append(timing, ", db;dur="...), x.trace.Database)
-	timing = appendMillis(append(timing, ", total;dur="...), time.Since(x.start))
+	timing = appendMillis(append(timing, "redis;dur="...), c.trace.Redis)
+	timing = appendMillis(append(timing, ", db;dur="...), c.trace.Database)
+	timing = appendMillis(append(timing, ", total;dur="...), time.Since(c.start))
 	header["Server-Timing"] = []string{string(timing)}
 }
 

@@ -4,8 +4,6 @@ import (
 	"embed"
 	"path"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 )
 
@@ -35,7 +33,7 @@ func routePages(public func(path string, h handler)) {
 	files := readWebFiles()
 	public("/", servePage(files["home.html"]))
 	public("/contests/:id/board", servePage(files["board.html"]))
-	public("/assets/:file", func(c *gin.Context) error {
+	public("/assets/:file", func(c *exchange) error {
 		name := c.Param("file")
 		body, contentType := files[name], assetTypes[path.Ext(name)]
 		if body == nil || contentType == nil {
@@ -46,7 +44,7 @@ func routePages(public func(path string, h handler)) {
 }
 
 func servePage(body *payload.Body) handler {
-	return func(c *gin.Context) error {
+	return func(c *exchange) error {
 		c.Header("Content-Security-Policy", pagePolicy)
 		// The address may hold a read key, which a photo's host must not learn.
 		c.Header("Referrer-Policy", "no-referrer")

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -40,6 +38,7 @@ type batchError struct {
 func (e batchError) Error() string { return e.err.Error() }
 func (e batchError) Unwrap() error { return e.err }
 
+// problemOf is the one place where an error gets its status.
 func problemOf(err error) problem {
 	known, ok := errors.AsType[*ranking.Error](err)
 	if !ok {
@@ -68,16 +67,7 @@ func httpAdvice(e *ranking.Error) string {
 	return ""
 }
 
-// fail is the one place where an error becomes a reply.
-func fail(c *gin.Context, err error) {
-	exchangeOf(c).err = err
-	c.Abort()
-	if !c.Writer.Written() {
-		writeProblem(c, problemOf(err))
-	}
-}
-
-func writeProblem(c *gin.Context, p problem) {
+func writeProblem(c *exchange, p problem) {
 	switch p.Status {
 	case http.StatusUnauthorized:
 		c.Header("WWW-Authenticate", "Bearer")

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -35,7 +34,7 @@ func marshal[T any](value T) ([]byte, error) {
 	return append(body, '\n'), err
 }
 
-func reply[T any](c *gin.Context, status int, value T) error {
+func reply[T any](c *exchange, status int, value T) error {
 	body, err := marshal(value)
 	if err != nil {
 		return err
@@ -43,7 +42,7 @@ func reply[T any](c *gin.Context, status int, value T) error {
 	// A write has been committed by now, so its reply is never refused. Only a
 	// caller with a key can get one, and a batch's limit keeps it to a few hundred KB.
 	if c.Request.Method == http.MethodGet || c.Request.Method == http.MethodHead {
-		if err := exchangeOf(c).claimReply(nil, len(body)); err != nil {
+		if err := c.claimReply(nil, len(body)); err != nil {
 			return err
 		}
 	}
@@ -55,29 +54,32 @@ func reply[T any](c *gin.Context, status int, value T) error {
 	return nil
 }
 
-func send(c *gin.Context, status int, contentType []string, body []byte) {
+func send(c *exchange, status int, contentType []string, body []byte) {
 	setTraceHeaders(c)
 	header := c.Writer.Header()
 	header["Content-Type"] = contentType
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	c.Status(status)
 	if len(body) <= smallBytes {
-		exchangeOf(c).releaseReply()
+		c.releaseReply()
 		cork.Write(c.Writer, c.Request, body)
 		return
 	}
 	_, _ = pace(c, stallTimeout).Write(body) // a client that has left or stalled needs no answer
 }
 
-func noContent(c *gin.Context) error {
-	setTraceHeaders(c)
-	c.AbortWithStatus(http.StatusNoContent)
-	return nil
+// noContent answers 204, unless the request's work has failed with err.
+func noContent(c *exchange, err error) error {
+	if err == nil {
+		setTraceHeaders(c)
+		c.AbortWithStatus(http.StatusNoContent)
+	}
+	return err
 }
 
 // shouldGzip reports whether this client gets a body compressed, and tells
 // caches when that depends on the client.
-func shouldGzip(c *gin.Context, body []byte) bool {
+func shouldGzip(c *exchange, body []byte) bool {
 	if len(body) < payload.MinGzipBytes {
 		return false
 	}
@@ -86,13 +88,13 @@ func shouldGzip(c *gin.Context, body []byte) bool {
 }
 
 // sendBody answers 304 to a client that has the body already.
-func sendBody(c *gin.Context, contentType []string, body *payload.Body) error {
-	x, header := exchangeOf(c), c.Writer.Header()
+func sendBody(c *exchange, contentType []string, body *payload.Body) error {
+	header := c.Writer.Header()
 	zipped, tag := shouldGzip(c, body.Bytes), body.ETag
 	if zipped {
 		tag = "W/" + tag // a strong tag stands for the very bytes
 	}
-	if !x.keyed {
+	if !c.keyed {
 		header["Cache-Control"] = revalidate
 	}
 	if held := c.GetHeader("If-None-Match"); held == "*" || strings.Contains(held, body.ETag) {
@@ -106,7 +108,7 @@ func sendBody(c *gin.Context, contentType []string, body *payload.Body) error {
 		bytes = body.Gzip()
 	}
 	// From here on only these bytes are held, and not the page that they were made of.
-	if err := x.claimReply(&bytes[0], len(bytes)); err != nil {
+	if err := c.claimReply(&bytes[0], len(bytes)); err != nil {
 		return err
 	}
 	header["Etag"] = []string{tag}

@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -25,7 +24,7 @@ const (
 
 // readBody decodes a JSON object strictly: unknown or repeated fields, bad
 // UTF-8 and trailing data are all refused.
-func readBody[T any](c *gin.Context) (T, error) {
+func readBody[T any](c *exchange) (T, error) {
 	var value T
 	body, err := io.ReadAll(&claimingReader{c: c, body: http.MaxBytesReader(c.Writer, c.Request.Body, maxBodyBytes)})
 	if errors.Is(err, errNoRoomForRequest) {

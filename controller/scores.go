@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"net/http"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -82,7 +80,7 @@ func replyOfReceipt(receipt service.Receipt) []resultReply {
 const idempotencyHeader = "Idempotency-Key"
 
 // useIdempotencyKey lets the header stand for event_id.
-func useIdempotencyKey(c *gin.Context, d *ranking.Draft) error {
+func useIdempotencyKey(c *exchange, d *ranking.Draft) error {
 	key := c.GetHeader(idempotencyHeader)
 	if key == "" {
 		return nil
@@ -94,40 +92,38 @@ func useIdempotencyKey(c *gin.Context, d *ranking.Draft) error {
 	return ranking.CheckID(idempotencyHeader, key)
 }
 
-func (a *api) addScore(c *gin.Context) error {
-	p := readParams(c)
-	id := p.contestID()
-	ranked := p.flag("rank")
+func (a *api) addScore(c *exchange) error {
+	id := c.contestID()
+	ranked := c.flag("rank")
 	body, err := readBody[scoreRequest](c)
-	p.refuse(err)
+	c.refuse(err)
 	draft, err := body.draft()
-	p.refuse(err)
-	p.refuse(useIdempotencyKey(c, &draft))
-	if p.err != nil {
-		return p.err
+	c.refuse(err)
+	c.refuse(useIdempotencyKey(c, &draft))
+	if c.invalid != nil {
+		return c.invalid
 	}
-	receipt, err := a.service.Submit(c.Request.Context(), id, ranking.Request{Drafts: []ranking.Draft{draft}, Ranked: ranked})
+	receipt, err := a.service.Submit(c.ctx, id, ranking.Request{Drafts: []ranking.Draft{draft}, Ranked: ranked})
 	if err != nil {
 		return err
 	}
 	return reply(c, http.StatusOK, replyOfReceipt(receipt)[0])
 }
 
-func (a *api) addScores(c *gin.Context) error {
-	p := readParams(c)
-	id := p.contestID()
-	ranked := p.flag("rank")
+func (a *api) addScores(c *exchange) error {
+	id := c.contestID()
+	ranked := c.flag("rank")
 	body, err := readBody[scoresRequest](c)
-	p.refuse(err)
+	c.refuse(err)
 	drafts, err := parseBatch("scores", body.Scores, (*scoreRequest).draft)
-	p.refuse(err)
+	c.refuse(err)
 	if c.GetHeader(idempotencyHeader) != "" {
-		p.refuse(ranking.InvalidField(idempotencyHeader, "cannot stand for a whole batch; give each score its event_id"))
+		c.refuse(ranking.InvalidField(idempotencyHeader, "cannot stand for a whole batch; give each score its event_id"))
 	}
-	if p.err != nil {
-		return p.err
+	if c.invalid != nil {
+		return c.invalid
 	}
-	receipt, err := a.service.Submit(c.Request.Context(), id, ranking.Request{Drafts: drafts, Ranked: ranked})
+	receipt, err := a.service.Submit(c.ctx, id, ranking.Request{Drafts: drafts, Ranked: ranked})
 	if err != nil {
 		return batchError{"scores", err}
 	}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
@@ -18,14 +16,13 @@ const (
 
 // getStream sends a page whenever its bytes change. Once it has begun, an error
 // can only end it; the client connects again and is then told why.
-func (a *api) getStream(c *gin.Context) error {
-	p := readParams(c)
-	q, selection := a.boardQuery(p, p.contestID(), nil), p.selection(defaultLimit)
-	if p.err != nil {
-		return p.err
+func (a *api) getStream(c *exchange) error {
+	q, selection := a.boardQuery(c, c.contestID(), nil), c.selection(defaultLimit)
+	if c.invalid != nil {
+		return c.invalid
 	}
 	w := subscriber{c: c}
-	for page, err := range a.service.Watch(c.Request.Context(), q, selection) {
+	for page, err := range a.service.Watch(c.ctx, q, selection) {
 		if err != nil {
 			return err
 		}
@@ -43,7 +40,7 @@ var eventStart, eventEnd, heartbeat = []byte("event: leaderboard\ndata: "), []by
 
 // A subscriber is the client of a stream, and what it was last sent.
 type subscriber struct {
-	c       *gin.Context
+	c       *exchange
 	sentTag string
 	sentAt  time.Time
 }
@@ -51,20 +48,19 @@ type subscriber struct {
 // offer sends a page if it has changed, and else a heartbeat if one is due.
 // All who watch a page are sent the same bytes, with no copy for each.
 func (w *subscriber) offer(page *service.Page) error {
-	x := exchangeOf(w.c)
-	defer x.releaseReply()
-	if err := x.claimReply(page, page.Size()); err != nil {
+	defer w.c.releaseReply()
+	if err := w.c.claimReply(page, page.Size()); err != nil {
 		return err
 	}
 	body := service.RenderOnce(page, renderPage)
 	if body.ETag == w.sentTag {
-		x.releaseReply()
+		w.c.releaseReply()
 		if time.Since(w.sentAt) < heartbeatEvery {
 			return nil
 		}
 		return w.push(heartbeat)
 	}
-	if err := x.claimReply(&body.Bytes[0], len(body.Bytes)); err != nil {
+	if err := w.c.claimReply(&body.Bytes[0], len(body.Bytes)); err != nil {
 		return err
 	}
 	w.sentTag = body.ETag

@@ -3,8 +3,6 @@ package controller
 import (
 	"net/http"
 
-	"github.com/gin-gonic/gin"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -33,37 +31,32 @@ type userReply struct {
 	AvatarURL string `json:"avatar_url,omitzero"`
 }
 
-func (a *api) getUser(c *gin.Context) error {
-	p := readParams(c)
-	id := p.pathID("user_id")
-	if p.err != nil {
-		return p.err
+func (a *api) getUser(c *exchange) error {
+	id := c.pathID("user_id")
+	if c.invalid != nil {
+		return c.invalid
 	}
-	user, err := a.service.User(c.Request.Context(), id)
+	user, err := a.service.User(c.ctx, id)
 	if err != nil {
 		return err
 	}
 	return reply(c, http.StatusOK, userReply{id, user.Nickname, user.AvatarURL})
 }
 
-func (a *api) putUser(c *gin.Context) error {
-	p := readParams(c)
-	id := p.pathID("user_id")
+func (a *api) putUser(c *exchange) error {
+	id := c.pathID("user_id")
 	body, err := readBody[userRequest](c)
-	p.refuse(err)
+	c.refuse(err)
 	if body.UserID.given() && body.UserID.text != id {
-		p.refuse(ranking.InvalidField("user_id", "differs from the path; leave it out"))
+		c.refuse(ranking.InvalidField("user_id", "differs from the path; leave it out"))
 	}
-	if p.err != nil {
-		return p.err
+	if c.invalid != nil {
+		return c.invalid
 	}
-	if err := a.service.SaveUsers(c.Request.Context(), []ranking.User{{ID: id, Profile: body.profile()}}); err != nil {
-		return err
-	}
-	return noContent(c)
+	return noContent(c, a.service.SaveUsers(c.ctx, []ranking.User{{ID: id, Profile: body.profile()}}))
 }
 
-func (a *api) putUsers(c *gin.Context) error {
+func (a *api) putUsers(c *exchange) error {
 	body, err := readBody[usersRequest](c)
 	if err != nil {
 		return err
@@ -72,24 +65,20 @@ func (a *api) putUsers(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := a.service.SaveUsers(c.Request.Context(), users); err != nil {
+	if err := a.service.SaveUsers(c.ctx, users); err != nil {
 		return batchError{"users", err}
 	}
-	return noContent(c)
+	return noContent(c, nil)
 }
 
-func (a *api) deleteUser(c *gin.Context) error {
-	p := readParams(c)
-	id := p.pathID("user_id")
+func (a *api) deleteUser(c *exchange) error {
+	id := c.pathID("user_id")
 	remove := a.service.DeleteUser
-	if p.flag("erase") {
+	if c.flag("erase") {
 		remove = a.service.Erase
 	}
-	if p.err != nil {
-		return p.err
+	if c.invalid != nil {
+		return c.invalid
 	}
-	if err := remove(c.Request.Context(), id); err != nil {
-		return err
-	}
-	return noContent(c)
+	return noContent(c, remove(c.ctx, id))
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
+	"github.com/leaderboard-dev/leaderboard/internal/turns"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -39,21 +39,11 @@ var errLockHeld = errors.New("another transaction holds the contest's lock, such
 type locks struct {
 	newWaiters, oldWaiters chan struct{}
 
-	mu        sync.Mutex
-	byContest map[string]*localQueue
-}
-
-// A localQueue orders this process's writers of one contest.
-type localQueue struct {
-	turn    chan struct{}
-	writers int // that have the turn or wait for it
+	local turns.ByKey // orders this process's writers of each contest
 }
 
 func newLocks() *locks {
-	return &locks{
-		newWaiters: make(chan struct{}, newWaiterPlaces), oldWaiters: make(chan struct{}, oldWaiterPlaces),
-		byContest: map[string]*localQueue{},
-	}
+	return &locks{newWaiters: make(chan struct{}, newWaiterPlaces), oldWaiters: make(chan struct{}, oldWaiterPlaces)}
 }
 
 // transactLocked is [DB.transact] with the lock of a contest that exists and
@@ -102,37 +92,21 @@ func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn fu
 
 // awaitTurn waits for the earlier writers of a contest in this process.
 func (l *locks) awaitTurn(ctx context.Context, id string) (endTurn func(), err error) {
-	l.mu.Lock()
-	q := l.byContest[id]
-	if q == nil {
-		q = &localQueue{turn: make(chan struct{}, 1)}
-		l.byContest[id] = q
-	}
-	q.writers++
-	first := q.writers == 1
-	if first {
-		q.turn <- struct{}{}
-	}
-	l.mu.Unlock()
-
-	leave := func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		q.writers--
-		if q.writers == 0 {
-			delete(l.byContest, id)
-		}
-	}
-	if !first {
+	turn, _, leave := l.local.Join(id, 1)
+	endTurn = func() { <-turn; leave() }
+	select {
+	case turn <- struct{}{}:
+		return endTurn, nil
+	default:
 		lockwait.Announce(ctx)
-		select {
-		case q.turn <- struct{}{}:
-		case <-ctx.Done():
-			leave()
-			return nil, errLockHeld
-		}
 	}
-	return func() { <-q.turn; leave() }, nil
+	select {
+	case turn <- struct{}{}:
+		return endTurn, nil
+	case <-ctx.Done():
+		leave()
+		return nil, errLockHeld
+	}
 }
 
 // A waitingPlace is a slot in one of the two semaphores that limit how many writers

@@ -45,27 +45,12 @@ func (eraser *Eraser) Erase(ctx context.Context, userID string) error {
 		return err
 	}
 	e := erasure{Eraser: eraser, userID: userID, visited: map[string]bool{}, began: time.Now()}
-	if err := e.eraseFromOwnContests(ctx); err != nil {
-		return err
-	}
-	// A step of a series may have summed the user a moment ago. A new version
-	// keeps it from committing, and if it already has, that is erased too.
-	seriesIDs, err := e.seriesOverVisited(ctx)
-	if err != nil {
-		return err
-	}
-	for _, id := range seriesIDs {
-		if err := e.eraseFrom(ctx, id); err != nil {
+	for _, step := range []func(context.Context) error{e.eraseFromOwnContests, e.eraseFromSeries, e.eraseFromDeleted, e.eraseFromCache, e.forget} {
+		if err := step(ctx); err != nil {
 			return err
 		}
 	}
-	if err := e.eraseFromDeleted(ctx); err != nil {
-		return err
-	}
-	if err := e.eraseFromCache(ctx); err != nil {
-		return err
-	}
-	return e.forget(ctx)
+	return nil
 }
 
 // An erasure is one call of [Eraser.Erase].
@@ -86,14 +71,17 @@ func (e *erasure) eraseFromOwnContests(ctx context.Context) error {
 	return err
 }
 
-func (e *erasure) seriesOverVisited(ctx context.Context) (ids []string, err error) {
+// eraseFromSeries visits the series over the user's contests, since a step of one may
+// have summed the user a moment ago. A new version keeps that step from committing,
+// and if it already has, its sum is erased too.
+func (e *erasure) eraseFromSeries(ctx context.Context) error {
 	all, err := e.series.All(ctx)
 	for id, c := range all {
-		if slices.ContainsFunc(c.Sources, func(source ranking.SeriesSource) bool { return e.visited[source.ContestID] }) {
-			ids = append(ids, id)
+		if err == nil && slices.ContainsFunc(c.Sources, func(source ranking.SeriesSource) bool { return e.visited[source.ContestID] }) {
+			err = e.eraseFrom(ctx, id)
 		}
 	}
-	return ids, err
+	return err
 }
 
 func (e *erasure) eraseFrom(ctx context.Context, contestID string) error {

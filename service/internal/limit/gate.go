@@ -3,9 +3,10 @@
 package limit
 
 import (
-	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/turns"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -22,75 +23,49 @@ type Gate struct {
 	perContest int
 	slots      chan struct{} // A channel serves those who wait in order of arrival.
 
-	mu        sync.Mutex
-	byContest map[string]*contestSlots
-	readers   int // running or waiting
-}
-
-type contestSlots struct {
-	slots   chan struct{}
-	readers int // running or waiting
+	byContest turns.ByKey
+	readers   atomic.Int64 // running or waiting
 }
 
 // NewGate returns a gate that runs up to total reads at once, and up to
 // perContest for one contest.
 func NewGate(perContest, total int) *Gate {
-	return &Gate{perContest: perContest, slots: make(chan struct{}, total), byContest: map[string]*contestSlots{}}
+	return &Gate{perContest: perContest, slots: make(chan struct{}, total)}
 }
 
 // Enter waits up to maxWait for a slot. Unless it fails, call leave after the read.
 func (g *Gate) Enter(contestID string, maxWait time.Duration) (leave func(), err error) {
-	contest, err := g.addReader(contestID)
-	if err != nil {
-		return nil, err
+	contestSlots, ofContest, leaveContest := g.byContest.Join(contestID, g.perContest)
+	inAll := g.readers.Add(1)
+	depart := func() { leaveContest(); g.readers.Add(-1) }
+	switch {
+	case ofContest > maxContestReaders:
+		err = ranking.Busy.Errorf("contest_busy", "%d reads already wait for this contest; slow down", maxContestReaders)
+	case inAll > maxTotalReaders:
+		err = ranking.Unavailable.Errorf("overloaded", "%d reads already wait in this instance; slow down", maxTotalReaders)
+	case !takeBoth(contestSlots, g.slots, time.After(maxWait)):
+		err = ranking.Unavailable.Errorf("overloaded", "the read waited %v for its turn; try again", maxWait)
+	default:
+		return func() { <-g.slots; <-contestSlots; depart() }, nil
 	}
-	timeout := time.After(maxWait)
+	depart()
+	return nil, err
+}
+
+// takeBoth takes a slot of each semaphore in turn, or else of neither.
+func takeBoth(first, second chan struct{}, timeout <-chan time.Time) bool {
 	select {
-	case contest.slots <- struct{}{}:
+	case first <- struct{}{}:
 		select {
-		case g.slots <- struct{}{}:
-			return func() { <-g.slots; <-contest.slots; g.removeReader(contestID) }, nil
+		case second <- struct{}{}:
+			return true
 		case <-timeout:
-			<-contest.slots
+			<-first
 		}
 	case <-timeout:
 	}
-	g.removeReader(contestID)
-	return nil, ranking.Unavailable.Errorf("overloaded", "the read waited %v for its turn; try again", maxWait)
-}
-
-func (g *Gate) addReader(contestID string) (*contestSlots, error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	contest := g.byContest[contestID]
-	switch {
-	case contest != nil && contest.readers >= maxContestReaders:
-		return nil, ranking.Busy.Errorf("contest_busy", "%d reads already wait for this contest; slow down", contest.readers)
-	case g.readers >= maxTotalReaders:
-		return nil, ranking.Unavailable.Errorf("overloaded", "%d reads already wait in this instance; slow down", g.readers)
-	case contest == nil:
-		contest = &contestSlots{slots: make(chan struct{}, g.perContest)}
-		g.byContest[contestID] = contest
-	}
-	contest.readers++
-	g.readers++
-	return contest, nil
-}
-
-func (g *Gate) removeReader(contestID string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	contest := g.byContest[contestID]
-	contest.readers--
-	g.readers--
-	if contest.readers == 0 {
-		delete(g.byContest, contestID)
-	}
+	return false
 }
 
 // Readers returns how many reads run or wait.
-func (g *Gate) Readers() int {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.readers
-}
+func (g *Gate) Readers() int { return int(g.readers.Load()) }

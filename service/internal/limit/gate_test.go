@@ -38,10 +38,9 @@ func TestAHotContestIsRefusedAndLeavesRoomForOthers(t *testing.T) {
 		}
 		require.Equal(t, map[ranking.ErrorKind]int{0: perContest, ranking.Unavailable: maxContestReaders - perContest}, counts)
 		time.Sleep(time.Hour)
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		require.Empty(t, g.byContest)
-		require.Zero(t, g.readers)
+		_, members, _ := g.byContest.Join("hot", perContest)
+		require.Equal(t, 1, members, "all the others have left")
+		require.Zero(t, g.Readers())
 	})
 }
 

@@ -58,7 +58,6 @@ type Streams struct {
 
 	mu        sync.Mutex
 	audiences budget.Split[*audience]
-	watchers  int // of both
 }
 
 // An audience is either the public or the callers with a key.
@@ -78,7 +77,7 @@ func NewStreams(s *store.Store, r *read.Reader) *Streams {
 func (s *Streams) Watchers() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.watchers
+	return s.audiences.Public.watchers + s.audiences.Keyed.watchers
 }
 
 func topicBytes(page *read.Page) int { return max(0, page.Size()-freeTopicBytes) }
@@ -140,11 +139,9 @@ func (s *Streams) join(q read.Query, selection ranking.Selection, size int) (t *
 	}
 	t.watchers++
 	a.watchers++
-	s.watchers++
 	return t, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.watchers--
 		a.watchers--
 		t.watchers--
 		if t.watchers == 0 {

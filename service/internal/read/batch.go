@@ -29,8 +29,7 @@ type batch struct {
 		trace  trace.Trace
 	}
 
-	mu    sync.Mutex
-	pages map[ranking.Window]*Page // Readers of one window share its page, and so its rendering.
+	pages sharedPages
 }
 
 // A batcher gathers readers into batches, from either Redis or the database.
@@ -62,7 +61,8 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 	if b.profiles.err != nil {
 		return nil, b.profiles.err
 	}
-	return b.sharePage(q, selection, indexes)
+	period := q.periodName(b.board)
+	return b.pages.get(selection, period, func() (*Page, error) { return b.buildPage(period, selection, indexes) })
 }
 
 func (b *batch) loadProfiles(ctx context.Context, from *profiles.Profiles) {
@@ -73,25 +73,7 @@ func (b *batch) loadProfiles(ctx context.Context, from *profiles.Profiles) {
 	})
 }
 
-func (b *batch) sharePage(q Query, selection ranking.Selection, indexes []int) (*Page, error) {
-	window, isWindow := selection.(ranking.Window)
-	if !isWindow {
-		return b.buildPage(q, selection, indexes)
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if page := b.pages[window]; page != nil {
-		return page, nil
-	}
-	if b.pages == nil {
-		b.pages = map[ranking.Window]*Page{}
-	}
-	page, err := b.buildPage(q, selection, indexes)
-	b.pages[window] = page
-	return page, err
-}
-
-func (b *batch) buildPage(q Query, selection ranking.Selection, indexes []int) (*Page, error) {
+func (b *batch) buildPage(period string, selection ranking.Selection, indexes []int) (*Page, error) {
 	runs := make([]ranking.Run, len(indexes))
 	for i, index := range indexes {
 		if b.runs[index] == nil {
@@ -103,5 +85,5 @@ func (b *batch) buildPage(q Query, selection ranking.Selection, indexes []int) (
 	if err != nil {
 		return nil, err
 	}
-	return newPage(b.contest, q.periodName(b.board), b.total, run, b.profiles.byUser, b.cells), nil
+	return newPage(b.contest, period, b.total, run, b.profiles.byUser, b.cells), nil
 }

@@ -71,3 +71,47 @@ func RenderOnce[T any](p *Page, render func(*Page) T) T {
 	}
 	return render(p)
 }
+
+// maxSharedPages bounds how many windows of one top or batch are kept as pages.
+const maxSharedPages = 4
+
+// sharedPages are the pages that were made of one top or batch. The zero value has none.
+type sharedPages struct {
+	mu   sync.Mutex
+	byID map[pageID]func() (*Page, error)
+}
+
+type pageID struct {
+	ranking.Window
+	period string
+}
+
+// get builds the page of a window once for all who ask, so that it is also
+// rendered once. Those who waited for a failure share it, and the next tries again.
+func (s *sharedPages) get(selection ranking.Selection, period string, build func() (*Page, error)) (*Page, error) {
+	window, isWindow := selection.(ranking.Window)
+	if !isWindow {
+		return build()
+	}
+	id := pageID{window, period}
+	s.mu.Lock()
+	if s.byID == nil {
+		s.byID = map[pageID]func() (*Page, error){}
+	}
+	once := s.byID[id]
+	if once == nil {
+		once = sync.OnceValues(build)
+		if len(s.byID) < maxSharedPages {
+			s.byID[id] = once
+		}
+	}
+	s.mu.Unlock()
+
+	page, err := once()
+	if err != nil {
+		s.mu.Lock()
+		delete(s.byID, id)
+		s.mu.Unlock()
+	}
+	return page, err
+}

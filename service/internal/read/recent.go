@@ -1,7 +1,6 @@
 package read
 
 import (
-	"sync"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -15,8 +14,6 @@ const (
 	topLifetime = time.Second
 	// maxTopEntries bounds the entries of all tops together.
 	maxTopEntries = 20_000
-	// maxPagesPerTop bounds how many windows of one top are kept as pages.
-	maxPagesPerTop = 4
 )
 
 // A top is the first entries of one board, at one version of its contest.
@@ -25,42 +22,7 @@ type top struct {
 	board   ranking.Board
 	ranking.Prefix
 
-	mu    sync.Mutex
-	pages map[pageID]func() (*Page, error)
-}
-
-type pageID struct {
-	ranking.Window
-	period string
-}
-
-// sharePage builds the page of a window once for all who ask, so that it is also
-// rendered once. Those who waited for a failure share it, and the next tries again.
-func (t *top) sharePage(selection ranking.Selection, period string, build func() (*Page, error)) (*Page, error) {
-	window, isWindow := selection.(ranking.Window)
-	if !isWindow {
-		return build()
-	}
-	id := pageID{window, period}
-	t.mu.Lock()
-	if t.pages == nil {
-		t.pages = map[pageID]func() (*Page, error){}
-	}
-	once := t.pages[id]
-	if once == nil {
-		once = sync.OnceValues(build)
-		if len(t.pages) < maxPagesPerTop {
-			t.pages[id] = once
-		}
-	}
-	t.mu.Unlock()
-	page, err := once()
-	if err != nil {
-		t.mu.Lock()
-		delete(t.pages, id)
-		t.mu.Unlock()
-	}
-	return page, err
+	pages sharedPages
 }
 
 // recentTops are the tops that this process has read in the last moment.

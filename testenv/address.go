@@ -5,6 +5,8 @@ import (
 	"net"
 	"sync/atomic"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // A movableAddress stands in for a DNS name or a load balancer in front of a
@@ -18,9 +20,7 @@ type movableAddress struct {
 func newMovableAddress(t testing.TB, target string) *movableAddress {
 	t.Helper()
 	listener, err := net.Listen("tcp", net.JoinHostPort(loopback, "0"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	t.Cleanup(func() { listener.Close() })
 	a := &movableAddress{Listener: listener}
 	a.moveTo(target)

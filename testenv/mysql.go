@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/go-sql-driver/mysql"
+	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/servers"
 )
@@ -36,9 +37,7 @@ func (m *MySQL) NewDatabase(t testing.TB) string {
 func (m *MySQL) NewUser(t testing.TB, rootDSN, privileges string) string {
 	t.Helper()
 	config, err := mysql.ParseDSN(rootDSN)
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	config.User = fmt.Sprintf("user_%d", m.users.Add(1))
 	account := config.User + "@'" + loopback + "'"
 	m.Exec(t, "CREATE USER "+account, "GRANT "+privileges+" ON "+config.DBName+".* TO "+account)
@@ -51,9 +50,8 @@ func (m *MySQL) Exec(t testing.TB, statements ...string) {
 	db := m.open(t)
 	defer db.Close()
 	for _, statement := range statements {
-		if _, err := db.Exec(statement); err != nil {
-			t.Fatalf("%s: %v", statement, err)
-		}
+		_, err := db.Exec(statement)
+		require.NoError(t, err, statement)
 	}
 }
 
@@ -62,9 +60,7 @@ func (m *MySQL) Value(t testing.TB, query string) (value string) {
 	t.Helper()
 	db := m.open(t)
 	defer db.Close()
-	if err := db.QueryRow(query).Scan(&value); err != nil {
-		t.Fatalf("%s: %v", query, err)
-	}
+	require.NoError(t, db.QueryRow(query).Scan(&value), query)
 	return value
 }
 
@@ -74,9 +70,7 @@ func (m *MySQL) IsMariaDB() bool { return m.installed.IsMariaDB() }
 func (m *MySQL) open(t testing.TB) *sql.DB {
 	t.Helper()
 	db, err := sql.Open("mysql", m.dsn(""))
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return db
 }
 

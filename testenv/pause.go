@@ -5,6 +5,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/leaderboard-dev/leaderboard/internal/servers"
 )
 
@@ -23,7 +25,5 @@ func Pause(t testing.TB, p *os.Process) {
 // Resume thaws a paused process.
 func Resume(t testing.TB, p *os.Process) {
 	t.Helper()
-	if err := servers.Resume(p); err != nil {
-		t.Fatalf("resume process %d: %v", p.Pid, err)
-	}
+	require.NoError(t, servers.Resume(p), "resume process %d", p.Pid)
 }

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/leaderboard-dev/leaderboard/internal/servers"
 )
 
@@ -28,9 +30,7 @@ type Redis struct {
 func (r *Redis) NewDatabase(t testing.TB) string {
 	t.Helper()
 	number := r.databases.Add(1)
-	if number >= redisDatabases {
-		t.Fatalf("all %d Redis databases are used", redisDatabases)
-	}
+	require.Less(t, number, int64(redisDatabases), "all Redis databases are used")
 	return fmt.Sprintf("redis://%s/%d", r.Addr(), number)
 }
 
@@ -46,9 +46,7 @@ func StartSentinel(t testing.TB, name string, master *Redis) *Redis {
 	config := filepath.Join(t.TempDir(), "sentinel.conf")
 	text := fmt.Sprintf("sentinel monitor %[1]s %[2]s %[3]d 1\nsentinel down-after-milliseconds %[1]s 2000\nsentinel failover-timeout %[1]s 3000\n",
 		name, loopback, master.inner.Port)
-	if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, os.WriteFile(config, []byte(text), 0o600))
 	return private(t, func() (*Redis, error) { return launchRedis(config, "--sentinel") })
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 )
 
 // ReplicatedMySQL is a primary and a read-only replica that follows it by GTID,
@@ -84,9 +86,7 @@ func (r *ReplicatedMySQL) SwitchOver(t testing.TB, gap time.Duration) {
 	r.Primary.Exec(t, "SET GLOBAL read_only = ON")
 	gapEnds := time.After(gap)
 	position := r.Primary.Value(t, r.syntax.position)
-	if r.Replica.Value(t, fmt.Sprintf(r.syntax.await, position)) != "0" {
-		t.Fatalf("the replica did not reach %s", position)
-	}
+	require.Equal(t, "0", r.Replica.Value(t, fmt.Sprintf(r.syntax.await, position)), "the replica did not reach %s", position)
 	<-gapEnds
 	r.Replica.Exec(t, "STOP REPLICA", "RESET REPLICA ALL", "SET GLOBAL read_only = OFF")
 	r.Primary, r.Replica = r.Replica, r.Primary

@@ -29,18 +29,14 @@ func (s *server) Addr() string { return s.inner.Addr() }
 // Stop kills the server as a crash would, and waits until it is gone.
 func (s *server) Stop(t testing.TB) {
 	t.Helper()
-	if !s.inner.Kill() {
-		t.Fatalf("%s is not running", s.program)
-	}
+	require.True(t, s.inner.Kill(), "%s is not running", s.program)
 }
 
 // Start starts a stopped server on the same port and folder, and waits until
 // it answers.
 func (s *server) Start(t testing.TB) {
 	t.Helper()
-	if err := s.start(); err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, s.start())
 }
 
 // Pause freezes the server: connections stay open, and nothing answers.
@@ -94,8 +90,6 @@ func (s *server) close() {
 func FreePort(t testing.TB) int {
 	t.Helper()
 	port, err := servers.FreePort()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return port
 }

@@ -26,6 +26,8 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 var (
@@ -90,9 +92,7 @@ type closer interface{ close() }
 func private[S closer](t testing.TB, launch func() (S, error)) S {
 	t.Helper()
 	server, err := launch()
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	t.Cleanup(server.close)
 	return server
 }
@@ -113,9 +113,7 @@ func (s *shared[S]) get(t testing.TB) S {
 		s.server, s.err = s.launch()
 		s.running = s.err == nil
 	})
-	if s.err != nil {
-		t.Fatal(s.err)
-	}
+	require.NoError(t, s.err)
 	return s.server
 }
 

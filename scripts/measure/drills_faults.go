@@ -7,9 +7,9 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/leaderboard-dev/leaderboard/internal/servers"
 )
@@ -129,17 +129,11 @@ func pauseOneOfTwo(b build, contests int) {
 
 // writeToAll posts a score to each contest at once, and reports whether all took it.
 func (i instance) writeToAll(ids []string) bool {
-	var failed atomic.Bool
-	var writes sync.WaitGroup
+	var writes errgroup.Group
 	for _, id := range ids {
-		writes.Go(func() {
-			if i.contest(id, 1).addScore("u1", 1).failure() != nil {
-				failed.Store(true)
-			}
-		})
+		writes.Go(func() error { return i.contest(id, 1).addScore("u1", 1).failure() })
 	}
-	writes.Wait()
-	return !failed.Load()
+	return writes.Wait() == nil
 }
 
 // pauseWithLocks pauses a process again and again, until it is caught with rows locked.

@@ -3,7 +3,7 @@
 -- pauses PAUSE_MS between two. A refusal with Retry-After is expected, and anything
 -- else but a 200 or a missing entry is wrong.
 
-local result = require("result")
+require("result")
 
 local function number(name)
   return tonumber(os.getenv(name))
@@ -13,14 +13,8 @@ local contests, users = number("CONTESTS"), number("USERS")
 local batch, reads, pause_ms = number("BATCH"), number("READS"), number("PAUSE_MS")
 local headers = { Authorization = "Bearer " .. os.getenv("API_KEY") }
 local read_paths = { "", "", "/u%d", "/u%d?around=4", "?offset=%d", "/u%d?fresh=true" }
-local worker
 
--- Global, because that is how wrk passes values between threads.
-served, refused, wrong = 0, 0, 0
-
-function setup(thread)
-  worker = thread
-end
+counts = { requests = 0, refused = 0, errors = 0 }
 
 function init()
   math.randomseed(os.time())
@@ -44,14 +38,10 @@ end
 
 function response(status, reply_headers, body)
   if status == 200 or body:find("entry_not_found", 1, true) then
-    served = served + 1
+    counts.requests = counts.requests + 1
   elseif (status == 429 or status == 503) and reply_headers["Retry-After"] then
-    refused = refused + 1
+    counts.refused = counts.refused + 1
   else
-    wrong = wrong + 1
+    counts.errors = counts.errors + 1
   end
-end
-
-function done(summary, latency)
-  result(summary, latency, { requests = worker:get("served"), refused = worker:get("refused"), errors = worker:get("wrong") })
 end

@@ -3,7 +3,7 @@
 -- and nobody would know whether those had counted.
 
 local now = require("clock")
-local result = require("result")
+require("result")
 local scores = require("scores")
 local template = require("template")
 
@@ -14,20 +14,16 @@ local pace = tonumber(os.getenv("RATE")) * 1.02
 local planned = math.ceil(pace * tonumber(os.getenv("RUN_SECONDS")))
 local never_ms = 24 * 3600 * 1000
 
-local next_request, is_right, began, worker
+local next_request, is_right, began
 local scheduled = 0
 
--- Global, because that is how wrk passes values between threads.
-answered, right, late, points, elapsed = 0, 0, 0, 0, 0
+-- Most unanswered requests were never sent, for want of a free connection.
+counts = { requests = 0, errors = 0, unanswered = planned, late = 0, points = 0, seconds = 0 }
 
 local function reply_with(text)
   return function(status, body)
     return status == 200 and body:find(text, 1, true) ~= nil
   end
-end
-
-function setup(thread)
-  worker = thread
 end
 
 function init()
@@ -54,7 +50,7 @@ function delay()
   local wait = began + scheduled / pace - time
   scheduled = scheduled + 1
   if wait < 0 then
-    late = late + 1
+    counts.late = counts.late + 1
   end
   return math.max(0, wait * 1000)
 end
@@ -63,26 +59,13 @@ function request()
   local text, added = next_request()
   -- Before it begins, wrk asks for one request that it never sends.
   if began and added then
-    points = points + added
+    counts.points = counts.points + added
   end
   return text
 end
 
 function response(status, _, body)
-  answered = answered + 1
-  if is_right(status, body) then
-    right = right + 1
-  end
-  elapsed = now() - began
-end
-
-function done(summary, latency)
-  result(summary, latency, {
-    requests = worker:get("right"),
-    seconds = worker:get("elapsed"),
-    errors = worker:get("answered") - worker:get("right"),
-    unanswered = planned - worker:get("answered"), -- mostly never sent, for want of a free connection
-    late = worker:get("late"),
-    points = worker:get("points"),
-  })
+  local outcome = is_right(status, body) and "requests" or "errors"
+  counts[outcome], counts.unanswered = counts[outcome] + 1, counts.unanswered - 1
+  counts.seconds = now() - began
 end

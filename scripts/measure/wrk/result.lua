@@ -1,9 +1,23 @@
--- Ends a run of wrk with one line of JSON, which is a report.Sample. It takes the
--- arguments of wrk's done hook, and the fields that a script counted itself.
--- Where a script judged the replies, `errors` is the number that were wrong.
+-- Gives every script its thread_number, and ends its run with one line of JSON, which
+-- is a report.Sample. A script may count some of that line's fields itself, in the
+-- table counts. If it judges the replies, counts.errors is the number that were wrong.
+--
+-- Both names are global, because that is how wrk passes values between threads.
+counts = {}
+local threads = {}
 
-return function(summary, latency, fields)
-  local e = summary.errors
+function setup(thread)
+  table.insert(threads, thread)
+  thread:set("thread_number", #threads)
+end
+
+function done(summary, latency)
+  local fields, e = {}, summary.errors
+  for _, thread in ipairs(threads) do
+    for name, count in pairs(thread:get("counts")) do
+      fields[name] = (fields[name] or 0) + count
+    end
+  end
   fields.errors = (fields.errors or e.status) + e.connect + e.read + e.write + e.timeout
   fields.requests = fields.requests or summary.requests
   fields.seconds = fields.seconds or summary.duration / 1e6

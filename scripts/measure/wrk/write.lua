@@ -1,18 +1,9 @@
 -- Posts scores for random seeded users, each with an event_id of its own.
 
-local result = require("result")
+require("result")
 local scores = require("scores")
 
-local threads = {}
-
--- Global, because that is how wrk passes values between threads.
-thread_number = 0
-wrong = 0
-
-function setup(thread)
-  table.insert(threads, thread)
-  thread:set("thread_number", #threads)
-end
+counts = { errors = 0 }
 
 function init()
   math.randomseed(os.time() + thread_number)
@@ -25,14 +16,6 @@ end
 
 function response(status, _, body)
   if not scores.counted(status, body) then
-    wrong = wrong + 1
+    counts.errors = counts.errors + 1
   end
-end
-
-function done(summary, latency)
-  local total = 0
-  for _, thread in ipairs(threads) do
-    total = total + thread:get("wrong")
-  end
-  result(summary, latency, { errors = total })
 end

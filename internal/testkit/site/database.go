@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -130,13 +131,26 @@ type Cost struct{ Statements, Rows, BoardQueries int }
 // table of statement digests, which takes no new ones once it is full.
 func (s *Site) CostOf(fn func()) (c Cost) {
 	const digests = "performance_schema.events_statements_summary_by_digest"
+	s.awaitStatements()
 	_, err := s.SQL().Exec("TRUNCATE " + digests)
 	require.NoError(s.T, err)
 	fn()
+	s.awaitStatements()
 	// The statements that prepare and check a connection come with time, and not with work.
 	require.NoError(s.T, s.SQL().QueryRow(`SELECT COALESCE(SUM(count_star), 0), COALESCE(SUM(sum_rows_examined), 0),
 		COALESCE(SUM(count_star * (digest_text LIKE '%scores_by_rank%')), 0) FROM `+digests+` WHERE schema_name = DATABASE()
-		AND digest_text NOT LIKE 'TRUNCATE %' AND digest_text NOT LIKE 'SET %' AND digest_text NOT LIKE '%read_only%'`,
+		AND digest_text NOT LIKE '%performance_schema%' AND digest_text NOT LIKE 'SET %' AND digest_text NOT LIKE '%read_only%'`,
 	).Scan(&c.Statements, &c.Rows, &c.BoardQueries))
 	return c
+}
+
+// awaitStatements waits until the site's statements have ended. MySQL counts one only
+// after it has answered, so a busy server could count it on the wrong side of a measurement.
+func (s *Site) awaitStatements() {
+	const others = `SELECT COUNT(*) FROM performance_schema.events_statements_current
+		WHERE current_schema = DATABASE() AND end_event_id IS NULL AND sql_text NOT LIKE '%performance_schema%'`
+	require.Eventually(s.T, func() bool {
+		var running int
+		return s.SQL().QueryRow(others).Scan(&running) == nil && running == 0
+	}, time.Minute, time.Millisecond)
 }

@@ -59,9 +59,20 @@ func New(config Config) *gin.Engine {
 	r.NoRoute(a.handle(noRoute))
 	r.NoMethod(a.handle(noMethod))
 	a.route(r)
-	// Routes that the caller adds later get the same headers, recovery and metrics.
-	r.RouterGroup.Use(a.handle(func(c *exchange) error { c.Next(); return nil }))
+	r.RouterGroup.Use(a.handleAdded)
 	return r
+}
+
+// handleAdded gives the routes that a caller of [New] adds the same headers, trace,
+// recovery and metrics. A request that matches no route gets them from its own handler.
+func (a *api) handleAdded(matched *gin.Context) {
+	if matched.FullPath() != "" {
+		a.handle(func(c *exchange) error {
+			c.Request = c.Request.WithContext(c.ctx)
+			c.Next()
+			return nil
+		})(matched)
+	}
 }
 
 // Serve is [http.Server.Serve] on connections that send a top 50 in one system call.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gin-gonic/gin"
@@ -117,4 +118,16 @@ func TestARouteThatAProgramAddsIsServedLikeTheOthers(t *testing.T) {
 	reply := client.New(t, s.URL).Get("/extra")
 	assert.Equal(t, "internal", reply.Problem(500).Code)
 	assert.NotEmpty(t, reply.Header.Get("X-Request-Id"))
+}
+
+func TestAMiddlewareThatAProgramAddsGuardsItsRoutesAndCountsNothingTwice(t *testing.T) {
+	s := site.SQLite(t)
+	var reached atomic.Bool
+	s.Router.Use()
+	s.Router.GET("/extra", func(*gin.Context) { panic("on purpose") }, func(*gin.Context) { reached.Store(true) })
+	api := client.New(t, s.URL)
+	api.Get("/extra").Problem(500)
+	api.Get("/nowhere").Problem(404)
+	assert.Contains(t, api.Get("/metrics").Body, `_count{method="other",route="other",status="404"} 1`+"\n")
+	assert.False(t, reached.Load())
 }

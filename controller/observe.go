@@ -65,6 +65,7 @@ func (a *api) handle(h handler) gin.HandlerFunc {
 		defer func() {
 			if cause := recover(); cause != nil {
 				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+				c.Abort() // Gin would go on to the handler behind an added middleware.
 			}
 			if err != nil && !c.Writer.Written() {
 				writeProblem(c, problemOf(err))

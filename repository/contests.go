@@ -25,14 +25,20 @@ func scanContests(query *gorm.DB) (contests []*ranking.Contest, err error) {
 		var form stored.Contest
 		err := rows.Scan(&c.ID, (*[]byte)(&form.Settings), (*[]byte)(&form.Upkeep),
 			&c.Seq, (*int64)(&c.Clock), &c.Version.Counter, &c.Version.Nonce, &c.Tip, &c.Amended)
+		if err != nil {
+			return err
+		}
 		if refusal := stored.Decode(form, &c); refusal != nil {
 			tooNew = refusal
-		} else if err == nil {
+		} else {
 			contests = append(contests, &c)
 		}
-		return err
+		return nil
 	})
-	return contests, cmp.Or(err, tooNew)
+	if err != nil {
+		return nil, err
+	}
+	return contests, tooNew
 }
 
 // findContest returns a contest that exists and whose deleted flag is as given.
@@ -106,9 +112,10 @@ func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx
 	if err != nil {
 		return false, err
 	}
-	err = db.transact(ctx, func(sql *gorm.DB) error {
+	err = db.transact(neverHold(ctx), func(sql *gorm.DB) error { // so that fn is not called if the id is taken
+		const deleted = false
 		tx := &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}}
-		if err := tx.insert(rowList{contestsTable, slices.Concat([]any{c.ID}, contestValues(c, form), []any{false})}); err != nil {
+		if err := tx.insert(rowList{contestsTable, slices.Concat([]any{c.ID}, contestValues(c, form), []any{deleted})}); err != nil {
 			return err
 		}
 		return fn(tx)

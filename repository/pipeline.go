@@ -29,7 +29,7 @@ func mayHold(ctx context.Context) context.Context {
 	return context.WithValue(ctx, holdKey{}, true)
 }
 
-// neverHold is for a transaction that relies on when each statement takes its locks.
+// neverHold is for a transaction that relies on when each statement locks or fails.
 func neverHold(ctx context.Context) context.Context { return context.WithValue(ctx, holdKey{}, false) }
 
 // A pipeline is a connection that holds statements back. It is also its own transaction.
@@ -41,7 +41,7 @@ type pipeline struct {
 	args   []driver.NamedValue // of those statements, in order
 }
 
-// BeginTx sends nothing yet. It takes no options, since each session has its own settings.
+// BeginTx sends nothing yet. Options are left to the driver, which sends them at once.
 func (p *pipeline) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
 	if options != (driver.TxOptions{}) {
 		return p.mysqlConn.BeginTx(ctx, options)

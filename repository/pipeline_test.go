@@ -69,3 +69,12 @@ func TestACommitThatTimesOutIsNotRunAgain(t *testing.T) {
 		require.Equal(t, wantCalls, calls, number)
 	}
 }
+
+func TestATakenContestIDIsFoundBeforeTheCallerAddsToTheTransaction(t *testing.T) {
+	created, err := newMySQL(t).CreateContest(t.Context(), &ranking.Contest{ID: "c"}, func(*Tx) error {
+		t.Error("the id is taken")
+		return nil
+	})
+	require.NoError(t, err)
+	require.False(t, created)
+}

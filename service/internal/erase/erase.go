@@ -73,7 +73,8 @@ func (e *erasure) eraseFromOwnContests(ctx context.Context) error {
 
 // eraseFromSeries visits the series over the user's contests, since a step of one may
 // have summed the user a moment ago. A new version keeps that step from committing,
-// and if it already has, its sum is erased too.
+// and if it already has, its sum is erased too. No series is the source of another,
+// so the order of the visits does not matter.
 func (e *erasure) eraseFromSeries(ctx context.Context) error {
 	all, err := e.series.All(ctx)
 	for id, c := range all {

@@ -36,12 +36,13 @@ func NewGate(perContest, total int) *Gate {
 // Enter waits up to maxWait for a slot. Unless it fails, call leave after the read.
 func (g *Gate) Enter(contestID string, maxWait time.Duration) (leave func(), err error) {
 	contestSlots, ofContest, leaveContest := g.byContest.Join(contestID, g.perContest)
-	inAll := g.readers.Add(1)
+	if ofContest > maxContestReaders { // It must not count towards the total, even for a moment.
+		leaveContest()
+		return nil, ranking.Busy.Errorf("contest_busy", "%d reads already wait for this contest; slow down", maxContestReaders)
+	}
 	depart := func() { leaveContest(); g.readers.Add(-1) }
 	switch {
-	case ofContest > maxContestReaders:
-		err = ranking.Busy.Errorf("contest_busy", "%d reads already wait for this contest; slow down", maxContestReaders)
-	case inAll > maxTotalReaders:
+	case g.readers.Add(1) > maxTotalReaders:
 		err = ranking.Unavailable.Errorf("overloaded", "%d reads already wait in this instance; slow down", maxTotalReaders)
 	case !takeBoth(contestSlots, g.slots, time.After(maxWait)):
 		err = ranking.Unavailable.Errorf("overloaded", "the read waited %v for its turn; try again", maxWait)

@@ -38,8 +38,10 @@ func TestAHotContestIsRefusedAndLeavesRoomForOthers(t *testing.T) {
 		}
 		require.Equal(t, map[ranking.ErrorKind]int{0: perContest, ranking.Unavailable: maxContestReaders - perContest}, counts)
 		time.Sleep(time.Hour)
-		_, members, _ := g.byContest.Join("hot", perContest)
-		require.Equal(t, 1, members, "all the others have left")
+		for _, id := range []string{"hot", "quiet"} {
+			_, members, _ := g.byContest.Join(id, perContest)
+			require.Equal(t, 1, members, "all the others have left %s", id)
+		}
 		require.Zero(t, g.Readers())
 	})
 }

@@ -62,7 +62,7 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 		return nil, b.profiles.err
 	}
 	period := q.periodName(b.board)
-	return b.pages.get(selection, period, func() (*Page, error) { return b.buildPage(period, selection, indexes) })
+	return b.pages.get(selection, period, len(b.runs), func() (*Page, error) { return b.buildPage(period, selection, indexes) })
 }
 
 func (b *batch) loadProfiles(ctx context.Context, from *profiles.Profiles) {

@@ -72,9 +72,6 @@ func RenderOnce[T any](p *Page, render func(*Page) T) T {
 	return render(p)
 }
 
-// maxSharedPages bounds how many windows of one top or batch are kept as pages.
-const maxSharedPages = 4
-
 // sharedPages are the pages that were made of one top or batch. The zero value has none.
 type sharedPages struct {
 	mu   sync.Mutex
@@ -88,7 +85,8 @@ type pageID struct {
 
 // get builds the page of a window once for all who ask, so that it is also
 // rendered once. Those who waited for a failure share it, and the next tries again.
-func (s *sharedPages) get(selection ranking.Selection, period string, build func() (*Page, error)) (*Page, error) {
+// Once limit pages are kept, any other is built for each who asks.
+func (s *sharedPages) get(selection ranking.Selection, period string, limit int, build func() (*Page, error)) (*Page, error) {
 	window, isWindow := selection.(ranking.Window)
 	if !isWindow {
 		return build()
@@ -101,7 +99,7 @@ func (s *sharedPages) get(selection ranking.Selection, period string, build func
 	once := s.byID[id]
 	if once == nil {
 		once = sync.OnceValues(build)
-		if len(s.byID) < maxSharedPages {
+		if len(s.byID) < limit {
 			s.byID[id] = once
 		}
 	}

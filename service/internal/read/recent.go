@@ -14,6 +14,8 @@ const (
 	topLifetime = time.Second
 	// maxTopEntries bounds the entries of all tops together.
 	maxTopEntries = 20_000
+	// maxPagesOfTop bounds how many windows of one top are kept as pages.
+	maxPagesOfTop = 4
 )
 
 // A top is the first entries of one board, at one version of its contest.

@@ -123,7 +123,7 @@ func (r *Reader) fillFromIndex(ctx context.Context, q Query, ticket cache.Ticket
 // rest of a deep cache may have it. Otherwise the error is [ranking.ErrBeyondPrefix].
 func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection ranking.Selection) (*Page, error) {
 	period := q.periodName(t.board)
-	page, err := t.pages.get(selection, period, func() (*Page, error) {
+	page, err := t.pages.get(selection, period, maxPagesOfTop, func() (*Page, error) {
 		run, err := t.contest.Ties.Select(&t.Prefix, selection)
 		if err != nil {
 			return nil, err

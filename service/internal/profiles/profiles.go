@@ -60,8 +60,9 @@ func (p *Profiles) ForPage(ctx context.Context, contestID string, userIDs []stri
 	return p.readRecent(ctx, p.store.Query, contestID, userIDs)
 }
 
-// ForExport reads past the profiles in memory, which a whole board would push out.
-func (p *Profiles) ForExport(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
+// Uncached reads past the profiles in memory. It is for users who are unlikely to be
+// shown again within the lifetime, and who would only push out those who are.
+func (p *Profiles) Uncached(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
 	return p.readStored(ctx, p.store.Query, contestID, userIDs)
 }
 
@@ -83,9 +84,6 @@ func (p *Profiles) readRecent(ctx context.Context, inTurn query, contestID strin
 			found[id] = profile
 		}
 	}
-	if len(unknown) == 0 {
-		return found, nil
-	}
 	stored, err := p.readStored(ctx, inTurn, contestID, unknown)
 	if err != nil {
 		return nil, err
@@ -98,6 +96,9 @@ func (p *Profiles) readRecent(ctx context.Context, inTurn query, contestID strin
 }
 
 func (p *Profiles) readStored(ctx context.Context, inTurn query, queue string, userIDs []string) (stored ByUser, err error) {
+	if len(userIDs) == 0 {
+		return ByUser{}, nil
+	}
 	err = inTurn(ctx, queue, func(ctx context.Context) (err error) {
 		stored, err = p.db.Profiles(ctx, userIDs)
 		return err

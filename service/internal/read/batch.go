@@ -56,7 +56,11 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 		return nil, err
 	}
 	// The profiles are read after the shared call has ended, so that the next batch can start.
-	b.loadProfiles(ctx, bs.profiles)
+	readProfiles := bs.profiles.ForPage
+	if _, isRank := selection.(ranking.Around); isRank { // Each player asks for their own, and seldom.
+		readProfiles = bs.profiles.Uncached
+	}
+	b.loadProfiles(ctx, readProfiles)
 	trace.Add(ctx, b.profiles.trace)
 	if b.profiles.err != nil {
 		return nil, b.profiles.err
@@ -65,11 +69,11 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 	return b.pages.get(selection, period, len(b.runs), func() (*Page, error) { return b.buildPage(period, selection, indexes) })
 }
 
-func (b *batch) loadProfiles(ctx context.Context, from *profiles.Profiles) {
+func (b *batch) loadProfiles(ctx context.Context, read func(ctx context.Context, contestID string, userIDs []string) (profiles.ByUser, error)) {
 	p := &b.profiles
 	p.once.Do(func() {
 		p.err = coalesce.ErrPanicked // unless the next line returns
-		p.byUser, p.err = from.ForPage(trace.With(ctx, &p.trace), b.contest.ID, UsersIn(b.runs...))
+		p.byUser, p.err = read(trace.With(ctx, &p.trace), b.contest.ID, UsersIn(b.runs...))
 	})
 }
 

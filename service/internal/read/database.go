@@ -76,7 +76,7 @@ func (d database) readLargeBatch(ctx context.Context, q Query, lookups []ranking
 	defer leave()
 	b, err := d.readBatch(ctx, q, lookups, (*repository.Standing).Cells)
 	if err == nil {
-		b.loadProfiles(ctx, d.batches.profiles)
+		b.loadProfiles(ctx, d.batches.profiles.ForPage)
 	}
 	return b, err
 }

@@ -2,7 +2,6 @@ package read
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -13,42 +12,9 @@ import (
 // A deep cache holds more of a board than its top, and so answers ranks and later
 // pages too. It is what a contest gets with a cache_size above 1,000.
 
-const (
-	// maxDeepLookups is how many lookups share one script. A lookup costs Redis a tenth of
-	// what it costs the database.
-	maxDeepLookups = 100
-	// maxDeepContests is how many contests an instance remembers to have a deep cache.
-	// A rank in any other contest takes one more round trip.
-	maxDeepContests = 1000
-)
-
-// tryKnownDeep is a shortcut for a rank in a contest that is known to have a deep
-// cache. The script's answer includes the version, so there is no need to ask for
-// that first. A [ranking.Window] does not take it, as the top may have that page ready.
-// The error is [store.ErrBypass] if the shortcut does not apply.
-func (r *Reader) tryKnownDeep(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
-	if _, isWindow := selection.(ranking.Window); isWindow || q.Fresh {
-		return nil, store.ErrBypass
-	}
-	known, isDeep := r.deepContests.GetIfPresent(q.ContestID)
-	if !isDeep {
-		return nil, store.ErrBypass
-	}
-	page, err := r.readDeep(ctx, q, known, selection)
-	if errors.Is(err, store.ErrBypass) {
-		r.deepContests.Invalidate(q.ContestID)
-	}
-	return page, err
-}
-
-// readBelowTop is [Reader.readDeep], and remembers the contest for the shortcut.
-func (r *Reader) readBelowTop(ctx context.Context, q Query, known *ranking.Contest, selection ranking.Selection) (*Page, error) {
-	page, err := r.readDeep(ctx, q, known, selection)
-	if err == nil {
-		r.deepContests.Set(q.ContestID, page.Contest)
-	}
-	return page, err
-}
+// maxDeepLookups is how many lookups share one script. A lookup costs Redis a tenth of
+// what it costs the database.
+const maxDeepLookups = 100
 
 // readDeep reads a selection from a deep ZSet. known is the contest as it was
 // a moment ago, and the answer is no older.

@@ -2,16 +2,14 @@
 //
 // Start with top.go, which is the main path: the cached top, else the index, then
 // fill. What lies below the top is read from a deep cache (deep.go) or from the
-// database (database.go), by readers who share a batch (batch.go). baseline.go
-// wraps all of that for the source parameter.
+// database (database.go), by readers who share a batch (batch.go). shortcut.go
+// takes a rank straight there, and baseline.go wraps it all for the source parameter.
 package read
 
 import (
 	"cmp"
 	"context"
 	"time"
-
-	"github.com/maypok86/otter/v2"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -36,17 +34,16 @@ type Reader struct {
 	versions coalesce.Group[versionQuery, cache.Head]
 	loads    coalesce.Group[Query, *top]
 
-	deepContests *otter.Cache[string, *ranking.Contest] // as last seen, and so only a hint
-	deepBatches  batcher
-	database     database
+	known       *knownContests
+	deepBatches batcher
+	database    database
 }
 
 // New returns a Reader. The cache may be nil.
 func New(s *store.Store, c *cache.Cache, p *profiles.Profiles, b *backfill.Backfiller) *Reader {
 	r := &Reader{
-		store: s, cache: c, profiles: p, backfills: b, tops: newRecentTops(),
-		deepContests: otter.Must(&otter.Options[string, *ranking.Contest]{MaximumSize: maxDeepContests}),
-		deepBatches:  batcher{profiles: p, maxLookups: maxDeepLookups},
+		store: s, cache: c, profiles: p, backfills: b, tops: newRecentTops(), known: newKnownContests(),
+		deepBatches: batcher{profiles: p, maxLookups: maxDeepLookups},
 	}
 	r.database = newDatabase(p, func(ctx context.Context, q Query, fn func(*repository.Standing) error) error {
 		return s.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, fn))

@@ -56,12 +56,18 @@ func (r *Reader) recentTop(q Query, c *ranking.Contest) *top {
 	if c == nil {
 		return nil
 	}
+	if t := r.lastTop(q, c); t != nil && t.contest.Version == c.Version {
+		return t
+	}
+	return nil
+}
+
+// lastTop returns this process's copy of a top at whichever version it has, or nil.
+func (r *Reader) lastTop(q Query, c *ranking.Contest) *top {
 	board, err := r.chooseBoard(q, c)
 	if err != nil {
 		return nil
 	}
-	if t, ok := r.tops.GetIfPresent(boardID{c.ID, board}); ok && t.contest.Version == c.Version {
-		return t
-	}
-	return nil
+	t, _ := r.tops.GetIfPresent(boardID{c.ID, board})
+	return t
 }

@@ -25,7 +25,7 @@ func TestMadeUpBoardsTakeNoRoomInTheProcess(t *testing.T) {
 	backfills := backfill.New(st, redis, slog.Default())
 	defer backfills.Close()
 	r := New(st, redis, profiles.New(db, st), backfills)
-	r.deepContests.Set(c.ID, c)
+	r.known.Set(c.ID, c)
 
 	for i := range 10 {
 		q := Query{ContestID: c.ID, Filter: ranking.Filter{Division: fmt.Sprint("none", i)}}

@@ -35,7 +35,7 @@ func needsDatabase(err error) bool {
 }
 
 func (r *Reader) readCache(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
-	if page, err := r.tryKnownDeep(ctx, q, selection); !errors.Is(err, store.ErrBypass) {
+	if page, err := r.tryShortcut(ctx, q, selection); !errors.Is(err, store.ErrBypass) {
 		return page, err
 	}
 	t, err := r.currentTop(ctx, q)
@@ -131,7 +131,7 @@ func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection rank
 		byUser, err := r.profiles.ForTop(ctx, q.ContestID, UsersIn(&run))
 		return newPage(t.contest, period, t.Of, run, byUser, nil), err
 	})
-	if errors.Is(err, ranking.ErrBeyondPrefix) && r.cache.Deep(t.contest) {
+	if errors.Is(err, ranking.ErrBeyondPrefix) {
 		return r.readBelowTop(ctx, q, t.contest, selection)
 	}
 	return page, err

@@ -120,7 +120,7 @@ func (e *Exporter) readChunk(ctx context.Context, st *repository.Standing, offse
 	c = chunk{contest: st.Contest, first: offset == 0}
 	c.Run, err = st.Contest.Ties.Select(st, ranking.Window{Offset: offset, Limit: exportChunk})
 	if err == nil && len(c.Entries) > 0 {
-		c.profiles, err = e.profiles.ForExport(ctx, st.Contest.ID, read.UsersIn(&c.Run))
+		c.profiles, err = e.profiles.Uncached(ctx, st.Contest.ID, read.UsersIn(&c.Run))
 	}
 	return c, err
 }

@@ -20,7 +20,7 @@ const (
 	mysqlWriteConns = 12
 
 	dialTimeout = 2 * time.Second
-	// replyTimeout ends a COMMIT that hangs, which no context can.
+	// replyTimeout ends a call that hangs and has no deadline, such as a ROLLBACK.
 	replyTimeout = 2 * time.Minute
 	// maxIdleTime closes an idle connection before the server's wait_timeout for writers would.
 	maxIdleTime = 5 * time.Second

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -95,11 +96,17 @@ func (p *pipeline) sent(err error) {
 	p.held, p.args = nil, nil
 }
 
+// errCommitHangs tells the operator of likely causes, which MySQL reports to no client.
+var errCommitHangs = errors.New("MySQL holds back commits while the disk of its binary log is full or a semisynchronous replica is away, as its own log would tell")
+
 // Commit rolls back after an error, because a held statement that fails leaves the transaction open.
 func (p *pipeline) Commit() error {
 	err := p.failed
 	if err == nil {
 		_, err = sendWithHeld(p.txCtx, p, "COMMIT", nil, p.mysqlConn.ExecContext)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("%w: %w", errCommitHangs, err)
 	}
 	if err != nil {
 		_ = p.Rollback()

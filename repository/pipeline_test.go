@@ -1,8 +1,10 @@
 package repository
 
 import (
+	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -55,6 +57,14 @@ func TestATransactionReadsWhatItHasHeldBack(t *testing.T) {
 		return err
 	})
 	require.NoError(t, err)
+}
+
+func TestACommitThatHangsNamesTheLikelyCauses(t *testing.T) {
+	db := newMySQL(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+	defer cancel()
+	_, err := db.Write(ctx, "c", func(tx *Tx) error { return tx.sql.WithContext(mayHold(ctx)).Exec("DO SLEEP(3)").Error })
+	require.ErrorContains(t, err, errCommitHangs.Error())
 }
 
 // Vitess reports a COMMIT that it stopped waiting for as a statement timeout.

@@ -3,7 +3,6 @@ package write
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -28,9 +27,6 @@ const (
 	// maxQueueWait is how long a write waits for its turn.
 	maxQueueWait = 5 * time.Second
 )
-
-// errCommitHangs tells the operator of likely causes, which MySQL reports to no client.
-var errCommitHangs = errors.New("MySQL holds back commits while the disk of its binary log is full or a semisynchronous replica is away, as its own log would tell")
 
 // A queuedWrite is a request that waits for its commit.
 type queuedWrite struct {
@@ -83,7 +79,7 @@ func (qs *queues) submit(ctx context.Context, contestID string, r ranking.Reques
 		return w.receipt, w.err
 	case <-time.After(maxQueueWait + timeoutFor(r)):
 		return Receipt{}, ranking.Unavailable.Errorf("database_unavailable",
-			"the database did not confirm the write in time; try again with the same event_id").Because(errCommitHangs)
+			"the database did not confirm the write in time; try again with the same event_id")
 	}
 }
 

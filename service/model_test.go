@@ -83,7 +83,7 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 			}
 		}
 		for _, b := range m.boards() {
-			require.Equal(m.T, m.Standing(b, true), m.Get(site.Board+"?tasks=true"+queryOf(b)).Board().Entries, "%+v", b)
+			require.Equal(m.T, m.Standing(b, true), m.Get(site.Board+"?tasks=true"+m.queryOf(b)).Board().Entries, "%+v", b)
 		}
 	})
 }
@@ -91,15 +91,18 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 func modelSteps() int { return testenv.Effort(90) }
 
 // steps counts the steps of a run. Under Sentinel the master dies after a third
-// of them, and its replica has taken over after two thirds.
+// of them, and its replica has taken over after two thirds. Meanwhile one instance may
+// reach Redis while the other's updates are lost, so only a fresh read must be current.
 func (m *modelRun) steps(yield func(int) bool) {
 	for step := 0; step < modelSteps() && yield(step); step++ {
 		if m.Redis.KillMaster != nil && step == modelSteps()/3 {
 			m.Redis.KillMaster()
+			m.failingOver = true
 		} else if m.Redis.KillMaster != nil && step == modelSteps()*2/3 {
 			for _, in := range m.Instances {
-				site.Await(m.T, "the failover", func() bool { return in.Get(site.Board+"?limit=1").Header.Get("X-Cache") == "hit" })
+				site.Await(m.T, "the failover", func() bool { return in.Get(site.Board+"?limit=1&fresh=true").Header.Get("X-Cache") == "hit" })
 			}
+			m.failingOver = false
 		}
 	}
 }
@@ -115,6 +118,7 @@ type modelRun struct {
 	periods      []string
 	hits         int
 	deep         bool
+	failingOver  bool
 	withoutRedis func() *site.Instance
 }
 
@@ -290,20 +294,23 @@ func (m *modelRun) boards() (boards []model.Board) {
 	return boards
 }
 
-func queryOf(b model.Board) string {
+func (m *modelRun) queryOf(b model.Board) string {
 	query := "&period=" + b.Period + "&division=" + strings.ReplaceAll(b.Division, "|", "%7C")
 	if b.Live {
 		query += "&view=live"
+	}
+	if m.failingOver {
+		query += "&fresh=true"
 	}
 	return query
 }
 
 func (m *modelRun) get(path string, b model.Board, total int) client.Board {
-	reply := m.either().Get(path + queryOf(b))
+	reply := m.either().Get(path + m.queryOf(b))
 	for try := 0; m.deep && try < 5 && reply.Header.Get("X-Cache") != "hit" && !strings.Contains(path, "tasks"); try++ {
 		time.Sleep(site.Poll) // for the fill that the read began
 		before := reply.Body
-		reply = m.either().Get(path + queryOf(b))
+		reply = m.either().Get(path + m.queryOf(b))
 		require.Equal(m.T, before, reply.Body, "step %d", m.step)
 	}
 	if reply.Header.Get("X-Cache") == "hit" {
@@ -325,7 +332,7 @@ func (m *modelRun) checkSomehow(b model.Board) {
 	m.checkPage(b, "tasks=true", 0, 50)
 	want, user := m.Standing(b, false), m.user()
 	if at := indexOf(want, user); at < 0 {
-		m.either().Get(site.Board + "/" + user + "?" + queryOf(b)).Problem(http.StatusNotFound)
+		m.either().Get(site.Board + "/" + user + "?" + m.queryOf(b)).Problem(http.StatusNotFound)
 	} else {
 		require.Equal(m.T, want[max(0, at-2):min(len(want), at+3)], m.get(site.Board+"/"+user+"?around=2", b, len(want)).Neighbors)
 	}

@@ -13,8 +13,9 @@ import (
 // this process makes is applied to them too.
 //
 // They are kept under the range's stamp, which on level 0 is not stored but drawn by
-// this process. Another process can therefore change a range without changing that
-// stamp, and so keys are only used within one [Memo.Epoch].
+// this process, and drawn again when the parent's stamp changes. The first release leaves
+// the parent's stamp alone if an entry moves inside its range, and may share the database
+// during an upgrade. So keys are only used within one [Memo.Epoch].
 
 const (
 	// maxMemoKeys, at 32 bytes each, takes 64 MB. In any other range the database counts.

@@ -59,5 +59,8 @@ func TestARankFindsADeepCacheThatWasSetMeanwhile(t *testing.T) {
 	s.Ladder(20)
 	s.Get(site.Board + "/u20").Expect(http.StatusOK)
 	s.Do(http.MethodPatch, "/contests/c", `{"cache_size":"all"}`).Expect(http.StatusOK)
-	s.ExpectCached(site.Board + "/u20")
+	site.Await(t, "a rank from the deep cache", func() bool {
+		s.Get(site.Board + "?limit=1").Expect(http.StatusOK) // This keeps a top in the process.
+		return s.Get(site.Board+"/u20").Header.Get("X-Cache") == "hit"
+	})
 }

@@ -25,7 +25,7 @@ func TestARankBelowTheTopSeldomAsksRedis(t *testing.T) {
 	}
 	asksRedis := func(user int) bool {
 		before := scripts()
-		require.EqualValues(t, user, s.Get(fmt.Sprint(site.Board, "/u", user)).Board().Entry.Rank)
+		require.Equal(t, user, s.Get(fmt.Sprint(site.Board, "/u", user)).Board().Entry.Rank)
 		return scripts() != before
 	}
 
@@ -42,7 +42,7 @@ func TestARankFollowsAUserIntoTheTopAndOutOfIt(t *testing.T) {
 	s := site.Cached(t)
 	s.Create(`{"operator":"set"}`)
 	s.Ladder(60)
-	rankOn := func(instance int) int { return int(s.Instance(instance).Get(site.Board + "/u60").Board().Entry.Rank) }
+	rankOn := func(instance int) int { return s.Instance(instance).Get(site.Board + "/u60").Board().Entry.Rank }
 	for range 3 {
 		require.Equal(t, 60, rankOn(1))
 		s.Instance(0).Post(site.Scores, site.ScoreJSON("u60", 1000)).Expect(http.StatusOK)

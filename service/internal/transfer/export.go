@@ -119,7 +119,7 @@ type chunk struct {
 func (e *Exporter) readChunk(ctx context.Context, st *repository.Standing, offset int64) (c chunk, err error) {
 	c = chunk{contest: st.Contest, first: offset == 0}
 	c.Run, err = st.Contest.Ties.Select(st, ranking.Window{Offset: offset, Limit: exportChunk})
-	if err == nil && len(c.Entries) > 0 {
+	if err == nil {
 		c.profiles, err = e.profiles.Uncached(ctx, st.Contest.ID, read.UsersIn(&c.Run))
 	}
 	return c, err

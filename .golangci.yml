@@ -96,6 +96,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - github.com/go-json-experiment/json/jsontext
             - github.com/shopspring/decimal
             - github.com/leaderboard-dev/leaderboard/ranking
           deny:

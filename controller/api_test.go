@@ -47,7 +47,8 @@ func TestTheRankReply(t *testing.T) {
 func TestTheGameAPI(t *testing.T) {
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.SetClock(time.Date(2025, 6, 15, 12, 0, 0, 0, time.UTC))
-		require.JSONEq(t, `{"contest_id":"default","period":"2025-06","total":0,"entries":[]}`, s.Public().Get("/v1/scores").Body)
+		require.JSONEq(t, `{"contest_id":"default","period":"2025-06","period_starts_at":"2025-06-01T00:00:00Z",
+			"period_ends_at":"2025-07-01T00:00:00Z","total":0,"entries":[]}`, s.Public().Get("/v1/scores").Body)
 		s.Delete("/contests/default").Expect(http.StatusNoContent)
 		may := `{"user_id":"u1","points":100,"at":"2025-05-01T00:00:00Z","event_id":"may"}`
 		s.Post("/v1/scores", may).Result()

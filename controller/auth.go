@@ -1,35 +1,13 @@
 package controller
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
+	"net/url"
 	"strings"
 
+	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
 )
-
-// A keyring holds digests, so that comparing takes the same time for a key of
-// any length.
-type keyring [][sha256.Size]byte
-
-func newKeyring(keys []string) keyring {
-	ring := make(keyring, len(keys))
-	for i, key := range keys {
-		ring[i] = sha256.Sum256([]byte(key))
-	}
-	return ring
-}
-
-func (ring keyring) has(key string) bool {
-	if key == "" {
-		return false
-	}
-	digest, found := sha256.Sum256([]byte(key)), 0
-	for i := range ring {
-		found |= subtle.ConstantTimeCompare(digest[:], ring[i][:])
-	}
-	return found == 1
-}
 
 func bearer(c *exchange) string {
 	scheme, key, _ := strings.Cut(c.GetHeader("Authorization"), " ")
@@ -39,28 +17,37 @@ func bearer(c *exchange) string {
 	return strings.TrimSpace(key)
 }
 
-// keyed lets only the callers with an API key through to a handler.
-func (a *api) keyed(h handler) handler {
+// routeContest returns the id of the contest that a route is about, or "" if it is about none.
+func (c *exchange) routeContest() string {
+	if strings.HasPrefix(c.FullPath(), gamePath) {
+		return service.GameContest
+	}
+	id, _ := url.PathUnescape(c.Param("id")) // net/http has refused a bad escape
+	return id
+}
+
+// keyed lets only the callers with a role in the route's contest through to a handler.
+func (a *api) keyed(role access.Role, h handler) handler {
 	return func(c *exchange) error {
-		if c.keyed = a.apiKeys.has(bearer(c)); !c.keyed {
+		c.grants = a.grants.Of(bearer(c))
+		if c.keyed = c.grants.Allow(role, c.routeContest()); !c.keyed {
 			return ranking.Unauthorized.Errorf("unauthorized", "this route needs the header Authorization: Bearer KEY, with an API key")
 		}
 		return h(c)
 	}
 }
 
-// trusts reports whether a reader holds a key. Only a read key may be in the
-// URL, where proxies and browsers would record it.
+// trusts reports whether a reader may read all of the route's contest. Only a key
+// for reading may be in the URL, where proxies and browsers would record it.
 func (a *api) trusts(c *exchange) bool {
-	key := bearer(c)
-	c.keyed = a.apiKeys.has(key) || a.readKeys.has(key) || a.readKeys.has(c.query.Get("key"))
-	if c.keyed {
+	c.grants = append(a.grants.Of(bearer(c)), a.grants.Of(c.query.Get("key")).OnlyReading()...)
+	if c.keyed = c.grants.Allow(access.Read, c.routeContest()); c.keyed {
 		c.Writer.Header()["Cache-Control"] = revalidatePrivately
 	}
 	return c.keyed
 }
 
-// trusted lets only the callers with an API key or a read key through to a handler.
+// trusted lets only such readers through to a handler.
 func (a *api) trusted(h handler) handler {
 	return func(c *exchange) error {
 		if !a.trusts(c) {
@@ -68,4 +55,42 @@ func (a *api) trusted(h handler) handler {
 		}
 		return h(c)
 	}
+}
+
+// explainRefusal tells the holder of a scoped key that it is known, and does not reach
+// so far. An unscoped read key that tries to write gets a 401, as it always has.
+func (c *exchange) explainRefusal(err error) error {
+	if err != nil && ranking.KindOf(err) == ranking.Unauthorized && c.grants.AnyScoped() {
+		return forbidden("this request is outside its role or its pattern of contests")
+	}
+	return err
+}
+
+func forbidden(why string) error {
+	return ranking.Forbidden.Errorf("forbidden", "the key is known, but %s", why)
+}
+
+// checkReplacing keeps the role score from voiding a score by replacing it.
+func (c *exchange) checkReplacing(d *ranking.Draft) error {
+	if d.TargetID != "" && !c.grants.Allow(access.Admin, c.routeContest()) {
+		return forbidden("replaces needs the role admin")
+	}
+	return nil
+}
+
+// checkSources keeps a series from showing a contest that its maker's key does not reach.
+func (c *exchange) checkSources(p ranking.Patch) error {
+	if p["sources"] == nil {
+		return nil
+	}
+	series, err := ranking.DefaultSettings().With(ranking.Patch{"sources": p["sources"]})
+	if err != nil {
+		return err
+	}
+	for _, source := range series.Sources {
+		if !c.grants.Allow(access.Read, source.ContestID) {
+			return forbidden("sources names " + source.ContestID + ", which is outside its pattern")
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -61,6 +62,7 @@ func readPatch(c *exchange) (string, ranking.Patch, error) {
 	if string(patch["contest_id"]) == `"`+id+`"` {
 		delete(patch, "contest_id")
 	}
+	c.refuse(c.checkSources(patch))
 	return id, patch, c.invalid
 }
 
@@ -98,4 +100,15 @@ func (a *api) deleteContest(c *exchange) error {
 		return c.invalid
 	}
 	return noContent(c, a.service.DeleteContest(c.ctx, id))
+}
+
+// sealing handles the routes that seal and unseal.
+func sealing(change func(ctx context.Context, contestID, period string) error) handler {
+	return func(c *exchange) error {
+		id, period := c.contestID(), c.text("period")
+		if c.invalid != nil {
+			return c.invalid
+		}
+		return noContent(c, change(c.ctx, id, period))
+	}
 }

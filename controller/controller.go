@@ -8,11 +8,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/leaderboard-dev/leaderboard/controller/internal/cork"
 	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
+	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -25,16 +27,17 @@ type Config struct {
 	ReadKeys []string
 	// Compare enables source=, with which anyone can make the database scan a board.
 	Compare bool
+	// ScopedKeys are those of `serve --scoped-key`.
+	ScopedKeys access.Grants
 }
 
 type api struct {
-	service  *service.Service
-	log      *slog.Logger
-	apiKeys  keyring
-	readKeys keyring
-	compare  bool
-	metrics  *metrics
-	budgets  *budgets
+	service *service.Service
+	log     *slog.Logger
+	grants  access.Grants
+	compare bool
+	metrics *metrics
+	budgets *budgets
 }
 
 //go:embed openapi.yaml
@@ -46,7 +49,8 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 func New(config Config) *gin.Engine {
 	a := &api{
 		service: config.Service, log: config.Log, compare: config.Compare, metrics: newMetrics(config.Service.Collectors()),
-		apiKeys: newKeyring(config.APIKeys), readKeys: newKeyring(config.ReadKeys), budgets: newBudgets(),
+		grants:  slices.Concat(access.Unscoped(access.Admin, config.APIKeys), access.Unscoped(access.Read, config.ReadKeys), config.ScopedKeys),
+		budgets: newBudgets(),
 	}
 
 	r := gin.New()
@@ -82,7 +86,8 @@ func (a *api) route(r *gin.Engine) {
 	public := func(path string, h handler) {
 		r.Match([]string{http.MethodGet, http.MethodHead}, path, a.handle(h))
 	}
-	keyed := func(method, path string, h handler) { r.Handle(method, path, a.handle(a.keyed(h))) }
+	admin := func(method, path string, h handler) { r.Handle(method, path, a.handle(a.keyed(access.Admin, h))) }
+	scoring := func(path string, h handler) { r.POST(path, a.handle(a.keyed(access.Score, h))) }
 	spec := payload.New(openAPI)
 
 	public("/healthz", a.health)
@@ -93,37 +98,39 @@ func (a *api) route(r *gin.Engine) {
 
 	public("/contests", a.listContests)
 	public("/contests/:id", a.getContest)
-	keyed(http.MethodPut, "/contests/:id", a.putContest)
-	keyed(http.MethodPatch, "/contests/:id", a.patchContest)
-	keyed(http.MethodDelete, "/contests/:id", a.deleteContest)
+	admin(http.MethodPut, "/contests/:id", a.putContest)
+	admin(http.MethodPatch, "/contests/:id", a.patchContest)
+	admin(http.MethodDelete, "/contests/:id", a.deleteContest)
+	admin(http.MethodPut, "/contests/:id/sealed", sealing(a.service.Seal))
+	admin(http.MethodDelete, "/contests/:id/sealed", sealing(a.service.Unseal))
 
 	public("/contests/:id/leaderboard", a.getLeaderboard)
 	public("/contests/:id/leaderboard/:user_id", a.getRank)
 	public("/contests/:id/divisions", a.getDivisions)
 	public("/contests/:id/export", a.getExport)
 	r.GET("/contests/:id/stream", a.handle(a.getStream))
-	keyed(http.MethodPost, "/contests/:id/scores", a.addScore)
-	keyed(http.MethodPost, "/contests/:id/scores/batch", a.addScores)
+	scoring("/contests/:id/scores", a.addScore)
+	scoring("/contests/:id/scores/batch", a.addScores)
 
 	r.GET("/contests/:id/events", a.handle(a.trusted(a.getEvents)))
 	r.GET("/contests/:id/hidden", a.handle(a.trusted(a.getHidden)))
-	keyed(http.MethodPut, "/contests/:id/events/:seq/void", a.correct(ranking.KindVoid))
-	keyed(http.MethodDelete, "/contests/:id/events/:seq/void", a.correct(ranking.KindUnvoid))
-	keyed(http.MethodPut, "/contests/:id/scores/:event_id/void", a.correct(ranking.KindVoid))
-	keyed(http.MethodDelete, "/contests/:id/scores/:event_id/void", a.correct(ranking.KindUnvoid))
-	keyed(http.MethodPut, "/contests/:id/hidden/:user_id", a.correct(ranking.KindHide))
-	keyed(http.MethodDelete, "/contests/:id/hidden/:user_id", a.correct(ranking.KindUnhide))
-	keyed(http.MethodPut, "/contests/:id/entrants/:user_id", a.correct(ranking.KindDivision))
-	keyed(http.MethodDelete, "/contests/:id/leaderboard/:user_id", a.correct(ranking.KindRemove))
+	admin(http.MethodPut, "/contests/:id/events/:seq/void", a.correct(ranking.KindVoid))
+	admin(http.MethodDelete, "/contests/:id/events/:seq/void", a.correct(ranking.KindUnvoid))
+	admin(http.MethodPut, "/contests/:id/scores/:event_id/void", a.correct(ranking.KindVoid))
+	admin(http.MethodDelete, "/contests/:id/scores/:event_id/void", a.correct(ranking.KindUnvoid))
+	admin(http.MethodPut, "/contests/:id/hidden/:user_id", a.correct(ranking.KindHide))
+	admin(http.MethodDelete, "/contests/:id/hidden/:user_id", a.correct(ranking.KindUnhide))
+	admin(http.MethodPut, "/contests/:id/entrants/:user_id", a.correct(ranking.KindDivision))
+	admin(http.MethodDelete, "/contests/:id/leaderboard/:user_id", a.correct(ranking.KindRemove))
 
-	keyed(http.MethodPost, "/v1/scores", a.addPoints)
-	public("/v1/scores", a.getGameTop)
-	public("/v1/scores/:user_id", a.getGameRank)
+	scoring(gamePath, a.addPoints)
+	public(gamePath, a.getGameTop)
+	public(gamePath+"/:user_id", a.getGameRank)
 
 	public("/users/:user_id", a.getUser)
-	keyed(http.MethodPut, "/users/:user_id", a.putUser)
-	keyed(http.MethodDelete, "/users/:user_id", a.deleteUser)
-	keyed(http.MethodPost, "/users/batch", a.putUsers)
+	admin(http.MethodPut, "/users/:user_id", a.putUser)
+	admin(http.MethodDelete, "/users/:user_id", a.deleteUser)
+	admin(http.MethodPost, "/users/batch", a.putUsers)
 }
 
 func noRoute(*exchange) error {

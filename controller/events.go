@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -23,6 +25,8 @@ type eventReply struct {
 	Replaces  string            `json:"replaces,omitzero"`
 	TargetSeq int64             `json:"target_seq,omitzero"`
 	Divisions *[]string         `json:"divisions,omitzero"`
+	Period    string            `json:"period,omitzero"`
+	Metadata  jsontext.Value    `json:"metadata,omitzero"`
 }
 
 type eventsReply struct {
@@ -32,11 +36,16 @@ type eventsReply struct {
 func replyOfEvent(c *ranking.Contest, e *ranking.Event) eventReply {
 	r := eventReply{
 		Seq: e.Seq, Kind: e.Kind, UserID: e.UserID, At: &e.At,
-		Task: e.Task, EventID: e.EventID, Replaces: e.Replaces, TargetSeq: e.TargetSeq,
+		Task: e.Task, EventID: e.EventID, Replaces: e.Replaces, Period: e.Period,
+	}
+	if e.Metadata != "" {
+		r.Metadata = jsontext.Value(e.Metadata)
 	}
 	switch e.Kind {
 	case ranking.KindScore:
 		r.Score, r.Penalty = &ranking.Decimal{Units: e.Score, Places: c.Decimals}, &e.Penalty
+	case ranking.KindVoid, ranking.KindUnvoid:
+		r.TargetSeq = e.TargetSeq
 	case ranking.KindDivision:
 		r.Divisions = &e.Divisions
 	case ranking.KindErased:
@@ -49,8 +58,11 @@ func replyOfEvent(c *ranking.Contest, e *ranking.Event) eventReply {
 func (a *api) getEvents(c *exchange) error {
 	q := service.FeedQuery{
 		ContestID: c.contestID(), After: c.integer("after", 0, 0, ranking.MaxScore), Limit: c.limit(defaultEventsLimit),
-		UserID: c.id("user_id"), Task: c.id("task"),
+		UserID: c.id("user_id"), Task: c.id("task"), Kind: ranking.EventKind(c.text("kind")),
 		Wait: time.Second * time.Duration(c.integer("wait", 0, 0, int64(service.MaxFeedWait.Seconds()))),
+	}
+	if q.Kind != "" {
+		c.refuse(q.Kind.Check())
 	}
 	if c.invalid != nil {
 		return c.invalid

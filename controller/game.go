@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"net/http"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
 // The game API is the ordinary routes with other defaults.
 const (
+	gamePath   = "/v1/scores"
 	gameLimit  = 10
 	gameAround = 4
 )
@@ -19,15 +22,19 @@ type pointsRequest struct {
 	Points  scalar `json:"points"`
 	At      scalar `json:"at"`
 	EventID scalar `json:"event_id"`
+
+	Metadata jsontext.Value `json:"metadata"`
 }
 
 func (a *api) addPoints(c *exchange) error {
 	body, err := readBody[pointsRequest](c)
 	c.refuse(err)
-	draft, err := (&scoreRequest{UserID: body.UserID, Score: body.Points, At: body.At, EventID: body.EventID}).draftWith("points")
+	score := scoreRequest{UserID: body.UserID, Score: body.Points, At: body.At, EventID: body.EventID, Metadata: body.Metadata}
+	draft, err := score.draftWith("points")
 	c.refuse(err)
 	c.refuse(useIdempotencyKey(c, &draft))
-	request := ranking.Request{Drafts: []ranking.Draft{draft}, Period: ranking.Monthly, Ranked: c.flag("rank")}
+	request := c.writeRequest(ranking.Monthly)
+	request.Drafts = []ranking.Draft{draft}
 	if c.invalid != nil {
 		return c.invalid
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/internal/budget"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -27,7 +28,8 @@ type exchange struct {
 	requestID string
 	start     time.Time
 	trace     service.Trace
-	keyed     bool // the caller has shown a key
+	grants    access.Grants // of the keys that the caller has shown
+	keyed     bool          // they allow more here than no key would
 
 	query   url.Values
 	invalid error // the first fault in the request; see params.go
@@ -75,7 +77,7 @@ func (a *api) handle(h handler) gin.HandlerFunc {
 			a.metrics.count(c)
 			a.logRequest(c, err)
 		}()
-		err = h(c)
+		err = c.explainRefusal(h(c))
 	}
 }
 

@@ -62,6 +62,26 @@ paths:
       responses:
         "204": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/sealed:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - {name: period, in: query, allowEmptyValue: true, description: "A period, named as for a read. Without it, the whole contest.", schema: {$ref: "#/components/schemas/Period"}}
+    put:
+      operationId: seal
+      tags: [contests]
+      summary: Make the boards of a period, or of the whole contest, final
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: unseal
+      tags: [contests]
+      summary: Let sealed boards catch up with the log
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
 
   /contests/{id}/scores:
     parameters: [$ref: "#/components/parameters/id"]
@@ -70,7 +90,7 @@ paths:
       tags: [scores]
       summary: Post a score
       security: [bearer: []]
-      parameters: [$ref: "#/components/parameters/rank", $ref: "#/components/parameters/idempotencyKey"]
+      parameters: [$ref: "#/components/parameters/rank", $ref: "#/components/parameters/writePeriod", $ref: "#/components/parameters/idempotencyKey"]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Score"}}}
@@ -84,7 +104,7 @@ paths:
       tags: [scores]
       summary: Post scores in order, all or nothing
       security: [bearer: []]
-      parameters: [$ref: "#/components/parameters/rank"]
+      parameters: [$ref: "#/components/parameters/rank", $ref: "#/components/parameters/writePeriod"]
       requestBody:
         required: true
         content:
@@ -194,8 +214,10 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/metadata"
         - $ref: "#/components/parameters/fresh"
         - $ref: "#/components/parameters/source"
         - $ref: "#/components/parameters/limit"
@@ -215,8 +237,10 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/metadata"
         - $ref: "#/components/parameters/fresh"
         - $ref: "#/components/parameters/rankSource"
         - $ref: "#/components/parameters/around"
@@ -241,8 +265,10 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/metadata"
         - $ref: "#/components/parameters/fresh"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/offset"
@@ -262,7 +288,9 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/view"
+        - $ref: "#/components/parameters/metadata"
         - {name: format, in: query, allowEmptyValue: true, schema: {type: string, enum: [csv, ctftime], default: csv}}
         - {name: bom, in: query, allowEmptyValue: true, description: "Begin a CSV file with a byte order mark, for Excel.", schema: {type: boolean}}
       responses:
@@ -315,6 +343,7 @@ paths:
         - {name: after, in: query, allowEmptyValue: true, description: The last seq that you have., schema: {type: integer, format: int64, minimum: 0, maximum: 999999999999999}}
         - {name: user_id, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
         - {name: task, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
+        - {name: kind, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/Kind"}}
         - {name: wait, in: query, allowEmptyValue: true, description: How many seconds to wait for an event if there is none yet., schema: {type: integer, minimum: 0, maximum: 30}}
       responses:
         "200":
@@ -417,8 +446,10 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/metadata"
         - $ref: "#/components/parameters/fresh"
         - $ref: "#/components/parameters/source"
         - $ref: "#/components/parameters/limit"
@@ -434,7 +465,7 @@ paths:
       tags: [game]
       summary: Add points, and get that month's entry
       security: [bearer: []]
-      parameters: [$ref: "#/components/parameters/rank", $ref: "#/components/parameters/idempotencyKey"]
+      parameters: [$ref: "#/components/parameters/rank", $ref: "#/components/parameters/writePeriod", $ref: "#/components/parameters/idempotencyKey"]
       requestBody:
         required: true
         content:
@@ -448,6 +479,7 @@ paths:
                 points: {$ref: "#/components/schemas/GivenNumber"}
                 event_id: {$ref: "#/components/schemas/OptionalID"}
                 at: {type: string, nullable: true, format: date-time}
+                metadata: {$ref: "#/components/schemas/Metadata"}
       responses:
         "200": {$ref: "#/components/responses/Result"}
         default: {$ref: "#/components/responses/Problem"}
@@ -460,8 +492,10 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/metadata"
         - $ref: "#/components/parameters/fresh"
         - $ref: "#/components/parameters/rankSource"
         - $ref: "#/components/parameters/around"
@@ -534,8 +568,8 @@ paths:
 
 components:
   securitySchemes:
-    bearer: {type: http, scheme: bearer, description: "An API key, or for a read a read key."}
-    readKey: {type: apiKey, in: query, name: key, description: A read key.}
+    bearer: {type: http, scheme: bearer, description: "An API key, a scoped key, or for a read a read key."}
+    readKey: {type: apiKey, in: query, name: key, description: "A read key, or a scoped key with the role read."}
 
   parameters:
     id: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/ContestID"}}
@@ -544,11 +578,13 @@ components:
       name: period
       in: query
       allowEmptyValue: true
-      description: 2026-08-17, 2026-W34 or 2026-08; day, week or month for the current one; or all.
+      description: 2026-08-17, 2026-W34, 2026-08 or S3; day, week, month or season for the current one; the same after last_ for the one before; or all.
       schema: {$ref: "#/components/schemas/Period"}
     division: {name: division, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
+    task: {name: task, in: query, allowEmptyValue: true, description: Rank this task alone. It needs the setting task_boards., schema: {$ref: "#/components/schemas/ID"}}
     view: {name: view, in: query, allowEmptyValue: true, description: "live includes the scores that a freeze hides, and needs a key.", schema: {type: string, enum: [public, live]}}
     tasks: {name: tasks, in: query, allowEmptyValue: true, description: Add each entry's result on every task., schema: {type: boolean}}
+    metadata: {name: metadata, in: query, allowEmptyValue: true, description: Add the metadata of the score that set each entry's achieved_at., schema: {type: boolean}}
     fresh: {name: fresh, in: query, allowEmptyValue: true, description: Compare the cache with the database first., schema: {type: boolean}}
     source: {name: source, in: query, allowEmptyValue: true, description: Forces one way of reading. It needs serve --compare., schema: {type: string, enum: [scan, index, miss, zset, cache]}}
     rankSource: {name: source, in: query, allowEmptyValue: true, description: Forces one way of ranking. It needs serve --compare., schema: {type: string, enum: [count, ranges]}}
@@ -562,6 +598,7 @@ components:
       schema: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/ID"}}
     around: {name: around, in: query, allowEmptyValue: true, description: Neighbours on each side., schema: {type: integer, minimum: 0, maximum: 50}}
     rank: {name: rank, in: query, allowEmptyValue: true, description: Add the entry's rank., schema: {type: boolean}}
+    writePeriod: {name: period, in: query, allowEmptyValue: true, description: Answer with the entry in the score's own period of this kind., schema: {type: string, enum: [day, week, month, season, all]}}
     idempotencyKey: {name: Idempotency-Key, in: header, description: Carries the event_id in place of the field., schema: {$ref: "#/components/schemas/ID"}}
 
   headers:
@@ -623,11 +660,16 @@ components:
       nullable: true
       anyOf: [$ref: "#/components/schemas/ID", {type: integer, nullable: true}]
     Name: {type: string, nullable: true, maxLength: 200, pattern: '^[^\x00-\x1f\x7f-\x9f]*$'}
-    Period: {type: string, pattern: '^(all|day|week|month|\d{4}-(W\d\d|\d\d|\d\d-\d\d))?$'}
+    Period: {type: string, pattern: '^(all|(last_)?(day|week|month|season)|\d{4}-(W\d\d|\d\d|\d\d-\d\d)|S[1-9]\d*)?$'}
+    Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal]}
+    Metadata: {type: object, nullable: true, description: "Any object of at most 1,024 bytes, not counting white space."}
     NumberText: {type: string, maxLength: 64, pattern: '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$'}
     GivenNumber:
       description: At most 15 digits, counting the contest's decimal places. Never rounded.
       anyOf: [{type: number, minimum: -999999999999999, maximum: 999999999999999}, $ref: "#/components/schemas/NumberText"]
+    OptionalNumber:
+      nullable: true
+      anyOf: [{type: number, nullable: true, minimum: -999999999999999, maximum: 999999999999999}, $ref: "#/components/schemas/NumberText"]
     Contest:
       type: object
       additionalProperties: false
@@ -646,8 +688,19 @@ components:
         ends_at: {type: string, nullable: true, format: date-time}
         penalty_minutes: {type: integer, nullable: true, minimum: 0, maximum: 100000}
         freeze_at: {type: string, nullable: true, format: date-time}
-        periods: {type: array, nullable: true, maxItems: 1000, items: {type: string, enum: [daily, weekly, monthly]}}
+        periods: {type: array, nullable: true, maxItems: 1000, items: {type: string, enum: [daily, weekly, monthly, seasonal]}}
         time_zone: {type: string, nullable: true}
+        day_starts_at: {type: string, nullable: true, pattern: '^([01]?\d|2[0-3]):[0-5]\d$'}
+        season:
+          type: object
+          nullable: true
+          additionalProperties: false
+          required: [from, days]
+          properties: {from: {type: string, format: date}, days: {type: integer, minimum: 1, maximum: 3660}}
+        seal_after: {type: integer, nullable: true, minimum: 0, maximum: 31622400, description: Seconds.}
+        min_score: {$ref: "#/components/schemas/OptionalNumber"}
+        max_score: {$ref: "#/components/schemas/OptionalNumber"}
+        task_boards: {type: boolean, nullable: true}
         keep_periods:
           nullable: true
           anyOf: [{type: integer, nullable: true, minimum: 0, maximum: 10000}, {type: string, enum: [all]}]
@@ -662,6 +715,7 @@ components:
             properties:
               contest_id: {$ref: "#/components/schemas/ContestID"}
               period: {nullable: true, allOf: [$ref: "#/components/schemas/Period"]}
+              task: {nullable: true, anyOf: [$ref: "#/components/schemas/ID", {type: string, nullable: true, maxLength: 0}]}
               weight: {$ref: "#/components/schemas/GivenNumber"}
     Score:
       type: object
@@ -680,6 +734,8 @@ components:
         at: {type: string, nullable: true, format: date-time}
         event_id: {$ref: "#/components/schemas/OptionalID"}
         replaces: {$ref: "#/components/schemas/OptionalID"}
+        metadata: {$ref: "#/components/schemas/Metadata"}
+    Final: {type: boolean, enum: [true], description: The board is sealed. Other boards have no such field.}
     Result:
       type: object
       additionalProperties: false
@@ -689,6 +745,7 @@ components:
         duplicate: {type: boolean}
         void: {type: boolean}
         period: {type: string}
+        final: {$ref: "#/components/schemas/Final"}
         entry: {nullable: true, allOf: [$ref: "#/components/schemas/Entry"]}
     Entry:
       type: object
@@ -702,6 +759,7 @@ components:
         achieved_at: {type: string, format: date-time}
         nickname: {type: string}
         avatar_url: {type: string}
+        metadata: {$ref: "#/components/schemas/Metadata"}
         tasks:
           type: object
           additionalProperties:
@@ -715,6 +773,9 @@ components:
       properties:
         contest_id: {$ref: "#/components/schemas/ContestID"}
         period: {type: string}
+        period_starts_at: {type: string, format: date-time}
+        period_ends_at: {type: string, format: date-time}
+        final: {$ref: "#/components/schemas/Final"}
         total: {type: integer, format: int64}
         next_cursor: {type: string}
         entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
@@ -725,6 +786,9 @@ components:
       properties:
         contest_id: {$ref: "#/components/schemas/ContestID"}
         period: {type: string}
+        period_starts_at: {type: string, format: date-time}
+        period_ends_at: {type: string, format: date-time}
+        final: {$ref: "#/components/schemas/Final"}
         total: {type: integer, format: int64}
         entry: {$ref: "#/components/schemas/Entry"}
         top_percent: {type: number, minimum: 0.01, maximum: 100}
@@ -735,7 +799,7 @@ components:
       required: [seq, kind]
       properties:
         seq: {type: integer, format: int64, minimum: 1}
-        kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased]}
+        kind: {$ref: "#/components/schemas/Kind"}
         user_id: {$ref: "#/components/schemas/ID"}
         at: {type: string, format: date-time}
         score: {type: number}
@@ -745,6 +809,8 @@ components:
         replaces: {$ref: "#/components/schemas/ID"}
         target_seq: {type: integer, format: int64}
         divisions: {type: array, items: {type: string}}
+        period: {type: string}
+        metadata: {$ref: "#/components/schemas/Metadata"}
     User:
       type: object
       additionalProperties: false
@@ -767,9 +833,10 @@ components:
 
             - 400: `malformed_json`, `malformed_query`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`
             - 401: `unauthorized`
-            - 404: `contest_not_found`, `entry_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
+            - 403: `forbidden`
+            - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
             - 405: `method_not_allowed`
-            - 409: `contest_differs`, `contest_purging`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `too_many_series`
+            - 409: `contest_differs`, `contest_purging`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`
             - 410: `period_dropped`
             - 413: `body_too_large`, `replay_too_large`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`

@@ -52,7 +52,7 @@ func edgeValues(p *openapi3.Parameter) []string {
 	case p.Name == "cursor": // only the server can tell a good one
 		return nil
 	case p.Name == "period":
-		return []string{"x", "all", "month", "2026-08"}
+		return []string{"x", "all", "month", "last_month", "last_all", "2026-08", "S0"}
 	case p.Name == "source":
 		return []string{"x", "scan", "index", "miss", "zset", "cache", "count", "ranges"}
 	case schema.Enum != nil:
@@ -63,7 +63,8 @@ func edgeValues(p *openapi3.Parameter) []string {
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 	s := site.Cached(t)
-	s.Create(`{"periods":["monthly"]}`)
+	s.Create(`{"periods":["monthly"],"task_boards":true}`)
+	s.Put("/contests/default", `{"periods":["monthly"],"task_boards":true}`).Expect(http.StatusCreated)
 	s.Score("A", 1)
 	s.Check = nil
 	spec, err := site.Spec()
@@ -88,13 +89,13 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 	s := site.SQLite(t)
-	s.Create(`{}`)
+	s.Create(`{"task_boards":true}`)
 	s.Check = nil
 	spec, err := site.Spec()
 	require.NoError(t, err)
 	values := []string{
 		`null`, `true`, `0`, `1`, `-1`, `9`, `10`, `10001`, `100001`, `999999999999999`, `1000000000000000`, `[]`, `[null]`, `{}`,
-		`""`, `"x"`, `"1"`, `"all"`, `"a\nb"`, `"2025-01-01T00:00:00Z"`, `"https://example.com/a.png"`,
+		`""`, `"x"`, `"1"`, `"all"`, `"09:00"`, `"24:00"`, `"a\nb"`, `"2025-01-01T00:00:00Z"`, `"https://example.com/a.png"`,
 		`"` + strings.Repeat("x", 129) + `"`, `"` + strings.Repeat("x", 201) + `"`,
 	}
 	contests := 0
@@ -106,13 +107,13 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 	}{
 		{"POST", site.Scores, `%s`, `{"user_id":"A","score":0}`, "Score"},
 		{"POST", site.Scores + "/batch", `{"scores":[%s]}`, `{"user_id":"A","score":0}`, "Score"},
-		{"POST", "/v1/scores", `%s`, `{"user_id":"A","points":0,"at":null,"event_id":null}`, ""},
+		{"POST", "/v1/scores", `%s`, `{"user_id":"A","points":0,"at":null,"event_id":null,"metadata":null}`, ""},
 		{"PUT", "/users/A", `%s`, `{"nickname":"","avatar_url":""}`, ""},
 		{"POST", "/users/batch", `{"users":[%s]}`, `{"user_id":"A"}`, "User"},
 		{"PUT", site.Contest + "/entrants/A", `%s`, `{"divisions":[]}`, ""},
 		{"PUT", site.Contest + "/entrants/A", `{"divisions":[%s]}`, ``, ""},
 		{"PUT", "/contests/new", `%s`, `{}`, "Contest"},
-		{"PUT", "/contests/new", `{"sources":[%s]}`, `{"contest_id":"c","weight":1,"period":null}`, ""},
+		{"PUT", "/contests/new", `{"sources":[%s]}`, `{"contest_id":"c","weight":1,"period":null,"task":null}`, ""},
 	} {
 		send := func(object string) {
 			contests++

@@ -33,7 +33,7 @@ func (c *exchange) parseQuery() {
 func (c *exchange) refuse(err error) { c.invalid = cmp.Or(c.invalid, err) }
 
 func (c *exchange) contestID() string {
-	id, _ := url.PathUnescape(c.Param("id")) // net/http has refused a bad escape
+	id := c.routeContest()
 	c.refuse(ranking.CheckContestID(id))
 	return id
 }
@@ -101,8 +101,8 @@ func (a *api) boardQuery(c *exchange, contestID string, sources []service.Source
 		c.refuse(ranking.InvalidField("view", "must be live or public"))
 	}
 	q := service.BoardQuery{
-		ContestID: contestID, Filter: ranking.Filter{Period: c.text("period"), Division: c.id("division"), Live: view == "live"},
-		Trusted: a.trusts(c), Tasks: c.flag("tasks"), Fresh: c.flag("fresh"), Source: service.Source(c.text("source")),
+		ContestID: contestID, Filter: ranking.Filter{Period: c.text("period"), Division: c.id("division"), Task: c.id("task"), Live: view == "live"},
+		Trusted: a.trusts(c), Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"), Source: service.Source(c.text("source")),
 	}
 	if q.Source != "" && !a.compare {
 		c.refuse(ranking.InvalidField("source", "works only on a server started with --compare"))

@@ -21,6 +21,7 @@ type problem struct {
 var statuses = map[ranking.ErrorKind]int{
 	ranking.Invalid:      http.StatusBadRequest,
 	ranking.Unauthorized: http.StatusUnauthorized,
+	ranking.Forbidden:    http.StatusForbidden,
 	ranking.NotFound:     http.StatusNotFound,
 	ranking.Conflict:     http.StatusConflict,
 	ranking.Gone:         http.StatusGone,

@@ -43,6 +43,13 @@ func appendBoard(b []byte, p *service.Page) []byte {
 	if p.Period != "" {
 		b = appendString(append(b, `,"period":`...), p.Period)
 	}
+	if start, end, ok := p.Contest.PeriodBounds(p.Board); ok {
+		b = append(start.Append(append(b, `,"period_starts_at":"`...)), '"')
+		b = append(end.Append(append(b, `,"period_ends_at":"`...)), '"')
+	}
+	if p.Contest.IsFinal(p.Board) {
+		b = append(b, `,"final":true`...)
+	}
 	return strconv.AppendInt(append(b, `,"total":`...), p.Total, 10)
 }
 
@@ -68,6 +75,9 @@ func appendRow(b []byte, c *ranking.Contest, r *service.Row) []byte {
 	}
 	if r.Profile.AvatarURL != "" {
 		b = appendString(append(b, `,"avatar_url":`...), r.Profile.AvatarURL)
+	}
+	if r.Metadata != "" {
+		b = append(append(b, `,"metadata":`...), r.Metadata...)
 	}
 	if r.Cells != nil {
 		b = appendCells(append(b, `,"tasks":`...), c, r.Cells)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/http"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -16,18 +18,36 @@ type scoreRequest struct {
 	EventID  scalar `json:"event_id"`
 	Task     scalar `json:"task"`
 	Replaces scalar `json:"replaces"`
+
+	Metadata jsontext.Value `json:"metadata"`
 }
 
 type scoresRequest struct {
 	Scores []scoreRequest `json:"scores"`
 }
 
-func (r *scoreRequest) draft() (ranking.Draft, error) { return r.draftWith("score") }
+// draft returns a score that the caller may post.
+func (c *exchange) draft(r *scoreRequest) (ranking.Draft, error) {
+	d, err := r.draftWith("score")
+	return d, cmp.Or(c.checkReplacing(&d), err)
+}
+
+// writeRequest reads the parameters that say which entry a write is answered with.
+// Without a period it is that on the board of the given kind, or with "" the overall one.
+func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
+	r := ranking.Request{Ranked: c.flag("rank"), Period: kind}
+	if word := c.text("period"); word != "" {
+		if r.Period, r.RequirePeriod = ranking.ParsePeriodKind(word); !r.RequirePeriod && word != "all" {
+			c.refuse(ranking.InvalidField("period", "must be day, week, month, season or all on a write, since the score's at says which one"))
+		}
+	}
+	return r
+}
 
 // draftWith takes the name of the score's field, which differs in the game API.
 func (r *scoreRequest) draftWith(scoreField string) (ranking.Draft, error) {
 	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.given(), ScoreField: scoreField}
-	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr error
+	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr, metadataErr error
 	d.UserID, userErr = r.UserID.requiredID("user_id")
 	d.EventID, eventErr = r.EventID.id("event_id")
 	d.Task, taskErr = r.Task.id("task")
@@ -41,7 +61,10 @@ func (r *scoreRequest) draftWith(scoreField string) (ranking.Draft, error) {
 	if d.AtGiven {
 		d.At, atErr = ranking.ParseInstant("at", r.At.text)
 	}
-	return d, cmp.Or(userErr, scoreErr, penaltyErr, atErr, eventErr, taskErr, replacesErr)
+	if r.Metadata != nil && r.Metadata.Kind() != 'n' {
+		d.Metadata, metadataErr = ranking.ParseMetadata(r.Metadata)
+	}
+	return d, cmp.Or(userErr, scoreErr, penaltyErr, atErr, eventErr, taskErr, replacesErr, metadataErr)
 }
 
 type resultReply struct {
@@ -49,6 +72,7 @@ type resultReply struct {
 	Duplicate bool        `json:"duplicate"`
 	Void      bool        `json:"void,omitzero"`
 	Period    string      `json:"period,omitzero"`
+	Final     bool        `json:"final,omitzero"`
 	Entry     *entryReply `json:"entry"`
 }
 
@@ -67,7 +91,10 @@ type entryReply struct {
 func replyOfReceipt(receipt service.Receipt) []resultReply {
 	replies := make([]resultReply, len(receipt.Results))
 	for i, r := range receipt.Results {
-		replies[i] = resultReply{Seq: r.Seq, Duplicate: r.Duplicate, Void: r.Void, Period: r.Board.Period}
+		replies[i] = resultReply{Seq: r.Seq, Duplicate: r.Duplicate, Void: r.Void, Final: receipt.Contest.IsFinal(r.Board)}
+		if _, _, isPeriod := receipt.Contest.PeriodBounds(r.Board); isPeriod {
+			replies[i].Period = r.Board.Period
+		}
 		if e := r.Entry; e != nil {
 			replies[i].Entry = &entryReply{
 				Rank: r.Rank, UserID: e.UserID, Score: receipt.Contest.Points(e.Score), Penalty: e.Penalty, AchievedAt: e.AchievedAt,
@@ -93,17 +120,17 @@ func useIdempotencyKey(c *exchange, d *ranking.Draft) error {
 }
 
 func (a *api) addScore(c *exchange) error {
-	id := c.contestID()
-	ranked := c.flag("rank")
+	id, request := c.contestID(), c.writeRequest("")
 	body, err := readBody[scoreRequest](c)
 	c.refuse(err)
-	draft, err := body.draft()
+	draft, err := c.draft(&body)
 	c.refuse(err)
 	c.refuse(useIdempotencyKey(c, &draft))
 	if c.invalid != nil {
 		return c.invalid
 	}
-	receipt, err := a.service.Submit(c.ctx, id, ranking.Request{Drafts: []ranking.Draft{draft}, Ranked: ranked})
+	request.Drafts = []ranking.Draft{draft}
+	receipt, err := a.service.Submit(c.ctx, id, request)
 	if err != nil {
 		return err
 	}
@@ -111,11 +138,10 @@ func (a *api) addScore(c *exchange) error {
 }
 
 func (a *api) addScores(c *exchange) error {
-	id := c.contestID()
-	ranked := c.flag("rank")
+	id, request := c.contestID(), c.writeRequest("")
 	body, err := readBody[scoresRequest](c)
 	c.refuse(err)
-	drafts, err := parseBatch("scores", body.Scores, (*scoreRequest).draft)
+	request.Drafts, err = parseBatch("scores", body.Scores, c.draft)
 	c.refuse(err)
 	if c.GetHeader(idempotencyHeader) != "" {
 		c.refuse(ranking.InvalidField(idempotencyHeader, "cannot stand for a whole batch; give each score its event_id"))
@@ -123,7 +149,7 @@ func (a *api) addScores(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	receipt, err := a.service.Submit(c.ctx, id, ranking.Request{Drafts: drafts, Ranked: ranked})
+	receipt, err := a.service.Submit(c.ctx, id, request)
 	if err != nil {
 		return batchError{"scores", err}
 	}

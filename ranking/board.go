@@ -19,25 +19,39 @@ const (
 
 var viewNames = [...]string{Live: "live", Frozen: "frozen", Hidden: "hidden"}
 
-// A Board is a filter on a contest's events. An empty Period or Division lets
-// all of them pass.
+// A Board is a filter on a contest's events. An empty Period, Division or Task lets
+// all of them pass. No board has both a Division and a Task.
 type Board struct {
 	View     View
 	Period   string
 	Division string
+	Task     string
 }
+
+// taskMark follows the view in the name of a task's board, which ends with the task
+// in place of a division.
+const taskMark = "/task"
 
 // Overall is the board that ranks every event.
 var Overall Board
 
 // String returns the name under which b is stored, such as "live|2026-08|KR".
-func (b Board) String() string { return viewNames[b.View] + "|" + b.Period + "|" + b.Division }
+func (b Board) String() string {
+	if b.Task != "" {
+		return viewNames[b.View] + taskMark + "|" + b.Period + "|" + b.Task
+	}
+	return viewNames[b.View] + "|" + b.Period + "|" + b.Division
+}
 
 // ParseBoard is the inverse of [Board.String].
 func ParseBoard(name string) Board {
 	var b Board
 	view, rest, _ := strings.Cut(name, "|")
 	b.Period, b.Division, _ = strings.Cut(rest, "|")
+	view, isTask := strings.CutSuffix(view, taskMark)
+	if isTask {
+		b.Division, b.Task = "", b.Division
+	}
 	b.View = View(max(0, slices.Index(viewNames[:], view)))
 	return b
 }
@@ -65,18 +79,21 @@ func (e Entrant) home() Board {
 	return Overall
 }
 
-// boardsOf lists the boards whose filters an entrant's score passes.
-func (c *Contest) boardsOf(entrant Entrant, at Instant) []Board {
-	boards := []Board{entrant.home()}
+// boardsOf lists the boards whose filters an entrant's score passes, sealed or not.
+func (c *Contest) boardsOf(entrant Entrant, at Instant, task string) []Board {
 	if entrant.Hidden {
-		return boards
+		return []Board{entrant.home()}
 	}
+	boards := []Board{Overall}
 	for _, kind := range c.Periods {
-		if period := kind.name(c.local(at)); period >= c.Upkeep.Oldest[kind] {
-			boards = append(boards, Board{Period: period})
+		if b := (Board{Period: c.periodAt(kind, at).String()}); c.Keeps(b) {
+			boards = append(boards, b)
 		}
 	}
 	for _, b := range boards {
+		if c.TaskBoards && task != "" {
+			boards = append(boards, Board{Period: b.Period, Task: task})
+		}
 		for _, b.Division = range entrant.Divisions {
 			boards = append(boards, b)
 		}
@@ -92,10 +109,13 @@ func (c *Contest) boardsOf(entrant Entrant, at Instant) []Board {
 
 // A Filter is a board as a reader names it.
 type Filter struct {
-	Period   string // a name, or day, week, month or all
+	Period   string // a name; day, week, month or season, each also after last_; or all
 	Division string
 	Live     bool // include the scores after the freeze
+	Task     string
 }
+
+var errBuilding = Unavailable.Errorf("board_building", "this board is being built from the log; try again shortly")
 
 // Board returns the board that a filter stands for, if it can be read. A
 // trusted reader holds a key.
@@ -106,19 +126,24 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	if f.Live && !trusted {
 		return Board{}, NeedsReadKey("view=live")
 	}
-	b := Board{Division: f.Division}
-	if c.FreezeAt != nil && !f.Live {
-		b.View = Frozen
+	if f.Task != "" && !c.TaskBoards {
+		return Board{}, InvalidField("task", "names a task's board, and contest %s keeps none; turn on the setting task_boards", c.ID)
 	}
-	var err error
-	if b.Period, err = c.period(f.Period, now); err != nil {
+	if f.Task != "" && f.Division != "" {
+		return Board{}, InvalidField("task", "cannot be combined with division; use one of them")
+	}
+	period, err := c.period(f.Period, now)
+	if err != nil {
 		return Board{}, err
 	}
-	if b.Period != "" && b.Period < c.oldest(kindOfPeriod(b.Period), now) {
-		return Board{}, Gone.Errorf("period_dropped", "the board of %s was dropped under keep_periods", b.Period)
+	b := Board{Period: period, Division: f.Division, Task: f.Task}
+	// A sealed period ended before any freeze, so its two views are alike. The live one
+	// stays readable while a new freeze is built.
+	if c.FreezeAt != nil && !f.Live && !c.inSealedPeriod(b) {
+		b.View = Frozen
 	}
 	if c.Upkeep.Building.has(b) || c.Upkeep.Summing {
-		return Board{}, Unavailable.Errorf("board_building", "this board is being built from the log; try again shortly")
+		return Board{}, errBuilding
 	}
 	return b, nil
 }
@@ -136,14 +161,40 @@ func (c *Contest) period(name string, now Instant) (string, error) {
 	if name == "" || name == "all" {
 		return "", nil
 	}
-	if kind, ok := currentPeriods[name]; ok {
-		name = kind.name(c.local(now))
+	word, isLast := strings.CutPrefix(name, "last_")
+	kind, isRelative := currentPeriods[word]
+	p := period{kind: kind}
+	if !isRelative {
+		var ok bool
+		if p, ok = parsePeriod(name); !ok || name == noSeason {
+			return "", errNoPeriod
+		}
 	}
-	if !isPeriod(name) {
-		return "", InvalidField("period", "must be like 2026-08-17, 2026-W34 or 2026-08, or be day, week, month or all")
+	if err := c.checkKeeps(p.kind); err != nil {
+		return "", err
 	}
-	if kind := kindOfPeriod(name); !slices.Contains(c.Periods, kind) {
-		return "", InvalidField("period", "is %s, and contest %s keeps no such boards; add it to the setting periods", kind, c.ID)
+	if isRelative {
+		p = c.periodAt(kind, now)
+	}
+	if isLast {
+		p = p.plus(-1)
+	}
+	switch name = p.String(); {
+	case name == noSeason:
+		return "", NotFound.Errorf("period_not_found", "there is no such season yet; the first begins on %s", c.Season.From)
+	case p.firstDate(c.Season) > lastDate:
+		return "", errNoPeriod
+	case isBefore(name, c.oldest(p.kind, now)):
+		return "", Gone.Errorf("period_dropped", "the board of %s was dropped under keep_periods", name)
 	}
 	return name, nil
+}
+
+var errNoPeriod = InvalidField("period", "must be like 2026-08-17, 2026-W34, 2026-08 or S3, or be day, week, month, season, last_day, last_week, last_month, last_season or all")
+
+func (c *Contest) checkKeeps(kind PeriodKind) error {
+	if !slices.Contains(c.Periods, kind) {
+		return InvalidField("period", "is %s, and contest %s keeps no such boards; add it to the setting periods", kind, c.ID)
+	}
+	return nil
 }

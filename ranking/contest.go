@@ -74,16 +74,24 @@ func (c *Contest) Reconfigure(p Patch, now Instant, hasScores bool) (build bool,
 				"%s is fixed, because the contest has scores that it would give another meaning; create another contest", name)
 		}
 	}
+	if name := c.settingThatBreaksASeal(&next); hasScores && name != "" {
+		return false, Conflict.Errorf("setting_fixed", "this change of %s would alter boards that are sealed; unseal them first, or create another contest", name)
+	}
 	c.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
 	build = c.planBuilds(&next)
 	if slices.Contains(changed, "sources") {
 		c.Upkeep.Summing = next.IsSeries()
 	}
-	zoneChanged := c.TimeZone != next.TimeZone
+	before := c.Settings
 	c.Settings = next
 	c.ExpirePeriods(now)
-	if zoneChanged {
-		c.keepCurrentPeriods(now)
+	for _, kind := range periodKinds {
+		if before.movesPeriods(&next, kind) {
+			c.keepCurrentPeriod(kind, now)
+		}
+		if before.movesPeriods(&next, kind) || !slices.Contains(next.Periods, kind) {
+			c.Upkeep.Seals.forget(kind)
+		}
 	}
 	return build, nil
 }

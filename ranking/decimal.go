@@ -110,6 +110,8 @@ func (d *Decimal) UnmarshalJSON(text []byte) (err error) {
 
 func (d Decimal) exact() decimal.Decimal { return decimal.New(d.Units, -int32(d.Places)) }
 
+func (d Decimal) isBelow(other Decimal) bool { return d.exact().LessThan(other.exact()) }
+
 func inRange(n int64) bool { return -MaxScore <= n && n <= MaxScore }
 
 func outOfRange(what string) *Error {

@@ -19,6 +19,7 @@ const (
 	TooLarge
 	Busy
 	Unavailable
+	Forbidden
 )
 
 // An Error is a failure that can be explained to a client.

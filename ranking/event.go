@@ -18,7 +18,26 @@ const (
 	KindRemove   EventKind = "remove"
 	KindDivision EventKind = "division"
 	KindErased   EventKind = "erased" // replaces each event of an erased user
+	// KindErase is a removal that reaches sealed boards too. It begins the erasure of a long log.
+	KindErase  EventKind = "erase"
+	KindSeal   EventKind = "seal"
+	KindUnseal EventKind = "unseal"
 )
+
+var eventKinds = []EventKind{KindScore, KindVoid, KindUnvoid, KindHide, KindUnhide, KindRemove, KindDivision, KindErased, KindErase, KindSeal, KindUnseal}
+
+// Check refuses a kind that no event has.
+func (k EventKind) Check() error {
+	if !slices.Contains(eventKinds, k) {
+		return InvalidField("kind", "must be one of %v", eventKinds)
+	}
+	return nil
+}
+
+// IsSealing reports whether events of this kind are about a period or the contest, and have no user.
+func (k EventKind) IsSealing() bool { return k == KindSeal || k == KindUnseal }
+
+func (k EventKind) removes() bool { return k == KindRemove || k == KindErase }
 
 // An Event is one line of a contest's log.
 type Event struct {
@@ -35,8 +54,13 @@ type Event struct {
 	Penalty  int64
 	Replaces string
 
-	TargetSeq int64    // of a void or unvoid: the user's score that it is about
+	// TargetSeq of a void or unvoid is the user's score that it is about. That of a seal or
+	// unseal is its own Seq, by which the index of users' events finds it.
+	TargetSeq int64
 	Divisions []string // of a division
+
+	Metadata Metadata // of a score; it is not read for a replay
+	Period   string   // of a seal or unseal; empty for the whole contest
 }
 
 // An EventKey is the hash of an event id. Erasing a user deletes the id but keeps
@@ -69,6 +93,7 @@ type Draft struct {
 	TargetSeq int64
 
 	Divisions []string
+	Metadata  Metadata
 }
 
 func (d *Draft) isVoiding() bool { return d.Kind == KindVoid || d.Kind == KindUnvoid }
@@ -95,7 +120,7 @@ func (d *Draft) Check() error {
 			return err
 		}
 	}
-	return nil
+	return d.Metadata.check()
 }
 
 func (d *Draft) divisions() []string {
@@ -118,6 +143,8 @@ func difference(first, retry Event) string {
 		return "penalty"
 	case first.Replaces != retry.Replaces:
 		return "replaces"
+	case first.Metadata != retry.Metadata:
+		return "metadata"
 	case first.AtGiven != retry.AtGiven, first.AtGiven && first.At != retry.At:
 		return "at"
 	}

@@ -42,7 +42,8 @@ type Tally struct {
 	Key
 	LastAt Instant // of the last score folded in; a score before it is late, and needs a replay
 	// Plain is the cell of the scores that name no task. It lives here so
-	// that a contest without tasks stores one row for each user.
+	// that a contest without tasks stores one row for each user. On a task's
+	// own board it is the cell of that task.
 	Plain Cell
 }
 

@@ -2,6 +2,7 @@ package ranking
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 )
@@ -12,13 +13,15 @@ type Request struct {
 	// Period makes a result show the entry in the score's period of this kind,
 	// and not the overall one.
 	Period PeriodKind
+	// RequirePeriod refuses the request if the contest keeps no such periods. Seasonal always does.
+	RequirePeriod bool
 	// Ranked asks for each entry and its rank as they are at the commit.
 	Ranked bool
 	// Bulk marks a large load. Its results carry no entries, and it counts as a long job.
 	Bulk bool
 	// NewUsersOnly skips the scores of users who already have an entry.
 	NewUsersOnly bool
-	// Derived marks the scores that a series has computed from its sources.
+	// Derived marks the service's own events: the sums of a series, and the steps of an erasure.
 	Derived bool
 	// Replayed is for a request of one draft whose user has a long log. It is
 	// that user's record after the draft, from a [Replayer].
@@ -67,9 +70,16 @@ func newLedger(c *Contest, now Instant) *Ledger {
 // user's results have the entry after the whole request instead. So a request
 // replays each user only once, and never shows a rejudge half done.
 func (l *Ledger) Apply(r Request) ([]Result, error) {
+	if r.RequirePeriod || r.Period == Seasonal {
+		if err := l.contest.checkKeeps(r.Period); err != nil {
+			return nil, err
+		}
+	}
 	p := pendingRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
 	for i := range r.Drafts {
-		if err := p.applyDraft(i); err != nil {
+		if err := p.applyDraft(i); errors.Is(err, errSealed) { // No one draft is at fault.
+			return nil, err
+		} else if err != nil {
 			return nil, &ItemError{Index: i, Err: err}
 		}
 	}

@@ -118,11 +118,11 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 		if first, retry := l.known(d.EventID); retry {
 			at = first.At
 		}
-		for _, b := range l.contest.boardsOf(record.Entrant, at) {
+		for _, b := range l.contest.boardsOf(record.Entrant, at, d.Task) {
 			if b != record.home() {
 				slots[Slot{Board: b}] = append(slots[Slot{Board: b}], d.UserID)
 			}
-			if d.Task != "" {
+			if d.Task != b.Task {
 				slots[Slot{b, d.Task}] = append(slots[Slot{b, d.Task}], d.UserID)
 			}
 		}
@@ -149,7 +149,7 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		last, seen := latest[d.UserID]
 		switch {
 		// Without an entry, only the log can tell whether there are void scores to remove.
-		case d.Kind == KindHide, d.Kind == KindDivision, d.Kind == KindRemove && len(l.stored[d.UserID].Tallies) > 0:
+		case d.Kind == KindHide, d.Kind == KindDivision, d.Kind == KindErase, d.Kind == KindRemove && l.stored[d.UserID].hasEntry():
 			regroup[d.UserID] = true
 		case d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.contest, at):
 			replay[d.UserID] = true

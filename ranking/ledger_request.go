@@ -54,6 +54,9 @@ func (p *pendingRequest) applyDraft(i int) (err error) {
 	if err != nil {
 		return err
 	}
+	if len(p.newEvents) > 0 && p.contest.IsSealed() && !p.request.Derived {
+		return errSealed
+	}
 	switch record := p.record(p.results[i].UserID); {
 	case !record.stale:
 	case record.Whole:
@@ -79,8 +82,11 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 		}
 		return Result{Seq: first.Seq, Duplicate: true, Void: p.isVoid(first), UserID: d.UserID, Board: p.shownBoard(first.At)}, nil
 	}
-	if p.request.NewUsersOnly && len(p.record(d.UserID).Tallies) > 0 {
+	if p.request.NewUsersOnly && p.record(d.UserID).hasEntry() {
 		return Result{UserID: d.UserID}, nil
+	}
+	if p.contest.IsSealed() { // This comes first, since no other fault could be mended.
+		return Result{}, errSealed
 	}
 	if d.TargetID != "" {
 		replaced, err := p.replaced(d)
@@ -123,7 +129,7 @@ func (p *pendingRequest) shownBoard(at Instant) Board {
 	if p.request.Period == "" {
 		return Overall
 	}
-	return Board{Period: p.request.Period.name(p.contest.local(at))}
+	return Board{Period: p.contest.periodAt(p.request.Period, at).String()}
 }
 
 func (p *pendingRequest) voidOrUnvoid(d *Draft) (Result, error) {
@@ -177,7 +183,7 @@ func (p *pendingRequest) changeEntrant(d *Draft) Result {
 	record := p.record(d.UserID)
 	entrant := record.Entrant
 	entrant.apply(&e)
-	if !entrant.Equal(record.Entrant) || d.Kind == KindRemove && record.hasScores() {
+	if !entrant.Equal(record.Entrant) || d.Kind == KindRemove && record.hasScores() || d.Kind == KindErase {
 		return Result{Seq: p.append(e), UserID: d.UserID}
 	}
 	return Result{UserID: d.UserID}
@@ -264,6 +270,7 @@ func (p *pendingRequest) accept() {
 		if e.EventID != "" {
 			p.byKey[KeyOfEvent(e.EventID)] = e
 		}
+		p.contest.Upkeep.Metadata = p.contest.Upkeep.Metadata || e.Metadata != ""
 		p.noteReplacement(e)
 	}
 	p.events = append(p.events, p.newEvents...)

@@ -60,9 +60,9 @@ func (m *model) boards(s *modelScore) (boards []Board) {
 	}
 	for _, period := range []string{"", s.At.Time().Format(time.DateOnly)} {
 		for _, division := range append([]string{""}, m.divisions[s.UserID]...) {
-			boards = append(boards, Board{Live, period, division})
+			boards = append(boards, Board{Period: period, Division: division})
 			if s.At < *m.settings.FreezeAt {
-				boards = append(boards, Board{Frozen, period, division})
+				boards = append(boards, Board{View: Frozen, Period: period, Division: division})
 			}
 		}
 	}

@@ -1,62 +1,106 @@
 package ranking
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
-	"sync"
 	"time"
-	_ "time/tzdata" // so that zones work where the system has none
 )
 
 // A PeriodKind is a way to cut time into periods.
 type PeriodKind string
 
-// A period's name is 2026-08-17, 2026-W34 (an ISO week) or 2026-08. The names
-// of one kind sort as their periods do.
+// A period's name is 2026-08-17, 2026-W34 (an ISO week), 2026-08 or S3.
 const (
-	Daily   PeriodKind = "daily"
-	Weekly  PeriodKind = "weekly"
-	Monthly PeriodKind = "monthly"
+	Daily    PeriodKind = "daily"
+	Weekly   PeriodKind = "weekly"
+	Monthly  PeriodKind = "monthly"
+	Seasonal PeriodKind = "seasonal"
 )
 
 var (
-	periodKinds    = []PeriodKind{Daily, Weekly, Monthly}
-	currentPeriods = map[string]PeriodKind{"day": Daily, "week": Weekly, "month": Monthly}
+	periodKinds    = []PeriodKind{Daily, Weekly, Monthly, Seasonal}
+	currentPeriods = map[string]PeriodKind{"day": Daily, "week": Weekly, "month": Monthly, "season": Seasonal}
 )
 
-const monthLayout = "2006-01"
+// ParsePeriodKind returns the kind that day, week, month or season stands for.
+func ParsePeriodKind(word string) (PeriodKind, bool) {
+	kind, ok := currentPeriods[word]
+	return kind, ok
+}
 
-// name returns the period that t, in its own zone, falls in.
-func (k PeriodKind) name(t time.Time) string {
-	switch k {
+// A period is one of a kind, which n counts. It says nothing of instants: those
+// depend on a contest's calendar.
+type period struct {
+	kind PeriodKind
+	n    int
+}
+
+const (
+	monthLayout = "2006-01"
+	// firstMonday is the date on which week 0 begins.
+	firstMonday date = 4
+	// noSeason names all the time before the first season. It has no board.
+	noSeason = "S0"
+	// lastDate is 9999-12-31, the last that RFC 3339 can write.
+	lastDate date = 2_932_896
+	// maxSeason is more than there are days up to it.
+	maxSeason = 4_000_000
+)
+
+func (p period) plus(n int) period { return period{p.kind, p.n + n} }
+
+func (p period) String() string {
+	switch p.kind {
 	case Daily:
-		return t.Format(time.DateOnly)
+		return p.firstDate(nil).String()
 	case Weekly:
-		year, week := t.ISOWeek()
+		year, week := p.firstDate(nil).midnight().ISOWeek()
 		return fmt.Sprintf("%04d-W%02d", year, week)
+	case Monthly:
+		return p.firstDate(nil).midnight().Format(monthLayout)
 	default:
-		return t.Format(monthLayout)
+		return "S" + strconv.Itoa(max(p.n, 0))
 	}
 }
 
-// back returns the period that is n before that of t. It counts on the
-// calendar, where no day is skipped or 23 hours long.
-func (k PeriodKind) back(t time.Time, n int) string {
-	year, month, day := t.Date()
+// periodOn returns the period that has a date. Only a season needs the seasons.
+func (k PeriodKind) periodOn(d date, seasons *Season) period {
 	switch k {
 	case Daily:
-		day -= n
+		return period{k, int(d)}
 	case Weekly:
-		day -= 7 * n
+		return period{k, floorDiv(int(d-firstMonday), 7)}
+	case Monthly:
+		year, month, _ := d.midnight().Date()
+		return period{k, 12*year + int(month-time.January)}
 	default:
-		month, day = month-time.Month(n), 1
+		return period{k, max(0, 1+floorDiv(int(d-seasons.firstDate()), seasons.Days))}
 	}
-	return k.name(time.Date(year, month, day, 0, 0, 0, 0, time.UTC))
 }
+
+// firstDate is the inverse of [PeriodKind.periodOn].
+func (p period) firstDate(seasons *Season) date {
+	switch p.kind {
+	case Daily:
+		return date(p.n)
+	case Weekly:
+		return firstMonday + date(7*p.n)
+	case Monthly:
+		return dateOf(time.Date(0, time.January+time.Month(p.n), 1, 0, 0, 0, 0, time.UTC))
+	default:
+		return seasons.firstDate() + date((p.n-1)*seasons.Days)
+	}
+}
+
+func floorDiv(a, b int) int { return (a - (a%b+b)%b) / b }
 
 // kindOfPeriod tells the kind from the shape of a name.
 func kindOfPeriod(name string) PeriodKind {
 	switch {
+	case strings.HasPrefix(name, "S"):
+		return Seasonal
 	case strings.Contains(name, "W"):
 		return Weekly
 	case len(name) == len(monthLayout):
@@ -65,40 +109,30 @@ func kindOfPeriod(name string) PeriodKind {
 	return Daily
 }
 
-func isPeriod(name string) bool {
-	var t time.Time
-	kind := kindOfPeriod(name)
-	switch kind {
+// parsePeriod reads a name. Whatever cannot be read gives a period of another
+// name, so that one comparison at the end refuses it.
+func parsePeriod(name string) (p period, ok bool) {
+	switch p.kind = kindOfPeriod(name); p.kind {
 	case Daily:
-		t, _ = time.Parse(time.DateOnly, name)
+		t, _ := time.Parse(time.DateOnly, name)
+		p = Daily.periodOn(dateOf(t), nil)
 	case Weekly:
-		var year, week int
-		_, _ = fmt.Sscanf(name, "%4d-W%2d", &year, &week)
-		t = time.Date(year, time.January, 4+7*(week-1), 0, 0, 0, 0, time.UTC) // the 4th is always in week 1
+		yearText, weekText, _ := strings.Cut(name, "-W")
+		year, _ := time.Parse("2006", yearText)
+		week, _ := strconv.ParseUint(weekText, 10, 8)
+		p = Weekly.periodOn(dateOf(year)+3, nil).plus(int(week) - 1) // 4 January is always in week 1.
 	case Monthly:
-		t, _ = time.Parse(monthLayout, name)
+		t, _ := time.Parse(monthLayout, name)
+		p = Monthly.periodOn(dateOf(t), nil)
+	case Seasonal:
+		n, _ := strconv.Atoi(name[1:])
+		p.n = min(n, maxSeason)
 	}
-	return kind.name(t) == name
+	return p, p.String() == name
 }
 
-// zones holds each zone that has loaded, since loading parses a file.
-var zones sync.Map
+// comparePeriods orders the names of one kind as their periods, after "". Only
+// the names of seasons differ in length.
+func comparePeriods(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 
-// LoadZone returns an IANA time zone.
-func LoadZone(name string) (*time.Location, bool) {
-	if zone, ok := zones.Load(name); ok {
-		return zone.(*time.Location), true
-	}
-	zone, err := time.LoadLocation(name)
-	// Local would mean another zone on each instance.
-	if err != nil || name == "" || strings.HasPrefix(strings.ToLower(name), "local") {
-		return time.UTC, false
-	}
-	zones.Store(name, zone)
-	return zone, true
-}
-
-func (s *Settings) local(at Instant) time.Time {
-	zone, _ := LoadZone(s.TimeZone)
-	return at.Time().In(zone)
-}
+func isBefore(a, b string) bool { return comparePeriods(a, b) < 0 }

@@ -28,6 +28,9 @@ type Record struct {
 	// LongLog is set instead of Whole when every stored row is here, but the log
 	// has more events than a transaction may read.
 	LongLog bool
+	// Seals comes with Whole or LongLog. It has the seq at which each period was last
+	// sealed, unless that was before the user's first event. Records share it.
+	Seals map[string]int64
 
 	stale bool // Log has events that the tallies and cells do not show yet
 }
@@ -81,15 +84,18 @@ func (r *Record) addEvent(c *Contest, e Event) {
 	before := r.Entrant
 	r.apply(&e)
 	switch {
-	case e.Kind == KindRemove:
+	case e.Kind == KindErase:
 		r.Tallies, r.Cells, r.stale = nil, nil, false
+	case e.Kind == KindRemove:
+		r.moveRows(c, func(Board) []Board { return nil })
+		r.stale = false
 	case r.stale:
 	case e.Kind == KindScore && !r.isLate(c, e.At):
-		r.fold(c, &e)
+		r.fold(c, &e, c.openBoardsOf(r.Entrant, &e))
 	case e.Kind == KindScore, e.TargetSeq != 0:
 		r.stale = true
 	case before.Hidden && !r.Hidden:
-		r.stale = len(r.Tallies) > 0 // a hidden user's scores are not kept by period
+		_, r.stale = r.Tallies[before.home()] // a hidden user's scores are not kept by period
 	case !before.Equal(r.Entrant):
 		r.regroup(c, before)
 	}
@@ -98,18 +104,31 @@ func (r *Record) addEvent(c *Contest, e Event) {
 // regroup moves the user's rows after a hide or a change of divisions. Neither changes
 // which scores add up together, so each new row is a copy of an old one.
 func (r *Record) regroup(c *Contest, before Entrant) {
-	copies := func(b Board) []Board {
+	r.moveRows(c, func(b Board) []Board {
 		switch {
 		case r.Hidden && b == before.home():
 			return []Board{r.home()}
 		case r.Hidden || b.Division != "" || !c.Keeps(b):
 			return nil
+		case b.Task != "":
+			return []Board{b}
 		}
 		boards := []Board{b}
 		for _, b.Division = range r.Divisions {
 			boards = append(boards, b)
 		}
 		return boards
+	})
+}
+
+// moveRows replaces the user's rows on each board with copies on some others. Those
+// of a sealed period stay where they are.
+func (r *Record) moveRows(c *Contest, to func(from Board) []Board) {
+	copies := func(b Board) []Board {
+		if c.inSealedPeriod(b) {
+			return []Board{b}
+		}
+		return to(b)
 	}
 	tallies, cells := r.Tallies, r.Cells
 	r.Tallies, r.Cells = nil, nil
@@ -136,39 +155,52 @@ func (e *Entrant) apply(event *Event) {
 	}
 }
 
-// fold adds a score that is not earlier than any before it, to each of its boards.
-func (r *Record) fold(c *Contest, e *Event) {
-	for _, b := range c.boardsOf(r.Entrant, e.At) {
-		t, slot := r.Tallies[b], Slot{b, e.Task}
+// openBoardsOf lists the boards that a new score counts on.
+func (c *Contest) openBoardsOf(entrant Entrant, e *Event) []Board {
+	return slices.DeleteFunc(c.boardsOf(entrant, e.At, e.Task), c.inSealedPeriod)
+}
+
+// fold adds a score to some boards, on which no score so far is later.
+func (r *Record) fold(c *Contest, e *Event, boards []Board) {
+	for _, b := range boards {
+		// A task's own board has only that task, whose cell is therefore the plain one.
+		t, slot, isPlain := r.Tallies[b], Slot{b, e.Task}, e.Task == b.Task
 		old := t.Plain
-		if e.Task != "" {
+		if !isPlain {
 			old = r.Cells[slot]
 		}
 		next := c.combine(old, e)
-		if e.Task != "" {
-			r.SetCell(slot, next)
-		} else {
+		if isPlain {
 			t.Plain = next
+		} else {
+			r.SetCell(slot, next)
 		}
 		r.SetTally(b, c.advance(t, e, old, next))
 	}
 }
 
+// hasEntry reports whether any of the user's scores count today. One who has
+// none may still be on sealed boards.
+func (r *Record) hasEntry() bool {
+	_, ok := r.Tallies[r.home()]
+	return ok
+}
+
 // hasScores reports whether a removal would change anything: now, or when a
 // void score is brought back.
 func (r *Record) hasScores() bool {
-	for i := len(r.Log) - 1; i >= 0 && r.Log[i].Kind != KindRemove; i-- {
+	for i := len(r.Log) - 1; i >= 0 && !r.Log[i].Kind.removes(); i-- {
 		if r.Log[i].Kind == KindScore {
 			return true
 		}
 	}
-	return len(r.Tallies) > 0
+	return r.hasEntry()
 }
 
 // isRemoved reports whether a whole record's score came before a removal.
 func (r *Record) isRemoved(seq int64) bool {
 	for i := len(r.Log) - 1; i >= 0 && r.Log[i].Seq > seq; i-- {
-		if r.Log[i].Kind == KindRemove {
+		if r.Log[i].Kind.removes() {
 			return true
 		}
 	}

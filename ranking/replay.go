@@ -2,7 +2,10 @@ package ranking
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
+	"sort"
 )
 
 // A Replayer derives a user's record from their log. It keeps no scores, so its
@@ -10,13 +13,44 @@ import (
 type Replayer struct {
 	contest *Contest
 	record  *Record
-	void    map[int64]bool
+
+	// A sealed period needs these as they were at its seal, so each keeps its past.
+	void     map[int64]timeline[bool] // by the seq of a score
+	statuses timeline[status]
+	erased   int64 // the seq of the last erase
+}
+
+// A status is what decides whether a user's scores count, and where.
+type status struct {
+	Entrant
 	removed int64 // the seq of the last removal
 }
 
-// NewReplayer returns a Replayer that has seen no event.
-func NewReplayer(c *Contest, userID string) *Replayer {
-	return &Replayer{contest: c, record: &Record{UserID: userID, LongLog: true}, void: map[int64]bool{}}
+// A timeline is the values that something has had, in the order of the events that set them.
+type timeline[T any] []change[T]
+
+type change[T any] struct {
+	seq   int64
+	value T
+}
+
+// endOfLog is after every event.
+const endOfLog = math.MaxInt64
+
+// at returns the value that the events up to a seq have left, which at first is zero.
+func (t timeline[T]) at(seq int64) (value T) {
+	if i := sort.Search(len(t), func(i int) bool { return t[i].seq > seq }); i > 0 {
+		return t[i-1].value
+	}
+	return value
+}
+
+// NewReplayer is [Record.Replayer] for a contest that has no sealed periods.
+func NewReplayer(c *Contest, userID string) *Replayer { return (&Record{UserID: userID}).Replayer(c) }
+
+// Replayer returns one for the record's user that has seen no event.
+func (r *Record) Replayer(c *Contest) *Replayer {
+	return &Replayer{contest: c, record: &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals}, void: map[int64]timeline[bool]{}}
 }
 
 // Add takes the next event. All that are not scores must come first, by seq,
@@ -25,18 +59,41 @@ func NewReplayer(c *Contest, userID string) *Replayer {
 func (p *Replayer) Add(e *Event) {
 	switch e.Kind {
 	case KindScore:
-		if e.Seq > p.removed && !p.void[e.Seq] {
-			p.record.fold(p.contest, e)
-		}
-	case KindVoid:
-		p.void[e.TargetSeq] = true
-	case KindUnvoid:
-		delete(p.void, e.TargetSeq)
-	case KindRemove:
-		p.removed = e.Seq
+		p.record.fold(p.contest, e, p.boardsOf(e))
+	case KindVoid, KindUnvoid:
+		p.void[e.TargetSeq] = append(p.void[e.TargetSeq], change[bool]{e.Seq, e.Kind == KindVoid})
+	case KindErase:
+		p.erased = e.Seq
 	default:
-		p.record.apply(e)
+		next := p.statuses.at(endOfLog)
+		if e.Kind == KindRemove {
+			next.removed = e.Seq
+		}
+		next.apply(e)
+		p.statuses, p.record.Entrant = append(p.statuses, change[status]{e.Seq, next}), next.Entrant
 	}
+}
+
+// boardsOf lists the boards that a score counts on: in each sealed period by the
+// log up to its seal, and elsewhere by the whole log.
+func (p *Replayer) boardsOf(e *Event) (boards []Board) {
+	c := p.contest
+	if entrant, counts := p.counts(e, endOfLog); counts {
+		boards = c.openBoardsOf(entrant, e)
+	}
+	for kind := range c.Upkeep.Seals.Periods {
+		period := c.periodAt(kind, e.At).String()
+		if entrant, counts := p.counts(e, p.record.Seals[period]); counts && c.inSealedPeriod(Board{Period: period}) {
+			boards = append(boards, slices.DeleteFunc(c.boardsOf(entrant, e.At, e.Task), func(b Board) bool { return b.Period != period })...)
+		}
+	}
+	return boards
+}
+
+// counts reports whether a score counts by the log up to a seq, and its user's status there.
+func (p *Replayer) counts(e *Event, seq int64) (Entrant, bool) {
+	s := p.statuses.at(seq)
+	return s.Entrant, e.Seq <= seq && e.Seq > max(s.removed, p.erased) && !p.void[e.Seq].at(seq)
 }
 
 // Record returns the replayed record with newer events added, which must be in seq
@@ -54,7 +111,7 @@ func (r *Record) Replay(c *Contest) *Record {
 	if !r.Whole {
 		panic("ranking: replay of a record without its log")
 	}
-	p := NewReplayer(c, r.UserID)
+	p := r.Replayer(c)
 	scores := make([]*Event, 0, len(r.Log))
 	for i := range r.Log {
 		if e := &r.Log[i]; e.Kind == KindScore {
@@ -71,4 +128,12 @@ func (r *Record) Replay(c *Contest) *Record {
 	}
 	p.record.Whole, p.record.LongLog, p.record.Log = true, false, r.Log
 	return p.record
+}
+
+// ReplaysAlike reports whether a replay under c gives the same record as one under
+// a later state of the contest.
+func (c *Contest) ReplaysAlike(later *Contest) bool {
+	a, b := &c.Upkeep, &later.Upkeep
+	return len(c.Diff(later.Settings)) == 0 && a.Generation == b.Generation && maps.Equal(a.Oldest, b.Oldest) &&
+		a.Seals.LastSeq == b.Seals.LastSeq && maps.Equal(a.Seals.DueThrough, b.Seals.DueThrough)
 }

@@ -12,6 +12,7 @@ type SeriesSource struct {
 	ContestID string   `json:"contest_id"`
 	Period    string   `json:"period,omitzero"`
 	Weight    *Decimal `json:"weight"`
+	Task      string   `json:"task,omitzero"`
 }
 
 // IsSeries reports whether the contest is a weighted sum of others.
@@ -19,7 +20,7 @@ func (s *Settings) IsSeries() bool { return len(s.Sources) > 0 }
 
 func (s *Settings) checkSeries() error {
 	for _, source := range s.Sources {
-		if len(s.Sources) > maxSources || source.Weight == nil || CheckContestID(source.ContestID) != nil {
+		if len(s.Sources) > maxSources || source.Weight == nil || CheckContestID(source.ContestID) != nil || source.Task != "" && CheckID("task", source.Task) != nil {
 			return badSetting("sources")
 		}
 	}
@@ -39,7 +40,7 @@ func (c *Contest) SourceBoard(source SeriesSource, from *Contest, now Instant) (
 	case from.Private && !c.Private:
 		return Board{}, InvalidField("sources", "names the private contest %s; make the series private too", from.ID)
 	}
-	return from.Board(Filter{Period: source.Period}, true, now)
+	return from.Board(Filter{Period: source.Period, Task: source.Task}, true, now)
 }
 
 // A Sum is one user's weighted total, so far.

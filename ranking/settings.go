@@ -75,6 +75,14 @@ type Settings struct {
 	TimeZone       string         `json:"time_zone"`
 	KeepPeriods    *int           `json:"keep_periods"`
 	Sources        []SeriesSource `json:"sources"`
+
+	// These are later than the first release, and so are left out while they are not used.
+	MinScore    *Decimal  `json:"min_score,omitzero"`
+	MaxScore    *Decimal  `json:"max_score,omitzero"`
+	DayStartsAt TimeOfDay `json:"day_starts_at,omitzero"`
+	Season      *Season   `json:"season,omitzero"`
+	SealAfter   *int64    `json:"seal_after,omitzero"` // in seconds
+	TaskBoards  bool      `json:"task_boards,omitzero"`
 }
 
 // DefaultSettings are those of a contest created with {}.
@@ -98,10 +106,16 @@ var expected = map[string]string{
 	"ends_at":         aTime + ", after starts_at",
 	"penalty_minutes": "a whole number from 0 to 100000",
 	"freeze_at":       aTime,
-	"periods":         `a list of any of "daily", "weekly" and "monthly"`,
+	"periods":         `a list of any of "daily", "weekly", "monthly" and "seasonal"`,
 	"time_zone":       `an IANA name such as "Asia/Tokyo"`,
 	"keep_periods":    `a whole number from 0 to 10000, or "all"`,
-	"sources":         `a list of up to 64 of {"contest_id": "…", "weight": 1.5}, each with an optional "period"`,
+	"sources":         `a list of up to 64 of {"contest_id": "…", "weight": 1.5}, each with an optional "period" and "task"`,
+	"min_score":       "a number of at most 15 digits",
+	"max_score":       "a number of at most 15 digits, and no less than min_score",
+	"day_starts_at":   `a time from "00:00" to "23:59"`,
+	"season":          `like {"from": "2026-01-05", "days": 14}, with 1 to 3660 days`,
+	"seal_after":      "a whole number of seconds from 0 to 31622400, which is 366 days",
+	"task_boards":     "true or false",
 }
 
 func badSetting(name string) error { return InvalidField(name, "must be %s", expected[name]) }
@@ -128,6 +142,14 @@ func (s *Settings) Check() error {
 		return badSetting("time_zone")
 	case s.KeepPeriods != nil && (*s.KeepPeriods < 0 || *s.KeepPeriods > maxKeepPeriods):
 		return badSetting("keep_periods")
+	case s.MinScore != nil && s.MaxScore != nil && s.MaxScore.isBelow(*s.MinScore):
+		return badSetting("max_score")
+	case s.Season != nil && !s.Season.valid():
+		return badSetting("season")
+	case s.Season == nil && slices.Contains(s.Periods, Seasonal):
+		return InvalidField("season", "is required by the periods seasonal, and must be %s", expected["season"])
+	case s.SealAfter != nil && (*s.SealAfter < 0 || *s.SealAfter > maxSealAfter):
+		return badSetting("seal_after")
 	case s.Operator == ICPC && s.StartsAt == nil:
 		return InvalidField("starts_at", "is required by the operator icpc, which counts minutes from it")
 	case s.Operator == ICPC && s.Order == Ascending:

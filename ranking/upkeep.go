@@ -22,19 +22,28 @@ type Upkeep struct {
 	// Oldest is the first period of each kind that has not been dropped. It only
 	// moves forwards, so a dropped board is never made again.
 	Oldest map[PeriodKind]string `json:"oldest,omitzero"`
+	// Metadata is set once any score has had some. An instance of the first release, whose
+	// erasures would leave it behind, then refuses the contest.
+	Metadata bool `json:"metadata,omitzero"`
+	// Seals says which boards are final.
+	Seals seals `json:"seals,omitzero"`
 }
 
-// Building is a set of boards: all frozen ones, and all those of some kinds of period.
+// Building is a set of boards: all frozen ones, all those of some kinds of period,
+// all those of tasks, and those of the periods that were unsealed.
 type Building struct {
-	Frozen  bool         `json:"frozen,omitzero"`
-	Periods []PeriodKind `json:"periods,omitzero"`
+	Frozen   bool         `json:"frozen,omitzero"`
+	Periods  []PeriodKind `json:"periods,omitzero"`
+	Tasks    bool         `json:"tasks,omitzero"`
+	Unsealed periodSet    `json:"unsealed,omitzero"`
 }
 
 // Any reports whether the set has any board, in which case a sweep must run.
-func (b Building) Any() bool { return b.Frozen || len(b.Periods) > 0 }
+func (b Building) Any() bool { return b.Frozen || len(b.Periods) > 0 || b.Tasks || len(b.Unsealed) > 0 }
 
 func (b Building) has(board Board) bool {
-	return b.Frozen && board.View == Frozen || board.Period != "" && slices.Contains(b.Periods, kindOfPeriod(board.Period))
+	return b.Frozen && board.View == Frozen || b.Tasks && board.Task != "" || b.Unsealed.has(board.Period) ||
+		board.Period != "" && slices.Contains(b.Periods, kindOfPeriod(board.Period))
 }
 
 // NewGeneration gives Generation a new random value.
@@ -42,10 +51,9 @@ func (u *Upkeep) NewGeneration() { u.Generation = rand.Int64() }
 
 // planBuilds records which boards the next settings need built, and reports whether there are any.
 func (c *Contest) planBuilds(next *Settings) bool {
-	var fresh Building
-	fresh.Frozen = next.FreezeAt != nil && (c.FreezeAt == nil || *c.FreezeAt != *next.FreezeAt)
+	fresh := Building{Frozen: next.FreezeAt != nil && !equalValues(c.FreezeAt, next.FreezeAt), Tasks: next.TaskBoards && !c.TaskBoards}
 	for _, kind := range next.Periods {
-		if !slices.Contains(c.Periods, kind) || c.TimeZone != next.TimeZone {
+		if !slices.Contains(c.Periods, kind) || c.movesPeriods(next, kind) {
 			fresh.Periods = append(fresh.Periods, kind)
 		}
 	}
@@ -53,7 +61,7 @@ func (c *Contest) planBuilds(next *Settings) bool {
 		return false
 	}
 	building := &c.Upkeep.Building
-	building.Frozen = building.Frozen || fresh.Frozen
+	building.Frozen, building.Tasks = building.Frozen || fresh.Frozen, building.Tasks || fresh.Tasks
 	building.Periods = slices.Compact(slices.Sorted(slices.Values(slices.Concat(building.Periods, fresh.Periods))))
 	c.Upkeep.NewGeneration()
 	return true
@@ -62,7 +70,7 @@ func (c *Contest) planBuilds(next *Settings) bool {
 // NeedsSweep reports whether any board that is being built is still wanted.
 func (c *Contest) NeedsSweep() bool {
 	building := c.Upkeep.Building
-	return building.Frozen && c.FreezeAt != nil ||
+	return building.Frozen && c.FreezeAt != nil || building.Tasks && c.TaskBoards || len(building.Unsealed) > 0 ||
 		slices.ContainsFunc(building.Periods, func(kind PeriodKind) bool { return slices.Contains(c.Periods, kind) })
 }
 
@@ -70,7 +78,7 @@ func (c *Contest) oldest(kind PeriodKind, now Instant) string {
 	if c.KeepPeriods == nil {
 		return c.Upkeep.Oldest[kind]
 	}
-	return max(c.Upkeep.Oldest[kind], kind.back(c.local(now), *c.KeepPeriods))
+	return slices.MaxFunc([]string{c.Upkeep.Oldest[kind], c.periodAt(kind, now).plus(-*c.KeepPeriods).String()}, comparePeriods)
 }
 
 // ExpirePeriods drops the periods that have grown too old by now.
@@ -86,21 +94,23 @@ func (c *Contest) ExpirePeriods(now Instant) {
 	c.Upkeep.Oldest = oldest
 }
 
-// keepCurrentPeriods is called after a change of time zone. In a zone further west, the
-// current period may be one that the old zone had dropped. Restoring it is safe,
-// because a change of zone rebuilds every period.
-func (c *Contest) keepCurrentPeriods(now Instant) {
-	c.Upkeep.Oldest = maps.Clone(c.Upkeep.Oldest)
-	for kind, oldest := range c.Upkeep.Oldest {
-		c.Upkeep.Oldest[kind] = min(oldest, kind.name(c.local(now)))
+// keepCurrentPeriod is called after a change of the calendar. In a zone further west, for
+// one, the current period may be one that the old zone had dropped. Restoring it is safe,
+// because such a change rebuilds every period of the kind.
+func (c *Contest) keepCurrentPeriod(kind PeriodKind, now Instant) {
+	if kind == Seasonal && c.Season == nil {
+		return // This is called again when seasons are set.
+	}
+	if current := c.periodAt(kind, now).String(); isBefore(current, c.Upkeep.Oldest[kind]) {
+		c.Upkeep.Oldest = withEntry(c.Upkeep.Oldest, kind, current)
 	}
 }
 
 // Keeps reports whether a stored board is still wanted.
 func (c *Contest) Keeps(b Board) bool {
-	if b.View == Frozen && c.FreezeAt == nil {
+	if b.View == Frozen && c.FreezeAt == nil || b.Task != "" && !c.TaskBoards || b.Period == noSeason {
 		return false
 	}
 	kind := kindOfPeriod(b.Period)
-	return b.Period == "" || slices.Contains(c.Periods, kind) && b.Period >= c.Upkeep.Oldest[kind]
+	return b.Period == "" || slices.Contains(c.Periods, kind) && !isBefore(b.Period, c.Upkeep.Oldest[kind])
 }

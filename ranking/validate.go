@@ -21,6 +21,9 @@ func (s *Settings) checkEvent(e *Event, now Instant) error {
 			return InvalidField("penalty", "is worked out by the operator icpc; leave it out")
 		}
 	}
+	if err := s.checkLimits(e); err != nil {
+		return err
+	}
 	switch {
 	case e.At > now.Add(MaxClockLead):
 		return InvalidField("at", "is more than 5 minutes ahead of the server's clock, which reads %s", now)
@@ -28,6 +31,16 @@ func (s *Settings) checkEvent(e *Event, now Instant) error {
 		return Conflict.Errorf("not_started", "at is %s, before the contest's starts_at of %s", e.At, *s.StartsAt)
 	case s.EndsAt != nil && e.At >= *s.EndsAt:
 		return Conflict.Errorf("ended", "at is %s, and the contest's ends_at is %s", e.At, *s.EndsAt)
+	}
+	return nil
+}
+
+func (s *Settings) checkLimits(e *Event) error {
+	switch score := (Decimal{Units: e.Score, Places: s.Decimals}); {
+	case s.MinScore != nil && score.isBelow(*s.MinScore):
+		return Invalid.Errorf("out_of_range", "the score %s is below the contest's min_score of %s", score, *s.MinScore)
+	case s.MaxScore != nil && s.MaxScore.isBelow(score):
+		return Invalid.Errorf("out_of_range", "the score %s is above the contest's max_score of %s", score, *s.MaxScore)
 	}
 	return nil
 }
@@ -41,8 +54,11 @@ func (c *Contest) CheckScore(d *Draft, now Instant) error {
 		return errSeries
 	}
 	e, err := c.scoreOf(d, now)
-	if err != nil || e.Replaces != "" {
+	if err != nil {
 		return err
+	}
+	if e.Replaces != "" { // Only the log has its time.
+		return c.checkLimits(&e)
 	}
 	return c.checkEvent(&e, now)
 }
@@ -51,7 +67,7 @@ func (c *Contest) CheckScore(d *Draft, now Instant) error {
 func (s *Settings) scoreOf(d *Draft, now Instant) (e Event, err error) {
 	e = Event{
 		Kind: KindScore, UserID: d.UserID, At: d.timeOr(now), AtGiven: d.AtGiven,
-		EventID: d.EventID, Task: d.Task, Penalty: d.Penalty, Replaces: d.TargetID,
+		EventID: d.EventID, Task: d.Task, Penalty: d.Penalty, Replaces: d.TargetID, Metadata: d.Metadata,
 	}
 	e.Score, err = d.Score.Scale(cmp.Or(d.ScoreField, "score"), s.Decimals)
 	return e, err

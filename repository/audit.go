@@ -1,8 +1,6 @@
 package repository
 
 import (
-	"slices"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
@@ -24,9 +22,13 @@ func (s *Snapshot) EveryBoard() ([]ranking.Board, error) {
 	}
 	var names []string
 	err = s.from("board_scores", "board_scores_by_rank").Distinct().Pluck("board", &names).Error
+	listed := make(map[ranking.Board]bool, len(boards))
+	for _, b := range boards {
+		listed[b] = true
+	}
 	for _, name := range append(names, ranking.Overall.String()) {
-		if b := ranking.ParseBoard(name); !slices.Contains(boards, b) {
-			boards = append(boards, b)
+		if b := ranking.ParseBoard(name); !listed[b] {
+			boards, listed[b] = append(boards, b), true
 		}
 	}
 	return boards, err

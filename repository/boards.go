@@ -126,9 +126,12 @@ func (tx *Tx) saveCounts(rows *countRows) error {
 }
 
 // Boards lists the boards that have entries.
-func (s *Snapshot) Boards() ([]ranking.Board, error) {
+func (s *Snapshot) Boards() ([]ranking.Board, error) { return s.BoardsAfter("", noLimit) }
+
+// BoardsAfter is a page of [Snapshot.Boards], which are in the order of their names.
+func (s *Snapshot) BoardsAfter(name string, limit int) ([]ranking.Board, error) {
 	var names []string
-	err := s.from("boards", primary).Order("board").Pluck("board", &names).Error
+	err := s.from("boards", primary).Where("board > ?", name).Order("board").Limit(limit).Pluck("board", &names).Error
 	boards := make([]ranking.Board, len(names))
 	for i, name := range names {
 		boards[i] = ranking.ParseBoard(name)

@@ -20,17 +20,27 @@ func splitDivisions(text string) []string {
 	return strings.Split(text, "\n")
 }
 
+// eventColumns say how much of an event to read. A replay may hold 500,000 events at
+// once, and so leaves out their metadata.
+type eventColumns string
+
+const (
+	replayColumns eventColumns = commonEventColumns + "''"
+	allColumns    eventColumns = commonEventColumns + "metadata"
+
+	commonEventColumns = "seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, period, "
+)
+
 // eachEvent runs a query on the log. It reuses the event and its key, so visit must copy what it keeps.
-func eachEvent(query *gorm.DB, visit func(e *ranking.Event, key []byte)) error {
+func eachEvent(query *gorm.DB, columns eventColumns, visit func(e *ranking.Event, key []byte)) error {
 	var e ranking.Event
 	var key sql.RawBytes
 	var divisions string
 	fields := []any{
 		&e.Seq, (*string)(&e.Kind), &e.UserID, (*int64)(&e.At), &e.AtGiven, &e.EventID, &key,
-		&e.Task, &e.Score, &e.Penalty, &e.Replaces, &e.TargetSeq, &divisions,
+		&e.Task, &e.Score, &e.Penalty, &e.Replaces, &e.TargetSeq, &divisions, &e.Period, (*string)(&e.Metadata),
 	}
-	query = query.Select("seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions")
-	return eachRow(query, func(rows *sql.Rows) error {
+	return eachRow(query.Select(string(columns)), func(rows *sql.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
@@ -41,7 +51,7 @@ func eachEvent(query *gorm.DB, visit func(e *ranking.Event, key []byte)) error {
 }
 
 func findEvents(query *gorm.DB) (events []ranking.Event, err error) {
-	err = eachEvent(query, func(e *ranking.Event, _ []byte) { events = append(events, *e) })
+	err = eachEvent(query, allColumns, func(e *ranking.Event, _ []byte) { events = append(events, *e) })
 	return events, err
 }
 
@@ -54,7 +64,7 @@ func (tx *Tx) Append(events []ranking.Event) error {
 			key = new(ranking.KeyOfEvent(e.EventID))[:]
 		}
 		rows.add(tx.Contest.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
-			e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinDivisions(e.Divisions), tx.next.Nonce)
+			e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinDivisions(e.Divisions), tx.next.Nonce, string(e.Metadata), e.Period)
 	}
 	return tx.insert(rows)
 }
@@ -68,7 +78,7 @@ func (s *Snapshot) EventsByKey(keys []ranking.EventKey) (map[ranking.EventKey]ra
 	}
 	for chunk := range slices.Chunk(values, maxListItems) {
 		query := s.from("events", "events_by_key").Where("event_key IN ?", chunk)
-		if err := eachEvent(query, func(e *ranking.Event, key []byte) { found[ranking.EventKey(key)] = *e }); err != nil {
+		if err := eachEvent(query, allColumns, func(e *ranking.Event, key []byte) { found[ranking.EventKey(key)] = *e }); err != nil {
 			return nil, err
 		}
 	}
@@ -111,18 +121,27 @@ func (s *Snapshot) Voids(scores []ranking.Event) (map[int64]bool, error) {
 	return void, nil
 }
 
-// An EventFilter selects from the log. An empty UserID or Task matches any.
+// An EventFilter selects from the log. An empty UserID, Task or Kind matches any.
 type EventFilter struct {
 	After, Through int64 // seq
 	UserID, Task   string
 	Limit          int
+	Kind           ranking.EventKind
 }
+
+// IsIndexed reports whether the filter reads only the events that it finds, or those of one user.
+func (f EventFilter) IsIndexed() bool { return f.UserID != "" || f.Kind.IsSealing() }
 
 // Events returns events in seq order.
 func (s *Snapshot) Events(f EventFilter) ([]ranking.Event, error) {
 	query := s.from("events", primary)
 	if f.UserID != "" {
 		query = s.from("events", "events_by_user").Where("user_id = ?", f.UserID)
+	} else if f.Kind.IsSealing() {
+		query = s.sealingEvents(f.After)
+	}
+	if f.Kind != "" {
+		query = query.Where("kind = ?", string(f.Kind))
 	}
 	if f.Task != "" {
 		query = query.Where("task = ?", f.Task)
@@ -149,9 +168,25 @@ func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
 	return slices.Contains(nonces, m.Tip), err
 }
 
-// UsersOf returns the distinct users of the events with after < seq ≤ through.
+// UsersOf returns the distinct users of the events with after < seq ≤ through. Seals
+// and erased events have none.
 func (s *Snapshot) UsersOf(after, through int64) (userIDs []string, err error) {
 	err = s.from("events", primary).Where("seq > ? AND seq <= ?", after, through).Pluck("user_id", &userIDs).Error
 	slices.Sort(userIDs)
-	return slices.Compact(userIDs), err
+	return slices.DeleteFunc(slices.Compact(userIDs), func(id string) bool { return id == "" }), err
+}
+
+// Metadata returns that of the scores with these seqs, where they have any.
+func (s *Snapshot) Metadata(seqs []int64) (map[int64]ranking.Metadata, error) {
+	found := map[int64]ranking.Metadata{}
+	if len(seqs) == 0 || !s.Contest.Upkeep.Metadata {
+		return found, nil
+	}
+	return found, eachRow(s.selecting("seq, metadata", "events", where("seq IN ? AND metadata <> ''", seqs)), func(rows *sql.Rows) error {
+		var seq int64
+		var text string
+		err := rows.Scan(&seq, &text)
+		found[seq] = ranking.Metadata(text)
+		return err
+	})
 }

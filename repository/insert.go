@@ -14,7 +14,7 @@ const tallyColumns = "score, tiebreak, last_at, plain_score, plain_penalty, plai
 
 var (
 	contestsTable    = layout{"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, deleted"}
-	eventsTable      = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce"}
+	eventsTable      = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce, metadata, period"}
 	scoresTable      = layout{"scores", "contest_id, user_id", tallyColumns}
 	boardScoresTable = layout{"board_scores", "board, contest_id, user_id", tallyColumns}
 	cellsTable       = layout{"cells", "contest_id, user_id, board, task", "score, penalty, attempts"}

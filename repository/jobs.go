@@ -15,6 +15,7 @@ const (
 	JobSweep  JobKind = "sweep"  // replay every user, to build boards
 	JobPrune  JobKind = "prune"  // delete the boards that are no longer kept
 	JobSeries JobKind = "follow" // keep a series up to date with its sources; never ends
+	JobSeal   JobKind = "seal"   // seal what is due under seal_after, if no write has
 )
 
 // A Job is pending background work on a contest.

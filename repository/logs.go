@@ -35,9 +35,7 @@ func (s *Snapshot) WholeRecordsUpTo(userIDs []string, events int) (map[string]*r
 			return nil, err
 		}
 	}
-	err = s.readRows(rs, where("user_id IN ?", userIDs))
-	rs.markWhole(long)
-	return rs, err
+	return rs, s.makeWhole(rs, where("user_id IN ?", userIDs), long)
 }
 
 // RecordsWithoutLogs returns a record for each user, with every stored row of theirs.
@@ -76,8 +74,7 @@ func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record
 	if err := s.readLogs(rs, short, noLimit); err != nil {
 		return nil, "", err
 	}
-	err = s.readRows(rs, users)
-	rs.markWhole(long)
+	err = s.makeWhole(rs, users, long)
 	for _, r := range rs {
 		list = append(list, r)
 	}
@@ -99,14 +96,19 @@ func (s *Snapshot) readRows(rs records, users condition) error {
 	return s.readEntrants(rs, users)
 }
 
-// markWhole flags records whose rows and logs have been read. The users in long get LongLog instead.
-func (rs records) markWhole(long []string) {
+// makeWhole reads the rest of the records whose logs have been read, and flags them as
+// Whole. The users in long get LongLog instead.
+func (s *Snapshot) makeWhole(rs records, users condition, long []string) error {
+	if err := s.readRows(rs, users); err != nil {
+		return err
+	}
 	for _, id := range long {
 		rs.of(id).LongLog = true
 	}
 	for _, r := range rs {
 		r.Whole = !r.LongLog
 	}
+	return s.readSeals(rs)
 }
 
 // longLogs returns those of the users whose logs are too long to read in a
@@ -129,7 +131,7 @@ func (s *Snapshot) longLogs(userIDs []string) (long []string, err error) {
 
 func (s *Snapshot) readLogs(rs records, users condition, tooManyEvents int) error {
 	count := 0
-	err := eachEvent(s.from("events", "events_by_user").Where(users).Limit(tooManyEvents), func(e *ranking.Event, _ []byte) {
+	err := eachEvent(s.from("events", "events_by_user").Where(users).Limit(tooManyEvents), replayColumns, func(e *ranking.Event, _ []byte) {
 		r := rs.of(e.UserID)
 		r.Log = append(r.Log, *e)
 		count++
@@ -152,7 +154,7 @@ func (s *Snapshot) StreamLog(userID string, visit func(*ranking.Event)) error {
 		order = "kind = 'score', seq"
 	}
 	query := s.from("events", "events_by_user").Where("user_id = ?", userID).Order(order)
-	return eachEvent(query, func(e *ranking.Event, _ []byte) { visit(e) })
+	return eachEvent(query, replayColumns, func(e *ranking.Event, _ []byte) { visit(e) })
 }
 
 // LogSince returns a user's events beyond a seq. It reads the contest's log from

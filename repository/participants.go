@@ -93,7 +93,6 @@ func (tx *Tx) BackfillParticipants() error {
 	if err != nil {
 		return err
 	}
-	userIDs = slices.DeleteFunc(userIDs, func(id string) bool { return id == "" }) // of erased events
 	if err := tx.upsert(participantRows(tx.Contest.ID, userIDs...)); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"slices"
@@ -186,6 +187,7 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 		var userID, task string
 		var cell ranking.Cell
 		err := rows.Scan(&userID, &task, &cell.Score, &cell.Penalty, &cell.Attempts)
+		task = cmp.Or(task, st.Board.Task)
 		if cells[userID] == nil {
 			cells[userID] = map[string]ranking.Cell{}
 		}

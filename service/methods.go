@@ -65,6 +65,16 @@ func (s *Service) Configure(ctx context.Context, id string, p ranking.Patch) (*r
 	return s.contests.Configure(ctx, id, p)
 }
 
+// Seal makes the boards of a period final, or with "" all those of the contest.
+func (s *Service) Seal(ctx context.Context, id, period string) error {
+	return s.contests.Seal(ctx, id, period)
+}
+
+// Unseal undoes Seal, and has the boards catch up with the log.
+func (s *Service) Unseal(ctx context.Context, id, period string) error {
+	return s.contests.Unseal(ctx, id, period)
+}
+
 // DeleteContest makes a contest disappear at once, and has its rows purged.
 func (s *Service) DeleteContest(ctx context.Context, id string) error {
 	return s.contests.Delete(ctx, id)

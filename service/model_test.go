@@ -34,7 +34,7 @@ func eachModel(t *testing.T, run func(*modelRun)) {
 				// The scores straddle a day, a week, a month and a year.
 				m.Contest = model.Contest{
 					Ties: "earliest", Zone: time.UTC, StartsAt: time.Date(2024, 12, 28, 0, 0, 30, 0, time.UTC),
-					Hidden: map[string]bool{}, Divisions: map[string][]string{},
+					Hidden: map[string]bool{}, Divisions: map[string][]string{}, Sealed: map[string]*model.Contest{},
 				}
 				m.withoutRedis = sync.OnceValue(func() *site.Instance { return m.StartWithoutRedis() })
 				m.Operator, m.Order, _ = strings.Cut(rules, "/")
@@ -82,9 +82,7 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 				m.checkSeries()
 			}
 		}
-		for _, b := range m.boards() {
-			require.Equal(m.T, m.Standing(b, true), m.Get(site.Board+"?tasks=true"+m.queryOf(b)).Board().Entries, "%+v", b)
-		}
+		m.checkEveryBoard()
 	})
 }
 
@@ -111,15 +109,17 @@ func (m *modelRun) steps(yield func(int) bool) {
 type modelRun struct {
 	*site.Site
 	model.Contest
-	random       *rand.Rand
-	step         int
-	users        int
-	tasks        []string
-	periods      []string
-	hits         int
-	deep         bool
-	failingOver  bool
-	withoutRedis func() *site.Instance
+	random                   *rand.Rand
+	step                     int
+	users                    int
+	tasks                    []string
+	periods                  []string
+	posted                   int // scores, of which the model forgets those that are erased
+	taskBoards, withMetadata bool
+	hits                     int
+	deep                     bool
+	failingOver              bool
+	withoutRedis             func() *site.Instance
 }
 
 func pick[T any](m *modelRun, from ...T) T { return from[m.random.IntN(len(from))] }
@@ -135,9 +135,13 @@ func (m *modelRun) someTime() time.Time {
 
 // someScore draws from few values, for many ties.
 func (m *modelRun) someScore() *model.Score {
-	s := &model.Score{ID: fmt.Sprint("e", len(m.Scores)), User: m.user(), Task: pick(m, m.tasks...), Score: m.random.Int64N(2), At: m.someTime()}
+	m.posted++
+	s := &model.Score{ID: fmt.Sprint("e", m.posted), User: m.user(), Task: pick(m, m.tasks...), Score: m.random.Int64N(2), At: m.someTime()}
 	if m.Operator != "icpc" {
 		s.Score, s.Penalty = m.random.Int64N(6)-2, pick[int64](m, 0, 0, 1)
+	}
+	if m.withMetadata && m.random.IntN(3) > 0 {
+		s.Metadata = fmt.Appendf(nil, `{"replay":%d}`, m.posted)
 	}
 	m.Scores = append(m.Scores, s)
 	return s
@@ -146,6 +150,9 @@ func (m *modelRun) someScore() *model.Score {
 func scoreJSON(s *model.Score, timing string) string {
 	if s.Task != "" {
 		timing += fmt.Sprintf(`,"task":%q`, s.Task)
+	}
+	if s.Metadata != nil {
+		timing += `,"metadata":` + string(s.Metadata)
 	}
 	return fmt.Sprintf(`{"user_id":%q,"score":%d,"penalty":%d,"event_id":%q,%s}`, s.User, s.Score, s.Penalty, s.ID, timing)
 }
@@ -290,12 +297,15 @@ func (m *modelRun) boards() (boards []model.Board) {
 		for _, division := range []string{"", "KR", "a|b"} {
 			boards = append(boards, model.Board{Period: period, Division: division}, model.Board{Period: period, Division: division, Live: true})
 		}
+		if m.taskBoards {
+			boards = append(boards, model.Board{Period: period, Task: "A"}, model.Board{Period: period, Task: "B", Live: true})
+		}
 	}
 	return boards
 }
 
 func (m *modelRun) queryOf(b model.Board) string {
-	query := "&period=" + b.Period + "&division=" + strings.ReplaceAll(b.Division, "|", "%7C")
+	query := "&period=" + b.Period + "&task=" + b.Task + "&division=" + strings.ReplaceAll(b.Division, "|", "%7C")
 	if b.Live {
 		query += "&view=live"
 	}
@@ -317,7 +327,16 @@ func (m *modelRun) get(path string, b model.Board, total int) client.Board {
 		m.hits++
 	}
 	require.Equal(m.T, total, reply.Board().Total, "step %d, %+v", m.step, b)
+	require.Equal(m.T, m.Sealed[b.Period] != nil, reply.Board().Final, "step %d, %+v", m.step, b)
 	return reply.Board()
+}
+
+const withDetails = "tasks=true&metadata=true"
+
+func (m *modelRun) checkEveryBoard() {
+	for _, b := range m.boards() {
+		m.checkPage(b, withDetails, 0, 50)
+	}
 }
 
 func (m *modelRun) checkPage(b model.Board, query string, from, to int) {
@@ -329,7 +348,7 @@ func (m *modelRun) checkPage(b model.Board, query string, from, to int) {
 func (m *modelRun) checkSomehow(b model.Board) {
 	offset := m.random.IntN(6)
 	m.checkPage(b, fmt.Sprint("limit=3&offset=", offset), offset, offset+3)
-	m.checkPage(b, "tasks=true", 0, 50)
+	m.checkPage(b, withDetails, 0, 50)
 	want, user := m.Standing(b, false), m.user()
 	if at := indexOf(want, user); at < 0 {
 		m.either().Get(site.Board + "/" + user + "?" + m.queryOf(b)).Problem(http.StatusNotFound)
@@ -341,15 +360,15 @@ func (m *modelRun) checkSomehow(b model.Board) {
 // checkSeries expects 1.5 × the overall score − the score of one week, rounded.
 func (m *modelRun) checkSeries() {
 	m.FinishJobs()
-	want, week := map[string]string{}, m.Standing(model.Board{Period: "2025-W01"}, false)
-	for _, e := range m.Standing(model.Board{}, false) {
-		score, _ := e.Score.Int64()
-		halves, at := 3*score, e.AchievedAt
-		if i := indexOf(week, e.UserID); i >= 0 {
-			score, _ = week[i].Score.Int64()
-			halves, at = halves-2*score, max(at, week[i].AchievedAt)
+	halves, latest, want := map[string]int64{}, map[string]string{}, map[string]string{}
+	for b, weight := range map[model.Board]int64{{}: 3, {Period: "2025-W01"}: -2} {
+		for _, e := range m.Standing(b, false) {
+			score, _ := e.Score.Int64()
+			halves[e.UserID], latest[e.UserID] = halves[e.UserID]+weight*score, max(latest[e.UserID], e.AchievedAt)
 		}
-		want[e.UserID] = fmt.Sprint(halves/2+halves%2, " ", at)
+	}
+	for user, sum := range halves {
+		want[user] = fmt.Sprint(sum/2+sum%2, " ", latest[user])
 	}
 	got := map[string]string{}
 	for _, e := range m.either().Get("/contests/series/leaderboard").Board().Entries {

@@ -15,6 +15,8 @@ type exportCommand struct {
 	Format   service.ExportFormat `enum:"csv,ctftime" default:"csv" help:"csv or ctftime."`
 	Period   string               `help:"One period's board, such as 2026-W34 or month."`
 	Division string               `help:"One division's board."`
+	Task     string               `help:"One task's board."`
+	Metadata bool                 `help:"Add a column with the metadata of each entry's score."`
 	Live     bool                 `help:"See through a freeze."`
 	BOM      bool                 `name:"bom" help:"Begin a CSV file with a byte order mark, so that Excel reads it as UTF-8."`
 	storeFlags
@@ -32,7 +34,8 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer file.Close()
-	q := service.BoardQuery{ContestID: c.Contest, Filter: ranking.Filter{Period: c.Period, Division: c.Division, Live: c.Live}, Trusted: true}
+	filter := ranking.Filter{Period: c.Period, Division: c.Division, Task: c.Task, Live: c.Live}
+	q := service.BoardQuery{ContestID: c.Contest, Filter: filter, Trusted: true, Metadata: c.Metadata}
 	export := (*service.Service).Export
 	if c.BOM {
 		export = (*service.Service).ExportWithBOM

@@ -31,6 +31,7 @@ type importCommand struct {
 	EventIDColumn  []string `group:"Columns" sep:"none" placeholder:"NAME" name:"event-id-column" help:"The score's own id (default: event_id, if there is one)."`
 	ReplacesColumn []string `group:"Columns" sep:"none" placeholder:"NAME" help:"The event_id of a score to void (default: replaces, if there is one)."`
 	NicknameColumn []string `group:"Columns" sep:"none" placeholder:"NAME" help:"The name to show (default: nickname, if there is one). Repeat it to join columns."`
+	MetadataColumn []string `group:"Columns" sep:"none" placeholder:"NAME" help:"A JSON object to keep with the score (default: metadata, if it has such objects)."`
 
 	Delimiter   string `group:"Format" placeholder:"CHAR" help:"One character, or tab (default: whichever of , ; tab | yields the header)."`
 	Encoding    string `group:"Format" placeholder:"NAME" help:"Of text that is not UTF-8 and has no BOM, such as windows-1252."`
@@ -93,6 +94,7 @@ func (c *importCommand) columns() results.Columns {
 		{"--at-column", c.AtColumn, &columns.At, nil},
 		{"--event-id-column", c.EventIDColumn, &columns.EventID, nil},
 		{"--replaces-column", c.ReplacesColumn, &columns.Replaces, nil},
+		{"--metadata-column", c.MetadataColumn, &columns.Metadata, nil},
 	} {
 		switch {
 		case len(field.names) == 0:

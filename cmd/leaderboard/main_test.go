@@ -126,6 +126,16 @@ func TestTheDemoKeepsItsKeyAndItsData(t *testing.T) {
 	fails(t, dir, "health", "--addr", strings.TrimPrefix(second.URL, "http://"))
 }
 
+func TestAScopedKeyWorksAndIsNotLogged(t *testing.T) {
+	s := serve(t, t.TempDir(), "--scoped-key", "admin:team-*:hunter:2", "--log-level", "debug")
+	team := s.With("Authorization", "Bearer hunter:2")
+	team.Put("/contests/team-1", `{}`).Expect(201)
+	team.Put("/contests/other", `{}`).Problem(403)
+	s.stop(t)
+	require.Contains(t, s.output.String(), "code=forbidden")
+	require.NotContains(t, s.output.String(), "hunter")
+}
+
 func TestTheDemoLeavesARealContestAlone(t *testing.T) {
 	dir := t.TempDir()
 	succeeds(t, dir, "seed", "--contest", "1", "--users", "3")
@@ -140,6 +150,10 @@ func TestBadFlagsNameTheirCauseAndNoSecret(t *testing.T) {
 		"--api-key":   {"serve", "--addr", "0.0.0.0:0"},
 		"--addr":      {"serve", "--addr", "8080"},
 		"empty":       {"serve", "--api-key", " "},
+		"two colons":  {"serve", "--scoped-key", "hunter2"},
+		"its role":    {"serve", "--scoped-key", "hunter2:admin:*"},
+		"its pattern": {"serve", "--scoped-key", "admin:[hunter2]:x"},
+		"number 2":    {"serve", "--scoped-key", "read:*:hunter2,read:*:"},
 		"MySQL DSN":   {"migrate", "--mysql", "mysql://root:hunter2@localhost/db?x"},
 		"Redis URL":   {"migrate", "--redis", "redis://:hunter2@host:port"},
 		"master_name": {"migrate", "--redis", "redis+sentinel://:hunter2@127.0.0.1:1"},

@@ -8,8 +8,6 @@ import (
 	"net"
 	"net/http"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -35,6 +33,7 @@ type serveCommand struct {
 	Addr       string   `default:"127.0.0.1:8080" help:"Address to listen on."`
 	APIKey     []string `name:"api-key" placeholder:"KEY" help:"Key for writing. Repeat it, or use commas, to rotate keys. On loopback one is generated if none is given."`
 	ReadKey    []string `placeholder:"KEY" help:"Key for reading private contests, live boards and event feeds. Repeats like --api-key."`
+	ScopedKey  []string `placeholder:"ROLE:PATTERN:KEY" help:"Key with the role read, score or admin in the contests whose ids match, where * is any text. Repeats like --api-key."`
 	Compare    bool     `help:"Enable ?source=, which lets any reader make the database scan a board. For benchmarks only."`
 	Demo       bool     `help:"Fill contest 1 if it does not exist, and keep scores moving in it."`
 	WriteBatch int      `default:"1000" placeholder:"N" help:"The most events that share one transaction (default: ${default})."`
@@ -56,6 +55,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	addr, err := net.ResolveTCPAddr("tcp", c.Addr)
 	if err != nil {
 		return fmt.Errorf("--addr must look like 127.0.0.1:8080: %w", err)
+	}
+	scopedKeys, err := parseScopedKeys(c.ScopedKey)
+	if err != nil {
+		return err
 	}
 	keyFile, err := c.settleKeys(addr)
 	if err != nil {
@@ -98,28 +101,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 
 	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	c.greet("http://"+listener.Addr().String(), keyFile)
-	handler := controller.New(controller.Config{Service: svc, Log: s.Log, APIKeys: c.APIKey, ReadKeys: c.ReadKey, Compare: c.Compare})
+	handler := controller.New(controller.Config{
+		Service: svc, Log: s.Log, APIKeys: c.APIKey, ReadKeys: c.ReadKey, ScopedKeys: scopedKeys, Compare: c.Compare,
+	})
 	return serveUntil(ctx, listener, handler, s.Log)
-}
-
-// settleKeys makes sure that there is an API key, and returns its file if it
-// was not given.
-func (c *serveCommand) settleKeys(addr *net.TCPAddr) (file string, err error) {
-	if slices.ContainsFunc(slices.Concat(c.APIKey, c.ReadKey), func(key string) bool { return key == "" || key != strings.TrimSpace(key) }) {
-		return "", errors.New("a key must not be empty, or begin or end with a space")
-	}
-	if len(c.APIKey) > 0 {
-		return "", nil
-	}
-	if !addr.IP.IsLoopback() {
-		return "", fmt.Errorf("%s can be reached from other machines, so give a key with --api-key or LEADERBOARD_API_KEY", c.Addr)
-	}
-	if file, err = c.dataFile("api-key"); err != nil {
-		return "", err
-	}
-	key, err := storedKey(file)
-	c.APIKey = []string{key}
-	return file, err
 }
 
 // greet says what to try next. It names the key's file, never the key.

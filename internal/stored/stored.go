@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,14 +31,21 @@ var firstKeys = strings.Fields(`title order operator decimals ties private cache
 
 // Encode returns the stored form of a contest.
 func Encode(c *ranking.Contest) (Contest, error) {
-	settings, settingsErr := encode(c.Settings)
-	upkeep, err := encode(c.Upkeep)
+	settings, settingsErr := encode(c.Settings, slices.ContainsFunc(c.Sources, isLaterSource))
+	upkeep, err := encode(c.Upkeep, c.Upkeep.Building.Tasks)
 	return Contest{Settings: settings, Upkeep: upkeep}, errors.Join(settingsErr, err)
 }
 
-// encode puts an object with a later key inside an array. The first release
-// fails to parse that, and so writes nothing.
-func encode[T any](value T) ([]byte, error) {
+// firstPeriods are those that the first release can read. It takes a source with any other for empty.
+var firstPeriods = regexp.MustCompile(`^(|all|day|week|month|\d.*)$`)
+
+func isLaterSource(s ranking.SeriesSource) bool {
+	return s.Task != "" || !firstPeriods.MatchString(s.Period)
+}
+
+// encode puts an object inside an array if it has a later key, or if the caller has found
+// something later deeper in it. The first release fails to parse that, and so writes nothing.
+func encode[T any](value T, isLater bool) ([]byte, error) {
 	text, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
@@ -45,9 +53,10 @@ func encode[T any](value T) ([]byte, error) {
 	var members map[string]json.RawMessage
 	err = json.Unmarshal(text, &members)
 	for key := range members {
-		if !slices.Contains(firstKeys, key) {
-			return slices.Concat([]byte("["), text, []byte("]")), nil
-		}
+		isLater = isLater || !slices.Contains(firstKeys, key)
+	}
+	if isLater {
+		text = slices.Concat([]byte("["), text, []byte("]"))
 	}
 	return text, err
 }

@@ -32,7 +32,7 @@ func TestALaterSettingShutsOutEveryEarlierRelease(t *testing.T) {
 		Handicap int `json:"handicap,omitzero"`
 	}
 	written := laterSettings{ranking.DefaultSettings(), 3}
-	text, err := encode(written)
+	text, err := encode(written, false)
 	require.NoError(t, err)
 
 	require.Error(t, firstReleaseReads(text))

@@ -8,6 +8,8 @@ type Columns struct {
 	User, Score, Penalty, Task, At, EventID, Replaces, Nickname string
 
 	Further *FurtherColumns // nil if each field has one column
+
+	Metadata string
 }
 
 // FurtherColumns follow the first column of a field that may have several. The
@@ -28,13 +30,14 @@ const (
 	eventIDField
 	replacesField
 	nicknameField
+	metadataField
 	fieldCount
 )
 
 var fields = [fieldCount]struct{ name, flag string }{
 	{"user_id", "--user-column"}, {"score", "--score-column"}, {"penalty", "--penalty-column"},
 	{"task", "--task-column"}, {"at", "--at-column"}, {"event_id", "--event-id-column"},
-	{"replaces", "--replaces-column"}, {"nickname", "--nickname-column"},
+	{"replaces", "--replaces-column"}, {"nickname", "--nickname-column"}, {"metadata", "--metadata-column"},
 }
 
 // byField has at least one name for each field.
@@ -46,6 +49,7 @@ func (c Columns) byField() [fieldCount][]string {
 	return [...][]string{
 		slices.Concat([]string{c.User}, further.User), slices.Concat([]string{c.Score}, further.Score),
 		{c.Penalty}, {c.Task}, {c.At}, {c.EventID}, {c.Replaces}, slices.Concat([]string{c.Nickname}, further.Nickname),
+		{c.Metadata},
 	}
 }
 

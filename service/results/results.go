@@ -60,7 +60,7 @@ type Row struct {
 // Event ids are derived from it, so a change makes old imports count again.
 func (r Row) Content() string {
 	d := &r.Draft
-	return fmt.Sprintf("%q %q %q %q %s %d %t %d\n", d.EventID, d.TargetID, d.UserID, d.Task, d.Score, d.Penalty, d.AtGiven, d.At)
+	return fmt.Sprintf("%q %q %q %q %s %d %t %d%s\n", d.EventID, d.TargetID, d.UserID, d.Task, d.Score, d.Penalty, d.AtGiven, d.At, d.Metadata)
 }
 
 // A LineError is a fault and its place.
@@ -101,12 +101,15 @@ func Open(content *io.SectionReader, o Options) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
+	if o.former || o.Columns.Metadata == "" && !f.hasMetadata() {
+		f.columns[metadataField] = nil
+	}
 	f.values = newValues(&f.header, o)
 	return f, nil
 }
 
 // Former opens the file again, to be read by the rules of the first release:
-// one column for each field, plain numbers and clock times only, a plus as a
+// no metadata, one column for each field, plain numbers and clock times only, a plus as a
 // sign, and a workbook's cells as they are stored. That release derived event
 // ids from what it read, so only this reading finds the rows that it imported.
 // These rules must never change. Where they refuse the file, the error of Former

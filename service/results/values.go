@@ -133,7 +133,7 @@ func (v *values) checkKinds(r record) error {
 			switch c := r.at(column); {
 			case c.kind == uncalculatedCell:
 				return fmt.Errorf("%s %w", fields[f].name, errUncalculated)
-			case c.kind == unusableCell && c.text != "":
+			case c.kind == unusableCell && c.text != "" && field(f) != metadataField:
 				return fmt.Errorf("%s is %.40s, which is neither text nor a number", fields[f].name, c.text)
 			}
 		}
@@ -180,6 +180,9 @@ func (v *values) details(r record) (d ranking.Draft, err error) {
 		if d.Penalty, err = readNumber("penalty", c, v.numbers, ranking.ParseInteger); err != nil {
 			return d, err
 		}
+	}
+	if d.Metadata, err = v.metadata(r); err != nil {
+		return d, err
 	}
 	if text := v.cell(r, atField).trimmed(); text != "" {
 		d.AtGiven = true

@@ -16,6 +16,7 @@ type Entry struct {
 	Nickname   string          `json:"nickname"`
 	AvatarURL  string          `json:"avatar_url"`
 	Tasks      map[string]Cell `json:"tasks"`
+	Metadata   json.RawMessage `json:"metadata"`
 }
 
 // A Cell is an entry's result on one task.
@@ -47,6 +48,10 @@ type Board struct {
 	Entry      Entry       `json:"entry"`
 	TopPercent json.Number `json:"top_percent"`
 	Neighbors  Entries     `json:"neighbors"`
+
+	Final          bool   `json:"final"`
+	PeriodStartsAt string `json:"period_starts_at"`
+	PeriodEndsAt   string `json:"period_ends_at"`
 }
 
 // A Result answers a score.
@@ -55,6 +60,8 @@ type Result struct {
 	Duplicate bool   `json:"duplicate"`
 	Void      bool   `json:"void"`
 	Entry     *Entry `json:"entry"`
+	Period    string `json:"period"`
+	Final     bool   `json:"final"`
 }
 
 // A Problem is an error.

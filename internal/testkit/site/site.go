@@ -27,6 +27,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 	"github.com/leaderboard-dev/leaderboard/service"
@@ -44,6 +45,8 @@ type Site struct {
 	DSN   string // empty on SQLite
 	File  string // of SQLite
 	Redis Redis  // with no URL if there is none
+
+	ScopedKeys access.Grants // for the instances that start from now on
 
 	skew atomic.Int64 // of every instance's clock, in nanoseconds
 }
@@ -115,6 +118,7 @@ func (s *Site) start(redisURL string) *Instance {
 	t.Cleanup(in.Service.Close)
 	s.Router = controller.New(controller.Config{
 		Service: in.Service, Log: log, APIKeys: []string{"an-older-key", client.APIKey}, ReadKeys: []string{ReadKey}, Compare: true,
+		ScopedKeys: s.ScopedKeys,
 	})
 	server := httptest.NewServer(s.Router)
 	t.Cleanup(server.Close)

@@ -1,5 +1,5 @@
-// Package contests creates, lists, configures and deletes contests, and schedules
-// the jobs that a change of settings calls for.
+// Package contests creates, lists, configures, seals and deletes contests, and
+// schedules the jobs that such a change calls for.
 package contests
 
 import (
@@ -123,6 +123,9 @@ func (m *Manager) create(ctx context.Context, id string, p ranking.Patch) (*rank
 		m.store.DropCache(ctx, id) // Redis may still hold an earlier contest of this id.
 		if c.IsSeries() {
 			m.jobs.RunNow(ctx, id, repository.JobSeries)
+		}
+		if c.SealAfter != nil {
+			m.jobs.RunNow(ctx, id, repository.JobSeal)
 		}
 	}
 	return c, created, err

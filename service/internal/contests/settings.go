@@ -48,6 +48,9 @@ func (m *Manager) Configure(ctx context.Context, id string, p ranking.Patch) (*r
 	if c.Upkeep.Summing {
 		m.jobs.RunNow(ctx, id, repository.JobSeries)
 	}
+	if c.SealAfter != nil {
+		m.jobs.RunNow(ctx, id, repository.JobSeal)
+	}
 	return c, nil
 }
 
@@ -92,11 +95,16 @@ func (p prechecked) hasScoresNow(tx *repository.Tx) (bool, error) {
 
 // scheduleJobs stores the jobs that follow from the settings that were changed.
 func (m *Manager) scheduleJobs(tx *repository.Tx, changed []string) error {
-	dropsBoards := func(name string) bool { return name == "freeze_at" || name == "periods" || name == "keep_periods" }
+	dropsBoards := func(name string) bool {
+		return slices.Contains([]string{"freeze_at", "periods", "keep_periods", "task_boards"}, name)
+	}
 	if slices.ContainsFunc(changed, dropsBoards) {
 		if err := tx.SaveJob(repository.JobPrune, m.store.Now(), ""); err != nil {
 			return err
 		}
+	}
+	if err := m.scheduleSeals(tx); err != nil {
+		return err
 	}
 	if !slices.Contains(changed, "sources") {
 		return nil

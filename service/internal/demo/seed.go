@@ -50,7 +50,8 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 	}
 	for done < users && ctx.Err() == nil {
 		// Each user so far has an event, so a log of just that length has no other user.
-		if c.Seq == int64(done) {
+		// Only the queue's transactions look for seals that are due.
+		if c.Seq == int64(done) && c.SealAfter == nil {
 			err := s.seedAhead(ctx, *c, users, committed)
 			if done == users || ctx.Err() != nil {
 				break

@@ -117,13 +117,17 @@ func (e *erasure) eraseSome(tx *repository.Tx) (more bool, err error) {
 	if len(seqs) <= eraseEvents {
 		return false, tx.Erase(e.userID)
 	}
-	records, err := tx.Records([]string{e.userID})
+	records, err := tx.RecordsWithoutLogs([]string{e.userID})
 	if err != nil {
 		return false, err
 	}
 	if !records[e.userID].Equal(&ranking.Record{}) {
+		removal := ranking.KindRemove
+		if tx.Contest.HasSealedPeriods() {
+			removal = ranking.KindErase
+		}
 		undo := ranking.Request{Derived: true}
-		for _, kind := range []ranking.EventKind{ranking.KindRemove, ranking.KindUnhide, ranking.KindDivision} {
+		for _, kind := range []ranking.EventKind{removal, ranking.KindUnhide, ranking.KindDivision} {
 			undo.Drafts = append(undo.Drafts, ranking.Draft{Kind: kind, UserID: e.userID})
 		}
 		if _, err := write.InTx(tx, e.store.Now(), undo); err != nil {

@@ -58,6 +58,8 @@ func (r *Runner) step(ctx context.Context, id jobID) (more bool, err error) {
 		more, err = r.sweep(ctx, id.contestID)
 	case repository.JobPrune:
 		more, err = r.prune(ctx, id.contestID)
+	case repository.JobSeal:
+		err = r.seal(ctx, id.contestID)
 	case repository.JobSeries:
 		more, err = r.series.Step(ctx, id.contestID)
 	default: // A newer release has left this job, and its instances will do it.

@@ -16,17 +16,18 @@ const (
 	MaxFeedWait    = 30 * time.Second
 	maxFeedWaiters = 10_000
 	feedPoll       = 100 * time.Millisecond
-	// feedWindow bounds how much of the log one query searches for a task.
+	// feedWindow bounds how much of the log one query searches for a task or a kind.
 	feedWindow = 50_000
 )
 
-// A FeedQuery asks for the events after one. An empty UserID or Task matches any.
+// A FeedQuery asks for the events after one. An empty UserID, Task or Kind matches any.
 type FeedQuery struct {
 	ContestID    string
 	After        int64
 	UserID, Task string
 	Limit        int
 	Wait         time.Duration // for an event, if there is none yet
+	Kind         ranking.EventKind
 }
 
 // A Feed reads contests' logs.
@@ -42,13 +43,13 @@ func NewFeed(s *store.Store) *Feed { return &Feed{store: s} }
 // from the last one returned, because seq is handed out in commit order.
 func (f *Feed) Events(ctx context.Context, q FeedQuery) (contest *ranking.Contest, events []ranking.Event, err error) {
 	start := time.Now()
-	filter := repository.EventFilter{Through: q.After, UserID: q.UserID, Task: q.Task}
+	filter := repository.EventFilter{Through: q.After, UserID: q.UserID, Task: q.Task, Kind: q.Kind}
 	for {
 		err = f.store.Read(ctx, q.ContestID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
 			contest = snapshot.Contest
 			filter.After, filter.Limit = filter.Through, q.Limit-len(events)
 			filter.Through = max(filter.After, contest.Seq)
-			if q.UserID == "" { // A user's events have an index, and need no window.
+			if !filter.IsIndexed() {
 				filter.Through = min(filter.Through, filter.After+feedWindow)
 			}
 			found, err := snapshot.Events(filter)

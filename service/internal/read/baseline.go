@@ -69,7 +69,7 @@ func (r *Reader) cacheBaseline(
 	if r.cache == nil {
 		return nil, ranking.InvalidField("source", "%s needs Redis, and this server runs without", q.Source)
 	}
-	if q.Tasks {
+	if q.wantsDetails() {
 		return r.unbatched().read(ctx, q, selection)
 	}
 	var page *Page

@@ -20,7 +20,7 @@ type batch struct {
 	board   ranking.Board
 	total   int64
 	runs    []*ranking.Run // one for each lookup; nil where a cache does not reach
-	cells   cellsByUser
+	details
 
 	profiles struct { // read by the first reader who needs them
 		once   sync.Once
@@ -89,5 +89,5 @@ func (b *batch) buildPage(period string, selection ranking.Selection, indexes []
 	if err != nil {
 		return nil, err
 	}
-	return newPage(b.contest, period, b.total, run, b.profiles.byUser, b.cells), nil
+	return newPage(b.contest, b.board, period, b.total, run, b.profiles.byUser, b.details), nil
 }

@@ -62,6 +62,9 @@ func (d database) readBatch(
 		if err == nil && q.Tasks {
 			b.cells, err = readCells(st, UsersIn(b.runs...))
 		}
+		if err == nil && q.Metadata {
+			b.metadata, err = st.Metadata(SeqsIn(runs...))
+		}
 		return err
 	})
 }

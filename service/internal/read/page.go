@@ -12,6 +12,8 @@ type Row struct {
 	ranking.Ranked
 	Profile ranking.Profile
 	Cells   map[string]ranking.Cell // by task, if asked for
+
+	Metadata ranking.Metadata // of the score that set the entry's time, if asked for
 }
 
 // A Page is some rows of a board, all of one moment. It may be shared between
@@ -22,6 +24,7 @@ type Page struct {
 	Total   int64
 	Rows    []Row
 	More    bool // the board goes on after the last row
+	Board   ranking.Board
 
 	size       int
 	renderOnce sync.Once
@@ -30,10 +33,16 @@ type Page struct {
 
 type cellsByUser = map[string]map[string]ranking.Cell
 
-func newPage(c *ranking.Contest, period string, total int64, run ranking.Run, byUser profiles.ByUser, cells cellsByUser) *Page {
-	page := &Page{Contest: c, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More}
+// details are what a query may ask for beside the entries.
+type details struct {
+	cells    cellsByUser
+	metadata map[int64]ranking.Metadata // by the seq of an entry
+}
+
+func newPage(c *ranking.Contest, b ranking.Board, period string, total int64, run ranking.Run, byUser profiles.ByUser, d details) *Page {
+	page := &Page{Contest: c, Board: b, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More}
 	for i, e := range run.Entries {
-		page.Rows[i] = Row{Ranked: e, Profile: byUser[e.UserID], Cells: cells[e.UserID]}
+		page.Rows[i] = Row{Ranked: e, Profile: byUser[e.UserID], Cells: d.cells[e.UserID], Metadata: d.metadata[e.Seq]}
 		page.size += page.Rows[i].size()
 	}
 	return page
@@ -49,13 +58,23 @@ func UsersIn(runs ...*ranking.Run) (ids []string) {
 	return ids
 }
 
+// SeqsIn lists the scores that set the times of some runs' entries.
+func SeqsIn(runs ...ranking.Run) (seqs []int64) {
+	for _, run := range runs {
+		for _, e := range run.Entries {
+			seqs = append(seqs, e.Seq)
+		}
+	}
+	return seqs
+}
+
 // Size estimates the bytes of memory that the page and its rendering take together.
 func (p *Page) Size() int { return p.size }
 
 // size counts text twice, since the rendering has a copy of it.
 func (r *Row) size() int {
 	const rowBytes, cellBytes = 256, 140
-	size := rowBytes + 2*(len(r.UserID)+len(r.Profile.Nickname)+len(r.Profile.AvatarURL))
+	size := rowBytes + 2*(len(r.UserID)+len(r.Profile.Nickname)+len(r.Profile.AvatarURL)+len(r.Metadata))
 	for task := range r.Cells {
 		size += cellBytes + 2*len(task)
 	}

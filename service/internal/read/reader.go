@@ -59,7 +59,12 @@ type Query struct {
 	Tasks   bool // with each entry's cells
 	Fresh   bool // compare the cache with the database first
 	Source  Source
+
+	Metadata bool // with that of each entry's score
 }
+
+// wantsDetails reports whether entries need more than a ZSet has of them.
+func (q Query) wantsDetails() bool { return q.Tasks || q.Metadata }
 
 // periodName turns "week" into the week that it stood for, and leaves "all".
 func (q Query) periodName(b ranking.Board) string { return cmp.Or(b.Period, q.Period) }

@@ -43,10 +43,10 @@ func newRecentTops() recentTops {
 	})}
 }
 
-// keep passes over an empty division or period. A reader can make up any number
+// keep passes over an empty division, period or task. A reader can make up any number
 // of those, and they would push out the real tops.
 func (tops recentTops) keep(t *top) {
-	if t.Of > 0 || t.board.Division == "" && t.board.Period == "" {
+	if t.Of > 0 || t.board == (ranking.Board{View: t.board.View}) {
 		tops.Set(boardID{t.contest.ID, t.board}, t)
 	}
 }

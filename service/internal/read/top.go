@@ -20,7 +20,7 @@ import (
 
 // read answers from the cache if it can, and otherwise from the database.
 func (r *Reader) read(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
-	if r.cache != nil && !q.Tasks { // A ZSet has no scores by task.
+	if r.cache != nil && !q.wantsDetails() {
 		page, err := r.readCache(ctx, q, selection)
 		if !needsDatabase(err) {
 			return page, err
@@ -129,7 +129,7 @@ func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection rank
 			return nil, err
 		}
 		byUser, err := r.profiles.ForTop(ctx, q.ContestID, UsersIn(&run))
-		return newPage(t.contest, period, t.Of, run, byUser, nil), err
+		return newPage(t.contest, t.board, period, t.Of, run, byUser, details{}), err
 	})
 	if errors.Is(err, ranking.ErrBeyondPrefix) {
 		return r.readBelowTop(ctx, q, t.contest, selection)

@@ -9,7 +9,7 @@ package replay
 import (
 	"context"
 	"errors"
-	"maps"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -67,7 +67,7 @@ func New(s *store.Store) *LongLogs {
 // A Target says whose log to replay.
 type Target struct {
 	ContestID, UserID string
-	SkipHides         bool // replay it as if the user had never been hidden
+	Unhide            bool // replay it as if an unhide came next
 }
 
 // A Result is one user's log, replayed as it was in one snapshot.
@@ -95,12 +95,20 @@ func (l *LongLogs) Replay(ctx context.Context, t Target) (*Result, error) {
 		}
 		r.Contest, r.Stored = snapshot.Contest, records[t.UserID]
 		r.Contest.ExpirePeriods(l.store.Now())
-		r.Replayer = ranking.NewReplayer(r.Contest, t.UserID)
-		return snapshot.StreamLog(t.UserID, func(e *ranking.Event) {
-			r.lastSeq = max(r.lastSeq, e.Seq)
-			if !t.SkipHides || e.Kind != ranking.KindHide {
-				r.Add(e)
+		r.Replayer = r.Stored.Replayer(r.Contest)
+		// The unhide goes after the other events that are not scores, all of which come first.
+		addUnhide := sync.OnceFunc(func() {
+			if t.Unhide {
+				r.Add(&ranking.Event{Seq: r.Contest.Seq + 1, Kind: ranking.KindUnhide})
 			}
+		})
+		defer addUnhide()
+		return snapshot.StreamLog(t.UserID, func(e *ranking.Event) {
+			if e.Kind == ranking.KindScore {
+				addUnhide()
+			}
+			r.lastSeq = max(r.lastSeq, e.Seq)
+			r.Add(e)
 		})
 	})
 }
@@ -129,8 +137,7 @@ func (l *LongLogs) ReplayAndWrite(ctx context.Context, t Target, fn func(tx *rep
 
 // catchUp folds in the events that the user has had since the snapshot.
 func (r *Result) catchUp(tx *repository.Tx) (*ranking.Record, error) {
-	then, now := r.Contest, tx.Contest
-	if len(then.Diff(now.Settings)) > 0 || then.Upkeep.Generation != now.Upkeep.Generation || !maps.Equal(then.Upkeep.Oldest, now.Upkeep.Oldest) {
+	if !r.Contest.ReplaysAlike(tx.Contest) {
 		return nil, ErrOutdated
 	}
 	last, err := tx.EventsBySeq([]int64{r.lastSeq})
@@ -140,7 +147,7 @@ func (r *Result) catchUp(tx *repository.Tx) (*ranking.Record, error) {
 	if last[r.lastSeq].Kind == ranking.KindErased {
 		return nil, ErrOutdated
 	}
-	since, err := tx.LogSince(r.Stored.UserID, then.Seq)
+	since, err := tx.LogSince(r.Stored.UserID, r.Contest.Seq)
 	if err != nil {
 		return nil, err
 	}

@@ -96,7 +96,7 @@ func (u *Updater) WithoutIdle(ctx context.Context, jobs []repository.Job) ([]rep
 			return false
 		}
 		s := step{Updater: u, series: series[job.ContestID]}
-		if s.series == nil || sources == nil {
+		if s.series == nil || s.series.IsSealed() || sources == nil {
 			return true
 		}
 		return json.Unmarshal([]byte(job.Progress), &s.progress) == nil && !s.hasWork(sources)

@@ -42,7 +42,7 @@ func (u *Updater) Step(ctx context.Context, contestID string) (more bool, err er
 		before, _, err = snapshot.Job(repository.JobSeries)
 		return err
 	})
-	if err != nil || !s.series.IsSeries() {
+	if err != nil || !s.series.IsSeries() || s.series.IsSealed() {
 		return false, err
 	}
 	if err := json.Unmarshal([]byte(before.Progress), &s.progress); err != nil {
@@ -157,7 +157,6 @@ func (s *step) readUsers(ctx context.Context, r *logRange, budget *int) error {
 		}
 		return err
 	})
-	delete(s.users, "") // An erased event has no user.
 	if ranking.KindOf(err) == ranking.NotFound {
 		r.After = r.Through
 		return nil

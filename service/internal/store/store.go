@@ -71,9 +71,25 @@ func (s *Store) Write(ctx context.Context, contestID string, timeout time.Durati
 
 // Commit is the first half of [Store.Write]. If it changes anything, the caller must
 // update or drop the cache before it answers a client.
+//
+// Whatever seal_after has made due is sealed first, so no event can come before its
+// seal. That takes a commit of its own, since fn may yet roll back.
 func (s *Store) Commit(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Tx) error) (ranking.Commit, error) {
-	defer trace.Database(ctx, time.Now())
 	ctx, cancel := Within(ctx, timeout)
 	defer cancel()
-	return s.db.Write(ctx, contestID, fn)
+	for {
+		var sealed bool
+		began := time.Now()
+		commit, err := s.db.Write(ctx, contestID, func(tx *repository.Tx) (err error) {
+			if sealed, err = tx.SealDue(s.Now()); sealed || err != nil {
+				return err
+			}
+			return fn(tx)
+		})
+		trace.Database(ctx, began)
+		if !sealed || err != nil {
+			return commit, err
+		}
+		s.UpdateCache(ctx, commit)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -82,13 +83,16 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 	if writeChunk == nil {
 		return ranking.InvalidField("format", "must be csv or ctftime")
 	}
+	if q.Metadata && format != CSV {
+		return ranking.InvalidField("metadata", "is only for the format csv")
+	}
 	var stopped error // This is kept apart, so that a full disk is not blamed on the database.
 	err := e.reader.WithBoard(ctx, q, exportTimeout, func(st *repository.Standing) error {
 		if st.Total() > maxPublicExport && !q.Trusted {
 			return ranking.NeedsReadKey("an export of more than 10,000 entries")
 		}
 		for offset, more := int64(0), true; more && stopped == nil; offset += exportChunk {
-			c, err := e.readChunk(ctx, st, offset)
+			c, err := e.readChunk(ctx, q, st, offset)
 			if err != nil {
 				return err
 			}
@@ -113,28 +117,38 @@ type chunk struct {
 	ranking.Run
 	contest  *ranking.Contest
 	profiles profiles.ByUser
+	metadata map[int64]ranking.Metadata // by seq; nil unless it was asked for
 	first    bool
 }
 
-func (e *Exporter) readChunk(ctx context.Context, st *repository.Standing, offset int64) (c chunk, err error) {
+func (e *Exporter) readChunk(ctx context.Context, q read.Query, st *repository.Standing, offset int64) (c chunk, err error) {
 	c = chunk{contest: st.Contest, first: offset == 0}
 	c.Run, err = st.Contest.Ties.Select(st, ranking.Window{Offset: offset, Limit: exportChunk})
 	if err == nil {
 		c.profiles, err = e.profiles.Uncached(ctx, st.Contest.ID, read.UsersIn(&c.Run))
+	}
+	if err == nil && q.Metadata {
+		c.metadata, err = st.Metadata(read.SeqsIn(c.Run))
 	}
 	return c, err
 }
 
 func writeCSV(w *bufio.Writer, c chunk) error {
 	var records [][]string
+	add := func(record []string, metadata string) {
+		if c.metadata != nil {
+			record = append(slices.Clip(record), metadata)
+		}
+		records = append(records, record)
+	}
 	if c.first {
-		records = append(records, results.ExportColumns)
+		add(results.ExportColumns, "metadata")
 	}
 	for _, r := range c.Entries {
-		records = append(records, []string{
+		add([]string{
 			strconv.FormatInt(r.Rank, 10), results.AsText(r.UserID), results.AsText(c.profiles[r.UserID].Nickname),
 			c.contest.Points(r.Score).String(), strconv.FormatInt(r.Penalty, 10), r.AchievedAt.String(),
-		})
+		}, string(c.metadata[r.Seq]))
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }

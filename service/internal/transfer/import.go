@@ -119,6 +119,11 @@ func (i *Importer) Check(ctx context.Context, contest *ranking.Contest, file *re
 		return nil, err
 	}
 	im.ids = prefixOfFile(digest)
+	if contest.IsSealed() {
+		im.Warnings = append(im.Warnings, "the contest is sealed, and takes no new rows until it is unsealed")
+	} else if contest.HasSealedPeriods() {
+		im.Warnings = append(im.Warnings, "the contest has sealed periods; a row that is dated in one of them counts only on the other boards")
+	}
 	if err := im.findFormerImport(ctx); err != nil {
 		return nil, err
 	}

@@ -76,8 +76,8 @@ func (c *crossCheck) checkRetries(ctx context.Context) error {
 		var retries []ranking.Request
 		var lines []int
 		for i, row := range rows {
-			if _, ok := logged[keys[i]]; ok {
-				retries, lines = append(retries, ranking.Request{Drafts: []ranking.Draft{row.Draft}, Bulk: true}), append(lines, row.Line)
+			if first, ok := logged[keys[i]]; ok {
+				retries, lines = append(retries, ranking.Request{Drafts: []ranking.Draft{asLogged(row.Draft, first)}, Bulk: true}), append(lines, row.Line)
 			}
 		}
 		ledger, err := ranking.OpenLedger(snapshot.Contest, c.now, snapshot, retries)

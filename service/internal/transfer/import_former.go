@@ -90,6 +90,15 @@ func (im *Import) formerVoids(ctx context.Context, logged map[ranking.EventKey]r
 	return void, err
 }
 
+// asLogged leaves out the metadata of a row that the log has with none. The first release
+// passed over that column, and a file that it loaded must still be a duplicate.
+func asLogged(d ranking.Draft, logged ranking.Event) ranking.Draft {
+	if logged.Kind == ranking.KindScore && logged.Metadata == "" {
+		d.Metadata = ""
+	}
+	return d
+}
+
 // formerRows reads the file by the former rules, in step with today's reading.
 // A nil one has no rows.
 type formerRows struct {

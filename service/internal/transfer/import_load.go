@@ -180,6 +180,8 @@ func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pending
 			score.Draft.TargetID = score.former.eventID
 		case former.Kind == ranking.KindScore:
 			score.Draft.EventID = score.former.eventID
+		case score.Draft.Metadata != "":
+			score.Draft = asLogged(score.Draft, logged[ranking.KeyOfEvent(score.Draft.EventID)])
 		}
 		kept = append(kept, score)
 	}

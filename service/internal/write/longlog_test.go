@@ -110,3 +110,21 @@ func TestHidingRemovingAndSettingDivisionsReadNoLog(t *testing.T) {
 	}).Rows
 	require.True(t, 1 <= rows && rows < 100, "%d rows", rows)
 }
+
+func TestALongLogIsReplayedUpToASeal(t *testing.T) {
+	site.Everywhere(t, func(t *testing.T, s *site.Site) {
+		withLongLog(s, `{"periods":["monthly"]}`)
+		s.Put(site.Contest+"/sealed?period=2025-01", "").Expect(http.StatusNoContent)
+		s.Put(site.Contest+"/hidden/bot", "").Expect(http.StatusNoContent)
+		s.Put(site.Contest+"/sealed?period=2025-02", "").Expect(http.StatusNoContent)
+		s.Delete(site.Contest + "/hidden/bot").Expect(http.StatusNoContent)
+		s.ExpectPeriod("2025-01", "1 bot 29, 2 A 5")
+		s.ExpectPeriod("2025-02", "")
+		s.ExpectBoard("1 bot 59, 2 A 5")
+		require.Empty(t, s.Verify())
+
+		s.Delete(site.Contest + "/sealed?period=2025-02").Expect(http.StatusNoContent)
+		s.FinishJobs()
+		s.ExpectPeriod("2025-02", "1 bot 30")
+	})
+}

@@ -85,7 +85,7 @@ func timeoutFor(r ranking.Request) time.Duration {
 // unhideLongLog commits a request that is one unhide, of a user whose log is too
 // long to replay under the lock. Were it refused, they could never be shown again.
 func (w *Writer) unhideLongLog(ctx context.Context, contestID string, r ranking.Request) (receipt Receipt, err error) {
-	target := replay.Target{ContestID: contestID, UserID: r.Drafts[0].UserID, SkipHides: true}
+	target := replay.Target{ContestID: contestID, UserID: r.Drafts[0].UserID, Unhide: true}
 	err = w.longLogs.ReplayAndWrite(ctx, target, func(tx *repository.Tx, record *ranking.Record, _ int64) (err error) {
 		if record.Hidden { // They were hidden once more after the snapshot.
 			return replay.ErrOutdated

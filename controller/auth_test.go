@@ -1,0 +1,142 @@
+package controller_test
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/access"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+// A need is the least that a caller must hold, where the contest is private.
+type need string
+
+const (
+	needsNothing need = "nothing"
+	needsRead    need = "read"
+	needsScore   need = "score"
+	needsAdmin   need = "admin"
+	needsAll     need = "admin of *"
+)
+
+// routes has a row for each operation of the OpenAPI file, with a request that succeeds.
+var routes = map[string]struct {
+	need
+	body string
+}{
+	"getHomePage": {need: needsNothing}, "getBoardPage": {need: needsNothing}, "getAsset": {need: needsNothing},
+	"getOpenAPI": {need: needsNothing}, "getMetrics": {need: needsNothing}, "getHealth": {need: needsNothing},
+	"getReadiness": {need: needsNothing}, "listContests": {need: needsNothing}, "getUser": {need: needsNothing},
+
+	"getContest": {need: needsRead}, "getLeaderboard": {need: needsRead}, "getRank": {need: needsRead},
+	"watchLeaderboard": {need: needsRead}, "exportLeaderboard": {need: needsRead}, "listDivisions": {need: needsRead},
+	"listEvents": {need: needsRead}, "listHidden": {need: needsRead}, "getGameTop": {need: needsRead}, "getGameRank": {need: needsRead},
+
+	"addScore":  {needsScore, `{"user_id":"A","score":1}`},
+	"addScores": {needsScore, `{"scores":[{"user_id":"A","score":1}]}`},
+	"addPoints": {needsScore, `{"user_id":"A","points":1}`},
+
+	"putContest": {needsAdmin, `{}`}, "patchContest": {needsAdmin, `{}`}, "deleteContest": {need: needsAdmin},
+	"seal": {need: needsAdmin}, "unseal": {need: needsAdmin},
+	"voidScore": {need: needsAdmin}, "unvoidScore": {need: needsAdmin}, "voidEvent": {need: needsAdmin}, "unvoidEvent": {need: needsAdmin},
+	"hideUser": {need: needsAdmin}, "unhideUser": {need: needsAdmin}, "removeEntry": {need: needsAdmin},
+	"putEntrant": {needsAdmin, `{"divisions":[]}`},
+
+	"putUser": {needsAll, `{}`}, "putUsers": {needsAll, `{"users":[{"user_id":"A"}]}`}, "deleteUser": {need: needsAll},
+}
+
+// scopes says what each scoped key may do in the contest "default". Its key is its own text.
+var scopes = map[string][]need{
+	"read:default": {needsRead}, "read:*": {needsRead}, "read:default-*": nil,
+	"score:d*t": {needsScore}, "score:*": {needsScore}, "score:Default": nil,
+	"admin:def*": {needsRead, needsScore, needsAdmin}, "admin:*": {needsRead, needsScore, needsAdmin, needsAll}, "admin:efault": nil,
+}
+
+func withScopedKeys(t *testing.T, texts ...string) (*site.Site, func(key string) client.Client) {
+	s := site.SQLite(t)
+	for _, text := range texts {
+		grant, err := access.ParseScoped(text)
+		require.NoError(t, err)
+		s.ScopedKeys = append(s.ScopedKeys, grant)
+	}
+	in := s.Start()
+	return s, func(key string) client.Client { return in.With("Authorization", "Bearer "+key) }
+}
+
+func TestEveryRouteWithEveryRole(t *testing.T) {
+	var texts []string
+	for scope := range scopes {
+		texts = append(texts, scope+":"+scope)
+	}
+	s, holding := withScopedKeys(t, texts...)
+	reset := func() {
+		s.Delete("/contests/default")
+		s.Put("/contests/default", `{"private":true,"periods":["monthly"]}`).Expect(http.StatusCreated)
+		s.Post("/contests/default/scores", `{"user_id":"A","score":1,"event_id":"e"}`).Result()
+		s.Put("/users/A", `{"nickname":"a"}`).Expect(http.StatusNoContent)
+	}
+	reset()
+	spec, err := site.Spec()
+	require.NoError(t, err)
+	var tried []string
+	for pattern, item := range spec.Paths.Map() {
+		path := strings.NewReplacer("{id}", "default", "{user_id}", "A", "{event_id}", "e", "{seq}", "1", "{file}", "base.css").Replace(pattern)
+		for method, operation := range item.Operations() {
+			route, listed := routes[operation.OperationID]
+			require.True(t, listed, "%s needs a row in this test", operation.OperationID)
+			tried = append(tried, operation.OperationID)
+			try := func(c client.Client, query string, may []need, refusal int) {
+				reply, call := c.Do(method, path+query, route.body), fmt.Sprint(method, " ", path, query, " ", c.Header)
+				if route.need != needsNothing && !slices.Contains(may, route.need) {
+					assert.Equal(t, refusal, reply.Status, call)
+					return
+				}
+				assert.Less(t, reply.Status, http.StatusMultipleChoices, "%s: %s", call, reply.Body)
+				if method != http.MethodGet {
+					reset()
+				}
+			}
+			try(holding("").Public(), "", nil, http.StatusUnauthorized)
+			try(holding("unknown"), "", nil, http.StatusUnauthorized)
+			try(holding(site.ReadKey), "", []need{needsRead}, http.StatusUnauthorized)
+			try(holding(client.APIKey), "", scopes["admin:*"], 0)
+			for scope, may := range scopes {
+				try(holding(scope), "", may, http.StatusForbidden)
+				if strings.HasPrefix(scope, "read:") && method == http.MethodGet {
+					try(holding("").Public(), "?key="+scope, may, http.StatusForbidden)
+				} else {
+					try(holding("").Public(), "?key="+scope, nil, http.StatusUnauthorized)
+				}
+			}
+		}
+	}
+	require.ElementsMatch(t, slices.Collect(maps.Keys(routes)), tried)
+}
+
+func TestScopedKeysCannotReachFurtherThroughABody(t *testing.T) {
+	s, holding := withScopedKeys(t, "score:c:game", "admin:team-*:team", "read:shared:team")
+	s.Create(`{"freeze_at":"2025-01-01T00:00:00Z"}`)
+	s.Put("/contests/shared", `{}`).Expect(http.StatusCreated)
+	game, team := holding("game"), holding("team")
+	game.Post(site.Scores, `{"user_id":"A","score":1,"event_id":"e"}`).Result()
+	require.Empty(t, game.Get(site.Board).Board().Entries, "it reads what the public does")
+	team.Put("/contests/team-sum", `{"sources":[{"contest_id":"shared","weight":1}]}`).Expect(http.StatusCreated)
+
+	const replacing, outside = `{"user_id":"A","score":0,"replaces":"e"}`, `{"private":true,"sources":[{"contest_id":"c","weight":1}]}`
+	for _, reply := range []client.Reply{
+		game.Post(site.Scores, replacing), game.Post(site.Scores+"/batch", site.BatchJSON([]string{replacing})),
+		game.Get(site.Board + "?view=live"), team.Delete("/users/A?erase=true"),
+		team.Put("/contests/team-spy", outside), team.Patch("/contests/team-sum", outside),
+	} {
+		require.Equal(t, "forbidden", reply.Problem(http.StatusForbidden).Code)
+	}
+	require.Equal(t, "[{1 score}]", s.Feed(""))
+}

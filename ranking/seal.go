@@ -1,0 +1,156 @@
+package ranking
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// A seal makes results final. The boards of a sealed period are the fold of the log
+// up to its seal event. So sealing changes no row: later events just pass those rows
+// by, and a [Replayer] stops at the seal. A sealed contest takes no more events at all.
+
+// maxSealedRuns bounds a [periodSet], which every commit of its contest stores.
+const maxSealedRuns = 500
+
+// seals is what a contest's upkeep records of them. Their seqs are left to the log,
+// since only a replay needs those. A period that is sealed and has no seal event
+// had no entries when seal_after was set, and so stays empty.
+type seals struct {
+	Contest bool      `json:"contest,omitzero"`
+	Periods periodSet `json:"periods,omitempty"`
+	// LastSeq is that of the latest seal or unseal.
+	LastSeq int64 `json:"last_seq,omitzero"`
+
+	// seal_after has dealt with the periods up to these, and with this ends_at.
+	// What is then unsealed by hand therefore stays so.
+	DueThrough map[PeriodKind]string `json:"due_through,omitempty"`
+	DueEnd     *Instant              `json:"due_end,omitzero"`
+}
+
+var errSealed = Conflict.Errorf("sealed", "the contest is sealed, and takes no more events; unseal it first")
+
+// IsSealed reports whether the whole contest is sealed.
+func (c *Contest) IsSealed() bool { return c.Upkeep.Seals.Contest }
+
+// IsFinal reports whether a board is sealed, by its period or with the whole contest.
+func (c *Contest) IsFinal(b Board) bool { return c.IsSealed() || c.inSealedPeriod(b) }
+
+// HasSealedPeriods reports whether a replay needs the log's seal events.
+func (c *Contest) HasSealedPeriods() bool { return len(c.Upkeep.Seals.Periods) > 0 }
+
+func (c *Contest) inSealedPeriod(b Board) bool { return c.Upkeep.Seals.Periods.has(b.Period) }
+
+// Seal makes a period final, or with "" the whole contest. It returns the event to
+// append, or none if that is sealed already. The name is as in a [Filter].
+func (c *Contest) Seal(name string, now Instant) ([]Event, error) {
+	name, err := c.period(name, now)
+	if err != nil {
+		return nil, err
+	}
+	_, end, isPeriod := c.PeriodBounds(Board{Period: name})
+	switch {
+	case c.Upkeep.Seals.Periods.has(name), c.IsSealed() && !isPeriod:
+		return nil, nil
+	case c.IsSealed():
+		return nil, errSealed
+	case isPeriod && now < end:
+		return nil, Conflict.Errorf("not_ended", "%s ends at %s, and can be sealed only then", name, end)
+	case c.FreezeAt != nil && *c.FreezeAt <= now:
+		return nil, Conflict.Errorf("frozen", "the contest is frozen, so the public's board is not the result; set freeze_at to null first")
+	case c.Upkeep.Summing:
+		return nil, errBuilding
+	}
+	return []Event{c.seal(name, now)}, c.checkSealedRuns()
+}
+
+func (c *Contest) seal(name string, now Instant) Event {
+	s := &c.Upkeep.Seals
+	if name == "" {
+		s.Contest = true
+	} else {
+		kind := kindOfPeriod(name)
+		s.Periods = s.Periods.since(kind, c.Upkeep.Oldest[kind]).with(periodRun{name, name})
+	}
+	return c.appendSeal(KindSeal, name, now)
+}
+
+// Unseal is the opposite of [Contest.Seal]. The boards of a period are then being
+// built, until a sweep has brought them up to the whole log.
+func (c *Contest) Unseal(name string, now Instant) ([]Event, error) {
+	name, err := c.period(name, now)
+	s := &c.Upkeep.Seals
+	switch {
+	case err != nil:
+		return nil, err
+	case name == "" && s.Contest:
+		s.Contest = false
+	case s.Contest:
+		return nil, errSealed
+	case !s.Periods.has(name):
+		return nil, nil
+	default:
+		s.Periods = s.Periods.without(name)
+		c.Upkeep.Building.Unsealed = c.Upkeep.Building.Unsealed.with(periodRun{name, name})
+		c.Upkeep.NewGeneration()
+	}
+	return []Event{c.appendSeal(KindUnseal, name, now)}, c.checkSealedRuns()
+}
+
+// appendSeal numbers an event. It also moves the clock on, so that no instance whose
+// own clock is behind dates a new score in a period that is sealed.
+func (c *Contest) appendSeal(kind EventKind, period string, now Instant) Event {
+	c.Seq++
+	c.Clock, c.Upkeep.Seals.LastSeq = max(c.Clock, now), c.Seq
+	return Event{Seq: c.Seq, Kind: kind, At: c.Clock, Period: period, TargetSeq: c.Seq}
+}
+
+func (c *Contest) checkSealedRuns() error {
+	if max(c.Upkeep.Seals.Periods.runs(), c.Upkeep.Building.Unsealed.runs()) > maxSealedRuns {
+		return Conflict.Errorf("too_many_seals", "the sealed periods may have at most %d gaps between them; seal those in between first", maxSealedRuns)
+	}
+	return nil
+}
+
+// settingThatBreaksASeal names one in which next would change a sealed board, or returns "".
+// A new board beside the sealed ones changes none of them, since it is built up to the seal.
+func (c *Contest) settingThatBreaksASeal(next *Settings) string {
+	if !c.IsSealed() && !c.HasSealedPeriods() {
+		return ""
+	}
+	fixed := []string{"ties"}
+	if c.TaskBoards {
+		fixed = append(fixed, "task_boards")
+	}
+	if c.IsSealed() {
+		fixed = append(fixed, "sources", "freeze_at")
+	}
+	for _, kind := range c.Periods {
+		runs := c.Upkeep.Seals.Periods[kind]
+		if len(runs) == 0 && !c.IsSealed() {
+			continue
+		}
+		fixed = append(fixed, "time_zone", "day_starts_at")
+		if kind == Seasonal {
+			fixed = append(fixed, "season")
+		}
+		if !slices.Contains(next.Periods, kind) {
+			fixed = append(fixed, "periods")
+		}
+		if len(runs) > 0 && next.FreezeAt != nil {
+			if _, end, _ := c.PeriodBounds(Board{Period: runs[len(runs)-1].Last}); *next.FreezeAt < end {
+				fixed = append(fixed, "freeze_at")
+			}
+		}
+	}
+	return cmp.Or(slices.DeleteFunc(c.Diff(*next), func(name string) bool { return !slices.Contains(fixed, name) })...)
+}
+
+// forget is for a kind of period that is no longer kept, or whose names now stand for
+// other times. The caller has made sure that none of its sealed boards has entries.
+func (s *seals) forget(kind PeriodKind) {
+	if s.Periods[kind] != nil || s.DueThrough[kind] != "" {
+		s.Periods, s.DueThrough = s.Periods.replacing(kind, nil), maps.Clone(s.DueThrough)
+		delete(s.DueThrough, kind)
+	}
+}

@@ -1,0 +1,68 @@
+package repository
+
+import (
+	"database/sql"
+
+	"gorm.io/gorm"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// sealingEvents starts a query on the seals and unseals beyond a seq. They have no user,
+// and unlike erased events they have a target_seq, so the index finds just them.
+func (s *Snapshot) sealingEvents(after int64) *gorm.DB {
+	return s.from("events", "events_by_user").Where("user_id = '' AND target_seq > ?", after)
+}
+
+// readSeals gives records the seals that a replay of their logs needs.
+func (s *Snapshot) readSeals(rs records) error {
+	if !s.Contest.HasSealedPeriods() {
+		return nil
+	}
+	seals, firstSeq := map[string]int64{}, s.Contest.Seq
+	for _, r := range rs {
+		r.Seals = seals
+		if r.LongLog {
+			firstSeq = 0
+		} else if len(r.Log) > 0 {
+			firstSeq = min(firstSeq, r.Log[0].Seq)
+		}
+	}
+	if firstSeq >= s.Contest.Upkeep.Seals.LastSeq {
+		return nil
+	}
+	return eachRow(s.sealingEvents(firstSeq).Select("seq, kind, period").Order("target_seq"), func(rows *sql.Rows) error {
+		var seq int64
+		var kind, period string
+		err := rows.Scan(&seq, &kind, &period)
+		seals[period] = seq
+		if ranking.EventKind(kind) == ranking.KindUnseal {
+			delete(seals, period)
+		}
+		return err
+	})
+}
+
+// SealDue appends the seals that the setting seal_after calls for by now, and reports
+// whether that has changed the contest.
+func (tx *Tx) SealDue(now ranking.Instant) (changed bool, err error) {
+	events, changed, err := tx.Contest.SealDue(now, tx.usedPeriods)
+	if err != nil || !changed {
+		return false, err
+	}
+	return true, tx.Append(events)
+}
+
+// usedPeriods lists the periods that have entries.
+func (s *Snapshot) usedPeriods() (periods []string, err error) {
+	// The names of the live boards of periods sort between these two.
+	const from, to = "live|", "live||"
+	var names []string
+	err = s.from("boards", primary).Where("board > ? AND board < ?", from, to).Pluck("board", &names).Error
+	for _, name := range names {
+		if b := ranking.ParseBoard(name); b.Division == "" {
+			periods = append(periods, b.Period)
+		}
+	}
+	return periods, err
+}

@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -73,10 +74,10 @@ func Run(t *testing.T, config Config) {
 	t.Cleanup(func() { saveIfFailed(t, history, config.HistoryDir) })
 
 	var loads []*traffic
-	for i, cacheSize := range []string{fmt.Sprint(topSize), `"all"`} {
+	for i, p := range plans {
 		contest := &Contest{ID: fmt.Sprint("c", i)}
 		history.Contests = append(history.Contests, contest)
-		loads = append(loads, newTraffic(r, contest, cacheSize, random))
+		loads = append(loads, newTraffic(r, contest, p, random))
 	}
 	for _, load := range loads {
 		load.start()
@@ -86,12 +87,17 @@ func Run(t *testing.T, config Config) {
 	time.Sleep(config.Calm)
 	r.calm.Store(false)
 	r.injectFaults(history, random, func() bool {
-		return len(history.Faults) >= config.MinFaults && loads[0].acknowledged()+loads[1].acknowledged() >= config.MinWrites
+		writes := 0
+		for _, load := range loads {
+			writes += load.acknowledged()
+		}
+		return len(history.Faults) >= config.MinFaults && writes >= config.MinWrites
 	})
 
 	for _, load := range loads {
 		load.stop()
 		load.readLog(random)
+		require.Equal(t, load.seals, slices.ContainsFunc(load.contest.Reads, func(r Read) bool { return r.Final }), "whether a board was read as final")
 	}
 	t.Log(history.Summary())
 	require.NoError(t, history.Check(), "a promise was broken")

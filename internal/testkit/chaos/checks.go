@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -29,9 +30,21 @@ func (h *History) Check() error {
 	return errors.Join(broken...)
 }
 
-func (c *Contest) check() error {
+// check takes a copy, since it adds to the writes.
+func (c Contest) check() error {
 	if c.Log == nil {
 		return errors.New("the run ended before it read the log, so nothing can be checked")
+	}
+	if seals := count(c.Log, func(e Event) bool { return e.Kind == "seal" }); seals < c.Seals {
+		return fmt.Errorf("%d seals were acknowledged, and the log has %d", c.Seals, seals)
+	}
+	// A seal's answer has no seq, and a try that was given up may still take effect. So
+	// seals and unseals are taken from the log, and may have happened at any time.
+	c.Writes = slices.Clone(c.Writes)
+	for _, e := range c.Log {
+		if e.Kind != "score" {
+			c.Writes = append(c.Writes, Write{Seq: e.Seq, Answered: math.MaxInt64})
+		}
 	}
 	// From here on, Writes[i] must be the write of Log[i].
 	slices.SortFunc(c.Writes, func(a, b Write) int { return cmp.Compare(a.Seq, b.Seq) })
@@ -48,7 +61,7 @@ func (c *Contest) check() error {
 // seq that it was told, with no gap.
 func (c *Contest) checkWrites() error {
 	for i, w := range c.Writes[:min(len(c.Log), len(c.Writes))] {
-		want := Event{int64(i + 1), w.EventID, w.User, w.Points}
+		want := Event{int64(i + 1), c.Log[i].Kind, w.EventID, w.User, w.Points}
 		if c.Log[i] != want || w.Seq != want.Seq {
 			return fmt.Errorf("event %d is %+v, and the write acknowledged there is %+v", i+1, c.Log[i], w)
 		}
@@ -102,23 +115,38 @@ func (c *Contest) windows() []window {
 // checkReads replays the log on a sorted slice, and wants each read to show that
 // slice at some moment of its window.
 func (c *Contest) checkReads() error {
-	var board []Entry
+	var state boards
 	var unmatched []window
 	coming := c.windows()
 	for seq := 0; seq <= len(c.Log); seq++ {
 		if seq > 0 {
-			board = withScore(board, c.Log[seq-1])
+			state.apply(c.Log[seq-1])
 		}
 		for ; len(coming) > 0 && coming[0].from == seq; coming = coming[1:] {
 			unmatched = append(unmatched, coming[0])
 		}
-		unmatched = slices.DeleteFunc(unmatched, func(w window) bool { return seq <= w.to && w.shows(board) })
+		unmatched = slices.DeleteFunc(unmatched, func(w window) bool { return seq <= w.to && w.shows(state) })
 		if i := slices.IndexFunc(unmatched, func(w window) bool { return w.to <= seq }); i >= 0 {
 			w := unmatched[i]
 			return fmt.Errorf("this read shows the board at no seq from %d to %d: %+v", w.from, w.to, w.Read)
 		}
 	}
 	return nil
+}
+
+// boards are those of a contest at one seq. Where a contest has periods, all its scores
+// are on one day, whose board is therefore the overall one unless it is sealed.
+type boards struct {
+	overall, sealed []Entry
+	isSealed        bool
+}
+
+func (b *boards) apply(e Event) {
+	if e.Kind == "score" {
+		b.overall = withScore(b.overall, e)
+	} else {
+		b.sealed, b.isSealed = slices.Clone(b.overall), e.Kind == "seal"
+	}
 }
 
 // withScore moves a user to the end of their new tie, as the latest to reach it.
@@ -135,13 +163,17 @@ func withScore(board []Entry, e Event) []Entry {
 	return board
 }
 
-func (r *Read) shows(board []Entry) bool {
+func (r *Read) shows(state boards) bool {
+	board, isFinal := state.overall, r.OfDay && state.isSealed
+	if isFinal {
+		board = state.sealed
+	}
 	from, to := 0, topSize
 	if r.User != "" {
 		at := slices.IndexFunc(board, func(e Entry) bool { return e.User == r.User })
 		from, to = max(at-1, 0), at+2
 	}
-	return r.Total == len(board) && slices.Equal(r.Entries, board[from:min(to, len(board))])
+	return r.Final == isFinal && r.Total == len(board) && slices.Equal(r.Entries, board[from:min(to, len(board))])
 }
 
 // A step adds points to one user's score, or none, and may see the score afterwards.
@@ -158,11 +190,14 @@ func (c *Contest) checkLinearizable() error {
 		byUser[user] = append(byUser[user], porcupine.Operation{Input: s, Call: int64(sent), Return: int64(answered)})
 	}
 	for _, w := range c.Writes {
+		if w.User == "" { // a seal or an unseal
+			continue
+		}
 		// The answer to a duplicate has the score at the retry, and not at the write.
 		add(w.User, step{points: w.Points, score: w.Score, seen: !w.Duplicate}, w.Sent, w.Answered)
 	}
 	for _, r := range c.Reads {
-		if !r.Fresh {
+		if !r.Fresh || r.Final {
 			continue
 		}
 		for _, e := range r.Entries {

@@ -19,7 +19,7 @@ func soundHistory() *History {
 			{Sent: 50 * ms, Answered: 60 * ms, EventID: "e3", User: "A", Points: 2, Seq: 3, Score: 7},
 		},
 		Reads: []Read{{Sent: 500 * ms, Answered: 510 * ms, Total: 2, Entries: []Entry{{1, "B", 7}, {2, "A", 7}}}},
-		Log:   []Event{{1, "e1", "A", 5}, {2, "e2", "B", 7}, {3, "e3", "A", 2}},
+		Log:   []Event{{1, "score", "e1", "A", 5}, {2, "score", "e2", "B", 7}, {3, "score", "e3", "A", 2}},
 	}}}
 }
 
@@ -29,27 +29,40 @@ func missLastWrite(c *Contest) *Read {
 	return &c.Reads[0]
 }
 
+// sealBeforeLastWrite puts a seal in the log, and makes the read one of the sealed day.
+func sealBeforeLastWrite(c *Contest) *Read {
+	c.Log = []Event{c.Log[0], c.Log[1], {Seq: 3, Kind: "seal"}, {4, "score", "e3", "A", 2}}
+	c.Writes[2].Seq, c.Seals = 4, 1
+	c.Reads[0].OfDay, c.Reads[0].Final, c.Reads[0].Fresh = true, true, true
+	return missLastWrite(c)
+}
+
 // Each case alters soundHistory. An empty verdict means that it is still sound.
 var cases = map[string]struct {
 	alter   func(*Contest)
 	verdict string
 }{
-	"nothing altered":                  {func(*Contest) {}, ""},
-	"writes recorded out of order":     {func(c *Contest) { c.Writes[0], c.Writes[2] = c.Writes[2], c.Writes[0] }, ""},
-	"a briefly stale read":             {func(c *Contest) { missLastWrite(c) }, ""},
-	"a duplicate with a later score":   {func(c *Contest) { c.Writes[0].Duplicate, c.Writes[0].Score = true, 7 }, ""},
-	"a lost write":                     {func(c *Contest) { c.Log = c.Log[:2] }, "3 writes were acknowledged, and the log has 2"},
-	"an empty log":                     {func(c *Contest) { c.Log = []Event{} }, "the log has 0"},
-	"a write that counted twice":       {func(c *Contest) { c.Log = append(c.Log, Event{4, "e3", "A", 2}) }, "the log has 4"},
-	"a gap in the log":                 {func(c *Contest) { c.Log[2].Seq, c.Writes[2].Seq = 4, 4 }, "event 3 is"},
-	"an answer with the wrong seq":     {func(c *Contest) { c.Writes[2].Seq = 9 }, "event 3 is"},
-	"an answer with the wrong score":   {func(c *Contest) { c.Writes[2].Score = 2 }, "of A are not shown to be linearizable"},
-	"a stale fresh read":               {func(c *Contest) { missLastWrite(c).Fresh = true }, "no seq from 3 to 3"},
-	"a stale read before any fault":    {func(c *Contest) { missLastWrite(c).Calm = true }, "no seq from 3 to 3"},
-	"a read of a write not yet sent":   {func(c *Contest) { c.Reads[0].Sent, c.Reads[0].Answered = 41*ms, 45*ms }, "no seq from 0 to 2"},
-	"a read with the wrong total":      {func(c *Contest) { c.Reads[0].Total = 3 }, "this read shows"},
-	"a tie in the wrong order":         {func(c *Contest) { c.Reads[0].Entries = []Entry{{1, "A", 7}, {2, "B", 7}} }, "this read shows"},
-	"a run that never got to its logs": {func(c *Contest) { c.Log = nil }, "nothing can be checked"},
+	"nothing altered":                    {func(*Contest) {}, ""},
+	"writes recorded out of order":       {func(c *Contest) { c.Writes[0], c.Writes[2] = c.Writes[2], c.Writes[0] }, ""},
+	"a briefly stale read":               {func(c *Contest) { missLastWrite(c) }, ""},
+	"a duplicate with a later score":     {func(c *Contest) { c.Writes[0].Duplicate, c.Writes[0].Score = true, 7 }, ""},
+	"a lost write":                       {func(c *Contest) { c.Log = c.Log[:2] }, "3 writes were acknowledged, and the log has 2"},
+	"an empty log":                       {func(c *Contest) { c.Log = []Event{} }, "the log has 0"},
+	"a write that counted twice":         {func(c *Contest) { c.Log = append(c.Log, Event{4, "score", "e3", "A", 2}) }, "the log has 4"},
+	"a gap in the log":                   {func(c *Contest) { c.Log[2].Seq, c.Writes[2].Seq = 4, 4 }, "event 3 is"},
+	"an answer with the wrong seq":       {func(c *Contest) { c.Writes[2].Seq = 9 }, "event 3 is"},
+	"an answer with the wrong score":     {func(c *Contest) { c.Writes[2].Score = 2 }, "of A are not shown to be linearizable"},
+	"a stale fresh read":                 {func(c *Contest) { missLastWrite(c).Fresh = true }, "no seq from 3 to 3"},
+	"a stale read before any fault":      {func(c *Contest) { missLastWrite(c).Calm = true }, "no seq from 3 to 3"},
+	"a read of a write not yet sent":     {func(c *Contest) { c.Reads[0].Sent, c.Reads[0].Answered = 41*ms, 45*ms }, "no seq from 0 to 2"},
+	"a read with the wrong total":        {func(c *Contest) { c.Reads[0].Total = 3 }, "this read shows"},
+	"a tie in the wrong order":           {func(c *Contest) { c.Reads[0].Entries = []Entry{{1, "A", 7}, {2, "B", 7}} }, "this read shows"},
+	"a run that never got to its logs":   {func(c *Contest) { c.Log = nil }, "nothing can be checked"},
+	"a final board without a late score": {func(c *Contest) { sealBeforeLastWrite(c) }, ""},
+	"a final board with a late score":    {func(c *Contest) { sealBeforeLastWrite(c).Entries[1].Score = 7 }, "this read shows"},
+	"a sealed board that is not final":   {func(c *Contest) { sealBeforeLastWrite(c).Final = false }, "this read shows"},
+	"a final board with no seal":         {func(c *Contest) { c.Reads[0].OfDay, c.Reads[0].Final = true, true }, "this read shows"},
+	"a lost seal":                        {func(c *Contest) { c.Seals = 1 }, "1 seals were acknowledged"},
 	"a read that is over a second old": {func(c *Contest) {
 		r := missLastWrite(c)
 		r.Sent, r.Answered = 1100*ms, 1110*ms

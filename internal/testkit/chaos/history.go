@@ -22,6 +22,8 @@ type Contest struct {
 	ID     string
 	Writes []Write
 	Reads  []Read
+	// Seals counts the acknowledged seals of sealedDay, each of which followed an unseal.
+	Seals int
 	// Log is the contest's event feed at the end. It is nil if the run failed before then.
 	Log []Event
 }
@@ -42,11 +44,13 @@ type Write struct {
 type Read struct {
 	Sent, Answered time.Duration
 	User           string // empty for the top
+	OfDay          bool   // it asked for the board of sealedDay
 	Fresh          bool   // it asked for fresh=true
 	Calm           bool   // it was answered before the first fault
 
 	// The rest is the answer.
 	Hit     bool // it came from the cache
+	Final   bool
 	Total   int
 	Entries []Entry
 }
@@ -58,9 +62,10 @@ type Entry struct {
 	Score int64
 }
 
-// An Event is a score as the event feed gives it.
+// An Event is a score, a seal or an unseal, as the event feed gives it.
 type Event struct {
 	Seq     int64  `json:"seq"`
+	Kind    string `json:"kind"`
 	EventID string `json:"event_id"`
 	UserID  string `json:"user_id"`
 	Score   int64  `json:"score"`

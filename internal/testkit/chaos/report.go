@@ -22,6 +22,9 @@ func (h *History) Summary() string {
 			count(c.Reads, func(r Read) bool { return r.Fresh }),
 			count(c.Reads, func(r Read) bool { return r.Hit }),
 			count(c.Reads, func(r Read) bool { return r.Hit && r.User != "" })))
+		if c.Seals > 0 {
+			lines = append(lines, fmt.Sprintf("  and %d seals, with %d reads of a final board", c.Seals, count(c.Reads, func(r Read) bool { return r.Final })))
+		}
 	}
 	return strings.Join(lines, "\n")
 }

@@ -14,17 +14,34 @@ import (
 )
 
 const (
-	// Each contest has so many users and clients.
-	users, writers, readers = 100, 24, 3
+	// Each contest has so many users and readers.
+	users, readers = 100, 3
 	// topSize is both the page that is read and all that a shallow cache holds.
 	topSize = 10
 	// writePatience bounds the retries of one write, and is not a measure of speed.
 	writePatience = 3 * time.Minute
 )
 
+// A plan says what a contest is like.
+type plan struct {
+	settings string
+	writers  int
+	// seals dates every score on sealedDay, which one more client seals and unseals.
+	seals bool
+}
+
+const sealedDay = "2025-01-01"
+
+var plans = []plan{
+	{settings: fmt.Sprintf(`{"cache_size":%d}`, topSize), writers: 24},
+	{settings: `{"cache_size":"all"}`, writers: 24},
+	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"]}`, topSize), writers: 3, seals: true},
+}
+
 // traffic is the clients of one contest.
 type traffic struct {
 	*run
+	plan
 	path    string
 	clients sync.WaitGroup
 	stopped atomic.Bool
@@ -34,9 +51,9 @@ type traffic struct {
 }
 
 // newTraffic creates a contest and gives each user a score, so that every user has a rank to read.
-func newTraffic(r *run, contest *Contest, cacheSize string, random *rand.Rand) *traffic {
-	tr := &traffic{run: r, path: "/contests/" + contest.ID, contest: contest}
-	tr.anyInstance(random).Put(tr.path, `{"cache_size":`+cacheSize+`}`).Expect(http.StatusCreated)
+func newTraffic(r *run, contest *Contest, p plan, random *rand.Rand) *traffic {
+	tr := &traffic{run: r, plan: p, path: "/contests/" + contest.ID, contest: contest}
+	tr.anyInstance(random).Put(tr.path, p.settings).Expect(http.StatusCreated)
 	for user := range users {
 		tr.write(random, fmt.Sprint("first-", user), user)
 	}
@@ -44,11 +61,14 @@ func newTraffic(r *run, contest *Contest, cacheSize string, random *rand.Rand) *
 }
 
 func (tr *traffic) start() {
-	for n := range writers + readers {
+	if tr.seals {
+		tr.clients.Go(tr.sealAndUnseal)
+	}
+	for n := range tr.writers + readers {
 		tr.clients.Go(func() {
 			random := rand.New(rand.NewPCG(tr.config.Seed, uint64(1+n)))
 			for i := 0; !tr.stopped.Load(); i++ {
-				if n < writers {
+				if n < tr.writers {
 					tr.write(random, fmt.Sprint(n, "-", i), random.IntN(users))
 				} else {
 					tr.read(random)
@@ -74,7 +94,7 @@ func (tr *traffic) acknowledged() int {
 // refused or cut off, but never told that its request is wrong.
 func (tr *traffic) call(random *rand.Rand, method, path, body string) (client.Reply, bool) {
 	reply, err := tr.anyInstance(random).Try(method, tr.path+path, body)
-	if err == nil && reply.Status == http.StatusOK {
+	if err == nil && reply.Status < http.StatusMultipleChoices {
 		return reply, true
 	}
 	if err == nil {
@@ -87,7 +107,11 @@ func (tr *traffic) call(random *rand.Rand, method, path, body string) (client.Re
 // write takes points away as often as it adds them, so that leaders fall.
 func (tr *traffic) write(random *rand.Rand, eventID string, user int) {
 	w := Write{EventID: eventID, User: fmt.Sprint("u", user), Points: (1 + random.Int64N(50)) * (1 - 2*random.Int64N(2))}
-	body := fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":%q}`, w.User, w.Points, w.EventID)
+	at := "null"
+	if tr.seals {
+		at = `"` + sealedDay + `T12:00:00Z"`
+	}
+	body := fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":%q,"at":%s}`, w.User, w.Points, w.EventID, at)
 	w.Sent = tr.now()
 	for tr.now() < w.Sent+writePatience {
 		reply, ok := tr.call(random, http.MethodPost, "/scores", body)
@@ -105,11 +129,34 @@ func (tr *traffic) write(random *rand.Rand, eventID string, user int) {
 	tr.t.Errorf("write %s was never acknowledged", eventID)
 }
 
+// sealAndUnseal leaves the day sealed for most of the time, while late scores go on.
+func (tr *traffic) sealAndUnseal() {
+	random := rand.New(rand.NewPCG(tr.config.Seed, 0))
+	succeeds := func(method string) bool {
+		for !tr.stopped.Load() {
+			if _, ok := tr.call(random, method, "/sealed?period="+sealedDay, ""); ok {
+				return true
+			}
+		}
+		return false
+	}
+	for succeeds(http.MethodPut) {
+		tr.contest.Seals++ // Nothing else uses it until the traffic has stopped.
+		time.Sleep(3 * time.Second)
+		if succeeds(http.MethodDelete) {
+			time.Sleep(time.Second)
+		}
+	}
+}
+
 func (tr *traffic) read(random *rand.Rand) {
 	r, path := Read{Fresh: random.IntN(4) == 0}, fmt.Sprint("/leaderboard?limit=", topSize)
 	if random.IntN(4) == 0 {
 		r.User = fmt.Sprint("u", random.IntN(users))
 		path = "/leaderboard/" + r.User + "?around=1"
+	}
+	if r.OfDay = tr.seals && random.IntN(4) > 0; r.OfDay {
+		path += "&period=" + sealedDay
 	}
 	r.Sent = tr.now()
 	reply, ok := tr.call(random, http.MethodGet, fmt.Sprint(path, "&fresh=", r.Fresh), "")
@@ -118,7 +165,7 @@ func (tr *traffic) read(random *rand.Rand) {
 	}
 	r.Answered, r.Calm = tr.now(), tr.calm.Load()
 	page := reply.Board()
-	r.Total, r.Hit = page.Total, reply.Header.Get("X-Cache") == "hit"
+	r.Total, r.Final, r.Hit = page.Total, page.Final, reply.Header.Get("X-Cache") == "hit"
 	for _, e := range append(page.Entries, page.Neighbors...) {
 		r.Entries = append(r.Entries, entryOf(e))
 	}

@@ -3,10 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
@@ -19,7 +19,7 @@ type row struct {
 	writes      bool     // it takes WRITE_CONNECTIONS
 	cache       string   // the contest's cache_size, in place of 50
 	flags       []string // for an instance of its own
-	settings    string   // for a contest of its own, which doubles the seeding
+	settings    string   // for another contest, which must be seeded too
 	versus      string   // a row that the report compares its rate with
 	ifNamed     bool     // it runs only if OPS names it
 }
@@ -51,6 +51,8 @@ var rows = []row{
 	{name: "write-spread", run: writeToSmallContests, writes: true, versus: "write"},
 	{name: "write-two", run: writeThroughTwoInstances, writes: true, versus: "write"},
 	{name: "write-periods", run: write(""), writes: true, settings: `{"periods":["weekly","monthly"]}`, versus: "write", ifNamed: true},
+	{name: "task-top", run: readTaskTop, settings: taskBoards, versus: "index", ifNamed: true},
+	{name: "write-tasks", run: writeToTasks, writes: true, settings: taskBoards, versus: "write", ifNamed: true},
 }
 
 // bench measures the throughput of each row with wrk. With BASE, two builds
@@ -129,7 +131,7 @@ func newSubject(b build, picked []row) subject {
 		}
 		if r.settings != "" {
 			// The settings come first, so that the seed fills all their boards.
-			c = c.instance.contest(c.id+"-"+strings.TrimPrefix(r.name, "write-"), c.users).create(r.settings)
+			c = c.instance.contest(fmt.Sprintf("%s-%x", c.id, crc32.ChecksumIEEE([]byte(r.settings))), c.users).create(r.settings)
 			b.seed(c.id, c.users)
 		}
 		s.contests[r.name] = c

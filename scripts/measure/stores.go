@@ -55,12 +55,19 @@ func (s stores) queryInt(query string, args ...any) (n int) {
 
 // statementsDuring counts all the statements that MySQL gets during some work.
 func (s stores) statementsDuring(work func()) int {
-	var name string
-	var before, after int
-	check(s.root.QueryRow("SHOW GLOBAL STATUS LIKE 'Questions'").Scan(&name, &before))
+	before := s.status("Questions")
 	work()
-	check(s.root.QueryRow("SHOW GLOBAL STATUS LIKE 'Questions'").Scan(&name, &after))
-	return after - before
+	return s.status("Questions") - before
+}
+
+// rowsWritten counts all that InnoDB has inserted, updated or deleted.
+func (s stores) rowsWritten() int {
+	return s.status("Innodb_rows_inserted") + s.status("Innodb_rows_updated") + s.status("Innodb_rows_deleted")
+}
+
+func (s stores) status(name string) (value int) {
+	check(s.root.QueryRow("SHOW GLOBAL STATUS LIKE '"+name+"'").Scan(&name, &value))
+	return value
 }
 
 // settle waits until MySQL has been seen idle for a second. The servers still

@@ -9,7 +9,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
-// upkeep measures how long writes wait while a large contest is given a period.
+// upkeep measures how long writes wait while a large contest is given a period, and
+// what it costs to seal and to unseal one.
 func upkeep() {
 	b := setUp("upkeep", "report.md")
 	c := b.serveSeeded(fmt.Sprint(b.users, "-upkeep")) // It changes its contest for good.
@@ -18,12 +19,27 @@ func upkeep() {
 	b.printf("# Writes during the upkeep of %d users", c.users)
 	b.table(writesHeadings)
 	b.reportWrites("None", c.writeDuring(c.randomUser, func() { time.Sleep(5 * time.Second) }))
+	const week = "?period=2026-W01" // of the seeded scores
+	awaitWeek := func() {
+		await("the week's board", time.Hour, time.Second, func() bool { return c.public().try(http.MethodGet, "/leaderboard"+week, "").failure() == nil })
+		require(c.get("/leaderboard"+week+"&limit=1").standing().Total == c.users, "the week of the seeded scores lacks users")
+	}
 	b.reportWrites("Adding a period", c.writeDuring(c.randomUser, func() {
-		const seededMonth = "/leaderboard?period=2026-01"
-		c.call(http.MethodPatch, "", `{"periods":["monthly"]}`)
-		await("the month's board", time.Hour, time.Second, func() bool { return c.public().try(http.MethodGet, seededMonth, "").failure() == nil })
-		require(c.get(seededMonth+"&limit=1").standing().Total == c.users, "the month of the seeded scores lacks users")
+		c.call(http.MethodPatch, "", `{"periods":["weekly"]}`)
+		awaitWeek()
 	}))
+
+	b.settle()
+	rowsBefore := b.rowsWritten()
+	took := c.call(http.MethodPut, "/sealed"+week, "").took
+	rows := b.rowsWritten() - rowsBefore
+	require(strings.Contains(c.get("/leaderboard"+week).body, `"final":true`), "the sealed week is not final")
+
+	b.reportWrites("Unsealing a week", c.writeDuring(c.randomUser, func() {
+		c.call(http.MethodDelete, "/sealed"+week, "")
+		awaitWeek()
+	}))
+	b.printf("\nSealing that week took %.1f ms, in which InnoDB wrote %d rows.", float64(took.Microseconds())/1000, rows)
 	b.finish()
 }
 

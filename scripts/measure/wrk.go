@@ -51,8 +51,8 @@ func (t turn) label(s report.Sample) report.Sample {
 }
 
 // drive sends requests as fast as they are answered, and none may fail.
-func (t turn) drive(script, path string) report.Sample {
-	sample := t.sample(t.wrk(script, t.contest.url+path))
+func (t turn) drive(script, path string, env ...string) report.Sample {
+	sample := t.sample(t.wrk(script, t.contest.url+path, env...))
 	require(sample.Errors == 0, "%s had %d failed requests; see wrk.log and the service's log", t.name, sample.Errors)
 	t.settle()
 	return sample

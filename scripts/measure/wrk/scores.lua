@@ -3,6 +3,7 @@
 local scores = {}
 
 local users = tonumber(os.getenv("USERS"))
+local tasks = tonumber(os.getenv("TASKS") or "") -- nil for scores with no task
 local id_prefix
 local sent = 0
 -- The path may hold a range of contests, such as /contests/c{1..500}/scores.
@@ -20,8 +21,9 @@ function scores.next()
   local points = math.random(100)
   sent = sent + 1
   local path = head and head .. math.random(tonumber(lowest), tonumber(highest)) .. tail
+  local task = tasks and ',"task":"L' .. math.random(tasks) .. '"' or ""
   return wrk.format(nil, path, nil, string.format(
-    '{"user_id":"u%d","score":%d,"event_id":"%s-%d"}', math.random(users), points, id_prefix, sent)), points
+    '{"user_id":"u%d","score":%d,"event_id":"%s-%d"%s}', math.random(users), points, id_prefix, sent, task)), points
 end
 
 -- A duplicate writes nothing, so counting one would flatter the result.

@@ -80,4 +80,5 @@ func TestTheOverallBoardIsCachedHoweverManyOthersAre(t *testing.T) {
 	}
 	require.LessOrEqual(t, s.Redis.Client.HLen(t.Context(), site.HeadKey).Val(), int64(cachedBoardsLimit+1))
 	s.AwaitHit(site.Board + "?source=zset")
+	require.Equal(t, "bypass", s.Get(site.Board+"?division=one-more").Header.Get("X-Cache"), "a board that has no room is not offered")
 }

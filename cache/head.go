@@ -39,6 +39,7 @@ type Head struct {
 	Contest *ranking.Contest // shared, and nil if not cached; Mark and Clock are not kept
 	Trusted bool             // confirmed within TrustFor
 	Ticket  Ticket
+	Full    bool // [Cache.Top] found no room for its board
 }
 
 // Head asks which version of a contest is cached.

@@ -27,6 +27,9 @@ func (c *Cache) Top(ctx context.Context, contestID string, b ranking.Board) (Hea
 	if err != nil || len(reply) == headFields {
 		return head, nil, err
 	}
+	if head.Full = reply[headFields] == "full"; head.Full {
+		return head, nil, nil
+	}
 	return head, &ranking.Prefix{Of: integer(reply[headFields]), Entries: entriesOf(reply[headFields+1:])}, nil
 }
 

@@ -21,6 +21,18 @@ local function head()
   return { NOW, f[1] or '', f[2] or '', f[3] or '', f[4] or '' }
 end
 
+-- MAX_FIELDS bounds the head, and so the boards that one script may have to visit.
+-- A reader can make up any number of divisions, periods and tasks, all of them empty.
+-- An empty board is therefore cached only while the head has few fields, which
+-- leaves the rest for boards with entries.
+local MAX_FIELDS, MAX_FIELDS_FOR_EMPTY = 1000, 100
+
+-- has_room reports whether the head can list one more board. It always can the
+-- overall board of a view, which has no period, division or task.
+local function has_room(name, empty)
+  return string.find(name, '^%a+||$') ~= nil or redis.call('HLEN', HEAD) <= (empty and MAX_FIELDS_FOR_EMPTY or MAX_FIELDS)
+end
+
 -- open returns a board: the names of its keys and, unless one of them was
 -- evicted, its state. The package's comment explains the fields.
 local function open(name)

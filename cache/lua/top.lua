@@ -1,5 +1,6 @@
 -- Returns the head and, if the board is cached, its total and then each member
--- and score, best first. Of a deep board it lists only so many.
+-- and score, best first. Of a deep board it lists only so many. If the board
+-- is not cached and a fill would be refused, the word full follows the head.
 local b, deep_count = open(ARGV[1]), ARGV[2]
 
 touch(b)
@@ -9,5 +10,7 @@ if current(b) then
   for _, value in ipairs(redis.call('ZRANGE', b.zset, 0, DEEP and deep_count - 1 or -1, 'REV', 'WITHSCORES')) do
     reply[#reply + 1] = value
   end
+elseif not DEEP and not has_room(ARGV[1], false) then
+  reply[#reply + 1] = 'full'
 end
 return reply

@@ -1,18 +1,6 @@
 -- Put before the scripts that change a ZSet. A member is a tiebreak and then a
 -- user id, and a deep board's hash leads from each user to their tiebreak.
 
--- MAX_FIELDS bounds the head, and so the boards that one script may have to visit.
--- A reader can make up any number of divisions and periods, all of them empty. An
--- empty board is therefore cached only while the head has few fields, which
--- leaves the rest for boards with entries.
-local MAX_FIELDS, MAX_FIELDS_FOR_EMPTY = 1000, 100
-
--- has_room reports whether the head can list one more board. It always can the
--- overall board of a view, which has neither a period nor a division.
-local function has_room(name, empty)
-  return string.find(name, '^%a+||$') ~= nil or redis.call('HLEN', HEAD) <= (empty and MAX_FIELDS_FOR_EMPTY or MAX_FIELDS)
-end
-
 local function call_with(command, key, values)
   return #values > 0 and redis.call(command, key, unpack(values)) or {}
 end

@@ -4,13 +4,13 @@ package profiles
 
 import (
 	"context"
-	"maps"
 	"time"
 
 	"github.com/maypok86/otter/v2"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
 )
@@ -21,6 +21,8 @@ const (
 	lifetime = 750 * time.Millisecond
 	// maxBytes bounds the profiles in memory.
 	maxBytes = 8 << 20
+	// maxSharedUsers is how many users the pages of one contest put in one query.
+	maxSharedUsers = 200
 	// usersQueue is where reads of a single profile wait, since they have no contest.
 	usersQueue = "/users"
 )
@@ -33,7 +35,11 @@ type Profiles struct {
 	db     *repository.DB
 	store  *store.Store
 	recent *otter.Cache[string, ranking.Profile] // A user who has none is here too.
+
+	forTops, forPages sharedQueries
 }
+
+type sharedQueries = coalesce.Batcher[string, string, ByUser]
 
 // New returns the profiles of a database.
 func New(db *repository.DB, s *store.Store) *Profiles {
@@ -52,12 +58,12 @@ type query func(ctx context.Context, queue string, fn func(context.Context) erro
 
 // ForTop returns recent profiles for a page of a cached top.
 func (p *Profiles) ForTop(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
-	return p.readRecent(ctx, p.store.QueryForTop, contestID, userIDs)
+	return p.readRecent(ctx, &p.forTops, p.store.QueryForTop, contestID, userIDs)
 }
 
 // ForPage returns recent profiles for any other page.
 func (p *Profiles) ForPage(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
-	return p.readRecent(ctx, p.store.Query, contestID, userIDs)
+	return p.readRecent(ctx, &p.forPages, p.store.Query, contestID, userIDs)
 }
 
 // Uncached reads past the profiles in memory. It is for users who are unlikely to be
@@ -74,7 +80,7 @@ func (p *Profiles) Stored(ctx context.Context, userIDs []string) (ByUser, error)
 	return p.db.Profiles(ctx, userIDs)
 }
 
-func (p *Profiles) readRecent(ctx context.Context, inTurn query, contestID string, userIDs []string) (ByUser, error) {
+func (p *Profiles) readRecent(ctx context.Context, shared *sharedQueries, inTurn query, contestID string, userIDs []string) (ByUser, error) {
 	found := ByUser{}
 	var unknown []string
 	for _, id := range userIDs {
@@ -84,14 +90,22 @@ func (p *Profiles) readRecent(ctx context.Context, inTurn query, contestID strin
 			found[id] = profile
 		}
 	}
-	stored, err := p.readStored(ctx, inTurn, contestID, unknown)
+	if len(unknown) == 0 {
+		return found, nil
+	}
+	// The readers of a contest's many small boards share no batch of entries, but can share this query.
+	stored, _, err := shared.Do(ctx, contestID, unknown, float64(len(unknown))/maxSharedUsers, func(ctx context.Context, userIDs []string) (ByUser, error) {
+		return p.readStored(ctx, inTurn, contestID, userIDs)
+	})
 	if err != nil {
 		return nil, err
 	}
 	for _, id := range unknown {
 		p.recent.Set(id, stored[id])
+		if profile, has := stored[id]; has {
+			found[id] = profile
+		}
 	}
-	maps.Copy(found, stored)
 	return found, nil
 }
 

@@ -83,7 +83,7 @@ func (r *Reader) loadFromZSet(ctx context.Context, q Query, head cache.Head) (*t
 	head, entries, err := r.cache.Top(ctx, q.ContestID, board) // ZRANGE, in cache/lua/top.lua
 	trace.Redis(ctx, began)
 	switch {
-	case r.store.CacheFailed(err):
+	case r.store.CacheFailed(err), head.Full: // A fill that has no room would only slow the read.
 		return nil, store.ErrBypass
 	case entries == nil || !head.Trusted: // It is not there, or was not checked against the database lately.
 		return r.fillFromIndex(ctx, q, head.Ticket)

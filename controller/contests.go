@@ -106,6 +106,10 @@ func (a *api) deleteContest(c *exchange) error {
 func sealing(change func(ctx context.Context, contestID, period string) error) handler {
 	return func(c *exchange) error {
 		id, period := c.contestID(), c.text("period")
+		// Elsewhere an empty or unknown parameter is ignored. Here that would seal a running contest.
+		if named := min(len(period), 1); len(c.query) > named || c.Request.ContentLength > int64(len("{}")) {
+			c.refuse(ranking.InvalidField("period", "must be the only parameter, with a value, and not in a body; send none to mean the whole contest"))
+		}
 		if c.invalid != nil {
 			return c.invalid
 		}

@@ -65,7 +65,7 @@ paths:
   /contests/{id}/sealed:
     parameters:
       - $ref: "#/components/parameters/id"
-      - {name: period, in: query, allowEmptyValue: true, description: "A period, named as for a read. Without it, the whole contest.", schema: {$ref: "#/components/schemas/Period"}}
+      - {name: period, in: query, description: "A period, named as for a read. Without it, the whole contest.", schema: {$ref: "#/components/schemas/Period"}}
     put:
       operationId: seal
       tags: [contests]

@@ -36,7 +36,8 @@ func (c *exchange) draft(r *scoreRequest) (ranking.Draft, error) {
 // Without a period it is that on the board of the given kind, or with "" the overall one.
 func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
 	r := ranking.Request{Ranked: c.flag("rank"), Period: kind}
-	if word := c.text("period"); word != "" {
+	// A name such as 2026-08 has always been ignored here, so a client may be sending one.
+	if word := c.text("period"); word != "" && !isDigits(word[:1]) {
 		if r.Period, r.RequirePeriod = ranking.ParsePeriodKind(word); !r.RequirePeriod && word != "all" {
 			c.refuse(ranking.InvalidField("period", "must be day, week, month, season or all on a write, since the score's at says which one"))
 		}

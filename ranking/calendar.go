@@ -122,7 +122,9 @@ func (s *Settings) PeriodBounds(b Board) (start, end Instant, ok bool) {
 		return 0, 0, false
 	}
 	p, _ := parsePeriod(b.Period)
-	return s.endOf(p.plus(-1)), s.endOf(p), true
+	// RFC 3339 cannot write a year below 0 or above 9999.
+	first, last := InstantOf(time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)), InstantOf((lastDate + 1).midnight())-1
+	return max(s.endOf(p.plus(-1)), first), min(s.endOf(p), last), true
 }
 
 // movesPeriods reports whether other settings give the periods of a kind other bounds.

@@ -74,8 +74,8 @@ func (c *Contest) Reconfigure(p Patch, now Instant, hasScores bool) (build bool,
 				"%s is fixed, because the contest has scores that it would give another meaning; create another contest", name)
 		}
 	}
-	if name := c.settingThatBreaksASeal(&next); hasScores && name != "" {
-		return false, Conflict.Errorf("setting_fixed", "this change of %s would alter boards that are sealed; unseal them first, or create another contest", name)
+	if name := c.settingThatBreaksASeal(&next); name != "" {
+		return false, Conflict.Errorf("setting_fixed", "this change of %s would alter boards that are sealed; create another contest, or unseal them if they were sealed by hand", name)
 	}
 	c.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
 	build = c.planBuilds(&next)

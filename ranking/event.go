@@ -29,7 +29,7 @@ var eventKinds = []EventKind{KindScore, KindVoid, KindUnvoid, KindHide, KindUnhi
 // Check refuses a kind that no event has.
 func (k EventKind) Check() error {
 	if !slices.Contains(eventKinds, k) {
-		return InvalidField("kind", "must be one of %v", eventKinds)
+		return InvalidField("kind", "must be just one of %q", eventKinds)
 	}
 	return nil
 }

@@ -36,6 +36,9 @@ func (c *Contest) IsSealed() bool { return c.Upkeep.Seals.Contest }
 // IsFinal reports whether a board is sealed, by its period or with the whole contest.
 func (c *Contest) IsFinal(b Board) bool { return c.IsSealed() || c.inSealedPeriod(b) }
 
+// IsFrozen reports whether the freeze has begun by a time.
+func (s *Settings) IsFrozen(at Instant) bool { return s.FreezeAt != nil && *s.FreezeAt <= at }
+
 // HasSealedPeriods reports whether a replay needs the log's seal events.
 func (c *Contest) HasSealedPeriods() bool { return len(c.Upkeep.Seals.Periods) > 0 }
 
@@ -56,7 +59,7 @@ func (c *Contest) Seal(name string, now Instant) ([]Event, error) {
 		return nil, errSealed
 	case isPeriod && now < end:
 		return nil, Conflict.Errorf("not_ended", "%s ends at %s, and can be sealed only then", name, end)
-	case c.FreezeAt != nil && *c.FreezeAt <= now:
+	case c.IsFrozen(now), !isPeriod && c.IsFrozen(now.Add(MaxClockLead)): // A score may be dated that far ahead.
 		return nil, Conflict.Errorf("frozen", "the contest is frozen, so the public's board is not the result; set freeze_at to null first")
 	case c.Upkeep.Summing:
 		return nil, errBuilding
@@ -115,7 +118,8 @@ func (c *Contest) checkSealedRuns() error {
 // settingThatBreaksASeal names one in which next would change a sealed board, or returns "".
 // A new board beside the sealed ones changes none of them, since it is built up to the seal.
 func (c *Contest) settingThatBreaksASeal(next *Settings) string {
-	if !c.IsSealed() && !c.HasSealedPeriods() {
+	// Until there is a seal event, only the empty periods from before seal_after are sealed.
+	if !c.IsSealed() && !c.HasSealedPeriods() || c.Upkeep.Seals.LastSeq == 0 {
 		return ""
 	}
 	fixed := []string{"ties"}

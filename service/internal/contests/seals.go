@@ -14,7 +14,11 @@ func (m *Manager) Seal(ctx context.Context, id, period string) error {
 	if err != nil {
 		return err
 	}
-	if c.IsSeries() { // It may not yet have the scores that its sources took in the last moment.
+	if c.IsSeries() && !c.IsSealed() {
+		if err := m.series.CheckThawed(ctx, c); err != nil {
+			return err
+		}
+		// It may not yet have the scores that its sources took in the last moment.
 		m.jobs.RunNow(ctx, id, repository.JobSeries)
 	}
 	_, err = m.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {

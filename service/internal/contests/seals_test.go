@@ -169,6 +169,9 @@ func TestASealedSeriesStopsFollowing(t *testing.T) {
 		score("A", "L1")
 		score("A", "L2")
 		score("B", "L1")
+		s.Patch("/contests/source", `{"freeze_at":"2025-01-01T00:00:00Z"}`).Expect(http.StatusOK)
+		require.Equal(t, "frozen", s.Put(sealed, "").Problem(http.StatusConflict).Code)
+		s.Patch("/contests/source", `{"freeze_at":null}`).Expect(http.StatusOK)
 		s.Put(sealed, "").Expect(http.StatusNoContent)
 		score("B", "L1")
 		s.FinishJobs()
@@ -181,4 +184,30 @@ func TestASealedSeriesStopsFollowing(t *testing.T) {
 		s.FinishJobs()
 		s.ExpectBoard("1 B 4")
 	})
+}
+
+func TestASlipDoesNotSealTheWholeContest(t *testing.T) {
+	s := site.SQLite(t)
+	s.Create(fmt.Sprintf(`{"periods":["weekly"],"freeze_at":%q}`, s.Now().Add(time.Minute).Format(time.RFC3339)))
+	s.ExpectRefusals([]site.Refusal{
+		{"PUT", sealed + "?period=", "", 400, "period"},
+		{"PUT", sealed + "?week=" + week, "", 400, "period"},
+		{"PUT", sealed + "?period=" + week + "&division=KR", "", 400, "period"},
+		{"PUT", sealed, `{"period":"` + week + `"}`, 400, "period"},
+		{"PUT", sealed, "", 409, "frozen"},
+	})
+}
+
+func TestOnlyASealEventFixesTheCalendar(t *testing.T) {
+	s := site.SQLite(t)
+	s.Create(`{"periods":["daily","weekly"],"seal_after":600}`)
+	s.Score("A", 1)
+	s.Patch(site.Contest, `{"time_zone":"Asia/Seoul","periods":["weekly"]}`).Expect(http.StatusOK)
+	s.ExpectPeriod("week", "1 A 1")
+	expectWeek(s, "", true)
+	require.Equal(t, "9999-12-31T23:59:59.999999Z", s.Get(site.Board+"?period=9999-W52").Board().PeriodEndsAt)
+
+	s.Put("/contests/empty", `{"periods":["weekly"]}`).Expect(http.StatusCreated)
+	s.Put("/contests/empty/sealed?period="+week, "").Expect(http.StatusNoContent)
+	s.Patch("/contests/empty", `{"day_starts_at":"09:00"}`).Problem(http.StatusConflict)
 }

@@ -77,6 +77,7 @@ linters:
           files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay,read,write,series,live,transfer,audit,jobs,erase,contests}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/demo, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/clics, desc: imports point down }
         repository:
           files: ["${config-path}/repository/**", "${config-path}/migrations/**", "!$test"]
           deny:

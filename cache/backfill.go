@@ -11,6 +11,10 @@ import (
 // maxLockedSteps bounds how long [Backfill.FinishLocked] holds up a contest's writes.
 const maxLockedSteps = 20
 
+// maxFollowedUsers is as many as one script can take. Only values that decay make a step's
+// events move more, and the board is then copied again.
+const maxFollowedUsers = 3000
+
 // ErrBackfillBroken says that Redis ended a backfill before it was done.
 var ErrBackfillBroken = errors.New("a board was evicted, dropped or refused while it was filled")
 
@@ -23,7 +27,7 @@ type StoredBoard interface {
 	Find(userIDs []string) ([]ranking.Entry, error)
 	// CanCatchUp reports whether the log's events explain every change since m.
 	CanCatchUp(m ranking.Mark) (bool, error)
-	// UsersOf returns the users of the events with a seq in (after, through].
+	// UsersOf returns the users whom the events with a seq in (after, through] may have moved.
 	UsersOf(after, through int64) ([]string, error)
 }
 
@@ -128,6 +132,9 @@ func (f *Backfill) nextStep(c *ranking.Contest, board StoredBoard, catchUpOnly b
 		step.Kind = Finish
 	}
 	step.UserIDs, err = board.UsersOf(after, c.Seq-step.Behind)
+	if len(step.UserIDs) > maxFollowedUsers {
+		return Step{Kind: Abandon, Contest: c}, err
+	}
 	if err == nil && len(step.UserIDs) > 0 {
 		step.Entries, err = board.Find(step.UserIDs)
 	}

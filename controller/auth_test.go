@@ -39,6 +39,7 @@ var routes = map[string]struct {
 	"getContest": {need: needsRead}, "getLeaderboard": {need: needsRead}, "getRank": {need: needsRead},
 	"watchLeaderboard": {need: needsRead}, "exportLeaderboard": {need: needsRead}, "listDivisions": {need: needsRead},
 	"listEvents": {need: needsRead}, "listHidden": {need: needsRead}, "getGameTop": {need: needsRead}, "getGameRank": {need: needsRead},
+	"listTasks": {need: needsRead}, "getHistory": {need: needsRead}, "listEntrants": {need: needsRead}, "getEntrant": {need: needsRead},
 
 	"addScore":  {needsScore, `{"user_id":"A","score":1}`},
 	"addScores": {needsScore, `{"scores":[{"user_id":"A","score":1}]}`},
@@ -48,7 +49,7 @@ var routes = map[string]struct {
 	"seal": {need: needsAdmin}, "unseal": {need: needsAdmin},
 	"voidScore": {need: needsAdmin}, "unvoidScore": {need: needsAdmin}, "voidEvent": {need: needsAdmin}, "unvoidEvent": {need: needsAdmin},
 	"hideUser": {need: needsAdmin}, "unhideUser": {need: needsAdmin}, "removeEntry": {need: needsAdmin},
-	"putEntrant": {needsAdmin, `{"divisions":[]}`},
+	"putEntrant": {needsAdmin, `{"divisions":[]}`}, "putEntrants": {needsAdmin, `{"entrants":[{"user_id":"A","listed":true}]}`},
 
 	"putUser": {needsAll, `{}`}, "putUsers": {needsAll, `{"users":[{"user_id":"A"}]}`}, "deleteUser": {need: needsAll},
 }
@@ -81,6 +82,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 		s.Delete("/contests/default")
 		s.Put("/contests/default", `{"private":true,"periods":["monthly"]}`).Expect(http.StatusCreated)
 		s.Post("/contests/default/scores", `{"user_id":"A","score":1,"event_id":"e"}`).Result()
+		s.Put("/contests/default/entrants/A", `{"name":"a"}`).Expect(http.StatusNoContent)
 		s.Put("/users/A", `{"nickname":"a"}`).Expect(http.StatusNoContent)
 	}
 	reset()

@@ -30,7 +30,9 @@ func (a *api) listContests(c *exchange) error {
 	}
 	var list contestsReply
 	for _, contest := range contests {
-		list.Contests = append(list.Contests, contestReply{contest.ID, contest.Settings})
+		r := contestReply{contest.ID, contest.Settings}
+		r.Tasks = nil // One contest's may be longer than all the rest of the list.
+		list.Contests = append(list.Contests, r)
 	}
 	if more {
 		list.NextCursor = cursorAfter(contests[len(contests)-1].ID)
@@ -50,7 +52,9 @@ func (a *api) getContest(c *exchange) error {
 	if err != nil {
 		return err
 	}
-	return reply(c, http.StatusOK, contestReply{id, contest.Settings})
+	r := contestReply{id, contest.Settings}
+	r.Tasks = a.service.ShownTasks(contest, c.keyed)
+	return reply(c, http.StatusOK, r)
 }
 
 // readPatch takes a contest's own id in the body too, so that what GET gave

@@ -107,6 +107,8 @@ func (a *api) route(r *gin.Engine) {
 	public("/contests/:id/leaderboard", a.getLeaderboard)
 	public("/contests/:id/leaderboard/:user_id", a.getRank)
 	public("/contests/:id/divisions", a.getDivisions)
+	public("/contests/:id/tasks", a.getTasks)
+	public("/contests/:id/history", a.getHistory)
 	public("/contests/:id/export", a.getExport)
 	r.GET("/contests/:id/stream", a.handle(a.getStream))
 	scoring("/contests/:id/scores", a.addScore)
@@ -120,8 +122,12 @@ func (a *api) route(r *gin.Engine) {
 	admin(http.MethodDelete, "/contests/:id/scores/:event_id/void", a.correct(ranking.KindUnvoid))
 	admin(http.MethodPut, "/contests/:id/hidden/:user_id", a.correct(ranking.KindHide))
 	admin(http.MethodDelete, "/contests/:id/hidden/:user_id", a.correct(ranking.KindUnhide))
-	admin(http.MethodPut, "/contests/:id/entrants/:user_id", a.correct(ranking.KindDivision))
 	admin(http.MethodDelete, "/contests/:id/leaderboard/:user_id", a.correct(ranking.KindRemove))
+
+	r.GET("/contests/:id/entrants", a.handle(a.trusted(a.listEntrants)))
+	r.GET("/contests/:id/entrants/:user_id", a.handle(a.trusted(a.getEntrant)))
+	admin(http.MethodPut, "/contests/:id/entrants/:user_id", a.putEntrant)
+	admin(http.MethodPost, "/contests/:id/entrants/batch", a.putEntrants)
 
 	scoring(gamePath, a.addPoints)
 	public(gamePath, a.getGameTop)

@@ -27,6 +27,9 @@ type eventReply struct {
 	Divisions *[]string         `json:"divisions,omitzero"`
 	Period    string            `json:"period,omitzero"`
 	Metadata  jsontext.Value    `json:"metadata,omitzero"`
+	Pending   bool              `json:"pending,omitzero"`
+	Ignored   bool              `json:"ignored,omitzero"`
+	Name      *string           `json:"name,omitzero"`
 }
 
 type eventsReply struct {
@@ -43,7 +46,12 @@ func replyOfEvent(c *ranking.Contest, e *ranking.Event) eventReply {
 	}
 	switch e.Kind {
 	case ranking.KindScore:
-		r.Score, r.Penalty = &ranking.Decimal{Units: e.Score, Places: c.Decimals}, &e.Penalty
+		r.Pending, r.Ignored = e.Verdict == ranking.Pending, e.Verdict == ranking.Ignored
+		if e.Verdict == ranking.Judged {
+			r.Score, r.Penalty = &ranking.Decimal{Units: e.Score, Places: c.Decimals}, &e.Penalty
+		}
+	case ranking.KindName:
+		r.Name = &e.Name
 	case ranking.KindVoid, ranking.KindUnvoid:
 		r.TargetSeq = e.TargetSeq
 	case ranking.KindDivision:
@@ -114,30 +122,10 @@ func (a *api) correct(kind ranking.EventKind) handler {
 				c.refuse(ranking.InvalidField("seq", "must be a whole number from 1 up"))
 			}
 		}
-		if kind == ranking.KindDivision {
-			draft.Divisions = readDivisions(c)
-		}
 		if c.invalid != nil {
 			return c.invalid
 		}
 		_, err := a.service.Submit(c.ctx, id, ranking.Request{Drafts: []ranking.Draft{draft}})
 		return noContent(c, err)
 	}
-}
-
-type entrantRequest struct {
-	Divisions []scalar `json:"divisions"`
-}
-
-func readDivisions(c *exchange) (divisions []string) {
-	body, err := readBody[entrantRequest](c)
-	if c.refuse(err); body.Divisions == nil {
-		c.refuse(ranking.InvalidField("divisions", "is required; [] takes the user out of all"))
-	}
-	for _, item := range body.Divisions {
-		division, err := item.requiredID("each of divisions")
-		c.refuse(err)
-		divisions = append(divisions, division)
-	}
-	return divisions
 }

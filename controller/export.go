@@ -52,7 +52,7 @@ func (a *api) getExport(c *exchange) error {
 	}
 
 	contentType, extension := "text/csv; charset=utf-8", ".csv"
-	if format == service.CTFtime {
+	if format != service.CSV {
 		contentType, extension = "application/json", ".json"
 	}
 	setTraceHeaders(c)

@@ -184,9 +184,35 @@ paths:
       responses:
         "204": {$ref: "#/components/responses/Done"}
         default: {$ref: "#/components/responses/Problem"}
-  /contests/{id}/entrants/{user_id}:
-    parameters: [$ref: "#/components/parameters/id", $ref: "#/components/parameters/userID"]
-    put:
+  /contests/{id}/entrants:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listEntrants
+      tags: [users]
+      summary: List the users who have a name or a division, or are listed or hidden
+      security: [bearer: [], readKey: []]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: In order of their ids.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entrants]
+                properties:
+                  entrants: {type: array, items: {$ref: "#/components/schemas/Entrant"}}
+                  next_cursor: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/entrants/batch:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: putEntrants
+      tags: [users]
+      summary: Change many entrants, all or nothing
+      security: [bearer: []]
       requestBody:
         required: true
         content:
@@ -194,12 +220,38 @@ paths:
             schema:
               type: object
               additionalProperties: false
-              required: [divisions]
+              required: [entrants]
               properties:
-                divisions: {type: array, maxItems: 4, items: {$ref: "#/components/schemas/GivenID"}}
+                entrants:
+                  type: array
+                  minItems: 1
+                  maxItems: 1000
+                  items:
+                    allOf:
+                      - $ref: "#/components/schemas/EntrantChange"
+                      - {required: [user_id], properties: {user_id: {$ref: "#/components/schemas/GivenID"}}}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/entrants/{user_id}:
+    parameters: [$ref: "#/components/parameters/id", $ref: "#/components/parameters/userID"]
+    get:
+      operationId: getEntrant
+      tags: [users]
+      summary: Read a user's status in a contest
+      security: [bearer: [], readKey: []]
+      responses:
+        "200":
+          description: The status.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Entrant"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/EntrantChange"}}}
       operationId: putEntrant
-      tags: [scores]
-      summary: Set a user's divisions
+      tags: [users]
+      summary: Set a user's divisions, name or listing
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
@@ -215,6 +267,7 @@ paths:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
         - $ref: "#/components/parameters/task"
+        - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
         - $ref: "#/components/parameters/metadata"
@@ -238,6 +291,7 @@ paths:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
         - $ref: "#/components/parameters/task"
+        - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
         - $ref: "#/components/parameters/metadata"
@@ -266,6 +320,7 @@ paths:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
         - $ref: "#/components/parameters/task"
+        - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
         - $ref: "#/components/parameters/metadata"
@@ -289,9 +344,10 @@ paths:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
         - $ref: "#/components/parameters/task"
+        - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/metadata"
-        - {name: format, in: query, allowEmptyValue: true, schema: {type: string, enum: [csv, ctftime], default: csv}}
+        - {name: format, in: query, allowEmptyValue: true, schema: {type: string, enum: [csv, ctftime, clics], default: csv}}
         - {name: bom, in: query, allowEmptyValue: true, description: "Begin a CSV file with a byte order mark, for Excel.", schema: {type: boolean}}
       responses:
         "200":
@@ -301,14 +357,92 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [standings]
+                oneOf: [required: [standings], required: [rows]]
                 properties:
+                  rows: {type: array, description: "Of clics: the scoreboard of the Contest API, version 2023-06.", items: {type: object}}
+                  tasks: {type: array, items: {type: string}}
                   standings:
                     type: array
                     items:
                       type: object
                       required: [pos, team, score]
-                      properties: {pos: {type: integer}, team: {type: string}, score: {type: number}}
+                      properties: {pos: {type: integer}, team: {type: string}, score: {type: number}, taskStats: {type: object}, lastAccept: {type: integer}}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/tasks:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listTasks
+      tags: [boards]
+      summary: List the contest's tasks, with their totals on a board
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/task"
+        - $ref: "#/components/parameters/asOf"
+        - $ref: "#/components/parameters/view"
+      responses:
+        "200":
+          description: In the order of the setting. The public is shown none before the start.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tasks]
+                properties:
+                  tasks:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [id, solved, attempts]
+                      properties:
+                        id: {type: string}
+                        label: {type: string}
+                        title: {type: string}
+                        color: {type: string}
+                        solved: {type: integer, format: int64}
+                        attempts: {type: integer, format: int64}
+                        first: {type: string, description: The user who solved it first.}
+                        value: {type: number, description: What a task that decays is worth.}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/history:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: getHistory
+      tags: [boards]
+      summary: Read some users' totals over time
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/task"
+        - $ref: "#/components/parameters/asOf"
+        - $ref: "#/components/parameters/view"
+        - {name: user_id, in: query, description: "By default, the top 10.", schema: {type: array, maxItems: 20, items: {$ref: "#/components/schemas/ID"}}}
+      responses:
+        "200":
+          description: Those of the users who are on the board.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [users]
+                properties:
+                  users:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [user_id, points]
+                      properties:
+                        user_id: {type: string}
+                        nickname: {type: string}
+                        points:
+                          type: array
+                          maxItems: 1000
+                          items:
+                            type: object
+                            required: [at, score, penalty]
+                            properties: {at: {type: string, format: date-time}, score: {type: number}, penalty: {type: integer, format: int64}}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/divisions:
     parameters: [$ref: "#/components/parameters/id"]
@@ -447,6 +581,7 @@ paths:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
         - $ref: "#/components/parameters/task"
+        - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
         - $ref: "#/components/parameters/metadata"
@@ -493,6 +628,7 @@ paths:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
         - $ref: "#/components/parameters/task"
+        - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/tasks"
         - $ref: "#/components/parameters/metadata"
@@ -582,6 +718,7 @@ components:
       schema: {$ref: "#/components/schemas/Period"}
     division: {name: division, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
     task: {name: task, in: query, allowEmptyValue: true, description: Rank this task alone. It needs the setting task_boards., schema: {$ref: "#/components/schemas/ID"}}
+    asOf: {name: as_of, in: query, allowEmptyValue: true, description: Count only the scores before this time., schema: {type: string, format: date-time}}
     view: {name: view, in: query, allowEmptyValue: true, description: "live includes the scores that a freeze hides, and needs a key.", schema: {type: string, enum: [public, live]}}
     tasks: {name: tasks, in: query, allowEmptyValue: true, description: Add each entry's result on every task., schema: {type: boolean}}
     metadata: {name: metadata, in: query, allowEmptyValue: true, description: Add the metadata of the score that set each entry's achieved_at., schema: {type: boolean}}
@@ -661,7 +798,7 @@ components:
       anyOf: [$ref: "#/components/schemas/ID", {type: integer, nullable: true}]
     Name: {type: string, nullable: true, maxLength: 200, pattern: '^[^\x00-\x1f\x7f-\x9f]*$'}
     Period: {type: string, pattern: '^(all|(last_)?(day|week|month|season)|\d{4}-(W\d\d|\d\d|\d\d-\d\d)|S[1-9]\d*)?$'}
-    Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal]}
+    Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal, name, list, unlist]}
     Metadata: {type: object, nullable: true, description: "Any object of at most 1,024 bytes, not counting white space."}
     NumberText: {type: string, maxLength: 64, pattern: '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$'}
     GivenNumber:
@@ -701,6 +838,8 @@ components:
         min_score: {$ref: "#/components/schemas/OptionalNumber"}
         max_score: {$ref: "#/components/schemas/OptionalNumber"}
         task_boards: {type: boolean, nullable: true}
+        show_pending: {type: boolean, nullable: true}
+        tasks: {type: array, nullable: true, maxItems: 500, items: {$ref: "#/components/schemas/Task"}}
         keep_periods:
           nullable: true
           anyOf: [{type: integer, nullable: true, minimum: 0, maximum: 10000}, {type: string, enum: [all]}]
@@ -717,13 +856,62 @@ components:
               period: {nullable: true, allOf: [$ref: "#/components/schemas/Period"]}
               task: {nullable: true, anyOf: [$ref: "#/components/schemas/ID", {type: string, nullable: true, maxLength: 0}]}
               weight: {$ref: "#/components/schemas/GivenNumber"}
+    Task:
+      type: object
+      additionalProperties: false
+      required: [id]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        label: {$ref: "#/components/schemas/Name"}
+        title: {$ref: "#/components/schemas/Name"}
+        color: {type: string, nullable: true, pattern: '^(#([0-9A-Fa-f]{3}){1,2})?$'}
+        values: {type: array, nullable: true, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/GivenNumber"}}
+        decay:
+          type: object
+          nullable: true
+          additionalProperties: false
+          required: [function, decay]
+          properties:
+            function: {type: string, enum: [linear, logarithmic]}
+            initial: {type: integer, minimum: 0, maximum: 1000000000}
+            minimum: {type: integer, minimum: 0, maximum: 1000000000}
+            decay: {type: integer, minimum: 1, maximum: 1000000000}
+    EntrantChange:
+      description: It must have divisions, name or listed. What it leaves out stays as it is.
+      type: object
+      additionalProperties: false
+      anyOf:
+        - {required: [divisions], properties: {divisions: {type: array, items: {}}}}
+        - {required: [name], properties: {name: {type: string}}}
+        - {required: [listed], properties: {listed: {type: boolean}}}
+      properties:
+        user_id: {$ref: "#/components/schemas/OptionalID"}
+        divisions: {type: array, nullable: true, maxItems: 4, items: {$ref: "#/components/schemas/GivenID"}}
+        name: {$ref: "#/components/schemas/Name"}
+        listed: {type: boolean, nullable: true}
+    Entrant:
+      type: object
+      additionalProperties: false
+      required: [user_id, divisions, listed, hidden]
+      properties:
+        user_id: {$ref: "#/components/schemas/ID"}
+        name: {type: string}
+        divisions: {type: array, items: {type: string}}
+        listed: {type: boolean}
+        hidden: {type: boolean}
     Score:
       type: object
       additionalProperties: false
-      required: [user_id, score]
+      required: [user_id]
+      oneOf:
+        - {required: [score], properties: {score: {$ref: "#/components/schemas/GivenNumber"}, pending: {nullable: true, enum: [false, null]}, ignored: {nullable: true, enum: [false, null]}}}
+        - {required: [pending, task], properties: {pending: {enum: [true]}}}
+        - {required: [ignored, task], properties: {ignored: {enum: [true]}}}
       properties:
         user_id: {$ref: "#/components/schemas/GivenID"}
-        score: {$ref: "#/components/schemas/GivenNumber"}
+        score: {$ref: "#/components/schemas/OptionalNumber"}
+        pending: {type: boolean, nullable: true, description: It awaits a verdict that replaces it.}
+        ignored: {type: boolean, nullable: true, description: "It counts for nothing, but shows as pending behind a freeze."}
         penalty:
           description: A whole number of at most 15 digits.
           nullable: true
@@ -765,7 +953,7 @@ components:
           additionalProperties:
             type: object
             required: [score, penalty, attempts]
-            properties: {score: {type: number}, penalty: {type: integer, format: int64}, attempts: {type: integer}}
+            properties: {score: {type: number}, penalty: {type: integer, format: int64}, attempts: {type: integer}, pending: {type: integer, minimum: 1}, first: {type: boolean, enum: [true]}}
     Page:
       type: object
       additionalProperties: false
@@ -811,6 +999,9 @@ components:
         divisions: {type: array, items: {type: string}}
         period: {type: string}
         metadata: {$ref: "#/components/schemas/Metadata"}
+        pending: {type: boolean}
+        ignored: {type: boolean}
+        name: {type: string}
     User:
       type: object
       additionalProperties: false
@@ -834,11 +1025,11 @@ components:
             - 400: `malformed_json`, `malformed_query`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`
             - 401: `unauthorized`
             - 403: `forbidden`
-            - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
+            - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
             - 405: `method_not_allowed`
             - 409: `contest_differs`, `contest_purging`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`
             - 410: `period_dropped`
-            - 413: `body_too_large`, `replay_too_large`
+            - 413: `body_too_large`, `replay_too_large`, `log_too_long`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`
             - 500: `internal`
             - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`, `erasure_unfinished`

@@ -53,6 +53,10 @@ func edgeValues(p *openapi3.Parameter) []string {
 		return nil
 	case p.Name == "period":
 		return []string{"x", "all", "month", "last_month", "last_all", "2026-08", "S0"}
+	case p.Name == "as_of":
+		return []string{"x", "2026-08-17", "2026-08-17T09:30:00+09:00"}
+	case p.Name == "format": // clics is only for some contests
+		return []string{"x", "csv", "ctftime"}
 	case p.Name == "source":
 		return []string{"x", "scan", "index", "miss", "zset", "cache", "count", "ranges"}
 	case schema.Enum != nil:
@@ -110,7 +114,8 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 		{"POST", "/v1/scores", `%s`, `{"user_id":"A","points":0,"at":null,"event_id":null,"metadata":null}`, ""},
 		{"PUT", "/users/A", `%s`, `{"nickname":"","avatar_url":""}`, ""},
 		{"POST", "/users/batch", `{"users":[%s]}`, `{"user_id":"A"}`, "User"},
-		{"PUT", site.Contest + "/entrants/A", `%s`, `{"divisions":[]}`, ""},
+		{"PUT", site.Contest + "/entrants/A", `%s`, `{"divisions":[],"name":null,"listed":null}`, ""},
+		{"POST", site.Contest + "/entrants/batch", `{"entrants":[%s]}`, `{"user_id":"A","name":""}`, "EntrantChange"},
 		{"PUT", site.Contest + "/entrants/A", `{"divisions":[%s]}`, ``, ""},
 		{"PUT", "/contests/new", `%s`, `{}`, "Contest"},
 		{"PUT", "/contests/new", `{"sources":[%s]}`, `{"contest_id":"c","weight":1,"period":null,"task":null}`, ""},

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
@@ -104,6 +105,13 @@ func (a *api) boardQuery(c *exchange, contestID string, sources []service.Source
 		ContestID: contestID, Filter: ranking.Filter{Period: c.text("period"), Division: c.id("division"), Task: c.id("task"), Live: view == "live"},
 		Trusted: a.trusts(c), Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"), Source: service.Source(c.text("source")),
 	}
+	if asOf := c.text("as_of"); asOf != "" {
+		var err error
+		// A plus that was not percent-encoded arrives as a space.
+		q.AsOf, err = ranking.ParseInstant("as_of", strings.Replace(asOf, " ", "+", 1))
+		q.IsPast = true
+		c.refuse(err)
+	}
 	if q.Source != "" && !a.compare {
 		c.refuse(ranking.InvalidField("source", "works only on a server started with --compare"))
 	}
@@ -115,7 +123,7 @@ func (a *api) boardQuery(c *exchange, contestID string, sources []service.Source
 
 // selection reads which entries of a board a page shows.
 func (c *exchange) selection(limit int64) ranking.Selection {
-	friends := c.query["user_id"]
+	friends := c.userIDs(maxFriends)
 	if friends != nil {
 		limit = maxFriends
 	}
@@ -131,11 +139,17 @@ func (c *exchange) selection(limit int64) ranking.Selection {
 	if friends == nil {
 		return w
 	}
-	if len(friends) > maxFriends {
-		c.refuse(ranking.InvalidField("user_id", "may be given at most %d times", maxFriends))
+	return ranking.Friends{UserIDs: friends, Window: w}
+}
+
+// userIDs reads a parameter that may be repeated.
+func (c *exchange) userIDs(most int) []string {
+	ids := c.query["user_id"]
+	if len(ids) > most {
+		c.refuse(ranking.InvalidField("user_id", "may be given at most %d times", most))
 	}
-	for _, id := range friends {
+	for _, id := range ids {
 		c.refuse(ranking.CheckID("user_id", id))
 	}
-	return ranking.Friends{UserIDs: friends, Window: w}
+	return ids
 }

@@ -26,9 +26,10 @@ func publicView(s *site.Site, contestID string) map[string]string {
 			for _, query := range []string{
 				"", "?limit=1", "?offset=1", "?around=4", "?tasks=true", "?user_id=A&user_id=B", "?fresh=true",
 				"?period=month", "?period=all", "?division=KR", "?division=new&period=month", "?view=live", "?format=ctftime",
+				"?format=clics", "?task=x&tasks=true", "?metadata=true", "?as_of=2025-06-15T11:30:00Z&tasks=true",
 			} {
 				path := strings.NewReplacer(":id", contestID, ":user_id", user).Replace(route.Path) + query
-				if _, seen := view[path]; seen || query != "" && strings.HasSuffix(route.Path, ".yaml") {
+				if _, seen := view[path]; seen || query != "" && !strings.Contains(route.Path, ":id") && !strings.HasPrefix(route.Path, "/v1") {
 					continue
 				}
 				reply := s.Instance(len(view)).Public().Get(path)
@@ -62,6 +63,43 @@ func TestDuringAFreezeNoPublicRouteShowsAWrite(t *testing.T) {
 		s.Patch(game, `{"freeze_at":null}`).Expect(http.StatusOK)
 		require.NotEqual(t, before["/v1/scores"], publicView(s, "default")["/v1/scores"])
 	})
+}
+
+// frozenTwins gives the public view of two sites that differ only in the scores after a freeze.
+func frozenTwins(t *testing.T, settings string, afterFreeze [2][]string) (views [2]map[string]string) {
+	var live [2]string
+	for i, s := range []*site.Site{site.Cached(t), site.Cached(t)} {
+		s.Create(`{"starts_at":"2025-06-15T10:00:00Z","freeze_at":"2025-06-15T11:00:00Z","ends_at":"2025-06-15T12:00:00Z","task_boards":true,` + settings + `}`)
+		s.Post(site.Contest+"/entrants/batch", `{"entrants":[{"user_id":"A","divisions":["KR"]},{"user_id":"B","listed":true}]}`).Expect(http.StatusNoContent)
+		s.Post(site.Scores+"/batch", `{"scores":[{"user_id":"A","score":1,"task":"x","at":"2025-06-15T10:10:00Z"},
+			{"user_id":"C","score":0,"task":"y","at":"2025-06-15T10:20:00Z"}]}`).Results()
+		for n, score := range afterFreeze[i] {
+			s.Post(site.Scores, fmt.Sprintf(`{%s,"event_id":"e%d","at":"2025-06-15T11:10:00Z"}`, score, n)).Result()
+		}
+		views[i], live[i] = publicView(s, "c"), s.Get(site.Board+"?view=live").Body
+	}
+	require.NotEqual(t, live[0], live[1])
+	return views
+}
+
+func TestPendingScoresDoNotShowTheirVerdicts(t *testing.T) {
+	for _, rules := range []string{`"operator":"icpc","tasks":[{"id":"x"},{"id":"y"}]`, `"tasks":[{"id":"x","values":[9,5]},{"id":"y","values":[7,3]}]`} {
+		const a, b, c, d = `"user_id":"A","task":"y",`, `"user_id":"B","task":"x",`, `"user_id":"C","task":"y",`, `"user_id":"D","task":"x",`
+		views := frozenTwins(t, `"show_pending":true,`+rules, [2][]string{
+			{a + `"score":1`, a + `"score":0`, b + `"score":1,"metadata":{}`, c + `"pending":true`, c + `"score":1,"replaces":"e3"`, d + `"score":1`},
+			{a + `"score":0`, a + `"ignored":true`, b + `"pending":true`, c + `"pending":true`, c + `"ignored":true,"replaces":"e3"`, d + `"score":0`},
+		})
+		require.Equal(t, views[0], views[1])
+		require.Contains(t, views[0][site.Board+"/A?tasks=true"], `"y":{"score":0,"penalty":0,"attempts":0,"pending":2}`)
+	}
+}
+
+func TestAFreezeHidesDecay(t *testing.T) {
+	views := frozenTwins(t, `"tasks":[{"id":"x","values":[9,5,1]},{"id":"y","values":[7,3]}]`, [2][]string{{
+		`"user_id":"B","task":"x","score":1`, `"user_id":"D","task":"x","score":1`, `"user_id":"C","task":"y","score":1`, `"user_id":"A","task":"y","pending":true`,
+	}})
+	require.Equal(t, views[0], views[1])
+	require.Contains(t, views[0][site.Contest+"/tasks"], `"solved":1,"attempts":1,"first":"A","value":9`)
 }
 
 func TestAPrivateContestNeedsAKey(t *testing.T) {

@@ -80,20 +80,27 @@ func appendRow(b []byte, c *ranking.Contest, r *service.Row) []byte {
 		b = append(append(b, `,"metadata":`...), r.Metadata...)
 	}
 	if r.Cells != nil {
-		b = appendCells(append(b, `,"tasks":`...), c, r.Cells)
+		b = appendCells(append(b, `,"tasks":`...), c, r)
 	}
 	return append(b, '}')
 }
 
-func appendCells(b []byte, c *ranking.Contest, cells map[string]ranking.Cell) []byte {
-	b = append(b, '{')
+func appendCells(b []byte, c *ranking.Contest, r *service.Row) []byte {
+	b, cells := append(b, '{'), r.Cells
 	for i, task := range slices.Sorted(maps.Keys(cells)) {
 		if i > 0 {
 			b = append(b, ',')
 		}
 		b = c.Points(cells[task].Score).Append(append(appendString(b, task), `:{"score":`...))
 		b = strconv.AppendInt(append(b, `,"penalty":`...), cells[task].Penalty, 10)
-		b = append(strconv.AppendInt(append(b, `,"attempts":`...), cells[task].Attempts, 10), '}')
+		b = strconv.AppendInt(append(b, `,"attempts":`...), cells[task].Attempts, 10)
+		if pending := c.PendingIn(cells[task]); pending > 0 {
+			b = strconv.AppendInt(append(b, `,"pending":`...), pending, 10)
+		}
+		if r.Totals[task].First == r.UserID {
+			b = append(b, `,"first":true`...)
+		}
+		b = append(b, '}')
 	}
 	return append(b, '}')
 }

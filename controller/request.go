@@ -65,7 +65,7 @@ func checkLengths(body []byte) error {
 			continue
 		}
 		return atField(d.StackPointer().Parent(), func(field string) error {
-			if field == "scores" || field == "users" {
+			if slices.Contains(batchFields, field) {
 				return ranking.Invalid.Errorf("batch_too_large", "%s has more than %[2]d items; send at most %[2]d at a time", field, maxBatchItems)
 			}
 			return ranking.InvalidField(cmp.Or(field, "the body"), "has more than %d items, far more than it may have", maxBatchItems)
@@ -76,7 +76,7 @@ func checkLengths(body []byte) error {
 // atField blames a field, and in a batch names the item that it belongs to.
 func atField(p jsontext.Pointer, blame func(field string) error) error {
 	tokens := slices.Collect(p.Tokens())
-	if len(tokens) < 2 || tokens[0] != "scores" && tokens[0] != "users" {
+	if len(tokens) < 2 || !slices.Contains(batchFields, tokens[0]) {
 		return blame(strings.Join(tokens, "."))
 	}
 	index, _ := strconv.Atoi(tokens[1])
@@ -101,6 +101,8 @@ func explainJSON(err error) error {
 			return ranking.Invalid.Errorf("unknown_field", "%s is not a field of this request; check its spelling or leave it out", field)
 		case semantic.GoType.Kind() == reflect.Slice:
 			return ranking.InvalidField(field, "must be an array")
+		case semantic.GoType.Kind() == reflect.Bool:
+			return ranking.InvalidField(field, "must be true or false")
 		case semantic.GoType.Kind() == reflect.String:
 			return ranking.InvalidField(field, "must be a string")
 		}
@@ -147,6 +149,17 @@ func (s scalar) requiredID(field string) (string, error) {
 	}
 	return s.id(field)
 }
+
+// checkSameAsPath lets a body repeat the user of its route.
+func (s scalar) checkSameAsPath(userID string) error {
+	if s.given() && s.text != userID {
+		return ranking.InvalidField("user_id", "differs from the path; leave it out")
+	}
+	return nil
+}
+
+// batchFields are those whose value is a batch.
+var batchFields = []string{"scores", "users", "entrants"}
 
 // parseBatch parses each item of a list, and names the first that is refused.
 func parseBatch[In, Out any](field string, items []In, parse func(*In) (Out, error)) ([]Out, error) {

@@ -20,6 +20,8 @@ type scoreRequest struct {
 	Replaces scalar `json:"replaces"`
 
 	Metadata jsontext.Value `json:"metadata"`
+	Pending  bool           `json:"pending"`
+	Ignored  bool           `json:"ignored"`
 }
 
 type scoresRequest struct {
@@ -53,9 +55,7 @@ func (r *scoreRequest) draftWith(scoreField string) (ranking.Draft, error) {
 	d.EventID, eventErr = r.EventID.id("event_id")
 	d.Task, taskErr = r.Task.id("task")
 	d.TargetID, replacesErr = r.Replaces.id("replaces")
-	if d.Score, scoreErr = ranking.ParseDecimal(scoreField, r.Score.text); !r.Score.given() {
-		scoreErr = ranking.InvalidField(scoreField, "is required")
-	}
+	d.Score, d.Verdict, scoreErr = r.verdict(scoreField)
 	if r.Penalty.given() {
 		d.Penalty, penaltyErr = ranking.ParseInteger("penalty", r.Penalty.text)
 	}
@@ -66,6 +66,22 @@ func (r *scoreRequest) draftWith(scoreField string) (ranking.Draft, error) {
 		d.Metadata, metadataErr = ranking.ParseMetadata(r.Metadata)
 	}
 	return d, cmp.Or(userErr, scoreErr, penaltyErr, atErr, eventErr, taskErr, replacesErr, metadataErr)
+}
+
+// verdict reads the score, or what stands in its place.
+func (r *scoreRequest) verdict(scoreField string) (score ranking.Decimal, verdict ranking.Verdict, err error) {
+	switch {
+	case r.Pending && r.Ignored, (r.Pending || r.Ignored) && r.Score.given():
+		return score, verdict, ranking.InvalidField("score, pending and ignored", "exclude each other; send one of them")
+	case r.Pending:
+		return score, ranking.Pending, nil
+	case r.Ignored:
+		return score, ranking.Ignored, nil
+	case !r.Score.given():
+		return score, verdict, ranking.InvalidField(scoreField, "is required")
+	}
+	score, err = ranking.ParseDecimal(scoreField, r.Score.text)
+	return score, ranking.Judged, err
 }
 
 type resultReply struct {

@@ -47,9 +47,7 @@ func (a *api) putUser(c *exchange) error {
 	id := c.pathID("user_id")
 	body, err := readBody[userRequest](c)
 	c.refuse(err)
-	if body.UserID.given() && body.UserID.text != id {
-		c.refuse(ranking.InvalidField("user_id", "differs from the path; leave it out"))
-	}
+	c.refuse(body.UserID.checkSameAsPath(id))
 	if c.invalid != nil {
 		return c.invalid
 	}

@@ -24,7 +24,7 @@ func (r *Record) FaultsAgainst(c *Contest, right *Record) []string {
 			}
 		}
 		for slot := range either.Cells {
-			if stored, want := r.Cells[slot], right.Cells[slot]; stored != want && settled(slot.Board) {
+			if stored, want := r.Cells[slot], right.Cells[slot]; stored != want && settled(slot.Board) && !c.Upkeep.Building.Cells {
 				faults[fmt.Sprintf("board %s: user %q has %s on task %q, and by the log %s",
 					slot.Board, r.UserID, c.describeCell(stored), slot.Task, c.describeCell(want))] = true
 			}
@@ -34,7 +34,11 @@ func (r *Record) FaultsAgainst(c *Contest, right *Record) []string {
 }
 
 func describeEntrant(e Entrant) string {
-	return fmt.Sprintf("(hidden %t, divisions %q)", e.Hidden, e.Divisions)
+	text := fmt.Sprintf("hidden %t, divisions %q", e.Hidden, e.Divisions)
+	if e.Name != "" || e.IsListed() {
+		text += fmt.Sprintf(", name %q, listed by seq %d at %s", e.Name, e.Listing.Seq, e.Listing.At)
+	}
+	return "(" + text + ")"
 }
 
 func (s *Settings) describeKey(k Key) string {
@@ -49,7 +53,11 @@ func (s *Settings) describeTally(t Tally) string {
 }
 
 func (s *Settings) describeCell(c Cell) string {
-	return fmt.Sprintf("(score %s, penalty %d, attempts %d)", s.Points(c.Score), c.Penalty, c.Attempts)
+	text := fmt.Sprintf("score %s, penalty %d, attempts %d", s.Points(c.Score), c.Penalty, c.Attempts)
+	if c.Pending != 0 || c.Listed || c.IsSolved() {
+		text += fmt.Sprintf(", pending %d, listed %t, solved by seq %d at %s", c.Pending, c.Listed, c.Solve.Seq, c.Solve.At)
+	}
+	return "(" + text + ")"
 }
 
 // Fault describes the first difference between p and a cached copy of it, or returns "".

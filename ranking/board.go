@@ -56,30 +56,8 @@ func ParseBoard(name string) Board {
 	return b
 }
 
-// MaxDivisions is how many divisions one user can be in.
-const MaxDivisions = 4
-
-// An Entrant is a user's status in a contest. Together with the time of a score,
-// it decides which boards that score counts on.
-type Entrant struct {
-	Hidden    bool
-	Divisions []string // sorted
-}
-
-// Equal reports whether two entrants are on the same boards.
-func (e Entrant) Equal(other Entrant) bool {
-	return e.Hidden == other.Hidden && slices.Equal(e.Divisions, other.Divisions)
-}
-
-// home is the one board that has all of the entrant's scores.
-func (e Entrant) home() Board {
-	if e.Hidden {
-		return Board{View: Hidden}
-	}
-	return Overall
-}
-
 // boardsOf lists the boards whose filters an entrant's score passes, sealed or not.
+// Under show_pending a score from after the freeze reaches the frozen ones too, as pending.
 func (c *Contest) boardsOf(entrant Entrant, at Instant, task string) []Board {
 	if entrant.Hidden {
 		return []Board{entrant.home()}
@@ -98,7 +76,7 @@ func (c *Contest) boardsOf(entrant Entrant, at Instant, task string) []Board {
 			boards = append(boards, b)
 		}
 	}
-	if c.FreezeAt != nil && at < *c.FreezeAt {
+	if c.FreezeAt != nil && (at < *c.FreezeAt || c.ShowPending) {
 		for _, b := range boards {
 			b.View = Frozen
 			boards = append(boards, b)

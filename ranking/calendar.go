@@ -123,7 +123,7 @@ func (s *Settings) PeriodBounds(b Board) (start, end Instant, ok bool) {
 	}
 	p, _ := parsePeriod(b.Period)
 	// RFC 3339 cannot write a year below 0 or above 9999.
-	first, last := InstantOf(time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)), InstantOf((lastDate + 1).midnight())-1
+	first, last := InstantOf(time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)), InstantOf((lastDate+1).midnight())-1
 	return max(s.endOf(p.plus(-1)), first), min(s.endOf(p), last), true
 }
 

@@ -47,15 +47,22 @@ func NewContest(id string, p Patch, now Instant) (*Contest, error) {
 	return c, cmp.Or(CheckContestID(id), err)
 }
 
-// Configure is [Contest.Reconfigure] for a caller who does not know whether the log
-// has scores. It assumes that any log that is not empty does.
+// Contents is what a change of settings needs to know of a contest's log.
+type Contents struct {
+	HasScores bool
+	// HasChangedTasks is whether there are cells of the tasks that [TaskList.Changed] lists.
+	HasChangedTasks bool
+}
+
+// Configure is [Contest.Reconfigure] for a caller who does not know what the log
+// holds. It assumes the most of any log that is not empty.
 func (c *Contest) Configure(p Patch, now Instant) (build bool, err error) {
-	return c.Reconfigure(p, now, c.Seq > 0)
+	return c.Reconfigure(p, now, Contents{HasScores: c.Seq > 0, HasChangedTasks: c.Seq > 0})
 }
 
 // Reconfigure changes the settings, unless the log has scores and that would
 // change what they mean. It reports whether boards must now be built from the log.
-func (c *Contest) Reconfigure(p Patch, now Instant, hasScores bool) (build bool, err error) {
+func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bool, err error) {
 	next, err := c.With(p)
 	if err != nil {
 		return false, err
@@ -69,16 +76,19 @@ func (c *Contest) Reconfigure(p Patch, now Instant, hasScores bool) (build bool,
 	}
 	changed := c.Diff(next)
 	for _, name := range changed {
-		if hasScores && slices.Contains(fixed, name) {
+		if contents.HasScores && slices.Contains(fixed, name) {
 			return false, Conflict.Errorf("setting_fixed",
 				"%s is fixed, because the contest has scores that it would give another meaning; create another contest", name)
 		}
+	}
+	if c.Upkeep.Listings && next.Order != Descending {
+		return false, Conflict.Errorf("setting_fixed", "order is fixed, because the contest has listed entrants; create another contest")
 	}
 	if name := c.settingThatBreaksASeal(&next); name != "" {
 		return false, Conflict.Errorf("setting_fixed", "this change of %s would alter boards that are sealed; create another contest, or unseal them if they were sealed by hand", name)
 	}
 	c.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
-	build = c.planBuilds(&next)
+	build = c.planBuilds(&next, contents)
 	if slices.Contains(changed, "sources") {
 		c.Upkeep.Summing = next.IsSeries()
 	}

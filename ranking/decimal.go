@@ -112,6 +112,12 @@ func (d Decimal) exact() decimal.Decimal { return decimal.New(d.Units, -int32(d.
 
 func (d Decimal) isBelow(other Decimal) bool { return d.exact().LessThan(other.exact()) }
 
+// ceil is for a d that is not negative.
+func (d Decimal) ceil() int64 {
+	one := int64(math.Pow10(d.Places))
+	return (d.Units + one - 1) / one
+}
+
 func inRange(n int64) bool { return -MaxScore <= n && n <= MaxScore }
 
 func outOfRange(what string) *Error {

@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"slices"
 )
@@ -22,9 +23,15 @@ const (
 	KindErase  EventKind = "erase"
 	KindSeal   EventKind = "seal"
 	KindUnseal EventKind = "unseal"
+	KindName   EventKind = "name"
+	KindList   EventKind = "list"
+	KindUnlist EventKind = "unlist"
 )
 
-var eventKinds = []EventKind{KindScore, KindVoid, KindUnvoid, KindHide, KindUnhide, KindRemove, KindDivision, KindErased, KindErase, KindSeal, KindUnseal}
+var eventKinds = []EventKind{
+	KindScore, KindVoid, KindUnvoid, KindHide, KindUnhide, KindRemove, KindDivision,
+	KindErased, KindErase, KindSeal, KindUnseal, KindName, KindList, KindUnlist,
+}
 
 // Check refuses a kind that no event has.
 func (k EventKind) Check() error {
@@ -38,6 +45,18 @@ func (k EventKind) Check() error {
 func (k EventKind) IsSealing() bool { return k == KindSeal || k == KindUnseal }
 
 func (k EventKind) removes() bool { return k == KindRemove || k == KindErase }
+
+// A Verdict says whether a score has a number.
+type Verdict uint8
+
+// The verdicts. Their values are stored.
+const (
+	Judged  Verdict = iota
+	Pending         // It awaits a score that replaces it.
+	// Ignored counts for nothing, as a compile error does. Unlike a void score it still
+	// shows as pending behind a freeze, where its absence would give the verdict away.
+	Ignored
+)
 
 // An Event is one line of a contest's log.
 type Event struct {
@@ -61,6 +80,8 @@ type Event struct {
 
 	Metadata Metadata // of a score; it is not read for a replay
 	Period   string   // of a seal or unseal; empty for the whole contest
+	Verdict  Verdict  // of a score
+	Name     string   // of a name; empty to take it away
 }
 
 // An EventKey is the hash of an event id. Erasing a user deletes the id but keeps
@@ -94,6 +115,8 @@ type Draft struct {
 
 	Divisions []string
 	Metadata  Metadata
+	Verdict   Verdict
+	Name      string
 }
 
 func (d *Draft) isVoiding() bool { return d.Kind == KindVoid || d.Kind == KindUnvoid }
@@ -120,7 +143,10 @@ func (d *Draft) Check() error {
 			return err
 		}
 	}
-	return d.Metadata.check()
+	if d.Verdict != Judged && (d.Task == "" || d.Score.Units != 0 || d.Penalty != 0) {
+		return InvalidField("a score that is pending or ignored", "must have a task, and no score or penalty")
+	}
+	return cmp.Or(d.Metadata.check(), checkName("name", d.Name))
 }
 
 func (d *Draft) divisions() []string {
@@ -137,7 +163,7 @@ func difference(first, retry Event) string {
 		return "user_id"
 	case first.Task != retry.Task:
 		return "task"
-	case first.Score != retry.Score:
+	case first.Score != retry.Score, first.Verdict != retry.Verdict:
 		return "score"
 	case first.Penalty != retry.Penalty:
 		return "penalty"

@@ -1,6 +1,9 @@
 package ranking
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // A Cell is one user's result on one task of one board. As in a Key, a higher
 // Score is better.
@@ -8,10 +11,56 @@ type Cell struct {
 	Score    int64
 	Penalty  int64
 	Attempts int64
+	// Pending counts the scores whose verdicts the board does not show; see [Settings.PendingIn].
+	Pending int64
+
+	// These are set only for a task that the contest lists.
+	Listed bool
+	Solve  Stamp // of the score that solved it, or zero
+}
+
+// A Stamp places an event in the order in which scores are folded.
+type Stamp struct {
+	At  Instant
+	Seq int64
+}
+
+// Compare is negative if s is the earlier.
+func (s Stamp) Compare(other Stamp) int {
+	return cmp.Or(cmp.Compare(s.At, other.At), cmp.Compare(s.Seq, other.Seq))
+}
+
+// IsSolved reports whether the cell is of a listed task, and solved.
+func (c Cell) IsSolved() bool { return c.Solve.Seq != 0 }
+
+// PendingIn returns the pending scores that a cell shows. Under icpc none can change a solved cell.
+func (s *Settings) PendingIn(cell Cell) int64 {
+	if s.Operator == ICPC && cell.Score > 0 {
+		return 0
+	}
+	return cell.Pending
 }
 
 // combine returns the cell after one more score.
 func (s *Settings) combine(cell Cell, e *Event) Cell {
+	task := s.Tasks.Find(e.Task)
+	next := s.operate(cell, e)
+	isSolved := s.oriented(next.Score) > 0
+	if task.Decays() { // The operator sees only whether it is solved, and the cell keeps its value.
+		before, score := cell, *e
+		before.Score, score.Score = min(cell.Solve.Seq, 1), min(max(e.Score, 0), 1)
+		next = s.operate(before, &score)
+		isSolved, next.Score = next.Score > 0, cell.Score
+	}
+	next.Pending, next.Listed, next.Solve = cell.Pending, task != nil, Stamp{}
+	if next.Listed && isSolved {
+		next.Solve = cmp.Or(cell.Solve, Stamp{e.At, e.Seq})
+	}
+	return next
+}
+
+// operate returns the score, the penalty and the attempts of a cell after one more score.
+func (s *Settings) operate(cell Cell, e *Event) Cell {
 	next := Cell{Score: s.oriented(e.Score), Penalty: e.Penalty, Attempts: cell.Attempts + 1}
 	switch {
 	case s.IsSeries(), s.Operator == Set:
@@ -43,7 +92,7 @@ type Tally struct {
 	LastAt Instant // of the last score folded in; a score before it is late, and needs a replay
 	// Plain is the cell of the scores that name no task. It lives here so
 	// that a contest without tasks stores one row for each user. On a task's
-	// own board it is the cell of that task.
+	// own board it is the cell of that task, unless the contest lists that.
 	Plain Cell
 }
 
@@ -51,7 +100,8 @@ type Tally struct {
 // next. The zero Tally is that of a user with no scores.
 func (s *Settings) advance(t Tally, e *Event, old, next Cell) Tally {
 	t.LastAt = e.At
-	if t.Seq != 0 && next.Score == old.Score && next.Penalty == old.Penalty && !s.IsSeries() {
+	gainsValue := next.IsSolved() && !old.IsSolved() && s.Tasks.Find(e.Task).worth > 0
+	if t.Seq != 0 && next.Score == old.Score && next.Penalty == old.Penalty && !gainsValue && !s.IsSeries() {
 		return t
 	}
 	t.Score += next.Score - old.Score

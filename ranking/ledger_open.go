@@ -122,8 +122,8 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 			if b != record.home() {
 				slots[Slot{Board: b}] = append(slots[Slot{Board: b}], d.UserID)
 			}
-			if d.Task != b.Task {
-				slots[Slot{b, d.Task}] = append(slots[Slot{b, d.Task}], d.UserID)
+			if slot, _ := l.contest.slotOf(b, d.Task, at, d.Verdict); slot.Task != "" {
+				slots[slot] = append(slots[slot], d.UserID)
 			}
 		}
 	}
@@ -147,9 +147,14 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		}
 		at := d.timeOr(l.now)
 		last, seen := latest[d.UserID]
+		if l.contest.Tasks.Decays() { // The transaction may change the value of any task that they have solved.
+			regroup[d.UserID] = true
+		}
 		switch {
+		case d.Kind == KindName:
 		// Without an entry, only the log can tell whether there are void scores to remove.
-		case d.Kind == KindHide, d.Kind == KindDivision, d.Kind == KindErase, d.Kind == KindRemove && l.stored[d.UserID].hasEntry():
+		case d.Kind == KindHide, d.Kind == KindDivision, d.Kind == KindList, d.Kind == KindUnlist, d.Kind == KindErase,
+			d.Kind == KindRemove && l.stored[d.UserID].hasEntry():
 			regroup[d.UserID] = true
 		case d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.contest, at):
 			replay[d.UserID] = true
@@ -163,6 +168,7 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		}
 	}
 	delete(replay, "")
+	delete(regroup, "")
 	maps.DeleteFunc(regroup, func(id string, _ bool) bool { return replay[id] })
 	return replay, regroup
 }

@@ -44,6 +44,8 @@ func (p *pendingRequest) applyDraft(i int) (err error) {
 	switch {
 	case !ownsScores && (d.Kind == KindScore || d.Kind == KindRemove || d.isVoiding()):
 		return errSeries
+	case d.Kind == KindList && p.contest.Order != Descending:
+		return errListingOrder
 	case d.Kind == KindScore:
 		p.results[i], err = p.score(d)
 	case d.isVoiding():
@@ -176,10 +178,10 @@ func (p *pendingRequest) isVoid(score Event) bool {
 	return p.void[score.Seq]
 }
 
-// changeEntrant appends a hide, an unhide, a division or a removal, unless it would
+// changeEntrant appends an event about a user's status, or a removal, unless it would
 // change nothing.
 func (p *pendingRequest) changeEntrant(d *Draft) Result {
-	e := Event{Kind: d.Kind, UserID: d.UserID, At: p.now, Divisions: d.divisions()}
+	e := Event{Seq: p.nextSeq(), Kind: d.Kind, UserID: d.UserID, At: p.now, Divisions: d.divisions(), Name: d.Name}
 	record := p.record(d.UserID)
 	entrant := record.Entrant
 	entrant.apply(&e)
@@ -240,9 +242,11 @@ func (p *pendingRequest) record(userID string) *Record {
 	return cmp.Or(p.copies[userID], p.changed[userID], p.stored[userID])
 }
 
+func (p *pendingRequest) nextSeq() int64 { return p.contest.Seq + int64(len(p.newEvents)) + 1 }
+
 // append numbers an event and hands it to its user's record.
 func (p *pendingRequest) append(e Event) int64 {
-	e.Seq = p.contest.Seq + int64(len(p.newEvents)) + 1
+	e.Seq = p.nextSeq()
 	p.newEvents = append(p.newEvents, e)
 	if p.copies == nil {
 		p.copies, p.newByID, p.newReplacements = map[string]*Record{}, map[string]Event{}, map[string][]Event{}
@@ -270,7 +274,7 @@ func (p *pendingRequest) accept() {
 		if e.EventID != "" {
 			p.byKey[KeyOfEvent(e.EventID)] = e
 		}
-		p.contest.Upkeep.Metadata = p.contest.Upkeep.Metadata || e.Metadata != ""
+		p.contest.Upkeep.note(&e)
 		p.noteReplacement(e)
 	}
 	p.events = append(p.events, p.newEvents...)

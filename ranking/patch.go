@@ -26,6 +26,13 @@ func (s Settings) With(p Patch) (Settings, error) {
 		if value := string(values[name]); value == "null" || name == "keep_periods" && value == `"all"` {
 			continue
 		}
+		if name == "tasks" { // Its errors say which task is at fault.
+			var err error
+			if next.Tasks, err = ParseTasks(values[name]); err != nil {
+				return s, err
+			}
+			continue
+		}
 		decoder := json.NewDecoder(strings.NewReader(`{"` + name + `":` + string(values[name]) + `}`))
 		decoder.DisallowUnknownFields()
 		if decoder.Decode(&next) != nil {

@@ -31,6 +31,8 @@ type Record struct {
 	// Seals comes with Whole or LongLog. It has the seq at which each period was last
 	// sealed, unless that was before the user's first event. Records share it.
 	Seals map[string]int64
+	// Solvers comes with them too, where tasks decay.
+	Solvers Solvers
 
 	stale bool // Log has events that the tallies and cells do not show yet
 }
@@ -83,6 +85,13 @@ func (r *Record) addEvent(c *Contest, e Event) {
 	}
 	before := r.Entrant
 	r.apply(&e)
+	if e.Kind == KindName {
+		return
+	}
+	if e.Kind != KindScore {
+		r.unlist()
+		defer r.list(c)
+	}
 	switch {
 	case e.Kind == KindErase:
 		r.Tallies, r.Cells, r.stale = nil, nil, false
@@ -90,12 +99,12 @@ func (r *Record) addEvent(c *Contest, e Event) {
 		r.moveRows(c, func(Board) []Board { return nil })
 		r.stale = false
 	case r.stale:
-	case e.Kind == KindScore && !r.isLate(c, e.At):
+	case e.Kind == KindScore && (e.Verdict != Judged || !r.isLate(c, e.At)):
 		r.fold(c, &e, c.openBoardsOf(r.Entrant, &e))
 	case e.Kind == KindScore, e.TargetSeq != 0:
 		r.stale = true
 	case before.Hidden && !r.Hidden:
-		_, r.stale = r.Tallies[before.home()] // a hidden user's scores are not kept by period
+		r.stale = len(r.Tallies)+len(r.Cells) > 0 // a hidden user's scores are not kept by period
 	case !before.Equal(r.Entrant):
 		r.regroup(c, before)
 	}
@@ -144,46 +153,69 @@ func (r *Record) moveRows(c *Contest, to func(from Board) []Board) {
 	}
 }
 
-// apply updates the status for a hide, an unhide or a division, and ignores other events.
-func (e *Entrant) apply(event *Event) {
-	switch event.Kind {
-	case KindHide, KindUnhide:
-		e.Hidden = event.Kind == KindHide
-	case KindDivision:
-		e.Divisions = event.Divisions
-	default:
-	}
-}
-
 // openBoardsOf lists the boards that a new score counts on.
 func (c *Contest) openBoardsOf(entrant Entrant, e *Event) []Board {
 	return slices.DeleteFunc(c.boardsOf(entrant, e.At, e.Task), c.inSealedPeriod)
 }
 
-// fold adds a score to some boards, on which no score so far is later.
+// plainPending is the task of the cell that counts pending scores for [Tally.Plain], which
+// is stored without such a count. It is no id, and so cannot be that of a real task.
+const plainPending = "\n"
+
+// ShownTask returns the task under which a stored cell of a board is shown.
+func (b Board) ShownTask(stored string) string {
+	if stored == "" || stored == plainPending {
+		return b.Task
+	}
+	return stored
+}
+
+// isPlain reports whether a task's cell on a board is [Tally.Plain].
+func (c *Contest) isPlain(b Board, task string) bool {
+	return task == b.Task && c.Tasks.Find(task) == nil
+}
+
+// slotOf returns the cell in which a score counts on a board, and whether it only adds to
+// those that are pending there. The slot has no Task if the cell is [Tally.Plain].
+func (c *Contest) slotOf(b Board, task string, at Instant, verdict Verdict) (slot Slot, isPending bool) {
+	isPending = verdict == Pending || b.View == Frozen && at >= *c.FreezeAt
+	switch {
+	case !c.isPlain(b, task):
+		return Slot{b, task}, isPending
+	case isPending:
+		return Slot{b, plainPending}, true
+	}
+	return Slot{Board: b}, false
+}
+
+// fold adds a score to some boards, on which no judged score so far is later.
 func (r *Record) fold(c *Contest, e *Event, boards []Board) {
 	for _, b := range boards {
-		// A task's own board has only that task, whose cell is therefore the plain one.
-		t, slot, isPlain := r.Tallies[b], Slot{b, e.Task}, e.Task == b.Task
-		old := t.Plain
-		if !isPlain {
-			old = r.Cells[slot]
+		slot, isPending := c.slotOf(b, e.Task, e.At, e.Verdict)
+		t, old := r.Tallies[b], r.Cells[slot]
+		if t.isListing() {
+			t = Tally{}
 		}
-		next := c.combine(old, e)
-		if isPlain {
-			t.Plain = next
-		} else {
-			r.SetCell(slot, next)
+		switch {
+		case isPending:
+			old.Pending++
+			r.SetCell(slot, old)
+		case e.Verdict == Ignored:
+		case slot.Task == "":
+			old, t.Plain = t.Plain, c.combine(t.Plain, e)
+			r.SetTally(b, c.advance(t, e, old, t.Plain))
+		default:
+			r.SetCell(slot, c.combine(old, e))
+			r.SetTally(b, c.advance(t, e, old, r.Cells[slot]))
 		}
-		r.SetTally(b, c.advance(t, e, old, next))
 	}
 }
 
 // hasEntry reports whether any of the user's scores count today. One who has
 // none may still be on sealed boards.
 func (r *Record) hasEntry() bool {
-	_, ok := r.Tallies[r.home()]
-	return ok
+	t, ok := r.Tallies[r.home()]
+	return ok && !t.isListing()
 }
 
 // hasScores reports whether a removal would change anything: now, or when a
@@ -221,7 +253,7 @@ func (r *Record) isVoid(seq int64) bool {
 func (r *Record) checkRange(c *Contest) error {
 	check := func(b Board, score, penalty int64) error {
 		switch {
-		case inRange(score) && inRange(penalty), c.Upkeep.Building.has(b):
+		case inRange(score) && inRange(penalty), c.Upkeep.Building.has(b) && b != Overall:
 			return nil
 		case inRange(score):
 			return outOfRange("the total penalty of " + r.UserID)

@@ -1,7 +1,6 @@
 package ranking
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -50,7 +49,7 @@ func NewReplayer(c *Contest, userID string) *Replayer { return (&Record{UserID: 
 
 // Replayer returns one for the record's user that has seen no event.
 func (r *Record) Replayer(c *Contest) *Replayer {
-	return &Replayer{contest: c, record: &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals}, void: map[int64]timeline[bool]{}}
+	return &Replayer{contest: c, record: &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals, Solvers: r.Solvers}, void: map[int64]timeline[bool]{}}
 }
 
 // Add takes the next event. All that are not scores must come first, by seq,
@@ -100,10 +99,17 @@ func (p *Replayer) counts(e *Event, seq int64) (Entrant, bool) {
 // order. It reports false if one of them needs another replay.
 func (p *Replayer) Record(since []Event) (*Record, bool) {
 	record := p.record.clone()
+	record.finish(p.contest)
 	for _, e := range since {
 		record.addEvent(p.contest, e)
 	}
 	return record, !record.stale
+}
+
+// finish adds to a replayed record what does not come from its own scores.
+func (r *Record) finish(c *Contest) {
+	r.list(c)
+	r.Value(c, r.Solvers)
 }
 
 // Replay derives a whole record again from its log alone.
@@ -112,22 +118,28 @@ func (r *Record) Replay(c *Contest) *Record {
 		panic("ranking: replay of a record without its log")
 	}
 	p := r.Replayer(c)
-	scores := make([]*Event, 0, len(r.Log))
-	for i := range r.Log {
-		if e := &r.Log[i]; e.Kind == KindScore {
+	for _, e := range p.addAllButScores(r.Log) {
+		p.Add(e)
+	}
+	p.record.finish(c)
+	p.record.Whole, p.record.LongLog, p.record.Log = true, false, r.Log
+	return p.record
+}
+
+// addAllButScores takes a log in seq order, and returns its scores in the order for [Replayer.Add].
+func (p *Replayer) addAllButScores(log []Event) []*Event {
+	scores := make([]*Event, 0, len(log))
+	for i := range log {
+		if e := &log[i]; e.Kind == KindScore {
 			scores = append(scores, e)
 		} else {
 			p.Add(e)
 		}
 	}
-	if !c.IsSeries() { // a series stays in seq order, since each of its scores replaces the one before
-		slices.SortFunc(scores, func(a, b *Event) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Seq, b.Seq)) })
+	if !p.contest.IsSeries() { // a series stays in seq order, since each of its scores replaces the one before
+		slices.SortFunc(scores, func(a, b *Event) int { return Stamp{a.At, a.Seq}.Compare(Stamp{b.At, b.Seq}) })
 	}
-	for _, e := range scores {
-		p.Add(e)
-	}
-	p.record.Whole, p.record.LongLog, p.record.Log = true, false, r.Log
-	return p.record
+	return scores
 }
 
 // ReplaysAlike reports whether a replay under c gives the same record as one under

@@ -127,7 +127,7 @@ func (c *Contest) settingThatBreaksASeal(next *Settings) string {
 		fixed = append(fixed, "task_boards")
 	}
 	if c.IsSealed() {
-		fixed = append(fixed, "sources", "freeze_at")
+		fixed = append(fixed, "sources", "freeze_at", "starts_at", "tasks", "show_pending")
 	}
 	for _, kind := range c.Periods {
 		runs := c.Upkeep.Seals.Periods[kind]

@@ -24,9 +24,9 @@ func (s *Settings) checkSeries() error {
 			return badSetting("sources")
 		}
 	}
-	timed := len(s.Periods) > 0 || s.FreezeAt != nil || s.StartsAt != nil || s.EndsAt != nil
+	timed := len(s.Periods) > 0 || s.FreezeAt != nil || s.StartsAt != nil || s.EndsAt != nil || s.Tasks != nil
 	if s.IsSeries() && (timed || s.Operator != Add) {
-		return InvalidField("sources", "makes a series, which has no operator, periods, freeze_at, starts_at or ends_at; set those on its sources")
+		return InvalidField("sources", "makes a series, which has no operator, periods, tasks, freeze_at, starts_at or ends_at; set those on its sources")
 	}
 	return nil
 }

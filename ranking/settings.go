@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 )
@@ -83,6 +84,8 @@ type Settings struct {
 	Season      *Season   `json:"season,omitzero"`
 	SealAfter   *int64    `json:"seal_after,omitzero"` // in seconds
 	TaskBoards  bool      `json:"task_boards,omitzero"`
+	Tasks       *TaskList `json:"tasks,omitzero"`
+	ShowPending bool      `json:"show_pending,omitzero"`
 }
 
 // DefaultSettings are those of a contest created with {}.
@@ -116,6 +119,8 @@ var expected = map[string]string{
 	"season":          `like {"from": "2026-01-05", "days": 14}, with 1 to 3660 days`,
 	"seal_after":      "a whole number of seconds from 0 to 31622400, which is 366 days",
 	"task_boards":     "true or false",
+	"tasks":           `a list of up to 500 of {"id": "A"}, each with an optional "label", "title", "color", and "values" or "decay"`,
+	"show_pending":    "true or false",
 }
 
 func badSetting(name string) error { return InvalidField(name, "must be %s", expected[name]) }
@@ -155,10 +160,7 @@ func (s *Settings) Check() error {
 	case s.Operator == ICPC && s.Order == Ascending:
 		return InvalidField("order", "must be desc under the operator icpc")
 	}
-	if err := s.checkSeries(); err != nil {
-		return err
-	}
-	return checkName("title", s.Title)
+	return cmp.Or(s.checkSeries(), s.checkDecay(), checkName("title", s.Title))
 }
 
 // oriented turns a scaled score into one where higher is better, and back.

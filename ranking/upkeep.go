@@ -22,11 +22,19 @@ type Upkeep struct {
 	// Oldest is the first period of each kind that has not been dropped. It only
 	// moves forwards, so a dropped board is never made again.
 	Oldest map[PeriodKind]string `json:"oldest,omitzero"`
-	// Metadata is set once any score has had some. An instance of the first release, whose
-	// erasures would leave it behind, then refuses the contest.
+	// Each of these is set once any event has had such a thing. Until then no read looks for
+	// it, and from then on an instance of the first release, which cannot, refuses the contest.
 	Metadata bool `json:"metadata,omitzero"`
+	Verdicts bool `json:"verdicts,omitzero"`
+	Names    bool `json:"names,omitzero"`
+	Listings bool `json:"listings,omitzero"`
 	// Seals says which boards are final.
 	Seals seals `json:"seals,omitzero"`
+}
+
+func (u *Upkeep) note(e *Event) {
+	u.Metadata, u.Verdicts = u.Metadata || e.Metadata != "", u.Verdicts || e.Verdict != Judged
+	u.Names, u.Listings = u.Names || e.Kind == KindName, u.Listings || e.Kind == KindList
 }
 
 // Building is a set of boards: all frozen ones, all those of some kinds of period,
@@ -36,22 +44,44 @@ type Building struct {
 	Periods  []PeriodKind `json:"periods,omitzero"`
 	Tasks    bool         `json:"tasks,omitzero"`
 	Unsealed periodSet    `json:"unsealed,omitzero"`
+	All      bool         `json:"all,omitzero"`
+	// Cells stands for the cells of every board, and so for the totals and the boards of tasks.
+	Cells bool `json:"cells,omitzero"`
 }
 
 // Any reports whether the set has any board, in which case a sweep must run.
-func (b Building) Any() bool { return b.Frozen || len(b.Periods) > 0 || b.Tasks || len(b.Unsealed) > 0 }
+func (b Building) Any() bool {
+	return b.Frozen || len(b.Periods) > 0 || b.Tasks || len(b.Unsealed) > 0 || b.All || b.Cells
+}
 
 func (b Building) has(board Board) bool {
-	return b.Frozen && board.View == Frozen || b.Tasks && board.Task != "" || b.Unsealed.has(board.Period) ||
+	return b.All || b.Frozen && board.View == Frozen || (b.Tasks || b.Cells) && board.Task != "" || b.Unsealed.has(board.Period) ||
 		board.Period != "" && slices.Contains(b.Periods, kindOfPeriod(board.Period))
+}
+
+// CheckTotals refuses to read the totals of tasks while they are being built.
+func (c *Contest) CheckTotals() error {
+	if c.Upkeep.Building.Cells {
+		return errBuilding
+	}
+	return nil
 }
 
 // NewGeneration gives Generation a new random value.
 func (u *Upkeep) NewGeneration() { u.Generation = rand.Int64() }
 
 // planBuilds records which boards the next settings need built, and reports whether there are any.
-func (c *Contest) planBuilds(next *Settings) bool {
-	fresh := Building{Frozen: next.FreezeAt != nil && !equalValues(c.FreezeAt, next.FreezeAt), Tasks: next.TaskBoards && !c.TaskBoards}
+func (c *Contest) planBuilds(next *Settings, contents Contents) bool {
+	fresh := Building{
+		Frozen: next.FreezeAt != nil && (!equalValues(c.FreezeAt, next.FreezeAt) || c.ShowPending != next.ShowPending),
+		Tasks:  next.TaskBoards && !c.TaskBoards,
+		All:    c.Upkeep.Listings && !equalValues(c.StartsAt, next.StartsAt),
+	}
+	for _, id := range c.Tasks.Changed(next.Tasks) {
+		if contents.HasChangedTasks {
+			fresh.Cells, fresh.All = true, fresh.All || c.Tasks.Find(id).Decays() || next.Tasks.Find(id).Decays()
+		}
+	}
 	for _, kind := range next.Periods {
 		if !slices.Contains(c.Periods, kind) || c.movesPeriods(next, kind) {
 			fresh.Periods = append(fresh.Periods, kind)
@@ -62,6 +92,7 @@ func (c *Contest) planBuilds(next *Settings) bool {
 	}
 	building := &c.Upkeep.Building
 	building.Frozen, building.Tasks = building.Frozen || fresh.Frozen, building.Tasks || fresh.Tasks
+	building.All, building.Cells = building.All || fresh.All, building.Cells || fresh.Cells
 	building.Periods = slices.Compact(slices.Sorted(slices.Values(slices.Concat(building.Periods, fresh.Periods))))
 	c.Upkeep.NewGeneration()
 	return true
@@ -70,7 +101,7 @@ func (c *Contest) planBuilds(next *Settings) bool {
 // NeedsSweep reports whether any board that is being built is still wanted.
 func (c *Contest) NeedsSweep() bool {
 	building := c.Upkeep.Building
-	return building.Frozen && c.FreezeAt != nil || building.Tasks && c.TaskBoards || len(building.Unsealed) > 0 ||
+	return building.All || building.Cells || building.Frozen && c.FreezeAt != nil || building.Tasks && c.TaskBoards || len(building.Unsealed) > 0 ||
 		slices.ContainsFunc(building.Periods, func(kind PeriodKind) bool { return slices.Contains(c.Periods, kind) })
 }
 

@@ -37,6 +37,7 @@ func (s *Settings) checkEvent(e *Event, now Instant) error {
 
 func (s *Settings) checkLimits(e *Event) error {
 	switch score := (Decimal{Units: e.Score, Places: s.Decimals}); {
+	case e.Verdict != Judged:
 	case s.MinScore != nil && score.isBelow(*s.MinScore):
 		return Invalid.Errorf("out_of_range", "the score %s is below the contest's min_score of %s", score, *s.MinScore)
 	case s.MaxScore != nil && s.MaxScore.isBelow(score):
@@ -67,7 +68,7 @@ func (c *Contest) CheckScore(d *Draft, now Instant) error {
 func (s *Settings) scoreOf(d *Draft, now Instant) (e Event, err error) {
 	e = Event{
 		Kind: KindScore, UserID: d.UserID, At: d.timeOr(now), AtGiven: d.AtGiven,
-		EventID: d.EventID, Task: d.Task, Penalty: d.Penalty, Replaces: d.TargetID, Metadata: d.Metadata,
+		EventID: d.EventID, Task: d.Task, Penalty: d.Penalty, Replaces: d.TargetID, Metadata: d.Metadata, Verdict: d.Verdict,
 	}
 	e.Score, err = d.Score.Scale(cmp.Or(d.ScoreField, "score"), s.Decimals)
 	return e, err

@@ -14,7 +14,7 @@ import (
 
 // contestColumns are named, because Vitess can merge sorted rows from several
 // shards only if it knows their columns.
-const contestColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended"
+const contestColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended, tasks"
 
 // scanContests runs a query on the table contests. If one is too new to be read, it
 // returns the others beside the error.
@@ -24,7 +24,7 @@ func scanContests(query *gorm.DB) (contests []*ranking.Contest, err error) {
 		var c ranking.Contest
 		var form stored.Contest
 		err := rows.Scan(&c.ID, (*[]byte)(&form.Settings), (*[]byte)(&form.Upkeep),
-			&c.Seq, (*int64)(&c.Clock), &c.Version.Counter, &c.Version.Nonce, &c.Tip, &c.Amended)
+			&c.Seq, (*int64)(&c.Clock), &c.Version.Counter, &c.Version.Nonce, &c.Tip, &c.Amended, (*[]byte)(&form.Tasks))
 		if err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx
 
 // contestValues are those of [contestColumns], after the id.
 func contestValues(c *ranking.Contest, form stored.Contest) []any {
-	return []any{string(form.Settings), string(form.Upkeep), c.Seq, int64(c.Clock), c.Version.Counter, c.Version.Nonce, c.Tip, c.Amended}
+	return []any{string(form.Settings), string(form.Upkeep), c.Seq, int64(c.Clock), c.Version.Counter, c.Version.Nonce, c.Tip, c.Amended, string(form.Tasks)}
 }
 
 func (tx *Tx) saveContest() error {
@@ -139,7 +139,7 @@ func (tx *Tx) saveContest() error {
 	}
 	// participants_seq comes first, since MySQL would otherwise compare it with the new seq.
 	const update = `UPDATE contests SET participants_seq = CASE WHEN participants_seq = seq AND ? THEN ? ELSE participants_seq END,
-		settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ? WHERE contest_id = ?`
+		settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ?, tasks = ? WHERE contest_id = ?`
 	values := slices.Concat([]any{listsParticipants(c), c.Seq}, contestValues(c, form), []any{c.ID})
 	return tx.sql.WithContext(mayHold(tx.sql.Statement.Context)).Exec(update, values...).Error
 }

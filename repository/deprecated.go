@@ -31,3 +31,10 @@ func (db *DB) Knows(ctx context.Context, contestID, userID string) (bool, error)
 //
 // Deprecated: The service's own long jobs do that without being asked.
 func (db *DB) GiveWay() { db.giveWay() }
+
+// Cells is [Standing.CellsUpTo] with a limit of 100,000.
+//
+// Deprecated: Use CellsUpTo.
+func (st *Standing) Cells(userIDs []string) (map[string]map[string]ranking.Cell, error) {
+	return st.CellsUpTo(userIDs, 100_000)
+}

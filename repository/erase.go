@@ -51,7 +51,7 @@ func stubUsersEvents(sql *gorm.DB, d dialect, contestID, userID string) error {
 
 func stubEvents(sql *gorm.DB, table string, rows condition) error {
 	return sql.Exec("UPDATE "+table+` SET kind = ?, user_id = '', at = 0, at_given = FALSE,
-		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, divisions = '', metadata = ''
+		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, divisions = '', metadata = '', verdict = 0, name = ''
 		WHERE ?`, string(ranking.KindErased), rows).Error
 }
 
@@ -59,7 +59,7 @@ func stubEvents(sql *gorm.DB, table string, rows condition) error {
 // counts no longer matter.
 func (db *DB) EraseFromDeleted(ctx context.Context, contestID, userID string) error {
 	err := db.transactLocked(ctx, contestID, true, func(sql *gorm.DB, _ *ranking.Contest) error {
-		for _, table := range []string{"scores", "board_scores", "cells", "entrants"} {
+		for _, table := range []string{"scores", "board_scores", "cells", "entrants", "solves"} {
 			if err := sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND user_id = ?", contestID, userID).Error; err != nil {
 				return err
 			}

@@ -28,7 +28,7 @@ const (
 	replayColumns eventColumns = commonEventColumns + "''"
 	allColumns    eventColumns = commonEventColumns + "metadata"
 
-	commonEventColumns = "seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, period, "
+	commonEventColumns = "seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, period, verdict, name, "
 )
 
 // eachEvent runs a query on the log. It reuses the event and its key, so visit must copy what it keeps.
@@ -38,7 +38,7 @@ func eachEvent(query *gorm.DB, columns eventColumns, visit func(e *ranking.Event
 	var divisions string
 	fields := []any{
 		&e.Seq, (*string)(&e.Kind), &e.UserID, (*int64)(&e.At), &e.AtGiven, &e.EventID, &key,
-		&e.Task, &e.Score, &e.Penalty, &e.Replaces, &e.TargetSeq, &divisions, &e.Period, (*string)(&e.Metadata),
+		&e.Task, &e.Score, &e.Penalty, &e.Replaces, &e.TargetSeq, &divisions, &e.Period, (*uint8)(&e.Verdict), &e.Name, (*string)(&e.Metadata),
 	}
 	return eachRow(query.Select(string(columns)), func(rows *sql.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
@@ -64,7 +64,7 @@ func (tx *Tx) Append(events []ranking.Event) error {
 			key = new(ranking.KeyOfEvent(e.EventID))[:]
 		}
 		rows.add(tx.Contest.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
-			e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinDivisions(e.Divisions), tx.next.Nonce, string(e.Metadata), e.Period)
+			e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinDivisions(e.Divisions), tx.next.Nonce, string(e.Metadata), e.Period, int(e.Verdict), e.Name)
 	}
 	return tx.insert(rows)
 }
@@ -168,12 +168,17 @@ func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
 	return slices.Contains(nonces, m.Tip), err
 }
 
-// UsersOf returns the distinct users of the events with after < seq ≤ through. Seals
-// and erased events have none.
+// UsersOf returns the distinct users whose entries the events with after < seq ≤ through
+// may have changed: those events' own, and the solvers of each task whose value they
+// changed last. Whoever reads a log to its end in such parts misses no change.
 func (s *Snapshot) UsersOf(after, through int64) (userIDs []string, err error) {
-	err = s.from("events", primary).Where("seq > ? AND seq <= ?", after, through).Pluck("user_id", &userIDs).Error
+	if err := s.from("events", primary).Where("seq > ? AND seq <= ?", after, through).Pluck("user_id", &userIDs).Error; err != nil {
+		return nil, err
+	}
+	revalued, err := s.usersRevalued(after, through)
+	userIDs = append(userIDs, revalued...)
 	slices.Sort(userIDs)
-	return slices.DeleteFunc(slices.Compact(userIDs), func(id string) bool { return id == "" }), err
+	return slices.DeleteFunc(slices.Compact(userIDs), func(id string) bool { return id == "" }), err // Seals and erased events have no user.
 }
 
 // Metadata returns that of the scores with these seqs, where they have any.

@@ -10,15 +10,21 @@ import (
 // A layout names a table and its columns, which are separated by ", ".
 type layout struct{ table, key, rest string }
 
-const tallyColumns = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts"
+const (
+	tallyColumns   = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts"
+	cellColumns    = "score, penalty, attempts, pending, listed, solved_at, solved_seq"
+	entrantColumns = "hidden, divisions, name, listed_at, listed_seq"
+)
 
 var (
-	contestsTable    = layout{"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, deleted"}
-	eventsTable      = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce, metadata, period"}
+	contestsTable    = layout{"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, tasks, deleted"}
+	eventsTable      = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce, metadata, period, verdict, name"}
 	scoresTable      = layout{"scores", "contest_id, user_id", tallyColumns}
 	boardScoresTable = layout{"board_scores", "board, contest_id, user_id", tallyColumns}
-	cellsTable       = layout{"cells", "contest_id, user_id, board, task", "score, penalty, attempts"}
-	entrantsTable    = layout{"entrants", "contest_id, user_id", "hidden, divisions"}
+	cellsTable       = layout{"cells", "contest_id, user_id, board, task", cellColumns}
+	entrantsTable    = layout{"entrants", "contest_id, user_id", entrantColumns}
+	taskTotalsTable  = layout{"task_totals", "contest_id, board, task", "solved, attempts, revalued_seq"}
+	solvesTable      = layout{"solves", "contest_id, board, task, at, seq", "user_id"}
 	boardsTable      = layout{"boards", "contest_id, board", "total, height, stamp, parts"}
 	rangesTable      = layout{"ranges", "contest_id, board, level, score, tiebreak", "entries, stamp, parts"}
 	jobsTable        = layout{"jobs", "contest_id, kind", "due_at, progress"}

@@ -14,6 +14,8 @@ var contestTables = []struct{ name, key string }{
 	{"boards", "board"},
 	{"ranges", "board, level, score, tiebreak"},
 	{"entrants", "user_id"},
+	{"task_totals", "board, task"},
+	{"solves", "board, task, at, seq"},
 	{"cells", "user_id, board, task"},
 	{"board_scores", "user_id, board"},
 	{"scores", "user_id"},
@@ -72,12 +74,16 @@ func (tx *Tx) Prune(b ranking.Board, limit int) (int, error) {
 		st.tree.Height, st.tree.Root = 0, ranges.Range{}
 		return 0, tx.saveCounts(&countRows{emptied: []condition{where("board = ?", b.String())}})
 	}
-	userIDs, revisions := make([]string, len(entries)), make([]ranking.Revision, len(entries))
+	userIDs, revisions, rs := make([]string, len(entries)), make([]ranking.Revision, len(entries)), records{}
 	for i, e := range entries {
-		userIDs[i], revisions[i] = e.UserID, ranking.Revision{Old: &ranking.Record{UserID: e.UserID}, New: &ranking.Record{}}
+		userIDs[i], revisions[i] = e.UserID, ranking.Revision{Old: rs.of(e.UserID), New: &ranking.Record{}}
 		revisions[i].Old.SetTally(b, ranking.Tally{Key: e.Key})
 	}
-	if err := tx.deleteRows("cells", where("user_id IN ? AND board = ?", userIDs, b.String())); err != nil {
+	cells := where("user_id IN ? AND board = ?", userIDs, b.String())
+	if err := tx.readCells(rs, where("? AND listed", cells)); err != nil { // These must leave their totals.
+		return 0, err
+	}
+	if err := tx.deleteRows("cells", cells); err != nil {
 		return 0, err
 	}
 	return len(entries), tx.Revise(revisions)

@@ -30,15 +30,15 @@ func (rs records) of(userID string) *ranking.Record {
 // Records implements [ranking.Archive].
 func (s *Snapshot) Records(userIDs []string) (map[string]*ranking.Record, error) {
 	rs := newRecords(userIDs)
-	if len(userIDs) == 0 {
-		return rs, nil
-	}
-	users := where("user_id IN ?", userIDs)
-	if err := s.readTallies(rs, "scores", users); err != nil || !s.Contest.Upkeep.Entrants {
-		return rs, err
-	}
-	if err := s.readEntrants(rs, users); err != nil {
-		return nil, err
+	for chunk := range slices.Chunk(userIDs, maxListItems) {
+		users := where("user_id IN ?", chunk)
+		err := s.readTallies(rs, "scores", users)
+		if err == nil && s.Contest.Upkeep.Entrants {
+			err = s.readEntrants(rs, users)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	hidden := slices.DeleteFunc(slices.Clone(userIDs), func(id string) bool { return !rs[id].Hidden })
 	return rs, s.Extend(rs, map[ranking.Slot][]string{{Board: ranking.Board{View: ranking.Hidden}}: hidden})
@@ -97,28 +97,15 @@ func (s *Snapshot) readTallies(rs records, table string, rows condition) error {
 }
 
 func (s *Snapshot) readCells(rs records, rows condition) error {
+	return s.eachCell(rows, func(userID string, slot ranking.Slot, cell ranking.Cell) { rs.of(userID).SetCell(slot, cell) })
+}
+
+func (s *Snapshot) eachCell(rows condition, visit func(userID string, slot ranking.Slot, cell ranking.Cell)) error {
 	var userID, board, task string
 	var cell ranking.Cell
-	return eachRow(s.selecting("user_id, board, task, score, penalty, attempts", "cells", rows), func(rows *sql.Rows) error {
-		err := rows.Scan(&userID, &board, &task, &cell.Score, &cell.Penalty, &cell.Attempts)
-		rs.of(userID).SetCell(ranking.Slot{Board: ranking.ParseBoard(board), Task: task}, cell)
+	return eachRow(s.selecting("user_id, board, task, "+cellColumns, "cells", rows), func(rows *sql.Rows) error {
+		err := rows.Scan(&userID, &board, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending, &cell.Listed, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
+		visit(userID, ranking.Slot{Board: ranking.ParseBoard(board), Task: task}, cell)
 		return err
 	})
-}
-
-func (s *Snapshot) readEntrants(rs records, rows condition) error {
-	var userID, divisions string
-	var hidden bool
-	return eachRow(s.selecting("user_id, hidden, divisions", "entrants", rows), func(rows *sql.Rows) error {
-		err := rows.Scan(&userID, &hidden, &divisions)
-		rs.of(userID).Entrant = ranking.Entrant{Hidden: hidden, Divisions: splitDivisions(divisions)}
-		return err
-	})
-}
-
-// Hidden returns up to limit hidden users with ids above after, in order.
-func (s *Snapshot) Hidden(after string, limit int) (ids []string, err error) {
-	err = s.from("entrants", "entrants_hidden").Where("hidden = TRUE AND user_id > ?", after).
-		Order("user_id").Limit(limit).Pluck("user_id", &ids).Error
-	return ids, err
 }

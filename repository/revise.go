@@ -7,8 +7,13 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// Revise stores the difference between each old record and its new one.
+// Revise stores the difference between each old record and its new one. Where tasks
+// decay, each new record must have all of its user's rows, and is given the present values.
 func (tx *Tx) Revise(revisions []ranking.Revision) error {
+	revisions, err := tx.reviseTasks(revisions)
+	if err != nil {
+		return err
+	}
 	changes, err := tx.storeRecords(revisions)
 	if err != nil {
 		return err
@@ -90,10 +95,13 @@ func (d *delta) saveTally(b ranking.Board, userID string, t ranking.Tally) {
 
 func (d *delta) compareCells(r ranking.Revision) {
 	// A user may have very many tasks, and leaves a board with all of them at once.
-	left := map[ranking.Board]bool{}
+	stays, left := map[ranking.Board]bool{}, map[ranking.Board]bool{}
+	for slot := range r.New.Cells { // One with only pending scores has cells, and no tally.
+		stays[slot.Board] = true
+	}
 	for slot := range r.Old.Cells {
-		_, staysOnBoard := r.New.Tallies[slot.Board]
-		if _, has := r.New.Cells[slot]; !has && staysOnBoard {
+		_, hasTally := r.New.Tallies[slot.Board]
+		if _, has := r.New.Cells[slot]; !has && (hasTally || stays[slot.Board]) {
 			d.gone[slot] = append(d.gone[slot], r.Old.UserID)
 		} else if !has && !left[slot.Board] {
 			left[slot.Board] = true
@@ -102,7 +110,8 @@ func (d *delta) compareCells(r ranking.Revision) {
 	}
 	for slot, next := range r.New.Cells {
 		if next != r.Old.Cells[slot] {
-			d.cells.add(d.contestID, r.Old.UserID, slot.Board.String(), slot.Task, next.Score, next.Penalty, next.Attempts)
+			d.cells.add(d.contestID, r.Old.UserID, slot.Board.String(), slot.Task, next.Score, next.Penalty, next.Attempts,
+				next.Pending, next.Listed, int64(next.Solve.At), next.Solve.Seq)
 		}
 	}
 }
@@ -113,7 +122,7 @@ func (d *delta) compareEntrants(r ranking.Revision) {
 	case next.Equal(ranking.Entrant{}):
 		d.goneEntrants = append(d.goneEntrants, r.Old.UserID)
 	default:
-		d.entrants.add(d.contestID, r.Old.UserID, next.Hidden, joinDivisions(next.Divisions))
+		d.entrants.add(d.contestID, r.Old.UserID, next.Hidden, joinDivisions(next.Divisions), next.Name, int64(next.Listing.At), next.Listing.Seq)
 	}
 }
 

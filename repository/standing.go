@@ -1,9 +1,7 @@
 package repository
 
 import (
-	"cmp"
 	"database/sql"
-	"errors"
 	"slices"
 
 	"gorm.io/gorm"
@@ -66,12 +64,22 @@ func (s *Snapshot) rowsOf(b ranking.Board) (table string, rows condition) {
 	return "board_scores", where("contest_id = ? AND board = ?", s.Contest.ID, b.String())
 }
 
+// Subject returns the contest and the board.
+func (st *Standing) Subject() (*ranking.Contest, ranking.Board) { return st.Contest, st.Board }
+
 // Total implements [ranking.Standing].
 func (st *Standing) Total() int64 { return st.tree.Root.Count }
 
 // Find implements [ranking.Standing].
-func (st *Standing) Find(userIDs []string) ([]ranking.Entry, error) {
-	return scanEntries(st.sql.Raw("SELECT user_id, score, tiebreak FROM ? AND user_id IN ?", st.byUser(), userIDs), len(userIDs))
+func (st *Standing) Find(userIDs []string) (found []ranking.Entry, err error) {
+	for chunk := range slices.Chunk(userIDs, maxListItems) {
+		entries, err := scanEntries(st.sql.Raw("SELECT user_id, score, tiebreak FROM ? AND user_id IN ?", st.byUser(), chunk), len(chunk))
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, entries...)
+	}
+	return found, nil
 }
 
 // List implements [ranking.Standing].
@@ -153,30 +161,19 @@ func (s *Snapshot) eachRowOf(queries []condition, scan func(*sql.Rows) error) er
 	return nil
 }
 
-// maxReplyCells bounds the cells that one read may ask for.
-const maxReplyCells = 100_000
-
 // ErrTooManyCells comes from [Standing.CellsUpTo].
 var ErrTooManyCells = ranking.InvalidField("tasks", "would list too many cells; ask for fewer entries")
 
-// Cells returns the users' cells by task, with "" for the scores that name none.
-func (st *Standing) Cells(userIDs []string) (map[string]map[string]ranking.Cell, error) {
-	cells, err := st.CellsUpTo(userIDs, maxReplyCells)
-	if errors.Is(err, ErrTooManyCells) {
-		err = ranking.InvalidField("tasks", "would list more than %d cells; ask for fewer entries", maxReplyCells)
-	}
-	return cells, err
-}
-
-// CellsUpTo is [Standing.Cells], but gives up with [ErrTooManyCells] beyond a limit.
+// CellsUpTo returns the users' cells by task, with "" for the scores that name none. It
+// gives up with [ErrTooManyCells] beyond a limit.
 func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[string]ranking.Cell, error) {
 	cells, count := map[string]map[string]ranking.Cell{}, 0
 	if len(userIDs) == 0 {
 		return cells, nil
 	}
 	query := st.sql.Raw(
-		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts FROM ? AND user_id IN ? AND plain_attempts > 0 UNION ALL "+
-			"SELECT user_id, task, score, penalty, attempts FROM "+st.db.using("cells", primary)+
+		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts, 0, 0, 0 FROM ? AND user_id IN ? AND plain_attempts > 0 UNION ALL "+
+			"SELECT user_id, task, score, penalty, attempts, pending, solved_at, solved_seq FROM "+st.db.using("cells", primary)+
 			" WHERE contest_id = ? AND user_id IN ? AND board = ? LIMIT ?",
 		st.byUser(), userIDs, st.Contest.ID, userIDs, st.Board.String(), limit+1)
 	err := eachRow(query, func(rows *sql.Rows) error {
@@ -186,11 +183,17 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 		}
 		var userID, task string
 		var cell ranking.Cell
-		err := rows.Scan(&userID, &task, &cell.Score, &cell.Penalty, &cell.Attempts)
-		task = cmp.Or(task, st.Board.Task)
+		err := rows.Scan(&userID, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
+		task = st.Board.ShownTask(task)
 		if cells[userID] == nil {
 			cells[userID] = map[string]ranking.Cell{}
 		}
+		// The plain cell and its count of pending scores are two rows, in either order.
+		other := cells[userID][task]
+		if cell.Attempts == 0 {
+			cell, other = other, cell
+		}
+		cell.Pending += other.Pending
 		cells[userID][task] = cell
 		return err
 	})

@@ -38,8 +38,9 @@ func (db *DB) Read(ctx context.Context, contestID string, fn func(*Snapshot) err
 // its Contest is stored.
 type Tx struct {
 	Snapshot
-	next    ranking.Version // that the commit will have
-	changes []ranking.BoardChange
+	next     ranking.Version // that the commit will have
+	changes  []ranking.BoardChange
+	revalued bool // the value of a task has changed
 
 	mayAssume, assumesNoRetries bool // see retries.go
 }
@@ -70,6 +71,9 @@ func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (
 			c.Tip = c.Version.Nonce
 		} else if len(tx.changes) > 0 {
 			c.Amended = c.Version.Nonce
+		}
+		if tx.revalued && c.Seq == commit.Contest.Seq { // No event tells a series that the other solvers have moved.
+			c.Upkeep.NewGeneration()
 		}
 		commit.Contest, commit.Boards = *c, tx.changes
 		return tx.saveContest()

@@ -25,6 +25,26 @@ func (s *Service) Divisions(ctx context.Context, q BoardQuery) ([]string, error)
 	return s.reader.Divisions(ctx, q)
 }
 
+// Tasks sums up the tasks that a contest lists, on one board.
+func (s *Service) Tasks(ctx context.Context, q BoardQuery) (Tasks, error) {
+	return s.reader.Tasks(ctx, q)
+}
+
+// ShownTasks returns the tasks that a reader may see by now.
+func (s *Service) ShownTasks(c *ranking.Contest, trusted bool) *ranking.TaskList {
+	return s.reader.ShownTasks(c, trusted)
+}
+
+// History returns the totals of some users over time, or with none those of a board's leaders.
+func (s *Service) History(ctx context.Context, q BoardQuery, userIDs []string) (*History, error) {
+	return s.reader.History(ctx, q, userIDs)
+}
+
+// Entrants returns up to limit users who have a status in a contest, with ids from one on.
+func (s *Service) Entrants(ctx context.Context, contestID, from string, limit int) ([]ranking.Record, error) {
+	return s.feed.Entrants(ctx, contestID, from, limit)
+}
+
 // Watch yields a page at once and then at least once a second, until ctx ends or there is an error.
 func (s *Service) Watch(ctx context.Context, q BoardQuery, selection ranking.Selection) iter.Seq2[*Page, error] {
 	return s.streams.Watch(ctx, q, selection)
@@ -129,6 +149,11 @@ func (s *Service) Export(ctx context.Context, q BoardQuery, format ExportFormat,
 // ExportWithBOM is Export with a byte order mark first, for Excel.
 func (s *Service) ExportWithBOM(ctx context.Context, q BoardQuery, format ExportFormat, w io.Writer) error {
 	return s.exporter.ExportWithBOM(ctx, q, format, w)
+}
+
+// FollowCLICS applies a judge system's event feed to a contest as it arrives, until the feed or ctx ends.
+func (s *Service) FollowCLICS(ctx context.Context, contestID string, feed io.Reader, warn func(string)) (Followed, error) {
+	return s.follower.Follow(ctx, contestID, feed, warn)
 }
 
 // PrepareDemo fills the demo's contest, and reports false if a real contest has its id.

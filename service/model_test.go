@@ -35,6 +35,7 @@ func eachModel(t *testing.T, run func(*modelRun)) {
 				m.Contest = model.Contest{
 					Ties: "earliest", Zone: time.UTC, StartsAt: time.Date(2024, 12, 28, 0, 0, 30, 0, time.UTC),
 					Hidden: map[string]bool{}, Divisions: map[string][]string{}, Sealed: map[string]*model.Contest{},
+					Names: map[string]string{}, Listed: map[string]int64{},
 				}
 				m.withoutRedis = sync.OnceValue(func() *site.Instance { return m.StartWithoutRedis() })
 				m.Operator, m.Order, _ = strings.Cut(rules, "/")
@@ -109,17 +110,17 @@ func (m *modelRun) steps(yield func(int) bool) {
 type modelRun struct {
 	*site.Site
 	model.Contest
-	random                   *rand.Rand
-	step                     int
-	users                    int
-	tasks                    []string
-	periods                  []string
-	posted                   int // scores, of which the model forgets those that are erased
-	taskBoards, withMetadata bool
-	hits                     int
-	deep                     bool
-	failingOver              bool
-	withoutRedis             func() *site.Instance
+	random                                *rand.Rand
+	step                                  int
+	users                                 int
+	tasks                                 []string
+	periods                               []string
+	posted                                int // scores, of which the model forgets those that are erased
+	taskBoards, withMetadata, withPending bool
+	hits                                  int
+	deep                                  bool
+	failingOver                           bool
+	withoutRedis                          func() *site.Instance
 }
 
 func pick[T any](m *modelRun, from ...T) T { return from[m.random.IntN(len(from))] }
@@ -140,6 +141,10 @@ func (m *modelRun) someScore() *model.Score {
 	if m.Operator != "icpc" {
 		s.Score, s.Penalty = m.random.Int64N(6)-2, pick[int64](m, 0, 0, 1)
 	}
+	if m.withPending && s.Task != "" && m.random.IntN(4) == 0 {
+		s.Pending = m.random.IntN(3) > 0
+		s.Ignored = !s.Pending
+	}
 	if m.withMetadata && m.random.IntN(3) > 0 {
 		s.Metadata = fmt.Appendf(nil, `{"replay":%d}`, m.posted)
 	}
@@ -154,6 +159,9 @@ func scoreJSON(s *model.Score, timing string) string {
 	if s.Metadata != nil {
 		timing += `,"metadata":` + string(s.Metadata)
 	}
+	if s.Pending || s.Ignored {
+		return fmt.Sprintf(`{"user_id":%q,"pending":%t,"ignored":%t,"event_id":%q,%s}`, s.User, s.Pending, s.Ignored, s.ID, timing)
+	}
 	return fmt.Sprintf(`{"user_id":%q,"score":%d,"penalty":%d,"event_id":%q,%s}`, s.User, s.Score, s.Penalty, s.ID, timing)
 }
 
@@ -167,6 +175,7 @@ func (m *modelRun) send(items []string) {
 	live := m.Standing(model.Board{Live: true}, false)
 	for i, r := range results {
 		if at := indexOf(live, sent[i].User); at >= 0 {
+			live[at].Nickname = "" // A write is not answered with one.
 			require.Equal(m.T, live[at], *r.Entry, "step %d", m.step)
 		} else if r.Entry != nil {
 			require.True(m.T, m.Hidden[sent[i].User] && r.Entry.Rank == 0)
@@ -309,6 +318,9 @@ func (m *modelRun) queryOf(b model.Board) string {
 	if b.Live {
 		query += "&view=live"
 	}
+	if !b.AsOf.IsZero() {
+		query += "&as_of=" + b.AsOf.Format(time.RFC3339Nano)
+	}
 	if m.failingOver {
 		query += "&fresh=true"
 	}
@@ -317,7 +329,7 @@ func (m *modelRun) queryOf(b model.Board) string {
 
 func (m *modelRun) get(path string, b model.Board, total int) client.Board {
 	reply := m.either().Get(path + m.queryOf(b))
-	for try := 0; m.deep && try < 5 && reply.Header.Get("X-Cache") != "hit" && !strings.Contains(path, "tasks"); try++ {
+	for try := 0; m.deep && try < 5 && reply.Header.Get("X-Cache") != "hit" && !strings.Contains(path, "tasks") && b.AsOf.IsZero(); try++ {
 		time.Sleep(site.Poll) // for the fill that the read began
 		before := reply.Body
 		reply = m.either().Get(path + m.queryOf(b))
@@ -357,11 +369,15 @@ func (m *modelRun) checkSomehow(b model.Board) {
 	}
 }
 
-// checkSeries expects 1.5 × the overall score − the score of one week, rounded.
+// checkSeries expects 1.5 × the overall score − the score of one week if there are weeks, rounded.
 func (m *modelRun) checkSeries() {
 	m.FinishJobs()
 	halves, latest, want := map[string]int64{}, map[string]string{}, map[string]string{}
-	for b, weight := range map[model.Board]int64{{}: 3, {Period: "2025-W01"}: -2} {
+	weights := map[model.Board]int64{{}: 3}
+	if len(m.periods) > 0 {
+		weights[model.Board{Period: "2025-W01"}] = -2
+	}
+	for b, weight := range weights {
 		for _, e := range m.Standing(b, false) {
 			score, _ := e.Score.Int64()
 			halves[e.UserID], latest[e.UserID] = halves[e.UserID]+weight*score, max(latest[e.UserID], e.AchievedAt)

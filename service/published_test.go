@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,25 +42,63 @@ func TestRealContestsReproduceTheirPublishedStandings(t *testing.T) {
 	require.NotEmpty(t, folders)
 	for _, settingsFile := range folders {
 		folder := filepath.Dir(settingsFile)
-		for _, order := range []string{"as recorded", "shuffled"} {
+		for _, order := range orders {
 			t.Run(filepath.Base(folder)+"/"+order, func(t *testing.T) {
 				t.Parallel()
-				s := site.Cached(t)
-				settings, err := os.ReadFile(settingsFile)
-				require.NoError(t, err)
-				s.Create(string(settings))
-				events := readTable(t, filepath.Join(folder, "events.csv"))
-				if order == "shuffled" {
-					rand.New(rand.NewPCG(1, 2)).Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
-				}
-				for chunk := range slices.Chunk(events, 500) {
-					body, err := json.Marshal(map[string][]map[string]string{"scores": chunk})
-					require.NoError(t, err)
-					s.Post(site.Scores+"/batch", string(body)).Results()
-				}
+				s, events := createFrom(t, folder, order)
+				postAll(s, events)
 				checkPublished(t, s, folder, events)
 			})
 		}
+	}
+}
+
+func TestARealCTFReproducesItsStandingsFromDecayingValues(t *testing.T) {
+	folder := filepath.Join(testenv.RealData(t, "contests"), "ctf-uiuctf-2025")
+	tasks, err := os.ReadFile(filepath.Join(folder, "tasks.json"))
+	require.NoError(t, err)
+	for _, order := range orders {
+		t.Run(order, func(t *testing.T) {
+			t.Parallel()
+			s, events := createFrom(t, folder, order)
+			s.Patch(site.Contest, `{"tasks":`+string(tasks)+`}`).Expect(http.StatusOK)
+			for _, e := range events {
+				e["score"] = "1"
+			}
+			postAll(s, events)
+			checkPublished(t, s, folder, events)
+
+			top := s.Read(site.Board).Entries
+			s.Put(site.Contest+"/hidden/"+top[0].UserID, "").Expect(http.StatusNoContent)
+			raised := s.Read(site.Board + "/" + top[1].UserID).Entry
+			require.Positive(t, decimal.RequireFromString(raised.Score.String()).Cmp(decimal.RequireFromString(top[1].Score.String())))
+			s.Delete(site.Contest + "/hidden/" + top[0].UserID).Expect(http.StatusNoContent)
+			require.Equal(t, top, s.Read(site.Board).Entries)
+			require.Empty(t, s.Verify())
+		})
+	}
+}
+
+var orders = []string{"as recorded", "shuffled"}
+
+// createFrom creates the contest of a folder, and returns its events.
+func createFrom(t *testing.T, folder, order string) (*site.Site, []map[string]string) {
+	s := site.Cached(t)
+	settings, err := os.ReadFile(filepath.Join(folder, "contest.json"))
+	require.NoError(t, err)
+	s.Create(string(settings))
+	events := readTable(t, filepath.Join(folder, "events.csv"))
+	if order == "shuffled" {
+		rand.New(rand.NewPCG(1, 2)).Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
+	}
+	return s, events
+}
+
+func postAll(s *site.Site, events []map[string]string) {
+	for chunk := range slices.Chunk(events, 500) {
+		body, err := json.Marshal(map[string][]map[string]string{"scores": chunk})
+		require.NoError(s.T, err)
+		s.Post(site.Scores+"/batch", string(body)).Results()
 	}
 }
 

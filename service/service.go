@@ -19,6 +19,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
 	"github.com/leaderboard-dev/leaderboard/service/internal/backfill"
+	"github.com/leaderboard-dev/leaderboard/service/internal/clics"
 	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
 	"github.com/leaderboard-dev/leaderboard/service/internal/demo"
 	"github.com/leaderboard-dev/leaderboard/service/internal/erase"
@@ -70,6 +71,7 @@ type Service struct {
 	eraser    *erase.Eraser
 	importer  *transfer.Importer
 	exporter  *transfer.Exporter
+	follower  *clics.Follower
 	demo      *demo.Demo
 	seeder    *demo.Seeder
 }
@@ -97,7 +99,8 @@ func New(c Config) *Service {
 	s.auditor = audit.New(s.store, c.Cache, s.backfills, longLogs, log)
 	s.eraser = erase.New(c.DB, s.store, c.Cache, s.profiles, updater)
 	s.importer = transfer.NewImporter(s.store, s.writer, s.profiles)
-	s.exporter = transfer.NewExporter(s.reader, s.profiles)
+	s.exporter = transfer.NewExporter(s.store, s.reader, s.profiles)
+	s.follower = clics.NewFollower(s.store, s.contests, s.writer)
 	s.demo = demo.New(s.store, s.contests, s.writer, s.reader, s.profiles, log)
 	s.seeder = demo.NewSeeder(c.DB, s.store, s.contests, s.writer, log)
 	return s

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
+	"github.com/leaderboard-dev/leaderboard/service/internal/clics"
 	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
 	"github.com/leaderboard-dev/leaderboard/service/internal/live"
 	"github.com/leaderboard-dev/leaderboard/service/internal/read"
@@ -18,6 +19,9 @@ type (
 	Source       = read.Source
 	Page         = read.Page
 	Row          = read.Row
+	Tasks        = read.Tasks
+	History      = read.History
+	Followed     = clics.Summary
 	Body         = read.Body
 	Receipt      = write.Receipt
 	FeedQuery    = live.FeedQuery
@@ -46,6 +50,7 @@ const (
 
 	CSV     = transfer.CSV
 	CTFtime = transfer.CTFtime
+	CLICS   = transfer.CLICS
 )
 
 const (

@@ -12,10 +12,11 @@ import (
 
 type exportCommand struct {
 	Contest  string               `required:"" placeholder:"ID" help:"The contest."`
-	Format   service.ExportFormat `enum:"csv,ctftime" default:"csv" help:"csv or ctftime."`
+	Format   service.ExportFormat `enum:"csv,ctftime,clics" default:"csv" help:"csv, ctftime or clics."`
 	Period   string               `help:"One period's board, such as 2026-W34 or month."`
 	Division string               `help:"One division's board."`
 	Task     string               `help:"One task's board."`
+	AsOf     string               `placeholder:"TIME" help:"Count only the scores before this time, in RFC 3339."`
 	Metadata bool                 `help:"Add a column with the metadata of each entry's score."`
 	Live     bool                 `help:"See through a freeze."`
 	BOM      bool                 `name:"bom" help:"Begin a CSV file with a byte order mark, so that Excel reads it as UTF-8."`
@@ -36,6 +37,11 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	defer file.Close()
 	filter := ranking.Filter{Period: c.Period, Division: c.Division, Task: c.Task, Live: c.Live}
 	q := service.BoardQuery{ContestID: c.Contest, Filter: filter, Trusted: true, Metadata: c.Metadata}
+	if q.IsPast = c.AsOf != ""; q.IsPast {
+		if q.AsOf, err = ranking.ParseInstant("--as-of", c.AsOf); err != nil {
+			return err
+		}
+	}
 	export := (*service.Service).Export
 	if c.BOM {
 		export = (*service.Service).ExportWithBOM

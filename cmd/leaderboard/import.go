@@ -31,6 +31,7 @@ type importCommand struct {
 	EventIDColumn  []string `group:"Columns" sep:"none" placeholder:"NAME" name:"event-id-column" help:"The score's own id (default: event_id, if there is one)."`
 	ReplacesColumn []string `group:"Columns" sep:"none" placeholder:"NAME" help:"The event_id of a score to void (default: replaces, if there is one)."`
 	NicknameColumn []string `group:"Columns" sep:"none" placeholder:"NAME" help:"The name to show (default: nickname, if there is one). Repeat it to join columns."`
+	NameColumn     []string `group:"Columns" sep:"none" placeholder:"NAME" help:"The name to show in this contest alone, as for a start number. Repeat it to join columns."`
 	MetadataColumn []string `group:"Columns" sep:"none" placeholder:"NAME" help:"A JSON object to keep with the score (default: metadata, if it has such objects)."`
 
 	Delimiter   string `group:"Format" placeholder:"CHAR" help:"One character, or tab (default: whichever of , ; tab | yields the header)."`
@@ -89,6 +90,7 @@ func (c *importCommand) columns() results.Columns {
 		{"--user-column", c.UserColumn, &columns.User, &columns.Further.User},
 		{"--score-column", c.ScoreColumn, &columns.Score, &columns.Further.Score},
 		{"--nickname-column", c.NicknameColumn, &columns.Nickname, &columns.Further.Nickname},
+		{"--name-column", c.NameColumn, &columns.Name, &columns.Further.Name},
 		{"--penalty-column", c.PenaltyColumn, &columns.Penalty, nil},
 		{"--task-column", c.TaskColumn, &columns.Task, nil},
 		{"--at-column", c.AtColumn, &columns.At, nil},

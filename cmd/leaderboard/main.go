@@ -15,6 +15,7 @@ type commands struct {
 	Migrate migrateCommand `cmd:"" help:"Migrate the database and exit."`
 	Seed    seedCommand    `cmd:"" help:"Fill a contest with generated users."`
 	Import  importCommand  `cmd:"" help:"Load a results file into a contest."`
+	CLICS   clicsCommand   `cmd:"" name:"clics" help:"Load or follow the event feed of an ICPC judge system."`
 	Export  exportCommand  `cmd:"" help:"Write a whole standing to standard output."`
 	Verify  verifyCommand  `cmd:"" help:"Compare entries, counts and the cache with the event log."`
 	Rebuild rebuildCommand `cmd:"" help:"Mend entries, counts and the cache from the event log."`

@@ -22,7 +22,9 @@ func TestTheRecipesPrintWhatTheySay(t *testing.T) {
 	dir := t.TempDir()
 	s := serve(t, dir)
 	defer s.stop(t)
-	shell := exec.CommandContext(t.Context(), "bash", "-ec", blocks["sh"])
+	program, err := os.Executable()
+	require.NoError(t, err)
+	shell := exec.CommandContext(t.Context(), "bash", "-ec", `leaderboard() { `+asMain+`=1 "$0" "$@"; }`+"\n"+blocks["sh"], program)
 	shell.Dir, shell.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "URL=" + s.URL}
 	out, err := shell.CombinedOutput()
 	require.NoError(t, err, "%s", out)

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/maypok86/otter/v2"
+
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -22,6 +24,7 @@ import (
 type Contest struct {
 	Settings json.RawMessage `json:"settings"`
 	Upkeep   json.RawMessage `json:"upkeep"`
+	Tasks    json.RawMessage `json:"tasks,omitempty"` // the one setting that may be long
 }
 
 // firstKeys are the keys of the first release, whose instances ignore any other.
@@ -31,9 +34,16 @@ var firstKeys = strings.Fields(`title order operator decimals ties private cache
 
 // Encode returns the stored form of a contest.
 func Encode(c *ranking.Contest) (Contest, error) {
-	settings, settingsErr := encode(c.Settings, slices.ContainsFunc(c.Sources, isLaterSource))
-	upkeep, err := encode(c.Upkeep, c.Upkeep.Building.Tasks)
-	return Contest{Settings: settings, Upkeep: upkeep}, errors.Join(settingsErr, err)
+	var form Contest
+	short, building := c.Settings, c.Upkeep.Building
+	if short.Tasks != nil {
+		form.Tasks, _ = short.Tasks.MarshalJSON() // It has its text ready.
+		short.Tasks = nil
+	}
+	var settingsErr, err error
+	form.Settings, settingsErr = encode(short, c.Tasks != nil || slices.ContainsFunc(c.Sources, isLaterSource))
+	form.Upkeep, err = encode(c.Upkeep, building.Tasks || building.All || building.Cells)
+	return form, errors.Join(settingsErr, err)
 }
 
 // firstPeriods are those that the first release can read. It takes a source with any other for empty.
@@ -66,6 +76,9 @@ func encode[T any](value T, isLater bool) ([]byte, error) {
 func Decode(form Contest, c *ranking.Contest) error {
 	c.Settings = ranking.DefaultSettings()
 	err := errors.Join(decode(form.Settings, &c.Settings), decode(form.Upkeep, &c.Upkeep))
+	if err == nil && len(form.Tasks) > 0 {
+		c.Tasks, err = parseTasks(form.Tasks)
+	}
 	if err == nil {
 		err = c.Check()
 	}
@@ -80,4 +93,24 @@ func decode[T any](text []byte, value *T) error {
 	decoder := json.NewDecoder(bytes.NewReader(bytes.Trim(text, "[]")))
 	decoder.DisallowUnknownFields()
 	return decoder.Decode(value)
+}
+
+// maxParsedTaskBytes bounds the text of the lists in parsedTasks.
+const maxParsedTaskBytes = 4 << 20
+
+// parsedTasks spares every read and commit of a contest the parsing of a list that seldom changes.
+var parsedTasks = otter.Must(&otter.Options[string, *ranking.TaskList]{
+	MaximumWeight: maxParsedTaskBytes,
+	Weigher:       func(text string, _ *ranking.TaskList) uint32 { return uint32(len(text)) },
+})
+
+func parseTasks(text []byte) (*ranking.TaskList, error) {
+	if list, ok := parsedTasks.GetIfPresent(string(text)); ok {
+		return list, nil
+	}
+	list, err := ranking.ParseTasks(text)
+	if err == nil {
+		parsedTasks.Set(string(text), list)
+	}
+	return list, err
 }

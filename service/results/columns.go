@@ -10,13 +10,17 @@ type Columns struct {
 	Further *FurtherColumns // nil if each field has one column
 
 	Metadata string
+	// Name is the column of the names that users have in this contest alone. It has no default.
+	Name string
 }
 
 // FurtherColumns follow the first column of a field that may have several. The
-// parts of a user id or a nickname are joined with a space. Of several score
+// parts of a user id, a nickname or a name are joined with a space. Of several score
 // columns, each is a task that has the column's name.
 type FurtherColumns struct {
 	User, Score, Nickname []string
+
+	Name []string
 }
 
 type field int
@@ -31,6 +35,7 @@ const (
 	replacesField
 	nicknameField
 	metadataField
+	nameField
 	fieldCount
 )
 
@@ -38,6 +43,7 @@ var fields = [fieldCount]struct{ name, flag string }{
 	{"user_id", "--user-column"}, {"score", "--score-column"}, {"penalty", "--penalty-column"},
 	{"task", "--task-column"}, {"at", "--at-column"}, {"event_id", "--event-id-column"},
 	{"replaces", "--replaces-column"}, {"nickname", "--nickname-column"}, {"metadata", "--metadata-column"},
+	{"name", "--name-column"},
 }
 
 // byField has at least one name for each field.
@@ -49,7 +55,7 @@ func (c Columns) byField() [fieldCount][]string {
 	return [...][]string{
 		slices.Concat([]string{c.User}, further.User), slices.Concat([]string{c.Score}, further.Score),
 		{c.Penalty}, {c.Task}, {c.At}, {c.EventID}, {c.Replaces}, slices.Concat([]string{c.Nickname}, further.Nickname),
-		{c.Metadata},
+		{c.Metadata}, slices.Concat([]string{c.Name}, further.Name),
 	}
 }
 

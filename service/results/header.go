@@ -111,6 +111,9 @@ func (h *header) match(r record, columns Columns) error {
 	for f, names := range columns.byField() {
 		h.columns[f] = nil
 		for _, given := range names {
+			if given == "" && field(f) == nameField {
+				continue
+			}
 			name := cmp.Or(given, fields[f].name)
 			switch matches := h.columnsNamed(name); {
 			case len(matches) > 1:

@@ -52,8 +52,9 @@ type Row struct {
 	Nickname string
 	Err      error
 
-	IsTime  bool  // the score was written as a time
-	Warning error // a doubt that does not stop the row from loading
+	IsTime  bool   // the score was written as a time
+	Warning error  // a doubt that does not stop the row from loading
+	Name    string // of the user in this contest alone
 }
 
 // Content returns a canonical text of the row's values, whatever the file's format.

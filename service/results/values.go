@@ -114,10 +114,12 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 		return nil, err
 	}
 	nickname, nicknameWarning := v.name(r, nicknameField)
+	name, nameWarning := v.name(r, nameField)
 	for i := range rows {
 		row := &rows[i]
 		d.UserID, d.Task, d.Score = userID, row.Draft.Task, row.Draft.Score
-		row.Draft, row.Nickname, row.Warning = d, nickname, cmp.Or(row.Warning, userWarning, nicknameWarning)
+		row.Draft, row.Nickname, row.Name = d, nickname, name
+		row.Warning = cmp.Or(row.Warning, userWarning, nicknameWarning, nameWarning)
 		if v.hasColumnPerTask() && d.EventID != "" {
 			row.Draft.EventID += "/" + d.Task
 		}

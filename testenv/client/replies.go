@@ -24,6 +24,8 @@ type Cell struct {
 	Score    json.Number `json:"score"`
 	Penalty  int64       `json:"penalty"`
 	Attempts int         `json:"attempts"`
+	Pending  int         `json:"pending"`
+	First    bool        `json:"first"`
 }
 
 // Entries are lines of a board.
@@ -70,4 +72,20 @@ type Problem struct {
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
 	Index  *int   `json:"index"`
+}
+
+// A Task is one that a contest lists, with its totals.
+type Task struct {
+	ID       string      `json:"id"`
+	Solved   int         `json:"solved"`
+	Attempts int         `json:"attempts"`
+	First    string      `json:"first"`
+	Value    json.Number `json:"value"`
+}
+
+// A Point is a user's total in a history.
+type Point struct {
+	At      string      `json:"at"`
+	Score   json.Number `json:"score"`
+	Penalty int64       `json:"penalty"`
 }

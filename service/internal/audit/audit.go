@@ -3,8 +3,8 @@
 //
 // An audit goes in chunks, each from one snapshot, so writes go on beside it. A chunk
 // is repaired under the contest's lock, from what is read again there. Counted ranges
-// come before entries, because changing an entry leaves its counts as right or wrong
-// as they were. So no commit makes anything worse, and after a crash an audit can
+// and the totals of tasks come before entries, because changing an entry leaves those as
+// right or wrong as they were. So no commit makes anything worse, and after a crash an audit can
 // simply be run again.
 package audit
 
@@ -72,6 +72,9 @@ func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
 		if err := a.checkRanges(ctx, b); err != nil {
 			return err
 		}
+	}
+	if err := a.checkTasks(ctx); err != nil {
+		return err
 	}
 	if err := a.checkRecords(ctx); err != nil || a.cache == nil {
 		return err
@@ -157,6 +160,18 @@ func (a run) checkRanges(ctx context.Context, b ranking.Board) error {
 		}
 	}
 	return nil
+}
+
+func (a run) checkTasks(ctx context.Context) error {
+	var faults []string
+	err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
+		faults, err = snapshot.TaskFaults()
+		return err
+	})
+	if err != nil || !a.reportAll(faults) || !a.Mend {
+		return err
+	}
+	return a.repair(ctx, (*repository.Tx).RepairTasks)
 }
 
 func (a run) checkRecords(ctx context.Context) error {

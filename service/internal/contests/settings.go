@@ -18,12 +18,12 @@ func (m *Manager) Configure(ctx context.Context, id string, p ranking.Patch) (*r
 	}
 	var needsBuild bool
 	c, err := m.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
-		hasScores, err := checked.hasScoresNow(tx)
+		contents, err := checked.contentsNow(tx, p)
 		if err != nil {
 			return err
 		}
 		before := tx.Contest.Settings
-		needsBuild, err = tx.Contest.Reconfigure(p, m.store.Now(), hasScores)
+		needsBuild, err = tx.Contest.Reconfigure(p, m.store.Now(), contents)
 		if err != nil {
 			return err
 		}
@@ -75,10 +75,23 @@ func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (che
 		return checked, err
 	}
 	patched := *checked.contest
-	if _, err := patched.Reconfigure(p, m.store.Now(), checked.hasScores); err != nil {
+	if _, err := patched.Reconfigure(p, m.store.Now(), ranking.Contents{HasScores: checked.hasScores}); err != nil {
 		return checked, err
 	}
 	return checked, m.series.CheckSources(ctx, &patched)
+}
+
+// contentsNow looks for the cells of changed tasks, so that a task which is added
+// during a contest, and which nobody has tried, takes no board out of service.
+func (p prechecked) contentsNow(tx *repository.Tx, patch ranking.Patch) (contents ranking.Contents, err error) {
+	if contents.HasScores, err = p.hasScoresNow(tx); err != nil || !contents.HasScores || patch["tasks"] == nil {
+		return contents, err
+	}
+	next, err := ranking.ParseTasks(patch["tasks"])
+	if err == nil {
+		contents.HasChangedTasks, err = tx.MayHaveCells(tx.Contest.Tasks.Changed(next))
+	}
+	return contents, err
 }
 
 // hasScoresNow searches only the events that have come since the precheck.

@@ -127,7 +127,7 @@ func (e *erasure) eraseSome(tx *repository.Tx) (more bool, err error) {
 			removal = ranking.KindErase
 		}
 		undo := ranking.Request{Derived: true}
-		for _, kind := range []ranking.EventKind{removal, ranking.KindUnhide, ranking.KindDivision} {
+		for _, kind := range []ranking.EventKind{removal, ranking.KindUnhide, ranking.KindDivision, ranking.KindName, ranking.KindUnlist} {
 			undo.Drafts = append(undo.Drafts, ranking.Draft{Kind: kind, UserID: e.userID})
 		}
 		if _, err := write.InTx(tx, e.store.Now(), undo); err != nil {

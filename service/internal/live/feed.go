@@ -97,3 +97,12 @@ func (f *Feed) Hidden(ctx context.Context, contestID, after string, limit int) (
 	})
 	return ids[:min(limit, len(ids))], len(ids) > limit, err
 }
+
+// Entrants returns up to limit users who have a status, with ids from one on.
+func (f *Feed) Entrants(ctx context.Context, contestID, from string, limit int) (list []ranking.Record, err error) {
+	err = f.store.Read(ctx, contestID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
+		list, err = snapshot.Entrants(from, limit)
+		return err
+	})
+	return list, err
+}

@@ -57,19 +57,45 @@ func New(db *repository.DB, s *store.Store) *Profiles {
 type query func(ctx context.Context, queue string, fn func(context.Context) error) error
 
 // ForTop returns recent profiles for a page of a cached top.
-func (p *Profiles) ForTop(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
-	return p.readRecent(ctx, &p.forTops, p.store.QueryForTop, contestID, userIDs)
+func (p *Profiles) ForTop(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
+	byUser, err := p.readRecent(ctx, &p.forTops, p.store.QueryForTop, c.ID, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	return byUser, p.addNames(ctx, p.store.QueryForTop, c, userIDs, byUser)
 }
 
 // ForPage returns recent profiles for any other page.
-func (p *Profiles) ForPage(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
-	return p.readRecent(ctx, &p.forPages, p.store.Query, contestID, userIDs)
+func (p *Profiles) ForPage(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
+	byUser, err := p.readRecent(ctx, &p.forPages, p.store.Query, c.ID, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
 }
 
 // Uncached reads past the profiles in memory. It is for users who are unlikely to be
 // shown again within the lifetime, and who would only push out those who are.
-func (p *Profiles) Uncached(ctx context.Context, contestID string, userIDs []string) (ByUser, error) {
-	return p.readStored(ctx, p.store.Query, contestID, userIDs)
+func (p *Profiles) Uncached(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
+	byUser, err := p.readStored(ctx, p.store.Query, c.ID, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
+}
+
+// addNames puts the names that a contest gives its entrants in place of their nicknames.
+func (p *Profiles) addNames(ctx context.Context, inTurn query, c *ranking.Contest, userIDs []string, byUser ByUser) error {
+	if !c.Upkeep.Names || len(userIDs) == 0 {
+		return nil
+	}
+	return inTurn(ctx, c.ID, func(ctx context.Context) error {
+		names, err := p.db.Names(ctx, c.ID, userIDs)
+		for id, name := range names {
+			byUser[id] = ranking.Profile{Nickname: name, AvatarURL: byUser[id].AvatarURL}
+		}
+		return err
+	})
 }
 
 // Stored returns profiles as last committed, without waiting behind readers.

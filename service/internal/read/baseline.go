@@ -27,6 +27,9 @@ const (
 // Read returns a selection from a board. A query without a Source takes the main
 // path in top.go. Each baseline calls a part of that path.
 func (r *Reader) Read(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	if q.IsPast {
+		return r.pastPages.read(ctx, q, selection)
+	}
 	switch q.Source {
 	case "":
 		return r.read(ctx, q, selection)
@@ -56,7 +59,7 @@ func (r *Reader) unbatched() database {
 // slowed is the unbatched database with an optimisation taken away.
 func (r *Reader) slowed(without func(*repository.Standing) *repository.Standing) database {
 	d := r.unbatched()
-	d.withBoard = func(ctx context.Context, q Query, fn func(*repository.Standing) error) error {
+	d.withBoard = func(ctx context.Context, q Query, fn func(Standing) error) error {
 		return r.WithBoard(ctx, q, store.SlowTimeout, func(st *repository.Standing) error { return fn(without(st)) })
 	}
 	return d

@@ -69,11 +69,11 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 	return b.pages.get(selection, period, len(b.runs), func() (*Page, error) { return b.buildPage(period, selection, indexes) })
 }
 
-func (b *batch) loadProfiles(ctx context.Context, read func(ctx context.Context, contestID string, userIDs []string) (profiles.ByUser, error)) {
+func (b *batch) loadProfiles(ctx context.Context, read func(context.Context, *ranking.Contest, []string) (profiles.ByUser, error)) {
 	p := &b.profiles
 	p.once.Do(func() {
 		p.err = coalesce.ErrPanicked // unless the next line returns
-		p.byUser, p.err = read(trace.With(ctx, &p.trace), b.contest.ID, UsersIn(b.runs...))
+		p.byUser, p.err = read(trace.With(ctx, &p.trace), b.contest, UsersIn(b.runs...))
 	})
 }
 

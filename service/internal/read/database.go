@@ -20,16 +20,18 @@ const (
 	// maxOrdinaryCells take about half a megabyte. A read of more cells can take fifty
 	// times that, so only a few such reads run at once.
 	maxOrdinaryCells = 3000
+	// maxReplyCells bounds the cells that one read may ask for.
+	maxReplyCells = 100_000
 )
 
 // A database reads selections from snapshots, with no cache.
 type database struct {
-	withBoard  func(context.Context, Query, func(*repository.Standing) error) error
+	withBoard  func(context.Context, Query, func(Standing) error) error
 	batches    *batcher
 	largeReads budget.Split[*limit.Gate]
 }
 
-func newDatabase(p *profiles.Profiles, withBoard func(context.Context, Query, func(*repository.Standing) error) error) database {
+func newDatabase(p *profiles.Profiles, withBoard func(context.Context, Query, func(Standing) error) error) database {
 	return database{
 		withBoard: withBoard, batches: &batcher{profiles: p, maxLookups: maxDatabaseLookups},
 		largeReads: budget.Split[*limit.Gate]{Public: limit.NewGate(1, 2), Keyed: limit.NewGate(1, 2)},
@@ -39,9 +41,7 @@ func newDatabase(p *profiles.Profiles, withBoard func(context.Context, Query, fu
 func (d database) read(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
 	trace.Cache(ctx, trace.Bypass)
 	return d.batches.read(ctx, q, selection, func(ctx context.Context, lookups []ranking.Lookup) (*batch, error) {
-		b, err := d.readBatch(ctx, q, lookups, func(st *repository.Standing, userIDs []string) (cellsByUser, error) {
-			return st.CellsUpTo(userIDs, maxOrdinaryCells)
-		})
+		b, err := d.readBatch(ctx, q, lookups, maxOrdinaryCells)
 		if errors.Is(err, repository.ErrTooManyCells) {
 			return d.readLargeBatch(ctx, q, lookups)
 		}
@@ -49,18 +49,20 @@ func (d database) read(ctx context.Context, q Query, selection ranking.Selection
 	})
 }
 
-func (d database) readBatch(
-	ctx context.Context, q Query, lookups []ranking.Lookup, readCells func(*repository.Standing, []string) (cellsByUser, error),
-) (*batch, error) {
+func (d database) readBatch(ctx context.Context, q Query, lookups []ranking.Lookup, maxCells int) (*batch, error) {
 	b := new(batch)
-	return b, d.withBoard(ctx, q, func(st *repository.Standing) error {
-		runs, err := st.Contest.Ties.Runs(st, lookups)
-		b.contest, b.board, b.total, b.runs = st.Contest, st.Board, st.Total(), nil // This may be the second call.
+	return b, d.withBoard(ctx, q, func(st Standing) error {
+		b.contest, b.board = st.Subject()
+		runs, err := b.contest.Ties.Runs(st, lookups)
+		b.total, b.runs = st.Total(), nil // This may be the second call.
 		for i := range runs {
 			b.runs = append(b.runs, &runs[i])
 		}
 		if err == nil && q.Tasks {
-			b.cells, err = readCells(st, UsersIn(b.runs...))
+			b.cells, err = st.CellsUpTo(UsersIn(b.runs...), maxCells)
+		}
+		if err == nil && q.Tasks {
+			b.totals, err = st.TaskTotals()
 		}
 		if err == nil && q.Metadata {
 			b.metadata, err = st.Metadata(SeqsIn(runs...))
@@ -77,7 +79,10 @@ func (d database) readLargeBatch(ctx context.Context, q Query, lookups []ranking
 		return nil, err
 	}
 	defer leave()
-	b, err := d.readBatch(ctx, q, lookups, (*repository.Standing).Cells)
+	b, err := d.readBatch(ctx, q, lookups, maxReplyCells)
+	if errors.Is(err, repository.ErrTooManyCells) {
+		return nil, ranking.InvalidField("tasks", "would list more than %d cells; ask for fewer entries", maxReplyCells)
+	}
 	if err == nil {
 		b.loadProfiles(ctx, d.batches.profiles.ForPage)
 	}

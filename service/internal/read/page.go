@@ -14,6 +14,8 @@ type Row struct {
 	Cells   map[string]ranking.Cell // by task, if asked for
 
 	Metadata ranking.Metadata // of the score that set the entry's time, if asked for
+	// Totals of the listed tasks come with Cells, and say who solved each first. Rows share them.
+	Totals map[string]ranking.TaskTotal
 }
 
 // A Page is some rows of a board, all of one moment. It may be shared between
@@ -36,13 +38,14 @@ type cellsByUser = map[string]map[string]ranking.Cell
 // details are what a query may ask for beside the entries.
 type details struct {
 	cells    cellsByUser
+	totals   map[string]ranking.TaskTotal
 	metadata map[int64]ranking.Metadata // by the seq of an entry
 }
 
 func newPage(c *ranking.Contest, b ranking.Board, period string, total int64, run ranking.Run, byUser profiles.ByUser, d details) *Page {
 	page := &Page{Contest: c, Board: b, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More}
 	for i, e := range run.Entries {
-		page.Rows[i] = Row{Ranked: e, Profile: byUser[e.UserID], Cells: d.cells[e.UserID], Metadata: d.metadata[e.Seq]}
+		page.Rows[i] = Row{Ranked: e, Profile: byUser[e.UserID], Cells: d.cells[e.UserID], Metadata: d.metadata[e.Seq], Totals: d.totals}
 		page.size += page.Rows[i].size()
 	}
 	return page

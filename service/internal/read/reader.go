@@ -3,7 +3,7 @@
 // Start with top.go, which is the main path: the cached top, else the index, then
 // fill. What lies below the top is read from a deep cache (deep.go) or from the
 // database (database.go), by readers who share a batch (batch.go). shortcut.go
-// takes a rank straight there, and baseline.go wraps it all for the source parameter.
+// takes a rank straight there, past.go answers as_of and history, and baseline.go wraps it all for the source parameter.
 package read
 
 import (
@@ -37,6 +37,8 @@ type Reader struct {
 	known       *knownContests
 	deepBatches batcher
 	database    database
+	pasts       *pasts
+	pastPages   database
 }
 
 // New returns a Reader. The cache may be nil.
@@ -45,9 +47,10 @@ func New(s *store.Store, c *cache.Cache, p *profiles.Profiles, b *backfill.Backf
 		store: s, cache: c, profiles: p, backfills: b, tops: newRecentTops(), known: newKnownContests(),
 		deepBatches: batcher{profiles: p, maxLookups: maxDeepLookups},
 	}
-	r.database = newDatabase(p, func(ctx context.Context, q Query, fn func(*repository.Standing) error) error {
-		return s.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, fn))
+	r.database = newDatabase(p, func(ctx context.Context, q Query, fn func(Standing) error) error {
+		return s.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, func(st *repository.Standing) error { return fn(st) }))
 	})
+	r.pasts, r.pastPages = newPasts(), newDatabase(p, r.withPast)
 	return r
 }
 
@@ -61,6 +64,9 @@ type Query struct {
 	Source  Source
 
 	Metadata bool // with that of each entry's score
+	// IsPast asks for the standing from the scores before AsOf.
+	IsPast bool
+	AsOf   ranking.Instant
 }
 
 // wantsDetails reports whether entries need more than a ZSet has of them.
@@ -85,6 +91,47 @@ func (r *Reader) stillChooses(q Query, c *ranking.Contest, chosen ranking.Board)
 // that choose the board are from that snapshot too.
 func (r *Reader) WithBoard(ctx context.Context, q Query, timeout time.Duration, fn func(*repository.Standing) error) error {
 	return r.store.Read(ctx, q.ContestID, timeout, r.onBoard(q, fn))
+}
+
+// A Standing is a board at one moment, now or in the past, with all that a reply may show of it.
+type Standing interface {
+	ranking.Standing
+	Subject() (*ranking.Contest, ranking.Board)
+	// CellsUpTo returns the users' cells by task, or [repository.ErrTooManyCells].
+	CellsUpTo(userIDs []string, limit int) (map[string]map[string]ranking.Cell, error)
+	TaskTotals() (map[string]ranking.TaskTotal, error)
+	Metadata(seqs []int64) (map[int64]ranking.Metadata, error)
+}
+
+// WithStanding is [Reader.WithBoard] for a query that may be of the past.
+func (r *Reader) WithStanding(ctx context.Context, q Query, timeout time.Duration, fn func(Standing) error) error {
+	if q.IsPast {
+		return r.withPast(ctx, q, fn)
+	}
+	return r.WithBoard(ctx, q, timeout, func(st *repository.Standing) error { return fn(st) })
+}
+
+// Tasks are those that a reader may see, with their totals on one board.
+type Tasks struct {
+	Contest *ranking.Contest
+	Listed  []ranking.Task
+	Totals  map[string]ranking.TaskTotal
+}
+
+// Tasks sums up the tasks that a contest lists.
+func (r *Reader) Tasks(ctx context.Context, q Query) (tasks Tasks, err error) {
+	err = r.WithStanding(ctx, q, store.ReadTimeout, func(st Standing) error {
+		tasks.Contest, _ = st.Subject()
+		tasks.Listed = r.ShownTasks(tasks.Contest, q.Trusted).All()
+		tasks.Totals, err = st.TaskTotals()
+		return err
+	})
+	return tasks, err
+}
+
+// ShownTasks returns the tasks that a reader may see by now.
+func (r *Reader) ShownTasks(c *ranking.Contest, trusted bool) *ranking.TaskList {
+	return c.ShownTasks(trusted, r.store.Now())
 }
 
 func (r *Reader) onBoard(q Query, fn func(*repository.Standing) error) func(*repository.Snapshot) error {

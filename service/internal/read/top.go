@@ -128,7 +128,7 @@ func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection rank
 		if err != nil {
 			return nil, err
 		}
-		byUser, err := r.profiles.ForTop(ctx, q.ContestID, UsersIn(&run))
+		byUser, err := r.profiles.ForTop(ctx, t.contest, UsersIn(&run))
 		return newPage(t.contest, t.board, period, t.Of, run, byUser, details{}), err
 	})
 	if errors.Is(err, ranking.ErrBeyondPrefix) {

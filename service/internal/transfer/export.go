@@ -2,20 +2,19 @@ package transfer
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/csv"
-	"encoding/json"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/internal/budget"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
 	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
@@ -27,7 +26,8 @@ const (
 	maxExports       = 4
 	maxPublicExports = 2
 	exportTimeout    = 30 * time.Minute
-	exportChunk      = 2000
+	// A chunk has so many entries, or fewer if each comes with its cells.
+	exportChunk, exportChunkWithCells = 2000, 100
 )
 
 // An ExportFormat is a way to write a whole standing.
@@ -37,18 +37,20 @@ type ExportFormat string
 const (
 	CSV     ExportFormat = "csv"
 	CTFtime ExportFormat = "ctftime"
+	CLICS   ExportFormat = "clics"
 )
 
 // An Exporter writes boards to files.
 type Exporter struct {
+	store              *store.Store
 	reader             *read.Reader
 	profiles           *profiles.Profiles
 	slots, publicSlots *budget.Budget
 }
 
 // NewExporter returns an instance's Exporter.
-func NewExporter(r *read.Reader, p *profiles.Profiles) *Exporter {
-	return &Exporter{reader: r, profiles: p, slots: budget.New(maxExports), publicSlots: budget.New(maxPublicExports)}
+func NewExporter(s *store.Store, r *read.Reader, p *profiles.Profiles) *Exporter {
+	return &Exporter{store: s, reader: r, profiles: p, slots: budget.New(maxExports), publicSlots: budget.New(maxPublicExports)}
 }
 
 // ExportWithBOM is [Exporter.Export] with a byte order mark first, by which Excel
@@ -79,20 +81,25 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 	}
 	defer slot.Release()
 	out := bufio.NewWriter(w)
-	writeChunk := map[ExportFormat]func(*bufio.Writer, chunk) error{CSV: writeCSV, CTFtime: writeCTFtime}[format]
+	writeChunk := map[ExportFormat]func(*bufio.Writer, chunk) error{CSV: writeCSV, CTFtime: writeCTFtime, CLICS: writeCLICS}[format]
 	if writeChunk == nil {
-		return ranking.InvalidField("format", "must be csv or ctftime")
+		return ranking.InvalidField("format", "must be csv, ctftime or clics")
 	}
 	if q.Metadata && format != CSV {
 		return ranking.InvalidField("metadata", "is only for the format csv")
 	}
 	var stopped error // This is kept apart, so that a full disk is not blamed on the database.
-	err := e.reader.WithBoard(ctx, q, exportTimeout, func(st *repository.Standing) error {
+	err := e.reader.WithStanding(ctx, q, exportTimeout, func(st read.Standing) error {
 		if st.Total() > maxPublicExport && !q.Trusted {
 			return ranking.NeedsReadKey("an export of more than 10,000 entries")
 		}
-		for offset, more := int64(0), true; more && stopped == nil; offset += exportChunk {
-			c, err := e.readChunk(ctx, q, st, offset)
+		c := chunk{query: q, now: e.store.Now()}
+		c.contest, c.board = st.Subject()
+		if format != CSV {
+			c.tasks = c.contest.ShownTasks(q.Trusted, c.now).All()
+		}
+		for more := true; more && stopped == nil; c.offset += int64(len(c.Entries)) {
+			err := e.readChunk(ctx, st, &c)
 			if err != nil {
 				return err
 			}
@@ -115,22 +122,38 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 // A chunk is the next rows of an export.
 type chunk struct {
 	ranking.Run
-	contest  *ranking.Contest
+	offset   int64
 	profiles profiles.ByUser
-	metadata map[int64]ranking.Metadata // by seq; nil unless it was asked for
-	first    bool
+	metadata map[int64]ranking.Metadata         // by seq; nil unless it was asked for
+	cells    map[string]map[string]ranking.Cell // nil unless there are tasks
+
+	// These are the same for every chunk.
+	query   read.Query
+	now     ranking.Instant
+	contest *ranking.Contest
+	board   ranking.Board
+	tasks   []ranking.Task // that the format shows
 }
 
-func (e *Exporter) readChunk(ctx context.Context, q read.Query, st *repository.Standing, offset int64) (c chunk, err error) {
-	c = chunk{contest: st.Contest, first: offset == 0}
-	c.Run, err = st.Contest.Ties.Select(st, ranking.Window{Offset: offset, Limit: exportChunk})
-	if err == nil {
-		c.profiles, err = e.profiles.Uncached(ctx, st.Contest.ID, read.UsersIn(&c.Run))
+func (e *Exporter) readChunk(ctx context.Context, st read.Standing, c *chunk) (err error) {
+	window := ranking.Window{Offset: c.offset, Limit: exportChunk}
+	if c.tasks != nil {
+		window.Limit = exportChunkWithCells
 	}
-	if err == nil && q.Metadata {
+	c.Run, err = c.contest.Ties.Select(st, window)
+	if err == nil {
+		c.profiles, err = e.profiles.Uncached(ctx, c.contest, read.UsersIn(&c.Run))
+	}
+	if err == nil && c.query.Metadata {
 		c.metadata, err = st.Metadata(read.SeqsIn(c.Run))
 	}
-	return c, err
+	if err == nil && c.tasks != nil {
+		err = c.contest.CheckTotals()
+	}
+	if err == nil && c.tasks != nil {
+		c.cells, err = st.CellsUpTo(read.UsersIn(&c.Run), math.MaxInt32)
+	}
+	return err
 }
 
 func writeCSV(w *bufio.Writer, c chunk) error {
@@ -141,7 +164,7 @@ func writeCSV(w *bufio.Writer, c chunk) error {
 		}
 		records = append(records, record)
 	}
-	if c.first {
+	if c.offset == 0 {
 		add(results.ExportColumns, "metadata")
 	}
 	for _, r := range c.Entries {
@@ -151,32 +174,4 @@ func writeCSV(w *bufio.Writer, c chunk) error {
 		}, string(c.metadata[r.Seq]))
 	}
 	return csv.NewWriter(w).WriteAll(records)
-}
-
-type ctftimeTeam struct {
-	Pos   int64           `json:"pos"`
-	Team  string          `json:"team"`
-	Score ranking.Decimal `json:"score"`
-}
-
-func writeCTFtime(w *bufio.Writer, c chunk) error {
-	var text []byte
-	if c.first {
-		text = []byte(`{"standings":[`)
-	}
-	for i, r := range c.Entries {
-		if !c.first || i > 0 {
-			text = append(text, ',')
-		}
-		team, err := json.Marshal(ctftimeTeam{r.Rank, cmp.Or(c.profiles[r.UserID].Nickname, r.UserID), c.contest.Points(r.Score)})
-		if err != nil {
-			return err
-		}
-		text = append(append(text, '\n'), team...)
-	}
-	if !c.More {
-		text = append(text, "\n]}\n"...)
-	}
-	_, err := w.Write(text)
-	return err
 }

@@ -205,11 +205,16 @@ func (im *Import) fault(rows ...results.Row) error {
 			return row.Err
 		}
 		user := ranking.User{ID: row.Draft.UserID, Profile: ranking.Profile{Nickname: row.Nickname}}
-		if err := cmp.Or(im.contest.CheckScore(&row.Draft, im.now), user.Check()); err != nil {
+		if err := cmp.Or(im.contest.CheckScore(&row.Draft, im.now), user.Check(), new(naming(row)).Check()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// naming returns the draft that gives a row's user its name in the contest.
+func naming(row results.Row) ranking.Draft {
+	return ranking.Draft{Kind: ranking.KindName, UserID: row.Draft.UserID, Name: row.Name}
 }
 
 // logged returns the events that the log has under some ids. That of an erased

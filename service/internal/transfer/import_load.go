@@ -247,7 +247,25 @@ func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
 		}
 	}
 	l.advance(events...)
+	if err := l.saveNames(ctx, events); err != nil {
+		return err
+	}
 	return l.importer.saveNicknames(ctx, nicknames)
+}
+
+// saveNames gives each user the name of their last row. One that they have already adds no event.
+func (l *loader) saveNames(ctx context.Context, events []pendingEvent) error {
+	request, named := ranking.Request{Bulk: true}, map[string]bool{}
+	for _, event := range slices.Backward(events) {
+		if event.Name != "" && !named[event.Draft.UserID] {
+			request.Drafts, named[event.Draft.UserID] = append(request.Drafts, naming(event.Row)), true
+		}
+	}
+	if len(request.Drafts) == 0 {
+		return nil
+	}
+	_, err := l.importer.writer.Submit(ctx, l.contest.ID, request)
+	return err
 }
 
 // saveNicknames stores those that are new, and keeps each user's avatar.

@@ -37,10 +37,10 @@ func (c *userCheck) add(ctx context.Context, row results.Row) error {
 	if task != "" && c.contest.Order == ranking.Ascending {
 		err = errors.Join(err, c.tasks.Add(row.Line, task, ""), c.cells.Add(row.Line, userID+"\n"+task, ""))
 	}
-	if err != nil || row.Nickname == "" {
+	if err != nil || shownName(row) == "" {
 		return err
 	}
-	if err := c.nicknames.Add(row.Line, userID, row.Nickname); err != nil {
+	if err := c.nicknames.Add(row.Line, userID, shownName(row)); err != nil || row.Nickname == "" {
 		return err
 	}
 	c.unread = append(c.unread, ranking.User{ID: userID, Profile: ranking.Profile{Nickname: row.Nickname}})
@@ -49,6 +49,8 @@ func (c *userCheck) add(ctx context.Context, row results.Row) error {
 	}
 	return c.compareProfiles(ctx)
 }
+
+func shownName(row results.Row) string { return cmp.Or(row.Name, row.Nickname) }
 
 func (c *userCheck) compareProfiles(ctx context.Context) error {
 	users := c.unread
@@ -122,7 +124,7 @@ func (c *userCheck) countRenamed(ctx context.Context) error {
 		profiles = fmt.Sprint(renamed, " profiles")
 	}
 	c.Warnings = append(c.Warnings, fmt.Sprintf(
-		"the file renames %s, such as %s. Every contest shares a profile, so if ids are given out anew each time, as bibs are, take --user-column from the names",
+		"the file renames %s, such as %s. Every contest shares a profile, so if ids are given out anew each time, as bibs are, read the names with --name-column",
 		profiles, c.firstRename))
 	return nil
 }
@@ -155,9 +157,9 @@ func (c *userCheck) findSharedIDs() error {
 		for _, entry := range listed {
 			switch shared, _ := errors.AsType[*sharedID](entry.Err); row.Line {
 			case entry.Line:
-				shared.userID, shared.nickname = row.Draft.UserID, row.Nickname
+				shared.userID, shared.nickname = row.Draft.UserID, shownName(row)
 			case shared.firstLine:
-				shared.firstNickname = row.Nickname
+				shared.firstNickname = shownName(row)
 			}
 		}
 	}

@@ -36,7 +36,7 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	if err := tx.Revise(ledger.Revisions()); err != nil {
 		return false, err
 	}
-	return len(ledger.Events()) > 0, addRanks(tx, ledger, batch)
+	return len(ledger.Events()) > 0, updateResults(tx, ledger, batch)
 }
 
 // needsEarlierEvents reports whether a request must find events in the log by their ids.
@@ -62,31 +62,62 @@ func (a sharedArchive) WholeRecords(userIDs []string) (map[string]*ranking.Recor
 	return a.WholeRecordsUpTo(userIDs, ranking.MaxUserReplayEvents)
 }
 
-// addRanks answers the requests that asked for ranks. A rank can be counted
-// only once the whole batch is stored, so each result gets the entry of that moment too.
-func addRanks(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWrite) error {
+// updateResults gives results what is known only once the whole batch is stored: a rank, and the
+// values of tasks that decay. Each such result gets the entry of that moment too.
+func updateResults(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWrite) error {
 	results := map[ranking.Board][]*ranking.Result{}
-	entries := map[ranking.Board][]ranking.Entry{}
+	wantsRank := map[*ranking.Result]bool{}
 	for _, w := range batch {
-		for i := 0; w.request.Ranked && i < len(w.receipt.Results); i++ {
+		wantsEntry := w.request.Ranked || tx.Contest.Tasks.Decays() && !w.request.Bulk
+		for i := 0; wantsEntry && i < len(w.receipt.Results); i++ {
 			r := &w.receipt.Results[i]
-			if entry, ok := ledger.Entry(r.UserID, r.Board); ok && r.Board.View != ranking.Hidden {
-				results[r.Board], entries[r.Board] = append(results[r.Board], r), append(entries[r.Board], entry)
+			r.Entry = nil // A later draft may have taken it away.
+			if entry, ok := ledger.Entry(r.UserID, r.Board); ok {
+				r.Entry, results[r.Board] = &entry, append(results[r.Board], r)
+				wantsRank[r] = w.request.Ranked && r.Board.View != ranking.Hidden
 			}
 		}
 	}
-	for board := range results {
+	for board, list := range results {
 		standing, err := tx.Standing(board)
+		if err == nil && tx.Contest.Tasks.Decays() {
+			err = rereadEntries(standing, list)
+		}
+		if err == nil {
+			err = addRanks(standing, slices.DeleteFunc(list, func(r *ranking.Result) bool { return !wantsRank[r] }))
+		}
 		if err != nil {
 			return err
-		}
-		ranked, err := tx.Contest.Ties.Rank(standing, entries[board])
-		if err != nil {
-			return err
-		}
-		for i, r := range results[board] {
-			r.Entry, r.Rank = &ranked[i].Entry, ranked[i].Rank
 		}
 	}
 	return nil
+}
+
+// rereadEntries is needed because the ledger does not see the solves of others move a user.
+func rereadEntries(standing *repository.Standing, results []*ranking.Result) error {
+	userIDs := make([]string, len(results))
+	for i, r := range results {
+		userIDs[i] = r.UserID
+	}
+	found, err := standing.Find(userIDs)
+	keys := make(map[string]ranking.Key, len(found))
+	for _, e := range found {
+		keys[e.UserID] = e.Key
+	}
+	for _, r := range results {
+		r.Entry.Key = keys[r.UserID]
+	}
+	return err
+}
+
+func addRanks(standing *repository.Standing, results []*ranking.Result) error {
+	entries := make([]ranking.Entry, len(results))
+	for i, r := range results {
+		entries[i] = *r.Entry
+	}
+	ranked, err := standing.Contest.Ties.Rank(standing, entries)
+	for i := range ranked {
+		results[i].Rank = ranked[i].Rank
+	}
+	return err
 }

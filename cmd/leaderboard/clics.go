@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+type clicsCommand struct {
+	File    string `arg:"" help:"An event feed, or - to follow one on standard input."`
+	Contest string `required:"" placeholder:"ID" help:"The contest, which is created if it is absent."`
+	storeFlags
+}
+
+func (*clicsCommand) Help() string {
+	return `It reads the event feed of DOMjudge, PC² or a contest data server, and fetches nothing itself. Run again, it goes on from where it was.
+
+Examples:
+
+  leaderboard clics event-feed.ndjson --contest finals
+  curl -sSfN --netrc https://judge.example/api/contests/1/event-feed | leaderboard clics - --contest finals`
+}
+
+func (c *clicsCommand) Run(ctx context.Context) (err error) {
+	source := os.Stdin
+	if c.File != "-" {
+		if source, err = os.Open(c.File); err != nil {
+			return err
+		}
+		defer source.Close()
+	}
+	return c.run(ctx, func(svc *service.Service) error {
+		read, err := svc.FollowCLICS(ctx, c.Contest, source, func(warning string) { fmt.Fprintf(os.Stderr, "warning: %s.\n", warning) })
+		fmt.Printf("Read %s, with %s, %s and %s, and made %s to contest %s.\n", count(read.Lines, "line"),
+			count(read.Teams, "team"), count(read.Problems, "problem"), count(read.Submissions, "submission"), count(read.Changes, "change"), c.Contest)
+		const early = "the feed ended before the contest was finalized; run the command again to go on"
+		switch {
+		case err != nil:
+			return fmt.Errorf("%w\nWhat came before is kept, and the command goes on from there if you run it again", err)
+		case !read.IsFinalized && c.File == "-": // A loop around the pipe can tell by the exit status.
+			return errors.New(early)
+		case !read.IsFinalized:
+			fmt.Fprintf(os.Stderr, "note: %s.\n", early)
+		}
+		fmt.Printf("A server shows it at /contests/%s/board\n", c.Contest)
+		return nil
+	})
+}

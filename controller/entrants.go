@@ -1,0 +1,140 @@
+package controller
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// An entrantRequest changes what it names. A field that is null is not named.
+type entrantRequest struct {
+	UserID    scalar   `json:"user_id"`
+	Divisions []scalar `json:"divisions"`
+	Name      *string  `json:"name"`
+	Listed    *bool    `json:"listed"`
+}
+
+type entrantsRequest struct {
+	Entrants []entrantRequest `json:"entrants"`
+}
+
+// draftsFor returns an event for each field.
+func (r *entrantRequest) draftsFor(userID string) (drafts []ranking.Draft, err error) {
+	if r.Divisions != nil {
+		d := ranking.Draft{Kind: ranking.KindDivision, UserID: userID, Divisions: make([]string, len(r.Divisions))}
+		for i, item := range r.Divisions {
+			if d.Divisions[i], err = item.requiredID("each of divisions"); err != nil {
+				return nil, err
+			}
+		}
+		drafts = append(drafts, d)
+	}
+	if r.Name != nil {
+		drafts = append(drafts, ranking.Draft{Kind: ranking.KindName, UserID: userID, Name: *r.Name})
+	}
+	if r.Listed != nil {
+		kind := ranking.KindUnlist
+		if *r.Listed {
+			kind = ranking.KindList
+		}
+		drafts = append(drafts, ranking.Draft{Kind: kind, UserID: userID})
+	}
+	if drafts == nil {
+		return nil, ranking.InvalidField("divisions, name or listed", `is required; [], "" and false take each away`)
+	}
+	return drafts, nil
+}
+
+func (a *api) putEntrant(c *exchange) error {
+	id, userID := c.contestID(), c.pathID("user_id")
+	body, err := readBody[entrantRequest](c)
+	c.refuse(err)
+	c.refuse(body.UserID.checkSameAsPath(userID))
+	drafts, err := body.draftsFor(userID)
+	if c.refuse(err); c.invalid != nil {
+		return c.invalid
+	}
+	_, err = a.service.Submit(c.ctx, id, ranking.Request{Drafts: drafts})
+	return noContent(c, err)
+}
+
+func (a *api) putEntrants(c *exchange) error {
+	id := c.contestID()
+	body, err := readBody[entrantsRequest](c)
+	c.refuse(err)
+	lists, err := parseBatch("entrants", body.Entrants, func(r *entrantRequest) ([]ranking.Draft, error) {
+		userID, err := r.UserID.requiredID("user_id")
+		if err != nil {
+			return nil, err
+		}
+		return r.draftsFor(userID)
+	})
+	if c.refuse(err); c.invalid != nil {
+		return c.invalid
+	}
+	var request ranking.Request
+	var itemOfDraft []int
+	for i, drafts := range lists {
+		for _, d := range drafts {
+			request.Drafts, itemOfDraft = append(request.Drafts, d), append(itemOfDraft, i)
+		}
+	}
+	_, err = a.service.Submit(c.ctx, id, request)
+	if refused, ok := errors.AsType[*ranking.ItemError](err); ok {
+		return batchError{"entrants", &ranking.ItemError{Index: itemOfDraft[refused.Index], Err: refused.Err}}
+	}
+	return noContent(c, err)
+}
+
+type entrantReply struct {
+	UserID    string   `json:"user_id"`
+	Name      string   `json:"name,omitzero"`
+	Divisions []string `json:"divisions"`
+	Listed    bool     `json:"listed"`
+	Hidden    bool     `json:"hidden"`
+}
+
+type entrantsReply struct {
+	Entrants   []entrantReply `json:"entrants"`
+	NextCursor string         `json:"next_cursor,omitzero"`
+}
+
+func replyOfEntrant(r ranking.Record) entrantReply {
+	return entrantReply{UserID: r.UserID, Name: r.Name, Divisions: r.Divisions, Listed: r.IsListed(), Hidden: r.Hidden}
+}
+
+func (a *api) getEntrant(c *exchange) error {
+	id, userID := c.contestID(), c.pathID("user_id")
+	if c.invalid != nil {
+		return c.invalid
+	}
+	found, err := a.service.Entrants(c.ctx, id, userID, 1)
+	if err != nil {
+		return err
+	}
+	if len(found) == 0 || found[0].UserID != userID {
+		return ranking.NotFound.Errorf("entrant_not_found", "user %q has no name or division in this contest, and is neither listed nor hidden", userID)
+	}
+	return reply(c, http.StatusOK, replyOfEntrant(found[0]))
+}
+
+// listEntrants has a cursor that holds the first id of the next page.
+func (a *api) listEntrants(c *exchange) error {
+	id, from, limit := c.contestID(), c.afterID(), c.limit(maxLimit)
+	if c.invalid != nil {
+		return c.invalid
+	}
+	found, err := a.service.Entrants(c.ctx, id, from, limit+1)
+	if err != nil {
+		return err
+	}
+	var list entrantsReply
+	for _, r := range found[:min(limit, len(found))] {
+		list.Entrants = append(list.Entrants, replyOfEntrant(r))
+	}
+	if len(found) > limit {
+		list.NextCursor = cursorAfter(found[limit].UserID)
+	}
+	return reply(c, http.StatusOK, list)
+}

@@ -1,0 +1,32 @@
+-- +goose Up
+-- Migrations 016 to 021 of ../mysql, whose comments explain them.
+ALTER TABLE events ADD COLUMN verdict INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE events ADD COLUMN name TEXT NOT NULL DEFAULT '';
+ALTER TABLE cells ADD COLUMN pending INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE cells ADD COLUMN listed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE cells ADD COLUMN solved_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE cells ADD COLUMN solved_seq INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entrants ADD COLUMN name TEXT NOT NULL DEFAULT '';
+ALTER TABLE entrants ADD COLUMN listed_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entrants ADD COLUMN listed_seq INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE contests ADD COLUMN tasks TEXT;
+
+CREATE TABLE task_totals (
+  contest_id TEXT NOT NULL,
+  board TEXT NOT NULL,
+  task TEXT NOT NULL,
+  solved INTEGER NOT NULL,
+  attempts INTEGER NOT NULL,
+  revalued_seq INTEGER NOT NULL,
+  PRIMARY KEY (contest_id, board, task)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE solves (
+  contest_id TEXT NOT NULL,
+  board TEXT NOT NULL,
+  task TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  seq INTEGER NOT NULL,
+  user_id TEXT NOT NULL,
+  PRIMARY KEY (contest_id, board, task, at, seq)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,117 @@
+package ranking
+
+import (
+	"slices"
+)
+
+// Decay is the one rule by which a score moves other users. It stays out of the fold,
+// which only notes that a cell is solved. [Record.Value] then gives each such cell what
+// the task is worth, from a count of its solvers, and moves the user's entry by the
+// difference. Storage does that for every record that it writes, and for the other
+// solvers whenever a task's value changes.
+
+// MaxValues bounds the values of a task, and so the entries that one solve moves.
+const MaxValues = 1000
+
+// maxValue keeps the sum of every task's value within [MaxScore] in a contest with three decimals.
+const maxValue = 1_000_000_000
+
+// A Decay is a shorthand for a task's values, as CTFd has it.
+type Decay struct {
+	Function string `json:"function"`
+	Initial  int64  `json:"initial"`
+	Minimum  int64  `json:"minimum"`
+	Decay    int64  `json:"decay"`
+}
+
+// table returns the values of a task, which are none if it does not decay.
+func (t *Task) table(prefix string) ([]Decimal, error) {
+	isOutOfRange := func(v Decimal) bool { return v.Units < 0 || (Decimal{Units: maxValue}).isBelow(v) }
+	switch {
+	case t.Decay != nil && t.Values != nil:
+		return nil, InvalidField(prefix+"decay", "is a shorthand for values; give one of them")
+	case t.Decay != nil:
+		return t.Decay.table(prefix + "decay")
+	case t.Values != nil && len(t.Values) == 0 || len(t.Values) > MaxValues || slices.ContainsFunc(t.Values, isOutOfRange):
+		return nil, InvalidField(prefix+"values", "must list 1 to %d numbers from 0 to %d", MaxValues, maxValue)
+	}
+	return t.Values, nil
+}
+
+func (d *Decay) table(field string) (values []Decimal, err error) {
+	switch {
+	case d.Function != "linear" && d.Function != "logarithmic":
+		return nil, InvalidField(field+".function", `must be "linear" or "logarithmic"`)
+	case d.Minimum < 0 || d.Initial < d.Minimum || d.Initial > maxValue:
+		return nil, InvalidField(field, "must have 0 ≤ minimum ≤ initial ≤ %d", maxValue)
+	case d.Decay < 1 || d.Decay > maxValue:
+		return nil, InvalidField(field+".decay", "must be a whole number from 1 to %d", maxValue)
+	}
+	for k := range int64(MaxValues + 1) {
+		fall := d.Decay * k
+		if d.Function == "logarithmic" { // The fall is rounded down, so that the value is rounded up.
+			fall = (d.Initial - d.Minimum) * k * k / (d.Decay * d.Decay)
+		}
+		values = append(values, Decimal{Units: max(d.Initial-fall, d.Minimum)})
+		if d.Initial-fall <= d.Minimum {
+			return values, nil
+		}
+	}
+	return nil, InvalidField(field, "must reach its minimum within %d solves after the first", MaxValues)
+}
+
+func (s *Settings) checkDecay() error {
+	switch {
+	case !s.Tasks.Decays():
+		return nil
+	case s.Order != Descending || s.Operator != Add && s.Operator != Best || len(s.Periods) > 0:
+		return InvalidField("tasks", `has values that decay, which need the order "desc", the operator "add" or "best", and no periods`)
+	case s.Tasks.places > s.Decimals:
+		return InvalidField("tasks", "has a value with more decimal places than the contest keeps (%d)", s.Decimals)
+	}
+	_, err := Decimal{Units: s.Tasks.worth}.Scale("the sum of the values of tasks", s.Decimals)
+	return err
+}
+
+// Value returns what a task is worth, scaled, when so many have solved it. With none
+// it is what the first will get. It is zero for a task that does not decay.
+func (s *Settings) Value(task string, solvers int64) int64 {
+	t := s.Tasks.Find(task)
+	if !t.Decays() {
+		return 0
+	}
+	units, _ := t.values[min(max(solvers, 1), int64(len(t.values)))-1].Scale("", s.Decimals) // Check has made sure that it fits.
+	return units
+}
+
+// Solvers counts the users who have solved each task, on the overall board of each view.
+type Solvers map[Slot]int64
+
+// ValueSlot returns the slot whose solvers set the value of a task on a board.
+func ValueSlot(b Board, task string) Slot { return Slot{Board{View: b.View}, task} }
+
+// SetsValue reports whether the solvers of a slot set the value of a task. Hidden
+// users are not counted, and their cells keep a task's first value.
+func (c *Contest) SetsValue(slot Slot) bool {
+	return slot == ValueSlot(slot.Board, slot.Task) && slot.Board.View != Hidden && c.Keeps(slot.Board) && c.Tasks.Find(slot.Task).Decays()
+}
+
+// Value gives the record's solved cells of decaying tasks their present values.
+// The record must have the tally of each board on which it has such a cell.
+func (r *Record) Value(c *Contest, solvers Solvers) {
+	if !c.Tasks.Decays() {
+		return
+	}
+	for slot, cell := range r.Cells {
+		if !cell.IsSolved() || !c.Tasks.Find(slot.Task).Decays() || !c.Keeps(slot.Board) {
+			continue
+		}
+		tally, value := r.Tallies[slot.Board], c.Value(slot.Task, solvers[ValueSlot(slot.Board, slot.Task)])
+		tally.Score, cell.Score = tally.Score+value-cell.Score, value
+		r.SetTally(slot.Board, tally)
+		r.SetCell(slot, cell)
+	}
+}
+
+// Revaluing returns a revision that changes nothing until [Record.Value] is called on its New.
+func (r *Record) Revaluing() Revision { return Revision{Old: r, New: r.clone()} }

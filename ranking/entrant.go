@@ -1,0 +1,87 @@
+package ranking
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// MaxDivisions is how many divisions one user can be in.
+const MaxDivisions = 4
+
+// An Entrant is a user's status in a contest. Together with the time of a score,
+// it decides which boards that score counts on.
+type Entrant struct {
+	Hidden    bool
+	Divisions []string // sorted
+
+	Name    string // shown in place of the profile's nickname
+	Listing Stamp  // of the event that listed them, or zero
+}
+
+// Equal reports whether two entrants would be stored alike.
+func (e Entrant) Equal(other Entrant) bool {
+	return e.Hidden == other.Hidden && slices.Equal(e.Divisions, other.Divisions) && e.Name == other.Name && e.Listing == other.Listing
+}
+
+// IsListed reports whether the user has an entry even without a score.
+func (e Entrant) IsListed() bool { return e.Listing.Seq != 0 }
+
+// home is the one board that has all of the entrant's scores.
+func (e Entrant) home() Board {
+	if e.Hidden {
+		return Board{View: Hidden}
+	}
+	return Overall
+}
+
+// apply updates the status for an event that is about it, and ignores the others.
+func (e *Entrant) apply(event *Event) {
+	switch event.Kind {
+	case KindHide, KindUnhide:
+		e.Hidden = event.Kind == KindHide
+	case KindDivision:
+		e.Divisions = event.Divisions
+	case KindName:
+		e.Name = event.Name
+	case KindList:
+		if !e.IsListed() {
+			e.Listing = Stamp{event.At, event.Seq}
+		}
+	case KindUnlist:
+		e.Listing = Stamp{}
+	default:
+	}
+}
+
+// noScoreYet is the LastAt of the entry that a listing gives. No score is late after it.
+const noScoreYet Instant = math.MinInt64
+
+func (t Tally) isListing() bool { return t.LastAt == noScoreYet }
+
+// list gives a listed user an entry of 0 on each board of all time and all tasks where
+// they have none. A listing is like a division, and so passes any freeze.
+func (r *Record) list(c *Contest) {
+	if !r.IsListed() || r.Hidden {
+		return
+	}
+	zero := Tally{Key: Key{AchievedAt: r.Listing.At, Seq: r.Listing.Seq}, LastAt: noScoreYet}
+	if c.StartsAt != nil {
+		zero.AchievedAt = *c.StartsAt
+	}
+	for _, view := range []View{Live, Frozen} {
+		for _, division := range append([]string{""}, r.Divisions...) {
+			b := Board{View: view, Division: division}
+			if _, has := r.Tallies[b]; !has && c.Keeps(b) {
+				r.SetTally(b, zero)
+			}
+		}
+	}
+}
+
+// unlist takes those entries away again.
+func (r *Record) unlist() {
+	maps.DeleteFunc(r.Tallies, func(_ Board, t Tally) bool { return t.isListing() })
+}
+
+var errListingOrder = InvalidField("listed", `needs the order "desc", since an entry of 0 would otherwise lead`)

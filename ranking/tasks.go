@@ -1,0 +1,136 @@
+package ranking
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+const maxTasks = 500
+
+// A Task is one that a contest lists. Only its ID is required.
+type Task struct {
+	ID    string `json:"id"`
+	Label string `json:"label,omitzero"`
+	Title string `json:"title,omitzero"`
+	Color string `json:"color,omitzero"`
+	// A task whose value decays has one of these two.
+	Values []Decimal `json:"values,omitzero"`
+	Decay  *Decay    `json:"decay,omitzero"`
+
+	values []Decimal // Values, or what Decay stands for
+	worth  int64     // the highest of them, rounded up
+}
+
+// Decays reports whether the task's value depends on how many have solved it.
+func (t *Task) Decays() bool { return t != nil && len(t.values) > 0 }
+
+// A TaskList is the setting tasks. It never changes, so copies of a contest share it,
+// and it keeps its JSON so that a commit need not encode it again. A nil one is empty.
+type TaskList struct {
+	tasks  []Task
+	byID   map[string]*Task
+	text   []byte
+	decays bool
+	places int   // the most that any value has
+	worth  int64 // of all the tasks
+}
+
+var hexColor = regexp.MustCompile(`^#([[:xdigit:]]{3}){1,2}$`)
+
+// ParseTasks reads the setting. An empty list gives nil.
+func ParseTasks(text []byte) (*TaskList, error) {
+	l := &TaskList{byID: map[string]*Task{}}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(&l.tasks) != nil || len(l.tasks) > maxTasks {
+		return nil, badSetting("tasks")
+	}
+	if len(l.tasks) == 0 {
+		return nil, nil
+	}
+	for i := range l.tasks {
+		if err := l.add(&l.tasks[i], fmt.Sprintf("tasks[%d].", i)); err != nil {
+			return nil, err
+		}
+	}
+	l.text, _ = json.Marshal(l.tasks) // It is plain data.
+	return l, nil
+}
+
+// add checks a task, whose fields are named in errors after a prefix.
+func (l *TaskList) add(t *Task, prefix string) (err error) {
+	t.values, err = t.table(prefix)
+	if err := cmp.Or(CheckID(prefix+"id", t.ID), checkName(prefix+"label", t.Label), checkName(prefix+"title", t.Title), err); err != nil {
+		return err
+	}
+	switch {
+	case l.byID[t.ID] != nil:
+		return InvalidField(prefix+"id", "is that of an earlier task")
+	case t.Color != "" && !hexColor.MatchString(t.Color):
+		return InvalidField(prefix+"color", "must be like #8e867c")
+	}
+	l.byID[t.ID], l.decays = t, l.decays || t.Decays()
+	for _, value := range t.values {
+		l.places, t.worth = max(l.places, value.Places), max(t.worth, value.ceil())
+	}
+	l.worth += t.worth
+	return nil
+}
+
+// MarshalJSON writes the list.
+func (l *TaskList) MarshalJSON() ([]byte, error) { return l.text, nil }
+
+// All returns the tasks in order. The caller must not change them.
+func (l *TaskList) All() []Task {
+	if l == nil {
+		return nil
+	}
+	return l.tasks
+}
+
+// Find returns the task with an id, or nil if it is not listed.
+func (l *TaskList) Find(id string) *Task {
+	if l == nil {
+		return nil
+	}
+	return l.byID[id]
+}
+
+// Decays reports whether any task does.
+func (l *TaskList) Decays() bool { return l != nil && l.decays }
+
+// Changed returns the ids of the tasks that only one of two lists has, or that have
+// other values in each. Labels, titles, colours and the order change no result.
+func (l *TaskList) Changed(next *TaskList) (ids []string) {
+	for _, t := range slices.Concat(l.All(), next.All()) {
+		if a, b := l.Find(t.ID), next.Find(t.ID); a == nil || b == nil || !slices.Equal(a.values, b.values) {
+			ids = append(ids, t.ID)
+		}
+	}
+	return ids
+}
+
+// ShownTasks returns the tasks that a reader may see: before the start, the public sees none.
+func (s *Settings) ShownTasks(trusted bool, now Instant) *TaskList {
+	if !trusted && s.StartsAt != nil && now < *s.StartsAt {
+		return nil
+	}
+	return s.Tasks
+}
+
+// A TaskTotal sums up the cells of one listed task on one board.
+type TaskTotal struct {
+	Solved, Attempts int64
+	First            string // the user who solved it first, if anyone has
+	Value            int64  // scaled, if it decays
+}
+
+// A Solve is the score by which a user solved a task.
+type Solve struct {
+	UserID string
+	Stamp
+}

@@ -1,0 +1,55 @@
+package repository
+
+import (
+	"context"
+	"database/sql"
+
+	"gorm.io/gorm"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+func eachEntrant(query *gorm.DB, visit func(userID string, e ranking.Entrant)) error {
+	var userID, divisions string
+	var e ranking.Entrant
+	return eachRow(query, func(rows *sql.Rows) error {
+		err := rows.Scan(&userID, &e.Hidden, &divisions, &e.Name, (*int64)(&e.Listing.At), &e.Listing.Seq)
+		e.Divisions = splitDivisions(divisions)
+		visit(userID, e)
+		return err
+	})
+}
+
+func (s *Snapshot) readEntrants(rs records, rows condition) error {
+	return eachEntrant(s.selecting("user_id, "+entrantColumns, "entrants", rows), func(userID string, e ranking.Entrant) { rs.of(userID).Entrant = e })
+}
+
+// Entrants returns up to limit users who have any status, from an id on and in order.
+// Their records have nothing else.
+func (s *Snapshot) Entrants(from string, limit int) (list []ranking.Record, err error) {
+	query := s.from("entrants", primary).Select("user_id, "+entrantColumns).Where("user_id >= ?", from).Order("user_id").Limit(limit)
+	err = eachEntrant(query, func(userID string, e ranking.Entrant) {
+		list = append(list, ranking.Record{UserID: userID, Entrant: e})
+	})
+	return list, err
+}
+
+// Hidden returns up to limit hidden users with ids above after, in order.
+func (s *Snapshot) Hidden(after string, limit int) (ids []string, err error) {
+	err = s.from("entrants", "entrants_hidden").Where("hidden = TRUE AND user_id > ?", after).
+		Order("user_id").Limit(limit).Pluck("user_id", &ids).Error
+	return ids, err
+}
+
+// Names returns the names that some users have in a contest, as last committed.
+func (db *DB) Names(ctx context.Context, contestID string, userIDs []string) (map[string]string, error) {
+	names := map[string]string{}
+	query := db.reads.WithContext(ctx).Raw("SELECT user_id, name FROM entrants WHERE contest_id = ? AND user_id IN ? AND name <> ''", contestID, userIDs)
+	err := eachRow(query, func(rows *sql.Rows) error {
+		var userID, name string
+		err := rows.Scan(&userID, &name)
+		names[userID] = name
+		return err
+	})
+	return names, translate(err)
+}

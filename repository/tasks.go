@@ -1,0 +1,154 @@
+package repository
+
+import (
+	"database/sql"
+	"maps"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// This file reads the tables task_totals and solves, which are derived from the cells
+// of listed tasks. tasks_revise.go keeps them in step with those cells.
+
+// A taskTotal is a row of task_totals.
+type taskTotal struct{ solved, attempts, revaluedSeq int64 }
+
+func (s *Snapshot) readTotals(rows condition) (map[ranking.Slot]taskTotal, error) {
+	totals := map[ranking.Slot]taskTotal{}
+	return totals, eachRow(s.selecting("board, task, solved, attempts, revalued_seq", "task_totals", rows), func(rows *sql.Rows) error {
+		var board, task string
+		var total taskTotal
+		err := rows.Scan(&board, &task, &total.solved, &total.attempts, &total.revaluedSeq)
+		totals[ranking.Slot{Board: ranking.ParseBoard(board), Task: task}] = total
+		return err
+	})
+}
+
+// valueBoards are those whose solvers set the values of tasks.
+var valueBoards = []string{ranking.Overall.String(), ranking.Board{View: ranking.Frozen}.String()}
+
+// solvers reads nothing unless tasks decay.
+func (s *Snapshot) solvers() (ranking.Solvers, error) {
+	if !s.Contest.Tasks.Decays() {
+		return nil, nil
+	}
+	totals, err := s.readTotals(where("board IN ?", valueBoards))
+	solvers := ranking.Solvers{}
+	for slot, total := range totals {
+		solvers[slot] = total.solved
+	}
+	return solvers, err
+}
+
+// TaskTotals returns those of the listed tasks, by id.
+func (st *Standing) TaskTotals() (map[string]ranking.TaskTotal, error) {
+	c := st.Contest
+	if err := c.CheckTotals(); err != nil || c.Tasks == nil {
+		return nil, err
+	}
+	stored, err := st.readTotals(where("board IN ?", []string{st.Board.String(), ranking.ValueSlot(st.Board, "").Board.String()}))
+	if err != nil {
+		return nil, err
+	}
+	totals := map[string]ranking.TaskTotal{}
+	var solved []string
+	for _, task := range c.Tasks.All() {
+		total := stored[ranking.Slot{Board: st.Board, Task: task.ID}]
+		value := c.Value(task.ID, stored[ranking.ValueSlot(st.Board, task.ID)].solved)
+		totals[task.ID] = ranking.TaskTotal{Solved: total.solved, Attempts: total.attempts, Value: value}
+		if total.solved > 0 {
+			solved = append(solved, task.ID)
+		}
+	}
+	firsts, err := st.firstSolves(st.Board, solved, 1)
+	for task, solves := range firsts {
+		total := totals[task]
+		total.First = solves[0].UserID
+		totals[task] = total
+	}
+	return totals, err
+}
+
+// ValueSolves returns the solves that have set the values of a board's tasks, in order.
+func (s *Snapshot) ValueSolves(b ranking.Board) (map[string][]ranking.Solve, error) {
+	var tasks []string
+	for _, task := range s.Contest.Tasks.All() {
+		if task.Decays() {
+			tasks = append(tasks, task.ID)
+		}
+	}
+	return s.firstSolves(ranking.ValueSlot(b, "").Board, tasks, ranking.MaxValues+1)
+}
+
+// firstSolves returns up to limit solves of each task, in order.
+func (s *Snapshot) firstSolves(b ranking.Board, tasks []string, limit int) (map[string][]ranking.Solve, error) {
+	queries := make([]condition, len(tasks))
+	for i, task := range tasks {
+		queries[i] = s.db.operand(where("SELECT task, at, seq, user_id FROM solves WHERE contest_id = ? AND board = ? AND task = ? ORDER BY at, seq LIMIT ?",
+			s.Contest.ID, b.String(), task, limit))
+	}
+	solves := map[string][]ranking.Solve{}
+	err := s.eachRowOf(queries, func(rows *sql.Rows) error {
+		var task string
+		var solve ranking.Solve
+		err := rows.Scan(&task, (*int64)(&solve.At), &solve.Seq, &solve.UserID)
+		solves[task] = append(solves[task], solve)
+		return err
+	})
+	for _, list := range solves { // a union promises no order
+		slices.SortFunc(list, func(a, b ranking.Solve) int { return a.Compare(b.Stamp) })
+	}
+	return solves, err
+}
+
+// solversOf returns the distinct users who have solved any of the slots.
+func (s *Snapshot) solversOf(slots []ranking.Slot) (userIDs []string, err error) {
+	for matches := range anyOf(s.db, taskTerms(slots)) {
+		var found []string
+		if err := s.from("solves", primary).Where(matches).Pluck("user_id", &found).Error; err != nil {
+			return nil, err
+		}
+		userIDs = append(userIDs, found...)
+	}
+	slices.Sort(userIDs)
+	return slices.Compact(userIDs), nil
+}
+
+// taskTerms returns the conditions that match slots in task_totals and in solves.
+func taskTerms(slots []ranking.Slot) (terms []condition) {
+	byBoard := map[ranking.Board][]string{}
+	for _, slot := range slots {
+		byBoard[slot.Board] = append(byBoard[slot.Board], slot.Task)
+	}
+	for b, tasks := range byBoard {
+		terms = append(terms, where("board = ? AND task IN ?", b.String(), tasks))
+	}
+	return terms
+}
+
+// usersRevalued returns the solvers of the tasks whose values last changed in a part of the log.
+func (s *Snapshot) usersRevalued(after, through int64) ([]string, error) {
+	if !s.Contest.Tasks.Decays() {
+		return nil, nil
+	}
+	totals, err := s.readTotals(where("board IN ? AND revalued_seq > ? AND revalued_seq <= ?", valueBoards, after, through))
+	if err != nil {
+		return nil, err
+	}
+	return s.solversOf(slices.Collect(maps.Keys(totals)))
+}
+
+// maxSearchedEvents is the longest log whose cells [Snapshot.MayHaveCells] searches under the lock.
+const maxSearchedEvents = 100_000
+
+// MayHaveCells reports whether any user has a cell of the tasks. Cells have no index by task,
+// so it takes a large contest to have some.
+func (s *Snapshot) MayHaveCells(tasks []string) (bool, error) {
+	if len(tasks) == 0 || s.Contest.Seq > maxSearchedEvents {
+		return len(tasks) > 0, nil
+	}
+	var found []string
+	err := s.from("cells", primary).Where("task IN ?", tasks).Limit(1).Pluck("task", &found).Error
+	return len(found) > 0, err
+}

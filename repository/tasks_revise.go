@@ -1,0 +1,145 @@
+package repository
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A taskDelta is what some changes of cells do to task_totals and solves.
+type taskDelta struct {
+	totals      map[ranking.Slot]taskTotal // to add
+	added, gone map[solveRow]bool
+}
+
+type solveRow struct {
+	ranking.Slot
+	ranking.Solve
+}
+
+func newTaskDelta() taskDelta {
+	return taskDelta{totals: map[ranking.Slot]taskTotal{}, added: map[solveRow]bool{}, gone: map[solveRow]bool{}}
+}
+
+// compare takes a cell that is zero for one that is absent.
+func (d taskDelta) compare(userID string, slot ranking.Slot, old, next ranking.Cell) {
+	if slot.Board.View == ranking.Hidden {
+		return
+	}
+	total := d.totals[slot]
+	count := func(cell ranking.Cell, sign int64, solves map[solveRow]bool) {
+		if cell.Listed {
+			total.attempts += sign * cell.Attempts
+		}
+		if cell.IsSolved() && old.Solve != next.Solve {
+			total.solved += sign
+			solves[solveRow{slot, ranking.Solve{UserID: userID, Stamp: cell.Solve}}] = true
+		}
+	}
+	count(old, -1, d.gone)
+	count(next, +1, d.added)
+	if total != d.totals[slot] {
+		d.totals[slot] = total
+	}
+}
+
+// reviseTasks stores what revisions do to the totals of tasks. Where tasks decay, it gives
+// the new records their values, and adds a revision for each other user who thereby moves.
+func (tx *Tx) reviseTasks(revisions []ranking.Revision) ([]ranking.Revision, error) {
+	d := newTaskDelta()
+	for _, r := range revisions {
+		for slot, old := range r.Old.Cells {
+			d.compare(r.Old.UserID, slot, old, r.New.Cells[slot])
+		}
+		for slot, next := range r.New.Cells {
+			if _, compared := r.Old.Cells[slot]; !compared {
+				d.compare(r.Old.UserID, slot, ranking.Cell{}, next)
+			}
+		}
+	}
+	revalued, err := tx.storeTaskDelta(d)
+	if err != nil || !tx.Contest.Tasks.Decays() {
+		return revisions, err
+	}
+	others, err := tx.otherSolvers(revalued, revisions)
+	if err != nil {
+		return nil, err
+	}
+	solvers, err := tx.solvers()
+	revisions = slices.Concat(revisions, others)
+	for _, r := range revisions {
+		r.New.Value(tx.Contest, solvers)
+	}
+	return revisions, err
+}
+
+// storeTaskDelta returns the slots whose tasks now have another value.
+func (tx *Tx) storeTaskDelta(d taskDelta) (revalued []ranking.Slot, err error) {
+	c, stored := tx.Contest, map[ranking.Slot]taskTotal{}
+	for matches := range anyOf(tx.db, taskTerms(slices.Collect(maps.Keys(d.totals)))) {
+		found, err := tx.readTotals(matches)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(stored, found)
+	}
+	totals, solves := rowList{layout: taskTotalsTable}, rowList{layout: solvesTable}
+	var emptied []ranking.Slot
+	for slot, change := range d.totals {
+		old := stored[slot]
+		next := taskTotal{old.solved + change.solved, old.attempts + change.attempts, old.revaluedSeq}
+		if c.SetsValue(slot) && c.Value(slot.Task, old.solved) != c.Value(slot.Task, next.solved) {
+			revalued, next.revaluedSeq, tx.revalued = append(revalued, slot), c.Seq, true
+		}
+		if next.solved == 0 && next.attempts == 0 {
+			emptied = append(emptied, slot)
+		} else {
+			totals.add(c.ID, slot.Board.String(), slot.Task, next.solved, next.attempts, next.revaluedSeq)
+		}
+	}
+	var gone []condition
+	for s := range d.gone {
+		gone = append(gone, where("board = ? AND task = ? AND at = ? AND seq = ?", s.Board.String(), s.Task, int64(s.At), s.Seq))
+	}
+	for s := range d.added {
+		solves.add(c.ID, s.Board.String(), s.Task, int64(s.At), s.Seq, s.UserID)
+	}
+	if err := tx.deleteRows("task_totals", taskTerms(emptied)...); err != nil {
+		return nil, err
+	}
+	if err := tx.deleteRows("solves", gone...); err != nil {
+		return nil, err
+	}
+	return revalued, tx.upsert(totals, solves)
+}
+
+// otherSolvers returns a revision for each solver of the slots who has none yet. Their
+// records have their tallies, and their cells of those tasks.
+func (tx *Tx) otherSolvers(slots []ranking.Slot, revised []ranking.Revision) (others []ranking.Revision, err error) {
+	userIDs, err := tx.solversOf(slots)
+	if err != nil {
+		return nil, err
+	}
+	isRevised, tasks := map[string]bool{}, make([]string, len(slots))
+	for _, r := range revised {
+		isRevised[r.Old.UserID] = true
+	}
+	for i, slot := range slots {
+		tasks[i] = slot.Task
+	}
+	rs := records{}
+	for chunk := range slices.Chunk(slices.DeleteFunc(userIDs, func(id string) bool { return isRevised[id] }), maxListItems) {
+		users := where("user_id IN ?", chunk)
+		if err := tx.readAllTallies(rs, users); err != nil {
+			return nil, err
+		}
+		if err := tx.readCells(rs, where("? AND task IN ?", users, tasks)); err != nil {
+			return nil, err
+		}
+	}
+	for _, r := range rs {
+		others = append(others, r.Revaluing())
+	}
+	return others, nil
+}

@@ -1,0 +1,145 @@
+// Package clics follows the event feed of an ICPC judge system, in the format of the
+// Contest API (CLICS).
+//
+// Lines are not turned into events one for one, because a feed repeats and revises its
+// objects. They build up a picture of the contest (feed.go). Whenever the feed pauses, the
+// contest is brought in line with that picture (translate.go, apply.go). So the contest's own
+// log is the only state, and a feed can be read again from its start at any time.
+package clics
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+	"github.com/leaderboard-dev/leaderboard/service/internal/write"
+)
+
+const (
+	// maxLineBytes has room for a line with every team.
+	maxLineBytes = 16 << 20
+	// The lines that have come are applied once no other has for this long.
+	pause = 100 * time.Millisecond
+	// maxDelay is how long a line waits if the feed never pauses. It holds only after the
+	// first pause, so that a backlog is applied as a whole, without its revised verdicts.
+	maxDelay = time.Second
+)
+
+// A Follower applies feeds to contests.
+type Follower struct {
+	store    *store.Store
+	contests *contests.Manager
+	writer   *write.Writer
+}
+
+// NewFollower returns a Follower.
+func NewFollower(s *store.Store, m *contests.Manager, w *write.Writer) *Follower {
+	return &Follower{store: s, contests: m, writer: w}
+}
+
+// A Summary says what a feed had. It is true even beside an error.
+type Summary struct {
+	Lines, Teams, Problems, Submissions int
+	Changes                             int  // that were made to teams and submissions
+	IsFinalized                         bool // the judges have said that the results are complete
+}
+
+// Follow reads a feed until it or ctx ends. A line that cannot be read ends it
+// too, once the lines before it have been applied.
+func (fo *Follower) Follow(ctx context.Context, contestID string, source io.Reader, warn func(string)) (Summary, error) {
+	if err := ranking.CheckContestID(contestID); err != nil {
+		return Summary{}, err
+	}
+	f, m := &feed{}, &mirror{Follower: fo, contestID: contestID, warn: warn}
+	if err := m.readLog(ctx); err != nil {
+		return Summary{}, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	lines, err := follow(ctx, readLines(ctx, source), f, m)
+	switch {
+	case err != nil:
+	case f.startsAt() == nil:
+		err = errors.New("the feed has no contest with a start time, so nothing was written")
+	case m.isAhead(f):
+		warn("the contest already has later submissions than this feed, so nothing was written")
+	}
+	return Summary{
+		Lines: lines, Teams: len(f.teams), Problems: len(f.problems), Submissions: len(f.submissions), Changes: m.appended,
+		IsFinalized: f.state.Finalized != nil || f.state.EndOfUpdates != nil,
+	}, err
+}
+
+func follow(ctx context.Context, lines <-chan line, f *feed, m *mirror) (count int, err error) {
+	var paused, overdue <-chan time.Time // nil while nothing waits to be applied
+	for hasPaused := false; ; {
+		select {
+		case <-ctx.Done():
+			return count, context.Cause(ctx)
+		case l, more := <-lines:
+			if !more {
+				return count, m.apply(ctx, f)
+			}
+			count++
+			if len(l.text) == 0 && l.err == nil { // A server sends blank lines to keep the connection open.
+				continue
+			}
+			if l.err == nil {
+				l.err = f.read(l.text, count)
+			}
+			if l.err != nil {
+				return count, cmp.Or(m.apply(ctx, f), fmt.Errorf("line %d: %w", count, l.err))
+			}
+			if paused = time.After(pause); hasPaused && overdue == nil {
+				overdue = time.After(maxDelay)
+			}
+			continue
+		case <-paused:
+			hasPaused = true
+		case <-overdue:
+		}
+		paused, overdue = nil, nil
+		if err := m.apply(ctx, f); err != nil {
+			return count, err
+		}
+	}
+}
+
+type line struct {
+	text []byte
+	err  error
+}
+
+// readLines reads in the background, so that a pause of the source can be noticed.
+func readLines(ctx context.Context, source io.Reader) <-chan line {
+	lines := make(chan line, 16)
+	send := func(l line) bool {
+		select {
+		case lines <- l:
+			return true
+		case <-ctx.Done():
+			return false
+		}
+	}
+	go func() {
+		defer close(lines)
+		scanner := bufio.NewScanner(source)
+		scanner.Buffer(nil, maxLineBytes)
+		for scanner.Scan() && send(line{text: bytes.Clone(bytes.Trim(scanner.Bytes(), " \t\uFEFF"))}) {
+		}
+		if err := scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+			send(line{err: fmt.Errorf("it is longer than the limit of %d MiB", maxLineBytes>>20)})
+		} else if err != nil {
+			send(line{err: err})
+		}
+	}()
+	return lines
+}

@@ -1,0 +1,108 @@
+package service_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
+)
+
+func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
+	eachModel(t, func(m *modelRun) {
+		m.users, m.tasks, m.withPending, m.withMetadata, m.taskBoards = 9, []string{"", "A", "A", "B", "C"}, true, true, true
+		m.configure(`"task_boards":true,"cache_size":` + pick(m, "4", `"all"`))
+		sources := `{"contest_id":"c","weight":1.5}`
+		operations := []func(){
+			m.post, m.post, m.post, m.post, m.post, m.rejudge, m.rejudge, m.void, m.hide, m.divide, m.remove, m.erase,
+			m.enrol, m.enrol, m.relist, m.freezeOrThaw, m.freezeOrThaw,
+		}
+		if !m.mayDecay() {
+			m.periods, operations = []string{"weekly"}, append(operations, m.seal, m.unseal)
+			m.configure(`"periods":["weekly"]`)
+			sources += `,{"contest_id":"c","period":"2025-W01","weight":-1}`
+		}
+		m.Put("/contests/series", `{"sources":[`+sources+`]}`).Expect(http.StatusCreated)
+		m.relist()
+		m.postMany(10)
+		for m.step = range m.steps {
+			pick(m, operations...)()
+			m.checkPage(model.Board{}, "limit=4", 0, 4)
+			now := pick(m, m.boards()...)
+			past := pick(m, now, model.Board{}, model.Board{Live: true}) // so that a kept past has to catch up
+			past.AsOf = pick(m, m.Scores...).At.Add(pick(m, 0, time.Microsecond))
+			for _, b := range []model.Board{now, past} {
+				m.checkSomehow(b)
+				m.checkTotals(b)
+			}
+			if m.step%5 == 4 {
+				m.checkHistory(pick(m, now, past))
+				m.checkSeries()
+			}
+		}
+		require.Empty(m.T, m.Verify())
+		m.Alter("UPDATE task_totals SET solved = solved + 1")
+		m.Alter("DELETE FROM solves")
+		m.Alter("UPDATE cells SET pending = pending + 1, attempts = attempts + 1")
+		require.Contains(m.T, m.Rebuild(), "the totals of task")
+		m.checkEveryBoard()
+		for _, b := range m.boards() {
+			m.checkTotals(b)
+		}
+	})
+}
+
+func (m *modelRun) mayDecay() bool {
+	return m.Order == "desc" && (m.Operator == "add" || m.Operator == "best")
+}
+
+// relist changes the tasks, and whether the public is shown pending scores.
+func (m *modelRun) relist() {
+	m.Tasks, m.ShowPending = []model.Task{{ID: "A"}}, m.random.IntN(3) > 0
+	m.Tasks = append(m.Tasks, pick(m, nil, []model.Task{{ID: "B"}}, []model.Task{{ID: "C"}, {ID: "B"}}, []model.Task{{ID: fmt.Sprint("new", m.step)}})...)
+	for i := 0; m.mayDecay() && i < len(m.Tasks); i++ {
+		m.Tasks[i].Values = pick(m, nil, []int64{9, 7, 4, 4, 2, 0}, []int64{9, 7, 4, 4, 2, 0}, []int64{20, 18, 16, 14, 12, 10, 8, 6, 4}, []int64{5})
+	}
+	tasks, err := json.Marshal(m.Tasks)
+	require.NoError(m.T, err)
+	m.configure(fmt.Sprintf(`"tasks":%s,"show_pending":%t`, tasks, m.ShowPending))
+}
+
+// enrol names, lists or unlists a user, who may be one that never scores.
+func (m *modelRun) enrol() {
+	user := pick(m, m.user(), m.user(), "idle")
+	m.Names[user] = pick(m, "", "Team "+user)
+	isListed := m.Order == "desc" && m.random.IntN(4) > 0
+	m.either().Put(site.Contest+"/entrants/"+user, fmt.Sprintf(`{"name":%q,"listed":%t}`, m.Names[user], isListed)).Expect(http.StatusNoContent)
+	delete(m.Listed, user)
+	for _, e := range client.Decode[site.Feed](m.Get(site.Contest + "/events?kind=list&user_id=" + user)).Events {
+		if isListed {
+			m.Listed[user] = int64(e.Seq)
+		}
+	}
+}
+
+func (m *modelRun) checkTotals(b model.Board) {
+	reply := m.either().Get(site.Contest + "/tasks?" + m.queryOf(b)).Expect(http.StatusOK)
+	require.Equal(m.T, m.Totals(b), client.Decode[struct{ Tasks []client.Task }](reply).Tasks, "step %d, %+v", m.step, b)
+}
+
+func (m *modelRun) checkHistory(b model.Board) {
+	type userHistory struct {
+		UserID   string `json:"user_id"`
+		Nickname string
+		Points   []client.Point
+	}
+	want := []userHistory{}
+	for _, e := range m.Standing(b, false) { // There are no more than 10.
+		want = append(want, userHistory{e.UserID, e.Nickname, m.History(b, e.UserID)})
+	}
+	reply := m.either().Get(site.Contest + "/history?" + m.queryOf(b)).Expect(http.StatusOK)
+	require.Equal(m.T, want, client.Decode[struct{ Users []userHistory }](reply).Users, "step %d, %+v", m.step, b)
+}

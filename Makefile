@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale load upkeep depth drills watchers
+.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale load upkeep scoreboard depth drills watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -52,6 +52,9 @@ load: build ## Hold a steady mix of reads and writes (WRITE_RATE, READ_RATE, RAN
 	@scripts/measure.sh $@
 
 upkeep: build ## Measure how long writes wait while boards are built (USERS)
+	@scripts/measure.sh $@
+
+scoreboard: build ## Measure values that decay, the past and a judge's feed (USERS, FEED)
 	@scripts/measure.sh $@
 
 depth: build ## Cache a whole board, and watch Redis while it fills, expires and is dropped (USERS)

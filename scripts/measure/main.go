@@ -14,15 +14,16 @@ import (
 
 var commands = map[string]func(){
 	// These are the make targets of the same names.
-	"bench":    bench,
-	"compare":  compare,
-	"depth":    depth,
-	"drills":   runDrills,
-	"load":     load,
-	"run":      serve,
-	"scale":    scale,
-	"upkeep":   upkeep,
-	"watchers": watchers,
+	"bench":      bench,
+	"compare":    compare,
+	"depth":      depth,
+	"drills":     runDrills,
+	"load":       load,
+	"run":        serve,
+	"scale":      scale,
+	"scoreboard": scoreboard,
+	"upkeep":     upkeep,
+	"watchers":   watchers,
 
 	// The bench starts the first, and scripts/matrix.sh asks the second.
 	"floor": serveFloor,

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"net/http"
-	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
@@ -42,6 +40,6 @@ func (c contest) fillTasks() {
 		for i := range scores {
 			scores[i] = fmt.Sprintf(`{"user_id":%q,"score":%d,"task":"L%d"}`, c.randomUser(), 1+rand.IntN(100), first+i/scoresOfTask)
 		}
-		c.call(http.MethodPost, "/scores/batch", `{"scores":[`+strings.Join(scores, ",")+`]}`)
+		c.postAll(scores)
 	}
 }

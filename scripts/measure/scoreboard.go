@@ -1,0 +1,123 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
+)
+
+// scoreboard times what a judged contest adds: values that decay, the past, and a judge's feed.
+func scoreboard() {
+	b := setUp("scoreboard", "report.md")
+	seeded := b.serveSeeded(fmt.Sprint(b.users, "-past"))
+	b.printf("# A contest's scoreboard")
+	b.table("Work | Runs | Median (ms) | Longest (ms)")
+	b.reportTimes("A solve that moves 1,000 entries", timeSolves(seeded.instance))
+	for _, c := range []contest{judgedContest(seeded.instance, b.users), seeded} {
+		first, next := c.timeThePast()
+		b.reportTimes(fmt.Sprintf("`as_of` on %d events of %d users, at first", b.users, c.users), first)
+		b.reportTimes("The next minute of that", next)
+	}
+	if feed := os.Getenv("FEED"); feed != "" {
+		var times []time.Duration
+		for range 5 {
+			times = append(times, timed(func() { output(b.command("clics", feed, "--contest", uniqueID("feed"))) }))
+		}
+		b.reportTimes("Loading the feed", times)
+	}
+	b.reportCrowd(seeded)
+	b.finish()
+}
+
+func uniqueID(prefix string) string { return fmt.Sprint(prefix, "-", time.Now().UnixMicro()) }
+
+func (l *lab) reportTimes(work string, times []time.Duration) {
+	s := report.Summarize(times, 0)
+	l.printf("| %s | %d | %.0f | %.0f |", work, s.Requests, s.P50, s.Max)
+}
+
+func (c contest) postAll(scores []string) {
+	for chunk := range slices.Chunk(scores, 1000) {
+		c.call(http.MethodPost, "/scores/batch", `{"scores":[`+strings.Join(chunk, ",")+`]}`)
+	}
+}
+
+// timeSolves has the last of 1,000 users solve each of 20 tasks, which all the others have solved.
+func timeSolves(i instance) (times []time.Duration) {
+	const users, taskCount = 1000, 20
+	var tasks, scores []string
+	for task := range taskCount {
+		tasks = append(tasks, fmt.Sprintf(`{"id":"t%d","decay":{"function":"linear","initial":2000,"minimum":1000,"decay":1}}`, task))
+		for user := 1; user < users; user++ {
+			scores = append(scores, fmt.Sprintf(`{"user_id":"u%d","task":"t%d","score":1}`, user, task))
+		}
+	}
+	c := i.contest(uniqueID("decay"), users).create(`{"tasks":[` + strings.Join(tasks, ",") + `]}`)
+	c.postAll(scores)
+	for task := range taskCount {
+		before := c.get("/leaderboard?limit=1").body
+		times = append(times, c.call(http.MethodPost, "/scores", fmt.Sprintf(`{"user_id":"u%d","task":"t%d","score":1}`, users, task)).took)
+		require(!strings.Contains(c.get("/leaderboard?limit=1").body, submatch(`("score":\d+,)`, before)), "the solve did not move the leader")
+	}
+	return times
+}
+
+// pastStart is when the scores of both contests begin. They come one to a millisecond.
+var pastStart = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// judgedContest has so many verdicts, of teams that each submit about 50 times to 12 problems.
+func judgedContest(i instance, events int) contest {
+	const problems = 12
+	tasks, scores := make([]string, problems), make([]string, events)
+	for n := range tasks {
+		tasks[n] = fmt.Sprintf(`{"id":"p%d"}`, n)
+	}
+	c := i.contest(uniqueID("judged"), max(1, events/50))
+	c.create(fmt.Sprintf(`{"operator":"icpc","starts_at":%q,"tasks":[%s]}`, pastStart.Format(time.RFC3339), strings.Join(tasks, ",")))
+	for n := range scores {
+		at := pastStart.Add(time.Duration(n) * time.Millisecond).Format(time.RFC3339Nano)
+		scores[n] = fmt.Sprintf(`{"user_id":%q,"task":"p%d","score":%d,"at":%q}`, c.randomUser(), rand.IntN(problems), rand.IntN(4)/3, at)
+	}
+	c.postAll(scores)
+	return c
+}
+
+// timeThePast changes a setting before each run, so that the instance must fold the log again.
+func (c contest) timeThePast() (first, next []time.Duration) {
+	asOf := func(elapsed time.Duration) time.Duration {
+		r := c.get("/leaderboard?tasks=true&as_of=" + pastStart.Add(elapsed).Format(time.RFC3339))
+		require(r.standing().Total > 0, "%s is empty", r.request)
+		return r.took
+	}
+	for range 5 {
+		c.call(http.MethodPatch, "", fmt.Sprintf(`{"title":%q}`, uniqueID("run")))
+		first, next = append(first, asOf(40*time.Second)), append(next, asOf(100*time.Second))
+	}
+	return first, next
+}
+
+// reportCrowd measures the present alone, and beside a crowd in which each asks for another time.
+func (b build) reportCrowd(c contest) {
+	b.table("Operation | Alone, requests/s | Beside the crowd | Share kept | Answers to the crowd a second")
+	for _, r := range []row{{name: "cache", run: readTop("cache"), connections: 32}, {name: "write", run: write(""), connections: 64}} {
+		t := turn{build: b, contest: c, name: r.name, seconds: envSeconds("DURATION", 5), connections: r.connections}
+		alone, crowd := r.run(t), t
+		crowd.seconds, crowd.connections = t.seconds+2, 32
+		var asked report.Sample
+		var asking sync.WaitGroup
+		asking.Go(func() {
+			asked = crowd.sample(crowd.wrk("read", c.url+"/leaderboard?as_of=2026-01-01T00:01:00.{100000..999999}Z"))
+		})
+		time.Sleep(time.Second)
+		beside := r.run(t)
+		asking.Wait()
+		b.printf("| `%s` | %.0f | %.0f | %.2f | %.1f |", r.name, alone.Rate(), beside.Rate(), beside.Rate()/alone.Rate(), asked.Rate())
+	}
+}

@@ -735,7 +735,7 @@ components:
       schema: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/ID"}}
     around: {name: around, in: query, allowEmptyValue: true, description: Neighbours on each side., schema: {type: integer, minimum: 0, maximum: 50}}
     rank: {name: rank, in: query, allowEmptyValue: true, description: Add the entry's rank., schema: {type: boolean}}
-    writePeriod: {name: period, in: query, allowEmptyValue: true, description: Answer with the entry in the score's own period of this kind., schema: {type: string, enum: [day, week, month, season, all]}}
+    writePeriod: {name: period, in: query, allowEmptyValue: true, description: Answer with the entry in the score's own period of this kind. A name such as 2026-08 is ignored., schema: {type: string, pattern: '^(day|week|month|season|all|\d.*)?$'}}
     idempotencyKey: {name: Idempotency-Key, in: header, description: Carries the event_id in place of the field., schema: {$ref: "#/components/schemas/ID"}}
 
   headers:

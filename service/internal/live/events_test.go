@@ -46,7 +46,7 @@ func TestTheFeedHasEveryKindOfEvent(t *testing.T) {
 			{"POST", site.Scores, `{"user_id":"A","score":2,"replaces":"a/1","at":"2025-02-02T00:00:00Z"}`, 400, "inherited"},
 			{"PUT", site.Contest + "/entrants/A", `{"divisions":["a","b","c","d","e"]}`, 400, "4"},
 			{"PUT", site.Contest + "/entrants/A", `{"divisions":[null]}`, 400, "divisions"},
-			{"PUT", site.Contest + "/entrants/A", `{}`, 400, "divisions is required"},
+			{"PUT", site.Contest + "/entrants/A", `{}`, 400, "divisions, name or listed is required"},
 			{"GET", site.Contest + "/events?wait=31", "", 400, "wait"},
 		})
 		require.Equal(t, "[]", s.Feed("?after=8"))

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestThePastEqualsAFreshContestWithOnlyTheEarlierScores(t *testing.T) {
@@ -59,10 +60,11 @@ func TestThePastEqualsAFreshContestWithOnlyTheEarlierScores(t *testing.T) {
 func TestThePastFollowsWritesAndErasures(t *testing.T) {
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
+		const asOf = "?as_of=2025-01-02T09:00:00+09:00" // as people type it, which the OpenAPI file does not allow
 		expect := func(want string) {
 			t.Helper()
 			for _, in := range s.Instances {
-				require.Equal(t, want, in.Get(site.Board+"?as_of=2025-01-02T09:00:00+09:00").Board().Entries.String())
+				require.Equal(t, want, client.New(t, in.URL).Get(site.Board+asOf).Board().Entries.String())
 			}
 		}
 		s.ScoreAt("A", 1, "2025-01-01T00:00:00Z")

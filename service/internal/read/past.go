@@ -27,8 +27,8 @@ const (
 	keptFor = 30 * time.Second
 	// maxCatchUp is how many new events are worth more than folding the log again.
 	maxCatchUp = 2000
-	// pastWait is how long a read waits for its turn.
-	pastWait = 5 * time.Second
+	// pastWait is how long a read waits for its turn, and maxRest keeps one long fold from using that up.
+	pastWait, maxRest = 5 * time.Second, time.Second
 )
 
 type pasts struct {
@@ -61,8 +61,8 @@ func newPasts() *pasts {
 	}
 }
 
-// inTurn runs work when no other runs. While a crowd waits it then rests as long as it has
-// worked, so that the past never takes more than half a core from the present.
+// inTurn runs work when no other runs. While a crowd waits it then rests three times as long
+// as it has worked, so that the past takes about a quarter of a core from the present.
 func (p *pasts) inTurn(q Query, work func() error) error {
 	queue := q.ContestID
 	if q.Trusted { // A crowd of visitors must not keep the organisers waiting.
@@ -75,7 +75,7 @@ func (p *pasts) inTurn(q Query, work func() error) error {
 	began := time.Now()
 	defer func() {
 		if p.gate.Readers() > 1 {
-			time.AfterFunc(time.Since(began), leave)
+			time.AfterFunc(min(3*time.Since(began), maxRest), leave)
 		} else {
 			leave()
 		}

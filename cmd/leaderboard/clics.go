@@ -39,7 +39,7 @@ func (c *clicsCommand) Run(ctx context.Context) (err error) {
 		const early = "the feed ended before the contest was finalized; run the command again to go on"
 		switch {
 		case err != nil:
-			return fmt.Errorf("%w\nWhat came before is kept, and the command goes on from there if you run it again", err)
+			return fmt.Errorf("%w\nWhat came before is kept. Once this is mended, run the command again to go on", err)
 		case !read.IsFinalized && c.File == "-": // A loop around the pipe can tell by the exit status.
 			return errors.New(early)
 		case !read.IsFinalized:

@@ -8,13 +8,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
-	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
 
 // chunkEvents is how many events are read from a log, or written to it, at once.
@@ -45,45 +41,10 @@ type mirror struct {
 	scores   map[string]loggedScore     // by submission
 	// reached is the contest time of the last submission that an earlier run has written, or negative.
 	reached time.Duration
-}
-
-// readLog learns what earlier runs have written.
-func (m *mirror) readLog(ctx context.Context) error {
-	m.entrants, m.scores, m.reached = map[string]ranking.Entrant{}, map[string]loggedScore{}, -1
-	c, err := m.store.ContestAtOnce(ctx, m.contestID)
-	if ranking.IsNoContest(err) {
-		return nil
-	}
-	last, void := map[string]ranking.Event{}, map[int64]bool{}
-	for after := int64(0); err == nil && after < c.Seq; after += chunkEvents {
-		err = m.store.Read(ctx, m.contestID, store.SlowTimeout, func(snapshot *repository.Snapshot) error {
-			events, err := snapshot.Events(repository.EventFilter{After: after, Through: after + chunkEvents, Limit: chunkEvents})
-			for _, e := range events {
-				if rest, isOurs := strings.CutPrefix(e.EventID, idPrefix); isOurs && strings.Contains(rest, ":") {
-					last[rest[:strings.LastIndex(rest, ":")]] = e
-				} else if e.Kind == ranking.KindVoid || e.Kind == ranking.KindUnvoid {
-					void[e.TargetSeq] = e.Kind == ranking.KindVoid
-				}
-			}
-			return err
-		})
-	}
-	for id, e := range last {
-		var logged loggedScore
-		logged.number, _ = strconv.Atoi(e.EventID[strings.LastIndex(e.EventID, ":")+1:])
-		if !void[e.Seq] && c.StartsAt != nil {
-			logged.score = score{e.UserID, e.Task, e.At, e.Verdict, e.Score > 0}
-			m.reached = max(m.reached, e.At.Time().Sub(c.StartsAt.Time()))
-		}
-		m.scores[id] = logged
-	}
-	return err
-}
-
-// isAhead reports whether the contest has submissions that the feed has yet to reach. A feed
-// begins again at its first line, and its old start or old names must not come back.
-func (m *mirror) isAhead(f *feed) bool {
-	return m.reached >= 0 && (len(f.submissions) == 0 || f.latest < m.reached)
+	// wasOpen means that the contest had no freeze when this run began.
+	wasOpen bool
+	// overtaken is what isOvertaken said at the last apply.
+	overtaken bool
 }
 
 // apply writes whatever has changed in the feed.
@@ -91,30 +52,37 @@ func (m *mirror) apply(ctx context.Context, f *feed) error {
 	if f.startsAt() == nil || m.isAhead(f) {
 		return nil
 	}
-	submissions := maps.Keys(f.changedSubmissions)
-	if f.changedRest {
+	submissions := slices.Collect(maps.Keys(f.changedSubmissions))
+	if f.changedRest || m.overtaken != m.isOvertaken(f) {
+		m.overtaken = m.isOvertaken(f)
 		if err := m.applySettings(ctx, f); err != nil {
 			return err
 		}
 		if err := m.applyTeams(ctx, f); err != nil {
 			return err
 		}
-		submissions = maps.Keys(f.submissions)
+		submissions = slices.Collect(maps.Keys(f.submissions))
 	}
-	err := m.applyScores(ctx, f, slices.Collect(submissions))
-	f.changedSubmissions, f.changedRest = nil, false
+	err := m.applyScores(ctx, f, submissions)
+	f.changedSubmissions, f.changedRest = map[string]bool{}, false
 	return err
 }
 
 func (m *mirror) applySettings(ctx context.Context, f *feed) error {
-	patch, err := f.settings()
+	freeze := f.freezeAt()
+	if freeze != nil && m.wasThawed(f, *freeze) {
+		freeze = nil
+	}
+	patch, err := f.settings(freeze)
 	if err != nil || reflect.DeepEqual(patch, m.settings) {
 		return err
 	}
 	if _, err = m.contests.Configure(ctx, m.contestID, patch); ranking.IsNoContest(err) {
 		_, _, err = m.contests.Ensure(ctx, m.contestID, patch)
 	}
-	if err != nil {
+	if ranking.KindOf(err) == ranking.Conflict {
+		return fmt.Errorf("contest %s cannot take the feed's settings: %w\nOr delete the contest, and the next run makes it anew from the feed", m.contestID, err)
+	} else if err != nil {
 		return fmt.Errorf("contest %s cannot take the feed's settings: %w", m.contestID, err)
 	}
 	m.settings = patch
@@ -134,17 +102,20 @@ func (m *mirror) applyTeams(ctx context.Context, f *feed) error {
 		if old, known := m.entrants[id]; known && old.Equal(e) {
 			continue
 		}
-		m.entrants[id] = e
+		if m.overtaken || f.wereHidden[id] {
+			m.entrants[id] = e
+			visibility := ranking.KindUnhide
+			if e.Hidden {
+				visibility = ranking.KindHide
+			}
+			changes = append(changes, change{ranking.Draft{Kind: visibility, UserID: id}, t.line})
+		}
 		if len(e.Divisions) > ranking.MaxDivisions {
 			m.warn(fmt.Sprintf("line %d: team %q is in over %d groups, and only the first become its divisions", t.line, id, ranking.MaxDivisions))
 			e.Divisions = e.Divisions[:ranking.MaxDivisions]
 		}
-		visibility := ranking.KindUnhide
-		if e.Hidden {
-			visibility = ranking.KindHide
-		}
 		for _, d := range []ranking.Draft{
-			{Kind: visibility}, {Kind: ranking.KindDivision, Divisions: e.Divisions}, {Kind: ranking.KindName, Name: e.Name}, {Kind: ranking.KindList},
+			{Kind: ranking.KindDivision, Divisions: e.Divisions}, {Kind: ranking.KindName, Name: e.Name}, {Kind: ranking.KindList},
 		} {
 			d.UserID = id
 			changes = append(changes, change{d, t.line})
@@ -161,20 +132,23 @@ func (m *mirror) applyScores(ctx context.Context, f *feed, submissionIDs []strin
 	})
 	var changes []change
 	for _, id := range submissionIDs {
-		next, wasWithdrawn := f.scoreOf(id)
-		for _, d := range m.draftsFor(id, next, wasWithdrawn) {
-			changes = append(changes, change{d, f.submissions[id].line})
+		if next := f.scoreOf(id); m.overtaken && next.verdict != ranking.Pending || f.isComplete || f.hasRepeated(id, m.scores[id].score) {
+			changes = append(changes, m.changesFor(id, next, f.submissions[id].line)...)
+		}
+	}
+	if f.isComplete { // A judge system may leave out a submission that it has deleted.
+		for _, id := range slices.Sorted(maps.Keys(m.scores)) {
+			if f.submissions[id] == nil {
+				changes = append(changes, m.changesFor(id, score{}, 0)...)
+			}
 		}
 	}
 	return m.submit(ctx, changes)
 }
 
-// draftsFor returns what turns a submission's logged score into the next, and takes that as done.
-func (m *mirror) draftsFor(id string, next score, wasWithdrawn bool) (drafts []ranking.Draft) {
+// changesFor returns what turns a submission's logged score into the next, and takes that as done.
+func (m *mirror) changesFor(id string, next score, line int) (changes []change) {
 	old := m.scores[id]
-	if next.verdict == ranking.Pending && old.score != (score{}) && !wasWithdrawn { // The feed has yet to repeat the verdict.
-		next.verdict, next.isAccepted = old.verdict, old.isAccepted
-	}
 	if next == old.score {
 		return nil
 	}
@@ -187,15 +161,15 @@ func (m *mirror) draftsFor(id string, next score, wasWithdrawn bool) (drafts []r
 	case next.at == old.at:
 		d.TargetID = eventID(id, old.number)
 	default: // A replacement would inherit the old time.
-		drafts = append(drafts, ranking.Draft{Kind: ranking.KindVoid, TargetID: eventID(id, old.number)})
+		changes = append(changes, change{ranking.Draft{Kind: ranking.KindVoid, TargetID: eventID(id, old.number)}, line})
 	}
 	if next != (score{}) {
 		old.number++
 		d.EventID = eventID(id, old.number)
-		drafts = append(drafts, d)
+		changes = append(changes, change{d, line})
 	}
 	m.scores[id] = loggedScore{next, old.number}
-	return drafts
+	return changes
 }
 
 // submit commits changes in order. It passes over the correction of a score that has been
@@ -209,7 +183,7 @@ func (m *mirror) submit(ctx context.Context, changes []change) error {
 		receipt, err := m.writer.Submit(ctx, m.contestID, request)
 		refusal, isRefused := errors.AsType[*ranking.ItemError](err)
 		switch {
-		case isRefused && changes[refusal.Index].TargetID != "" && ranking.KindOf(err) == ranking.Conflict:
+		case isRefused && changes[refusal.Index].TargetID != "" && (ranking.KindOf(err) == ranking.Conflict || ranking.KindOf(err) == ranking.NotFound):
 			m.warn(fmt.Sprintf("line %d: this submission is left as it is: %v", changes[refusal.Index].line, err))
 			changes = slices.Delete(changes, refusal.Index, refusal.Index+1)
 			continue

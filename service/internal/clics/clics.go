@@ -3,7 +3,7 @@
 //
 // Lines are not turned into events one for one, because a feed repeats and revises its
 // objects. They build up a picture of the contest (feed.go). Whenever the feed pauses, the
-// contest is brought in line with that picture (translate.go, apply.go). So the contest's own
+// contest is brought in line with that picture (translate.go, apply.go, rerun.go). So the contest's own
 // log is the only state, and a feed can be read again from its start at any time.
 package clics
 
@@ -58,7 +58,7 @@ func (fo *Follower) Follow(ctx context.Context, contestID string, source io.Read
 	if err := ranking.CheckContestID(contestID); err != nil {
 		return Summary{}, err
 	}
-	f, m := &feed{}, &mirror{Follower: fo, contestID: contestID, warn: warn}
+	f, m := newFeed(), &mirror{Follower: fo, contestID: contestID, warn: warn}
 	if err := m.readLog(ctx); err != nil {
 		return Summary{}, err
 	}
@@ -74,7 +74,7 @@ func (fo *Follower) Follow(ctx context.Context, contestID string, source io.Read
 	}
 	return Summary{
 		Lines: lines, Teams: len(f.teams), Problems: len(f.problems), Submissions: len(f.submissions), Changes: m.appended,
-		IsFinalized: f.state.Finalized != nil || f.state.EndOfUpdates != nil,
+		IsFinalized: f.isFinalized(),
 	}, err
 }
 

@@ -14,11 +14,13 @@ import (
 // maxObjects bounds each collection. A world final has a few thousand submissions.
 const maxObjects = 1_000_000
 
-// A feed is all that its lines have said so far. The zero value has read none.
+// A feed is all that its lines have said so far.
 type feed struct {
 	contest *contestInfo
 	start   *absoluteTime // the last that the contest was given
 	state   state
+	// isComplete means that the feed said it was finalized after its submissions, and not ahead of them.
+	isComplete bool
 
 	types       collection[judgementType]
 	problems    collection[problem]
@@ -28,11 +30,17 @@ type feed struct {
 	judgements  collection[judgement]
 
 	judgementsOf map[string][]string // by submission, in order of their first lines
+	typesOf      map[string][]string // every judgement type that a submission has had
+	wereHidden   map[string]bool     // the teams that have been hidden at any time
 	latest       time.Duration       // the contest time of the last submission
 
 	// What may have changed since the feed was last applied:
 	changedSubmissions map[string]bool
 	changedRest        bool
+}
+
+func newFeed() *feed {
+	return &feed{judgementsOf: map[string][]string{}, typesOf: map[string][]string{}, wereHidden: map[string]bool{}, changedSubmissions: map[string]bool{}}
 }
 
 // A notification is one line. The 2020-03 form has an op, and its id names the line. In the
@@ -61,15 +69,16 @@ func (f *feed) read(line []byte, number int) (err error) {
 		var next state
 		if err = json.Unmarshal(n.Data, &next); err == nil {
 			f.state = next
+			f.isComplete = f.isFinalized() && len(f.submissions) > 0
 		}
 	case "judgement-types":
 		err = f.types.update(n, number, func(judgementType) {})
 	case "problems":
 		err = f.problems.update(n, number, func(problem) {})
 	case "groups":
-		err = f.groups.update(n, number, func(group) {})
+		err = f.groups.update(n, number, f.noteGroup)
 	case "teams":
-		err = f.teams.update(n, number, func(team) {})
+		err = f.teams.update(n, number, f.noteTeam)
 	default:
 		return nil
 	}
@@ -92,26 +101,32 @@ func (f *feed) readContest(n notification) error {
 	return nil
 }
 
+func (f *feed) noteGroup(g group) {
+	if g.Hidden {
+		for _, t := range f.teams {
+			f.noteTeam(t.value)
+		}
+	}
+}
+
+func (f *feed) noteTeam(t team) {
+	f.wereHidden[t.ID] = f.wereHidden[t.ID] || f.entrantOf(f.teams[t.ID]).Hidden
+}
+
 func (f *feed) noteSubmission(s submission) {
-	f.markChanged(s.ID)
+	f.changedSubmissions[s.ID] = true
 	f.latest = max(f.latest, time.Duration(*s.ContestTime))
 }
 
 func (f *feed) noteJudgement(j judgement) {
-	f.markChanged(j.SubmissionID)
-	if f.judgementsOf == nil {
-		f.judgementsOf = map[string][]string{}
+	id := j.SubmissionID
+	f.changedSubmissions[id] = true
+	if !slices.Contains(f.judgementsOf[id], j.ID) {
+		f.judgementsOf[id] = append(f.judgementsOf[id], j.ID)
 	}
-	if !slices.Contains(f.judgementsOf[j.SubmissionID], j.ID) {
-		f.judgementsOf[j.SubmissionID] = append(f.judgementsOf[j.SubmissionID], j.ID)
+	if !slices.Contains(f.typesOf[id], j.TypeID) {
+		f.typesOf[id] = append(f.typesOf[id], j.TypeID)
 	}
-}
-
-func (f *feed) markChanged(submissionID string) {
-	if f.changedSubmissions == nil {
-		f.changedSubmissions = map[string]bool{}
-	}
-	f.changedSubmissions[submissionID] = true
 }
 
 func (n notification) isDeletion() bool {

@@ -22,17 +22,25 @@ func (f *feed) startsAt() *ranking.Instant {
 	return (*ranking.Instant)(cmp.Or(f.state.Started, f.start))
 }
 
+func (f *feed) isFinalized() bool { return f.state.Finalized != nil || f.state.EndOfUpdates != nil }
+
+// freezeAt is the earlier of the planned freeze and the actual one, or nil after the thaw.
+func (f *feed) freezeAt() *ranking.Instant {
+	c, actual := f.contest, (*ranking.Instant)(f.state.Frozen)
+	planned := f.startsAt().Add(time.Duration(c.Duration - c.FreezeDuration))
+	switch {
+	case f.state.Thawed != nil:
+		return nil
+	case c.FreezeDuration > 0 && (actual == nil || planned < *actual):
+		return &planned
+	}
+	return actual
+}
+
 // settings names only those that a feed decides, so that private, for one, stays as it is set.
-func (f *feed) settings() (p ranking.Patch, err error) {
+func (f *feed) settings(freeze *ranking.Instant) (p ranking.Patch, err error) {
 	c, start := f.contest, *f.startsAt()
 	end := start.Add(time.Duration(c.Duration))
-	freeze := (*ranking.Instant)(f.state.Frozen)
-	if planned := end.Add(-time.Duration(c.FreezeDuration)); c.FreezeDuration > 0 && (freeze == nil || planned < *freeze) {
-		freeze = &planned
-	}
-	if f.state.Thawed != nil {
-		freeze = nil
-	}
 	text, err := json.Marshal(struct {
 		Operator    ranking.Operator `json:"operator"`
 		Ties        ranking.Ties     `json:"ties"`
@@ -88,23 +96,27 @@ type score struct {
 	isAccepted   bool
 }
 
-// scoreOf also reports whether any verdict of the submission was withdrawn.
-func (f *feed) scoreOf(submissionID string) (s score, wasWithdrawn bool) {
+func (f *feed) scoreOf(submissionID string) score {
 	sub, ok := f.submissions.find(submissionID)
 	if !ok || f.teams[sub.TeamID] == nil || *sub.ContestTime < 0 || *sub.ContestTime >= f.contest.Duration {
-		return score{}, false
+		return score{}
 	}
-	s = score{userID: sub.TeamID, task: sub.ProblemID, at: f.startsAt().Add(time.Duration(*sub.ContestTime)), verdict: ranking.Pending}
+	s := score{userID: sub.TeamID, task: sub.ProblemID, at: f.startsAt().Add(time.Duration(*sub.ContestTime)), verdict: ranking.Pending}
 	for _, id := range f.judgementsOf[submissionID] {
-		j, ok := f.judgements.find(id)
-		switch kind, isKnown := f.types.find(j.TypeID); {
-		case !ok || j.isWithdrawn():
-			wasWithdrawn = true
-		case kind.Solved || kind.Penalty:
-			s.verdict, s.isAccepted = ranking.Judged, kind.Solved
-		case isKnown:
-			s.verdict, s.isAccepted = ranking.Ignored, false
+		if j, ok := f.judgements.find(id); ok && !j.isWithdrawn() {
+			s = f.judged(s, j.TypeID)
 		}
 	}
-	return s, wasWithdrawn
+	return s
+}
+
+// judged returns s with the verdict of a judgement type, or as it is if there is no such type.
+func (f *feed) judged(s score, typeID string) score {
+	switch kind, isKnown := f.types.find(typeID); {
+	case kind.Solved || kind.Penalty:
+		s.verdict, s.isAccepted = ranking.Judged, kind.Solved
+	case isKnown:
+		s.verdict, s.isAccepted = ranking.Ignored, false
+	}
+	return s
 }

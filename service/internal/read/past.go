@@ -25,7 +25,7 @@ const (
 	// keptFor is how long either is kept. It bounds how long an erased user stays in memory. They
 	// are never served, since each read first compares the contest's version with the database's.
 	keptFor = 30 * time.Second
-	// maxCatchUp is how many new events are worth more than folding the log again.
+	// maxCatchUp is the most new events for which catching up is cheaper than folding the log again.
 	maxCatchUp = 2000
 	// pastWait is how long a read waits for its turn, and maxRest keeps one long fold from using that up.
 	pastWait, maxRest = 5 * time.Second, time.Second

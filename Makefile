@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale load upkeep scoreboard depth drills watchers
+.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale load upkeep scoreboard search depth drills watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -55,6 +55,9 @@ upkeep: build ## Measure how long writes wait while boards are built (USERS)
 	@scripts/measure.sh $@
 
 scoreboard: build ## Measure values that decay, the past and a judge's feed (USERS, FEED)
+	@scripts/measure.sh $@
+
+search: build ## Measure a search by name beside a rank (USERS)
 	@scripts/measure.sh $@
 
 depth: build ## Cache a whole board, and watch Redis while it fills, expires and is dropped (USERS)

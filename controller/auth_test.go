@@ -39,7 +39,8 @@ var routes = map[string]struct {
 	"getContest": {need: needsRead}, "getLeaderboard": {need: needsRead}, "getRank": {need: needsRead},
 	"watchLeaderboard": {need: needsRead}, "exportLeaderboard": {need: needsRead}, "listDivisions": {need: needsRead},
 	"listEvents": {need: needsRead}, "listHidden": {need: needsRead}, "getGameTop": {need: needsRead}, "getGameRank": {need: needsRead},
-	"listTasks": {need: needsRead}, "getHistory": {need: needsRead}, "listEntrants": {need: needsRead}, "getEntrant": {need: needsRead},
+	"searchLeaderboard": {need: needsRead},
+	"listTasks":         {need: needsRead}, "getHistory": {need: needsRead}, "listEntrants": {need: needsRead}, "getEntrant": {need: needsRead},
 
 	"addScore":  {needsScore, `{"user_id":"A","score":1}`},
 	"addScores": {needsScore, `{"scores":[{"user_id":"A","score":1}]}`},

@@ -20,22 +20,19 @@ type contestsReply struct {
 }
 
 func (a *api) listContests(c *exchange) error {
-	limit, after := c.limit(defaultContestsLimit), c.afterID()
+	text, limit, after := c.searchText(), c.limit(defaultContestsLimit), c.afterID()
 	if c.invalid != nil {
 		return c.invalid
 	}
-	contests, more, err := a.service.PublicContests(c.ctx, after, limit)
+	contests, last, err := a.service.SearchContests(c.ctx, text, after, limit)
 	if err != nil {
 		return err
 	}
-	var list contestsReply
+	list := contestsReply{NextCursor: cursorAfter(last)}
 	for _, contest := range contests {
 		r := contestReply{contest.ID, contest.Settings}
 		r.Tasks = nil // One contest's may be longer than all the rest of the list.
 		list.Contests = append(list.Contests, r)
-	}
-	if more {
-		list.NextCursor = cursorAfter(contests[len(contests)-1].ID)
 	}
 	return reply(c, http.StatusOK, list)
 }
@@ -53,7 +50,7 @@ func (a *api) getContest(c *exchange) error {
 		return err
 	}
 	r := contestReply{id, contest.Settings}
-	r.Tasks = a.service.ShownTasks(contest, c.keyed)
+	r.Tasks = contest.ShownTasks(c.keyed, a.service.Now())
 	return reply(c, http.StatusOK, r)
 }
 

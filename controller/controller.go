@@ -107,6 +107,7 @@ func (a *api) route(r *gin.Engine) {
 	public("/contests/:id/leaderboard", a.getLeaderboard)
 	public("/contests/:id/leaderboard/:user_id", a.getRank)
 	public("/contests/:id/divisions", a.getDivisions)
+	public("/contests/:id/search", a.search)
 	public("/contests/:id/tasks", a.getTasks)
 	public("/contests/:id/history", a.getHistory)
 	public("/contests/:id/export", a.getExport)
@@ -139,7 +140,10 @@ func (a *api) route(r *gin.Engine) {
 	admin(http.MethodPost, "/users/batch", a.putUsers)
 }
 
-func noRoute(*exchange) error {
+func noRoute(c *exchange) error {
+	if redirectToPage(c) {
+		return nil
+	}
 	return ranking.NotFound.Errorf("route_not_found", "there is no such route; GET /contests lists the contests, and an id in a path must be percent-encoded")
 }
 

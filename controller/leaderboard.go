@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -21,7 +22,12 @@ func (a *api) getLeaderboard(c *exchange) error {
 }
 
 func (a *api) servePage(c *exchange, q service.BoardQuery, defaultLimit int64) error {
-	selection := c.selection(defaultLimit)
+	selection, withState := c.selection(defaultLimit), c.flag("state")
+	// This form of a rank can name the users "." and "..", which a browser takes out of a path.
+	friends, isAround := selection.(ranking.Friends)
+	if isAround = isAround && len(friends.UserIDs) == 1 && c.text("around") != ""; isAround {
+		selection = ranking.Around{UserID: friends.UserIDs[0], Each: int(c.integer("around", 0, 1, maxAround))}
+	}
 	if c.invalid != nil {
 		return c.invalid
 	}
@@ -32,7 +38,17 @@ func (a *api) servePage(c *exchange, q service.BoardQuery, defaultLimit int64) e
 	if err := c.claimReply(page, page.Size()); err != nil {
 		return err
 	}
-	return sendBody(c, jsonType, service.RenderOnce(page, renderPage))
+	body, opening := render(page).body, []byte("{")
+	if withState {
+		opening = stateOpening(page, a.service.Now())
+	}
+	if isAround {
+		opening = fmt.Appendf(opening, `"offset":%d,`, page.Offset)
+	}
+	if len(opening) > 1 {
+		body = payload.New(append(opening, body.Bytes[1:]...))
+	}
+	return sendBody(c, jsonType, body)
 }
 
 func (a *api) getRank(c *exchange) error {

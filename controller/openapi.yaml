@@ -21,6 +21,7 @@ paths:
       tags: [contests]
       summary: List the public contests by id
       parameters:
+        - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -263,6 +264,7 @@ paths:
       operationId: getLeaderboard
       tags: [boards]
       summary: Read a page of a board, by default the top 50
+      description: With one user_id, around=N from 1 to 50 gives that user and N entries on each side, and their offset.
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
@@ -277,6 +279,7 @@ paths:
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/cursor"
         - $ref: "#/components/parameters/friends"
+        - $ref: "#/components/parameters/state"
       responses:
         "200": {$ref: "#/components/responses/Page"}
         "304": {$ref: "#/components/responses/NotModified"}
@@ -329,6 +332,7 @@ paths:
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/cursor"
         - $ref: "#/components/parameters/friends"
+        - $ref: "#/components/parameters/state"
       responses:
         "200":
           description: Server-sent events named leaderboard, each a Page; at once, and then at most 4 a second.
@@ -367,6 +371,34 @@ paths:
                       type: object
                       required: [pos, team, score]
                       properties: {pos: {type: integer}, team: {type: string}, score: {type: number}, taskStats: {type: object}, lastAccept: {type: integer}}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/search:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: searchLeaderboard
+      tags: [boards]
+      summary: Find users on a board by id or by name
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - {name: limit, in: query, allowEmptyValue: true, schema: {type: integer, minimum: 1, maximum: 50, default: 10}}
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/task"
+        - $ref: "#/components/parameters/asOf"
+        - $ref: "#/components/parameters/view"
+        - $ref: "#/components/parameters/tasks"
+        - $ref: "#/components/parameters/metadata"
+      responses:
+        "200":
+          description: The user of that id, then the names that begin with it by rank, then on a small board those that contain it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, more]
+                properties:
+                  entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+                  more: {type: boolean, description: "The list was cut, or the search gave up."}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/tasks:
     parameters: [$ref: "#/components/parameters/id"]
@@ -591,6 +623,7 @@ paths:
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/cursor"
         - $ref: "#/components/parameters/friends"
+        - $ref: "#/components/parameters/state"
       responses:
         "200": {$ref: "#/components/responses/Page"}
         "304": {$ref: "#/components/responses/NotModified"}
@@ -719,6 +752,8 @@ components:
     division: {name: division, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
     task: {name: task, in: query, allowEmptyValue: true, description: Rank this task alone. It needs the setting task_boards., schema: {$ref: "#/components/schemas/ID"}}
     asOf: {name: as_of, in: query, allowEmptyValue: true, description: Count only the scores before this time., schema: {type: string, format: date-time}}
+    q: {name: q, in: query, allowEmptyValue: true, description: "A text to look for, whatever its case and accents.", schema: {type: string, maxLength: 200}}
+    state: {name: state, in: query, allowEmptyValue: true, description: Add the contest's state at the moment of the page., schema: {type: boolean}}
     view: {name: view, in: query, allowEmptyValue: true, description: "live includes the scores that a freeze hides, and needs a key.", schema: {type: string, enum: [public, live]}}
     tasks: {name: tasks, in: query, allowEmptyValue: true, description: Add each entry's result on every task., schema: {type: boolean}}
     metadata: {name: metadata, in: query, allowEmptyValue: true, description: Add the metadata of the score that set each entry's achieved_at., schema: {type: boolean}}
@@ -966,6 +1001,15 @@ components:
         final: {$ref: "#/components/schemas/Final"}
         total: {type: integer, format: int64}
         next_cursor: {type: string}
+        offset: {type: integer, format: int64, description: "With around: how many entries come before the first."}
+        state:
+          type: object
+          required: [settings, started, frozen, ended]
+          properties:
+            settings: {type: string, description: It changes whenever the contest's settings do.}
+            started: {type: boolean}
+            frozen: {type: boolean}
+            ended: {type: boolean}
         entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
     Rank:
       type: object

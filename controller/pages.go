@@ -2,7 +2,10 @@ package controller
 
 import (
 	"embed"
+	"net/http"
+	"net/url"
 	"path"
+	"regexp"
 
 	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 )
@@ -50,6 +53,19 @@ func servePage(body *payload.Body) handler {
 		c.Header("Referrer-Policy", "no-referrer")
 		return sendBody(c, htmlType, body)
 	}
+}
+
+var pageWithSlash = regexp.MustCompile(`^/contests/[^/]+/board/$`)
+
+// redirectToPage forgives a slash after the address of a page, which people type. The
+// new address is relative, so that it keeps the prefix of any proxy.
+func redirectToPage(c *exchange) bool {
+	if c.Request.Method != http.MethodGet || !pageWithSlash.MatchString(c.Request.URL.EscapedPath()) {
+		return false
+	}
+	c.Header("Location", (&url.URL{Path: "../board", RawQuery: c.Request.URL.RawQuery}).String())
+	c.AbortWithStatus(http.StatusFound)
+	return true
 }
 
 func readWebFiles() map[string]*payload.Body {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -42,6 +43,7 @@ func startBrowser(t testing.TB) context.Context {
 func openTab(t testing.TB, browser context.Context, url string) tab {
 	b := tab{t, browser}
 	t.Cleanup(func() { b.do(chromedp.Navigate("about:blank")) })
+	b.resize(1280, 800)
 	b.do(chromedp.Navigate(url))
 	return b
 }
@@ -52,6 +54,13 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	defer cancel()
 	require.NoError(b.t, chromedp.Do(ctx, steps...))
 }
+
+func (b tab) resize(width, height int64) { b.t.Helper(); b.do(chromedp.EmulateViewport(width, height)) }
+
+// press sends keys one after another, without waiting for what they cause.
+func (b tab) press(keys ...string) { b.t.Helper(); b.do(chromedp.KeyEvent(strings.Join(keys, ""))) }
+
+func (b tab) click(selector string) { b.t.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
 
 func (b tab) run(script string) {
 	b.t.Helper()
@@ -77,18 +86,35 @@ func (b tab) expectText(selector, pattern string) {
 		.filter((node) => node.checkVisibility({visibilityProperty: true})).map((node) => node.innerText).join(" ")`, selector), pattern)
 }
 
-// expectRows matches rank, name and score, as in "1 mary 130 2 bob 90".
+// drawnRows is a script for the rows in the order in which they are drawn, which
+// during a slide is not that of the document.
+const drawnRows = `[...document.querySelectorAll("tbody tr")].map((row) => [row.getBoundingClientRect().top, row])
+	.sort((a, b) => a[0] - b[0]).map(([, row]) => row)`
+
+// expectRows matches rank, name and score from the top down, as in "1 mary 130 2 bob 90".
 func (b tab) expectRows(pattern string) {
 	b.t.Helper()
-	b.expectText("td.rank, .nickname, td.score", pattern)
+	b.expect(drawnRows+`.flatMap((row) => [...row.querySelectorAll("td.rank, .nickname, td.score")]).map((node) => node.innerText).join(" ")`, pattern)
+}
+
+// inSight is a script for a function that tells whether a node's top and bottom are both
+// in the window, with nothing in front of them.
+const inSight = `((node) => {
+	const box = node.getBoundingClientRect();
+	return [box.top + 3, box.bottom - 3].every((y) => node.contains(document.elementFromPoint(box.left + Math.min(box.width / 2, 20), y)));
+})`
+
+// expectInSight matches how many of the nodes that a selector finds can be seen without scrolling.
+func (b tab) expectInSight(selector, count string) {
+	b.t.Helper()
+	b.expect(fmt.Sprintf("[...document.querySelectorAll(%q)].filter(%s).length", selector, inSight), count)
 }
 
 // choose picks an option of a select, whose own pop-up a headless browser lacks.
+// Browsers differ in the kind of space that they put in a range of dates.
 func (b tab) choose(id, label string) {
 	b.t.Helper()
-	b.run(fmt.Sprintf(`{
-		const select = document.getElementById(%q);
-		[...select.options].find((option) => option.text === %q).selected = true;
-		select.dispatchEvent(new Event("change"));
-	}`, id, label))
+	option := fmt.Sprintf(`[...document.getElementById(%q).options].find((option) => option.text.replace(/\s/g, " ") === %q)`, id, label)
+	b.expect("Boolean("+option+")", "true")
+	b.run(fmt.Sprintf(`%s.selected = true; document.getElementById(%q).dispatchEvent(new Event("change"))`, option, id))
 }

@@ -49,9 +49,27 @@ func TestThePageInABrowser(t *testing.T) {
 		"icpc cells, bare":           pageShowsVerdicts,
 		"no board to show":           pageExplainsNoBoard,
 		"a lost connection":          pageReconnects,
+
+		"find me by name":                     pageFindsByName,
+		"jumps and fast keys":                 pageJumps,
+		"the keyboard's focus":                pageKeepsTheFocusInSight,
+		"odd addresses":                       pageTakesOddAddresses,
+		"the home page":                       homePageFiltersAndKeepsItsPlace,
+		"a hall":                              pageFitsAHall,
+		"a frame":                             pageFitsAFrame,
+		"a phone":                             pageFitsAPhone,
+		"a busy board":                        pageKeepsItsOrderWhenBusy,
+		"true words":                          pageSaysWhatIsSo,
+		"last week":                           pageNamesPeriods,
+		"a round's first minutes":             pageShowsARound,
+		"values that decay, and the timeline": pageShowsThePast,
+		"the projector":                       pageScrollsByItself,
+		"the ceremony":                        pageHoldsACeremony,
 	} {
 		t.Run(name, func(t *testing.T) { test(site.SQLite(t), browser) })
 	}
+	t.Run("settings change with the rows, behind two instances", func(t *testing.T) { pageFollowsSettings(site.Cached(t), browser) })
+	t.Run("the ceremony of a real contest", func(t *testing.T) { pageRevealsARealContest(t, browser) })
 }
 
 func pageMovesARow(s *site.Site, browser context.Context) {
@@ -70,7 +88,7 @@ func pageMovesARow(s *site.Site, browser context.Context) {
 
 	s.Score("u1", 3658)
 	b.do(chromedp.Navigate(s.URL + boardPage + "?times"))
-	b.expectRows("1 u1 1:01:01 2 u3 0:11 3 u2 0:02")
+	b.expectRows("1 u1 1:01:01 2 u3 11 3 u2 2")
 }
 
 func pageFindsAUser(s *site.Site, browser context.Context) {
@@ -94,8 +112,8 @@ func pageFindsAUser(s *site.Site, browser context.Context) {
 	b.expectText("#place", ".*ranked 1,010 of 1,020.*")
 
 	b.do(chromedp.KeyEvent("x" + kb.Enter))
-	b.expectText("#notice h2", "Not on this board")
-	b.do(chromedp.KeyEvent(kb.Escape))
+	b.expectText("#search-note", "Nobody on this board.*")
+	b.press(kb.Escape, kb.Escape)
 	b.expectRows("1 u1 1,000 2 u2 999")
 }
 
@@ -110,7 +128,7 @@ func pageSwitchesBoards(s *site.Site, browser context.Context) {
 
 	b := openTab(s.T, browser, s.URL+boardPage)
 	b.expectRows("1 early 9 2 ann 5 3 bob 3")
-	b.choose("period", "2020-W53")
+	b.choose("period", "Dec 28, 2020 – Jan 3, 2021")
 	b.expectRows("1 early 9")
 	b.choose("period", "This week")
 	b.expectRows("1 ann 5 2 bob 3")

@@ -26,7 +26,7 @@ func publicView(s *site.Site, contestID string) map[string]string {
 			for _, query := range []string{
 				"", "?limit=1", "?offset=1", "?around=4", "?tasks=true", "?user_id=A&user_id=B", "?fresh=true",
 				"?period=month", "?period=all", "?division=KR", "?division=new&period=month", "?view=live", "?format=ctftime",
-				"?format=clics", "?task=x&tasks=true", "?metadata=true", "?as_of=2025-06-15T11:30:00Z&tasks=true",
+				"?format=clics", "?task=x&tasks=true", "?metadata=true", "?q=B", "?q=D", "?state=true", "?as_of=2025-06-15T11:30:00Z&tasks=true",
 			} {
 				path := strings.NewReplacer(":id", contestID, ":user_id", user).Replace(route.Path) + query
 				if _, seen := view[path]; seen || query != "" && !strings.Contains(route.Path, ":id") && !strings.HasPrefix(route.Path, "/v1") {

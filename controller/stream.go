@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"bytes"
 	"errors"
 	"time"
 
@@ -18,15 +19,19 @@ const (
 // can only end it; the client connects again and is then told why.
 func (a *api) getStream(c *exchange) error {
 	q, selection := a.boardQuery(c, c.contestID(), nil), c.selection(defaultLimit)
+	w, withState := subscriber{c: c}, c.flag("state")
 	if c.invalid != nil {
 		return c.invalid
 	}
-	w := subscriber{c: c}
 	for page, err := range a.service.Watch(c.ctx, q, selection) {
 		if err != nil {
 			return err
 		}
-		err = w.offer(page)
+		opening := []byte("{")
+		if withState {
+			opening = stateOpening(page, a.service.Now())
+		}
+		err = w.offer(page, opening)
 		// A watcher for whose page there is no room now gets a later one.
 		if err != nil && (!c.Writer.Written() || !errors.Is(err, errNoRoomForReply)) {
 			return err
@@ -40,20 +45,21 @@ var eventStart, eventEnd, heartbeat = []byte("event: leaderboard\ndata: "), []by
 
 // A subscriber is the client of a stream, and what it was last sent.
 type subscriber struct {
-	c       *exchange
-	sentTag string
-	sentAt  time.Time
+	c           *exchange
+	sentTag     string
+	sentOpening []byte
+	sentAt      time.Time
 }
 
 // offer sends a page if it has changed, and else a heartbeat if one is due.
 // All who watch a page are sent the same bytes, with no copy for each.
-func (w *subscriber) offer(page *service.Page) error {
+func (w *subscriber) offer(page *service.Page, opening []byte) error {
 	defer w.c.releaseReply()
 	if err := w.c.claimReply(page, page.Size()); err != nil {
 		return err
 	}
-	body := service.RenderOnce(page, renderPage)
-	if body.ETag == w.sentTag {
+	body := render(page).body
+	if body.ETag == w.sentTag && bytes.Equal(opening, w.sentOpening) {
 		w.c.releaseReply()
 		if time.Since(w.sentAt) < heartbeatEvery {
 			return nil
@@ -63,8 +69,8 @@ func (w *subscriber) offer(page *service.Page) error {
 	if err := w.c.claimReply(&body.Bytes[0], len(body.Bytes)); err != nil {
 		return err
 	}
-	w.sentTag = body.ETag
-	return w.push(eventStart, body.Bytes, eventEnd)
+	w.sentTag, w.sentOpening = body.ETag, opening
+	return w.push(eventStart, opening, body.Bytes[1:], eventEnd)
 }
 
 func (w *subscriber) push(parts ...[]byte) error {

@@ -8,7 +8,7 @@
 // a migration may only add what they can ignore.
 //
 // Ids are compared byte for byte, and times are microseconds since the Unix
-// epoch. Every table but users has contest_id first in its primary key, which
+// epoch. Every table of a contest has contest_id first in its primary key, which
 // is what lets Vitess shard by contest; vschema.json tells it so.
 package migrations
 

@@ -19,7 +19,8 @@ func (s Lookup) lone() bool { return s.UserID != "" && s.Above == 0 && s.Limit =
 // A Run is the answer to a Lookup, best first. It is empty for a user with no entry.
 type Run struct {
 	Entries []Ranked
-	More    bool // more entries follow; meaningless if the lookup was of one user's entry alone
+	More    bool  // more entries follow; meaningless if the lookup was of one user's entry alone
+	Offset  int64 // of the first entry, from the top; meaningless in that case too
 }
 
 // Runs answers several lookups with a fixed number of calls to the standing, so
@@ -75,7 +76,7 @@ func (t Ties) Run(entries []Entry, position, beforeTie, total int64) Run {
 		}
 		ranked[i] = Ranked{Entry: e, Rank: rank}
 	}
-	return Run{Entries: ranked, More: len(entries) > 0 && position+int64(len(entries)) < total}
+	return Run{Entries: ranked, More: len(entries) > 0 && position+int64(len(entries)) < total, Offset: position}
 }
 
 // findAnchors returns the entries of the users that lookups name.

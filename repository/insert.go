@@ -29,6 +29,8 @@ var (
 	rangesTable      = layout{"ranges", "contest_id, board, level, score, tiebreak", "entries, stamp, parts"}
 	jobsTable        = layout{"jobs", "contest_id, kind", "due_at, progress"}
 	usersTable       = layout{"users", "user_id", "nickname, avatar_url"}
+	nicknamesTable   = layout{"nicknames", "user_id", "search_key"}
+	backfillsTable   = layout{"backfills", "name", "progress"}
 	// An upsert needs a column to set, so user_key is listed as if it were outside the key.
 	participantsTable = layout{"participants", "contest_id", "user_key"}
 )

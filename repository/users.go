@@ -31,11 +31,25 @@ func (db *DB) SaveUsers(ctx context.Context, users []ranking.User) error {
 	for _, u := range sorted {
 		rows.add(u.ID, u.Nickname, u.AvatarURL)
 	}
+	nicknames := make(map[string]string, len(users))
+	for _, u := range sorted {
+		nicknames[u.ID] = u.Nickname
+	}
+	if err := db.upsertOnEachShard(ctx, rows); err != nil {
+		return err
+	}
+	return db.indexNicknames(ctx, nicknames)
+}
+
+func (db *DB) upsertOnEachShard(ctx context.Context, rows rowList) error {
 	const onEachShard = "INSERT /*vt+ MULTI_SHARD_AUTOCOMMIT=1 */" // only Vitess reads this hint
-	return translate(rows.write(db.writes.WithContext(ctx), db, onEachShard, db.overwriting(usersTable)))
+	return translate(rows.write(db.writes.WithContext(ctx), db, onEachShard, db.overwriting(rows.layout)))
 }
 
 // DeleteUser deletes a profile, if there is one.
 func (db *DB) DeleteUser(ctx context.Context, userID string) error {
-	return translate(db.writes.WithContext(ctx).Exec("DELETE FROM users WHERE user_id = ?", userID).Error)
+	if err := db.writes.WithContext(ctx).Exec("DELETE FROM users WHERE user_id = ?", userID).Error; err != nil {
+		return translate(err)
+	}
+	return db.indexNicknames(ctx, map[string]string{userID: ""})
 }

@@ -25,14 +25,23 @@ func (s *Service) Divisions(ctx context.Context, q BoardQuery) ([]string, error)
 	return s.reader.Divisions(ctx, q)
 }
 
+// Search finds the users of a board by id or by name.
+func (s *Service) Search(ctx context.Context, q BoardQuery, text string, limit int) (Found, error) {
+	return s.reader.Search(ctx, q, text, limit)
+}
+
+// SearchContests is [Service.PublicContests] for those whose id or title contains a text. It may give
+// up before it has limit. last is the id to go on after, or "" at the end.
+func (s *Service) SearchContests(ctx context.Context, text, after string, limit int) (list []*ranking.Contest, last string, err error) {
+	return s.contests.Search(ctx, text, after, limit)
+}
+
+// Now is the time by which the service judges starts, freezes and periods.
+func (s *Service) Now() ranking.Instant { return s.store.Now() }
+
 // Tasks sums up the tasks that a contest lists, on one board.
 func (s *Service) Tasks(ctx context.Context, q BoardQuery) (Tasks, error) {
 	return s.reader.Tasks(ctx, q)
-}
-
-// ShownTasks returns the tasks that a reader may see by now.
-func (s *Service) ShownTasks(c *ranking.Contest, trusted bool) *ranking.TaskList {
-	return s.reader.ShownTasks(c, trusted)
 }
 
 // History returns the totals of some users over time, or with none those of a board's leaders.

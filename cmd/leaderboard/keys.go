@@ -46,16 +46,30 @@ func (c *serveCommand) settleKeys(addr *net.TCPAddr) (file string, err error) {
 	return file, err
 }
 
+// settleDemoReadKey gives a demo on loopback the read key that its ceremony needs, and returns
+// its file. It does nothing if a read key was given.
+func (c *serveCommand) settleDemoReadKey(addr *net.TCPAddr) (file string, err error) {
+	if !c.Demo || len(c.ReadKey) > 0 || !addr.IP.IsLoopback() {
+		return "", nil
+	}
+	if file, err = c.dataFile("read-key"); err != nil {
+		return "", err
+	}
+	key, err := storedKey(file)
+	c.ReadKey = []string{key}
+	return file, err
+}
+
 // storedKey returns the key in a file, which it creates the first time.
 func storedKey(path string) (string, error) {
 	// Linking a finished file is atomic, so servers that start together agree.
 	draft := path + "." + rand.Text()
 	if err := os.WriteFile(draft, []byte(rand.Text()+"\n"), 0o600); err != nil {
-		return "", fmt.Errorf("keep an API key: %w", err)
+		return "", fmt.Errorf("keep a key: %w", err)
 	}
 	defer os.Remove(draft)
 	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", fmt.Errorf("keep an API key: %w", err)
+		return "", fmt.Errorf("keep a key: %w", err)
 	}
 	text, err := os.ReadFile(path)
 	key := strings.TrimSpace(string(text))

@@ -35,7 +35,7 @@ type serveCommand struct {
 	ReadKey    []string `placeholder:"KEY" help:"Key for reading private contests, live boards and event feeds. Repeats like --api-key."`
 	ScopedKey  []string `placeholder:"ROLE:PATTERN:KEY" help:"Key with the role read, score or admin in the contests whose ids match, where * is any text. Repeats like --api-key."`
 	Compare    bool     `help:"Enable ?source=, which lets any reader make the database scan a board. For benchmarks only."`
-	Demo       bool     `help:"Fill contest 1 if it does not exist, and keep scores moving in it."`
+	Demo       bool     `help:"Fill the demo's contests if they do not exist, and keep scores moving in contest 1."`
 	WriteBatch int      `default:"1000" placeholder:"N" help:"The most events that share one transaction (default: ${default})."`
 	storeFlags
 }
@@ -61,6 +61,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	keyFile, err := c.settleKeys(addr)
+	if err != nil {
+		return err
+	}
+	readKeyFile, err := c.settleDemoReadKey(addr)
 	if err != nil {
 		return err
 	}
@@ -100,7 +104,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	background.Go(func() { svc.RunJobs(ctx) })
 
 	defer runtime.KeepAlive(make([]byte, ballastBytes))
-	c.greet("http://"+listener.Addr().String(), keyFile)
+	c.greet("http://"+listener.Addr().String(), keyFile, readKeyFile)
 	handler := controller.New(controller.Config{
 		Service: svc, Log: s.Log, APIKeys: c.APIKey, ReadKeys: c.ReadKey, ScopedKeys: scopedKeys, Compare: c.Compare,
 	})
@@ -108,7 +112,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 }
 
 // greet says what to try next. It names the key's file, never the key.
-func (c *serveCommand) greet(url, keyFile string) {
+func (c *serveCommand) greet(url, keyFile, readKeyFile string) {
 	fmt.Println("Serving on", url)
 	fmt.Printf("The scoreboards are at %s/\n", url)
 	key := "$LEADERBOARD_API_KEY"
@@ -125,6 +129,9 @@ or read the top 3, then post a score that tops them:
   curl %[1]s/contests/1/scores -H "Authorization: Bearer %[2]s" -d '{"user_id": "mary", "score": 99999}'
 
 `, url, key)
+	}
+	if readKeyFile != "" {
+		fmt.Printf("For the award ceremony of its ICPC round, open the address that this prints:\n\n  echo \"%s/contests/demo-icpc/board?reveal&key=$(cat '%s')\"\n\n", url, readKeyFile)
 	}
 }
 

@@ -13,3 +13,11 @@ export function element(tag, className = "", text = "") {
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
+
+// tableCell has a role, which keeps it a cell for screen readers when a phone lays its row out as a card.
+export function tableCell(tag, role, className, ...children) {
+  const node = element(tag, className);
+  node.role = role;
+  node.append(...children);
+  return node;
+}

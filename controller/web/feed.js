@@ -1,83 +1,84 @@
 // Keeps one view of a board supplied with data, through any failure.
 
-import { getJSON, Refusal } from "./api.js";
+import { getJSON, pause, Refusal, repeat } from "./api.js";
 import { streamPages } from "./stream.js";
 
 const neighboursEachSide = 5;
 const pollMs = 2_000;
+// The past changes only with a correction.
+const pastPollMs = 20_000;
 // After so many polls, a page that was refused a stream asks for one again.
 const pollsForAStream = 15;
-// The stream does not carry the settings or the divisions.
-const settingsMs = 30_000;
+const divisionsMs = 30_000;
+// The totals of tasks are read when the page has changed, but no more often than the first, and no less than the second.
+const totalsMs = 2_000;
+const idleTotalsMs = 10_000;
 const firstRetryMs = 500;
 const lastRetryMs = 8_000;
 
-// follow calls on.contest(settings, divisions), on.page(page) and
-// on.error(error) until signal aborts. Settings always come before a page.
+// The settings outlast a view, so that turning a page takes one request.
+let held = {};
+
+// follow calls on.page(page, contest), on.divisions(list), on.totals(tasks) and
+// on.error(error, contest) until signal aborts. An error may come without a contest.
 export async function follow(view, signal, on) {
+  const { path, board } = view;
+  repeat(divisionsMs, signal, async () => on.divisions((await getJSON(`${path}/divisions`, { ...board, as_of: "" }, signal)).divisions));
+  let totalsDue = Infinity;
+  let isFollowingTotals = false;
+  const readTotals = async () => {
+    if (performance.now() < totalsDue) return;
+    totalsDue = performance.now() + (board.as_of ? pastPollMs : idleTotalsMs);
+    on.totals((await getJSON(`${path}/tasks`, board, signal)).tasks);
+  };
+
   for (let retryMs = firstRetryMs; !signal.aborted; retryMs = Math.min(2 * retryMs, lastRetryMs)) {
-    const attempt = new AbortController();
-    const either = AbortSignal.any([signal, attempt.signal]);
-    const onPage = (page) => {
-      retryMs = firstRetryMs;
-      on.page(page);
-    };
     try {
-      await readSettings(view, either, on.contest);
-      await Promise.all([refreshSettings(view, either, on.contest), readPages(view, either, onPage)]);
+      await readPages(view, signal, async (page) => {
+        const contest = await settingsOf(page, view, signal);
+        retryMs = firstRetryMs;
+        on.page(page, contest);
+        totalsDue = contest.tasks && view.tasks ? 0 : Infinity;
+        if (!isFollowingTotals) repeat(totalsMs, signal, readTotals);
+        isFollowingTotals = true;
+      });
     } catch (error) {
-      if (!signal.aborted) on.error(error);
+      // If this board is refused, the pickers must still lead to another.
+      const contest = error instanceof Refusal ? await readSettings(view, signal).catch(() => undefined) : undefined;
+      if (!signal.aborted) on.error(error, contest);
     }
-    attempt.abort();
     await pause(retryMs);
   }
 }
 
-async function readSettings({ path, key, view, period }, signal, onContest) {
-  const [contest, { divisions }] = await Promise.all([
-    getJSON(path, { key }, signal),
-    // If this board is refused, the pickers must still lead to another.
-    getJSON(`${path}/divisions`, { key, view, period }, signal).catch(() => ({})),
-  ]);
-  signal.throwIfAborted();
-  onContest(contest, divisions ?? []);
+export const readSettings = ({ path, board: { key } }, signal) => getJSON(path, { key }, signal);
+
+// settingsOf reads the settings again if a page says that they have changed. The start
+// counts as a change, since it shows the public the tasks.
+async function settingsOf({ state }, view, signal) {
+  const tag = `${state.settings} ${state.started}`;
+  if (held.tag !== tag) held = { tag, contest: await readSettings(view, signal) };
+  return held.contest;
 }
 
-async function refreshSettings(view, signal, onContest) {
-  for (;;) {
-    await pause(settingsMs);
-    await readSettings(view, signal, onContest);
-  }
-}
-
-async function readPages({ path, key, view, period, division, tasks, user, page, limit }, signal, onPage) {
-  const board = { key, view, period, division, tasks };
-  if (user) {
-    // A stream watches fixed positions, and a user's neighbourhood moves.
-    return poll(`${path}/leaderboard/${encodeURIComponent(user)}`, { ...board, around: neighboursEachSide }, Infinity, signal,
-      (rank) => onPage({ ...rank, entries: rank.neighbors }));
-  }
-  const params = { ...board, limit, offset: (page - 1) * limit };
+async function readPages({ path, board, tasks, user, page, limit }, signal, onPage) {
+  const poll = async (params, times) => {
+    for (let i = 0; i < times; i++) {
+      await onPage(await getJSON(`${path}/leaderboard`, params, signal));
+      await pause(board.as_of ? pastPollMs : pollMs);
+    }
+  };
+  const common = { ...board, tasks, state: true };
+  // A stream watches fixed positions, and a user's neighbourhood moves.
+  if (user) return poll({ ...common, user_id: user, around: neighboursEachSide }, Infinity);
+  const params = { ...common, limit, offset: (page - 1) * limit };
+  if (board.as_of) return poll(params, Infinity);
   for (;;) {
     try {
       await streamPages(`${path}/stream`, params, signal, onPage);
     } catch (error) {
       if (!(error instanceof Refusal && error.code === "too_many_watchers")) throw error;
-      await poll(`${path}/leaderboard`, params, pollsForAStream, signal, onPage);
+      await poll(params, pollsForAStream);
     }
   }
-}
-
-async function poll(path, params, times, signal, onReply) {
-  for (let i = 0; i < times; i++) {
-    const reply = await getJSON(path, params, signal);
-    signal.throwIfAborted();
-    onReply(reply);
-    await pause(pollMs);
-  }
-}
-
-// pause varies, so that a hall full of pages does not come back all at once.
-function pause(ms) {
-  return new Promise((resolve) => setTimeout(resolve, ms * (0.75 + Math.random() / 2)));
 }

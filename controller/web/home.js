@@ -1,20 +1,37 @@
-// The home page: the public contests, each a link to its board.
+// The home page: the public contests, each a link to its board. Running ones come first.
 
 import { getJSON } from "./api.js";
+import { hasPassed } from "./clock.js";
 import { byId, element } from "./dom.js";
-import { formatSchedule, hasPassed, joinFacts } from "./format.js";
+import { formatSchedule, joinFacts } from "./format.js";
 import { hideNotice, showNotice } from "./notice.js";
 
 const retryMs = 5_000;
-const list = byId("contests");
-const more = byId("more");
-let cursor = "";
+const typingMs = 200;
+const contestsOfRequest = 1000;
+const [list, more, filter] = ["contests", "more", "filter"].map(byId);
+
+// The history keeps how much was loaded and how far it was scrolled, so that Back returns to the same place.
+history.scrollRestoration = "manual";
+let { requests = 1, scroll = 0 } = history.state ?? {};
+let loading = new AbortController();
+let timer;
+
+function remember() {
+  history.replaceState({ requests, scroll: scrollY }, "", filter.value ? `?${new URLSearchParams({ q: filter.value })}` : location.pathname);
+}
+
+// Running contests are followed by those to come, the soonest first, and then by those that have ended, the latest first.
+function sortKey({ starts_at: start, ends_at: end }) {
+  if (hasPassed(end)) return [2, -Date.parse(end)];
+  return start && !hasPassed(start) ? [1, Date.parse(start)] : [0, 0];
+}
 
 function card(contest) {
-  const { contest_id: id, title, freeze_at: freeze } = contest;
-  const link = Object.assign(element("a"), { href: `contests/${id}/board` });
+  const { contest_id: id, title, freeze_at: freeze, ends_at: end } = contest;
+  const link = Object.assign(element("a", hasPassed(end) ? "ended" : ""), { href: `contests/${id}/board` });
   link.append(
-    element("h2", "", title || id),
+    Object.assign(element("h2", "", title || id), { dir: "auto" }),
     element("p", "", joinFacts(title && `Contest ${id}`, formatSchedule(contest), hasPassed(freeze) && "Frozen")),
   );
   const item = element("li");
@@ -23,22 +40,45 @@ function card(contest) {
 }
 
 async function load() {
-  more.hidden = true;
+  clearTimeout(timer);
+  loading.abort();
+  loading = new AbortController();
+  const { signal } = loading;
   try {
-    const reply = await getJSON("contests", { cursor });
-    const cards = reply.contests.map(card);
-    list.append(...cards);
-    // The button that had the focus is hidden.
-    if (cursor) cards[0]?.firstChild.focus();
-    cursor = reply.next_cursor;
+    const contests = [];
+    let cursor = "";
+    for (let n = 0; n < requests && cursor !== undefined; n++) {
+      const reply = await getJSON("contests", { q: filter.value, limit: contestsOfRequest, cursor }, signal);
+      contests.push(...reply.contests.map((contest) => ({ contest, key: sortKey(contest) })));
+      cursor = reply.next_cursor;
+    }
+    contests.sort(({ key: a }, { key: b }) => a[0] - b[0] || a[1] - b[1]);
+    list.replaceChildren(...contests.map(({ contest }) => card(contest)));
+    if (!cursor && document.activeElement === more) list.querySelector("a")?.focus();
+    else scrollTo(0, scroll);
     more.hidden = !cursor;
-    if (list.childElementCount > 0) return hideNotice();
+    if (contests.length > 0) return hideNotice();
+    if (filter.value) return showNotice("No contest matches", cursor ? "Not among the first few thousand, at least." : "Try another part of its title or id.");
     showNotice("No public contests yet", "Create one with PUT /contests/{id}, or start the server with --demo.");
   } catch {
+    if (signal.aborted) return;
     showNotice("The server does not answer", "The contests will appear here when it does.");
   }
-  setTimeout(load, retryMs);
+  timer = setTimeout(load, retryMs);
 }
 
-more.addEventListener("click", load);
+filter.value = new URLSearchParams(location.search).get("q") ?? "";
+filter.addEventListener("input", () => {
+  [requests, scroll] = [1, 0];
+  clearTimeout(timer);
+  timer = setTimeout(() => {
+    remember();
+    load();
+  }, typingMs);
+});
+more.addEventListener("click", () => {
+  [requests, scroll] = [requests + 1, scrollY];
+  load();
+});
+list.addEventListener("click", remember);
 load();

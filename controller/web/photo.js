@@ -1,9 +1,11 @@
 // A user's photo, over initials that show while it loads or if there is none.
 
 import { element } from "./dom.js";
+import { nameOf } from "./format.js";
 
-export function photo({ user_id: id, nickname, avatar_url: url }) {
-  const node = element("span", "photo", initials(nickname || id));
+export function photo(entry) {
+  const { user_id: id, avatar_url: url } = entry;
+  const node = element("span", "photo", initials(nameOf(entry)));
   node.ariaHidden = "true";
   node.style.setProperty("--hue", hue(id));
   if (url) {

@@ -1,66 +1,54 @@
-// The cells of the table's rows. A layout is {tasks, penalty, icpc, formatScore}:
-// the task columns, whether there is a penalty column, and how scores read.
+// The cells of the table's rows. A layout is {tasks, penalty, icpc, times, lowerWins,
+// formatScore}: the task columns, whether there is a penalty column, and how scores read.
 
-import { element } from "./dom.js";
-import { formatCount } from "./format.js";
+import { element, tableCell } from "./dom.js";
+import { formatCount, nameOf } from "./format.js";
 import { photo } from "./photo.js";
 
 const medals = 3;
-const taskLabel = (task) => task || "Other";
 
-function cell(tag, role, className, ...children) {
-  const node = element(tag, className);
-  node.role = role;
-  node.append(...children);
-  return node;
-}
-
-export function headings(layout) {
-  const heading = (className, title) => Object.assign(cell("th", "columnheader", className), { textContent: title, title });
-  return [
-    heading("rank", "Rank"),
-    heading("who", "Name"),
-    heading("score", layout.icpc ? "Solved" : "Score"),
-    ...(layout.penalty ? [heading("penalty", "Penalty")] : []),
-    ...layout.tasks.map((task) => heading("task", taskLabel(task))),
-  ];
-}
-
-export function rankCell({ rank }) {
+export function rankCell({ rank, score }, { lowerWins }) {
   const badge = element("span", "", formatCount(rank));
-  if (rank <= medals) badge.dataset.medal = rank;
-  return cell("td", "cell", "rank", badge);
+  if (rank <= medals && (lowerWins || score !== 0)) badge.dataset.medal = rank;
+  return tableCell("td", "cell", "rank", badge);
 }
 
 // Names are in bdi, so that one written right to left cannot reorder its row.
 export function whoCell(entry) {
+  const name = nameOf(entry);
   const names = element("span", "names");
-  names.append(element("bdi", "nickname", entry.nickname || entry.user_id));
-  if (entry.nickname) names.append(element("bdi", "id", entry.user_id));
+  names.append(element("bdi", "nickname", name));
+  if (name !== entry.user_id) names.append(" ", element("bdi", "id", entry.user_id));
   const who = element("div");
   who.append(photo(entry), names);
-  return cell("th", "rowheader", "who", who);
+  return tableCell("th", "rowheader", "who", who);
 }
 
 export function scoreCells(entry, layout) {
-  const number = (className, textContent) => Object.assign(cell("td", "cell", className), { textContent });
   // In an object, a task named "constructor" would always be found.
   const results = new Map(Object.entries(entry.tasks ?? {}));
   return [
-    number("score", layout.formatScore(entry.score)),
-    ...(layout.penalty ? [number("penalty", formatCount(entry.penalty))] : []),
-    ...layout.tasks.map((task) => cell("td", "cell", "task", taskResult(task, results.get(task), layout))),
+    tableCell("td", "cell", "score", layout.formatScore(entry.score)),
+    ...(layout.penalty ? [tableCell("td", "cell", "penalty", formatCount(entry.penalty))] : []),
+    ...layout.tasks.map((task) => tableCell("td", "cell", "task", taskResult(task, results.get(task.id), layout))),
   ];
 }
 
-function taskResult(task, result, { icpc, formatScore }) {
+function taskResult({ label, isListed }, result, { icpc, lowerWins, formatScore }) {
   if (!result) return element("div", "cell untried");
-  const { score, penalty, attempts } = result;
+  const { score, penalty, attempts, pending, first, isNext } = result;
   const node = element("div", "cell");
-  node.title = `${taskLabel(task)}: ${attempts} ${attempts === 1 ? "attempt" : "attempts"}${penalty ? `, penalty ${penalty}` : ""}`;
-  node.append(element("bdi", "label", taskLabel(task)), element("span", "", icpc ? verdict(result) : formatScore(score)));
-  if (icpc && score > 0) node.append(element("small", "", formatCount(penalty)));
-  if (icpc) node.classList.add(score > 0 ? "good" : "bad");
+  const facts = [`${attempts} ${attempts === 1 ? "attempt" : "attempts"}`, penalty && `penalty ${penalty}`, pending && `${pending} pending`, first && "first to solve"];
+  node.title = `${label}: ${facts.filter(Boolean).join(", ")}`;
+  node.append(element("bdi", "label", label));
+  if (attempts > 0) node.append(element("span", "", `${first ? "★" : ""}${icpc ? verdict(result) : formatScore(score)}`));
+  if (pending) node.append(element(attempts > 0 ? "small" : "span", "", `?${pending}`));
+  else if (icpc && score > 0) node.append(element("small", "", formatCount(penalty)));
+
+  if (pending) node.classList.add("pending");
+  else if (first) node.classList.add("first");
+  else if (icpc || (isListed && !lowerWins)) node.classList.add(score > 0 ? "good" : "bad");
+  node.classList.toggle("next", Boolean(isNext));
   return node;
 }
 

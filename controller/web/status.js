@@ -1,25 +1,33 @@
 // Says what the table is: whose, how current, and whether frozen.
 
+import { now } from "./clock.js";
 import { byId, setText } from "./dom.js";
-import { formatCount, formatSchedule, formatTime, hasPassed, joinFacts } from "./format.js";
+import { durationFormat, formatCount, formatSchedule, formatTime, isolate, joinFacts, nameOf } from "./format.js";
+import { describePeriod } from "./periods.js";
 
 const connections = { connecting: "Connecting", live: "Live", lost: "Connection lost. Reconnecting…", refused: "" };
+const formatSeconds = durationFormat(0);
 
 export function showConnection(state) {
   document.documentElement.dataset.connection = state;
   setText(byId("connection"), connections[state]);
 }
 
-// showStatus takes the page on show, if there is one. What it says depends on the time.
-export function showStatus(contest, view, page) {
+// showStatus takes the page on show, if there is one. That says what has begun and ended, by the server's clock.
+export function showStatus(contest, { board }, page) {
   document.title = contest.title || contest.contest_id;
   setText(byId("title"), document.title);
   const entries = page && `${formatCount(page.total)} ${page.total === 1 ? "entry" : "entries"}`;
-  setText(byId("summary"), joinFacts(entries, page?.period, formatSchedule(contest)));
-
-  const frozen = hasPassed(contest.freeze_at);
+  setText(byId("summary"), joinFacts(
+    entries, board.task && `Task ${isolate(board.task)}`, ...describePeriod(contest, page ?? {}), formatSchedule(contest),
+    board.as_of && `As of ${formatTime(board.as_of)}`, page?.final && "Final",
+  ));
+  // "Live" would contradict each of these.
+  const frozen = Boolean(page?.state?.frozen && contest.freeze_at);
+  document.documentElement.classList.toggle("still", Boolean(frozen || page?.final || board.as_of));
   byId("frozen").hidden = !frozen;
-  if (frozen) setText(byId("frozen"), freezeText(formatTime(contest.freeze_at), view.view === "live"));
+  if (frozen) setText(byId("frozen"), freezeText(formatTime(contest.freeze_at), board.view === "live"));
+  showCountdown(contest, page);
 }
 
 function freezeText(since, live) {
@@ -28,13 +36,22 @@ function freezeText(since, live) {
     : `Frozen since ${since}. Later scores count, but are not shown yet.`;
 }
 
-// showPlace takes the reply about the user who was looked for, if there is one.
-export function showPlace(user, rank) {
+export function showCountdown(contest, page) {
+  if (!page) return;
+  byId("countdown").hidden = page.state?.started !== false;
+  if (byId("countdown").hidden) return;
+  const seconds = Math.max(Math.ceil((Date.parse(contest.starts_at) - now()) / 1000), 0);
+  const days = Math.floor(seconds / 86_400);
+  setText(byId("countdown"), `Starts in ${days > 1 ? `${formatCount(days)} days` : seconds < 60 ? `${seconds} s` : formatSeconds(seconds)}`);
+}
+
+// showPlace takes the page around the user who was looked for, if there is one.
+export function showPlace(user, page) {
+  const entry = page?.entries.find(({ user_id: id }) => id === user);
   byId("found").hidden = !user;
-  // The isolates keep a name that is written right to left from reordering the sentence.
-  const name = `\u2068${rank?.entry?.nickname || user}\u2069`;
-  const share = rank?.top_percent <= 50 ? `, in the top ${formatCount(rank.top_percent)}%` : "";
-  setText(byId("place"), rank?.entry
-    ? `${name} is ranked ${formatCount(rank.entry.rank)} of ${formatCount(rank.total)}${share}`
-    : `Looking for ${name}`);
+  byId("to-page").hidden = !entry;
+  if (!entry) return setText(byId("place"), `Looking for ${isolate(user)}`);
+  const percent = Math.ceil((10_000 * entry.rank) / page.total) / 100;
+  const share = percent <= 50 ? `, in the top ${formatCount(percent)}%` : "";
+  setText(byId("place"), `${isolate(nameOf(entry))} is ranked ${formatCount(entry.rank)} of ${formatCount(page.total)}${share}`);
 }

@@ -24,7 +24,7 @@ export async function streamPages(path, params, signal, onPage) {
       unfinished = events.pop();
       const prefix = "event: leaderboard\ndata: ";
       const newest = events.findLast((event) => event.startsWith(prefix));
-      if (newest) onPage(JSON.parse(newest.slice(prefix.length)));
+      if (newest) await onPage(JSON.parse(newest.slice(prefix.length)));
     }
   } finally {
     clearTimeout(watchdog);

@@ -22,6 +22,7 @@ var commands = map[string]func(){
 	"run":        serve,
 	"scale":      scale,
 	"scoreboard": scoreboard,
+	"search":     search,
 	"upkeep":     upkeep,
 	"watchers":   watchers,
 

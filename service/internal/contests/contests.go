@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/names"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/jobs"
@@ -75,6 +76,36 @@ func (m *Manager) Public(ctx context.Context, after string, limit int) (list []*
 	return list[:min(limit, len(list))], len(list) > limit, err
 }
 
+// Search returns up to limit public contests above an id whose id or title contains a text.
+// last is the id to go on after, or "" at the end. Titles have no index, so it gives up
+// after a few thousand contests.
+func (m *Manager) Search(ctx context.Context, text, after string, limit int) (list []*ranking.Contest, last string, err error) {
+	const maxQueries, perQuery = 5, 1000
+	if text = names.Fold(text); text == "" {
+		list, more, err := m.Public(ctx, after, limit)
+		if more {
+			last = list[len(list)-1].ID
+		}
+		return list, last, err
+	}
+	for range maxQueries {
+		page, more, err := m.Public(ctx, after, perQuery)
+		for _, c := range page {
+			if strings.Contains(names.Fold(c.ID), text) || strings.Contains(names.Fold(c.Title), text) {
+				if len(list) == limit {
+					return list, after, nil
+				}
+				list = append(list, c)
+			}
+			after = c.ID
+		}
+		if !more {
+			return list, "", err
+		}
+	}
+	return list, after, nil
+}
+
 // Ensure creates a contest, or checks that the existing one agrees with the
 // settings named. It never changes one, so it is safe in a start-up script.
 func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ranking.Contest, created bool, err error) {
@@ -100,9 +131,9 @@ func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ra
 	if err != nil {
 		return nil, false, err
 	}
-	if names := c.Diff(wanted); len(names) > 0 {
+	if differing := c.Diff(wanted); len(differing) > 0 {
 		return nil, false, ranking.Conflict.Errorf("contest_differs",
-			"contest %q exists with another %s; change it with PATCH", id, strings.Join(names, ", "))
+			"contest %q exists with another %s; change it with PATCH", id, strings.Join(differing, ", "))
 	}
 	return c, false, nil
 }

@@ -40,3 +40,12 @@ func TestListingContestsReadsNoPrivateOne(t *testing.T) {
 	rows := s.CostOf(func() { require.Equal(t, "[{c}]", listed(s)) }).Rows
 	require.True(t, 1 <= rows && rows < 5, "%d rows", rows)
 }
+
+func TestTheListCanBeSearched(t *testing.T) {
+	s := site.SQLite(t)
+	for id, settings := range map[string]string{"a": `{"title":"Café Cup"}`, "b": `{}`, "cafe-2": `{}`, "d": `{"title":"cafe","private":true}`} {
+		s.Put("/contests/"+id, settings).Expect(201)
+	}
+	require.Regexp(t, `^{"contests":\[{"contest_id":"a",[^{]*,"next_cursor":"Yg"}`, s.Get("/contests?q=CAFE&limit=1").Body)
+	require.Regexp(t, `^{"contests":\[{"contest_id":"cafe-2",[^{]*}]}`, s.Get("/contests?q=CAFE&limit=1&cursor=Yg").Body)
+}

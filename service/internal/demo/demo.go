@@ -1,10 +1,11 @@
-// Package demo invents data: a lively contest for a first look, and any number of
+// Package demo invents data: a few contests for a first look, and any number of
 // seeded users for benchmarks.
 package demo
 
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"slices"
@@ -44,9 +45,12 @@ func New(s *store.Store, m *contests.Manager, w *write.Writer, r *read.Reader, p
 	return &Demo{store: s, contests: m, writer: w, reader: r, profiles: p, log: log}
 }
 
-// Prepare fills the demo's contest if it does not exist. It reports false
-// if that id belongs to a real contest, which must get no invented scores.
+// Prepare fills the demo's contests that do not exist. It reports false if the id of
+// the one in motion belongs to a real contest, which must get no invented scores.
 func (d *Demo) Prepare(ctx context.Context) (bool, error) {
+	if err := errors.Join(d.prepareRound(ctx, icpcRound()), d.prepareRound(ctx, ctfRound())); err != nil {
+		return false, err
+	}
 	// Only the title marks the demo, so that a user may try other settings on it.
 	title := json.RawMessage(strconv.Quote(demoTitle))
 	c, created, err := d.contests.Ensure(ctx, demoContest, ranking.Patch{"title": title})

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -17,7 +18,17 @@ func (r *Runner) keepHouse(ctx context.Context) error {
 	if r.cache != nil {
 		r.store.CacheFailed(r.cache.DropOrphans(ctx, ""))
 	}
-	return r.listParticipants(ctx)
+	return errors.Join(r.listParticipants(ctx), r.indexNicknames(ctx))
+}
+
+// indexNicknames lets a search find the profiles that an older release has stored.
+func (r *Runner) indexNicknames(ctx context.Context) (err error) {
+	for more := true; more && err == nil && ctx.Err() == nil; {
+		step, cancel := store.Within(ctx, store.SlowTimeout)
+		more, err = r.db.BackfillNicknames(step)
+		cancel()
+	}
+	return err
 }
 
 // listParticipants records who took part in the small contests that an older

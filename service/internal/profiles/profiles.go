@@ -181,3 +181,12 @@ func (p *Profiles) Delete(ctx context.Context, id string) error {
 	defer p.recent.Invalidate(id)
 	return p.db.DeleteUser(ctx, id)
 }
+
+// Named returns up to limit users whose profiles' nicknames may begin with a folded text.
+func (p *Profiles) Named(ctx context.Context, contestID, folded string, limit int) (userIDs []string, err error) {
+	err = p.store.Query(ctx, contestID, func(ctx context.Context) error {
+		userIDs, err = p.db.UsersNamed(ctx, folded, limit)
+		return err
+	})
+	return userIDs, err
+}

@@ -27,6 +27,7 @@ type Page struct {
 	Rows    []Row
 	More    bool // the board goes on after the last row
 	Board   ranking.Board
+	Offset  int64 // of the first row, if the rows are consecutive and several were asked for
 
 	size       int
 	renderOnce sync.Once
@@ -43,7 +44,7 @@ type details struct {
 }
 
 func newPage(c *ranking.Contest, b ranking.Board, period string, total int64, run ranking.Run, byUser profiles.ByUser, d details) *Page {
-	page := &Page{Contest: c, Board: b, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More}
+	page := &Page{Contest: c, Board: b, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More, Offset: run.Offset}
 	for i, e := range run.Entries {
 		page.Rows[i] = Row{Ranked: e, Profile: byUser[e.UserID], Cells: d.cells[e.UserID], Metadata: d.metadata[e.Seq], Totals: d.totals}
 		page.size += page.Rows[i].size()

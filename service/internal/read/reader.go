@@ -16,12 +16,17 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/backfill"
 	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
+	"github.com/leaderboard-dev/leaderboard/service/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
 
-// maxDivisionsListed is far more than a picker can show.
-const maxDivisionsListed = 1000
+const (
+	// maxDivisionsListed is far more than a picker can show.
+	maxDivisionsListed = 1000
+	// So many searches run at once, which leaves most connections to ranks and pages.
+	maxSearchesOfContest, maxSearches = 2, 4
+)
 
 // A Reader reads boards. It holds nothing that it could not lose.
 type Reader struct {
@@ -39,6 +44,9 @@ type Reader struct {
 	database    database
 	pasts       *pasts
 	pastPages   database
+
+	searches    *limit.Gate
+	directories *directories
 }
 
 // New returns a Reader. The cache may be nil.
@@ -46,6 +54,7 @@ func New(s *store.Store, c *cache.Cache, p *profiles.Profiles, b *backfill.Backf
 	r := &Reader{
 		store: s, cache: c, profiles: p, backfills: b, tops: newRecentTops(), known: newKnownContests(),
 		deepBatches: batcher{profiles: p, maxLookups: maxDeepLookups},
+		searches:    limit.NewGate(maxSearchesOfContest, maxSearches), directories: newDirectories(),
 	}
 	r.database = newDatabase(p, func(ctx context.Context, q Query, fn func(Standing) error) error {
 		return s.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, func(st *repository.Standing) error { return fn(st) }))
@@ -122,16 +131,11 @@ type Tasks struct {
 func (r *Reader) Tasks(ctx context.Context, q Query) (tasks Tasks, err error) {
 	err = r.WithStanding(ctx, q, store.ReadTimeout, func(st Standing) error {
 		tasks.Contest, _ = st.Subject()
-		tasks.Listed = r.ShownTasks(tasks.Contest, q.Trusted).All()
+		tasks.Listed = tasks.Contest.ShownTasks(q.Trusted, r.store.Now()).All()
 		tasks.Totals, err = st.TaskTotals()
 		return err
 	})
 	return tasks, err
-}
-
-// ShownTasks returns the tasks that a reader may see by now.
-func (r *Reader) ShownTasks(c *ranking.Contest, trusted bool) *ranking.TaskList {
-	return c.ShownTasks(trusted, r.store.Now())
 }
 
 func (r *Reader) onBoard(q Query, fn func(*repository.Standing) error) func(*repository.Snapshot) error {

@@ -1,0 +1,115 @@
+package read
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/internal/names"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+)
+
+const (
+	// maxSmallBoard is the largest board whose names are all searched.
+	maxSmallBoard = 10_000
+	// maxSearchedEntrants is how many entrants of a larger one are searched for names of their own.
+	maxSearchedEntrants = 100_000
+	// directoryLifetime keeps a change of name within the 2 s in which it must show.
+	directoryLifetime = time.Second
+	// maxDirectoryUsers bounds all directories together.
+	maxDirectoryUsers = 2 * maxSearchedEntrants
+)
+
+// A directory is names that have no index, ready to be searched. It has either a whole
+// small board by rank, or a contest's named entrants. All who type meanwhile share it.
+type directory struct {
+	users []namedUser
+	isCut bool
+}
+
+type namedUser struct{ id, foldedName string }
+
+// A directoryID has only the contest's id if the directory is of its entrants.
+type directoryID struct {
+	boardID
+	version ranking.Version
+}
+
+type directories struct {
+	recent *otter.Cache[directoryID, *directory]
+	loads  coalesce.Group[directoryID, *directory]
+}
+
+func newDirectories() *directories {
+	return &directories{recent: otter.Must(&otter.Options[directoryID, *directory]{
+		MaximumWeight:    maxDirectoryUsers,
+		Weigher:          func(_ directoryID, d *directory) uint32 { return uint32(10 + len(d.users)) },
+		ExpiryCalculator: otter.ExpiryWriting[directoryID, *directory](directoryLifetime),
+	})}
+}
+
+func (r *Reader) directory(ctx context.Context, q Query, c *ranking.Contest, b ranking.Board, isSmall bool) (*directory, error) {
+	id, load := directoryID{boardID: boardID{contestID: c.ID}}, r.loadEntrants
+	if isSmall {
+		id, load = directoryID{boardID{c.ID, b}, c.Version}, r.loadSmallBoard
+	}
+	return r.directories.loads.Do(ctx, id, func(ctx context.Context) (*directory, error) {
+		if d, ok := r.directories.recent.GetIfPresent(id); ok {
+			return d, nil
+		}
+		d, err := load(ctx, q)
+		if err == nil {
+			r.directories.recent.Set(id, d)
+		}
+		return d, err
+	})
+}
+
+func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error) {
+	const profilesOfQuery = 2000
+	var c *ranking.Contest
+	var board ranking.Prefix
+	err := r.WithBoard(ctx, q, store.ReadTimeout, func(st *repository.Standing) (err error) {
+		c = st.Contest
+		board, err = ranking.PrefixOf(st, int(min(st.Total(), maxSmallBoard)))
+		return err
+	})
+	d := &directory{isCut: !board.Whole()}
+	for _, e := range board.Entries {
+		d.users = append(d.users, namedUser{id: e.UserID})
+	}
+	for users := range slices.Chunk(d.users, profilesOfQuery) {
+		userIDs := make([]string, len(users))
+		for i, user := range users {
+			userIDs[i] = user.id
+		}
+		byUser, err := r.profiles.Uncached(ctx, c, userIDs)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range userIDs {
+			users[i].foldedName = names.Fold(shownName(id, byUser[id]))
+		}
+	}
+	return d, err
+}
+
+func (r *Reader) loadEntrants(ctx context.Context, q Query) (*directory, error) {
+	var entrants []ranking.Record
+	err := r.store.Read(ctx, q.ContestID, store.ReadTimeout, func(snapshot *repository.Snapshot) (err error) {
+		entrants, err = snapshot.Entrants("", maxSearchedEntrants)
+		return err
+	})
+	d := &directory{isCut: len(entrants) == maxSearchedEntrants}
+	for _, e := range entrants {
+		if e.Name != "" && !e.Hidden {
+			d.users = append(d.users, namedUser{e.UserID, names.Fold(e.Name)})
+		}
+	}
+	return d, err
+}

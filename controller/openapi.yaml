@@ -381,6 +381,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/q"
         - {name: limit, in: query, allowEmptyValue: true, schema: {type: integer, minimum: 1, maximum: 50, default: 10}}
+        - {name: whole, in: query, allowEmptyValue: true, description: Leaves out the names that have more than q., schema: {type: boolean}}
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
         - $ref: "#/components/parameters/task"

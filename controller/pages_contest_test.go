@@ -166,7 +166,18 @@ func pageHoldsACeremony(s *site.Site, browser context.Context) {
 	b.expect("location.search", ".*reveal=2.*")
 	b.do(chromedp.Reload())
 	expectStep(2)
+	b.click("#close-cell")
+	expectStep(1)
+	b.press(" ")
+	expectStep(2)
 	require.Equal(s.T, before, s.Get(site.Contest).Body+s.Feed(""))
+
+	s.Post(site.Scores, `{"user_id":"ann","task":"B","pending":true,"at":"2020-01-01T01:50:00Z"}`).Result()
+	b.do(chromedp.Reload())
+	b.expectText("#opened", ".*still being judged.*")
+	s.Patch(site.Contest, `{"freeze_at":null}`).Expect(http.StatusOK)
+	b.do(chromedp.Reload())
+	b.expectText("#notice h2", "This contest is not frozen")
 }
 
 func pageRevealsARealContest(t *testing.T, browser context.Context) {

@@ -54,6 +54,12 @@ func pageFitsAHall(s *site.Site, browser context.Context) {
 	b.expectInSight("tbody tr", "60")
 }
 
+func pageShrinksForAnAudience(s *site.Site, browser context.Context) {
+	createHall(s)
+	b := openTab(s.T, browser, s.URL+boardPage+"?projector&size=200")
+	b.expectInSight("th.task", "12")
+}
+
 func pageFitsAFrame(s *site.Site, browser context.Context) {
 	createHall(s)
 	b := openTab(s.T, browser, s.URL+boardPage+"?bare&limit=10")

@@ -40,6 +40,13 @@ func pageFindsByName(s *site.Site, browser context.Context) {
 	b.press(kb.ArrowDown, kb.ArrowDown, kb.Enter)
 	b.expectText("#place", ".* is ranked 250 of 300")
 
+	for n := range 12 {
+		s.Put(fmt.Sprint("/users/u", n+2), `{"nickname":"Kimura"}`)
+	}
+	s.Put("/users/u290", `{"nickname":"Kim"}`)
+	typeName("kim")
+	b.expectText("#matches li", "290 Kim u290 2 Kimura u2 .*")
+
 	// A long tie puts a user on another page than their rank would.
 	for i := range 60 {
 		s.Score(fmt.Sprint("tied", i+1), 0)

@@ -56,6 +56,7 @@ func TestThePageInABrowser(t *testing.T) {
 		"odd addresses":                       pageTakesOddAddresses,
 		"the home page":                       homePageFiltersAndKeepsItsPlace,
 		"a hall":                              pageFitsAHall,
+		"a narrow projector":                  pageShrinksForAnAudience,
 		"a frame":                             pageFitsAFrame,
 		"a phone":                             pageFitsAPhone,
 		"a busy board":                        pageKeepsItsOrderWhenBusy,

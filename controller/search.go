@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
 )
 
 const defaultSearchLimit, maxSearchLimit = 10, 50
@@ -19,11 +20,12 @@ func (c *exchange) searchText() string {
 }
 
 func (a *api) search(c *exchange) error {
-	q, text, limit := a.boardQuery(c, c.contestID(), nil), c.searchText(), c.integer("limit", defaultSearchLimit, 1, maxSearchLimit)
+	q := a.boardQuery(c, c.contestID(), nil)
+	sought := service.Sought{Text: c.searchText(), Whole: c.flag("whole"), Limit: int(c.integer("limit", defaultSearchLimit, 1, maxSearchLimit))}
 	if c.invalid != nil {
 		return c.invalid
 	}
-	found, err := a.service.Search(c.ctx, q, text, int(limit))
+	found, err := a.service.Search(c.ctx, q, sought)
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (db *DB) BackfillNicknames(ctx context.Context) (more bool, err error) {
 // UsersNamed returns up to limit users whose nicknames may begin with a folded text.
 func (db *DB) UsersNamed(ctx context.Context, folded string, limit int) (userIDs []string, err error) {
 	from := searchKey(folded) // No byte of UTF-8 is 0xFF.
-	err = db.reads.WithContext(ctx).Raw("SELECT user_id FROM nicknames WHERE search_key >= ? AND search_key < ? LIMIT ?",
+	err = db.reads.WithContext(ctx).Raw("SELECT user_id FROM nicknames WHERE search_key >= ? AND search_key < ? ORDER BY search_key LIMIT ?",
 		from, append(slices.Clip(from), 0xFF), limit).Scan(&userIDs).Error
 	return userIDs, translate(err)
 }

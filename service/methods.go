@@ -26,8 +26,8 @@ func (s *Service) Divisions(ctx context.Context, q BoardQuery) ([]string, error)
 }
 
 // Search finds the users of a board by id or by name.
-func (s *Service) Search(ctx context.Context, q BoardQuery, text string, limit int) (Found, error) {
-	return s.reader.Search(ctx, q, text, limit)
+func (s *Service) Search(ctx context.Context, q BoardQuery, sought Sought) (Found, error) {
+	return s.reader.Search(ctx, q, sought)
 }
 
 // SearchContests is [Service.PublicContests] for those whose id or title contains a text. It may give

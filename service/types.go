@@ -20,6 +20,7 @@ type (
 	Page         = read.Page
 	Row          = read.Row
 	Tasks        = read.Tasks
+	Sought       = read.Sought
 	Found        = read.Found
 	History      = read.History
 	Followed     = clics.Summary

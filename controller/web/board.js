@@ -12,6 +12,7 @@ import { fillPicker } from "./picker.js";
 import { project } from "./projector.js";
 import { reveal } from "./reveal.js";
 import { onChoice } from "./search.js";
+import { setSize } from "./size.js";
 import { showConnection, showCountdown, showPlace, showStatus } from "./status.js";
 import { clearTable, focusTable, showEntries, showTotals } from "./table.js";
 import { onSlide, showTimeline } from "./timeline.js";
@@ -40,7 +41,7 @@ function start({ keepsMoving = false } = {}) {
   root.classList.toggle("bare", view.bare);
   root.classList.toggle("presenting", view.screenSeconds > 0 || view.reveal !== null);
   root.dataset.theme = view.theme;
-  root.style.fontSize = `${view.size}%`;
+  setSize(view.size);
   showConnection("connecting");
   if (view.reveal !== null) return reveal(view, following.signal);
   showPlace(view.user);
@@ -133,7 +134,7 @@ byId("to-page").addEventListener("click", () => {
 onChoice((user) => go({ user }));
 onTurn((number) => turnTo(number), showPosition);
 onSlide((time) => {
-  changeView({ as_of: time, timeline: "true" }, { small: true });
+  changeView({ as_of: time, timeline: "true", page: "", row: "" }, { small: true });
   start({ keepsMoving: true });
 });
 listenForKeys();

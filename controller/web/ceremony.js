@@ -10,11 +10,14 @@ export class Ceremony {
   last;
   opened = 0;
   total = 0;
+  // It is false if the live board has pending cells too.
+  isJudged;
 
   // It takes every entry of both boards, with their cells.
   constructor(contest, frozen, live) {
     this.#contest = contest;
     this.#live = live;
+    this.isJudged = !live.some(({ tasks = {} }) => Object.values(tasks).some((cell) => cell.pending));
     const order = new Map((contest.tasks ?? []).map(({ id }, i) => [id, i]));
     const placeOf = (task) => order.get(task) ?? order.size;
     const before = new Map(frozen.map((entry, place) => [entry.user_id, { ...entry, place }]));
@@ -64,9 +67,9 @@ export class Ceremony {
     let rank;
     return this.#teams.map((team, i) => {
       if (i === 0 || !this.#ties(this.#teams[i - 1], team)) rank = i + 1;
-      const { user_id, nickname, avatar_url, score, penalty } = team;
+      const { user_id, nickname, avatar_url, score, penalty, isAbsent } = team;
       const cells = [...team.cells].map(([task, cell]) => [task, team === next && task === next.closed[0] ? { ...cell, isNext: true } : cell]);
-      return { rank, user_id, nickname, avatar_url, score, penalty, tasks: Object.fromEntries(cells) };
+      return { rank, user_id, nickname, avatar_url, score, penalty, isAbsent, tasks: Object.fromEntries(cells) };
     });
   }
 

@@ -3,6 +3,7 @@
 
 import { getJSON, Refusal } from "./api.js";
 import { Ceremony } from "./ceremony.js";
+import { hasPassed } from "./clock.js";
 import { byId, setText } from "./dom.js";
 import { readSettings } from "./feed.js";
 import { formatCount, isolate, nameOf } from "./format.js";
@@ -22,6 +23,7 @@ export async function reveal(view, signal) {
     const [frozen, live] = await Promise.all(["public", "live"].map((name) => readBoard(view, name, signal)));
     showStatus(contest, view, { total: live.length });
     if (live.length === 0) showNotice("No scores", "There is nothing to reveal.");
+    else if (!hasPassed(contest.freeze_at)) showNotice("This contest is not frozen", "The public already sees every score, so there is nothing to reveal.");
     else hold(view, signal, contest, () => new Ceremony(contest, frozen, live));
   } catch (error) {
     if (signal.aborted) return;
@@ -51,7 +53,8 @@ function hold(view, signal, contest, begin) {
     const { next, last, opened, total } = ceremony;
     showEntries(contest, ceremony.entries(), { marked: last?.user, isNewView });
     scrollToRow((next ?? ceremony.entries()[0]).user_id, isNewView ? "instant" : "smooth");
-    setText(byId("opened"), next ? `${formatCount(opened)} of ${formatCount(total)} opened. Next: ${isolate(nameOf(next))}` : "The final standing");
+    const progress = next ? `${formatCount(opened)} of ${formatCount(total)} opened. Next: ${isolate(nameOf(next))}` : "The final standing";
+    setText(byId("opened"), ceremony.isJudged ? progress : `${progress}. Some submissions are still being judged: reload when they are done.`);
     byId("close-cell").ariaDisabled = String(opened === 0);
     byId("open-cell").ariaDisabled = String(!next);
     timer ??= setTimeout(() => {
@@ -63,5 +66,7 @@ function hold(view, signal, contest, begin) {
   byId("ceremony").hidden = false;
   byId("open-cell").addEventListener("click", () => goTo(ceremony.opened + 1), { signal });
   byId("close-cell").addEventListener("click", () => goTo(ceremony.opened - 1), { signal });
+  // A button that kept the focus after a click would take Space and Enter for itself.
+  for (const button of byId("ceremony").querySelectorAll("button")) button.addEventListener("mousedown", (event) => event.preventDefault(), { signal });
   goTo(view.reveal, true);
 }

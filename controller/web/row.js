@@ -7,9 +7,9 @@ import { photo } from "./photo.js";
 
 const medals = 3;
 
-export function rankCell({ rank, score }, { lowerWins }) {
+export function rankCell({ rank, score, isAbsent }, { lowerWins }) {
   const badge = element("span", "", formatCount(rank));
-  if (rank <= medals && (lowerWins || score !== 0)) badge.dataset.medal = rank;
+  if (rank <= medals && !isAbsent && (lowerWins || score !== 0)) badge.dataset.medal = rank;
   return tableCell("td", "cell", "rank", badge);
 }
 
@@ -28,7 +28,7 @@ export function scoreCells(entry, layout) {
   // In an object, a task named "constructor" would always be found.
   const results = new Map(Object.entries(entry.tasks ?? {}));
   return [
-    tableCell("td", "cell", "score", layout.formatScore(entry.score)),
+    tableCell("td", "cell", "score", entry.isAbsent ? "–" : layout.formatScore(entry.score)),
     ...(layout.penalty ? [tableCell("td", "cell", "penalty", formatCount(entry.penalty))] : []),
     ...layout.tasks.map((task) => tableCell("td", "cell", "task", taskResult(task, results.get(task.id), layout))),
   ];

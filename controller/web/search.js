@@ -6,6 +6,7 @@ import { formatCount, nameOf } from "./format.js";
 import { currentView } from "./view.js";
 
 const typingMs = 150;
+const maxNamesakes = 50;
 const [input, results, list, note] = ["user", "search-results", "matches", "search-note"].map(byId);
 
 let searching = new AbortController();
@@ -32,8 +33,12 @@ async function search() {
   cancel();
   const [{ path, board }, { signal }] = [currentView(), searching];
   try {
-    const { entries, more } = await getJSON(`${path}/search`, { ...board, q: input.value }, signal);
-    show(entries, more ? "There may be more. Type more of the name." : entries.length === 0 ? "Nobody on this board has such a name or id." : "");
+    const ask = (params) => getJSON(`${path}/search`, { ...board, q: input.value, ...params }, signal);
+    const { entries: best, more } = await ask({});
+    // One whose whole name has been typed has nothing more to type, so they must not be cut off.
+    const whole = more ? (await ask({ whole: true, limit: maxNamesakes })).entries : [];
+    const entries = [...new Map([...whole, ...best].map((entry) => [entry.user_id, entry])).values()];
+    show(entries, more ? "There may be more. Type more of the name, or the id." : entries.length === 0 ? "Nobody on this board has such a name or id." : "");
     return !more;
   } catch {
     if (!signal.aborted) show([], "The search failed. Try again.");

@@ -7,6 +7,7 @@ import { headings } from "./headings.js";
 import { flash, slide } from "./motion.js";
 import { rankCell, scoreCells, whoCell } from "./row.js";
 import { currentView } from "./view.js";
+import { fitColumns } from "./size.js";
 
 // More tasks than this, such as one for each match, cannot be read as columns.
 const maxTaskColumns = 60;
@@ -47,6 +48,7 @@ export function showEntries(contest, entries, { marked, isNewView }) {
     for (const [id, { node }] of rows) node.ariaCurrent = id === marked ? "true" : null;
     keepingSelection(() => arrange([...rows.values()].map(({ node }) => node)));
   });
+  if (isNewView || isNewLayout) fitColumns();
   if (!isNewView) return;
   standing.scrollTo(0, 0);
   if (self === top) scrollTo(0, 0);
@@ -67,6 +69,7 @@ export function scrollToRow(id, behavior = "instant") {
 export function showTotals(tasks) {
   totals = new Map(tasks.map((task) => [task.id, task]));
   if (layout) drawHeadings();
+  fitColumns();
 }
 
 function drawHeadings() {

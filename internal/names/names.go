@@ -9,18 +9,21 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// strokes are the accents that Unicode does not take apart from their letters.
-var strokes = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i")
+// plain drops the accents that Unicode does not take apart from their letters, and
+// straightens the apostrophe that phones type.
+var plain = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i", "’", "'")
 
-// Fold drops case, accents and the spaces around a name. It also takes Korean syllables
-// apart, so that one which is half typed matches. Its results are stored, in the table
-// nicknames, so a change here needs that table to be filled again.
+const blankBraille = '\u2800'
+
+// Fold drops case, accents, invisible characters and the spaces around a name. It also takes
+// Korean syllables apart, so that one which is half typed matches. Its results are stored, in
+// the table nicknames, so a change here needs that table to be filled again.
 func Fold(name string) string {
 	unaccented := strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) {
+		if unicode.In(r, unicode.Mn, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point) || r == blankBraille {
 			return -1
 		}
 		return r
 	}, norm.NFKD.String(name))
-	return strings.TrimSpace(strokes.Replace(cases.Fold().String(unaccented)))
+	return strings.TrimSpace(plain.Replace(cases.Fold().String(unaccented)))
 }

@@ -93,7 +93,7 @@ func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error
 			return nil, err
 		}
 		for i, id := range userIDs {
-			users[i].foldedName = names.Fold(shownName(id, byUser[id]))
+			users[i].foldedName = foldedName(id, byUser[id])
 		}
 	}
 	return d, err

@@ -33,41 +33,49 @@ type Found struct {
 	More bool  // the list was cut, or the search gave up
 }
 
+// Sought is what a search looks for.
+type Sought struct {
+	Text  string
+	Whole bool // the text is a whole name, and not a part of one
+	Limit int
+}
+
 type search struct {
 	*Reader
-	query        Query
-	text, folded string
-	limit        int
+	Sought
+	query  Query
+	folded string
 
 	isSmall, gaveUp bool
 }
 
-// Search finds the user whose id is text, and then by rank those whose shown names begin
+// Search finds the user whose id is the text, and then by rank those whose shown names begin
 // with it, or on a small board contain it.
-func (r *Reader) Search(ctx context.Context, q Query, text string, limit int) (Found, error) {
+func (r *Reader) Search(ctx context.Context, q Query, sought Sought) (Found, error) {
 	leave, err := r.searches.Enter(q.ContestID, store.ReadTimeout)
 	if err != nil {
 		return Found{}, err
 	}
 	defer leave()
-	s := search{Reader: r, query: q, text: text, folded: names.Fold(text), limit: limit}
+	s := search{Reader: r, Sought: sought, query: q, folded: names.Fold(sought.Text)}
 	userIDs, err := s.candidates(ctx)
 	if err != nil {
 		return Found{}, err
 	}
-	userIDs = append(userIDs, text, strings.TrimSpace(text))
+	userIDs = append(userIDs, s.Text, strings.TrimSpace(s.Text))
 	page, err := r.Read(ctx, q, ranking.Friends{UserIDs: userIDs, Window: ranking.Window{Limit: len(userIDs)}})
 	if err != nil {
 		return Found{}, err
 	}
-	classOf := func(row Row) int { return s.class(row.UserID, names.Fold(shownName(row.UserID, row.Profile))) }
+	classOf := func(row Row) int { return s.class(row.UserID, foldedName(row.UserID, row.Profile)) }
 	rows := slices.DeleteFunc(slices.Clone(page.Rows), func(row Row) bool { return classOf(row) == noMatch })
 	slices.SortStableFunc(rows, func(a, b Row) int { return classOf(a) - classOf(b) })
-	return Found{Page: page, Rows: rows[:min(limit, len(rows))], More: len(rows) > limit || s.gaveUp}, nil
+	return Found{Page: page, Rows: rows[:min(s.Limit, len(rows))], More: len(rows) > s.Limit || s.gaveUp}, nil
 }
 
-func shownName(userID string, p ranking.Profile) string {
-	return cmp.Or(strings.TrimSpace(p.Nickname), userID)
+// foldedName is the name that is shown, which is the id if the nickname has nothing to see.
+func foldedName(userID string, p ranking.Profile) string {
+	return cmp.Or(names.Fold(p.Nickname), names.Fold(userID))
 }
 
 // The classes of a match, best first.
@@ -78,14 +86,14 @@ const (
 	noMatch
 )
 
-func (s *search) class(userID, foldedName string) int {
+func (s *search) class(userID, name string) int {
 	switch {
-	case userID == s.text, userID == strings.TrimSpace(s.text):
+	case userID == s.Text, userID == strings.TrimSpace(s.Text):
 		return isID
-	case s.folded == "":
-	case strings.HasPrefix(foldedName, s.folded):
+	case s.folded == "", s.Whole && name != s.folded:
+	case strings.HasPrefix(name, s.folded):
 		return beginsName
-	case s.isSmall && strings.Contains(foldedName, s.folded):
+	case s.isSmall && strings.Contains(name, s.folded):
 		return withinName
 	}
 	return noMatch
@@ -101,7 +109,7 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	err = s.onPresent(ctx, func(st *repository.Standing) (err error) {
 		c, board, s.isSmall, userIDs = st.Contest, st.Board, st.Total() <= maxSmallBoard, nil
 		if !s.isSmall {
-			userIDs, err = st.IDsBeginning(strings.TrimSpace(s.text), maxIndexed+1)
+			userIDs, err = st.IDsBeginning(strings.TrimSpace(s.Text), maxIndexed+1)
 		}
 		return err
 	})
@@ -116,10 +124,10 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 		userIDs, s.gaveUp = append(userIDs, s.inDirectory(d)...), d.isCut
 	}
 	if s.isSmall {
-		return userIDs[:min(len(userIDs), s.limit+1)], nil
+		return userIDs[:min(len(userIDs), s.Limit+1)], nil
 	}
 	named, err := s.profiles.Named(ctx, c.ID, s.folded, maxIndexed+1)
-	if userIDs = append(userIDs, named...); err != nil || len(userIDs) <= s.limit {
+	if userIDs = append(userIDs, named...); err != nil || len(userIDs) <= s.Limit {
 		return userIDs, err
 	}
 	return s.bestOf(ctx, c, userIDs)
@@ -149,14 +157,14 @@ func (s *search) bestOf(ctx context.Context, c *ranking.Contest, indexed []strin
 		})
 		slices.SortFunc(entries, func(a, b ranking.Entry) int { return a.Compare(b.Key) })
 		for chunk := range slices.Chunk(entries, walkStep) {
-			if err == nil && len(matches) <= s.limit {
+			if err == nil && len(matches) <= s.Limit {
 				matches, err = s.addMatches(ctx, c, matches, chunk)
 			}
 		}
 		return err
 	}
 	isCommon := len(indexed) > maxIndexed
-	for position := int64(0); isCommon && position < maxWalked && len(matches) <= s.limit && err == nil; position += walkStep {
+	for position := int64(0); isCommon && position < maxWalked && len(matches) <= s.Limit && err == nil; position += walkStep {
 		err = add(func(st *repository.Standing) ([]ranking.Entry, error) {
 			run, err := c.Ties.Select(st, ranking.Window{Offset: position, Limit: walkStep})
 			entries := make([]ranking.Entry, len(run.Entries))
@@ -166,7 +174,7 @@ func (s *search) bestOf(ctx context.Context, c *ranking.Contest, indexed []strin
 			return entries, err
 		})
 	}
-	if err != nil || len(matches) > s.limit {
+	if err != nil || len(matches) > s.Limit {
 		return matches, err
 	}
 	s.gaveUp = s.gaveUp || isCommon
@@ -181,7 +189,7 @@ func (s *search) addMatches(ctx context.Context, c *ranking.Contest, matches []s
 	}
 	byUser, err := s.profiles.ForPage(ctx, c, userIDs)
 	for _, id := range userIDs {
-		if len(matches) <= s.limit && s.class(id, names.Fold(shownName(id, byUser[id]))) != noMatch && !slices.Contains(matches, id) {
+		if len(matches) <= s.Limit && s.class(id, foldedName(id, byUser[id])) != noMatch && !slices.Contains(matches, id) {
 			matches = append(matches, id)
 		}
 	}

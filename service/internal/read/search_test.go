@@ -48,6 +48,8 @@ func TestASearchOfASmallBoard(t *testing.T) {
 		for text, want := range map[string]string{"anna ": "u2 u4 u1", "u7": "u7 u3", "김ㅁ": "u5", "SORE": "u6", "%": "u8", "late": "", "": ""} {
 			require.Equal(t, want, found(s, text, ""), text)
 		}
+		require.Equal(t, "u2 u4", found(s, "anna", "&whole=true"))
+		require.Empty(t, found(s, "ann", "&whole=true"))
 		require.Equal(t, "u2 u4 …", found(s, "ann", "&limit=2"))
 		require.Equal(t, "late u2 u4 u1", found(s, "ann", "&view=live&key="+site.ReadKey))
 		require.Equal(t, "u6", found(s, "n", "&division=DK"))
@@ -55,6 +57,15 @@ func TestASearchOfASmallBoard(t *testing.T) {
 		require.Equal(t, "u4 u1", found(s, "anna", ""))
 		require.Empty(t, found(s, "u2", ""))
 	})
+}
+
+func TestASearchGoesByWhatANameLooksLike(t *testing.T) {
+	s := site.SQLite(t)
+	s.Create(`{}`)
+	s.Ladder(3)
+	s.Post("/users/batch", `{"users":[{"user_id":"u1","nickname":"\u200b"},{"user_id":"u2","nickname":"\u3164"},{"user_id":"u3","nickname":"O’Brien"}]}`).Expect(http.StatusNoContent)
+	require.Equal(t, "u1 u2", found(s, "U", ""))
+	require.Equal(t, "u3", found(s, "o'b", ""))
 }
 
 func TestASearchOfALargeBoardAgreesWithAScan(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/maypok86/otter/v2"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
@@ -33,8 +33,8 @@ type DB struct {
 	dialect
 	locks         *locks
 	memory        ranges.Memory
-	recent        *otter.Cache[string, *recentState]
-	retried       *otter.Cache[string, struct{}] // the contests that have lately had a retry
+	recent        memo.Cache[string, *recentState]
+	retried       memo.Cache[string, struct{}] // the contests that have lately had a retry
 	reads, writes *gorm.DB
 	pools         Pools
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
@@ -39,7 +40,7 @@ type root struct {
 	ranges.Range
 }
 
-func newRecentStates() *otter.Cache[string, *recentState] {
+func newRecentStates() memo.Cache[string, *recentState] {
 	return otter.Must(&otter.Options[string, *recentState]{
 		MaximumWeight: maxRecentRoots,
 		Weigher:       func(_ string, r *recentState) uint32 { return uint32(1 + len(r.roots)) },

@@ -17,6 +17,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -99,7 +100,7 @@ func decode[T any](text []byte, value *T) error {
 const maxParsedTaskBytes = 4 << 20
 
 // parsedTasks spares every read and commit of a contest the parsing of a list that seldom changes.
-var parsedTasks = otter.Must(&otter.Options[string, *ranking.TaskList]{
+var parsedTasks memo.Cache[string, *ranking.TaskList] = otter.Must(&otter.Options[string, *ranking.TaskList]{
 	MaximumWeight: maxParsedTaskBytes,
 	Weigher:       func(text string, _ *ranking.TaskList) uint32 { return uint32(len(text)) },
 })

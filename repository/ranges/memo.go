@@ -1,6 +1,10 @@
 package ranges
 
-import "github.com/maypok86/otter/v2"
+import (
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
+)
 
 // maxMemoRanges, at 64 bytes each, covers boards of some 70 million entries in
 // all. Beyond that a look-up reads a level or two from the database.
@@ -9,8 +13,8 @@ const maxMemoRanges = 400_000
 // Memory caches the children of ranges across transactions. It needs no invalidation:
 // children are stored with their parent's stamp, and used only while that stamp matches.
 type Memory struct {
-	cache *otter.Cache[memoKey, stampedChildren]
-	keys  *otter.Cache[keysID, knownKeys]
+	cache memo.Cache[memoKey, stampedChildren]
+	keys  memo.Cache[keysID, knownKeys]
 }
 
 type memoKey struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
@@ -34,7 +35,7 @@ type ByUser = map[string]ranking.Profile
 type Profiles struct {
 	db     *repository.DB
 	store  *store.Store
-	recent *otter.Cache[string, ranking.Profile] // A user who has none is here too.
+	recent memo.Cache[string, ranking.Profile] // A user who has none is here too.
 
 	forTops, forPages sharedQueries
 }

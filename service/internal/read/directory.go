@@ -7,6 +7,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/internal/names"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -41,7 +42,7 @@ type directoryID struct {
 }
 
 type directories struct {
-	recent *otter.Cache[directoryID, *directory]
+	recent memo.Cache[directoryID, *directory]
 	loads  coalesce.Group[directoryID, *directory]
 }
 

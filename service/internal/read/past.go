@@ -6,6 +6,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
@@ -33,8 +34,8 @@ const (
 
 type pasts struct {
 	gate      *limit.Gate
-	folded    *otter.Cache[boardID, *ranking.Past]
-	standings *otter.Cache[pastID, *ranking.PastStanding]
+	folded    memo.Cache[boardID, *ranking.Past]
+	standings memo.Cache[pastID, *ranking.PastStanding]
 	histories coalesce.Group[historyQuery, *History]
 }
 

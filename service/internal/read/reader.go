@@ -39,7 +39,7 @@ type Reader struct {
 	versions coalesce.Group[versionQuery, cache.Head]
 	loads    coalesce.Group[Query, *top]
 
-	known       *knownContests
+	known       knownContests
 	deepBatches batcher
 	database    database
 	pasts       *pasts

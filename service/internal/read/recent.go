@@ -5,6 +5,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -28,7 +29,7 @@ type top struct {
 }
 
 // recentTops are the tops that this process has read in the last moment.
-type recentTops struct{ *otter.Cache[boardID, *top] }
+type recentTops struct{ memo.Cache[boardID, *top] }
 
 type boardID struct {
 	contestID string

@@ -6,6 +6,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
@@ -19,9 +20,9 @@ import (
 const maxKnownContests = 1000
 
 // knownContests are contests as they were last seen, by their ids.
-type knownContests = otter.Cache[string, *ranking.Contest]
+type knownContests = memo.Cache[string, *ranking.Contest]
 
-func newKnownContests() *knownContests {
+func newKnownContests() knownContests {
 	return otter.Must(&otter.Options[string, *ranking.Contest]{MaximumSize: maxKnownContests})
 }
 

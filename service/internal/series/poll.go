@@ -10,6 +10,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
@@ -24,7 +25,7 @@ const (
 	polledContestLife = time.Minute // after it was last asked for
 )
 
-func newPolledContests() *otter.Cache[string, *ranking.Contest] {
+func newPolledContests() memo.Cache[string, *ranking.Contest] {
 	return otter.Must(&otter.Options[string, *ranking.Contest]{
 		MaximumSize: maxPolledContests, ExpiryCalculator: otter.ExpiryAccessing[string, *ranking.Contest](polledContestLife),
 	})

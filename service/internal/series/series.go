@@ -16,8 +16,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/maypok86/otter/v2"
-
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
@@ -27,7 +26,7 @@ import (
 type Updater struct {
 	db     *repository.DB
 	store  *store.Store
-	polled *otter.Cache[string, *ranking.Contest] // series and sources, as last read
+	polled memo.Cache[string, *ranking.Contest] // series and sources, as last read
 }
 
 // New returns an Updater.

@@ -45,9 +45,10 @@ func TestASearchOfASmallBoard(t *testing.T) {
 		s.Put(site.Contest+"/entrants/u6", `{"name":"Søren","divisions":["DK"]}`).Expect(http.StatusNoContent)
 		s.FreezeNow()
 		s.Score("late", 99)
-		for text, want := range map[string]string{"anna ": "u2 u4 u1", "u7": "u7 u3", "김ㅁ": "u5", "SORE": "u6", "%": "u8", "late": "", "": ""} {
+		for text, want := range map[string]string{"u7": "u7 u3", "김ㅁ": "u5", "SORE": "u6", "%": "u8", "late": "", "": ""} {
 			require.Equal(t, want, found(s, text, ""), text)
 		}
+		require.Equal(t, "u2 u4 u1", found(s, "anna ", ""))
 		require.Equal(t, "u2 u4", found(s, "anna", "&whole=true"))
 		require.Empty(t, found(s, "ann", "&whole=true"))
 		require.Equal(t, "u2 u4 …", found(s, "ann", "&limit=2"))

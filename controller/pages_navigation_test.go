@@ -21,6 +21,10 @@ func pageFindsByName(s *site.Site, browser context.Context) {
 	s.Ladder(300)
 	s.Post("/users/batch", `{"users":[{"user_id":"u120","nickname":"Zoë"},{"user_id":"u201","nickname":"Sam"},{"user_id":"u202","nickname":"Sam"},
 		{"user_id":"u203","nickname":"Sam"},{"user_id":"u250","nickname":"u77"}]}`).Expect(http.StatusNoContent)
+	for n := range 12 {
+		s.Put(fmt.Sprint("/users/u", n+2), `{"nickname":"Kimura"}`)
+	}
+	s.Put("/users/u290", `{"nickname":"Kim"}`)
 	b := openTab(s.T, browser, s.URL+boardPage)
 	b.expectRows("1 u1 300 .*")
 	typeName := func(text string) {
@@ -40,10 +44,6 @@ func pageFindsByName(s *site.Site, browser context.Context) {
 	b.press(kb.ArrowDown, kb.ArrowDown, kb.Enter)
 	b.expectText("#place", ".* is ranked 250 of 300")
 
-	for n := range 12 {
-		s.Put(fmt.Sprint("/users/u", n+2), `{"nickname":"Kimura"}`)
-	}
-	s.Put("/users/u290", `{"nickname":"Kim"}`)
 	typeName("kim")
 	b.expectText("#matches li", "290 Kim u290 2 Kimura u2 .*")
 

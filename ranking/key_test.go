@@ -75,7 +75,7 @@ func TestARankIsOnePlusTheBetterEntries(t *testing.T) {
 			require.NoError(t, err)
 			end := min(i+limit, len(entries))
 			require.Equal(t, ranked[max(i-above, 0):end], runs[0].Entries, "%s: around %d", ties, i)
-			require.Equal(t, Run{Entries: ranked[i:end], More: end < len(entries)}, runs[1], "%s: at %d", ties, i)
+			require.Equal(t, Run{Entries: ranked[i:end], More: end < len(entries), Offset: int64(i)}, runs[1], "%s: at %d", ties, i)
 			require.Equal(t, ranked[i+1:min(end+1, len(entries))], runs[2].Entries, "%s: after %d", ties, i)
 		}
 	}

@@ -76,7 +76,10 @@ func (t Ties) Run(entries []Entry, position, beforeTie, total int64) Run {
 		}
 		ranked[i] = Ranked{Entry: e, Rank: rank}
 	}
-	return Run{Entries: ranked, More: len(entries) > 0 && position+int64(len(entries)) < total, Offset: position}
+	if len(entries) == 0 {
+		return Run{Entries: ranked}
+	}
+	return Run{Entries: ranked, More: position+int64(len(entries)) < total, Offset: position}
 }
 
 // findAnchors returns the entries of the users that lookups name.

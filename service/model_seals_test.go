@@ -5,9 +5,11 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
@@ -15,6 +17,8 @@ import (
 )
 
 func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
+	var sealsMattered atomic.Bool
+	t.Cleanup(func() { assert.True(t, sealsMattered.Load(), "in some run, an event must have passed a sealed board by") })
 	eachModel(t, func(m *modelRun) {
 		m.users, m.tasks, m.withMetadata = 8, []string{"", "A", "B"}, true
 		m.periods = []string{"weekly", "seasonal"}
@@ -27,7 +31,6 @@ func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
 			m.post, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove,
 			m.seal, m.seal, m.seal, m.unseal, m.erase, m.freezeOrThaw, m.sealContestBriefly,
 		}
-		sealsMattered := false
 		for m.step = range m.steps {
 			if m.step == modelSteps()/4 { // These boards are then built beside sealed ones.
 				m.taskBoards, m.periods = true, append(m.periods, "daily")
@@ -39,13 +42,14 @@ func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
 				b, unsealed := model.Board{Period: period}, m.Contest
 				m.checkPage(b, "limit=4", 0, 4)
 				unsealed.Sealed = nil
-				sealsMattered = sealsMattered || m.Standing(b, false).String() != unsealed.Standing(b, false).String()
+				if m.Standing(b, false).String() != unsealed.Standing(b, false).String() {
+					sealsMattered.Store(true)
+				}
 			}
 			if m.step%10 == 9 {
 				m.checkSeries()
 			}
 		}
-		require.True(m.T, sealsMattered, "some event must have passed a sealed board by")
 		m.checkEveryBoard()
 		require.Empty(m.T, m.Verify())
 

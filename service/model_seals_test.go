@@ -18,7 +18,9 @@ import (
 
 func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
 	var sealsMattered atomic.Bool
-	t.Cleanup(func() { assert.True(t, sealsMattered.Load(), "in some run, an event must have passed a sealed board by") })
+	t.Cleanup(func() {
+		assert.True(t, sealsMattered.Load(), "in some run, an event must have passed a sealed board by")
+	})
 	eachModel(t, func(m *modelRun) {
 		m.users, m.tasks, m.withMetadata = 8, []string{"", "A", "B"}, true
 		m.periods = []string{"weekly", "seasonal"}

@@ -21,6 +21,9 @@ func (m *mirror) readLog(ctx context.Context) error {
 	if ranking.IsNoContest(err) {
 		return nil
 	}
+	if err != nil {
+		return err
+	}
 	m.wasOpen = c.FreezeAt == nil
 	last, void := map[string]ranking.Event{}, map[int64]bool{}
 	for after := int64(0); err == nil && after < c.Seq; after += chunkEvents {

@@ -47,34 +47,35 @@ linters:
         # The layers of service/internal, as in docs/design.md. Each rule keeps one
         # layer out of all those below it. The compiler rules out cycles within a layer.
         service-layer-1:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace}/**", "!$test"]
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/profiles, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/backfill, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/replay, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/spread, desc: imports point down }
         service-layer-2:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay}/**", "!$test"]
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/read, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/write, desc: imports point down }
         service-layer-3:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay,read,write}/**", "!$test"]
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread,read,write}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/series, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/live, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/transfer, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/audit, desc: imports point down }
         service-layer-4:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay,read,write,series,live,transfer,audit}/**", "!$test"]
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread,read,write,series,live,transfer,audit}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/jobs, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/erase, desc: imports point down }
         service-layer-5:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay,read,write,series,live,transfer,audit,jobs,erase}/**", "!$test"]
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread,read,write,series,live,transfer,audit,jobs,erase}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/contests, desc: imports point down }
         service-layer-6:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,profiles,backfill,replay,read,write,series,live,transfer,audit,jobs,erase,contests}/**", "!$test"]
+          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread,read,write,series,live,transfer,audit,jobs,erase,contests}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/demo, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/clics, desc: imports point down }

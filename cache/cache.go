@@ -24,22 +24,15 @@ import (
 	"context"
 	"embed"
 	"log/slog"
-	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/sony/gobreaker/v2"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-const (
-	// callTimeout is what a hanging Redis costs a request, until the breaker opens.
-	callTimeout = 250 * time.Millisecond
-	// After breakerFailures in a row, calls fail at once for breakerPause.
-	breakerFailures = 3
-	breakerPause    = time.Second
-)
+// callTimeout is what a hanging Redis costs a request, until the breaker opens.
+const callTimeout = 250 * time.Millisecond
 
 const keyPrefix = "leaderboard:{"
 
@@ -59,8 +52,8 @@ type Cache struct {
 	Depths Depths
 
 	client     redis.UniversalClient
-	lastParsed atomic.Pointer[parsedHead]
-	breaker    *gobreaker.CircuitBreaker[[]string]
+	lastParsed parsedHeads
+	breakers   breakers
 	faults     *faultLog
 }
 
@@ -81,19 +74,15 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	breaker := gobreaker.NewCircuitBreaker[[]string](gobreaker.Settings{
-		Timeout:     breakerPause,
-		ReadyToTrip: func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= breakerFailures },
-	})
-	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50}, client: client, breaker: breaker, faults: newFaultLog(log)}, nil
+	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50}, client: client, faults: newFaultLog(log)}, nil
 }
 
 // Ping reports whether Redis answers. [Cache.Check] also finds out whether it can be used.
 func (c *Cache) Ping(ctx context.Context) error { return c.client.Ping(ctx).Err() }
 
 // BreakerState is 0 while Redis answers, 1 while it is tried again, and 2
-// while it is not called.
-func (c *Cache) BreakerState() int { return int(c.breaker.State()) }
+// while it is not called. In a cluster it is that of the worst node.
+func (c *Cache) BreakerState() int { return c.breakers.worstState() }
 
 // Connections returns how many are open.
 func (c *Cache) Connections() int { return int(c.client.PoolStats().TotalConns) }
@@ -123,10 +112,11 @@ func script(names ...string) *redis.Script {
 // The caller's cancellation is ignored: a client that hangs up must neither
 // leave a commit unapplied nor count against Redis.
 func (c *Cache) run(ctx context.Context, s *redis.Script, contestID string, args ...string) ([]string, error) {
-	return c.breaker.Execute(func() ([]string, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
-		defer cancel()
-		reply, err := s.Run(ctx, c.client, []string{keyPrefix + contestID + "}:head"}, args).StringSlice()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	defer cancel()
+	head := keyPrefix + contestID + "}:head"
+	return c.breakerFor(ctx, head).Execute(func() ([]string, error) {
+		reply, err := s.Run(ctx, c.client, []string{head}, args).StringSlice()
 		c.faults.observe(err, time.Now())
 		return reply, err
 	})

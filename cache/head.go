@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/leaderboard-dev/leaderboard/internal/stored"
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -63,7 +66,8 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	// A negative age comes from a promoted replica whose clock is behind.
 	age := time.Duration(integer(now)-integer(checked)) * time.Millisecond
 	head.Trusted = 0 <= age && age < TrustFor
-	if last := c.lastParsed.Load(); last != nil && last.version == version && last.text == contest && last.contest.ID == contestID {
+	parsed := c.lastParsed.of(contestID)
+	if last := parsed.Load(); last != nil && last.version == version && last.text == contest && last.contest.ID == contestID {
 		head.Contest = last.contest
 		return head, nil
 	}
@@ -76,7 +80,7 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	if err := stored.Decode(form, head.Contest); err != nil {
 		return Head{}, err
 	}
-	c.lastParsed.Store(&parsedHead{version, contest, head.Contest})
+	parsed.Store(&parsedHead{version, contest, head.Contest})
 	return head, nil
 }
 
@@ -84,6 +88,13 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 type parsedHead struct {
 	version, text string
 	contest       *ranking.Contest
+}
+
+// parsedHeads has room for the partitions of a few contests. Two that share a place only parse more often.
+type parsedHeads [1024]atomic.Pointer[parsedHead]
+
+func (heads *parsedHeads) of(contestID string) *atomic.Pointer[parsedHead] {
+	return &heads[xxhash.Sum64String(contestID)%uint64(len(heads))]
 }
 
 // Confirm tells the cache the version that the database had after the ticket

@@ -49,6 +49,9 @@ func (c *Cache) Runs(ctx context.Context, contestID string, b ranking.Board, tie
 		length, position, beforeTie := integer(reply[0]), integer(reply[1]), integer(reply[2])
 		if reply = reply[3:]; length >= 0 {
 			r.Runs[i], reply = new(ties.Run(entriesOf(reply[:2*length]), position, beforeTie, r.Total)), reply[2*length:]
+			if lookups[i].IsCount() {
+				r.Runs[i].Offset = position
+			}
 		}
 	}
 	return r, nil

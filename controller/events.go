@@ -11,7 +11,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
-const defaultEventsLimit = 100
+const defaultEventsLimit, maxPartition = 100, 255
 
 type eventReply struct {
 	Seq       int64             `json:"seq"`
@@ -68,6 +68,9 @@ func (a *api) getEvents(c *exchange) error {
 		ContestID: c.contestID(), After: c.integer("after", 0, 0, ranking.MaxScore), Limit: c.limit(defaultEventsLimit),
 		UserID: c.id("user_id"), Task: c.id("task"), Kind: ranking.EventKind(c.text("kind")),
 		Wait: time.Second * time.Duration(c.integer("wait", 0, 0, int64(service.MaxFeedWait.Seconds()))),
+	}
+	if c.text("partition") != "" {
+		q.Partition = new(int(c.integer("partition", 0, 0, maxPartition)))
 	}
 	if q.Kind != "" {
 		c.refuse(q.Kind.Check())

@@ -511,6 +511,7 @@ paths:
         - {name: user_id, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
         - {name: task, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
         - {name: kind, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/Kind"}}
+        - {name: partition, in: query, allowEmptyValue: true, description: "Whose log to read. A contest with partitions needs this or user_id.", schema: {type: integer, minimum: 0, maximum: 255}}
         - {name: wait, in: query, allowEmptyValue: true, description: How many seconds to wait for an event if there is none yet., schema: {type: integer, minimum: 0, maximum: 30}}
       responses:
         "200":
@@ -875,6 +876,7 @@ components:
         max_score: {$ref: "#/components/schemas/OptionalNumber"}
         task_boards: {type: boolean, nullable: true}
         show_pending: {type: boolean, nullable: true}
+        partitions: {type: integer, nullable: true, minimum: 1, maximum: 256}
         tasks: {type: array, nullable: true, maxItems: 500, items: {$ref: "#/components/schemas/Task"}}
         keep_periods:
           nullable: true
@@ -1077,6 +1079,7 @@ components:
             - 413: `body_too_large`, `replay_too_large`, `log_too_long`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`
             - 500: `internal`
-            - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`, `erasure_unfinished`
+            - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`, `contest_changing`, `erasure_unfinished`
         detail: {type: string}
         index: {type: integer, description: "The position of the refused item in a batch, from 0."}
+        counted: {type: array, description: "The positions of the items that other partitions have committed, though the batch was refused.", items: {type: integer}}

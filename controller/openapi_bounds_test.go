@@ -41,6 +41,8 @@ func expectAgreement(s *site.Site, spec *openapi3.T, method, path, body string) 
 // edgeValues lists values on both sides of each limit of a parameter.
 func edgeValues(p *openapi3.Parameter) []string {
 	switch schema := p.Schema.Value; {
+	case p.Name == "partition": // the rest depends on the contest
+		return []string{"x", "-1", "0", "256"}
 	case schema.Type.Is("integer"):
 		values := []string{"x", "-1", "0", "1", fmt.Sprint(math.MaxInt64)}
 		if schema.Max != nil {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service"
 )
 
 // A problem is an error as RFC 9457 shapes it.
@@ -16,6 +17,8 @@ type problem struct {
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
 	Index  *int   `json:"index,omitzero"` // of the refused item of a batch
+	// Counted lists the items of a refused batch that other partitions have committed.
+	Counted []int `json:"counted,omitempty"`
 }
 
 var statuses = map[ranking.ErrorKind]int{
@@ -52,6 +55,9 @@ func problemOf(err error) problem {
 	batch, inBatch := errors.AsType[batchError](err)
 	if item, ok := errors.AsType[*ranking.ItemError](err); ok && inBatch {
 		p.Index, p.Detail = &item.Index, fmt.Sprintf("%s[%d]: %s", batch.field, item.Index, p.Detail)
+	}
+	if partly, ok := errors.AsType[*service.PartlyCounted](err); ok && inBatch {
+		p.Counted, p.Detail = partly.Counted, p.Detail+"; the items in counted, which other partitions took, have counted all the same"
 	}
 	return p
 }

@@ -158,6 +158,7 @@ func (a *api) addScores(c *exchange) error {
 	id, request := c.contestID(), c.writeRequest("")
 	body, err := readBody[scoresRequest](c)
 	c.refuse(err)
+	request.IsBatch = true
 	request.Drafts, err = parseBatch("scores", body.Scores, c.draft)
 	c.refuse(err)
 	if c.GetHeader(idempotencyHeader) != "" {

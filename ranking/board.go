@@ -105,7 +105,7 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 		return Board{}, NeedsReadKey("view=live")
 	}
 	if f.Task != "" && !c.TaskBoards {
-		return Board{}, InvalidField("task", "names a task's board, and contest %s keeps none; turn on the setting task_boards", c.ID)
+		return Board{}, InvalidField("task", "names a task's board, and contest %s keeps none; turn on the setting task_boards", ContestOf(c.ID))
 	}
 	if f.Task != "" && f.Division != "" {
 		return Board{}, InvalidField("task", "cannot be combined with division; use one of them")
@@ -172,7 +172,7 @@ var errNoPeriod = InvalidField("period", "must be like 2026-08-17, 2026-W34, 202
 
 func (c *Contest) checkKeeps(kind PeriodKind) error {
 	if !slices.Contains(c.Periods, kind) {
-		return InvalidField("period", "is %s, and contest %s keeps no such boards; add it to the setting periods", kind, c.ID)
+		return InvalidField("period", "is %s, and contest %s keeps no such boards; add it to the setting periods", kind, ContestOf(c.ID))
 	}
 	return nil
 }

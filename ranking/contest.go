@@ -29,7 +29,8 @@ type Mark struct {
 	Amended int64
 }
 
-// A Contest is the settings and the current state of one event log.
+// A Contest is the settings and the current state of one event log, which may be
+// one of several [Partitions].
 type Contest struct {
 	ID string
 	Settings
@@ -43,7 +44,16 @@ type Contest struct {
 func NewContest(id string, p Patch, now Instant) (*Contest, error) {
 	c := &Contest{ID: id, Settings: DefaultSettings(), Version: Version{}.Next()}
 	c.Upkeep.NewGeneration()
-	_, err := c.Configure(p, now)
+	wanted, err := c.With(p)
+	if err == nil {
+		c.adopt(wanted, now, Contents{})
+	}
+	if c.Partitions.Several() {
+		c.Upkeep.Partitioning.Origin = rand.Int64()
+		if len(id) > maxPartitionedID {
+			err = InvalidField("contest_id", "must be at most %d characters long in a contest with partitions", maxPartitionedID)
+		}
+	}
 	return c, cmp.Or(CheckContestID(id), err)
 }
 
@@ -57,7 +67,7 @@ type Contents struct {
 // Configure is [Contest.Reconfigure] for a caller who does not know what the log
 // holds. It assumes the most of any log that is not empty.
 func (c *Contest) Configure(p Patch, now Instant) (build bool, err error) {
-	return c.Reconfigure(p, now, Contents{HasScores: c.Seq > 0, HasChangedTasks: c.Seq > 0})
+	return c.Reconfigure(p, now, Contents{HasScores: !c.IsUnused(), HasChangedTasks: !c.IsUnused()})
 }
 
 // Reconfigure changes the settings, unless the log has scores and that would
@@ -67,6 +77,9 @@ func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bo
 	if err != nil {
 		return false, err
 	}
+	if next.Partitions != c.Partitions {
+		return false, Conflict.Errorf("setting_fixed", "partitions is fixed at creation; the command leaderboard copy makes a contest with more of them")
+	}
 	fixed := []string{"order", "operator", "decimals"}
 	if c.Operator == ICPC {
 		fixed = append(fixed, "starts_at", "penalty_minutes")
@@ -74,9 +87,8 @@ func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bo
 	if c.IsSeries() != next.IsSeries() {
 		fixed = append(fixed, "sources")
 	}
-	changed := c.Diff(next)
-	for _, name := range changed {
-		if contents.HasScores && slices.Contains(fixed, name) {
+	for _, name := range c.Diff(next) {
+		if (contents.HasScores || c.Upkeep.Partitioning.Opened) && slices.Contains(fixed, name) {
 			return false, Conflict.Errorf("setting_fixed",
 				"%s is fixed, because the contest has scores that it would give another meaning; create another contest", name)
 		}
@@ -87,9 +99,14 @@ func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bo
 	if name := c.settingThatBreaksASeal(&next); name != "" {
 		return false, Conflict.Errorf("setting_fixed", "this change of %s would alter boards that are sealed; create another contest, or unseal them if they were sealed by hand", name)
 	}
+	return c.adopt(next, now, contents), nil
+}
+
+// adopt takes on settings that have been checked.
+func (c *Contest) adopt(next Settings, now Instant, contents Contents) (build bool) {
 	c.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
 	build = c.planBuilds(&next, contents)
-	if slices.Contains(changed, "sources") {
+	if slices.Contains(c.Diff(next), "sources") {
 		c.Upkeep.Summing = next.IsSeries()
 	}
 	before := c.Settings
@@ -103,7 +120,7 @@ func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bo
 			c.Upkeep.Seals.forget(kind)
 		}
 	}
-	return build, nil
+	return build
 }
 
 // A Commit describes what one transaction did to a contest. It has all that a

@@ -87,6 +87,7 @@ func IsNoContest(err error) bool {
 
 // NoContest reports a contest that does not exist.
 func NoContest(id string) *Error {
+	id = ContestOf(id)
 	e := NotFound.Errorf(noContest, "there is no contest %q", id)
 	e.Subject = id
 	return e

@@ -19,6 +19,8 @@ type Request struct {
 	Ranked bool
 	// Bulk marks a large load. Its results carry no entries, and it counts as a long job.
 	Bulk bool
+	// IsBatch marks a client's list of scores, which in a contest with partitions each need an event id.
+	IsBatch bool
 	// NewUsersOnly skips the scores of users who already have an entry.
 	NewUsersOnly bool
 	// Derived marks the service's own events: the sums of a series, and the steps of an erasure.

@@ -4,6 +4,7 @@ import "slices"
 
 // A Lookup asks for consecutive entries around one of them, the anchor. The anchor is
 // the entry of UserID, or else the first after the key After, or else the one at Offset.
+// One that names no user and asks for no entries is a count: its run has only the anchor's Offset.
 type Lookup struct {
 	UserID string
 	After  Key // the zero Key, which no entry has, stands for none
@@ -15,6 +16,9 @@ type Lookup struct {
 
 // lone reports whether the lookup is one user's entry, which needs no listing.
 func (s Lookup) lone() bool { return s.UserID != "" && s.Above == 0 && s.Limit == 1 }
+
+// IsCount reports whether the lookup asks only where its anchor is.
+func (s Lookup) IsCount() bool { return s.UserID == "" && s.Above == 0 && s.Limit == 0 }
 
 // A Run is the answer to a Lookup, best first. It is empty for a user with no entry.
 type Run struct {
@@ -36,8 +40,9 @@ func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 	}
 	stretches := map[int]Stretch{}
 	for i, s := range lookups {
-		if _, has := found[s.UserID]; (s.UserID == "" || has && !s.lone()) && positions[i] < st.Total() {
-			above := min(positions[i], int64(s.Above))
+		_, has := found[s.UserID]
+		isListed, above := s.UserID == "" && !s.IsCount() || has && !s.lone(), min(positions[i], int64(s.Above))
+		if isListed && positions[i]-above < st.Total() {
 			positions[i] -= above
 			stretches[i] = Stretch{Position: positions[i], Limit: int(above) + s.Limit}
 		}
@@ -51,9 +56,9 @@ func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 	ties, beforeTies := map[int]Key{}, slices.Clone(positions)
 	for i, s := range lookups {
 		if e, has := found[s.UserID]; has && s.lone() {
-			lists[i], ties[i] = []Entry{e}, t.first(e.Key)
+			lists[i], ties[i] = []Entry{e}, t.First(e.Key)
 		} else if t != Earliest && positions[i] > 0 && len(lists[i]) > 0 {
-			ties[i] = t.first(lists[i][0].Key)
+			ties[i] = t.First(lists[i][0].Key)
 		}
 	}
 	if err := askAll(st.CountBefore, ties, beforeTies); err != nil {
@@ -62,6 +67,9 @@ func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 	runs := make([]Run, len(lookups))
 	for i, list := range lists {
 		runs[i] = t.Run(list, positions[i], beforeTies[i], st.Total())
+		if lookups[i].IsCount() {
+			runs[i].Offset = positions[i]
+		}
 	}
 	return runs, nil
 }
@@ -71,7 +79,7 @@ func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 func (t Ties) Run(entries []Entry, position, beforeTie, total int64) Run {
 	ranked, rank := make([]Ranked, len(entries)), beforeTie+1
 	for i, e := range entries {
-		if i > 0 && t.first(e.Key) != t.first(entries[i-1].Key) {
+		if i > 0 && t.First(e.Key) != t.First(entries[i-1].Key) {
 			rank = position + int64(i) + 1
 		}
 		ranked[i] = Ranked{Entry: e, Rank: rank}

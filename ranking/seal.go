@@ -86,18 +86,24 @@ func (c *Contest) Unseal(name string, now Instant) ([]Event, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case name == "" && s.Contest:
-		s.Contest = false
-	case s.Contest:
+	case s.Contest && name != "":
 		return nil, errSealed
-	case !s.Periods.has(name):
+	case !s.Contest && !s.Periods.has(name):
 		return nil, nil
-	default:
+	}
+	return []Event{c.unseal(name, now)}, c.checkSealedRuns()
+}
+
+func (c *Contest) unseal(name string, now Instant) Event {
+	s := &c.Upkeep.Seals
+	if name == "" {
+		s.Contest = false
+	} else {
 		s.Periods = s.Periods.without(name)
 		c.Upkeep.Building.Unsealed = c.Upkeep.Building.Unsealed.with(periodRun{name, name})
 		c.Upkeep.NewGeneration()
 	}
-	return []Event{c.appendSeal(KindUnseal, name, now)}, c.checkSealedRuns()
+	return c.appendSeal(KindUnseal, name, now)
 }
 
 // appendSeal numbers an event. It also moves the clock on, so that no instance whose
@@ -119,7 +125,8 @@ func (c *Contest) checkSealedRuns() error {
 // A new board beside the sealed ones changes none of them, since it is built up to the seal.
 func (c *Contest) settingThatBreaksASeal(next *Settings) string {
 	// Until there is a seal event, only the empty periods from before seal_after are sealed.
-	if !c.IsSealed() && !c.HasSealedPeriods() || c.Upkeep.Seals.LastSeq == 0 {
+	// Once there are scores, another partition may have such an event though this one has none.
+	if !c.IsSealed() && !c.HasSealedPeriods() || c.Upkeep.Seals.LastSeq == 0 && !c.Upkeep.Partitioning.Opened {
 		return ""
 	}
 	fixed := []string{"ties"}

@@ -86,6 +86,8 @@ type Settings struct {
 	TaskBoards  bool      `json:"task_boards,omitzero"`
 	Tasks       *TaskList `json:"tasks,omitzero"`
 	ShowPending bool      `json:"show_pending,omitzero"`
+
+	Partitions Partitions `json:"partitions,omitzero"`
 }
 
 // DefaultSettings are those of a contest created with {}.
@@ -121,6 +123,7 @@ var expected = map[string]string{
 	"task_boards":     "true or false",
 	"tasks":           `a list of up to 500 of {"id": "A"}, each with an optional "label", "title", "color", and "values" or "decay"`,
 	"show_pending":    "true or false",
+	"partitions":      "a whole number from 1 to 256",
 }
 
 func badSetting(name string) error { return InvalidField(name, "must be %s", expected[name]) }
@@ -160,7 +163,7 @@ func (s *Settings) Check() error {
 	case s.Operator == ICPC && s.Order == Ascending:
 		return InvalidField("order", "must be desc under the operator icpc")
 	}
-	return cmp.Or(s.checkSeries(), s.checkDecay(), checkName("title", s.Title))
+	return cmp.Or(s.checkPartitions(), s.checkSeries(), s.checkDecay(), checkName("title", s.Title))
 }
 
 // oriented turns a scaled score into one where higher is better, and back.

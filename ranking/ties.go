@@ -12,9 +12,9 @@ const (
 	EarliestShared Ties = "earliest_shared" // equal achieved_at too
 )
 
-// first returns the key just before all that tie with k, so that a rank is
+// First returns the key just before all that tie with k, so that a rank is
 // always 1 + the entries before some key.
-func (t Ties) first(k Key) Key {
+func (t Ties) First(k Key) Key {
 	switch t {
 	case Shared:
 		k.AchievedAt, k.Seq = math.MinInt64, 0
@@ -47,7 +47,7 @@ type Ranked struct {
 func (t Ties) Rank(st Standing, entries []Entry) ([]Ranked, error) {
 	keys := make([]Key, len(entries))
 	for i, e := range entries {
-		keys[i] = t.first(e.Key)
+		keys[i] = t.First(e.Key)
 	}
 	before, err := st.CountBefore(keys)
 	if err != nil {

@@ -30,6 +30,8 @@ type Upkeep struct {
 	Listings bool `json:"listings,omitzero"`
 	// Seals says which boards are final.
 	Seals seals `json:"seals,omitzero"`
+	// Partitioning is zero in a contest of one partition.
+	Partitioning partitioning `json:"partitioning,omitzero"`
 }
 
 func (u *Upkeep) note(e *Event) {
@@ -87,7 +89,7 @@ func (c *Contest) planBuilds(next *Settings, contents Contents) bool {
 			fresh.Periods = append(fresh.Periods, kind)
 		}
 	}
-	if c.Seq == 0 || !fresh.Any() {
+	if c.Events() == 0 || !fresh.Any() {
 		return false
 	}
 	building := &c.Upkeep.Building

@@ -56,15 +56,33 @@ func (db *DB) Contest(ctx context.Context, id string) (*ranking.Contest, error) 
 	return c, translate(err)
 }
 
+// DeletedContest returns a contest that waits to be purged.
+func (db *DB) DeletedContest(ctx context.Context, id string) (*ranking.Contest, error) {
+	c, err := findContest(db.reads.WithContext(ctx), id, true)
+	return c, translate(err)
+}
+
+// HasAnyContest reports whether any of the ids is taken, if only by a contest that waits to be purged.
+func (db *DB) HasAnyContest(ctx context.Context, ids []string) (bool, error) {
+	var taken []string
+	err := db.reads.WithContext(ctx).Table("contests").Where("contest_id IN ?", ids).Pluck("contest_id", &taken).Error
+	return len(taken) > 0, translate(err)
+}
+
+// contestsAfter passes over all partitions but the first, which stands for its contest.
+func contestsAfter(id string) condition {
+	return where("contest_id > ? AND contest_id NOT LIKE '%/%'", id)
+}
+
 // Contests returns up to limit contests with ids above after, in order.
 func (db *DB) Contests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
-	return listContests(db.reads.WithContext(ctx).Table("contests").Where("contest_id > ?", after).Order("contest_id").Limit(limit))
+	return listContests(db.reads.WithContext(ctx).Table("contests").Where(contestsAfter(after)).Order("contest_id").Limit(limit))
 }
 
 // PublicContests is [DB.Contests] without the private ones, which it does not read.
 func (db *DB) PublicContests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
 	query := db.reads.WithContext(ctx).Table("?", where(db.using("contests", "contests_listed")))
-	return listContests(query.Where("listed = TRUE AND contest_id > ?", after).Order("contest_id").Limit(limit))
+	return listContests(query.Where("listed = TRUE").Where(contestsAfter(after)).Order("contest_id").Limit(limit))
 }
 
 // ContestsByID returns those of the contests that exist. If one is too new to be

@@ -42,9 +42,20 @@ func (s *Snapshot) Hidden(after string, limit int) (ids []string, err error) {
 }
 
 // Names returns the names that some users have in a contest, as last committed.
-func (db *DB) Names(ctx context.Context, contestID string, userIDs []string) (map[string]string, error) {
+func (db *DB) Names(ctx context.Context, c *ranking.Contest, userIDs []string) (map[string]string, error) {
+	var partitionIDs []string
+	var rows []condition
+	for p, users := range c.Partitions.Split(userIDs) {
+		if id := ranking.PartitionID(ranking.ContestOf(c.ID), p); len(users) > 0 {
+			partitionIDs, rows = append(partitionIDs, id), append(rows, where("(contest_id = ? AND user_id IN ?)", id, users))
+		}
+	}
 	names := map[string]string{}
-	query := db.reads.WithContext(ctx).Raw("SELECT user_id, name FROM entrants WHERE contest_id = ? AND user_id IN ? AND name <> ''", contestID, userIDs)
+	if len(rows) == 0 {
+		return names, nil
+	}
+	// The list of ids tells Vitess which shards to ask.
+	query := db.reads.WithContext(ctx).Raw("SELECT user_id, name FROM entrants WHERE contest_id IN ? AND ( ? ) AND name <> ''", partitionIDs, join(rows, " OR "))
 	err := eachRow(query, func(rows *sql.Rows) error {
 		var userID, name string
 		err := rows.Scan(&userID, &name)

@@ -63,10 +63,14 @@ func (tx *Tx) Append(events []ranking.Event) error {
 		if e.EventID != "" {
 			key = new(ranking.KeyOfEvent(e.EventID))[:]
 		}
-		rows.add(tx.Contest.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
-			e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinDivisions(e.Divisions), tx.next.Nonce, string(e.Metadata), e.Period, int(e.Verdict), e.Name)
+		tx.addEvent(&rows, &e, key)
 	}
 	return tx.insert(rows)
+}
+
+func (tx *Tx) addEvent(rows *rowList, e *ranking.Event, key []byte) {
+	rows.add(tx.Contest.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
+		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinDivisions(e.Divisions), tx.next.Nonce, string(e.Metadata), e.Period, int(e.Verdict), e.Name)
 }
 
 // EventsByKey implements [ranking.Archive].
@@ -160,7 +164,7 @@ func (s *Snapshot) HasScoreAfter(seq int64) (bool, error) {
 // CanCatchUp reports whether the events after a mark explain every change to the
 // contest's entries since. They do not after an erasure, a sweep, a prune or a restore.
 func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
-	if now := s.Contest.Mark; m == now || m.Seq == 0 || m.Amended != now.Amended {
+	if now := s.Contest.Mark; m == now || m.Seq == s.Contest.BaseSeq() || m.Amended != now.Amended {
 		return m.Amended == now.Amended, nil
 	}
 	var nonces []int64

@@ -16,6 +16,8 @@ const (
 	JobPrune  JobKind = "prune"  // delete the boards that are no longer kept
 	JobSeries JobKind = "follow" // keep a series up to date with its sources; never ends
 	JobSeal   JobKind = "seal"   // seal what is due under seal_after, if no write has
+	JobSpread JobKind = "spread" // take a change from a contest's first partition to the others
+	JobCopy   JobKind = "copy"   // never due; it only records how far the command copy has come
 )
 
 // A Job is pending background work on a contest.

@@ -152,7 +152,7 @@ func (s *Snapshot) AllLogs() (map[string]*ranking.Record, error) {
 // longLogs returns those of the users whose logs are too long to read in a
 // transaction. It reads only the index, and no more of it than that limit.
 func (s *Snapshot) longLogs(userIDs []string) (long []string, err error) {
-	if s.Contest.Seq <= int64(s.db.MaxUserReplay) {
+	if s.Contest.Events() <= int64(s.db.MaxUserReplay) {
 		return nil, nil
 	}
 	queries := make([]condition, len(userIDs))

@@ -22,7 +22,9 @@ import (
 // maxListedEvents is the longest log whose users are put in participants.
 const maxListedEvents = 10_000
 
-func listsParticipants(c *ranking.Contest) bool { return c.Seq <= maxListedEvents }
+func listsParticipants(c *ranking.Contest) bool {
+	return c.Seq <= maxListedEvents && !c.Partitions.Several()
+}
 
 // keyOfUser hashes an id, so that an erasure by a release that does not know the
 // table leaves no id behind.

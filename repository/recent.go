@@ -92,7 +92,7 @@ func (db *DB) ReadOptimistically(ctx context.Context, contestID string, fn func(
 		g := &guess{DB: db.pools.Reads, contest: &recent.contest}
 		s := &Snapshot{Contest: g.contest, db: db, sql: db.reads.WithContext(ctx), recent: *recent}
 		s.sql.Statement.ConnPool = g
-		if fn(s) == nil && g.holds() {
+		if fn(s) == nil && g.holds(ctx) {
 			s.remember(recent)
 			return nil
 		}
@@ -119,10 +119,11 @@ type guess struct {
 	queries, confirmed int
 }
 
+const versionQuery = "SELECT version, nonce FROM contests WHERE contest_id = ? AND NOT deleted"
+
 func (g *guess) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	g.queries++
-	const check = "; SELECT version, nonce FROM contests WHERE contest_id = ? AND NOT deleted"
-	return g.DB.QueryContext(ctx, query+check, append(args, g.contest.ID)...)
+	return g.DB.QueryContext(ctx, query+"; "+versionQuery, append(args, g.contest.ID)...)
 }
 
 // confirm reads the check that follows a query's rows.
@@ -135,5 +136,11 @@ func (g *guess) confirm(rows *sql.Rows) error {
 	return nil
 }
 
-// holds reports whether every query was confirmed.
-func (g *guess) holds() bool { return g.queries > 0 && g.confirmed == g.queries }
+// holds reports whether every query was confirmed. If memory alone gave the answer, it asks for the version.
+func (g *guess) holds(ctx context.Context) bool {
+	if g.queries > 0 {
+		return g.confirmed == g.queries
+	}
+	var stored ranking.Version
+	return g.QueryRowContext(ctx, versionQuery, g.contest.ID).Scan(&stored.Counter, &stored.Nonce) == nil && stored == g.contest.Version
+}

@@ -101,7 +101,7 @@ func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error)
 				rows, skip = st.byRankFrom(keys[skip]), 0
 			}
 		}
-		lists[i] = make([]ranking.Entry, 0, s.Limit)
+		lists[i] = make([]ranking.Entry, 0, min(int64(s.Limit), max(0, st.Total())))
 		queries[i] = st.db.operand(where("SELECT ?, user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ? OFFSET ?", i, rows, s.Limit, skip))
 	}
 	var i int

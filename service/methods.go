@@ -109,6 +109,12 @@ func (s *Service) DeleteContest(ctx context.Context, id string) error {
 	return s.contests.Delete(ctx, id)
 }
 
+// CopyContest copies a contest's log into a new one with more partitions, or goes on with that.
+// It reports whether it has finished, which it can only once the original is sealed.
+func (s *Service) CopyContest(ctx context.Context, c Copy) (finished bool, err error) {
+	return s.contests.Copy(ctx, c)
+}
+
 // InGame calls fn, and again after creating [GameContest] if that was missing.
 func (s *Service) InGame(ctx context.Context, fn func() error) error {
 	return s.contests.InGame(ctx, fn)

@@ -21,7 +21,7 @@ func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
 	t.Cleanup(func() {
 		assert.True(t, sealsMattered.Load(), "in some run, an event must have passed a sealed board by")
 	})
-	eachModel(t, func(m *modelRun) {
+	eachModelAndPartitioned(t, func(m *modelRun) {
 		m.users, m.tasks, m.withMetadata = 8, []string{"", "A", "B"}, true
 		m.periods = []string{"weekly", "seasonal"}
 		m.DayStartsAt, m.FirstSeason, m.SeasonDays = 9*time.Hour, time.Date(2024, 12, 29, 0, 0, 0, 0, time.UTC), 2

@@ -16,6 +16,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/testenv"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
@@ -23,33 +24,57 @@ import (
 // eachModel runs seeded random operations for every operator and order: on two
 // instances with a cache, and on SQLite with none. Some run with a deep cache too.
 func eachModel(t *testing.T, run func(*modelRun)) {
-	for name, start := range map[string]func(*testing.T) *site.Site{"mysql+redis": site.Cached, "sqlite": site.SQLite, "deep": site.Deep} {
-		for seed, rules := range []string{"add/desc", "add/asc", "best/desc", "best/asc", "set/desc", "set/asc", "icpc/desc"} {
-			if name == "deep" && seed%5 != 0 {
-				continue
+	for name, start := range modelSites {
+		for seed := range modelRules {
+			if name != "deep" || seed%5 == 0 {
+				runModel(t, name, start, seed, run)
 			}
-			t.Run(name+"/"+rules, func(t *testing.T) {
-				t.Parallel()
-				m := &modelRun{Site: start(t), deep: name == "deep", random: rand.New(rand.NewPCG(uint64(seed), uint64(len(name))))}
-				// The scores straddle a day, a week, a month and a year.
-				m.Contest = model.Contest{
-					Ties: "earliest", Zone: time.UTC, StartsAt: time.Date(2024, 12, 28, 0, 0, 30, 0, time.UTC),
-					Hidden: map[string]bool{}, Divisions: map[string][]string{}, Sealed: map[string]*model.Contest{},
-					Names: map[string]string{}, Listed: map[string]int64{},
-				}
-				m.withoutRedis = sync.OnceValue(func() *site.Instance { return m.StartWithoutRedis() })
-				m.Operator, m.Order, _ = strings.Cut(rules, "/")
-				m.Create(fmt.Sprintf(`{"order":%q,"operator":%q,"starts_at":%q}`, m.Order, m.Operator, m.StartsAt.Format(time.RFC3339)))
-				run(m)
-				require.Empty(t, m.Verify())
-				require.True(t, m.Redis.URL == "" || m.hits > 10, "the reads must test the cache, not go around it")
-			})
 		}
 	}
 }
 
+// eachModelAndPartitioned adds a few runs with partitions. `make test-matrix` gives them to all the others too.
+func eachModelAndPartitioned(t *testing.T, run func(*modelRun)) {
+	eachModel(t, run)
+	for seed, with := range []struct {
+		name       string
+		partitions int
+	}{{"sqlite", 16}, {"mysql+redis", 3}, {"deep", 3}} {
+		runModel(t, fmt.Sprintf("%s/%d partitions", with.name, with.partitions), func(t *testing.T) *site.Site {
+			s := modelSites[with.name](t)
+			s.Partitions = with.partitions
+			return s
+		}, 3*seed, run)
+	}
+}
+
+var (
+	modelSites = map[string]func(*testing.T) *site.Site{"mysql+redis": site.Cached, "sqlite": site.SQLite, "deep": site.Deep}
+	modelRules = []string{"add/desc", "add/asc", "best/desc", "best/asc", "set/desc", "set/asc", "icpc/desc"}
+)
+
+func runModel(t *testing.T, name string, start func(*testing.T) *site.Site, seed int, run func(*modelRun)) {
+	rules := modelRules[seed]
+	t.Run(name+"/"+rules, func(t *testing.T) {
+		t.Parallel()
+		m := &modelRun{Site: start(t), deep: strings.HasPrefix(name, "deep"), random: rand.New(rand.NewPCG(uint64(seed), uint64(len(name))))}
+		// The scores straddle a day, a week, a month and a year.
+		m.Contest = model.Contest{
+			Ties: "earliest", Zone: time.UTC, StartsAt: time.Date(2024, 12, 28, 0, 0, 30, 0, time.UTC),
+			Hidden: map[string]bool{}, Divisions: map[string][]string{}, Sealed: map[string]*model.Contest{},
+			Names: map[string]string{}, Listed: map[string]int64{},
+		}
+		m.withoutRedis = sync.OnceValue(func() *site.Instance { return m.StartWithoutRedis() })
+		m.Operator, m.Order, _ = strings.Cut(rules, "/")
+		m.Create(fmt.Sprintf(`{"order":%q,"operator":%q,"starts_at":%q}`, m.Order, m.Operator, m.StartsAt.Format(time.RFC3339)))
+		run(m)
+		require.Empty(t, m.Verify())
+		require.True(t, m.Redis.URL == "" || m.hits > 10, "the reads must test the cache, not go around it")
+	})
+}
+
 func TestTop50AgreesWithTheModelAfterEveryWrite(t *testing.T) {
-	eachModel(t, func(m *modelRun) {
+	eachModelAndPartitioned(t, func(m *modelRun) {
 		m.users, m.tasks = 80, []string{""}
 		m.postMany(100)
 		for m.step = range m.steps {
@@ -65,7 +90,7 @@ func TestTop50AgreesWithTheModelAfterEveryWrite(t *testing.T) {
 }
 
 func TestEveryBoardAgreesWithTheModel(t *testing.T) {
-	eachModel(t, func(m *modelRun) {
+	eachModelAndPartitioned(t, func(m *modelRun) {
 		m.users, m.tasks = 14, []string{"", "A", "B"}
 		m.configure(`"periods":["weekly"],"cache_size":6`)
 		m.periods = []string{"weekly"}
@@ -200,6 +225,9 @@ func (m *modelRun) post() {
 		m.Instances = []*site.Instance{m.withoutRedis()}
 		m.postMany(1 + m.random.IntN(5))
 		m.Instances = all
+		if m.Partitions > 1 { // The next write may not reach the same partitions, whose caches would then be trusted for a while.
+			m.Get(site.Board + "?fresh=true").Expect(http.StatusOK)
+		}
 	}
 	m.postMany(1 + m.random.IntN(5))
 }
@@ -222,6 +250,9 @@ func (m *modelRun) rejudge() {
 			old = old.ReplacedBy
 		}
 		old.Void, old.ReplacedBy, s.At, s.User = true, s, old.At, pick(m, old.User, old.User, s.User)
+		if n := ranking.Partitions(m.Partitions); n.OfUser(s.User) != n.OfUser(old.User) {
+			s.User = old.User
+		}
 		if m.Operator == "icpc" {
 			s.Task = cmp.Or(s.Task, old.Task)
 		}

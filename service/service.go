@@ -29,6 +29,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
 	"github.com/leaderboard-dev/leaderboard/service/internal/series"
+	"github.com/leaderboard-dev/leaderboard/service/internal/spread"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 	"github.com/leaderboard-dev/leaderboard/service/internal/write"
@@ -87,12 +88,13 @@ func New(c Config) *Service {
 	s.profiles = profiles.New(c.DB, s.store)
 	s.backfills = backfill.New(s.store, c.Cache, log)
 	longLogs := replay.New(s.store)
+	spreader := spread.New(c.DB, s.store)
 	updater := series.New(c.DB, s.store)
 
 	s.reader = read.New(s.store, c.Cache, s.profiles, s.backfills)
-	s.writer = write.New(s.store, longLogs, cmp.Or(c.WriteBatch, DefaultWriteBatch), s.batchSizes)
-	s.jobs = jobs.New(c.DB, s.store, c.Cache, updater, longLogs, log)
-	s.contests = contests.New(c.DB, s.store, updater, s.jobs)
+	s.writer = write.New(s.store, s.reader, spreader, longLogs, cmp.Or(c.WriteBatch, DefaultWriteBatch), s.batchSizes)
+	s.jobs = jobs.New(c.DB, s.store, c.Cache, updater, spreader, longLogs, log)
+	s.contests = contests.New(c.DB, s.store, spreader, updater, s.jobs)
 
 	s.streams = live.NewStreams(s.store, s.reader)
 	s.feed = live.NewFeed(s.store)

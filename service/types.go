@@ -15,25 +15,27 @@ import (
 
 // The types of the Service's methods. Each is documented where it is declared.
 type (
-	BoardQuery   = read.Query
-	Source       = read.Source
-	Page         = read.Page
-	Row          = read.Row
-	Tasks        = read.Tasks
-	Sought       = read.Sought
-	Found        = read.Found
-	History      = read.History
-	Followed     = clics.Summary
-	Body         = read.Body
-	Receipt      = write.Receipt
-	FeedQuery    = live.FeedQuery
-	Audit        = audit.Audit
-	ExportFormat = transfer.ExportFormat
-	Import       = transfer.Import
-	BadRows      = transfer.BadRows
-	Loaded       = transfer.Loaded
-	Trace        = trace.Trace
-	CacheStatus  = trace.CacheStatus
+	BoardQuery    = read.Query
+	Source        = read.Source
+	Page          = read.Page
+	Row           = read.Row
+	Tasks         = read.Tasks
+	Sought        = read.Sought
+	Found         = read.Found
+	History       = read.History
+	Followed      = clics.Summary
+	Body          = read.Body
+	Receipt       = write.Receipt
+	PartlyCounted = write.PartlyCounted
+	FeedQuery     = live.FeedQuery
+	Copy          = contests.Copy
+	Audit         = audit.Audit
+	ExportFormat  = transfer.ExportFormat
+	Import        = transfer.Import
+	BadRows       = transfer.BadRows
+	Loaded        = transfer.Loaded
+	Trace         = trace.Trace
+	CacheStatus   = trace.CacheStatus
 )
 
 // The values of [Source], [CacheStatus] and [ExportFormat].

@@ -4,7 +4,7 @@
 -- A lookup is four arguments: the kind of its anchor, the anchor, and how many
 -- entries to list above it and from it on. A run is its length (-1 if the board
 -- does not reach so far), its position, the number of entries before its first
--- tie, and then each member and score.
+-- tie, and then each member and score. A lookup of no entries gets only a position.
 local b, shared_bytes = open(ARGV[1]), tonumber(ARGV[2])
 
 touch(b)
@@ -46,14 +46,16 @@ end
 
 reply[#reply + 1], reply[#reply + 2] = b.state.total, tostring(held)
 for i = 3, #ARGV, 4 do
-  local anchor = locate(ARGV[i], ARGV[i + 1])
-  local stop = anchor and math.min(anchor + ARGV[i + 3], total) or total
-  if stop > held then
+  local anchor, above, limit = locate(ARGV[i], ARGV[i + 1]), tonumber(ARGV[i + 2]), tonumber(ARGV[i + 3])
+  local position = anchor and math.max(anchor - above, 0)
+  local stop = anchor and math.min(anchor + limit, total) or total
+  if stop > held or anchor == held and held < total then
     put(-1, 0, 0, {})
-  elseif not anchor or anchor >= total then
+  elseif anchor and above + limit == 0 then
+    put(0, position, 0, {})
+  elseif not anchor or position >= total then
     put(0, 0, 0, {})
   else
-    local position = math.max(anchor - ARGV[i + 2], 0)
     local values, before_tie = redis.call('ZRANGE', b.zset, position, stop - 1, 'REV', 'WITHSCORES'), position
     if shared_bytes < TIEBREAK_BYTES and position > 0 then
       before_tie = count_above(values[2], string.sub(values[1], 1, shared_bytes) .. string.rep('\255', TIEBREAK_BYTES - shared_bytes))

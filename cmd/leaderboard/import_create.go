@@ -79,7 +79,7 @@ func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service,
 	if !created {
 		return loadErr
 	}
-	if current, err := svc.Contest(context.WithoutCancel(ctx), c.Contest); err == nil && current.Seq == 0 {
+	if current, err := svc.Contest(context.WithoutCancel(ctx), c.Contest); err == nil && current.IsUnused() {
 		if loadErr == nil {
 			loadErr = errors.New("nothing was loaded, so the contest was not created")
 		}

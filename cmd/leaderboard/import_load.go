@@ -55,7 +55,7 @@ func (c *importCommand) warn(contest *ranking.Contest, checked *service.Import) 
 	for _, warning := range checked.Warnings {
 		fmt.Fprintf(os.Stderr, "warning: %s.\n", warning)
 	}
-	if checked.DerivesIDs && c.As == "" && contest.Operator == ranking.Add && contest.Seq > 0 {
+	if checked.DerivesIDs && c.As == "" && contest.Operator == ranking.Add && !contest.IsUnused() {
 		fmt.Fprintln(os.Stderr, "note: this contest adds scores up. Unless this very file was loaded before, every row counts on top of what is there.")
 	}
 }

@@ -17,6 +17,7 @@ type commands struct {
 	Import  importCommand  `cmd:"" help:"Load a results file into a contest."`
 	CLICS   clicsCommand   `cmd:"" name:"clics" help:"Load or follow the event feed of an ICPC judge system."`
 	Export  exportCommand  `cmd:"" help:"Write a whole standing to standard output."`
+	Copy    copyCommand    `cmd:"" help:"Copy a contest into a new one with more partitions."`
 	Verify  verifyCommand  `cmd:"" help:"Compare entries, counts and the cache with the event log."`
 	Rebuild rebuildCommand `cmd:"" help:"Mend entries, counts and the cache from the event log."`
 	Health  healthCommand  `cmd:"" help:"Exit 0 if a server is ready."`

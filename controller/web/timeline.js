@@ -18,8 +18,9 @@ let shown = {};
 let isDragged = false;
 
 export function showTimeline(view, contest, page) {
-  const isOpen = view.timeline && contest.sources.length === 0;
-  byId("show-timeline").hidden = contest.sources.length > 0; // A series has no past.
+  const hasPast = contest.sources.length === 0 && !contest.partitions;
+  const isOpen = view.timeline && hasPast;
+  byId("show-timeline").hidden = !hasPast;
   byId("show-timeline").ariaExpanded = String(isOpen);
   byId("timeline").hidden = !isOpen;
   shown = { ...shown, view, contest, page };

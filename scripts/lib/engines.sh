@@ -27,23 +27,33 @@ use_debian_servers() {
 # build_vitess builds in a module of its own, to keep Vitess out of go.mod.
 build_vitess() (
 	say "Building Vitess $vitess_version, which takes some minutes"
-	rm -rf "$1.new"
+	rm -rf "$1" "$1.new"
 	mkdir -p "$1.new"
 	cd "$1.new" || exit
 	go mod init vitess
-	go get -tool "vitess.io/vitess/go/cmd/"{vttestserver,vtcombo,mysqlctl}"@$vitess_version"
+	go get -tool "vitess.io/vitess/go/cmd/"{vttestserver,vtcombo,mysqlctl,vtgate,vttablet,vtctldclient}"@$vitess_version"
 	CGO_ENABLED=0 GOBIN=$PWD/bin go install tool
 	cp -R "$(go list -m -f '{{.Dir}}' vitess.io/vitess)/config" .
 	chmod -R u+w config
 	mv "$1.new" "$1"
 )
 
+need_vitess() { [[ -x $engines_dir/vitess-$vitess_version/bin/vtgate ]] || build_vitess "$engines_dir/vitess-$vitess_version"; }
+
+# with_vitess_programs COMMAND... puts Vitess and etcd on PATH, for a test that runs
+# each tablet as a process of its own, and so can stop one.
+with_vitess_programs() {
+	need etcd
+	need_vitess
+	PATH=$engines_dir/vitess-$vitess_version/bin:$PATH LEADERBOARD_TEST_SHARDS=required "$@"
+}
+
 # with_vitess COMMAND... serves the keyspaces k1 to k4 on loopback, each with two
 # shards and our VSchema, and gives the command LEADERBOARD_TEST_VITESS. A
 # transaction that touches both shards fails.
 with_vitess() (
 	root=$engines_dir/vitess-$vitess_version as_user=(env) vitess_pid=
-	[[ -d $root ]] || build_vitess "$root"
+	need_vitess
 	port=$(go run ./scripts/measure port) dir=$(mktemp -d) deadline=$((SECONDS + 600))
 	trap stop_vitess EXIT
 	for keyspace in k1 k2 k3 k4; do

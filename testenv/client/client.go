@@ -28,6 +28,8 @@ type Client struct {
 	Header http.Header
 	// Check, if set, sees every exchange, and its error fails the call.
 	Check func(request *http.Request, body string, reply Reply) error
+	// Adapt, if set, gives the body to send in place of each.
+	Adapt func(method, path, body string) string
 }
 
 // New returns a client that holds the API key.
@@ -45,7 +47,7 @@ func (c Client) With(name, value string) Client {
 }
 
 // Public returns a client with no key.
-func (c Client) Public() Client { return Client{T: c.T, URL: c.URL, Check: c.Check} }
+func (c Client) Public() Client { return Client{T: c.T, URL: c.URL, Check: c.Check, Adapt: c.Adapt} }
 
 // A Reply is a response that has been read.
 type Reply struct {
@@ -72,6 +74,9 @@ func NextEvent(stream *bufio.Reader) ([]byte, error) {
 
 // Try makes a request and leaves the test alone. Of a stream it reads the first event.
 func (c Client) Try(method, path, body string) (Reply, error) {
+	if c.Adapt != nil {
+		body = c.Adapt(method, path, body)
+	}
 	request, err := http.NewRequest(method, c.URL+path, strings.NewReader(body))
 	if err != nil {
 		return Reply{}, err

@@ -37,9 +37,11 @@ func NewDatabase(t testing.TB) string {
 	t.Cleanup(func() {
 		defer func() { idleKeyspaces <- dsn }()
 		for _, shard := range OpenShards(t, dsn) {
-			for _, table := range []string{"contests", "events", "boards", "scores", "board_scores", "cells", "entrants", "ranges", "jobs", "participants", "users"} {
-				_, err := shard.Exec("TRUNCATE " + table)
-				require.NoError(t, err)
+			for _, table := range tablesOf(t, shard, "SHOW TABLES") {
+				if !strings.HasPrefix(table, "goose_") {
+					_, err := shard.Exec("TRUNCATE " + table)
+					require.NoError(t, err)
+				}
 			}
 			require.NoError(t, shard.Close())
 		}
@@ -74,32 +76,44 @@ func (s *Site) Count(table string) (rows int) {
 }
 
 // Tables lists the tables of the database.
-func (s *Site) Tables() (names []string) {
-	query := "SHOW TABLES"
+func (s *Site) Tables() []string {
 	if s.DSN == "" {
-		query = "SELECT name FROM sqlite_schema WHERE type = 'table'"
+		return tablesOf(s.T, s.SQL(), "SELECT name FROM sqlite_schema WHERE type = 'table'")
 	}
-	rows, err := s.SQL().Query(query)
-	require.NoError(s.T, err)
+	return tablesOf(s.T, s.SQL(), "SHOW TABLES")
+}
+
+func tablesOf(t testing.TB, db *sql.DB, query string) (names []string) {
+	rows, err := db.Query(query)
+	require.NoError(t, err)
 	for rows.Next() {
 		names = append(names, "")
-		require.NoError(s.T, rows.Scan(&names[len(names)-1]))
+		require.NoError(t, rows.Scan(&names[len(names)-1]))
 	}
-	require.NoError(s.T, rows.Err())
+	require.NoError(t, rows.Err())
 	return names
 }
 
 // Alter runs a statement that must change some of the contest's rows.
 func (s *Site) Alter(statement string) {
 	s.T.Helper()
-	if s.DSN != "" { // Vitess takes no change to both shards at once
-		statement += map[bool]string{true: " AND", false: " WHERE"}[strings.Contains(statement, "WHERE")] + " contest_id = 'c'"
+	if s.DSN == "" {
+		require.Positive(s.T, s.exec(statement), statement)
+		return
 	}
+	var rows int64
+	for _, id := range s.partitionIDs() { // Vitess takes no change to both shards at once.
+		rows += s.exec(statement + map[bool]string{true: " AND", false: " WHERE"}[strings.Contains(statement, "WHERE")] + " contest_id = '" + id + "'")
+	}
+	require.Positive(s.T, rows, statement)
+}
+
+func (s *Site) exec(statement string) (rows int64) {
 	result, err := s.SQL().Exec(statement)
 	require.NoError(s.T, err)
-	rows, err := result.RowsAffected()
+	rows, err = result.RowsAffected()
 	require.NoError(s.T, err)
-	require.Positive(s.T, rows, statement)
+	return rows
 }
 
 // BackUp copies the tables that plain scores change, and returns a function

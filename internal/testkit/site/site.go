@@ -47,8 +47,11 @@ type Site struct {
 	Redis Redis  // with no URL if there is none
 
 	ScopedKeys access.Grants // for the instances that start from now on
+	// Partitions is how many the contests get that are created from now on, unless they say so themselves.
+	Partitions int
 
-	skew atomic.Int64 // of every instance's clock, in nanoseconds
+	eventIDs atomic.Int64
+	skew     atomic.Int64 // of every instance's clock, in nanoseconds
 }
 
 // An Instance is one running copy of the service. Its Client calls it over
@@ -79,7 +82,7 @@ func SQLite(t *testing.T) *Site { return New(t, "", Redis{}, 1) }
 // New starts instances on the given stores, and stops them when the test ends.
 // An empty DSN means SQLite, and the zero Redis means no cache.
 func New(t *testing.T, dsn string, redis Redis, instances int) *Site {
-	s := &Site{DSN: dsn, File: filepath.Join(t.TempDir(), "test.db"), Redis: redis}
+	s := &Site{DSN: dsn, File: filepath.Join(t.TempDir(), "test.db"), Redis: redis, Partitions: suitePartitions}
 	s.T = t
 	s.Log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	for range instances {
@@ -123,7 +126,7 @@ func (s *Site) start(redisURL string) *Instance {
 	server := httptest.NewServer(s.Router)
 	t.Cleanup(server.Close)
 	in.Client = client.New(t, server.URL)
-	in.Check = SpecChecker(t)
+	in.Check, in.Adapt = s.skippingWhatIsNotOffered(SpecChecker(t)), s.adaptToPartitions
 	return in
 }
 

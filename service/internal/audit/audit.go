@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -56,9 +57,37 @@ func New(s *store.Store, c *cache.Cache, b *backfill.Backfiller, l *replay.LongL
 
 // Run runs an audit to its end. Faults are reported, and are not errors.
 func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
-	a := run{auditor, audit}
+	first, err := auditor.store.ContestAtOnce(ctx, audit.ContestID)
+	if err != nil {
+		return err
+	}
+	for p, id := range first.PartitionIDs() {
+		a := run{Auditor: auditor, Audit: audit}
+		if a.ContestID = id; first.Partitions.Several() {
+			a.Report = func(fault string) { audit.Report(fmt.Sprintf("partition %d: %s", p, fault)) }
+		}
+		err := a.checkPartition(ctx, first)
+		if p > 0 && ranking.IsNoContest(err) {
+			if _, err = auditor.store.ContestAtOnce(ctx, first.ID); err == nil {
+				err = fmt.Errorf("partition %d is missing; unless the contest is just being created, restore its shard from a backup", p)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a run) checkPartition(ctx context.Context, first *ranking.Contest) error {
 	var boards []ranking.Board
 	err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
+		names := snapshot.Contest.Diff(first.Settings)
+		if len(names) > 0 && first.Partitions.Several() && snapshot.Contest.Upkeep.Partitioning == first.Upkeep.Partitioning {
+			return ranking.Conflict.Errorf("contest_differs", "partition %d has another %s than partition 0; restore it from a backup",
+				snapshot.Contest.Partition(), strings.Join(names, ", "))
+		}
+		a.baseSeq = snapshot.Contest.BaseSeq()
 		boards, err = snapshot.EveryBoard()
 		return err
 	})
@@ -82,10 +111,11 @@ func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
 	return a.checkCache(ctx, boards)
 }
 
-// A run is one audit that is under way.
+// A run is the audit of one partition, which its ContestID names.
 type run struct {
 	*Auditor
 	Audit
+	baseSeq int64
 }
 
 func (a run) snapshot(ctx context.Context, fn func(*repository.Snapshot) error) error {
@@ -100,9 +130,9 @@ func (a run) repair(ctx context.Context, fn func(*repository.Tx) error) error {
 	return err
 }
 
-// checkLog checks that the log has every seq from 1 to the contest's, and none beyond.
+// checkLog checks that the log has every seq from its first to the contest's, and none beyond.
 func (a run) checkLog(ctx context.Context) error {
-	for after, last := int64(0), false; !last; after += countedEvents {
+	for after, last := a.baseSeq, false; !last; after += countedEvents {
 		var count, want, beyond int64
 		err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
 			want = min(countedEvents, snapshot.Contest.Seq-after)

@@ -14,6 +14,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/jobs"
 	"github.com/leaderboard-dev/leaderboard/service/internal/series"
+	"github.com/leaderboard-dev/leaderboard/service/internal/spread"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
 )
@@ -26,15 +27,16 @@ const listQueue = "/contests"
 
 // A Manager changes contests as a whole. Their scores are up to package write.
 type Manager struct {
-	db     *repository.DB
-	store  *store.Store
-	series *series.Updater
-	jobs   *jobs.Runner
+	db       *repository.DB
+	store    *store.Store
+	spreader *spread.Spreader
+	series   *series.Updater
+	jobs     *jobs.Runner
 }
 
 // New returns a Manager.
-func New(db *repository.DB, s *store.Store, u *series.Updater, r *jobs.Runner) *Manager {
-	return &Manager{db: db, store: s, series: u, jobs: r}
+func New(db *repository.DB, s *store.Store, sp *spread.Spreader, u *series.Updater, r *jobs.Runner) *Manager {
+	return &Manager{db: db, store: s, spreader: sp, series: u, jobs: r}
 }
 
 // All yields the contests with ids above after, in order, or an error.
@@ -135,7 +137,7 @@ func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ra
 		return nil, false, ranking.Conflict.Errorf("contest_differs",
 			"contest %q exists with another %s; change it with PATCH", id, strings.Join(differing, ", "))
 	}
-	return c, false, nil
+	return c, false, m.spreader.Finish(ctx, c) // An earlier request may have created only some of its partitions.
 }
 
 func (m *Manager) create(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, bool, error) {
@@ -146,18 +148,12 @@ func (m *Manager) create(ctx context.Context, id string, p ranking.Patch) (*rank
 	if err != nil {
 		return nil, false, err
 	}
-	creating, cancel := store.Within(ctx, store.WriteTimeout)
-	defer cancel()
-	changed := ranking.DefaultSettings().Diff(c.Settings)
-	created, err := m.db.CreateContest(creating, c, func(tx *repository.Tx) error { return m.scheduleJobs(tx, changed) })
-	if created {
-		m.store.DropCache(ctx, id) // Redis may still hold an earlier contest of this id.
-		if c.IsSeries() {
-			m.jobs.RunNow(ctx, id, repository.JobSeries)
-		}
-		if c.SealAfter != nil {
-			m.jobs.RunNow(ctx, id, repository.JobSeal)
-		}
+	created, err := m.spreader.Create(ctx, c)
+	if created && c.IsSeries() {
+		m.jobs.RunNow(ctx, repository.JobSeries, id)
+	}
+	if created && c.SealAfter != nil {
+		m.jobs.RunNow(ctx, repository.JobSeal, c.PartitionIDs()...)
 	}
 	return c, created, err
 }
@@ -177,10 +173,10 @@ func (m *Manager) InGame(ctx context.Context, fn func() error) error {
 // Delete makes a contest disappear at once. A small one is also purged before
 // this returns, so that its id is free. A job finishes a large one.
 func (m *Manager) Delete(ctx context.Context, id string) error {
-	if _, err := m.store.Commit(ctx, id, store.WriteTimeout, (*repository.Tx).Delete); err != nil {
+	c, err := m.spreader.Delete(ctx, id)
+	if err != nil {
 		return err
 	}
-	m.store.DropCache(ctx, id)
-	m.jobs.RunNow(ctx, id, repository.JobPurge)
+	m.jobs.RunNow(ctx, repository.JobPurge, append(c.PartitionIDs()[1:], id)...)
 	return nil
 }

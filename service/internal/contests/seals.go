@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
-	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
 
 // Seal makes the boards of a period final, or with "" all those of the contest.
@@ -19,14 +19,14 @@ func (m *Manager) Seal(ctx context.Context, id, period string) error {
 			return err
 		}
 		// It may not yet have the scores that its sources took in the last moment.
-		m.jobs.RunNow(ctx, id, repository.JobSeries)
+		m.jobs.RunNow(ctx, repository.JobSeries, id)
 	}
-	_, err = m.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
+	_, err = m.spreader.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
 		events, err := tx.Contest.Seal(period, m.store.Now())
 		if err != nil || len(events) == 0 {
-			return cmp.Or(err, repository.ErrUnchanged)
+			return ranking.Change{}, cmp.Or(err, repository.ErrUnchanged)
 		}
-		return tx.Append(events)
+		return changeOf(events[0]), tx.Append(events)
 	})
 	return err
 }
@@ -34,35 +34,29 @@ func (m *Manager) Seal(ctx context.Context, id, period string) error {
 // Unseal undoes [Manager.Seal]. The boards have caught up with the log before it
 // returns if the contest is small, and soon after if not.
 func (m *Manager) Unseal(ctx context.Context, id, period string) error {
-	c, err := m.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
+	c, err := m.spreader.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
 		events, err := tx.Contest.Unseal(period, m.store.Now())
 		if err != nil || len(events) == 0 {
-			return cmp.Or(err, repository.ErrUnchanged)
+			return ranking.Change{}, cmp.Or(err, repository.ErrUnchanged)
 		}
 		if err := tx.Append(events); err != nil {
-			return err
+			return ranking.Change{}, err
 		}
-		if events[0].Period == "" { // A sealed contest has taken no events to catch up with.
-			return m.scheduleSeals(tx)
-		}
-		return tx.SaveJob(repository.JobSweep, m.store.Now(), "")
+		isBehind := events[0].Period != "" // A sealed contest has taken no events to catch up with.
+		return changeOf(events[0]), m.store.ScheduleJobs(tx, nil, isBehind)
 	})
 	if err != nil {
 		return err
 	}
-	if c.NeedsSweep() {
-		m.jobs.RunNow(ctx, id, repository.JobSweep)
+	if c.NeedsSweep() || c.Partitions.Several() {
+		m.jobs.RunNow(ctx, repository.JobSweep, c.PartitionIDs()...)
 	}
 	if c.IsSeries() {
-		m.jobs.RunNow(ctx, id, repository.JobSeries)
+		m.jobs.RunNow(ctx, repository.JobSeries, id)
 	}
 	return nil
 }
 
-// scheduleSeals has the job of seal_after work out anew when it is due.
-func (m *Manager) scheduleSeals(tx *repository.Tx) error {
-	if tx.Contest.SealAfter == nil {
-		return nil // A job that is left ends itself.
-	}
-	return tx.SaveJob(repository.JobSeal, m.store.Now(), "")
+func changeOf(e ranking.Event) ranking.Change {
+	return ranking.Change{Sealing: e.Kind, Period: e.Period}
 }

@@ -2,7 +2,6 @@ package contests
 
 import (
 	"context"
-	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -17,39 +16,35 @@ func (m *Manager) Configure(ctx context.Context, id string, p ranking.Patch) (*r
 		return nil, err
 	}
 	var needsBuild bool
-	c, err := m.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
+	c, err := m.spreader.Change(ctx, id, func(tx *repository.Tx) (change ranking.Change, err error) {
 		contents, err := checked.contentsNow(tx, p)
 		if err != nil {
-			return err
+			return change, err
 		}
 		before := tx.Contest.Settings
 		needsBuild, err = tx.Contest.Reconfigure(p, m.store.Now(), contents)
 		if err != nil {
-			return err
+			return change, err
 		}
 		changed := before.Diff(tx.Contest.Settings)
 		if len(changed) == 0 {
-			return repository.ErrUnchanged
+			return change, repository.ErrUnchanged
 		}
-		if needsBuild {
-			if err := tx.SaveJob(repository.JobSweep, m.store.Now(), ""); err != nil {
-				return err
-			}
-		}
-		return m.scheduleJobs(tx, changed)
+		return change, m.store.ScheduleJobs(tx, changed, needsBuild)
 	})
 	if err != nil {
 		return nil, err
 	}
 	// A build that the new settings have made needless takes one more step to end.
-	if needsBuild || c.Upkeep.Building.Any() && !c.NeedsSweep() {
-		m.jobs.RunNow(ctx, id, repository.JobSweep)
+	// The first partition cannot tell whether the others have anything to build.
+	if needsBuild || c.Upkeep.Building.Any() && !c.NeedsSweep() || c.Partitions.Several() {
+		m.jobs.RunNow(ctx, repository.JobSweep, c.PartitionIDs()...)
 	}
 	if c.Upkeep.Summing {
-		m.jobs.RunNow(ctx, id, repository.JobSeries)
+		m.jobs.RunNow(ctx, repository.JobSeries, id)
 	}
 	if c.SealAfter != nil {
-		m.jobs.RunNow(ctx, id, repository.JobSeal)
+		m.jobs.RunNow(ctx, repository.JobSeal, c.PartitionIDs()...)
 	}
 	return c, nil
 }
@@ -104,26 +99,4 @@ func (p prechecked) hasScoresNow(tx *repository.Tx) (bool, error) {
 	default:
 		return tx.HasScoreAfter(p.contest.Seq)
 	}
-}
-
-// scheduleJobs stores the jobs that follow from the settings that were changed.
-func (m *Manager) scheduleJobs(tx *repository.Tx, changed []string) error {
-	dropsBoards := func(name string) bool {
-		return slices.Contains([]string{"freeze_at", "periods", "keep_periods", "task_boards"}, name)
-	}
-	if slices.ContainsFunc(changed, dropsBoards) {
-		if err := tx.SaveJob(repository.JobPrune, m.store.Now(), ""); err != nil {
-			return err
-		}
-	}
-	if err := m.scheduleSeals(tx); err != nil {
-		return err
-	}
-	if !slices.Contains(changed, "sources") {
-		return nil
-	}
-	if tx.Contest.IsSeries() {
-		return tx.SaveJob(repository.JobSeries, 0, "{}")
-	}
-	return tx.EndJob(repository.JobSeries)
 }

@@ -57,7 +57,7 @@ func (d *Demo) Prepare(ctx context.Context) (bool, error) {
 	if ranking.KindOf(err) == ranking.Conflict {
 		return false, nil
 	}
-	if err == nil && (created || c.Seq == 0) {
+	if err == nil && (created || c.IsUnused()) {
 		err = d.fill(ctx)
 	}
 	return err == nil, err

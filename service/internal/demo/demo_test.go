@@ -14,6 +14,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
 	"github.com/leaderboard-dev/leaderboard/service/internal/series"
+	"github.com/leaderboard-dev/leaderboard/service/internal/spread"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store/storetest"
 	"github.com/leaderboard-dev/leaderboard/service/internal/write"
 )
@@ -21,10 +22,11 @@ import (
 func newDemo(t *testing.T) *Demo {
 	db, st := storetest.Open(t, nil)
 	users, updater, longLogs := profiles.New(db, st), series.New(db, st), replay.New(st)
-	writer := write.New(st, longLogs, 1000, prometheus.ObserverFunc(func(float64) {}))
+	reader, spreader := read.New(st, nil, users, nil), spread.New(db, st)
+	writer := write.New(st, reader, spreader, longLogs, 1000, prometheus.ObserverFunc(func(float64) {}))
 	t.Cleanup(writer.Close)
-	manager := contests.New(db, st, updater, jobs.New(db, st, nil, updater, longLogs, slog.Default()))
-	return New(st, manager, writer, read.New(st, nil, users, nil), users, slog.Default())
+	manager := contests.New(db, st, spreader, updater, jobs.New(db, st, nil, updater, spreader, longLogs, slog.Default()))
+	return New(st, manager, writer, reader, users, slog.Default())
 }
 
 func userIDs(rows []read.Row) (ids []string) {

@@ -63,7 +63,7 @@ func ctfRound() round {
 // prepareRound leaves alone any contest of that id that is not empty, or is not the demo's.
 func (d *Demo) prepareRound(ctx context.Context, r round) error {
 	c, _, err := d.contests.Ensure(ctx, r.id, ranking.Patch{"title": json.RawMessage(strconv.Quote(r.title))})
-	if ranking.KindOf(err) == ranking.Conflict || err == nil && c.Seq > 0 {
+	if ranking.KindOf(err) == ranking.Conflict || err == nil && !c.IsUnused() {
 		return nil
 	}
 	if err != nil {

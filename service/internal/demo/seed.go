@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -43,6 +44,9 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 	if err != nil {
 		return err
 	}
+	if c.Partitions.Several() {
+		return s.seedPartitions(ctx, c, users, progress)
+	}
 	done := 0
 	committed := func(users int) {
 		done += users
@@ -70,6 +74,41 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 		}
 	}
 	return context.Cause(ctx)
+}
+
+// seedPartitions gathers a chunk for each partition, and commits several side by side.
+func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Contest, users int, progress func(users int)) error {
+	const overlap = 3 // So many chunks fit in a contest's queue.
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(overlap)
+	var reporting sync.Mutex
+	submit := func(numbers []int) {
+		group.Go(func() error {
+			if len(numbers) == 0 || ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			_, err := s.writer.Submit(ctx, c.ID, seedRequest(len(numbers), func(i int) int { return numbers[i] }))
+			if err == nil {
+				reporting.Lock()
+				defer reporting.Unlock()
+				progress(len(numbers))
+			}
+			return err
+		})
+	}
+	chunks := make([][]int, c.Partitions.Count())
+	for n := 1; n <= users && ctx.Err() == nil; n++ {
+		p := c.Partitions.OfUser(seedUser(n))
+		if chunks[p] = append(chunks[p], n); len(chunks[p]) == seedEvents {
+			submit(chunks[p])
+			chunks[p] = nil
+		}
+	}
+	for _, chunk := range chunks {
+		submit(chunk)
+	}
+	interrupted := context.Cause(ctx)
+	return cmp.Or(group.Wait(), interrupted)
 }
 
 // seedAhead is the fast way, for as long as nothing else writes to the contest.
@@ -125,12 +164,18 @@ func (t *turns) next(ctx context.Context) (await func() error, pass func()) {
 
 // seedChunk has the scores of the users after the first so many.
 func seedChunk(after, users int) ranking.Request {
-	drafts := make([]ranking.Draft, min(seedEvents, users-after))
+	return seedRequest(min(seedEvents, users-after), func(i int) int { return after + i + 1 })
+}
+
+func seedRequest(users int, numberOf func(i int) int) ranking.Request {
+	drafts := make([]ranking.Draft, users)
 	for i := range drafts {
-		drafts[i] = seedDraft(after + i + 1)
+		drafts[i] = seedDraft(numberOf(i))
 	}
 	return ranking.Request{Drafts: drafts, Bulk: true, NewUsersOnly: true}
 }
+
+func seedUser(n int) string { return "u" + strconv.Itoa(n) }
 
 var seedEpoch = ranking.InstantOf(time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC))
 
@@ -139,7 +184,7 @@ var seedEpoch = ranking.InstantOf(time.Date(2026, time.January, 1, 0, 0, 0, 0, t
 func seedDraft(n int) ranking.Draft {
 	normal := rand.New(rand.NewPCG(uint64(n), 0x5eed)).NormFloat64()
 	return ranking.Draft{
-		Kind: ranking.KindScore, UserID: "u" + strconv.Itoa(n),
+		Kind: ranking.KindScore, UserID: seedUser(n),
 		Score: ranking.Decimal{Units: int64(150 * math.Exp(1.2*normal))},
 		At:    seedEpoch.Add(time.Duration(n) * time.Millisecond), AtGiven: true,
 	}

@@ -58,7 +58,7 @@ type erasure struct {
 	*Eraser
 	userID  string
 	began   time.Time
-	visited map[string]bool // the contests that it has erased the user from
+	visited map[string]bool // the partitions that it has erased the user from
 }
 
 func (e *erasure) eraseFromOwnContests(ctx context.Context) error {
@@ -77,8 +77,12 @@ func (e *erasure) eraseFromOwnContests(ctx context.Context) error {
 // so the order of the visits does not matter.
 func (e *erasure) eraseFromSeries(ctx context.Context) error {
 	all, err := e.series.All(ctx)
+	contests := map[string]bool{}
+	for id := range e.visited {
+		contests[ranking.ContestOf(id)] = true
+	}
 	for id, c := range all {
-		if err == nil && slices.ContainsFunc(c.Sources, func(source ranking.SeriesSource) bool { return e.visited[source.ContestID] }) {
+		if err == nil && slices.ContainsFunc(c.Sources, func(source ranking.SeriesSource) bool { return contests[source.ContestID] }) {
 			err = e.eraseFrom(ctx, id)
 		}
 	}

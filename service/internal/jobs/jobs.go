@@ -6,6 +6,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
 	"github.com/leaderboard-dev/leaderboard/service/internal/series"
+	"github.com/leaderboard-dev/leaderboard/service/internal/spread"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
 
@@ -35,13 +37,14 @@ type Runner struct {
 	store    *store.Store
 	cache    *cache.Cache // nil if there is none
 	series   *series.Updater
+	spreader *spread.Spreader
 	longLogs *replay.LongLogs
 	log      *slog.Logger
 }
 
 // New returns a Runner, which does nothing until it is called. The cache may be nil.
-func New(db *repository.DB, s *store.Store, c *cache.Cache, u *series.Updater, l *replay.LongLogs, log *slog.Logger) *Runner {
-	return &Runner{db: db, store: s, cache: c, series: u, longLogs: l, log: log}
+func New(db *repository.DB, s *store.Store, c *cache.Cache, u *series.Updater, sp *spread.Spreader, l *replay.LongLogs, log *slog.Logger) *Runner {
+	return &Runner{db: db, store: s, cache: c, series: u, spreader: sp, longLogs: l, log: log}
 }
 
 type jobID struct {
@@ -62,6 +65,8 @@ func (r *Runner) step(ctx context.Context, id jobID) (more bool, err error) {
 		err = r.seal(ctx, id.contestID)
 	case repository.JobSeries:
 		more, err = r.series.Step(ctx, id.contestID)
+	case repository.JobSpread:
+		err = r.spreader.Step(ctx, id.contestID)
 	default: // A newer release has left this job, and its instances will do it.
 	}
 	if err != nil && !ranking.IsNoContest(err) { // The contest may just have been deleted.
@@ -71,19 +76,32 @@ func (r *Runner) step(ctx context.Context, id jobID) (more bool, err error) {
 }
 
 func (r *Runner) purge(ctx context.Context, contestID string) (more bool, err error) {
+	if waits, err := r.spreader.AwaitsPartitions(ctx, contestID); waits || err != nil {
+		return false, err
+	}
 	ctx, cancel := store.Within(ctx, store.WriteTimeout)
 	defer cancel()
 	return r.db.Purge(ctx, contestID, purgeRows)
 }
 
-// RunNow works on a job for a moment, so that for a small contest it is done
-// before the reply. What fails or is left over falls to [Runner.Run].
-func (r *Runner) RunNow(ctx context.Context, contestID string, kind repository.JobKind) {
+// RunNow works for a moment on a job of some partitions, in order, so that for a small
+// contest it is done before the reply. What fails or is left over falls to [Runner.Run].
+func (r *Runner) RunNow(ctx context.Context, kind repository.JobKind, partitionIDs ...string) {
 	ctx, cancel := store.Within(ctx, runNowFor)
 	defer cancel()
-	for more := true; more && ctx.Err() == nil; {
-		more, _ = r.step(ctx, jobID{contestID, kind})
+	for _, id := range partitionIDs {
+		for more := true; more && ctx.Err() == nil; {
+			more, _ = r.step(ctx, jobID{id, kind})
+		}
 	}
+}
+
+// RunToEnd works on a job until it is done, or ctx ends.
+func (r *Runner) RunToEnd(ctx context.Context, kind repository.JobKind, partitionID string) (err error) {
+	for more := true; more && ctx.Err() == nil; {
+		more, err = r.step(ctx, jobID{partitionID, kind})
+	}
+	return cmp.Or(err, context.Cause(ctx))
 }
 
 // StepAll takes one step of every job that is due, one after another, and

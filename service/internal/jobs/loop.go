@@ -15,15 +15,16 @@ const (
 	pollEvery = 500 * time.Millisecond
 	// failuresLoggedEvery keeps an outage from flooding the log.
 	failuresLoggedEvery = time.Minute
-	// Series have workers of their own, since they must be current within 2 s.
-	seriesWorkers, otherWorkers = 2, 1
+	// Series must be current within 2 s, and a contest is not read while a change spreads over
+	// its partitions. So those jobs have workers of their own.
+	urgentWorkers, otherWorkers = 2, 1
 )
 
 // Run does every job as it falls due, until ctx ends. Any number of instances may
 // do so at once.
 func (r *Runner) Run(ctx context.Context) {
 	ctx = lockwait.InBackground(ctx)
-	l := loop{Runner: r, seriesWorkers: limit.NewWorkers(seriesWorkers), otherWorkers: limit.NewWorkers(otherWorkers)}
+	l := loop{Runner: r, urgentWorkers: limit.NewWorkers(urgentWorkers), otherWorkers: limit.NewWorkers(otherWorkers)}
 	defer l.goroutines.Wait()
 	l.goroutines.Go(func() {
 		for running := true; running; running = coalesce.NextTick(ctx, housekeepingEvery) {
@@ -42,7 +43,7 @@ func (r *Runner) Run(ctx context.Context) {
 // A loop gives each job that is due a goroutine, and those take turns a step at a time.
 type loop struct {
 	*Runner
-	seriesWorkers, otherWorkers *limit.Workers
+	urgentWorkers, otherWorkers *limit.Workers
 	goroutines                  sync.WaitGroup
 	running                     sync.Map // the set of jobIDs
 
@@ -56,8 +57,8 @@ func (l *loop) start(ctx context.Context, id jobID) {
 		return
 	}
 	workers := l.otherWorkers
-	if id.kind == repository.JobSeries {
-		workers = l.seriesWorkers
+	if id.kind == repository.JobSeries || id.kind == repository.JobSpread {
+		workers = l.urgentWorkers
 	}
 	l.goroutines.Go(func() {
 		defer l.running.Delete(id)

@@ -28,6 +28,8 @@ type FeedQuery struct {
 	Limit        int
 	Wait         time.Duration // for an event, if there is none yet
 	Kind         ranking.EventKind
+	// Partition is the one whose log is read. A contest of several needs it, or a UserID.
+	Partition *int
 }
 
 // A Feed reads contests' logs.
@@ -42,12 +44,45 @@ func NewFeed(s *store.Store) *Feed { return &Feed{store: s} }
 // Events returns part of a contest's log. No event can be missed by going on
 // from the last one returned, because seq is handed out in commit order.
 func (f *Feed) Events(ctx context.Context, q FeedQuery) (contest *ranking.Contest, events []ranking.Event, err error) {
+	err = f.store.Route(ctx, q.ContestID, func(n ranking.Partitions) (err error) {
+		contest, events, err = f.events(ctx, q, n)
+		return err
+	})
+	return contest, events, err
+}
+
+// partition returns the one that a query is about. If there is none it returns the first,
+// where [FeedQuery.check] refuses it, since n may yet be wrong.
+func (q FeedQuery) partition(n ranking.Partitions) int {
+	switch {
+	case q.Partition != nil && *q.Partition < n.Count():
+		return *q.Partition
+	case q.Partition == nil && q.UserID != "":
+		return n.OfUser(q.UserID)
+	}
+	return 0
+}
+
+func (q FeedQuery) check(c *ranking.Contest) error {
+	switch n := c.Partitions; {
+	case q.Partition != nil && *q.Partition >= n.Count(), q.Partition == nil && q.UserID == "" && n.Several():
+		return ranking.InvalidField("partition", "must be from 0 to %d in this contest, in which each partition has a log of its own", n.Count()-1)
+	case q.After > 0 && n.OfSeq(q.After) != c.Partition():
+		return ranking.InvalidField("after", "is a seq of partition %d, and not of %d; keep one for each partition", n.OfSeq(q.After), c.Partition())
+	}
+	return nil
+}
+
+func (f *Feed) events(ctx context.Context, q FeedQuery, n ranking.Partitions) (contest *ranking.Contest, events []ranking.Event, err error) {
 	start := time.Now()
 	filter := repository.EventFilter{Through: q.After, UserID: q.UserID, Task: q.Task, Kind: q.Kind}
 	for {
-		err = f.store.Read(ctx, q.ContestID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
+		err = f.store.ReadPartition(ctx, q.ContestID, n, q.partition(n), func(snapshot *repository.Snapshot) error {
 			contest = snapshot.Contest
-			filter.After, filter.Limit = filter.Through, q.Limit-len(events)
+			if err := q.check(contest); err != nil {
+				return err
+			}
+			filter.After, filter.Limit = max(filter.Through, contest.BaseSeq()), q.Limit-len(events)
 			filter.Through = max(filter.After, contest.Seq)
 			if !filter.IsIndexed() {
 				filter.Through = min(filter.Through, filter.After+feedWindow)
@@ -65,7 +100,7 @@ func (f *Feed) Events(ctx context.Context, q FeedQuery) (contest *ranking.Contes
 		case unfinished:
 			return nil, nil, ranking.Unavailable.Errorf("search_too_long", "the search reached seq %d; raise after, or add user_id", filter.Through)
 		}
-		if grown, err := f.awaitEvent(ctx, q.ContestID, filter.Through, start.Add(q.Wait)); !grown {
+		if grown, err := f.awaitEvent(ctx, contest.ID, filter.Through, start.Add(q.Wait)); !grown {
 			return contest, nil, err
 		}
 	}
@@ -87,22 +122,4 @@ func (f *Feed) awaitEvent(ctx context.Context, contestID string, seq int64, dead
 		}
 	}
 	return false, nil
-}
-
-// Hidden returns up to limit hidden users with ids above after, and whether more follow.
-func (f *Feed) Hidden(ctx context.Context, contestID, after string, limit int) (ids []string, more bool, err error) {
-	err = f.store.Read(ctx, contestID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
-		ids, err = snapshot.Hidden(after, limit+1)
-		return err
-	})
-	return ids[:min(limit, len(ids))], len(ids) > limit, err
-}
-
-// Entrants returns up to limit users who have a status, with ids from one on.
-func (f *Feed) Entrants(ctx context.Context, contestID, from string, limit int) (list []ranking.Record, err error) {
-	err = f.store.Read(ctx, contestID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
-		list, err = snapshot.Entrants(from, limit)
-		return err
-	})
-	return list, err
 }

@@ -152,7 +152,8 @@ func (s *Streams) join(q read.Query, selection ranking.Selection, size int) (t *
 }
 
 // readTopic reads a page again when its contest has a new version, and once a
-// second regardless, for profiles and the turn of a period.
+// second regardless, for profiles and the turn of a period. With partitions it does so at
+// every tick, since to ask each for its version would cost as much.
 func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room *budget.Claim) {
 	defer room.Release()
 	var last reading
@@ -161,7 +162,7 @@ func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selecti
 		c, err := s.store.Contest(ctx, q.ContestID)
 		page := last.page
 		isOld := began.Sub(last.began) > time.Second-watchTick/2
-		if err == nil && (page == nil || page.Contest.Version != c.Version || isOld) {
+		if err == nil && (page == nil || page.Contest.Version != c.Version || isOld || c.Partitions.Several()) {
 			page, err = s.reader.Read(ctx, q, selection)
 			if err == nil && !room.Exchange(nil, topicBytes(page)) {
 				page, err = nil, errTooManyWatchers

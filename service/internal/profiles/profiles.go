@@ -85,13 +85,26 @@ func (p *Profiles) Uncached(ctx context.Context, c *ranking.Contest, userIDs []s
 	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
 }
 
+// Shared is [Profiles.Uncached] for readers who are in no batch. Those who wait together share a query.
+func (p *Profiles) Shared(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
+	stored, err := p.readShared(ctx, &p.forPages, p.store.Query, c.ID, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	byUser := ByUser{}
+	for _, id := range userIDs {
+		byUser[id] = stored[id]
+	}
+	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
+}
+
 // addNames puts the names that a contest gives its entrants in place of their nicknames.
 func (p *Profiles) addNames(ctx context.Context, inTurn query, c *ranking.Contest, userIDs []string, byUser ByUser) error {
 	if !c.Upkeep.Names || len(userIDs) == 0 {
 		return nil
 	}
 	return inTurn(ctx, c.ID, func(ctx context.Context) error {
-		names, err := p.db.Names(ctx, c.ID, userIDs)
+		names, err := p.db.Names(ctx, c, userIDs)
 		for id, name := range names {
 			byUser[id] = ranking.Profile{Nickname: name, AvatarURL: byUser[id].AvatarURL}
 		}
@@ -121,9 +134,7 @@ func (p *Profiles) readRecent(ctx context.Context, shared *sharedQueries, inTurn
 		return found, nil
 	}
 	// The readers of a contest's many small boards share no batch of entries, but can share this query.
-	stored, _, err := shared.Do(ctx, contestID, unknown, float64(len(unknown))/maxSharedUsers, func(ctx context.Context, userIDs []string) (ByUser, error) {
-		return p.readStored(ctx, inTurn, contestID, userIDs)
-	})
+	stored, err := p.readShared(ctx, shared, inTurn, contestID, unknown)
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +145,14 @@ func (p *Profiles) readRecent(ctx context.Context, shared *sharedQueries, inTurn
 		}
 	}
 	return found, nil
+}
+
+// readShared may return the profiles of other readers too, in a map that must not be changed.
+func (p *Profiles) readShared(ctx context.Context, shared *sharedQueries, inTurn query, contestID string, userIDs []string) (ByUser, error) {
+	stored, _, err := shared.Do(ctx, contestID, userIDs, float64(len(userIDs))/maxSharedUsers, func(ctx context.Context, userIDs []string) (ByUser, error) {
+		return p.readStored(ctx, inTurn, contestID, userIDs)
+	})
+	return stored, err
 }
 
 func (p *Profiles) readStored(ctx context.Context, inTurn query, queue string, userIDs []string) (stored ByUser, err error) {

@@ -24,9 +24,9 @@ const (
 	FromRanges Source = "ranges" // rank by counted ranges
 )
 
-// Read returns a selection from a board. A query without a Source takes the main
-// path in top.go. Each baseline calls a part of that path.
-func (r *Reader) Read(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+// readOne reads one partition, which in most contests is all there is. A query without a
+// Source takes the main path in top.go. Each baseline calls a part of that path.
+func (r *Reader) readOne(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
 	if q.IsPast {
 		return r.pastPages.read(ctx, q, selection)
 	}

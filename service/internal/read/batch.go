@@ -10,8 +10,12 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
 )
 
-// maxBatchRows bounds the rows that the lookups of one batch ask for.
-const maxBatchRows = 2000
+const (
+	// maxBatchRows bounds the rows that the lookups of one batch ask for.
+	maxBatchRows = 2000
+	// maxBatchCounts is large, since every rank in a contest takes one count in each partition.
+	maxBatchCounts = 100
+)
 
 // A batch is the lookups that several readers of one board asked for, all read at one
 // moment. Most of a read's cost is its round trips, which these readers share.
@@ -46,6 +50,10 @@ type readLookups func(context.Context, []ranking.Lookup) (*batch, error)
 func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selection, fn readLookups) (*Page, error) {
 	lookups, weight := selection.Spots(), 0.0
 	for _, lookup := range lookups {
+		if lookup.IsCount() {
+			weight += 1.0 / maxBatchCounts
+			continue
+		}
 		weight += max(1/bs.maxLookups, float64(lookup.Above+lookup.Limit)/maxBatchRows)
 	}
 	if q.Tasks {
@@ -54,6 +62,10 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 	b, indexes, err := bs.calls.Do(ctx, q, lookups, weight, fn)
 	if err != nil {
 		return nil, err
+	}
+	if _, isPart := selection.(part); isPart {
+		runs, err := b.runsAt(indexes)
+		return &Page{Contest: b.contest, Board: b.board, Total: b.total, answer: answer{runs, b.details}}, err
 	}
 	// The profiles are read after the shared call has ended, so that the next batch can start.
 	readProfiles := bs.profiles.ForPage
@@ -77,13 +89,21 @@ func (b *batch) loadProfiles(ctx context.Context, read func(context.Context, *ra
 	})
 }
 
-func (b *batch) buildPage(period string, selection ranking.Selection, indexes []int) (*Page, error) {
+func (b *batch) runsAt(indexes []int) ([]ranking.Run, error) {
 	runs := make([]ranking.Run, len(indexes))
 	for i, index := range indexes {
 		if b.runs[index] == nil {
 			return nil, ranking.ErrBeyondPrefix
 		}
 		runs[i] = *b.runs[index]
+	}
+	return runs, nil
+}
+
+func (b *batch) buildPage(period string, selection ranking.Selection, indexes []int) (*Page, error) {
+	runs, err := b.runsAt(indexes)
+	if err != nil {
+		return nil, err
 	}
 	run, err := selection.Pick(runs)
 	if err != nil {

@@ -24,6 +24,8 @@ const (
 	maxReplyCells = 100_000
 )
 
+var errTooManyCells = ranking.InvalidField("tasks", "would list more than %d cells; ask for fewer entries", maxReplyCells)
+
 // A database reads selections from snapshots, with no cache.
 type database struct {
 	withBoard  func(context.Context, Query, func(Standing) error) error
@@ -74,14 +76,14 @@ func (d database) readBatch(ctx context.Context, q Query, lookups []ranking.Look
 // readLargeBatch keeps its slot until it has the profiles too. Large batches could
 // otherwise pile up in memory while they wait for those.
 func (d database) readLargeBatch(ctx context.Context, q Query, lookups []ranking.Lookup) (*batch, error) {
-	leave, err := d.largeReads.For(q.Trusted).Enter(q.ContestID, store.ReadTimeout)
+	leave, err := d.largeReads.For(q.Trusted).Enter(ranking.ContestOf(q.ContestID), store.ReadTimeout)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
 	b, err := d.readBatch(ctx, q, lookups, maxReplyCells)
 	if errors.Is(err, repository.ErrTooManyCells) {
-		return nil, ranking.InvalidField("tasks", "would list more than %d cells; ask for fewer entries", maxReplyCells)
+		return nil, errTooManyCells
 	}
 	if err == nil {
 		b.loadProfiles(ctx, d.batches.profiles.ForPage)

@@ -12,7 +12,6 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
-	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
 
 const (
@@ -73,14 +72,13 @@ func (r *Reader) directory(ctx context.Context, q Query, c *ranking.Contest, b r
 
 func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error) {
 	const profilesOfQuery = 2000
-	var c *ranking.Contest
-	var board ranking.Prefix
-	err := r.WithBoard(ctx, q, store.ReadTimeout, func(st *repository.Standing) (err error) {
-		c = st.Contest
-		board, err = ranking.PrefixOf(st, int(min(st.Total(), maxSmallBoard)))
-		return err
-	})
-	d := &directory{isCut: !board.Whole()}
+	rs := r.fromIndex(q)
+	board, _, err := rs.run(ctx, ranking.Window{Limit: maxSmallBoard})
+	if err != nil {
+		return nil, err
+	}
+	c, _ := rs.Subject()
+	d := &directory{isCut: board.More}
 	for _, e := range board.Entries {
 		d.users = append(d.users, namedUser{id: e.UserID})
 	}
@@ -97,19 +95,28 @@ func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error
 			users[i].foldedName = foldedName(id, byUser[id])
 		}
 	}
-	return d, err
+	return d, nil
+}
+
+// fromIndex reads long lists, which would hold up Redis or the other readers of a batch.
+func (r *Reader) fromIndex(q Query) *rounds {
+	q.Source, q.Tasks, q.Metadata = FromIndex, false, false
+	return r.newRounds(q)
 }
 
 func (r *Reader) loadEntrants(ctx context.Context, q Query) (*directory, error) {
-	var entrants []ranking.Record
-	err := r.store.Read(ctx, q.ContestID, store.ReadTimeout, func(snapshot *repository.Snapshot) (err error) {
-		entrants, err = snapshot.Entrants("", maxSearchedEntrants)
+	lists, limit := make([][]ranking.Record, q.partitions.Count()), maxSearchedEntrants/q.partitions.Count()
+	_, err := r.onEachPartition(ctx, q, func(p int, st *repository.Standing) (err error) {
+		lists[p], err = st.Entrants("", limit)
 		return err
 	})
-	d := &directory{isCut: len(entrants) == maxSearchedEntrants}
-	for _, e := range entrants {
-		if e.Name != "" && !e.Hidden {
-			d.users = append(d.users, namedUser{e.UserID, names.Fold(e.Name)})
+	d := new(directory)
+	for _, entrants := range lists {
+		d.isCut = d.isCut || len(entrants) == limit
+		for _, e := range entrants {
+			if e.Name != "" && !e.Hidden {
+				d.users = append(d.users, namedUser{e.UserID, names.Fold(e.Name)})
+			}
 		}
 	}
 	return d, err

@@ -33,7 +33,15 @@ type historyQuery struct {
 
 // History returns those of the users who are on a board, in the order given, or with
 // none given its leaders. It folds only their logs, and so works in a contest of any size.
-func (r *Reader) History(ctx context.Context, q Query, userIDs []string) (*History, error) {
+func (r *Reader) History(ctx context.Context, q Query, userIDs []string) (h *History, err error) {
+	err = r.Routed(ctx, q, func(q Query) (err error) {
+		h, err = r.history(ctx, q, userIDs)
+		return err
+	})
+	return h, err
+}
+
+func (r *Reader) history(ctx context.Context, q Query, userIDs []string) (*History, error) {
 	return r.pasts.histories.Do(ctx, historyQuery{q, strings.Join(userIDs, "\n")}, func(ctx context.Context) (h *History, err error) {
 		if len(userIDs) == 0 {
 			if userIDs, err = r.leaders(ctx, q); err != nil {
@@ -65,16 +73,40 @@ func (r *Reader) leaders(ctx context.Context, q Query) (userIDs []string, err er
 }
 
 func (r *Reader) foldHistory(ctx context.Context, q Query, userIDs []string) (*History, error) {
-	var past *ranking.Past
-	var found []ranking.Entry
-	err := r.WithBoard(ctx, q, store.SlowTimeout, func(st *repository.Standing) (err error) {
+	h, before := new(History), ranking.Instant(math.MaxInt64)
+	if q.IsPast {
+		before = q.AsOf
+	}
+	var agreed Consensus
+	for p, own := range q.partitions.Split(userIDs) {
+		if len(own) == 0 && p > 0 { // An empty history still needs the contest.
+			continue
+		}
+		past, found, err := r.foldUsers(ctx, OfPartition(q, p), own)
+		if err == nil {
+			err = agreed.Add(past.Contest, past.Board)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range found {
+			h.Users = append(h.Users, UserHistory{UserID: e.UserID, Points: past.History(e.UserID, before)})
+		}
+	}
+	h.Contest, _ = agreed.Subject()
+	slices.SortFunc(h.Users, func(a, b UserHistory) int { return slices.Index(userIDs, a.UserID) - slices.Index(userIDs, b.UserID) })
+	return h, nil
+}
+
+// foldUsers returns the past of those of the users who are on a board, and their entries.
+func (r *Reader) foldUsers(ctx context.Context, q Query, userIDs []string) (past *ranking.Past, found []ranking.Entry, err error) {
+	err = r.WithBoard(ctx, q, store.SlowTimeout, func(st *repository.Standing) (err error) {
 		if err := st.Contest.CheckPast(); err != nil {
 			return err
 		}
 		if found, err = st.Find(userIDs); err != nil {
 			return err
 		}
-		slices.SortFunc(found, func(a, b ranking.Entry) int { return slices.Index(userIDs, a.UserID) - slices.Index(userIDs, b.UserID) })
 		onBoard := make([]string, len(found))
 		for i, e := range found {
 			onBoard[i] = e.UserID
@@ -87,15 +119,5 @@ func (r *Reader) foldHistory(ctx context.Context, q Query, userIDs []string) (*H
 		past = new(ranking.Past).With(st.Contest, st.Board, logs, solves)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	h, before := &History{Contest: past.Contest}, ranking.Instant(math.MaxInt64)
-	if q.IsPast {
-		before = q.AsOf
-	}
-	for _, e := range found {
-		h.Users = append(h.Users, UserHistory{UserID: e.UserID, Points: past.History(e.UserID, before)})
-	}
-	return h, nil
+	return past, found, err
 }

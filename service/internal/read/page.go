@@ -29,6 +29,7 @@ type Page struct {
 	Board   ranking.Board
 	Offset  int64 // of the first row, if the rows are consecutive and several were asked for
 
+	answer     answer // in place of Rows, if the selection was a part
 	size       int
 	renderOnce sync.Once
 	rendered   any // Only the caller of RenderOnce knows its type.

@@ -3,12 +3,14 @@
 // Start with top.go, which is the main path: the cached top, else the index, then
 // fill. What lies below the top is read from a deep cache (deep.go) or from the
 // database (database.go), by readers who share a batch (batch.go). shortcut.go
-// takes a rank straight there, past.go answers as_of and history, and baseline.go wraps it all for the source parameter.
+// takes a rank straight there, past.go answers as_of and history, and baseline.go wraps it
+// all for the source parameter. partitions.go does all that once for each partition.
 package read
 
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
@@ -44,6 +46,7 @@ type Reader struct {
 	database    database
 	pasts       *pasts
 	pastPages   database
+	windows     coalesce.Group[windowQuery, *Page] // of contests with partitions
 
 	searches    *limit.Gate
 	directories *directories
@@ -76,6 +79,21 @@ type Query struct {
 	// IsPast asks for the standing from the scores before AsOf.
 	IsPast bool
 	AsOf   ranking.Instant
+
+	partitions ranking.Partitions // as [Reader.Routed] takes them to be
+}
+
+// Read returns a selection from a board.
+func (r *Reader) Read(ctx context.Context, q Query, selection ranking.Selection) (page *Page, err error) {
+	err = r.Routed(ctx, q, func(q Query) (err error) {
+		if q.partitions.Several() {
+			page, err = r.readSeveral(ctx, q, selection)
+		} else {
+			page, err = r.readOne(ctx, q, selection)
+		}
+		return err
+	})
+	return page, err
 }
 
 // wantsDetails reports whether entries need more than a ZSet has of them.
@@ -86,6 +104,9 @@ func (q Query) periodName(b ranking.Board) string { return cmp.Or(b.Period, q.Pe
 
 // chooseBoard returns the board that a query means under a contest's settings.
 func (r *Reader) chooseBoard(q Query, c *ranking.Contest) (ranking.Board, error) {
+	if err := store.CheckRoute(c, q.partitions); err != nil {
+		return ranking.Board{}, err
+	}
 	return c.Board(q.Filter, q.Trusted, r.store.Now())
 }
 
@@ -129,11 +150,15 @@ type Tasks struct {
 
 // Tasks sums up the tasks that a contest lists.
 func (r *Reader) Tasks(ctx context.Context, q Query) (tasks Tasks, err error) {
-	err = r.WithStanding(ctx, q, store.ReadTimeout, func(st Standing) error {
-		tasks.Contest, _ = st.Subject()
-		tasks.Listed = tasks.Contest.ShownTasks(q.Trusted, r.store.Now()).All()
-		tasks.Totals, err = st.TaskTotals()
-		return err
+	err = r.Routed(ctx, q, func(q Query) error {
+		return r.WithStanding(ctx, q, store.ReadTimeout, func(st Standing) error {
+			if tasks.Contest, _ = st.Subject(); q.partitions.Several() {
+				return ranking.NotWithPartitions("the list of tasks")
+			}
+			tasks.Listed = tasks.Contest.ShownTasks(q.Trusted, r.store.Now()).All()
+			tasks.Totals, err = st.TaskTotals()
+			return err
+		})
 	})
 	return tasks, err
 }
@@ -154,9 +179,14 @@ func (r *Reader) onBoard(q Query, fn func(*repository.Standing) error) func(*rep
 
 // Divisions lists the divisions that have entries, as the reader may see them.
 func (r *Reader) Divisions(ctx context.Context, q Query) (divisions []string, err error) {
-	err = r.WithBoard(ctx, q, store.ReadTimeout, func(st *repository.Standing) error {
-		divisions, err = st.Divisions(maxDivisionsListed)
+	err = r.Routed(ctx, q, func(q Query) error {
+		lists := make([][]string, q.partitions.Count())
+		_, err := r.onEachPartition(ctx, q, func(p int, st *repository.Standing) (err error) {
+			lists[p], err = st.Divisions(maxDivisionsListed)
+			return err
+		})
+		divisions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 		return err
 	})
-	return divisions, err
+	return divisions[:min(len(divisions), maxDivisionsListed)], err
 }

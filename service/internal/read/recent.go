@@ -1,6 +1,7 @@
 package read
 
 import (
+	"context"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -13,8 +14,8 @@ const (
 	// topLifetime is how long a top stays in the process. Its version keeps its
 	// entries current, so this bounds only the age of the profiles in its pages.
 	topLifetime = time.Second
-	// maxTopEntries bounds the entries of all tops together.
-	maxTopEntries = 20_000
+	// maxTopEntries bounds the entries of all tops together. A board of 256 partitions takes 15,000.
+	maxTopEntries = 100_000
 	// maxPagesOfTop bounds how many windows of one top are kept as pages.
 	maxPagesOfTop = 4
 )
@@ -26,6 +27,21 @@ type top struct {
 	ranking.Prefix
 
 	pages sharedPages
+}
+
+func (r *Reader) pageOfTop(ctx context.Context, t *top, period string, selection ranking.Selection) (*Page, error) {
+	if lookups, isPart := selection.(part); isPart {
+		runs, err := t.contest.Ties.Runs(&t.Prefix, lookups)
+		return &Page{Contest: t.contest, Board: t.board, Total: t.Of, answer: answer{runs: runs}}, err
+	}
+	return t.pages.get(selection, period, maxPagesOfTop, func() (*Page, error) {
+		run, err := t.contest.Ties.Select(&t.Prefix, selection)
+		if err != nil {
+			return nil, err
+		}
+		byUser, err := r.profiles.ForTop(ctx, t.contest, UsersIn(&run))
+		return newPage(t.contest, t.board, period, t.Of, run, byUser, details{}), err
+	})
 }
 
 // recentTops are the tops that this process has read in the last moment.

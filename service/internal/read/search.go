@@ -58,7 +58,12 @@ func (r *Reader) Search(ctx context.Context, q Query, sought Sought) (Found, err
 	}
 	defer leave()
 	s := search{Reader: r, Sought: sought, query: q, folded: names.Fold(sought.Text)}
-	userIDs, err := s.candidates(ctx)
+	var userIDs []string
+	err = r.Routed(ctx, q, func(q Query) (err error) {
+		s.query = q
+		userIDs, err = s.candidates(ctx)
+		return err
+	})
 	if err != nil {
 		return Found{}, err
 	}
@@ -104,17 +109,24 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	if s.folded == "" {
 		return nil, nil
 	}
-	var c *ranking.Contest
-	var board ranking.Board
-	err = s.onPresent(ctx, func(st *repository.Standing) (err error) {
-		c, board, s.isSmall, userIDs = st.Contest, st.Board, st.Total() <= maxSmallBoard, nil
-		if !s.isSmall {
-			userIDs, err = st.IDsBeginning(strings.TrimSpace(s.Text), maxIndexed+1)
+	totals, beginning := make([]int64, s.query.partitions.Count()), make([][]string, s.query.partitions.Count())
+	agreed, err := s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) (err error) {
+		if totals[p] = st.Total(); totals[p] > maxSmallBoard || s.query.partitions.Several() {
+			beginning[p], err = st.IDsBeginning(strings.TrimSpace(s.Text), maxIndexed+1)
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
+	}
+	c, board := agreed.Subject()
+	var total int64
+	for _, own := range totals {
+		total += own
+	}
+	if s.isSmall = total <= maxSmallBoard; !s.isSmall {
+		userIDs = slices.Sorted(slices.Values(slices.Concat(beginning...)))
+		userIDs = userIDs[:min(len(userIDs), maxIndexed+1)]
 	}
 	if s.isSmall || c.Upkeep.Names {
 		d, err := s.directory(ctx, s.query, c, board, s.isSmall)
@@ -133,10 +145,6 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	return s.bestOf(ctx, c, userIDs)
 }
 
-func (s *search) onPresent(ctx context.Context, fn func(*repository.Standing) error) error {
-	return s.store.ReadOptimistically(ctx, s.query.ContestID, s.onBoard(s.query, fn))
-}
-
 func (s *search) inDirectory(d *directory) []string {
 	var byClass [noMatch][]string
 	for _, user := range d.users {
@@ -149,44 +157,44 @@ func (s *search) inDirectory(d *directory) []string {
 
 // bestOf returns the best ranked matches of a large board, given those that the indexes have.
 func (s *search) bestOf(ctx context.Context, c *ranking.Contest, indexed []string) (matches []string, err error) {
-	add := func(list func(*repository.Standing) ([]ranking.Entry, error)) error {
-		var entries []ranking.Entry
-		err := s.onPresent(ctx, func(st *repository.Standing) (err error) {
-			entries, err = list(st)
-			return err
-		})
-		slices.SortFunc(entries, func(a, b ranking.Entry) int { return a.Compare(b.Key) })
-		for chunk := range slices.Chunk(entries, walkStep) {
-			if err == nil && len(matches) <= s.Limit {
-				matches, err = s.addMatches(ctx, c, matches, chunk)
-			}
-		}
-		return err
-	}
 	isCommon := len(indexed) > maxIndexed
-	for position := int64(0); isCommon && position < maxWalked && len(matches) <= s.Limit && err == nil; position += walkStep {
-		err = add(func(st *repository.Standing) ([]ranking.Entry, error) {
-			run, err := c.Ties.Select(st, ranking.Window{Offset: position, Limit: walkStep})
-			entries := make([]ranking.Entry, len(run.Entries))
-			for i, e := range run.Entries {
-				entries[i] = e.Entry
-			}
-			return entries, err
-		})
+	for walked, next := 0, (ranking.Window{Limit: walkStep}); isCommon && walked < maxWalked && len(matches) <= s.Limit; walked += walkStep {
+		run, _, err := s.fromIndex(s.query).run(ctx, next)
+		if err == nil {
+			matches, err = s.addMatches(ctx, c, matches, UsersIn(&run))
+		}
+		if err != nil || !run.More {
+			return matches, err
+		}
+		next.After = run.Entries[len(run.Entries)-1].Key
 	}
-	if err != nil || len(matches) > s.Limit {
-		return matches, err
+	if len(matches) > s.Limit {
+		return matches, nil
 	}
 	s.gaveUp = s.gaveUp || isCommon
-	err = add(func(st *repository.Standing) ([]ranking.Entry, error) { return st.Find(indexed) })
+	byRank, err := s.inOrderOfRank(ctx, indexed)
+	for chunk := range slices.Chunk(byRank, walkStep) {
+		if err == nil && len(matches) <= s.Limit {
+			matches, err = s.addMatches(ctx, c, matches, chunk)
+		}
+	}
 	return matches, err
 }
 
-func (s *search) addMatches(ctx context.Context, c *ranking.Contest, matches []string, entries []ranking.Entry) ([]string, error) {
-	userIDs := make([]string, len(entries))
-	for i, e := range entries {
-		userIDs[i] = e.UserID
+// inOrderOfRank returns those of the users who are on the board.
+func (s *search) inOrderOfRank(ctx context.Context, userIDs []string) (ordered []string, err error) {
+	users, found := s.query.partitions.Split(userIDs), make([][]ranking.Entry, s.query.partitions.Count())
+	_, err = s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) (err error) {
+		found[p], err = st.Find(users[p])
+		return err
+	})
+	for _, e := range slices.SortedFunc(slices.Values(slices.Concat(found...)), func(a, b ranking.Entry) int { return a.Compare(b.Key) }) {
+		ordered = append(ordered, e.UserID)
 	}
+	return ordered, err
+}
+
+func (s *search) addMatches(ctx context.Context, c *ranking.Contest, matches, userIDs []string) ([]string, error) {
 	byUser, err := s.profiles.ForPage(ctx, c, userIDs)
 	for _, id := range userIDs {
 		if len(matches) <= s.Limit && s.class(id, foldedName(id, byUser[id])) != noMatch && !slices.Contains(matches, id) {

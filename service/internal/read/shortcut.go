@@ -16,8 +16,8 @@ import (
 // whose reads went below the top. That memory only chooses where to ask first: a deep
 // cache and the database each check the version themselves.
 
-// maxKnownContests is how many it remembers. A rank in any other takes that round trip.
-const maxKnownContests = 1000
+// maxKnownContests is how many contests or partitions it remembers. A rank in any other takes that round trip.
+const maxKnownContests = 5000
 
 // knownContests are contests as they were last seen, by their ids.
 type knownContests = memo.Cache[string, *ranking.Contest]
@@ -30,7 +30,8 @@ func newKnownContests() knownContests {
 // who were below the top a moment ago. A [ranking.Window] does not take it, as the top may
 // have that page ready. The error is [store.ErrBypass] if the shortcut does not apply.
 func (r *Reader) tryShortcut(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
-	if _, isWindow := selection.(ranking.Window); isWindow || q.Fresh {
+	_, isWindow := selection.(ranking.Window)
+	if lookups, isPart := selection.(part); isWindow || isPart && lookups.isOfTop() || q.Fresh {
 		return nil, store.ErrBypass
 	}
 	known, isKnown := r.known.GetIfPresent(q.ContestID)

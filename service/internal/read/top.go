@@ -122,15 +122,7 @@ func (r *Reader) fillFromIndex(ctx context.Context, q Query, ticket cache.Ticket
 // selectFrom makes a page of a top. If the selection reaches below the top, the
 // rest of a deep cache may have it. Otherwise the error is [ranking.ErrBeyondPrefix].
 func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection ranking.Selection) (*Page, error) {
-	period := q.periodName(t.board)
-	page, err := t.pages.get(selection, period, maxPagesOfTop, func() (*Page, error) {
-		run, err := t.contest.Ties.Select(&t.Prefix, selection)
-		if err != nil {
-			return nil, err
-		}
-		byUser, err := r.profiles.ForTop(ctx, t.contest, UsersIn(&run))
-		return newPage(t.contest, t.board, period, t.Of, run, byUser, details{}), err
-	})
+	page, err := r.pageOfTop(ctx, t, q.periodName(t.board), selection)
 	if errors.Is(err, ranking.ErrBeyondPrefix) {
 		return r.readBelowTop(ctx, q, t.contest, selection)
 	}

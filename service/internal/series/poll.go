@@ -90,7 +90,7 @@ func (u *Updater) WithoutIdle(ctx context.Context, jobs []repository.Job) ([]rep
 			sourceIDs[c.Sources[i].ContestID] = true
 		}
 	}
-	sources, err := u.pollContests(ctx, slices.Collect(maps.Keys(sourceIDs)))
+	sources, err := withPartitions(ctx, slices.Collect(maps.Keys(sourceIDs)), u.pollContests)
 
 	idle := func(job repository.Job) bool {
 		if job.Kind != repository.JobSeries {
@@ -107,9 +107,10 @@ func (u *Updater) WithoutIdle(ctx context.Context, jobs []repository.Job) ([]rep
 
 // hasWork reports whether a step of the series would commit anything.
 func (s *step) hasWork(sources map[string]*ranking.Contest) bool {
-	begun := len(s.Cursors) == len(s.series.Sources)
+	logs := logsOf(s.series, sources)
+	begun := len(s.Cursors) == len(logs)
 	behind := !begun || len(s.Backlog) > 0 || s.series.Upkeep.Summing
-	for i, source := range s.series.Sources {
+	for i, source := range logs {
 		from, exists := sources[source.ContestID]
 		if exists && from == nil {
 			return false // The source could not be read.

@@ -42,7 +42,7 @@ func (u *Updater) snapshot(ctx context.Context, contestID string, fn func(*repos
 
 // progress is how far a series has read. Its JSON form is stored in its job.
 type progress struct {
-	Cursors []cursor   `json:"sources"` // one for each source
+	Cursors []cursor   `json:"sources"` // one for each partition of each source
 	Backlog []logRange `json:"backlog,omitzero"`
 }
 
@@ -62,5 +62,5 @@ type logRange struct {
 // readAgain puts a contest's whole log in the backlog.
 func (p *progress) readAgain(c *ranking.Contest) {
 	p.Backlog = slices.DeleteFunc(p.Backlog, func(r logRange) bool { return r.ContestID == c.ID })
-	p.Backlog = append(p.Backlog, logRange{ContestID: c.ID, Through: c.Seq})
+	p.Backlog = append(p.Backlog, logRange{ContestID: c.ID, After: c.BaseSeq(), Through: c.Seq})
 }

@@ -1,7 +1,9 @@
 package series
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -11,6 +13,10 @@ import (
 // MaxSeries bounds what every instance polls.
 const MaxSeries = 20_000
 
+// maxSourceLogs bounds the partitions of all the sources of one series, which has a cursor in each.
+const maxSourceLogs = 1024
+
+// sourcesOf returns all the partitions of a series' sources.
 func (u *Updater) sourcesOf(ctx context.Context, series *ranking.Contest) (map[string]*ranking.Contest, error) {
 	ids := make([]string, len(series.Sources))
 	for i, source := range series.Sources {
@@ -18,7 +24,44 @@ func (u *Updater) sourcesOf(ctx context.Context, series *ranking.Contest) (map[s
 	}
 	ctx, cancel := store.Within(ctx, store.ReadTimeout)
 	defer cancel()
-	return u.db.ContestsByID(ctx, ids)
+	return withPartitions(ctx, ids, u.db.ContestsByID)
+}
+
+// withPartitions reads contests, and then the further partitions of those that have any.
+func withPartitions(
+	ctx context.Context, ids []string, read func(context.Context, []string) (map[string]*ranking.Contest, error),
+) (map[string]*ranking.Contest, error) {
+	contests, err := read(ctx, ids)
+	var further []string
+	for _, c := range contests {
+		if c != nil {
+			further = append(further, c.PartitionIDs()[1:]...)
+		}
+	}
+	if len(further) == 0 {
+		return contests, err
+	}
+	partitions, laterErr := read(ctx, further)
+	if partitions == nil {
+		return nil, laterErr
+	}
+	maps.Copy(contests, partitions)
+	return contests, cmp.Or(err, laterErr)
+}
+
+// logsOf repeats each source of a series for each of its partitions, under that partition's id.
+// Every user is in one of them, so their sum is that over the sources.
+func logsOf(series *ranking.Contest, contests map[string]*ranking.Contest) (logs []ranking.SeriesSource) {
+	for _, source := range series.Sources {
+		ids := []string{source.ContestID}
+		if from := contests[source.ContestID]; from != nil {
+			ids = from.PartitionIDs()
+		}
+		for _, source.ContestID = range ids {
+			logs = append(logs, source)
+		}
+	}
+	return logs
 }
 
 // CheckSources refuses a series whose sources cannot be summed. It looks at other
@@ -39,6 +82,9 @@ func (u *Updater) CheckSources(ctx context.Context, series *ranking.Contest) err
 		if _, err := series.SourceBoard(source, contests[source.ContestID], u.store.Now()); ranking.KindOf(err) == ranking.Invalid {
 			return err
 		}
+	}
+	if len(logsOf(series, contests)) > maxSourceLogs {
+		return ranking.InvalidField("sources", "may have at most %d partitions in all", maxSourceLogs)
 	}
 	return u.checkAmongOtherSeries(ctx, series.ID)
 }

@@ -25,6 +25,7 @@ const (
 type step struct {
 	*Updater
 	series *ranking.Contest
+	logs   []ranking.SeriesSource // see logsOf
 	progress
 	users      map[string]bool // to be summed again
 	unreadable bool            // after this step
@@ -95,17 +96,20 @@ func (s *step) advance(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	names := make([]string, len(s.series.Sources))
-	for i, source := range s.series.Sources {
+	s.logs = logsOf(s.series, contests)
+	names := make([]string, len(s.logs))
+	for i, source := range s.logs {
 		_, names[i], s.unreadable = s.boardOf(source, contests[source.ContestID])
 		if s.unreadable {
 			return false, nil
 		}
 	}
-	startOver := len(s.Cursors) == 0
-	s.Cursors = append(s.Cursors, make([]cursor, len(s.series.Sources)-len(s.Cursors))...)
+	startOver := len(s.Cursors) != len(s.logs)
+	if startOver {
+		s.Cursors = make([]cursor, len(s.logs))
+	}
 	var ahead []int // the sources that have new events
-	for i, source := range s.series.Sources {
+	for i, source := range s.logs {
 		from, name, at := contests[source.ContestID], names[i], &s.Cursors[i]
 		if name != at.Board {
 			*at, startOver = cursor{Board: name}, true
@@ -120,7 +124,7 @@ func (s *step) advance(ctx context.Context) (more bool, err error) {
 	}
 	lag := int64(0)
 	for _, i := range ahead { // Each gets a share, or a busy one would starve the others.
-		from, at, share := contests[s.series.Sources[i].ContestID], &s.Cursors[i], stepEvents/len(ahead)
+		from, at, share := contests[s.logs[i].ContestID], &s.Cursors[i], max(1, stepEvents/len(ahead))
 		unread := logRange{from.ID, at.Seq, from.Seq}
 		if err := s.readUsers(ctx, &unread, &share); err != nil {
 			return false, err
@@ -166,8 +170,8 @@ func (s *step) readUsers(ctx context.Context, r *logRange, budget *int) error {
 
 // sums reads the users' entries on every source.
 func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.Sum, error) {
-	sums := map[string]ranking.Sum{}
-	for i, source := range s.series.Sources {
+	sums, divided := map[string]ranking.Sum{}, map[ranking.Partitions][][]string{}
+	for i, source := range s.logs {
 		if len(userIDs) == 0 || s.Cursors[i].Board == "" {
 			continue
 		}
@@ -180,7 +184,11 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 			if err != nil {
 				return err
 			}
-			entries, err := standing.Find(userIDs)
+			n := snapshot.Contest.Partitions
+			if divided[n] == nil {
+				divided[n] = n.Split(userIDs)
+			}
+			entries, err := standing.Find(divided[n][snapshot.Contest.Partition()])
 			for _, e := range entries {
 				sum := sums[e.UserID]
 				sum.Add(source, snapshot.Contest, e)

@@ -11,14 +11,17 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
 )
 
-// Read calls fn with a snapshot of a contest, once it is that contest's turn.
+// Read calls fn with a snapshot of a contest, once it is that contest's turn. All the
+// partitions of a contest wait in one queue.
 func (s *Store) Read(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Snapshot) error) error {
-	return s.ReadInQueue(ctx, contestID, contestID, timeout, fn)
+	return s.ReadInQueue(ctx, ranking.ContestOf(contestID), contestID, timeout, fn)
 }
 
 // ReadOptimistically is [Store.Read] by way of [repository.DB.ReadOptimistically], which may call fn twice.
 func (s *Store) ReadOptimistically(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
-	return inTurn(ctx, s.snapshots, contestID, ReadTimeout, func(ctx context.Context) error { return s.db.ReadOptimistically(ctx, contestID, fn) })
+	return inTurn(ctx, s.snapshots, ranking.ContestOf(contestID), ReadTimeout, func(ctx context.Context) error {
+		return s.db.ReadOptimistically(ctx, contestID, fn)
+	})
 }
 
 // ReadInQueue is [Store.Read] for a caller that must not wait behind the
@@ -30,7 +33,7 @@ func (s *Store) ReadInQueue(ctx context.Context, queue, contestID string, timeou
 
 // ReadCancelable is [Store.Read] for a long read that nobody shares. It ends with ctx.
 func (s *Store) ReadCancelable(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
-	leave, err := s.snapshots.Enter(contestID, ReadTimeout)
+	leave, err := s.snapshots.Enter(ranking.ContestOf(contestID), ReadTimeout)
 	if err != nil {
 		return err
 	}
@@ -83,7 +86,7 @@ func (s *Store) Readers() int {
 // query and its result, which they must not change.
 func (s *Store) Contest(ctx context.Context, id string) (*ranking.Contest, error) {
 	return s.contests.Do(ctx, id, func(ctx context.Context) (c *ranking.Contest, err error) {
-		err = s.Query(ctx, id, func(ctx context.Context) (err error) {
+		err = s.Query(ctx, ranking.ContestOf(id), func(ctx context.Context) (err error) {
 			c, err = s.db.Contest(ctx, id)
 			return err
 		})

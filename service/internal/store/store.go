@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
@@ -34,15 +35,16 @@ type Store struct {
 
 	snapshots, queries, topProfiles *limit.Gate
 	contests                        coalesce.Group[string, *ranking.Contest]
+	partitioned                     memo.Cache[string, ranking.Partitions] // only the contests that have several
 }
 
 // New returns a Store. The cache may be nil.
 func New(db *repository.DB, c *cache.Cache, log *slog.Logger, clock func() time.Time) *Store {
 	return &Store{
-		db: db, cache: c, log: log, clock: clock,
+		db: db, cache: c, log: log, clock: clock, partitioned: newPartitioned(),
 		// The gates divide the 16 connections of the read pool. Together they take 14,
 		// so version checks and health probes, which pass no gate, always find one.
-		snapshots:   limit.NewGate(7, 9),
+		snapshots:   limit.NewGate(ReadWidth, 9),
 		queries:     limit.NewGate(2, 3),
 		topProfiles: limit.NewGate(1, 2),
 	}

@@ -47,3 +47,14 @@ func Add(ctx context.Context, cost Trace) {
 		t.Database += cost.Database
 	}
 }
+
+// Worst returns the cost of work that ran side by side: the longest times, and a hit only if all were.
+func Worst(costs ...Trace) (worst Trace) {
+	for _, cost := range costs {
+		worst.Redis, worst.Database = max(worst.Redis, cost.Redis), max(worst.Database, cost.Database)
+		if worst.Cache == "" || worst.Cache == Hit || cost.Cache == Bypass {
+			worst.Cache = cmp.Or(cost.Cache, worst.Cache)
+		}
+	}
+	return worst
+}

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
@@ -88,35 +89,47 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 	if q.Metadata && format != CSV {
 		return ranking.InvalidField("metadata", "is only for the format csv")
 	}
+	c := chunk{query: q, now: e.store.Now()}
 	var stopped error // This is kept apart, so that a full disk is not blamed on the database.
-	err := e.reader.WithStanding(ctx, q, exportTimeout, func(st read.Standing) error {
-		if st.Total() > maxPublicExport && !q.Trusted {
-			return ranking.NeedsReadKey("an export of more than 10,000 entries")
+	emit := func(c chunk) bool {
+		if stopped = context.Cause(ctx); stopped == nil {
+			stopped = writeChunk(out, c)
 		}
-		c := chunk{query: q, now: e.store.Now()}
-		c.contest, c.board = st.Subject()
-		if format != CSV {
-			c.tasks = c.contest.ShownTasks(q.Trusted, c.now).All()
+		return stopped == nil
+	}
+	err := e.reader.Routed(ctx, q, func(q read.Query) error {
+		if read.Partitions(q).Several() {
+			return e.exportPartitions(ctx, q, c, emit)
 		}
-		for more := true; more && stopped == nil; c.offset += int64(len(c.Entries)) {
-			err := e.readChunk(ctx, st, &c)
-			if err != nil {
-				return err
-			}
-			more, stopped = c.More, context.Cause(ctx)
-			if stopped == nil {
-				stopped = writeChunk(out, c)
-			}
-		}
-		return nil
+		return e.reader.WithStanding(ctx, q, exportTimeout, func(st read.Standing) error { return e.exportStanding(ctx, st, format, c, emit) })
 	})
-	if err != nil {
+	if err = cmp.Or(err, stopped); err != nil {
 		return err
 	}
-	if stopped != nil {
-		return stopped
-	}
 	return out.Flush()
+}
+
+func checkSize(q read.Query, total int64) error {
+	if total > maxPublicExport && !q.Trusted {
+		return ranking.NeedsReadKey("an export of more than 10,000 entries")
+	}
+	return nil
+}
+
+// exportStanding emits chunks until the board ends, or emit reports false.
+func (e *Exporter) exportStanding(ctx context.Context, st read.Standing, format ExportFormat, c chunk, emit func(chunk) bool) error {
+	if err := checkSize(c.query, st.Total()); err != nil {
+		return err
+	}
+	c.contest, c.board = st.Subject()
+	if format != CSV {
+		c.tasks = c.contest.ShownTasks(c.query.Trusted, c.now).All()
+	}
+	for ; ; c.offset += int64(len(c.Entries)) {
+		if err := e.readChunk(ctx, st, &c); err != nil || !emit(c) || !c.More {
+			return err
+		}
+	}
 }
 
 // A chunk is the next rows of an export.

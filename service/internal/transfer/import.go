@@ -15,7 +15,6 @@ import (
 	"strconv"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 	"github.com/leaderboard-dev/leaderboard/service/internal/write"
@@ -71,8 +70,8 @@ type Import struct {
 	importer *Importer
 	contest  *ranking.Contest
 	file     *results.File
-	now      ranking.Instant // of the check, so that loading finds the same rows bad
-	logEnd   int64           // the contest's last seq at the check
+	now      ranking.Instant    // of the check, so that loading finds the same rows bad
+	logs     []*ranking.Contest // the contest's partitions at the check; none if they had no events
 
 	ids       idPrefix     // of the rows that have no event id of their own
 	formerIDs idPrefix     // empty unless the log has this file as the first release read it
@@ -108,10 +107,7 @@ func NewImporter(s *store.Store, w *write.Writer, p *profiles.Profiles) *Importe
 // progress for each row.
 func (i *Importer) Check(ctx context.Context, contest *ranking.Contest, file *results.File, name string, progress func(rows int)) (*Import, error) {
 	im := &Import{importer: i, contest: contest, file: file, now: i.store.Now()}
-	switch stored, err := i.store.ContestAtOnce(ctx, contest.ID); {
-	case err == nil:
-		im.logEnd = stored.Seq
-	case !ranking.IsNoContest(err):
+	if err := im.findLogs(ctx); err != nil && !ranking.IsNoContest(err) {
 		return nil, err
 	}
 	digest, err := im.checkRows(ctx, name != "", progress)
@@ -215,25 +211,4 @@ func (im *Import) fault(rows ...results.Row) error {
 // naming returns the draft that gives a row's user its name in the contest.
 func naming(row results.Row) ranking.Draft {
 	return ranking.Draft{Kind: ranking.KindName, UserID: row.Draft.UserID, Name: row.Name}
-}
-
-// logged returns the events that the log has under some ids. That of an erased
-// user is found too, as a stub.
-func (im *Import) logged(ctx context.Context, eventIDs []string) (events map[ranking.EventKey]ranking.Event, err error) {
-	if im.logEnd == 0 || len(eventIDs) == 0 {
-		return nil, nil
-	}
-	keys := make([]ranking.EventKey, len(eventIDs))
-	for i, id := range eventIDs {
-		keys[i] = ranking.KeyOfEvent(id)
-	}
-	err = im.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
-		events, err = snapshot.EventsByKey(keys)
-		return err
-	})
-	return events, err
-}
-
-func (im *Import) snapshot(ctx context.Context, fn func(*repository.Snapshot) error) error {
-	return im.importer.store.Read(ctx, im.contest.ID, store.SlowTimeout, fn)
 }

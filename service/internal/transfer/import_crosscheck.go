@@ -61,14 +61,12 @@ func (c *crossCheck) close() error { return errors.Join(c.eventIDs.Close(), c.sp
 func (c *crossCheck) checkRetries(ctx context.Context) error {
 	rows := c.withIDs
 	c.withIDs = nil
-	if c.logEnd == 0 || len(rows) == 0 {
-		return nil
-	}
-	keys := make([]ranking.EventKey, len(rows))
-	for i, row := range rows {
-		keys[i] = ranking.KeyOfEvent(row.Draft.EventID)
-	}
-	return c.snapshot(ctx, func(snapshot *repository.Snapshot) error {
+	partitionOf := func(row results.Row) int { return c.partitionOf(row.Draft) }
+	return inLogs(ctx, c.Import, rows, partitionOf, func(snapshot *repository.Snapshot, rows []results.Row) error {
+		keys := make([]ranking.EventKey, len(rows))
+		for i, row := range rows {
+			keys[i] = ranking.KeyOfEvent(row.Draft.EventID)
+		}
 		logged, err := snapshot.EventsByKey(keys)
 		if err != nil {
 			return err

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
@@ -24,7 +23,7 @@ const formerProbes = 1000
 
 // findFormerImport sets formerIDs if the log has the file under other ids than today's.
 func (im *Import) findFormerImport(ctx context.Context) error {
-	if im.logEnd == 0 || !im.DerivesIDs {
+	if len(im.logs) == 0 || !im.DerivesIDs {
 		return nil
 	}
 	file, err := im.file.Former()
@@ -34,6 +33,7 @@ func (im *Import) findFormerImport(ctx context.Context) error {
 	defer file.Close()
 	digest, ordinal := sha256.New(), 0
 	var probes []int
+	var partitions []int // of the probes
 	for row, err := range file.Rows() {
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return unlessRefused(err)
@@ -44,16 +44,16 @@ func (im *Import) findFormerImport(ctx context.Context) error {
 		digest.Write([]byte(row.Content()))
 		ordinal++
 		if len(probes) < formerProbes && row.Draft.EventID == "" && im.fault(row) == nil {
-			probes = append(probes, ordinal)
+			probes, partitions = append(probes, ordinal), append(partitions, im.partitionOf(row.Draft))
 		}
 	}
 	prefix := prefixOfFile(shortDigest(digest))
 	if prefix == im.ids {
 		return nil
 	}
-	ids := make([]string, len(probes))
+	ids := make([]scoreID, len(probes))
 	for i, ordinal := range probes {
-		ids[i] = prefix.id(ordinal)
+		ids[i] = scoreID{partitions[i], prefix.id(ordinal)}
 	}
 	logged, err := im.logged(ctx, ids)
 	if len(logged) > 0 {
@@ -79,15 +79,11 @@ type formerRow struct {
 }
 
 // formerVoids says by seq which of the logged scores are void, if the file has former ids.
-func (im *Import) formerVoids(ctx context.Context, logged map[ranking.EventKey]ranking.Event) (void map[int64]bool, err error) {
+func (im *Import) formerVoids(ctx context.Context, logged map[scoreID]ranking.Event) (map[int64]bool, error) {
 	if im.formerIDs == "" {
 		return nil, nil
 	}
-	err = im.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
-		void, err = snapshot.Voids(slices.Collect(maps.Values(logged)))
-		return err
-	})
-	return void, err
+	return im.voids(ctx, slices.Collect(maps.Values(logged)))
 }
 
 // asLogged leaves out the metadata of a row that the log has with none. The first release

@@ -133,7 +133,13 @@ func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent) error {
 	if err != nil {
 		return err
 	}
-	return l.submitInParts(ctx, append(scores, voids...), l.submit)
+	// A request is all or none only within a partition.
+	for _, own := range byPartition(append(scores, voids...), func(e pendingEvent) int { return l.partitionOf(e.Draft) }) {
+		if err := l.submitInParts(ctx, own, l.submit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // identify gives scores their event ids. It leaves out those that were erased
@@ -141,16 +147,18 @@ func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent) error {
 // release loaded becomes a retry, or a replacement if it is read in another way
 // today. One that has been voided or replaced since then is left as it is.
 func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pendingEvent, error) {
-	var all []string
+	var all []scoreID
 	ends := make([]int, len(scores)) // of each score's ids in all
 	for i := range scores {
 		score := &scores[i]
 		if score.ordinal != 0 {
 			score.Draft.EventID = l.ids.id(score.ordinal)
 		}
-		all = append(append(all, score.Draft.EventID), l.named.earlierIDs(score.ordinal)...)
-		if score.former.eventID != "" {
-			all = append(all, score.former.eventID)
+		partition := l.partitionOf(score.Draft)
+		for _, id := range append(l.named.earlierIDs(score.ordinal), score.Draft.EventID, score.former.eventID) {
+			if id != "" {
+				all = append(all, scoreID{partition, id})
+			}
 		}
 		ends[i] = len(all)
 	}
@@ -162,14 +170,14 @@ func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pending
 	if err != nil {
 		return nil, err
 	}
-	isErased := func(id string) bool { return logged[ranking.KeyOfEvent(id)].Kind == ranking.KindErased }
+	isErased := func(id scoreID) bool { return logged[id].Kind == ranking.KindErased }
 	kept, start := scores[:0], 0
 	for i, score := range scores {
-		ids := all[start:ends[i]]
+		ids, partition := all[start:ends[i]], all[start].partition
 		start = ends[i]
 		var former ranking.Event // A named file voids it instead.
 		if l.named == nil && score.endsLine && score.former.eventID != "" {
-			former = logged[ranking.KeyOfEvent(score.former.eventID)]
+			former = logged[scoreID{partition, score.former.eventID}]
 		}
 		switch {
 		case len(logged) > 0 && slices.ContainsFunc(ids, isErased), void[former.Seq]:
@@ -181,7 +189,7 @@ func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pending
 		case former.Kind == ranking.KindScore:
 			score.Draft.EventID = score.former.eventID
 		case score.Draft.Metadata != "":
-			score.Draft = asLogged(score.Draft, logged[ranking.KeyOfEvent(score.Draft.EventID)])
+			score.Draft = asLogged(score.Draft, logged[scoreID{partition, score.Draft.EventID}])
 		}
 		kept = append(kept, score)
 	}

@@ -75,8 +75,8 @@ func (im *Import) findEarlierFiles(ctx context.Context, name, digest string) err
 	versions := map[idPrefix]loggedVersion{}
 	var last idPrefix
 	lastNumber, hasErasures := 0, false
-	for after := int64(0); after < im.logEnd; after += bulkEvents {
-		page, err := im.readNamedScores(ctx, after, min(after+bulkEvents, im.logEnd))
+	for after, through := im.nextPage(0); after < through; after, through = im.nextPage(through) {
+		page, err := im.readNamedScores(ctx, after, through)
 		if err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (im *Import) readNamedScores(ctx context.Context, after, through int64) (pa
 	if err := context.Cause(ctx); err != nil {
 		return page, err
 	}
-	err = im.snapshot(ctx, func(snapshot *repository.Snapshot) error {
+	err = im.snapshot(ctx, im.contest.Partitions.OfSeq(through), func(snapshot *repository.Snapshot) error {
 		events, err := snapshot.Events(repository.EventFilter{After: after, Through: through, Limit: int(through - after)})
 		if err != nil {
 			return err
@@ -146,8 +146,8 @@ func (l *loader) hasMoreToVoid() bool { return l.named != nil && l.voidedUpTo < 
 // nextVoids returns voids for up to limit of the superseded scores, in the log's order.
 func (l *loader) nextVoids(ctx context.Context, limit int) (voids []pendingEvent, err error) {
 	for len(voids) < limit && l.hasMoreToVoid() {
-		after := max(l.voidedUpTo, l.named.firstSeq-1)
-		l.voidedUpTo = min(after+bulkEvents, l.named.lastSeq)
+		after, through := l.nextPage(max(l.voidedUpTo, l.named.firstSeq-1))
+		l.voidedUpTo = min(through, l.named.lastSeq)
 		page, err := l.readNamedScores(ctx, after, l.voidedUpTo)
 		if err != nil {
 			return nil, err

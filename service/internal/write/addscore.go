@@ -2,7 +2,6 @@ package write
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -23,16 +22,20 @@ type Receipt struct {
 //
 // The request waits in its contest's queue, and reaches addScores in one batch with
 // all the others that waited there. So they share one flush to disk.
-func (w *Writer) Submit(ctx context.Context, contestID string, r ranking.Request) (Receipt, error) {
+func (w *Writer) Submit(ctx context.Context, contestID string, r ranking.Request) (receipt Receipt, err error) {
 	for i := range r.Drafts {
 		if err := r.Drafts[i].Check(); err != nil {
 			return Receipt{}, &ranking.ItemError{Index: i, Err: err}
 		}
 	}
-	receipt, err := w.queues.submit(ctx, contestID, r)
-	if errors.Is(err, ranking.ErrLongLog) && len(r.Drafts) == 1 && r.Drafts[0].Kind == ranking.KindUnhide {
-		return w.unhideLongLog(ctx, contestID, r)
-	}
+	err = w.store.Route(ctx, contestID, func(n ranking.Partitions) (err error) {
+		if n.Several() {
+			receipt, err = w.submitToSeveral(ctx, contestID, n, r) // It calls submitToOne for each.
+		} else {
+			receipt, err = w.submitToOne(ctx, contestID, n, r)
+		}
+		return err
+	})
 	return receipt, err
 }
 
@@ -42,7 +45,7 @@ func (w *Writer) addScores(ctx context.Context, contestID string, timeout time.D
 	// 1. Commit. With the contest's row locked, append the events to the log and
 	// update the users' rows in the indexed scores table.
 	commit, err := w.store.Commit(ctx, contestID, timeout, func(tx *repository.Tx) error {
-		appended, err := fold(tx, w.store.Now(), batch)
+		appended, err := fold(tx, w.store.Now(), rightlyRouted(tx.Contest, batch))
 		if err == nil && !appended {
 			return repository.ErrUnchanged // Every request was a retry, or was refused.
 		}

@@ -30,6 +30,9 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 			return false, w.err // It may be a retry, which is never refused. The next call will look.
 		}
 	}
+	if err := tx.Contest.CheckOpen(ledger.Events()); err != nil {
+		return false, err
+	}
 	if err := tx.Append(ledger.Events()); err != nil {
 		return false, err
 	}

@@ -16,6 +16,8 @@ const (
 	// the write pool, which also serves settings, profiles and jobs. A contest
 	// stops counting as a writer when it has to wait for its lock.
 	maxWriters = 8
+	// maxContestWriters is how many partitions of one contest do, so that it leaves room for the others.
+	maxContestWriters = maxWriters - 1
 	// One contest can fill only a part of the room for queued events.
 	maxContestQueue = 10_000
 	maxTotalQueue   = 50_000
@@ -30,8 +32,9 @@ const (
 
 // A queuedWrite is a request that waits for its commit.
 type queuedWrite struct {
-	request ranking.Request
-	since   time.Time
+	request    ranking.Request
+	partitions ranking.Partitions // that the sender takes the contest to have
+	since      time.Time
 
 	done    chan struct{} // closed once the fields below are set
 	receipt Receipt
@@ -39,38 +42,46 @@ type queuedWrite struct {
 	trace   trace.Trace
 }
 
-// queues turn many writes into few transactions. A contest with writes
+// queues turn many writes into few transactions. A partition with writes
 // has one goroutine, which takes all that waits, commits it and looks again.
 // No timer is needed: the next batch gathers while the last is flushed to disk.
 type queues struct {
 	batchEvents int
-	commit      func(ctx context.Context, contestID string, batch []*queuedWrite) error
+	commit      func(ctx context.Context, partitionID string, batch []*queuedWrite) error
 	writers     chan struct{} // slots, each taken for one batch, in order of arrival
 	draining    sync.WaitGroup
 
-	mu        sync.Mutex
-	byContest map[string]*contestQueue
-	events    int // in queues, and in batches that had to wait for a lock
-	closed    bool
+	mu          sync.Mutex
+	byPartition map[string]*queue
+	byContest   map[string]*contestLoad
+	events      int // in queues, and in batches that had to wait for a lock
+	closed      bool
 }
 
-type contestQueue struct {
-	writes []*queuedWrite
-	events int
-	locked bool // whether the batch under way had to wait for the contest's lock
+type queue struct {
+	*contestLoad
+	partitionID string
+	writes      []*queuedWrite
+	locked      bool // whether the batch under way had to wait for the partition's lock
+}
+
+// A contestLoad is what the queues of a contest's partitions have in common, so that the limits hold for them together.
+type contestLoad struct {
+	queues, events int
+	writers        chan struct{} // slots, taken before those of the instance
 }
 
 func newQueues(batchEvents int, commit func(context.Context, string, []*queuedWrite) error) *queues {
 	return &queues{
 		batchEvents: batchEvents, commit: commit,
-		writers: make(chan struct{}, maxWriters), byContest: map[string]*contestQueue{},
+		writers: make(chan struct{}, maxWriters), byPartition: map[string]*queue{}, byContest: map[string]*contestLoad{},
 	}
 }
 
 // submit returns once the request is committed or refused.
-func (qs *queues) submit(ctx context.Context, contestID string, r ranking.Request) (Receipt, error) {
-	w := &queuedWrite{request: r, since: time.Now(), done: make(chan struct{})}
-	if err := qs.push(contestID, w); err != nil {
+func (qs *queues) submit(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
+	w := &queuedWrite{request: r, partitions: n, since: time.Now(), done: make(chan struct{})}
+	if err := qs.push(partitionID, w); err != nil {
 		return Receipt{}, err
 	}
 	select {
@@ -83,25 +94,31 @@ func (qs *queues) submit(ctx context.Context, contestID string, r ranking.Reques
 	}
 }
 
-func (qs *queues) push(contestID string, w *queuedWrite) error {
+func (qs *queues) push(partitionID string, w *queuedWrite) error {
 	qs.mu.Lock()
 	defer qs.mu.Unlock()
-	q, events := qs.byContest[contestID], len(w.request.Drafts)
+	contestID := ranking.ContestOf(partitionID)
+	q, load, events := qs.byPartition[partitionID], qs.byContest[contestID], len(w.request.Drafts)
 	switch {
 	case qs.closed:
 		return ranking.Unavailable.Errorf("shutting_down", "this instance is shutting down; try again")
-	case q != nil && q.events+events > maxContestQueue:
-		return ranking.Busy.Errorf("contest_busy", "%d events already wait for this contest; slow down", q.events)
+	case load != nil && load.events+events > maxContestQueue:
+		return ranking.Busy.Errorf("contest_busy", "%d events already wait for this contest; slow down", load.events)
 	case q != nil && q.locked && qs.events+events > maxQueueWhileLocked:
 		return ranking.Busy.Errorf("contest_busy", "this contest's writes wait for its lock, and %d events wait in this instance; slow down", qs.events)
 	case qs.events+events > maxTotalQueue:
 		return ranking.Unavailable.Errorf("overloaded", "%d events already wait in this instance; slow down", qs.events)
-	case q == nil && len(qs.byContest) >= maxQueuedContests:
+	case load == nil && len(qs.byContest) >= maxQueuedContests:
 		return ranking.Unavailable.Errorf("overloaded", "%d contests already wait to write in this instance; slow down", len(qs.byContest))
-	case q == nil:
-		q = &contestQueue{}
-		qs.byContest[contestID] = q
-		qs.draining.Go(func() { qs.drain(contestID) })
+	case load == nil:
+		load = &contestLoad{writers: make(chan struct{}, maxContestWriters)}
+		qs.byContest[contestID] = load
+	}
+	if q == nil {
+		q = &queue{contestLoad: load, partitionID: partitionID}
+		qs.byPartition[partitionID] = q
+		load.queues++
+		qs.draining.Go(func() { qs.drain(q) })
 	}
 	q.writes = append(q.writes, w)
 	q.events += events
@@ -109,12 +126,13 @@ func (qs *queues) push(contestID string, w *queuedWrite) error {
 	return nil
 }
 
-func (qs *queues) drain(contestID string) {
-	for more := true; more; more = qs.hasMore(contestID) {
+func (qs *queues) drain(q *queue) {
+	for more := true; more; more = qs.hasMore(q) {
+		q.writers <- struct{}{}
 		qs.writers <- struct{}{}
-		batch := qs.take(contestID)
+		batch := qs.take(q)
 		var cost trace.Trace
-		err := qs.commitAsWriter(trace.With(context.Background(), &cost), contestID, batch)
+		err := qs.commitAsWriter(trace.With(context.Background(), &cost), q, batch)
 		for _, w := range batch {
 			w.trace, w.err = cost, cmp.Or(err, w.err)
 			close(w.done)
@@ -125,22 +143,23 @@ func (qs *queues) drain(contestID string) {
 // commitAsWriter commits a batch and frees the writer's slot that the caller took.
 // It frees the slot early if the batch has to wait for the contest's lock, since
 // an instance that is paused may hold that lock for seconds.
-func (qs *queues) commitAsWriter(ctx context.Context, contestID string, batch []*queuedWrite) error {
-	finish := func() { <-qs.writers }
+func (qs *queues) commitAsWriter(ctx context.Context, q *queue, batch []*queuedWrite) error {
+	free := func() { <-qs.writers; <-q.writers }
+	finish := free
 	defer func() { finish() }()
 	if len(batch) == 0 {
 		return nil
 	}
 	onLockWait := sync.OnceFunc(func() {
-		finish = qs.markLocked(contestID, batch)
-		<-qs.writers
+		finish = qs.markLocked(q, batch)
+		free()
 	})
-	return qs.commit(lockwait.WithHook(ctx, onLockWait), contestID, batch)
+	return qs.commit(lockwait.WithHook(ctx, onLockWait), q.partitionID, batch)
 }
 
 // markLocked counts a batch as queued again until unmark is called, because the
 // number of writers no longer bounds the memory of such batches.
-func (qs *queues) markLocked(contestID string, batch []*queuedWrite) (unmark func()) {
+func (qs *queues) markLocked(q *queue, batch []*queuedWrite) (unmark func()) {
 	events := 0
 	for _, w := range batch {
 		events += len(w.request.Drafts)
@@ -148,7 +167,7 @@ func (qs *queues) markLocked(contestID string, batch []*queuedWrite) (unmark fun
 	mark := func(locked bool, change int) {
 		qs.mu.Lock()
 		defer qs.mu.Unlock()
-		qs.byContest[contestID].locked = locked
+		q.locked = locked
 		qs.events += change
 	}
 	mark(true, events)
@@ -156,10 +175,9 @@ func (qs *queues) markLocked(contestID string, batch []*queuedWrite) (unmark fun
 }
 
 // take returns the next batch, and refuses the writes that have waited too long.
-func (qs *queues) take(contestID string) []*queuedWrite {
+func (qs *queues) take(q *queue) []*queuedWrite {
 	qs.mu.Lock()
 	defer qs.mu.Unlock()
-	q := qs.byContest[contestID]
 	var batch []*queuedWrite
 	for room := qs.batchEvents; len(q.writes) > 0; {
 		w := q.writes[0]
@@ -181,14 +199,17 @@ func (qs *queues) take(contestID string) []*queuedWrite {
 	return batch
 }
 
-// hasMore reports whether a contest has more writes, and forgets it if not.
-func (qs *queues) hasMore(contestID string) bool {
+// hasMore reports whether a queue has more writes, and forgets it if not.
+func (qs *queues) hasMore(q *queue) bool {
 	qs.mu.Lock()
 	defer qs.mu.Unlock()
-	if len(qs.byContest[contestID].writes) > 0 {
+	if len(q.writes) > 0 {
 		return true
 	}
-	delete(qs.byContest, contestID)
+	delete(qs.byPartition, q.partitionID)
+	if q.queues--; q.queues == 0 {
+		delete(qs.byContest, ranking.ContestOf(q.partitionID))
+	}
 	return false
 }
 

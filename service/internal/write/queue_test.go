@@ -39,7 +39,7 @@ func holdQueues() heldQueues {
 func (h heldQueues) send(contestID string, events int) <-chan error {
 	answer := make(chan error, 1)
 	go func() {
-		_, err := h.submit(context.Background(), contestID, ranking.Request{Drafts: make([]ranking.Draft, events)})
+		_, err := h.submit(context.Background(), contestID, 0, ranking.Request{Drafts: make([]ranking.Draft, events)})
 		answer <- err
 	}()
 	synctest.Wait()

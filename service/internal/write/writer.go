@@ -2,10 +2,11 @@
 //
 // Start with addscore.go, which is the main path: commit, then ZADD and trim.
 // queue.go gathers a contest's concurrent requests into batches, and fold.go turns
-// a batch into rows.
+// a batch into rows. partitions.go divides a request among a contest's partitions.
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,13 +19,17 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
+	"github.com/leaderboard-dev/leaderboard/service/internal/spread"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
 
 // A Writer commits requests.
 type Writer struct {
 	store      *store.Store
+	reader     *read.Reader
+	spreader   *spread.Spreader
 	longLogs   *replay.LongLogs
 	queues     *queues
 	batchSizes prometheus.Observer
@@ -32,8 +37,8 @@ type Writer struct {
 
 // New returns a Writer that puts up to batchEvents events in one transaction, and
 // tells batchSizes how many each had. It must be closed.
-func New(s *store.Store, longLogs *replay.LongLogs, batchEvents int, batchSizes prometheus.Observer) *Writer {
-	w := &Writer{store: s, longLogs: longLogs, batchSizes: batchSizes}
+func New(s *store.Store, r *read.Reader, sp *spread.Spreader, longLogs *replay.LongLogs, batchEvents int, batchSizes prometheus.Observer) *Writer {
+	w := &Writer{store: s, reader: r, spreader: sp, longLogs: longLogs, batchSizes: batchSizes}
 	w.queues = newQueues(batchEvents, w.commitOrSplit)
 	return w
 }
@@ -43,6 +48,22 @@ func (w *Writer) Queued() int { return w.queues.queuedEvents() }
 
 // Close answers every queued request, and refuses new ones.
 func (w *Writer) Close() { w.queues.close() }
+
+// submitToOne queues a request for one partition, which in most contests is all there is.
+func (w *Writer) submitToOne(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
+	receipt, err := w.queues.submit(ctx, partitionID, n, r)
+	switch {
+	case errors.Is(err, ranking.ErrUnopened):
+		// That may fail for a shard that is down, and yet have opened this partition.
+		openErr := w.spreader.Open(ctx, ranking.ContestOf(partitionID))
+		if receipt, err = w.queues.submit(ctx, partitionID, n, r); errors.Is(err, ranking.ErrUnopened) {
+			err = cmp.Or(openErr, err)
+		}
+	case errors.Is(err, ranking.ErrLongLog) && len(r.Drafts) == 1 && r.Drafts[0].Kind == ranking.KindUnhide:
+		return w.unhideLongLog(ctx, partitionID, r)
+	}
+	return receipt, err
+}
 
 // commitOrSplit commits a batch. If its users' logs are too long to replay together,
 // it commits each half apart, until only a request that is too large alone is refused.

@@ -1,0 +1,143 @@
+package ranking
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"strconv"
+	"strings"
+)
+
+// A partition is stored, locked and cached as a [Contest] of its own, which has the
+// events of some of the users. Partition 0 has the contest's id, and partition 3 of the
+// contest c has the id c/3, which no client can name. So a contest without the setting
+// is simply one that has only partition 0.
+
+const (
+	maxPartitions = 256
+	// maxPartitionedID leaves room for "/255" in an id of 64 bytes.
+	maxPartitionedID = 60
+	// seqsOfPartition is how far apart the partitions begin to number their events. No two
+	// entries of a board then share a key, and every seq has at most 15 digits.
+	seqsOfPartition = 1_000_000_000_000
+)
+
+// Partitions is how many logs a contest's users are spread over. One is held as zero,
+// so that it is not stored.
+type Partitions int
+
+// UnmarshalJSON reads a count.
+func (n *Partitions) UnmarshalJSON(text []byte) error {
+	var count int
+	if err := json.Unmarshal(text, &count); err != nil || count < 1 || count > maxPartitions {
+		return badSetting("partitions")
+	}
+	if *n = Partitions(count); count == 1 {
+		*n = 0
+	}
+	return nil
+}
+
+// Count returns how many there are.
+func (n Partitions) Count() int { return max(1, int(n)) }
+
+// Several reports whether there is more than one.
+func (n Partitions) Several() bool { return n > 1 }
+
+// OfUser returns the partition that has a user's events. Stored data depends on this rule.
+func (n Partitions) OfUser(userID string) int {
+	if !n.Several() {
+		return 0
+	}
+	sum := sha256.Sum256([]byte(userID))
+	return int(binary.BigEndian.Uint64(sum[:]) % uint64(n))
+}
+
+// OfSeq returns the one partition that could have an event.
+func (n Partitions) OfSeq(seq int64) int { return int(min(seq/seqsOfPartition, int64(n.Count()-1))) }
+
+// Split returns the users of each partition.
+func (n Partitions) Split(userIDs []string) [][]string {
+	lists := make([][]string, n.Count())
+	for _, id := range userIDs {
+		p := n.OfUser(id)
+		lists[p] = append(lists[p], id)
+	}
+	return lists
+}
+
+// PartitionID returns the id under which a partition of a contest is stored.
+func PartitionID(contestID string, partition int) string {
+	if partition == 0 {
+		return contestID
+	}
+	return contestID + "/" + strconv.Itoa(partition)
+}
+
+// ContestOf returns the id of the contest that a partition belongs to.
+func ContestOf(partitionID string) string {
+	contestID, _, _ := strings.Cut(partitionID, "/")
+	return contestID
+}
+
+// PartitionIDs lists the partitions of the contest that c belongs to.
+func (c *Contest) PartitionIDs() []string {
+	ids := make([]string, c.Partitions.Count())
+	for p := range ids {
+		ids[p] = PartitionID(ContestOf(c.ID), p)
+	}
+	return ids
+}
+
+// Partition returns which of its contest's partitions c is.
+func (c *Contest) Partition() int {
+	_, number, isLater := strings.Cut(c.ID, "/")
+	if !isLater {
+		return 0
+	}
+	partition, _ := strconv.Atoi(number)
+	return partition
+}
+
+// BaseSeq is the seq before the partition's first event.
+func (c *Contest) BaseSeq() int64 { return int64(c.Partition()) * seqsOfPartition }
+
+// Events returns the length of the partition's log.
+func (c *Contest) Events() int64 { return c.Seq - c.BaseSeq() }
+
+// IsUnused reports whether the log is empty, and no other partition can have a score either.
+func (c *Contest) IsUnused() bool { return c.Events() == 0 && !c.Upkeep.Partitioning.Opened }
+
+// ErrChanging answers a request that finds a contest's partitions at odds with each other.
+var ErrChanging = Unavailable.Errorf("contest_changing", "a change to this contest has yet to reach all its partitions; try again shortly")
+
+// NotWithPartitions refuses what a contest of several partitions does not offer.
+func NotWithPartitions(field string) error {
+	return InvalidField(field, "is not offered in a contest with partitions")
+}
+
+func (s *Settings) checkPartitions() error {
+	switch {
+	case s.Partitions.Several() && s.Tasks != nil:
+		return NotWithPartitions("tasks, with their first solves and decay,")
+	case s.Partitions.Several() && s.IsSeries():
+		return NotWithPartitions("sources")
+	}
+	return nil
+}
+
+// Joined returns a contest as a reader of a board sees it, given those of its partitions that
+// were read. The board is final only if it is so in all of them. The result is not for storing.
+func Joined(partitions []*Contest, b Board) *Contest {
+	joined := *partitions[0]
+	joined.ID, joined.Version = ContestOf(joined.ID), Version{}
+	for _, c := range partitions {
+		joined.Version.Counter += c.Version.Counter
+		joined.Version.Nonce += c.Version.Nonce
+		joined.Upkeep.Names = joined.Upkeep.Names || c.Upkeep.Names
+		if !c.IsFinal(b) {
+			joined.Upkeep.Seals = c.Upkeep.Seals
+		}
+	}
+	return &joined
+}

@@ -1,0 +1,85 @@
+package ranking
+
+import (
+	"slices"
+)
+
+// Settings and seals are the same in all partitions, but no transaction touches two of
+// them. So partition 0 alone decides on a change, and the others follow it without a check.
+
+// partitioning is what the partitions of one contest must agree on before they are read together.
+type partitioning struct {
+	// Origin is random, and tells the partitions from those of an earlier contest of the same id.
+	Origin int64 `json:"origin"`
+	// Revision counts the changes, of which the creation is the first.
+	Revision int64 `json:"revision"`
+	// Opened is set by a change that must reach a partition before its first score. Partition 0
+	// then knows, under its own lock, whether the settings that give scores their meaning are fixed.
+	Opened bool `json:"opened,omitzero"`
+}
+
+// ErrUnopened refuses the first score or listing of a partition that has not been opened.
+var ErrUnopened = Unavailable.Errorf("contest_changing", "the contest's partitions are not yet ready for their first score; try again shortly")
+
+// CheckOpen returns [ErrUnopened] if the partition may not take these events yet.
+func (c *Contest) CheckOpen(events []Event) error {
+	fixesSettings := func(e Event) bool { return e.Kind == KindScore || e.Kind == KindList }
+	if c.Partitions.Several() && !c.Upkeep.Partitioning.Opened && slices.ContainsFunc(events, fixesSettings) {
+		return ErrUnopened
+	}
+	return nil
+}
+
+// A Change has what the other partitions cannot read from the row of partition 0. Its JSON form is stored.
+type Change struct {
+	At Instant `json:"at"`
+	// Sealing is the kind of the event that the change has appended, if any, and Period is that event's.
+	Sealing EventKind `json:"sealing,omitzero"`
+	Period  string    `json:"period,omitzero"`
+}
+
+// NewPartition returns another partition of a contest that has just been created.
+func (c *Contest) NewPartition(partition int) *Contest {
+	p := &Contest{ID: PartitionID(c.ID, partition), Settings: c.Settings, Version: Version{}.Next()}
+	p.Seq, p.Upkeep = p.BaseSeq(), Upkeep{Partitioning: c.Upkeep.Partitioning, Oldest: c.Upkeep.Oldest}
+	p.Upkeep.NewGeneration()
+	return p
+}
+
+// Follow makes the change that partition 0 has made. It returns the events to append, and
+// whether boards must now be built from the log.
+func (c *Contest) Follow(first *Contest, change Change) (events []Event, build bool) {
+	changed, generation := c.Diff(first.Settings), c.Upkeep.Generation
+	if slices.ContainsFunc([]string{"seal_after", "ends_at", "freeze_at"}, func(name string) bool { return slices.Contains(changed, name) }) {
+		events = c.unsealAheadOf(first, change.At)
+	}
+	c.adopt(first.Settings, change.At, Contents{})
+	c.Upkeep.Partitioning = first.Upkeep.Partitioning
+
+	isSealed := c.Upkeep.Seals.Periods.has(change.Period) || change.Period == "" && c.IsSealed()
+	switch {
+	case change.Sealing == KindSeal && !isSealed:
+		events = append(events, c.seal(change.Period, change.At))
+	case change.Sealing == KindUnseal && isSealed:
+		events = append(events, c.unseal(change.Period, change.At))
+	}
+	return events, c.Upkeep.Generation != generation
+}
+
+// unsealAheadOf takes back what seal_after has sealed here under settings that partition 0
+// had already given up. Nobody has read those boards as final, since partition 0 had not sealed them.
+func (c *Contest) unsealAheadOf(first *Contest, now Instant) (events []Event) {
+	ours, theirs := &c.Upkeep.Seals, &first.Upkeep.Seals
+	if !equalValues(ours.DueEnd, theirs.DueEnd) && c.IsSealed() && !first.IsSealed() {
+		ours.DueEnd, events = theirs.DueEnd, append(events, c.unseal("", now))
+	}
+	for _, kind := range c.Periods {
+		for _, name := range periodsAfter(theirs.DueThrough[kind], ours.DueThrough[kind]) {
+			if ours.Periods.has(name) && !theirs.Periods.has(name) {
+				events = append(events, c.unseal(name, now))
+			}
+			ours.DueThrough = withEntry(ours.DueThrough, kind, theirs.DueThrough[kind])
+		}
+	}
+	return events
+}

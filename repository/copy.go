@@ -1,0 +1,64 @@
+package repository
+
+import (
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A CopiedEvent is an event on its way to another contest's log.
+type CopiedEvent struct {
+	ranking.Event
+	key []byte // which an erased event has kept, though not its id
+	// target says what a void or unvoid is about, since seqs change: it is the place of that
+	// score among its user's events, voids and unvoids aside.
+	target int64
+}
+
+// EventsToCopy returns up to limit events beyond a seq.
+func (s *Snapshot) EventsToCopy(after int64, limit int) (events []CopiedEvent, err error) {
+	query := s.from("events", primary).Where("seq > ?", after).Order("seq").Limit(limit)
+	err = eachEvent(query, allColumns, func(e *ranking.Event, key []byte) {
+		events = append(events, CopiedEvent{Event: *e, key: slices.Clone(key)})
+	})
+	for i := 0; i < len(events) && err == nil; i++ {
+		if e := &events[i]; e.isVoiding() {
+			err = s.from("events", "events_by_user").Where("user_id = ? AND target_seq = 0 AND seq < ?", e.UserID, e.TargetSeq).Count(&e.target).Error
+		}
+	}
+	return events, err
+}
+
+func (e *CopiedEvent) isVoiding() bool {
+	return e.Kind == ranking.KindVoid || e.Kind == ranking.KindUnvoid
+}
+
+// AppendCopies numbers events and adds them to the log. It derives nothing from them.
+func (tx *Tx) AppendCopies(events []CopiedEvent) error {
+	scores, voids := rowList{layout: eventsTable}, []CopiedEvent{}
+	for _, e := range events {
+		tx.Contest.Seq++
+		if e.Seq = tx.Contest.Seq; e.Kind.IsSealing() {
+			e.TargetSeq = e.Seq
+		}
+		if e.isVoiding() {
+			voids = append(voids, e)
+		} else {
+			tx.addEvent(&scores, &e.Event, e.key)
+		}
+	}
+	if err := tx.insert(scores); err != nil {
+		return err
+	}
+	rows := rowList{layout: eventsTable}
+	for _, e := range voids {
+		// The index ends with seq, so this reads it in order.
+		err := tx.from("events", "events_by_user").Where("user_id = ? AND target_seq = 0", e.UserID).
+			Order("seq").Offset(int(e.target)).Limit(1).Select("seq").Scan(&e.TargetSeq).Error
+		if err != nil {
+			return err
+		}
+		tx.addEvent(&rows, &e.Event, nil)
+	}
+	return tx.insert(rows)
+}

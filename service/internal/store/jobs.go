@@ -1,0 +1,37 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/repository"
+)
+
+// ScheduleJobs stores the jobs that follow from the settings that a transaction has changed,
+// and the sweep if it has boards to build.
+func (s *Store) ScheduleJobs(tx *repository.Tx, changed []string, build bool) error {
+	dropsBoards := func(name string) bool {
+		return slices.Contains([]string{"freeze_at", "periods", "keep_periods", "task_boards"}, name)
+	}
+	for _, job := range []struct {
+		kind     repository.JobKind
+		isNeeded bool
+	}{
+		{repository.JobSweep, build},
+		{repository.JobPrune, slices.ContainsFunc(changed, dropsBoards)},
+		{repository.JobSeal, tx.Contest.SealAfter != nil}, // It works out anew when it is due. One that is left over ends itself.
+	} {
+		if !job.isNeeded {
+			continue
+		}
+		if err := tx.SaveJob(job.kind, s.Now(), ""); err != nil {
+			return err
+		}
+	}
+	if !slices.Contains(changed, "sources") {
+		return nil
+	}
+	if tx.Contest.IsSeries() {
+		return tx.SaveJob(repository.JobSeries, 0, "{}")
+	}
+	return tx.EndJob(repository.JobSeries)
+}

@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale load upkeep scoreboard search depth drills watchers
+.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale partitions load upkeep scoreboard search depth drills watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -21,7 +21,7 @@ run: build ## Serve on a private MySQL and Redis (ARGS="--demo")
 test: ## Run every test, installing MySQL and Redis if they are missing
 	@scripts/test.sh
 
-test-matrix: ## Run the API suite on MariaDB, Redis Cluster, Sentinel and Vitess (ENGINES)
+test-matrix: ## Run the API suite on MariaDB, Redis Cluster, Sentinel, Vitess and partitions (ENGINES)
 	@scripts/matrix.sh
 
 chaos: ## Check the promises under faults, and that planted bugs are caught (SEED, FAULTS, WRITES, PARTS)
@@ -46,6 +46,9 @@ bench: build ## Measure throughput with wrk, beside a bare Gin handler or anothe
 	@scripts/measure.sh $@
 
 scale: build ## Measure ranks and deep pages on boards of several sizes (SIZES, DURATION, RUNS)
+	@scripts/measure.sh $@
+
+partitions: build ## Measure one board in several counts of partitions (USERS, PARTITIONS, DURATION, RUNS)
 	@scripts/measure.sh $@
 
 load: build ## Hold a steady mix of reads and writes (WRITE_RATE, READ_RATE, RANK_RATE, DURATION, DRIVER)

@@ -69,6 +69,7 @@ func TestTheGameAPI(t *testing.T) {
 }
 
 func TestMetricsHaveNoLabelThatAClientChose(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{}`)
 	s.Ladder(3)

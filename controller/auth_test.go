@@ -141,5 +141,5 @@ func TestScopedKeysCannotReachFurtherThroughABody(t *testing.T) {
 	} {
 		require.Equal(t, "forbidden", reply.Problem(http.StatusForbidden).Code)
 	}
-	require.Equal(t, "[{1 score}]", s.Feed(""))
+	s.ExpectFeed("", "[{1 score}]")
 }

@@ -31,7 +31,7 @@ func TestHeaders(t *testing.T) {
 	s.Score("A", 0) // a new version, and the same body
 	holder := s.Instance(1).With("If-None-Match", `"other", W/`+first.Header.Get("ETag"))
 	require.Empty(t, holder.Get(site.Board).Expect(http.StatusNotModified).Body)
-	s.Score("B", 1)
+	s.Score(s.UserBeside("A"), 1)
 	require.Equal(t, "bypass", holder.Get(site.Board).Expect(http.StatusOK).Header.Get("X-Cache"))
 
 	preflight := s.Public().With("Origin", "https://example.com").Do("OPTIONS", site.Board, "").Expect(http.StatusNoContent)
@@ -41,8 +41,8 @@ func TestHeaders(t *testing.T) {
 func TestGzipIsForClientsThatAsk(t *testing.T) {
 	s := site.Cached(t)
 	s.Create(`{}`)
-	s.Ladder(50)
-	for _, path := range []string{site.Board, site.Contest + "/events", site.Contest + "/export"} {
+	s.Ladder(400)
+	for _, path := range []string{site.Board, site.Contest + "/events?partition=0", site.Contest + "/export"} {
 		plain, zipped := s.With("Accept-Encoding", "gzip;q=0, br").Get(path), s.With("Accept-Encoding", "br, gzip; q=0.5").Get(path)
 		require.Empty(t, plain.Header.Get("Content-Encoding"))
 		require.Equal(t, "gzip", zipped.Header.Get("Content-Encoding"))

@@ -68,6 +68,7 @@ func edgeValues(p *openapi3.Parameter) []string {
 }
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
+	site.SkipWithPartitions(t, "as_of is not offered")
 	s := site.Cached(t)
 	s.Create(`{"periods":["monthly"],"task_boards":true}`)
 	s.Put("/contests/default", `{"periods":["monthly"],"task_boards":true}`).Expect(http.StatusCreated)
@@ -94,6 +95,7 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 }
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
+	site.SkipWithPartitions(t, "a batch needs event ids")
 	s := site.SQLite(t)
 	s.Create(`{"task_boards":true}`)
 	s.Check = nil

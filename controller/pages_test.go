@@ -2,7 +2,6 @@ package controller_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
 const boardPage = site.Contest + "/board"
@@ -200,11 +198,7 @@ func pageExplainsNoBoard(s *site.Site, browser context.Context) {
 	b.expectText("#notice", "")
 
 	// PATCH would finish so small a board before it returned.
-	_, err := s.Instance(0).DB.Write(s.T.Context(), "c", func(tx *repository.Tx) error {
-		_, err := tx.Contest.Configure(ranking.Patch{"periods": []byte(`["monthly"]`)}, 0)
-		return errors.Join(err, tx.SaveJob(repository.JobSweep, 0, ""))
-	})
-	require.NoError(s.T, err)
+	s.CommitSettings("c", ranking.Patch{"periods": []byte(`["monthly"]`)})
 	b.do(chromedp.Navigate(s.URL + boardPage + "?period=month&key=" + site.ReadKey))
 	b.expectText("#notice h2", "This board is being built")
 	s.FinishJobs()

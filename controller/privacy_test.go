@@ -118,9 +118,10 @@ func TestAPrivateContestNeedsAKey(t *testing.T) {
 
 		reader := s.With("Authorization", "Bearer "+site.ReadKey)
 		for _, path := range []string{site.Contest, site.Board, site.Board + "/A", site.Contest + "/events", site.Contest + "/hidden"} {
+			path += "?partition=0"
 			require.Contains(t, reader.Get(path).Expect(http.StatusOK).Header.Get("Cache-Control"), "private")
-			s.Public().Get(path + "?key=" + site.ReadKey).Expect(http.StatusOK)
-			s.Public().Get(path + "?key=" + client.APIKey).Problem(http.StatusUnauthorized)
+			s.Public().Get(path + "&key=" + site.ReadKey).Expect(http.StatusOK)
+			s.Public().Get(path + "&key=" + client.APIKey).Problem(http.StatusUnauthorized)
 		}
 		require.Equal(t, 400, s.Put("/contests/series", `{"sources":[{"contest_id":"c","weight":1}]}`).Status)
 	})

@@ -53,7 +53,7 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 			post(`{"user_id":"B","score":1,"at":"yesterday"}`, "RFC 3339"),
 			post(`{"user_id":"B","score":1,"at":"2999-01-01T00:00:00Z"}`, "ahead"),
 			{"POST", site.Scores, `{"user_id":"A","score":2,"event_id":"e"}`, 409, "score"},
-			{"POST", site.Scores, `{"user_id":"B","score":1.5,"event_id":"e"}`, 409, "user_id"},
+			{"POST", site.Scores, `{"user_id":"` + s.UserBeside("A") + `","score":1.5,"event_id":"e"}`, 409, "user_id"},
 			{"POST", site.Scores, `{"user_id":"A","score":1.5,"event_id":"e","at":"2025-01-01T00:00:00Z"}`, 409, "at"},
 			{"POST", site.Scores, `{"user_id":"` + strings.Repeat("x", 1<<20) + `"}`, 413, "1 MiB"},
 			{"POST", "/contests/nope/scores", good, 404, "nope"},

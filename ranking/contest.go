@@ -62,6 +62,8 @@ type Contents struct {
 	HasScores bool
 	// HasChangedTasks is whether there are cells of the tasks that [TaskList.Changed] lists.
 	HasChangedTasks bool
+	// HasSealEvents is whether another partition has any. The contest itself knows of its own.
+	HasSealEvents bool
 }
 
 // Configure is [Contest.Reconfigure] for a caller who does not know what the log
@@ -96,7 +98,7 @@ func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bo
 	if c.Upkeep.Listings && next.Order != Descending {
 		return false, Conflict.Errorf("setting_fixed", "order is fixed, because the contest has listed entrants; create another contest")
 	}
-	if name := c.settingThatBreaksASeal(&next); name != "" {
+	if name := c.settingThatBreaksASeal(&next, contents); name != "" {
 		return false, Conflict.Errorf("setting_fixed", "this change of %s would alter boards that are sealed; create another contest, or unseal them if they were sealed by hand", name)
 	}
 	return c.adopt(next, now, contents), nil

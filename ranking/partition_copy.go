@@ -11,6 +11,6 @@ func (c *Contest) EndCopy(from *Contest) {
 	partitions, own := c.Partitions, c.Upkeep.Partitioning
 	c.Settings, c.Upkeep, c.Clock = from.Settings, from.Upkeep, from.Clock
 	c.Partitions, c.Upkeep.Partitioning = partitions, own
-	c.Upkeep.Building, c.Upkeep.Seals.LastSeq = Building{All: true}, c.Seq
+	c.Upkeep.Building, c.Upkeep.Seals.LastSeq = Building{All: true}, c.Seq // No seal is later than that.
 	c.Upkeep.NewGeneration()
 }

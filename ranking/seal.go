@@ -123,10 +123,9 @@ func (c *Contest) checkSealedRuns() error {
 
 // settingThatBreaksASeal names one in which next would change a sealed board, or returns "".
 // A new board beside the sealed ones changes none of them, since it is built up to the seal.
-func (c *Contest) settingThatBreaksASeal(next *Settings) string {
+func (c *Contest) settingThatBreaksASeal(next *Settings, contents Contents) string {
 	// Until there is a seal event, only the empty periods from before seal_after are sealed.
-	// Once there are scores, another partition may have such an event though this one has none.
-	if !c.IsSealed() && !c.HasSealedPeriods() || c.Upkeep.Seals.LastSeq == 0 && !c.Upkeep.Partitioning.Opened {
+	if !c.IsSealed() && !c.HasSealedPeriods() || c.Upkeep.Seals.LastSeq == 0 && !contents.HasSealEvents {
 		return ""
 	}
 	fixed := []string{"ties"}

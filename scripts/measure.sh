@@ -7,7 +7,7 @@ source scripts/lib/tools.sh
 
 need mysqld redis-server
 case $1 in
-bench | scoreboard) need wrk ;;
+bench | partitions | scoreboard) need wrk ;;
 compare) need k6 ;;
 depth) need redis-cli ;;
 drills) need wrk mysql mysqldump redis-cli ;;

@@ -32,7 +32,7 @@ install_from_conda() {
 	mysqld) package=mysql-server=8.4 ;;
 	mysql | mysqldump) package=mysql-client=8.4 ;;
 	golangci-lint) package=golangci-lint=2.12 ;;
-	redis-server | k6 | docker-compose) package=$1 ;;
+	redis-server | k6 | docker-compose | etcd) package=$1 ;;
 	*) return 1 ;;
 	esac
 	conda=$(command -v micromamba || command -v mamba || command -v conda) || return 1

@@ -19,6 +19,7 @@ var commands = map[string]func(){
 	"depth":      depth,
 	"drills":     runDrills,
 	"load":       load,
+	"partitions": partitions,
 	"run":        serve,
 	"scale":      scale,
 	"scoreboard": scoreboard,

@@ -3,7 +3,7 @@
 //
 //   - traffic.go sends writes and reads, and records each answer in a [History].
 //   - faults.go breaks one thing at a time in a deployment of real processes.
-//   - checks.go judges a history, and needs nothing but that history.
+//   - checks.go and checks_partitions.go judge a history, and need nothing but that history.
 //   - report.go saves the history of a failed run, and checks a saved one again.
 //
 // The seed fixes the requests and the order of the faults, but not their timing,
@@ -75,7 +75,7 @@ func Run(t *testing.T, config Config) {
 
 	var loads []*traffic
 	for i, p := range plans {
-		contest := &Contest{ID: fmt.Sprint("c", i)}
+		contest := &Contest{ID: fmt.Sprint("c", i), Partitions: p.partitions}
 		history.Contests = append(history.Contests, contest)
 		loads = append(loads, newTraffic(r, contest, p, random))
 	}

@@ -35,6 +35,20 @@ func (c Contest) check() error {
 	if c.Log == nil {
 		return errors.New("the run ended before it read the log, so nothing can be checked")
 	}
+	if c.Partitions > 0 {
+		return c.checkPartitions()
+	}
+	if err := c.checkLog(); err != nil {
+		return err
+	}
+	if err := c.checkReads(); err != nil {
+		return err
+	}
+	return c.checkLinearizable()
+}
+
+// checkLog also gives the contest a write for each event, in the log's order.
+func (c *Contest) checkLog() error {
 	if seals := count(c.Log, func(e Event) bool { return e.Kind == "seal" }); seals < c.Seals {
 		return fmt.Errorf("%d seals were acknowledged, and the log has %d", c.Seals, seals)
 	}
@@ -48,13 +62,7 @@ func (c Contest) check() error {
 	}
 	// From here on, Writes[i] must be the write of Log[i].
 	slices.SortFunc(c.Writes, func(a, b Write) int { return cmp.Compare(a.Seq, b.Seq) })
-	if err := c.checkWrites(); err != nil {
-		return err
-	}
-	if err := c.checkReads(); err != nil {
-		return err
-	}
-	return c.checkLinearizable()
+	return c.checkWrites()
 }
 
 // checkWrites wants the log to be exactly the acknowledged writes, each at the
@@ -77,6 +85,7 @@ func (c *Contest) checkWrites() error {
 // longest has every write that had been sent when the read was answered.
 type window struct {
 	Read
+	index    int // among the contest's reads
 	from, to int
 }
 
@@ -103,7 +112,7 @@ func (c *Contest) windows() []window {
 			due -= maxStaleness
 		}
 		windows[i] = window{
-			Read: r,
+			Read: r, index: i,
 			from: sort.Search(n, func(j int) bool { return committed[j] >= due }),
 			to:   sort.Search(n, func(j int) bool { return allSent[j] > r.Answered }),
 		}

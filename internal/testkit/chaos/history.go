@@ -19,12 +19,14 @@ type Fault struct {
 
 // A Contest is the history of one contest.
 type Contest struct {
-	ID     string
-	Writes []Write
-	Reads  []Read
+	ID string
+	// Partitions is zero for one. With more, no two users ever have the same score.
+	Partitions int
+	Writes     []Write
+	Reads      []Read
 	// Seals counts the acknowledged seals of sealedDay, each of which followed an unseal.
 	Seals int
-	// Log is the contest's event feed at the end. It is nil if the run failed before then.
+	// Log is the contest's event feed at the end, one partition after another. It is nil if the run failed before then.
 	Log []Event
 }
 
@@ -44,6 +46,7 @@ type Write struct {
 type Read struct {
 	Sent, Answered time.Duration
 	User           string // empty for the top
+	Alone          bool   // it asked for no neighbours
 	OfDay          bool   // it asked for the board of sealedDay
 	Fresh          bool   // it asked for fresh=true
 	Calm           bool   // it was answered before the first fault

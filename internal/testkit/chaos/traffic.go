@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,7 +28,8 @@ type plan struct {
 	settings string
 	writers  int
 	// seals dates every score on sealedDay, which one more client seals and unseals.
-	seals bool
+	seals      bool
+	partitions int // as in the settings
 }
 
 const sealedDay = "2025-01-01"
@@ -36,6 +38,7 @@ var plans = []plan{
 	{settings: fmt.Sprintf(`{"cache_size":%d}`, topSize), writers: 24},
 	{settings: `{"cache_size":"all"}`, writers: 24},
 	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"]}`, topSize), writers: 3, seals: true},
+	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"],"partitions":4}`, topSize), writers: 6, seals: true, partitions: 4},
 }
 
 // traffic is the clients of one contest.
@@ -55,7 +58,11 @@ func newTraffic(r *run, contest *Contest, p plan, random *rand.Rand) *traffic {
 	tr := &traffic{run: r, plan: p, path: "/contests/" + contest.ID, contest: contest}
 	tr.anyInstance(random).Put(tr.path, p.settings).Expect(http.StatusCreated)
 	for user := range users {
-		tr.write(random, fmt.Sprint("first-", user), user)
+		first := tr.someWrite(random, fmt.Sprint("first-", user), user)
+		if tr.partitions > 0 {
+			first.Points += int64(user)
+		}
+		tr.write(random, first)
 	}
 	return tr
 }
@@ -69,7 +76,7 @@ func (tr *traffic) start() {
 			random := rand.New(rand.NewPCG(tr.config.Seed, uint64(1+n)))
 			for i := 0; !tr.stopped.Load(); i++ {
 				if n < tr.writers {
-					tr.write(random, fmt.Sprint(n, "-", i), random.IntN(users))
+					tr.write(random, tr.someWrites(random, fmt.Sprint(n, "-", i))...)
 				} else {
 					tr.read(random)
 				}
@@ -104,29 +111,58 @@ func (tr *traffic) call(random *rand.Rand, method, path, body string) (client.Re
 	return reply, false
 }
 
-// write takes points away as often as it adds them, so that leaders fall.
-func (tr *traffic) write(random *rand.Rand, eventID string, user int) {
+// someWrite takes points away as often as it adds them, so that leaders fall. With partitions
+// a score always leaves the user's number as its remainder, so that no tie has to be broken.
+func (tr *traffic) someWrite(random *rand.Rand, eventID string, user int) Write {
 	w := Write{EventID: eventID, User: fmt.Sprint("u", user), Points: (1 + random.Int64N(50)) * (1 - 2*random.Int64N(2))}
+	if tr.partitions > 0 {
+		w.Points *= users
+	}
+	return w
+}
+
+// someWrites is one write, or with partitions sometimes a batch, of which a fault may let only some commit.
+func (tr *traffic) someWrites(random *rand.Rand, eventID string) (writes []Write) {
+	count := 1
+	if tr.partitions > 0 && random.IntN(4) == 0 {
+		count = 3
+	}
+	for i, user := range random.Perm(users)[:count] {
+		writes = append(writes, tr.someWrite(random, fmt.Sprint(eventID, "-", i), user))
+	}
+	return writes
+}
+
+// write sends one request, all of it again and again, until it is acknowledged.
+func (tr *traffic) write(random *rand.Rand, writes ...Write) {
 	at := "null"
 	if tr.seals {
 		at = `"` + sealedDay + `T12:00:00Z"`
 	}
-	body := fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":%q,"at":%s}`, w.User, w.Points, w.EventID, at)
-	w.Sent = tr.now()
-	for tr.now() < w.Sent+writePatience {
-		reply, ok := tr.call(random, http.MethodPost, "/scores", body)
+	var items []string
+	for _, w := range writes {
+		items = append(items, fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":%q,"at":%s}`, w.User, w.Points, w.EventID, at))
+	}
+	path, body, results := "/scores", items[0], func(r client.Reply) []client.Result { return []client.Result{r.Result()} }
+	if len(items) > 1 {
+		path, body, results = "/scores/batch", `{"scores":[`+strings.Join(items, ",")+`]}`, client.Reply.Results
+	}
+	for sent := tr.now(); tr.now() < sent+writePatience; {
+		reply, ok := tr.call(random, http.MethodPost, path, body)
 		if !ok {
 			continue
 		}
-		w.Answered = tr.now()
-		result := reply.Result()
-		w.Seq, w.Duplicate, w.Score = result.Seq, result.Duplicate, entryOf(*result.Entry).Score
+		answered := tr.now()
+		for i, result := range results(reply) {
+			w := &writes[i]
+			w.Sent, w.Answered, w.Seq, w.Duplicate, w.Score = sent, answered, result.Seq, result.Duplicate, entryOf(*result.Entry).Score
+		}
 		tr.mu.Lock()
-		tr.contest.Writes = append(tr.contest.Writes, w)
+		tr.contest.Writes = append(tr.contest.Writes, writes...)
 		tr.mu.Unlock()
 		return
 	}
-	tr.t.Errorf("write %s was never acknowledged", eventID)
+	tr.t.Errorf("write %s was never acknowledged", writes[0].EventID)
 }
 
 // sealAndUnseal leaves the day sealed for most of the time, while late scores go on.
@@ -154,6 +190,9 @@ func (tr *traffic) read(random *rand.Rand) {
 	if random.IntN(4) == 0 {
 		r.User = fmt.Sprint("u", random.IntN(users))
 		path = "/leaderboard/" + r.User + "?around=1"
+		if r.Alone = tr.partitions > 0 && random.IntN(2) == 0; r.Alone { // It has its own way over the partitions.
+			path = "/leaderboard/" + r.User + "?around=0"
+		}
 	}
 	if r.OfDay = tr.seals && random.IntN(4) > 0; r.OfDay {
 		path += "&period=" + sealedDay
@@ -182,13 +221,15 @@ func entryOf(e client.Entry) Entry {
 // readLog completes the contest's history, once the traffic has stopped.
 func (tr *traffic) readLog(random *rand.Rand) {
 	api, log := tr.anyInstance(random), []Event{}
-	for after := int64(0); ; after = log[len(log)-1].Seq {
-		reply := api.Get(fmt.Sprint(tr.path, "/events?limit=1000&after=", after)).Expect(http.StatusOK)
-		page := client.Decode[struct{ Events []Event }](reply)
-		if len(page.Events) == 0 {
-			break
+	for p := range max(1, tr.partitions) {
+		for after := int64(0); ; after = log[len(log)-1].Seq {
+			reply := api.Get(fmt.Sprint(tr.path, "/events?limit=1000&partition=", p, "&after=", after)).Expect(http.StatusOK)
+			page := client.Decode[struct{ Events []Event }](reply)
+			if len(page.Events) == 0 {
+				break
+			}
+			log = append(log, page.Events...)
 		}
-		log = append(log, page.Events...)
 	}
 	tr.contest.Log = log
 }

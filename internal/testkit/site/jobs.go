@@ -28,13 +28,17 @@ func (s *Site) FinishJobs() {
 // CommitSettings changes settings as an instance would that dies right after the
 // commit: the job that builds the new boards is saved but not begun.
 func (s *Site) CommitSettings(contestID string, patch ranking.Patch) {
-	_, err := s.Instance(0).DB.Write(s.T.Context(), contestID, func(tx *repository.Tx) error {
-		if _, err := tx.Contest.Configure(patch, 0); err != nil {
-			return err
-		}
-		return tx.SaveJob(repository.JobSweep, 0, "")
-	})
+	c, err := s.Instance(0).DB.Contest(s.T.Context(), contestID)
 	require.NoError(s.T, err)
+	for _, id := range c.PartitionIDs() {
+		_, err := s.Instance(0).DB.Write(s.T.Context(), id, func(tx *repository.Tx) error {
+			if _, err := tx.Contest.Configure(patch, 0); err != nil {
+				return err
+			}
+			return tx.SaveJob(repository.JobSweep, 0, "")
+		})
+		require.NoError(s.T, err)
+	}
 }
 
 // Verify audits the contest and returns the differences, one to a line.

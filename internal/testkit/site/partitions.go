@@ -5,10 +5,14 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
@@ -22,10 +26,42 @@ func SkipWithPartitions(t testing.TB, difference string) {
 	}
 }
 
-// Unpartitioned exempts a site from that run, for a test that looks at the rows, keys or costs of a single log.
-func (s *Site) Unpartitioned() *Site {
-	s.Partitions = 1
-	return s
+// LooksInsideOneLog is the difference for a test that goes around the API.
+const LooksInsideOneLog = "the rows, keys and costs that it looks at are spread over several logs"
+
+// PartitionOf returns the id under which a user's partition of a contest is stored.
+func (s *Site) PartitionOf(contestID, user string) string {
+	return ranking.PartitionID(contestID, ranking.Partitions(s.Partitions).OfUser(user))
+}
+
+// UserBeside returns another user of the same partition, who is B if there is only one.
+func (s *Site) UserBeside(user string) string {
+	other := "B"
+	for i := 0; s.PartitionOf("c", other) != s.PartitionOf("c", user); i++ {
+		other = fmt.Sprint("B", i)
+	}
+	return other
+}
+
+// ExpectFeed checks the event feed, given as "[{1 score} {2 void}]". With partitions the
+// seqs are others, so it checks only the kinds, of which every partition has each seal.
+func (s *Site) ExpectFeed(query, want string) {
+	s.T.Helper()
+	if s.Partitions <= 1 {
+		require.Equal(s.T, want, s.Feed(query))
+		return
+	}
+	kind := regexp.MustCompile(`[a-z]+`)
+	var got, kinds []string
+	for p := range s.Partitions {
+		got = append(got, kind.FindAllString(s.Feed(withParam(query, fmt.Sprint("partition=", p))), -1)...)
+	}
+	for _, k := range kind.FindAllString(want, -1) {
+		if kinds = append(kinds, k); ranking.EventKind(k).IsSealing() {
+			kinds = append(kinds, slices.Repeat([]string{k}, s.Partitions-1)...)
+		}
+	}
+	require.ElementsMatch(s.T, kinds, got)
 }
 
 var (

@@ -19,6 +19,8 @@ type Redis struct {
 	Masters []*redis.Client
 	// KillMaster is set under Sentinel. Afterwards Masters holds the replica.
 	KillMaster func()
+	// Nodes is set for a cluster, in the order of Masters.
+	Nodes []*testenv.Redis
 }
 
 // NewRedis returns a Redis of the kind that LEADERBOARD_TEST_REDIS names: one
@@ -55,8 +57,11 @@ func RedisOn(t testing.TB, server *testenv.Redis) Redis {
 func NewCluster(t testing.TB) Redis {
 	const masters, slots = 3, 16384
 	var nodes []*redis.Client
+	var processes []*testenv.Redis
 	for i := range masters {
-		nodes = append(nodes, connect(t, testenv.StartClusterNode(t)))
+		processes = append(processes, testenv.StartClusterNode(t))
+		nodes = append(nodes, connect(t, processes[i]))
+		require.NoError(t, nodes[i].ConfigSet(t.Context(), "cluster-require-full-coverage", "no").Err())
 		require.NoError(t, nodes[i].ClusterAddSlotsRange(t.Context(), i*slots/masters, (i+1)*slots/masters-1).Err())
 		host, port, _ := net.SplitHostPort(nodes[i].Options().Addr)
 		bus := nodes[i].ConfigGet(t.Context(), "cluster-port").Val()["cluster-port"]
@@ -69,7 +74,7 @@ func NewCluster(t testing.TB) Redis {
 	}
 	addrs := []string{nodes[0].Options().Addr, nodes[1].Options().Addr}
 	client := closing(t, redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs}))
-	return Redis{URL: "redis+cluster://" + addrs[0] + "?addr=" + addrs[1], Client: client, Masters: nodes}
+	return Redis{URL: "redis+cluster://" + addrs[0] + "?addr=" + addrs[1], Client: client, Masters: nodes, Nodes: processes}
 }
 
 // NewSentinel starts a master, its replica and a Sentinel.

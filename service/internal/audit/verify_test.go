@@ -45,7 +45,7 @@ func TestVerifyNamesAndRebuildMendsWhatWasAlteredByHand(t *testing.T) {
 				{"DELETE FROM ranges WHERE level = 0 AND score < 10", `lacks one count for each`},
 				{"UPDATE ranges SET entries = 0 WHERE level = 2", `range of level 2 .* has the count 0`},
 				{"DELETE FROM ranges WHERE level = 1", `range of level 1 at the top is missing`},
-				{"UPDATE boards SET total = total + 1", `at the top has the count 401, and holds 400`},
+				{"UPDATE boards SET total = total + 1", `live\|\|: .* at the top has the count \d+, and holds \d+`},
 				{"DELETE FROM boards", `never split`},
 				{"UPDATE boards SET height = -1 WHERE total = 1", `on no level`},
 				{"UPDATE ranges SET tiebreak = x'78' WHERE level = 1 AND score > 400", `range of level 1`},
@@ -61,6 +61,7 @@ func TestVerifyNamesAndRebuildMendsWhatWasAlteredByHand(t *testing.T) {
 }
 
 func TestAnAlteredCacheIsFoundAndMendedBesideWrites(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{}`)
 	s.Ladder(60)

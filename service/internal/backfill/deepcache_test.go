@@ -15,6 +15,7 @@ import (
 )
 
 func TestTheWholeBoardIsCachedUnderEveryTieRule(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{"cache_size":"all"}`)
 	require.Contains(t, s.Get(site.Contest).Body, `"cache_size":"all"`)
@@ -42,6 +43,7 @@ func TestTheWholeBoardIsCachedUnderEveryTieRule(t *testing.T) {
 }
 
 func TestADeepCacheIsTrimmedToItsSizeAndRefilledAfterLosses(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.DeepFilled(t)
 	s.Patch(site.Contest, `{"cache_size":10}`).Expect(http.StatusOK)
 	held := func() [2]int64 {
@@ -64,6 +66,7 @@ func TestADeepCacheIsTrimmedToItsSizeAndRefilledAfterLosses(t *testing.T) {
 
 // A member that was altered by hand shows that the board was not filled again.
 func TestADeepCacheCatchesUpFromTheLog(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.DeepFilled(t)
 	lowest := s.Redis.Client.ZRange(t.Context(), site.ZSetKey, 0, 0).Val()[0]
 	s.Redis.Client.ZIncrBy(t.Context(), site.ZSetKey, -7, lowest)
@@ -119,6 +122,7 @@ func TestADeepCacheIsRefilledWhenItCannotCatchUpFromTheLog(t *testing.T) {
 }
 
 func TestTheKeysOfADeepCacheAreDroppedAfterItsHeadExpires(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.DeepFilled(t)
 	ctx, r := t.Context(), s.Redis.Client
 	require.True(t, r.Expire(ctx, site.HeadKey, time.Minute).Val())

@@ -46,7 +46,7 @@ func TestARecreatedContestStartsEmpty(t *testing.T) {
 		s.Delete(site.Contest).Expect(http.StatusNoContent)
 		s.Instance(1).Get(site.Board).Problem(http.StatusNotFound)
 		s.Create(`{}`)
-		require.EqualValues(t, 1, s.Score("B", 1).Seq)
+		require.EqualValues(t, 1, s.Score("B", 1).Seq%1e12)
 		s.ExpectBoard("1 B 1")
 	})
 }

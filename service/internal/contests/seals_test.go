@@ -49,15 +49,17 @@ func TestASealedWeekStaysAsItWas(t *testing.T) {
 		require.NotContains(t, s.Get(site.Board).Body, "final")
 		require.True(t, s.Get(site.Contest+"/stream?period="+week).Board().Final)
 		require.Contains(t, s.Get(site.Contest+"/export?period="+week).Body, "\n2,B,,1,")
-		require.Regexp(t, `^{"events":\[{"seq":4,"kind":"seal","at":"2025-09-08T[^"]*","period":"2025-W36"}]}`, s.Get(site.Contest+"/events?kind=seal").Body)
+		require.Regexp(t, `^{"events":\[{"seq":\d,"kind":"seal","at":"2025-09-08T[^"]*","period":"2025-W36"}]}`, s.Get(site.Contest+"/events?kind=seal&partition=0").Body)
 
 		for range 2 {
 			s.Delete(sealed + "?period=" + week).Expect(http.StatusNoContent)
 		}
 		expectWeek(s, "1 B 6, 2 A 2", false)
 		s.ExpectPeriod(week+"&division=gold", "1 A 2")
-		require.Equal(t, "[{7 unseal}]", s.Feed("?kind=unseal"))
-		require.Equal(t, "[{6 division}]", s.Feed("?kind=division&after=3"))
+		s.ExpectFeed("?kind=unseal", "[{7 unseal}]")
+		if s.Partitions <= 1 {
+			s.ExpectFeed("?kind=division&after=3", "[{6 division}]")
+		}
 		require.Empty(t, s.Verify())
 	})
 }
@@ -126,8 +128,12 @@ func TestSealAfterHoldsEvenIfNoJobRanInTime(t *testing.T) {
 
 		s.SetClock(weekEnd.AddDate(0, 0, 8))
 		s.ScoreAt("B", 5, inWeek)
+		if s.Partitions > 1 { // That has sealed only its own.
+			expectWeek(s, "1 A 2, 2 B 1", false)
+			s.FinishJobs()
+		}
 		expectWeek(s, "1 A 2, 2 B 1", true)
-		require.Equal(t, "[{1 score} {2 score} {3 seal} {4 seal} {5 score}]", s.Feed(""))
+		s.ExpectFeed("", "[{1 score} {2 score} {3 seal} {4 seal} {5 score}]")
 
 		// A week from before the contest was made is as final as the others.
 		s.ScoreAt("C", 1, "2024-01-03T00:00:00Z")
@@ -155,7 +161,7 @@ func TestSealAfterWaitsForTheThawAndSealsTheEnd(t *testing.T) {
 		s.Patch(site.Contest, `{"freeze_at":null}`).Expect(http.StatusOK)
 		expectWeek(s, "1 A 2", true)
 		require.True(t, s.Read(site.Board).Final)
-		require.Equal(t, "[{2 seal} {3 seal}]", s.Feed("?kind=seal"))
+		s.ExpectFeed("?kind=seal", "[{2 seal} {3 seal}]")
 	})
 }
 

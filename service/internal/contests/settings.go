@@ -51,8 +51,9 @@ func (m *Manager) Configure(ctx context.Context, id string, p ranking.Patch) (*r
 
 // prechecked is a contest as it was just before its lock was taken.
 type prechecked struct {
-	contest   *ranking.Contest
-	hasScores bool
+	contest       *ranking.Contest
+	hasScores     bool
+	hasSealEvents bool // in any partition
 }
 
 // precheck does what would take too long under the lock. It searches the log for a
@@ -66,6 +67,13 @@ func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (che
 		checked.hasScores, err = snapshot.HasScoreAfter(0)
 		return err
 	})
+	if err == nil && checked.contest.Partitions.Several() && checked.contest.Upkeep.Seals.LastSeq == 0 && checked.contest.HasSealedPeriods() {
+		var partitions map[string]*ranking.Contest
+		partitions, err = m.db.ContestsByID(reading, checked.contest.PartitionIDs())
+		for _, c := range partitions {
+			checked.hasSealEvents = checked.hasSealEvents || c.Upkeep.Seals.LastSeq > 0
+		}
+	}
 	if err != nil || p["sources"] == nil && p["private"] == nil {
 		return checked, err
 	}
@@ -79,6 +87,7 @@ func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (che
 // contentsNow looks for the cells of changed tasks, so that a task which is added
 // during a contest, and which nobody has tried, takes no board out of service.
 func (p prechecked) contentsNow(tx *repository.Tx, patch ranking.Patch) (contents ranking.Contents, err error) {
+	contents.HasSealEvents = p.hasSealEvents
 	if contents.HasScores, err = p.hasScoresNow(tx); err != nil || !contents.HasScores || patch["tasks"] == nil {
 		return contents, err
 	}

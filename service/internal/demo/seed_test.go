@@ -34,7 +34,9 @@ func TestSeedGivesTheSameBoardInOneGoAsWhenResumed(t *testing.T) {
 		s.Create(`{}`)
 		s.ExpectBoard("") // so that the cache has to follow
 		s.Seed("c", seededUsers)
-		require.Contains(t, s.Get("/metrics").Body, "leaderboard_write_batch_events_sum 0\n", "an empty contest needs no queue")
+		if s.Partitions <= 1 {
+			require.Contains(t, s.Get("/metrics").Body, "leaderboard_write_batch_events_sum 0\n", "an empty contest needs no queue")
+		}
 		require.Equal(t, seededUsers, s.Read(site.Board).Total)
 		require.Empty(t, s.Verify())
 
@@ -68,6 +70,7 @@ func TestAScoreCanBePostedDuringASeed(t *testing.T) {
 // A writer holds the contest's lock and seq 1, so the seed's first chunk waits.
 // If a later chunk stored its users meanwhile, the writer could deadlock with it.
 func TestSeedTakesNoRowThatAWriterMayNeed(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{}`)
 	var seed sync.WaitGroup
@@ -102,6 +105,7 @@ func TestSeedOverlapsAgainAfterAChangeOfSettings(t *testing.T) {
 }
 
 func TestSeedFailsIfItsContestIsRecreated(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.SQLite(t)
 	s.Instance(0).DB.Shape = ranges.DefaultShape
 	remake := sync.OnceFunc(func() {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
@@ -65,20 +66,22 @@ func TestAnErasedUserLeavesNoTrace(t *testing.T) {
 		_, err := s.Instance(0).DB.Write(t.Context(), "deleted", (*repository.Tx).Delete)
 		require.NoError(t, err)
 		if s.Redis.URL != "" {
-			require.EqualValues(t, 1, s.Redis.Client.Del(t.Context(), "leaderboard:{evicted}:head").Val())
+			require.EqualValues(t, 1, s.Redis.Client.Del(t.Context(), "leaderboard:{"+s.PartitionOf("evicted", secret)+"}:head").Val())
 		}
 		require.Contains(t, everything(s), secret)
 
 		for range 2 {
 			s.Delete("/users/" + secret + "?erase=true").Expect(http.StatusNoContent)
 			require.NotContains(t, everything(s), secret)
-			require.Equal(t, client.Result{Seq: 2, Duplicate: true}, s.Post(site.Scores, old).Result())
+			retry := s.Post(site.Scores, old).Result()
+			require.Equal(t, client.Result{Seq: retry.Seq/1e12*1e12 + 2, Duplicate: true}, retry)
 			s.FinishJobs()
 		}
 		require.NotContains(t, everything(s), secret)
 		s.ExpectBoard("1 B 1")
-		require.Equal(t, "[{1 erased} {2 erased} {3 score} {4 erased} {5 erased}]", s.Feed(""))
-		require.JSONEq(t, `{"events":[{"seq":1,"kind":"erased"}]}`, s.Get(site.Contest+"/events?limit=1").Body)
+		s.ExpectFeed("", "[{1 erased} {2 erased} {3 score} {4 erased} {5 erased}]")
+		feed := fmt.Sprint(site.Contest, "/events?limit=1&partition=", ranking.Partitions(s.Partitions).OfUser(secret))
+		require.Regexp(t, `^{"events":\[{"seq":\d*1,"kind":"erased"}]}`, s.Get(feed).Body)
 	})
 }
 
@@ -121,6 +124,7 @@ func TestAnErasedUserIsInNoFileOfSQLite(t *testing.T) {
 }
 
 func TestErasureCostsTheSameAmongManyContests(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	site.SkipOnVitess(t)
 	s := site.Cached(t)
 	s.Create(`{}`)
@@ -155,7 +159,7 @@ func TestALongLogIsErasedInManyCommits(t *testing.T) {
 		}
 		s.Instance(0).DB.MaxUserReplay = 20
 		version := func() int {
-			c, err := s.Instance(0).DB.Contest(t.Context(), "c")
+			c, err := s.Instance(0).DB.Contest(t.Context(), s.PartitionOf("c", secret))
 			require.NoError(t, err)
 			return int(c.Version.Counter)
 		}
@@ -170,6 +174,7 @@ func TestALongLogIsErasedInManyCommits(t *testing.T) {
 }
 
 func TestErasureForgetsAParticipantOfAContestThatIsGone(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.SQLite(t)
 	s.Create(`{}`)
 	s.Score("A", 1)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestTheFeedHasEveryKindOfEvent(t *testing.T) {
+	site.SkipWithPartitions(t, "each has a log of its own")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{"decimals":1}`)
 		first := `{"user_id":"A","score":1.5,"task":"x","event_id":"a/1","at":"2025-01-01T00:00:00Z"}`
@@ -54,6 +55,7 @@ func TestTheFeedHasEveryKindOfEvent(t *testing.T) {
 }
 
 func TestAFollowerOfTheFeedMissesNothing(t *testing.T) {
+	site.SkipWithPartitions(t, "each has a log of its own")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		const writers, each = 6, 25

@@ -10,6 +10,7 @@ import (
 )
 
 func TestReadsWithinTheCachedTopAreHits(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{}`)
 	s.Ladder(60)

@@ -25,6 +25,7 @@ func TestNeighboursAtTheEdgesOfABoard(t *testing.T) {
 }
 
 func TestPagesOfALargeTieShowEachUserOnce(t *testing.T) {
+	site.SkipWithPartitions(t, "ties are not in order of arrival")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		var items []string
@@ -82,6 +83,7 @@ func TestEveryRouteFollowsTheTieRule(t *testing.T) {
 // rank + score is the same for every entry. A reply pieced together from two
 // moments would break that.
 func TestEachReplyIsOneSnapshotUnderConcurrentWrites(t *testing.T) {
+	site.SkipWithPartitions(t, "a batch commits in each by itself")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		const users, turns = 40, 150
 		s.Create(`{"operator":"set","cache_size":5}`)

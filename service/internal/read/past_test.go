@@ -58,6 +58,7 @@ func TestThePastEqualsAFreshContestWithOnlyTheEarlierScores(t *testing.T) {
 }
 
 func TestThePastFollowsWritesAndErasures(t *testing.T) {
+	site.SkipWithPartitions(t, "as_of is not offered")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		const asOf = "?as_of=2025-01-02T09:00:00+09:00" // as people type it, which the OpenAPI file does not allow

@@ -14,6 +14,7 @@ import (
 )
 
 func TestARankBelowTheTopSeldomAsksRedis(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	server := testenv.StartRedis(t)
 	s := site.New(t, site.NewDatabase(t), site.RedisOn(t, server), 1)
 	s.Create(`{}`)

@@ -112,6 +112,7 @@ func TestASeriesThatIsFarBehindIsNotShown(t *testing.T) {
 }
 
 func TestIdleSeriesCostNoStatementsOfTheirOwn(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	site.SkipOnVitess(t)
 	s := site.Cached(t)
 	seriesOverThree(s)

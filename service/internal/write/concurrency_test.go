@@ -47,6 +47,7 @@ func TestConcurrentWritersLoseNothingAndLeaveNoGaps(t *testing.T) {
 }
 
 func TestARequestThatWouldReplayTooMuchFailsAlone(t *testing.T) {
+	site.SkipWithPartitions(t, "a batch commits in each by itself")
 	s := site.Cached(t)
 	s.Instance(0).DB.MaxReplay = 3
 	s.Create(`{}`)

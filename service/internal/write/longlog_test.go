@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // shortLog stands for the limit on the events of one user that a write replays.
@@ -37,14 +38,15 @@ func TestAUserWithALongLogIsRefusedOnlyLateScoresAndVoids(t *testing.T) {
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		withLongLog(s, `{"periods":["monthly"]}`)
 		const late = `{"user_id":"bot","score":1,"at":"2025-01-01T00:00:00Z"}`
+		other, voidOfFirst := s.UserBeside("bot"), fmt.Sprint(site.Contest, "/events/", client.Decode[site.Feed](s.Get(site.Contest + "/events?user_id=bot")).Events[0].Seq, "/void")
 		s.ExpectRefusals([]site.Refusal{
 			{"POST", site.Scores, late, 413, "events"},
-			{"POST", site.Scores + "/batch", site.BatchJSON([]string{site.ScoreJSON("A", 1), late}), 413, "scores[1]"},
-			{"POST", site.Scores, `{"user_id":"A","score":1,"replaces":"e1"}`, 413, "events"},
+			{"POST", site.Scores + "/batch", site.BatchJSON([]string{site.ScoreJSON(other, 1), late}), 413, "scores[1]"},
+			{"POST", site.Scores, `{"user_id":"` + other + `","score":1,"replaces":"e1"}`, 413, "events"},
 			{"PUT", site.Scores + "/e1/void", "", 413, "events"},
-			{"DELETE", site.Contest + "/events/2/void", "", 413, "events"},
+			{"DELETE", voidOfFirst, "", 413, "events"},
 		})
-		s.Put(site.Contest+"/events/2/void", "").Expect(http.StatusNoContent) // which is void already
+		s.Put(voidOfFirst, "").Expect(http.StatusNoContent) // which is void already
 
 		expect := func(query, want string) {
 			t.Helper()

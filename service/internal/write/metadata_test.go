@@ -1,6 +1,7 @@
 package write_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
 func TestMetadataStaysWithItsScoreUntilAnErasure(t *testing.T) {
@@ -35,13 +37,13 @@ func TestMetadataStaysWithItsScoreUntilAnErasure(t *testing.T) {
 		require.Nil(t, page.Entries[1].Metadata)
 		require.Len(t, page.Entries[2].Metadata, 1024)
 		require.NotContains(t, s.Get(site.Board).Body, "metadata")
-		for _, path := range []string{"/leaderboard/A?metadata=true", "/stream?metadata=true", "/events"} {
+		for _, path := range []string{"/leaderboard/A?metadata=true", "/stream?metadata=true", "/events?user_id=A"} {
 			require.Contains(t, s.Get(site.Contest+path).Body, `"metadata":`+stored)
 		}
 		require.Contains(t, s.Get(site.Contest+"/export?metadata=true").Body, strings.ReplaceAll(stored, `"`, `""`))
 
 		s.Delete("/users/A?erase=true").Expect(http.StatusNoContent)
-		require.NotContains(t, s.Get(site.Contest+"/events").Body, "replay")
+		require.NotContains(t, s.Get(fmt.Sprint(site.Contest, "/events?partition=", ranking.Partitions(s.Partitions).OfUser("A"))).Expect(http.StatusOK).Body, "replay")
 	})
 }
 

@@ -136,3 +136,17 @@ func TestBatchesThatWaitForLocksCountAsQueued(t *testing.T) {
 		require.Equal(t, ranking.Unavailable, ranking.KindOf(<-h.send("locked too", 1000)))
 	})
 }
+
+func TestThePartitionsOfAContestShareItsLimits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := holdQueues()
+		defer close(h.release)
+		for p := range 2 * maxWriters {
+			h.send(ranking.PartitionID("c", p), 1)
+		}
+		require.Len(t, h.batches, maxContestWriters)
+		h.send("other", 1)
+		require.Len(t, h.batches, maxContestWriters+1, "another contest has a writer at once")
+		require.Equal(t, ranking.Busy, ranking.KindOf(<-h.send("c/99", maxContestQueue)))
+	})
+}

@@ -32,6 +32,7 @@ func TestASubmissionRejudgedTwiceCountsOnce(t *testing.T) {
 }
 
 func TestAScoreThatWasGivenToAnotherUserIsNotReplacedTwice(t *testing.T) {
+	site.SkipWithPartitions(t, "replaces looks in one of them")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		verdict := func(user string, score int, replaces string) string {
@@ -65,6 +66,7 @@ func TestAScoreThatWasGivenToAnotherUserIsNotReplacedTwice(t *testing.T) {
 
 // Each rejudge turns every verdict over, so one half done would mix the two.
 func TestARejudgeIsNeverSeenHalfDone(t *testing.T) {
+	site.SkipWithPartitions(t, "a batch commits in each by itself")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		rejudge := func(round int) {

@@ -32,7 +32,7 @@ func TestTheLargestScoreIsExactAndOneMoreIsRefused(t *testing.T) {
 		require.Equal(t, "out_of_range", s.Post(site.Scores, site.ScoreJSON("A", 1)).Problem(400).Code)
 		require.Equal(t, "out_of_range", s.Post(site.Scores, site.ScoreJSON("C", -1)).Problem(400).Code)
 		s.ExpectBoard("1 A 999999999999999, 2 B 999999999999998, 3 C -999999999999999")
-		require.EqualValues(t, 4, s.Score("D", 0).Seq)
+		s.ExpectFeed("", "[{1 score} {2 score} {3 score}]")
 	})
 }
 
@@ -71,6 +71,7 @@ func TestWhoeverReachesAScoreFirstLeads(t *testing.T) {
 }
 
 func TestTheDefaultTimeNeverRunsBackwards(t *testing.T) {
+	site.SkipWithPartitions(t, "each has a clock of its own")
 	s := site.SQLite(t)
 	s.Create(`{}`)
 	noon := time.Date(2025, 1, 1, 12, 0, 0, 0, time.UTC)

@@ -74,6 +74,11 @@ func (all Samples) Of(operation string) Samples {
 // Median returns the median of one figure of the samples.
 func (all Samples) Median(figure func(Sample) float64) float64 { return all.spread(figure).median() }
 
+// MedianRatio compares one figure with that of the other's samples, round by round.
+func (all Samples) MedianRatio(other Samples, figure func(Sample) float64) float64 {
+	return all.ratiosTo(other, figure).median()
+}
+
 // groupBy keeps the groups in order of first appearance.
 func groupBy[K comparable](all Samples, key func(Sample) K) (groups []Samples) {
 	for _, s := range all {

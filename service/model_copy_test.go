@@ -1,0 +1,84 @@
+package service_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/service"
+)
+
+func TestACopyWithMorePartitionsHasEveryBoardAndEventID(t *testing.T) {
+	for _, c := range []struct {
+		start    func(*testing.T) *site.Site
+		from, to int
+	}{{site.SQLite, 1, 3}, {site.Cached, 2, 6}} {
+		start := func(t *testing.T) *site.Site {
+			s := c.start(t)
+			s.Partitions = c.from
+			return s
+		}
+		runModel(t, fmt.Sprint(c.from, " to ", c.to), start, c.from, func(m *modelRun) { m.copyInto(c.to) })
+	}
+}
+
+func (m *modelRun) copyInto(partitions int) {
+	const wide = "/contests/wide"
+	run := func(to string, partitions int) (bool, error) {
+		return m.Instance(0).Service.CopyContest(m.T.Context(), service.Copy{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
+	}
+	m.users, m.tasks, m.withMetadata, m.periods = 12, []string{"", "A"}, true, []string{"weekly", "daily"}
+	m.Ties = "shared" // The order within a tie may change.
+	m.configure(`"periods":["weekly","daily"],"ties":"shared"`)
+	m.postMany(20)
+	m.Post(site.Scores, scoreWithID("gone", 1, "erased")).Result()
+	m.Delete("/users/gone?erase=true").Expect(http.StatusNoContent)
+	for m.step = range modelSteps() {
+		pick(m, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove, m.seal, m.unseal)()
+		m.checkPage(model.Board{}, "limit=4", 0, 4)
+		if m.step%20 == 0 {
+			finished, err := run("wide", partitions)
+			require.True(m.T, !finished && err == nil, err)
+			require.Equal(m.T, "board_building", m.Get(wide+"/leaderboard").Problem(http.StatusServiceUnavailable).Code)
+			m.Post(wide+"/scores", site.ScoreJSON("u1", 1)).Problem(http.StatusConflict)
+		}
+	}
+	m.Put(site.Contest+"/sealed", "").Expect(http.StatusNoContent)
+	for range 2 {
+		finished, err := run("wide", partitions)
+		require.True(m.T, finished && err == nil, err)
+	}
+	m.Delete(site.Contest + "/sealed").Expect(http.StatusNoContent)
+	m.Delete(wide + "/sealed").Expect(http.StatusNoContent)
+
+	for _, b := range m.boards() {
+		want, got := m.Get(site.Board+"?"+withDetails+m.queryOf(b)).Board(), m.Get(wide+"/leaderboard?"+withDetails+m.queryOf(b)).Board()
+		require.ElementsMatch(m.T, want.Entries, got.Entries, "%+v", b)
+		require.Equal(m.T, want.Final, got.Final, "%+v", b)
+	}
+	require.True(m.T, m.Post(wide+"/scores", scoreWithID("gone", 1, "erased")).Result().Duplicate)
+	for _, s := range m.Scores[:20] {
+		retry := m.Post(wide+"/scores", scoreJSON(s, fmt.Sprintf(`"at":%q`, s.At.Format(time.RFC3339)))).Result()
+		require.True(m.T, retry.Duplicate && retry.Void == s.Void, s.ID)
+	}
+	var faults []string
+	require.NoError(m.T, m.Instance(0).Service.Audit(m.T.Context(), service.Audit{
+		ContestID: "wide", Progress: func(int) {}, Report: func(fault string) { faults = append(faults, fault) },
+	}))
+	require.Empty(m.T, strings.Join(faults, "\n"))
+
+	_, err := run("wide", partitions)
+	require.ErrorContains(m.T, err, "has had events since")
+	_, err = run("other", m.Partitions)
+	require.ErrorContains(m.T, err, "a larger multiple")
+	m.Put("/contests/used", fmt.Sprintf(`{"partitions":%d}`, partitions)).Expect(http.StatusCreated)
+	m.Post("/contests/used/scores", site.ScoreJSON("A", 1)).Result()
+	_, err = run("used", partitions)
+	require.ErrorContains(m.T, err, "not an unfinished copy")
+}

@@ -23,6 +23,8 @@ var (
 	readOnlyErrors  = []uint16{1290, 1836}
 	diskFullErrors  = []uint16{1021, 1114}
 	bigPacketErrors = []uint16{1153}
+	// Vitess reports a tablet that it cannot reach as an unknown error.
+	shardErrors = []uint16{1105}
 )
 
 func isMySQLError(err error, numbers ...uint16) bool {

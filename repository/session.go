@@ -5,7 +5,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 )
@@ -119,7 +118,7 @@ type session struct {
 
 func (s *session) start(ctx context.Context) error {
 	for _, statement := range slices.Concat(everySession, s.role.settings) {
-		if _, err := s.ExecContext(ctx, statement, nil); err != nil {
+		if _, err := s.ExecContext(ctx, statement, nil); err != nil && !s.canDoWithout(ctx, err) {
 			return fmt.Errorf("set up a session: %w", err)
 		}
 	}
@@ -146,20 +145,15 @@ func (s *session) ResetSession(ctx context.Context) error {
 // been demoted. Aurora marks its replicas with innodb_read_only alone.
 func (s *session) confirmPrimary(ctx context.Context) error {
 	asked := time.Now()
-	rows, err := s.QueryContext(ctx, "SELECT 1 FROM DUAL WHERE @@global.read_only OR @@global.innodb_read_only", nil)
-	if err != nil {
+	isReadOnly, err := s.holds(ctx, "@@global.read_only OR @@global.innodb_read_only")
+	switch {
+	case err != nil:
 		return err
-	}
-	defer rows.Close()
-	switch err := rows.Next(make([]driver.Value, 1)); {
-	case err == nil:
+	case isReadOnly:
 		return errReadOnly
-	case errors.Is(err, io.EOF):
-		s.wasPrimaryAt = asked
-		return nil
-	default:
-		return err
 	}
+	s.wasPrimaryAt = asked
+	return nil
 }
 
 // BeginTx gives the transaction the limit on silence that suits its deadline.

@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -97,6 +98,9 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 			require.True(t, listed, "%s needs a row in this test", operation.OperationID)
 			tried = append(tried, operation.OperationID)
 			try := func(c client.Client, query string, may []need, refusal int) {
+				if strings.HasSuffix(path, "/events") {
+					query = cmp.Or(query, "?") + "&partition=0"
+				}
 				reply, call := c.Do(method, path+query, route.body), fmt.Sprint(method, " ", path, query, " ", c.Header)
 				if route.need != needsNothing && !slices.Contains(may, route.need) {
 					assert.Equal(t, refusal, reply.Status, call)

@@ -95,7 +95,7 @@ func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
 			{"POST", site.Board, `{}`, 405, "GET"},
 		})
 		require.Equal(t, before, s.Get("/contests").Body+s.Get(site.Board+"?fresh=true&unknown=1").Body)
-		require.EqualValues(t, 2, s.Score("B", 1).Seq)
+		s.ExpectFeed("", "[{1 score}]")
 	})
 }
 

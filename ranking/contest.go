@@ -76,7 +76,7 @@ func (c *Contest) Configure(p Patch, now Instant) (build bool, err error) {
 // change what they mean. It reports whether boards must now be built from the log.
 func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bool, err error) {
 	next, err := c.With(p)
-	if err != nil {
+	if err = cmp.Or(c.checkNotCopying(), err); err != nil {
 		return false, err
 	}
 	if next.Partitions != c.Partitions {

@@ -72,6 +72,9 @@ func newLedger(c *Contest, now Instant) *Ledger {
 // user's results have the entry after the whole request instead. So a request
 // replays each user only once, and never shows a rejudge half done.
 func (l *Ledger) Apply(r Request) ([]Result, error) {
+	if err := l.contest.checkNotCopying(); err != nil && !r.Derived {
+		return nil, err
+	}
 	if r.RequirePeriod || r.Period == Seasonal {
 		if err := l.contest.checkKeeps(r.Period); err != nil {
 			return nil, err

@@ -151,6 +151,8 @@ func (p *pendingRequest) target(d *Draft) (Event, error) {
 		name = fmt.Sprint("seq ", d.TargetSeq)
 	}
 	switch {
+	case !found && d.UserID != "" && p.contest.Partitions.Several():
+		return e, NotFound.Errorf("event_not_found", "there is no event with %s in this user's partition; to give a score to another user, void it and post a new one", name)
 	case !found:
 		return e, NotFound.Errorf("event_not_found", "there is no event with %s", name)
 	case e.Kind != KindScore:

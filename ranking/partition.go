@@ -119,9 +119,9 @@ func NotWithPartitions(field string) error {
 func (s *Settings) checkPartitions() error {
 	switch {
 	case s.Partitions.Several() && s.Tasks != nil:
-		return NotWithPartitions("tasks, with their first solves and decay,")
+		return NotWithPartitions("the setting tasks")
 	case s.Partitions.Several() && s.IsSeries():
-		return NotWithPartitions("sources")
+		return NotWithPartitions("the setting sources")
 	}
 	return nil
 }

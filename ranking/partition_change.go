@@ -1,6 +1,7 @@
 package ranking
 
 import (
+	"cmp"
 	"slices"
 )
 
@@ -33,9 +34,23 @@ func (c *Contest) CheckOpen(events []Event) error {
 // A Change has what the other partitions cannot read from the row of partition 0. Its JSON form is stored.
 type Change struct {
 	At Instant `json:"at"`
-	// Sealing is the kind of the event that the change has appended, if any, and Period is that event's.
+	// Sealing is a seal or an unseal of Period, or empty for a change of settings.
 	Sealing EventKind `json:"sealing,omitzero"`
 	Period  string    `json:"period,omitzero"`
+}
+
+// ChangeSeal is [Contest.Seal] or [Contest.Unseal], with what the other partitions need to follow it.
+func (c *Contest) ChangeSeal(kind EventKind, name string, now Instant) (change Change, events []Event, err error) {
+	change.Sealing = kind
+	if change.Period, err = c.period(name, now); err != nil || c.Upkeep.Copying {
+		return change, nil, cmp.Or(c.checkNotCopying(), err)
+	}
+	if kind == KindSeal {
+		events, err = c.Seal(change.Period, now)
+	} else {
+		events, err = c.Unseal(change.Period, now)
+	}
+	return change, events, err
 }
 
 // NewPartition returns another partition of a contest that has just been created.

@@ -1,8 +1,13 @@
 package ranking
 
-// BeginCopy keeps a new partition from being read or written while its log is copied into it.
-func (c *Contest) BeginCopy() {
-	c.Upkeep.Seals.Contest, c.Upkeep.Building = true, Building{All: true}
+// BeginCopy keeps a new partition from being read, written or changed while its log is copied into it.
+func (c *Contest) BeginCopy() { c.Upkeep.Copying, c.Upkeep.Building = true, Building{All: true} }
+
+func (c *Contest) checkNotCopying() error {
+	if c.Upkeep.Copying {
+		return Conflict.Errorf("copy_unfinished", "this contest is a copy that is not finished; seal the original, and run leaderboard copy again")
+	}
+	return nil
 }
 
 // EndCopy gives a partition the settings and seals of the one whose events it has taken.

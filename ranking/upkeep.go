@@ -30,6 +30,8 @@ type Upkeep struct {
 	Listings bool `json:"listings,omitzero"`
 	// Seals says which boards are final.
 	Seals seals `json:"seals,omitzero"`
+	// Copying is set in a contest that is being made from the log of another.
+	Copying bool `json:"copying,omitzero"`
 	// Partitioning is zero in a contest of one partition.
 	Partitioning partitioning `json:"partitioning,omitzero"`
 }

@@ -167,9 +167,14 @@ func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
 	if now := s.Contest.Mark; m == now || m.Seq == s.Contest.BaseSeq() || m.Amended != now.Amended {
 		return m.Amended == now.Amended, nil
 	}
-	var nonces []int64
-	err := s.from("events", primary).Where("seq = ?", m.Seq).Pluck("nonce", &nonces).Error
-	return slices.Contains(nonces, m.Tip), err
+	nonce, err := s.NonceOf(m.Seq)
+	return nonce == m.Tip, err
+}
+
+// NonceOf returns that of an event's commit, or zero if there is no such event.
+func (s *Snapshot) NonceOf(seq int64) (nonce int64, err error) {
+	err = s.from("events", primary).Where("seq = ?", seq).Select("nonce").Scan(&nonce).Error
+	return nonce, err
 }
 
 // UsersOf returns the distinct users whose entries the events with after < seq ≤ through

@@ -12,6 +12,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestACopyWithMorePartitionsHasEveryBoardAndEventID(t *testing.T) {
@@ -46,7 +47,10 @@ func (m *modelRun) copyInto(partitions int) {
 			finished, err := run("wide", partitions)
 			require.True(m.T, !finished && err == nil, err)
 			require.Equal(m.T, "board_building", m.Get(wide+"/leaderboard").Problem(http.StatusServiceUnavailable).Code)
-			m.Post(wide+"/scores", site.ScoreJSON("u1", 1)).Problem(http.StatusConflict)
+			m.Public().Get(wide).Problem(http.StatusUnauthorized)
+			for _, reply := range []client.Reply{m.Post(wide+"/scores", site.ScoreJSON("u1", 1)), m.Delete(wide + "/sealed"), m.Patch(wide, `{"private":false}`)} {
+				require.Equal(m.T, "copy_unfinished", reply.Problem(http.StatusConflict).Code)
+			}
 		}
 	}
 	m.Put(site.Contest+"/sealed", "").Expect(http.StatusNoContent)
@@ -78,7 +82,20 @@ func (m *modelRun) copyInto(partitions int) {
 	_, err = run("other", m.Partitions)
 	require.ErrorContains(m.T, err, "a larger multiple")
 	m.Put("/contests/used", fmt.Sprintf(`{"partitions":%d}`, partitions)).Expect(http.StatusCreated)
-	m.Post("/contests/used/scores", site.ScoreJSON("A", 1)).Result()
 	_, err = run("used", partitions)
 	require.ErrorContains(m.T, err, "not an unfinished copy")
+}
+
+func TestACopyNoticesThatItsOriginalWasMadeAgain(t *testing.T) {
+	s := partitioned(t, site.SQLite, `{}`)
+	run := func() error {
+		_, err := s.Instance(0).Service.CopyContest(t.Context(), service.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
+		return err
+	}
+	s.Score("A", 1)
+	require.NoError(t, run())
+	s.Delete(site.Contest).Expect(http.StatusNoContent)
+	s.Create(`{}`)
+	s.Ladder(2)
+	require.ErrorContains(t, run(), "made again")
 }

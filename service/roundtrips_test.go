@@ -31,6 +31,7 @@ func (c countingConn) Write(packet []byte) (int, error) {
 }
 
 func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	var packets atomic.Int64
 	mysql.RegisterDialContext("counted", func(ctx context.Context, addr string) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)

@@ -66,7 +66,7 @@ func (s *Site) ExpectFeed(query, want string) {
 
 var (
 	contestPath = regexp.MustCompile(`^/contests/[^/]+$`)
-	scoreItem   = regexp.MustCompile(`\{\s*"user_id"(?:[^{}]|\{[^{}]*\})*\}`)
+	scoreItem   = regexp.MustCompile(`\{(?:[^{}]|\{[^{}]*\})*\}`)
 )
 
 // adaptToPartitions adds the setting to a new contest, and the event ids that a batch then needs.
@@ -81,8 +81,9 @@ func (s *Site) adaptToPartitions(method, path, body string) string {
 		}
 		return strings.Replace(fmt.Sprintf(`{"partitions":%d,%s`, s.Partitions, rest), ",}", "}", 1)
 	case strings.Contains(path, "/scores/batch"):
-		return scoreItem.ReplaceAllStringFunc(body, func(item string) string {
-			if strings.Contains(item, `"event_id"`) {
+		list := strings.Index(body, "[") + 1
+		return body[:list] + scoreItem.ReplaceAllStringFunc(body[list:], func(item string) string {
+			if strings.Contains(item, `"event_id"`) || !strings.Contains(item, `"user_id"`) {
 				return item
 			}
 			return fmt.Sprintf(`{"event_id":"#%d",%s`, s.eventIDs.Add(1), item[1:])

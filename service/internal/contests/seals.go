@@ -21,30 +21,14 @@ func (m *Manager) Seal(ctx context.Context, id, period string) error {
 		// It may not yet have the scores that its sources took in the last moment.
 		m.jobs.RunNow(ctx, repository.JobSeries, id)
 	}
-	_, err = m.spreader.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
-		events, err := tx.Contest.Seal(period, m.store.Now())
-		if err != nil || len(events) == 0 {
-			return ranking.Change{}, cmp.Or(err, repository.ErrUnchanged)
-		}
-		return changeOf(events[0]), tx.Append(events)
-	})
+	_, err = m.changeSeal(ctx, id, ranking.KindSeal, period)
 	return err
 }
 
 // Unseal undoes [Manager.Seal]. The boards have caught up with the log before it
 // returns if the contest is small, and soon after if not.
 func (m *Manager) Unseal(ctx context.Context, id, period string) error {
-	c, err := m.spreader.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
-		events, err := tx.Contest.Unseal(period, m.store.Now())
-		if err != nil || len(events) == 0 {
-			return ranking.Change{}, cmp.Or(err, repository.ErrUnchanged)
-		}
-		if err := tx.Append(events); err != nil {
-			return ranking.Change{}, err
-		}
-		isBehind := events[0].Period != "" // A sealed contest has taken no events to catch up with.
-		return changeOf(events[0]), m.store.ScheduleJobs(tx, nil, isBehind)
-	})
+	c, err := m.changeSeal(ctx, id, ranking.KindUnseal, period)
 	if err != nil {
 		return err
 	}
@@ -57,6 +41,17 @@ func (m *Manager) Unseal(ctx context.Context, id, period string) error {
 	return nil
 }
 
-func changeOf(e ranking.Event) ranking.Change {
-	return ranking.Change{Sealing: e.Kind, Period: e.Period}
+// changeSeal goes to the other partitions even if the first has nothing to do, since seal_after may not have come as far in all.
+func (m *Manager) changeSeal(ctx context.Context, id string, kind ranking.EventKind, period string) (*ranking.Contest, error) {
+	return m.spreader.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
+		change, events, err := tx.Contest.ChangeSeal(kind, period, m.store.Now())
+		if err != nil || len(events) == 0 && !tx.Contest.Partitions.Several() {
+			return change, cmp.Or(err, repository.ErrUnchanged)
+		}
+		if err := tx.Append(events); err != nil || kind == ranking.KindSeal || len(events) == 0 {
+			return change, err
+		}
+		isBehind := change.Period != "" // A sealed contest has taken no events to catch up with.
+		return change, m.store.ScheduleJobs(tx, nil, isBehind)
+	})
 }

@@ -67,12 +67,8 @@ func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (che
 		checked.hasScores, err = snapshot.HasScoreAfter(0)
 		return err
 	})
-	if err == nil && checked.contest.Partitions.Several() && checked.contest.Upkeep.Seals.LastSeq == 0 && checked.contest.HasSealedPeriods() {
-		var partitions map[string]*ranking.Contest
-		partitions, err = m.db.ContestsByID(reading, checked.contest.PartitionIDs())
-		for _, c := range partitions {
-			checked.hasSealEvents = checked.hasSealEvents || c.Upkeep.Seals.LastSeq > 0
-		}
+	if err == nil && checked.contest.Partitions.Several() {
+		err = m.precheckPartitions(reading, &checked, p)
 	}
 	if err != nil || p["sources"] == nil && p["private"] == nil {
 		return checked, err
@@ -82,6 +78,23 @@ func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (che
 		return checked, err
 	}
 	return checked, m.series.CheckSources(ctx, &patched)
+}
+
+// precheckPartitions asks the others about seals, which seal_after makes in each by itself.
+func (m *Manager) precheckPartitions(ctx context.Context, checked *prechecked, p ranking.Patch) error {
+	first := checked.contest
+	changesDelay := first.SealAfter != nil && p["seal_after"] != nil
+	if !changesDelay && (first.Upkeep.Seals.LastSeq > 0 || !first.HasSealedPeriods()) {
+		return nil
+	}
+	partitions, err := m.db.ContestsByID(ctx, first.PartitionIDs())
+	for _, c := range partitions {
+		checked.hasSealEvents = checked.hasSealEvents || c.Upkeep.Seals.LastSeq > 0
+		if changesDelay && c.NeedsSweep() { // It has yet to seal what the others may have, and would then never do so.
+			return ranking.Unavailable.Errorf("board_building", "seal_after can be changed once every partition has built its boards; try again shortly")
+		}
+	}
+	return err
 }
 
 // contentsNow looks for the cells of changed tasks, so that a task which is added

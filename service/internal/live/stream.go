@@ -4,6 +4,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"sync"
@@ -19,6 +20,8 @@ import (
 const (
 	// watchTick is the least time between two pages for one watcher.
 	watchTick = 250 * time.Millisecond
+	// maxChangeWait is how long a stream stays quiet while a change spreads over its contest's partitions.
+	maxChangeWait = 5 * time.Second
 
 	// Each limit below holds once for the public, and once for callers with a key.
 	maxWatchers = 20_000
@@ -156,7 +159,7 @@ func (s *Streams) join(q read.Query, selection ranking.Selection, size int) (t *
 // every tick, since to ask each for its version would cost as much.
 func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room *budget.Claim) {
 	defer room.Release()
-	var last reading
+	last := reading{began: time.Now()}
 	for coalesce.NextTick(ctx, watchTick) {
 		began := time.Now()
 		c, err := s.store.Contest(ctx, q.ContestID)
@@ -164,6 +167,9 @@ func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selecti
 		isOld := began.Sub(last.began) > time.Second-watchTick/2
 		if err == nil && (page == nil || page.Contest.Version != c.Version || isOld || c.Partitions.Several()) {
 			page, err = s.reader.Read(ctx, q, selection)
+			if errors.Is(err, ranking.ErrChanging) && began.Sub(last.began) < maxChangeWait {
+				continue
+			}
 			if err == nil && !room.Exchange(nil, topicBytes(page)) {
 				page, err = nil, errTooManyWatchers
 			}

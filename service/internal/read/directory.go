@@ -100,7 +100,7 @@ func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error
 
 // fromIndex reads long lists, which would hold up Redis or the other readers of a batch.
 func (r *Reader) fromIndex(q Query) *rounds {
-	q.Source, q.Tasks, q.Metadata = FromIndex, false, false
+	q.Source, q.Tasks, q.Metadata, q.IsPast = FromIndex, false, false, false // Candidates are those of the present.
 	return r.newRounds(q)
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -115,7 +116,7 @@ func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.
 	}
 	pages := make([]*Page, len(asked))
 	var cells atomic.Int64
-	err := store.SideBySide(ctx, len(asked), rs.width(), func(ctx context.Context, i int) (err error) {
+	err := store.SideBySide(ctx, len(asked), rs.width(lookups), func(ctx context.Context, i int) (err error) {
 		if cells.Load() > 2*maxReplyCells { // Each partition lists somewhat more than the reply will show.
 			return errTooManyCells
 		}
@@ -136,13 +137,14 @@ func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.
 	return rs.contests[0].Ties, rs.answers, nil
 }
 
-// width lets a reader wait at every partition at once, so that it shares each one's next batch.
-// Cells are read without sharing, and may be many.
-func (rs *rounds) width() int {
-	if rs.query.Tasks {
-		return 2
+// width lets a reader wait at many partitions at once, so that it shares each one's next batch. One who
+// asks much of each, or for cells, shares nothing, and leaves most of the contest's connections to others.
+func (rs *rounds) width(lookups [][]ranking.Lookup) int {
+	const wide, narrow, fewLookups = 64, 3, 20
+	if rs.query.Tasks || slices.ContainsFunc(lookups, func(own []ranking.Lookup) bool { return len(own) > fewLookups }) {
+		return narrow
 	}
-	return len(rs.answers)
+	return wide
 }
 
 func countCells(cells cellsByUser) (count int) {

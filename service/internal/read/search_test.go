@@ -141,3 +141,11 @@ func TestASearchOfALargeFrozenBoardFindsNobodyConcealed(t *testing.T) {
 	require.Empty(t, found(s, "late", ""))
 	require.Equal(t, "late", found(s, "latec", "&view=live&key="+site.ReadKey))
 }
+
+func TestASearchOfThePastLeavesThatOfThePresentAlone(t *testing.T) {
+	s := site.SQLite(t)
+	s.Create(`{}`)
+	s.Score("alice", 1)
+	require.NotContains(t, s.Get(site.Contest+"/search?q=ali&as_of=2020-01-01T00:00:00Z").Body, "alice")
+	require.Contains(t, s.Get(site.Contest+"/search?q=ali").Body, "alice")
+}

@@ -24,8 +24,9 @@ const (
 // A step reads a series and its sources without a lock, and then commits once.
 type step struct {
 	*Updater
-	series *ranking.Contest
-	logs   []ranking.SeriesSource // see logsOf
+	series  *ranking.Contest
+	logs    []ranking.SeriesSource      // see logsOf
+	sources map[string]*ranking.Contest // by the ids in logs
 	progress
 	users      map[string]bool // to be summed again
 	unreadable bool            // after this step
@@ -96,7 +97,7 @@ func (s *step) advance(ctx context.Context) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	s.logs = logsOf(s.series, contests)
+	s.logs, s.sources = logsOf(s.series, contests), contests
 	names := make([]string, len(s.logs))
 	for i, source := range s.logs {
 		_, names[i], s.unreadable = s.boardOf(source, contests[source.ContestID])
@@ -175,6 +176,14 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 		if len(userIDs) == 0 || s.Cursors[i].Board == "" {
 			continue
 		}
+		from := s.sources[source.ContestID]
+		if divided[from.Partitions] == nil {
+			divided[from.Partitions] = from.Partitions.Split(userIDs)
+		}
+		own := divided[from.Partitions][from.Partition()]
+		if len(own) == 0 {
+			continue
+		}
 		err := s.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
 			board, name, _ := s.boardOf(source, snapshot.Contest)
 			if name != s.Cursors[i].Board {
@@ -184,11 +193,7 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 			if err != nil {
 				return err
 			}
-			n := snapshot.Contest.Partitions
-			if divided[n] == nil {
-				divided[n] = n.Split(userIDs)
-			}
-			entries, err := standing.Find(divided[n][snapshot.Contest.Partition()])
+			entries, err := standing.Find(own)
 			for _, e := range entries {
 				sum := sums[e.UserID]
 				sum.Add(source, snapshot.Contest, e)

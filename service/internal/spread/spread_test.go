@@ -92,3 +92,15 @@ func TestACreationReplacesAPartitionThatAnEarlierOneLeft(t *testing.T) {
 	s.Ladder(3)
 	s.ExpectBoard("1 u1 3, 2 u2 2, 3 u3 1")
 }
+
+func TestSealAfterIsNotChangedWhileAPartitionHasYetToActOnIt(t *testing.T) {
+	s := site.SQLite(t)
+	s.Partitions = 3
+	s.Create(`{}`)
+	s.ScoreAt("B", 1, "2025-09-01T12:00:00Z")
+	s.CommitSettings("c", ranking.Patch{"periods": []byte(`["monthly"]`), "seal_after": []byte("0")})
+	require.Equal(t, "board_building", s.Patch(site.Contest, `{"seal_after":null}`).Problem(http.StatusServiceUnavailable).Code)
+	s.FinishJobs()
+	s.Patch(site.Contest, `{"seal_after":null}`).Expect(http.StatusOK)
+	require.True(t, s.Read(site.Board+"?period=2025-09").Final)
+}

@@ -4,15 +4,16 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
 // An entrantRequest changes what it names. A field that is null is not named.
 type entrantRequest struct {
-	UserID    scalar   `json:"user_id"`
-	Divisions []scalar `json:"divisions"`
-	Name      *string  `json:"name"`
-	Listed    *bool    `json:"listed"`
+	UserID    wire.Scalar   `json:"user_id"`
+	Divisions []wire.Scalar `json:"divisions"`
+	Name      *string       `json:"name"`
+	Listed    *bool         `json:"listed"`
 }
 
 type entrantsRequest struct {
@@ -24,7 +25,7 @@ func (r *entrantRequest) draftsFor(userID string) (drafts []ranking.Draft, err e
 	if r.Divisions != nil {
 		d := ranking.Draft{Kind: ranking.KindDivision, UserID: userID, Divisions: make([]string, len(r.Divisions))}
 		for i, item := range r.Divisions {
-			if d.Divisions[i], err = item.requiredID("each of divisions"); err != nil {
+			if d.Divisions[i], err = item.RequiredID("each of divisions"); err != nil {
 				return nil, err
 			}
 		}
@@ -50,7 +51,7 @@ func (a *api) putEntrant(c *exchange) error {
 	id, userID := c.contestID(), c.pathID("user_id")
 	body, err := readBody[entrantRequest](c)
 	c.refuse(err)
-	c.refuse(body.UserID.checkSameAsPath(userID))
+	c.refuse(checkSameAsPath(body.UserID, userID))
 	drafts, err := body.draftsFor(userID)
 	if c.refuse(err); c.invalid != nil {
 		return c.invalid
@@ -64,7 +65,7 @@ func (a *api) putEntrants(c *exchange) error {
 	body, err := readBody[entrantsRequest](c)
 	c.refuse(err)
 	lists, err := parseBatch("entrants", body.Entrants, func(r *entrantRequest) ([]ranking.Draft, error) {
-		userID, err := r.UserID.requiredID("user_id")
+		userID, err := r.UserID.RequiredID("user_id")
 		if err != nil {
 			return nil, err
 		}

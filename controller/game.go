@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -18,10 +19,10 @@ const (
 )
 
 type pointsRequest struct {
-	UserID  scalar `json:"user_id"`
-	Points  scalar `json:"points"`
-	At      scalar `json:"at"`
-	EventID scalar `json:"event_id"`
+	UserID  wire.Scalar `json:"user_id"`
+	Points  wire.Scalar `json:"points"`
+	At      wire.Scalar `json:"at"`
+	EventID wire.Scalar `json:"event_id"`
 
 	Metadata jsontext.Value `json:"metadata"`
 }
@@ -29,8 +30,8 @@ type pointsRequest struct {
 func (a *api) addPoints(c *exchange) error {
 	body, err := readBody[pointsRequest](c)
 	c.refuse(err)
-	score := scoreRequest{UserID: body.UserID, Score: body.Points, At: body.At, EventID: body.EventID, Metadata: body.Metadata}
-	draft, err := score.draftWith("points")
+	score := wire.Score{UserID: body.UserID, Score: body.Points, At: body.At, EventID: body.EventID, Metadata: body.Metadata}
+	draft, err := score.Draft("points")
 	c.refuse(err)
 	c.refuse(useIdempotencyKey(c, &draft))
 	request := c.writeRequest(ranking.Monthly)

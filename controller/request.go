@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -110,49 +111,9 @@ func explainJSON(err error) error {
 	})
 }
 
-func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
-
-// A scalar is a field that may be a JSON string or number. It keeps the
-// number's text, which a float64 would round.
-type scalar struct {
-	kind jsontext.Kind // zero if absent
-	text string
-}
-
-func (s *scalar) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	if s.kind = d.PeekKind(); s.kind != '"' && s.kind != '0' {
-		return d.SkipValue()
-	}
-	token, err := d.ReadToken()
-	if err == nil {
-		s.text = token.String()
-	}
-	return err
-}
-
-func (s scalar) given() bool { return s.kind != 0 && s.kind != 'n' }
-
-// id returns an id, or "" if the field is absent. An integer stands for its text.
-func (s scalar) id(field string) (string, error) {
-	switch {
-	case !s.given():
-		return "", nil
-	case s.kind == '"', s.kind == '0' && isDigits(strings.TrimPrefix(s.text, "-")):
-		return s.text, ranking.CheckID(field, s.text)
-	}
-	return "", ranking.InvalidField(field, "must be a string or an integer")
-}
-
-func (s scalar) requiredID(field string) (string, error) {
-	if !s.given() {
-		return "", ranking.InvalidField(field, "is required")
-	}
-	return s.id(field)
-}
-
 // checkSameAsPath lets a body repeat the user of its route.
-func (s scalar) checkSameAsPath(userID string) error {
-	if s.given() && s.text != userID {
+func checkSameAsPath(s wire.Scalar, userID string) error {
+	if s.Given() && s.Text != userID {
 		return ranking.InvalidField("user_id", "differs from the path; leave it out")
 	}
 	return nil

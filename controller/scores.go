@@ -4,33 +4,18 @@ import (
 	"cmp"
 	"net/http"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
-type scoreRequest struct {
-	UserID   scalar `json:"user_id"`
-	Score    scalar `json:"score"`
-	Penalty  scalar `json:"penalty"`
-	At       scalar `json:"at"`
-	EventID  scalar `json:"event_id"`
-	Task     scalar `json:"task"`
-	Replaces scalar `json:"replaces"`
-
-	Metadata jsontext.Value `json:"metadata"`
-	Pending  bool           `json:"pending"`
-	Ignored  bool           `json:"ignored"`
-}
-
 type scoresRequest struct {
-	Scores []scoreRequest `json:"scores"`
+	Scores []wire.Score `json:"scores"`
 }
 
 // draft returns a score that the caller may post.
-func (c *exchange) draft(r *scoreRequest) (ranking.Draft, error) {
-	d, err := r.draftWith("score")
+func (c *exchange) draft(r *wire.Score) (ranking.Draft, error) {
+	d, err := r.Draft("score")
 	return d, cmp.Or(c.checkReplacing(&d), err)
 }
 
@@ -39,49 +24,12 @@ func (c *exchange) draft(r *scoreRequest) (ranking.Draft, error) {
 func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
 	r := ranking.Request{Ranked: c.flag("rank"), Period: kind}
 	// A name such as 2026-08 has always been ignored here, so a client may be sending one.
-	if word := c.text("period"); word != "" && !isDigits(word[:1]) {
+	if word := c.text("period"); word != "" && !wire.IsDigits(word[:1]) {
 		if r.Period, r.RequirePeriod = ranking.ParsePeriodKind(word); !r.RequirePeriod && word != "all" {
 			c.refuse(ranking.InvalidField("period", "must be day, week, month, season or all on a write, since the score's at says which one"))
 		}
 	}
 	return r
-}
-
-// draftWith takes the name of the score's field, which differs in the game API.
-func (r *scoreRequest) draftWith(scoreField string) (ranking.Draft, error) {
-	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.given(), ScoreField: scoreField}
-	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr, metadataErr error
-	d.UserID, userErr = r.UserID.requiredID("user_id")
-	d.EventID, eventErr = r.EventID.id("event_id")
-	d.Task, taskErr = r.Task.id("task")
-	d.TargetID, replacesErr = r.Replaces.id("replaces")
-	d.Score, d.Verdict, scoreErr = r.verdict(scoreField)
-	if r.Penalty.given() {
-		d.Penalty, penaltyErr = ranking.ParseInteger("penalty", r.Penalty.text)
-	}
-	if d.AtGiven {
-		d.At, atErr = ranking.ParseInstant("at", r.At.text)
-	}
-	if r.Metadata != nil && r.Metadata.Kind() != 'n' {
-		d.Metadata, metadataErr = ranking.ParseMetadata(r.Metadata)
-	}
-	return d, cmp.Or(userErr, scoreErr, penaltyErr, atErr, eventErr, taskErr, replacesErr, metadataErr)
-}
-
-// verdict reads the score, or what stands in its place.
-func (r *scoreRequest) verdict(scoreField string) (score ranking.Decimal, verdict ranking.Verdict, err error) {
-	switch {
-	case r.Pending && r.Ignored, (r.Pending || r.Ignored) && r.Score.given():
-		return score, verdict, ranking.InvalidField("score, pending and ignored", "exclude each other; send one of them")
-	case r.Pending:
-		return score, ranking.Pending, nil
-	case r.Ignored:
-		return score, ranking.Ignored, nil
-	case !r.Score.given():
-		return score, verdict, ranking.InvalidField(scoreField, "is required")
-	}
-	score, err = ranking.ParseDecimal(scoreField, r.Score.text)
-	return score, ranking.Judged, err
 }
 
 type resultReply struct {
@@ -138,7 +86,7 @@ func useIdempotencyKey(c *exchange, d *ranking.Draft) error {
 
 func (a *api) addScore(c *exchange) error {
 	id, request := c.contestID(), c.writeRequest("")
-	body, err := readBody[scoreRequest](c)
+	body, err := readBody[wire.Score](c)
 	c.refuse(err)
 	draft, err := c.draft(&body)
 	c.refuse(err)

@@ -3,13 +3,14 @@ package controller
 import (
 	"net/http"
 
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
 type userRequest struct {
-	UserID    scalar `json:"user_id"`
-	Nickname  string `json:"nickname"`
-	AvatarURL string `json:"avatar_url"`
+	UserID    wire.Scalar `json:"user_id"`
+	Nickname  string      `json:"nickname"`
+	AvatarURL string      `json:"avatar_url"`
 }
 
 type usersRequest struct {
@@ -21,7 +22,7 @@ func (r *userRequest) profile() ranking.Profile {
 }
 
 func (r *userRequest) user() (ranking.User, error) {
-	id, err := r.UserID.requiredID("user_id")
+	id, err := r.UserID.RequiredID("user_id")
 	return ranking.User{ID: id, Profile: r.profile()}, err
 }
 
@@ -47,7 +48,7 @@ func (a *api) putUser(c *exchange) error {
 	id := c.pathID("user_id")
 	body, err := readBody[userRequest](c)
 	c.refuse(err)
-	c.refuse(body.UserID.checkSameAsPath(id))
+	c.refuse(checkSameAsPath(body.UserID, id))
 	if c.invalid != nil {
 		return c.invalid
 	}

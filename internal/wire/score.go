@@ -1,0 +1,61 @@
+package wire
+
+import (
+	"cmp"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A Score is one as a client sends it.
+type Score struct {
+	UserID   Scalar `json:"user_id"`
+	Score    Scalar `json:"score"`
+	Penalty  Scalar `json:"penalty"`
+	At       Scalar `json:"at"`
+	EventID  Scalar `json:"event_id"`
+	Task     Scalar `json:"task"`
+	Replaces Scalar `json:"replaces"`
+
+	Metadata jsontext.Value `json:"metadata"`
+	Pending  bool           `json:"pending"`
+	Ignored  bool           `json:"ignored"`
+}
+
+// Draft takes the name of the score's field, which differs in the game API.
+func (r *Score) Draft(scoreField string) (ranking.Draft, error) {
+	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.Given(), ScoreField: scoreField}
+	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr, metadataErr error
+	d.UserID, userErr = r.UserID.RequiredID("user_id")
+	d.EventID, eventErr = r.EventID.id("event_id")
+	d.Task, taskErr = r.Task.id("task")
+	d.TargetID, replacesErr = r.Replaces.id("replaces")
+	d.Score, d.Verdict, scoreErr = r.verdict(scoreField)
+	if r.Penalty.Given() {
+		d.Penalty, penaltyErr = ranking.ParseInteger("penalty", r.Penalty.Text)
+	}
+	if d.AtGiven {
+		d.At, atErr = ranking.ParseInstant("at", r.At.Text)
+	}
+	if r.Metadata != nil && r.Metadata.Kind() != 'n' {
+		d.Metadata, metadataErr = ranking.ParseMetadata(r.Metadata)
+	}
+	return d, cmp.Or(userErr, scoreErr, penaltyErr, atErr, eventErr, taskErr, replacesErr, metadataErr)
+}
+
+// verdict reads the score, or what stands in its place.
+func (r *Score) verdict(scoreField string) (score ranking.Decimal, verdict ranking.Verdict, err error) {
+	switch {
+	case r.Pending && r.Ignored, (r.Pending || r.Ignored) && r.Score.Given():
+		return score, verdict, ranking.InvalidField("score, pending and ignored", "exclude each other; send one of them")
+	case r.Pending:
+		return score, ranking.Pending, nil
+	case r.Ignored:
+		return score, ranking.Ignored, nil
+	case !r.Score.Given():
+		return score, verdict, ranking.InvalidField(scoreField, "is required")
+	}
+	score, err = ranking.ParseDecimal(scoreField, r.Score.Text)
+	return score, ranking.Judged, err
+}

@@ -124,6 +124,10 @@ linters:
           files: ["!${config-path}/cache/**", "!${config-path}/internal/testkit/**", "!$test"]
           deny:
             - { pkg: github.com/redis/go-redis, desc: go-redis stays in cache }
+        franz-go:
+          files: ["!${config-path}/internal/kafka/**", "!${config-path}/cmd/leaderboard/consume_security.go", "!${config-path}/scripts/measure/**", "!${config-path}/internal/testkit/**", "!$test"]
+          deny:
+            - { pkg: github.com/twmb/franz-go, desc: franz-go stays in internal/kafka }
         testenv:
           files: ["!${config-path}/internal/testkit/**", "!$test"]
           deny:

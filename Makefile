@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale partitions load upkeep scoreboard search depth drills watchers
+.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale partitions load upkeep scoreboard search consume lambda depth drills watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -36,7 +36,7 @@ apidiff: ## Check that the exported Go names of every release still work
 record-release: ## Record a release's data, replies and exported names, for later commits to keep (RELEASE)
 	@scripts/record-release.sh
 
-dist: ## Build archives for Linux, macOS and Windows in dist/ (VERSION, TARGETS)
+dist: ## Build archives for Linux, macOS, Windows and Lambda in dist/ (VERSION, TARGETS)
 	@VERSION='$(VERSION)' scripts/dist.sh
 
 compare: build ## Show with k6 what the index, the cache and counted ranges each buy (USERS, DURATION, RUNS, OPS)
@@ -61,6 +61,12 @@ scoreboard: build ## Measure values that decay, the past and a judge's feed (USE
 	@scripts/measure.sh $@
 
 search: build ## Measure a search by name beside a rank (USERS)
+	@scripts/measure.sh $@
+
+consume: build ## Measure the Kafka consumer beside the batch route, and its memory (USERS, RECORDS, RUNS)
+	@scripts/measure.sh $@
+
+lambda: build ## Measure the Lambda function's cold start, under AWS's emulator
 	@scripts/measure.sh $@
 
 depth: build ## Cache a whole board, and watch Redis while it fills, expires and is dropped (USERS)

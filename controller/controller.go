@@ -29,6 +29,9 @@ type Config struct {
 	Compare bool
 	// ScopedKeys are those of `serve --scoped-key`.
 	ScopedKeys access.Grants
+	// MaxReplyBytes is set where a reply is held until it is whole, as on Lambda. Larger
+	// ones are then refused, and so are streams and long waits.
+	MaxReplyBytes int
 }
 
 type api struct {
@@ -38,6 +41,7 @@ type api struct {
 	compare bool
 	metrics *metrics
 	budgets *budgets
+	buffer  replyBuffer
 }
 
 //go:embed openapi.yaml
@@ -50,7 +54,7 @@ func New(config Config) *gin.Engine {
 	a := &api{
 		service: config.Service, log: config.Log, compare: config.Compare, metrics: newMetrics(config.Service.Collectors()),
 		grants:  slices.Concat(access.Unscoped(access.Admin, config.APIKeys), access.Unscoped(access.Read, config.ReadKeys), config.ScopedKeys),
-		budgets: newBudgets(),
+		budgets: newBudgets(), buffer: replyBuffer(config.MaxReplyBytes),
 	}
 
 	r := gin.New()

@@ -72,6 +72,7 @@ func (a *api) getEvents(c *exchange) error {
 	if c.text("partition") != "" {
 		q.Partition = new(int(c.integer("partition", 0, 0, maxPartition)))
 	}
+	c.refuse(c.buffer.checkWait(q.Wait))
 	if q.Kind != "" {
 		c.refuse(q.Kind.Check())
 	}

@@ -36,12 +36,13 @@ func (a *api) getExport(c *exchange) error {
 	}
 	defer file.Close()
 
+	out := &boundedWriter{out: file, buffer: c.buffer}
 	zipped := payload.AcceptsGzip(c.Request)
 	if zipped {
-		zipper := gzip.NewWriter(file)
+		zipper := gzip.NewWriter(out)
 		err = errors.Join(export(c.ctx, q, format, zipper), zipper.Close())
 	} else {
-		err = export(c.ctx, q, format, file)
+		err = export(c.ctx, q, format, out)
 	}
 	if err != nil {
 		return err

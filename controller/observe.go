@@ -34,6 +34,7 @@ type exchange struct {
 	query   url.Values
 	invalid error // the first fault in the request; see params.go
 
+	buffer                replyBuffer
 	budgets               *budgets
 	bodyClaim, replyClaim *budget.Claim // nil unless they are large
 }
@@ -51,7 +52,7 @@ type handler func(*exchange) error
 // handle gives each request its id and its trace, turns its error or panic into a reply, and logs it.
 func (a *api) handle(h handler) gin.HandlerFunc {
 	return func(ginContext *gin.Context) {
-		c := &exchange{Context: ginContext, requestID: requestID(ginContext.GetHeader("X-Request-Id")), start: time.Now(), budgets: a.budgets}
+		c := &exchange{Context: ginContext, requestID: requestID(ginContext.GetHeader("X-Request-Id")), start: time.Now(), buffer: a.buffer, budgets: a.budgets}
 		c.ctx = service.WithTrace(c.Request.Context(), &c.trace)
 		c.parseQuery()
 

@@ -1069,14 +1069,14 @@ components:
           description: |
             Stable, for programs. A later release may add others.
 
-            - 400: `malformed_json`, `malformed_query`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`
+            - 400: `malformed_json`, `malformed_query`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`, `cannot_stream`
             - 401: `unauthorized`
             - 403: `forbidden`
             - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
             - 405: `method_not_allowed`
             - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`
             - 410: `period_dropped`
-            - 413: `body_too_large`, `replay_too_large`, `log_too_long`
+            - 413: `body_too_large`, `replay_too_large`, `log_too_long`, `reply_too_large`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`
             - 500: `internal`
             - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`, `contest_changing`, `erasure_unfinished`

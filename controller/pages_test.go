@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/controller"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
@@ -47,6 +48,7 @@ func TestThePageInABrowser(t *testing.T) {
 		"icpc cells, bare":           pageShowsVerdicts,
 		"no board to show":           pageExplainsNoBoard,
 		"a lost connection":          pageReconnects,
+		"a server without streams":   pagePollsWithoutStreams,
 
 		"find me by name":                     pageFindsByName,
 		"jumps and fast keys":                 pageJumps,
@@ -69,6 +71,17 @@ func TestThePageInABrowser(t *testing.T) {
 	}
 	t.Run("settings change with the rows, behind two instances", func(t *testing.T) { pageFollowsSettings(site.Cached(t), browser) })
 	t.Run("the ceremony of a real contest", func(t *testing.T) { pageRevealsARealContest(t, browser) })
+}
+
+func pagePollsWithoutStreams(s *site.Site, browser context.Context) {
+	s.Create(`{}`)
+	s.Score("A", 1)
+	server := httptest.NewServer(controller.New(controller.Config{Service: s.Instance(0).Service, Log: s.Log, MaxReplyBytes: 1 << 20}))
+	s.T.Cleanup(server.Close)
+	b := openTab(s.T, browser, server.URL+boardPage)
+	b.expectRows("1 A 1")
+	s.Score("B", 2)
+	b.expectRows("1 B 2 2 A 1")
 }
 
 func pageMovesARow(s *site.Site, browser context.Context) {

@@ -46,9 +46,15 @@ func reply[T any](c *exchange, status int, value T) error {
 			return err
 		}
 	}
-	if shouldGzip(c, body) {
-		c.Header("Content-Encoding", "gzip")
+	zipped := shouldGzip(c, body)
+	if zipped {
 		body = payload.Compress(body)
+	}
+	if err := c.buffer.checkSize(len(body)); err != nil {
+		return err
+	}
+	if zipped {
+		c.Header("Content-Encoding", "gzip")
 	}
 	send(c, status, jsonType, body)
 	return nil
@@ -106,6 +112,9 @@ func sendBody(c *exchange, contentType []string, body *payload.Body) error {
 	bytes := body.Bytes
 	if zipped {
 		bytes = body.Gzip()
+	}
+	if err := c.buffer.checkSize(len(bytes)); err != nil {
+		return err
 	}
 	// From here on only these bytes are held, and not the page that they were made of.
 	if err := c.claimReply(&bytes[0], len(bytes)); err != nil {

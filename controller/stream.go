@@ -20,7 +20,7 @@ const (
 func (a *api) getStream(c *exchange) error {
 	q, selection := a.boardQuery(c, c.contestID(), nil), c.selection(defaultLimit)
 	w, withState := subscriber{c: c}, c.flag("state")
-	if c.invalid != nil {
+	if c.refuse(c.buffer.checkStream()); c.invalid != nil {
 		return c.invalid
 	}
 	for page, err := range a.service.Watch(c.ctx, q, selection) {

@@ -117,6 +117,9 @@ type Draft struct {
 	Metadata  Metadata
 	Verdict   Verdict
 	Name      string
+
+	// AtIsOfDelivery marks an At that a queue has stamped, and that a retry need not repeat.
+	AtIsOfDelivery bool
 }
 
 func (d *Draft) isVoiding() bool { return d.Kind == KindVoid || d.Kind == KindUnvoid }

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// A Request is a list of drafts that count together or not at all.
+// A Request is a list of drafts that count together or not at all, unless it says otherwise.
 type Request struct {
 	Drafts []Draft
 	// Period makes a result show the entry in the score's period of this kind,
@@ -19,6 +19,8 @@ type Request struct {
 	Ranked bool
 	// Bulk marks a large load. Its results carry no entries, and it counts as a long job.
 	Bulk bool
+	// Separately lets each draft count by itself. The result of one that does not has its Refusal.
+	Separately bool
 	// IsBatch marks a client's list of scores, which in a contest with partitions each need an event id.
 	IsBatch bool
 	// NewUsersOnly skips the scores of users who already have an entry.
@@ -40,6 +42,8 @@ type Result struct {
 	Board  Board
 	Entry  *Entry // on Board, or nil if there is none; see [Ledger.Apply]
 	Rank   int64  // zero unless the request is Ranked
+
+	Refusal error // see [Request.Separately]
 }
 
 // A Ledger computes one transaction in memory: the events to append and the records
@@ -75,6 +79,9 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 	if err := l.contest.checkNotCopying(); err != nil && !r.Derived {
 		return nil, err
 	}
+	if r.Separately {
+		return l.applyEach(r), nil
+	}
 	if r.RequirePeriod || r.Period == Seasonal {
 		if err := l.contest.checkKeeps(r.Period); err != nil {
 			return nil, err
@@ -93,6 +100,19 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 	}
 	p.accept()
 	return p.results, nil
+}
+
+func (l *Ledger) applyEach(r Request) []Result {
+	results, one := make([]Result, len(r.Drafts)), r
+	for i := range r.Drafts {
+		one.Drafts, one.Separately = r.Drafts[i:i+1], false
+		if own, err := l.Apply(one); err != nil {
+			results[i].Refusal = err
+		} else {
+			results[i] = own[0]
+		}
+	}
+	return results
 }
 
 // Entry returns a user's entry after all the requests applied so far.

@@ -78,6 +78,9 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 		return Result{}, err
 	}
 	if first, retry := p.find(d.EventID); retry {
+		if d.AtIsOfDelivery {
+			e.At, e.AtGiven = first.At, first.AtGiven
+		}
 		if field := difference(first, e); field != "" {
 			return Result{}, Conflict.Errorf("event_id_reused",
 				"event_id %q was already used with another %s; a new event needs a new id", d.EventID, field)

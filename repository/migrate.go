@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -104,9 +105,36 @@ func migrateUp(ctx context.Context, d goose.Dialect, pool *sql.DB, folder string
 		return 0, err
 	}
 	stored, known, err := provider.GetVersions(ctx)
-	if err == nil && stored > known {
-		err = fmt.Errorf("its schema is at version %d, and this release knows only up to %d; "+
+	return len(applied), cmp.Or(err, checkNotNewer(stored, known))
+}
+
+func checkNotNewer(stored, known int64) error {
+	if stored > known {
+		return fmt.Errorf("its schema is at version %d, and this release knows only up to %d; "+
 			"run the newer release that migrated it, or restore a backup from before that", stored, known)
 	}
-	return len(applied), err
+	return nil
+}
+
+// CheckMigrated is for a process that starts too often to call [DB.Migrate]. It makes sure
+// with one query, and no lock, that a MySQL database has this release's schema.
+func (db *DB) CheckMigrated(ctx context.Context) error {
+	files, err := fs.Glob(migrations.Files, "mysql/*.sql")
+	if err != nil {
+		return err
+	}
+	known, err := goose.NumericComponent(files[len(files)-1])
+	if err != nil {
+		return err
+	}
+	var stored sql.NullInt64
+	err = db.pools.Reads.QueryRowContext(ctx, "SELECT MAX(version_id) FROM "+goose.DefaultTablename).Scan(&stored)
+	const noSuchTable = 1146
+	if err == nil && stored.Int64 < known || isMySQLError(err, noSuchTable) {
+		err = fmt.Errorf("its schema is at version %d, and this release needs %d; run leaderboard migrate", stored.Int64, known)
+	}
+	if err = cmp.Or(err, checkNotNewer(stored.Int64, known)); err != nil {
+		return fmt.Errorf("check the database: %w", err)
+	}
+	return nil
 }

@@ -6,13 +6,14 @@
 #   SEED    of the faults and the requests (1)
 #   FAULTS  the fewest faults (200)
 #   WRITES  the fewest acknowledged writes (200000)
-#   PARTS   any of run, plant and match (run,plant); match only makes sure that
-#           each planted bug still fits the code
+#   PARTS   any of run, kafka, plant and match (run,kafka,plant); kafka kills consumers
+#           and MySQL during 100,000 records; match only makes sure that each
+#           planted bug still fits the code
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
 
-: "${SEED:=1}" "${FAULTS:=200}" "${WRITES:=200000}" "${PARTS:=run,plant}"
+: "${SEED:=1}" "${FAULTS:=200}" "${WRITES:=200000}" "${PARTS:=run,kafka,plant}"
 
 # each_bug ACTION calls ACTION NAME FILE OLD NEW for each bug to plant.
 each_bug() {
@@ -53,7 +54,7 @@ plant() {
 }
 
 for part in ${PARTS//,/ }; do
-	[[ $part =~ ^(run|plant|match)$ ]] || die "PARTS has '$part', but the choices are: run plant match"
+	[[ $part =~ ^(run|kafka|plant|match)$ ]] || die "PARTS has '$part', but the choices are: run kafka plant match"
 done
 
 # This comes first, so that a stale bug is not found only after the long run.
@@ -64,6 +65,10 @@ need mysqld redis-server
 export LEADERBOARD_TEST_SERVERS=required
 
 [[ $PARTS != *run* ]] || chaos -chaos.faults "$FAULTS" -chaos.writes "$WRITES" -chaos.calm 20s -chaos.pause 10s
+if [[ $PARTS == *kafka* ]]; then
+	need kcat
+	go test -vet=off -count=1 -timeout 30m -v -run TestEachRecordCountsOnceThroughCrashes ./cmd/leaderboard -kafka.records 100000 -kafka.kcat
+fi
 [[ $PARTS == *plant* ]] || exit 0
 
 copy=$(mktemp -d)

@@ -1,16 +1,18 @@
 #!/usr/bin/env bash
 # Builds one archive for each system in dist/, and their checksums. An archive
-# holds the program, which needs no other file, and the manual.
+# holds the program, which needs no other file, and the manual. One more zip is
+# the Lambda function.
 #
 #   VERSION  what `leaderboard version` prints (make sets it from git)
-#   TARGETS  GOOS/GOARCH pairs (Linux and macOS on amd64 and arm64, Windows on amd64)
+#   TARGETS  GOOS/GOARCH pairs (Linux and macOS on amd64 and arm64, Windows on amd64),
+#            and lambda/GOARCH (arm64)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
 
-: "${VERSION:=dev}" "${TARGETS:=linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64}"
+: "${VERSION:=dev}" "${TARGETS:=linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 lambda/arm64}"
 [[ $VERSION =~ ^[A-Za-z0-9._+-]+$ ]] || die "VERSION goes into file names, so it cannot be '$VERSION'"
-[[ $TARGETS != *windows/* ]] || need zip
+[[ $TARGETS != *windows/* && $TARGETS != *lambda/* ]] || need zip
 
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
@@ -23,8 +25,19 @@ else
 	anonymous=(--uid 0 --gid 0 --numeric-owner --no-xattrs)
 fi
 
+# package_lambda GOARCH leaves the version out of the name, which the SAM template has.
+package_lambda() {
+	say "Building leaderboard_lambda_$1"
+	CGO_ENABLED=0 GOOS=linux GOARCH=$1 go build -trimpath -tags lambda.norpc -ldflags "-s -w" -o "$stage/bootstrap" ./cmd/lambda
+	(cd "$stage" && zip -qX "dist/leaderboard_lambda_$1.zip" bootstrap)
+}
+
 # package GOOS GOARCH
 package() {
+	if [[ $1 == lambda ]]; then
+		package_lambda "$2"
+		return
+	fi
 	local name=leaderboard_${VERSION}_$1_$2
 	say "Building $name"
 	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o "$stage/$name/" ./cmd/leaderboard

@@ -9,6 +9,7 @@ need mysqld redis-server
 case $1 in
 bench | partitions | scoreboard) need wrk ;;
 compare) need k6 ;;
+lambda) need aws-lambda-rie ;;
 depth) need redis-cli ;;
 drills) need wrk mysql mysqldump redis-cli ;;
 load) if [[ ${DRIVER:-} == wrk ]]; then need k6 wrk; else need k6; fi ;;

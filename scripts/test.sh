@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
 
 need mysqld mysql mysqldump redis-server curl
+[[ $(uname) != Linux ]] || need aws-lambda-rie
 
 race=$race_flags
 if [[ $(go env CGO_ENABLED) != 1 ]] || ! go build -race runtime/race 2>/dev/null; then

@@ -139,6 +139,10 @@ func (s *Service) Erase(ctx context.Context, userID string) error { return s.era
 // RunJobs does background work until ctx ends. Any number of instances may do so at once.
 func (s *Service) RunJobs(ctx context.Context) { s.jobs.Run(ctx) }
 
+// CatchUpOnJobs does the background work that is due, until none is left or ctx ends. It is for a
+// process that cannot keep [Service.RunJobs] running, and leaves nothing running itself.
+func (s *Service) CatchUpOnJobs(ctx context.Context) error { return s.jobs.CatchUp(ctx) }
+
 // StepJobs takes one step of every job that is due, and reports whether any has more to do at once.
 func (s *Service) StepJobs(ctx context.Context) (more bool, err error) { return s.jobs.StepAll(ctx) }
 

@@ -51,6 +51,9 @@ type Config struct {
 	// one request.
 	WriteBatch int
 	Now        func() time.Time
+	// NoBackground is for a process that is frozen between calls, and so must leave no work
+	// running. Such a Service fills no deep cache.
+	NoBackground bool
 }
 
 // A Service is one instance. It holds nothing that it could not lose.
@@ -87,6 +90,9 @@ func New(c Config) *Service {
 	s.store = store.New(c.DB, c.Cache, log, c.Now)
 	s.profiles = profiles.New(c.DB, s.store)
 	s.backfills = backfill.New(s.store, c.Cache, log)
+	if c.NoBackground {
+		s.backfills.Close()
+	}
 	longLogs := replay.New(s.store)
 	spreader := spread.New(c.DB, s.store)
 	updater := series.New(c.DB, s.store)

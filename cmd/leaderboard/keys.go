@@ -7,31 +7,12 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"slices"
 	"strings"
-
-	"github.com/leaderboard-dev/leaderboard/internal/access"
 )
-
-func parseScopedKeys(texts []string) (grants access.Grants, err error) {
-	for i, text := range texts {
-		grant, err := access.ParseScoped(text)
-		if err != nil {
-			return nil, fmt.Errorf("--scoped-key number %d: %w", i+1, err)
-		}
-		grants = append(grants, grant)
-	}
-	return grants, nil
-}
 
 // settleKeys makes sure that there is an API key, and returns its file if it was not
 // given. A server that other machines can reach may have scoped keys instead.
 func (c *serveCommand) settleKeys(addr *net.TCPAddr) (file string, err error) {
-	for _, key := range slices.Concat(c.APIKey, c.ReadKey) {
-		if err := access.CheckKey(key); err != nil {
-			return "", err
-		}
-	}
 	if len(c.APIKey) > 0 || len(c.ScopedKey) > 0 && !addr.IP.IsLoopback() {
 		return "", nil
 	}

@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/leaderboard-dev/leaderboard/internal/settings"
 )
 
 type commands struct {
@@ -16,6 +18,7 @@ type commands struct {
 	Seed    seedCommand    `cmd:"" help:"Fill a contest with generated users."`
 	Import  importCommand  `cmd:"" help:"Load a results file into a contest."`
 	CLICS   clicsCommand   `cmd:"" name:"clics" help:"Load or follow the event feed of an ICPC judge system."`
+	Consume consumeCommand `cmd:"" help:"Count the scores on a Kafka topic."`
 	Export  exportCommand  `cmd:"" help:"Write a whole standing to standard output."`
 	Copy    copyCommand    `cmd:"" help:"Copy a contest into a new one with more partitions."`
 	Verify  verifyCommand  `cmd:"" help:"Compare entries, counts and the cache with the event log."`
@@ -40,7 +43,7 @@ Examples:
   leaderboard serve --demo
   leaderboard import results.xlsx --contest spring --create --user-column Team --score-column Points
   leaderboard export --contest spring > standing.csv`),
-		kong.DefaultEnvars("LEADERBOARD"),
+		kong.DefaultEnvars(settings.Prefix),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	cli.FatalIfErrorf(cli.Run())

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/internal/settings"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
@@ -30,13 +31,11 @@ const (
 )
 
 type serveCommand struct {
-	Addr       string   `default:"127.0.0.1:8080" help:"Address to listen on."`
-	APIKey     []string `name:"api-key" placeholder:"KEY" help:"Key for writing. Repeat it, or use commas, to rotate keys. On loopback one is generated if none is given."`
-	ReadKey    []string `placeholder:"KEY" help:"Key for reading private contests, live boards and event feeds. Repeats like --api-key."`
-	ScopedKey  []string `placeholder:"ROLE:PATTERN:KEY" help:"Key with the role read, score or admin in the contests whose ids match, where * is any text. Repeats like --api-key."`
-	Compare    bool     `help:"Enable ?source=, which lets any reader make the database scan a board. For benchmarks only."`
-	Demo       bool     `help:"Fill the demo's contests if they do not exist, and keep scores moving in contest 1."`
-	WriteBatch int      `default:"1000" placeholder:"N" help:"The most events that share one transaction (default: ${default})."`
+	Addr string `default:"127.0.0.1:8080" help:"Address to listen on."`
+	settings.Keys
+	Compare    bool `help:"Enable ?source=, which lets any reader make the database scan a board. For benchmarks only."`
+	Demo       bool `help:"Fill the demo's contests if they do not exist, and keep scores moving in contest 1."`
+	WriteBatch int  `default:"1000" placeholder:"N" help:"The most events that share one transaction (default: ${default})."`
 	storeFlags
 }
 
@@ -56,7 +55,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("--addr must look like 127.0.0.1:8080: %w", err)
 	}
-	scopedKeys, err := parseScopedKeys(c.ScopedKey)
+	scopedKeys, err := c.Check()
 	if err != nil {
 		return err
 	}

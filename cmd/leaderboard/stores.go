@@ -4,22 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/settings"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
 // storeFlags are the flags of every command that touches data.
 type storeFlags struct {
-	MySQL     string     `name:"mysql" placeholder:"DSN" help:"MySQL, as user:password@tcp(host:3306)/database. Without it the data is in a SQLite file in the data folder."`
-	Redis     string     `placeholder:"URL" help:"Redis, as redis://host:6379, redis+cluster://… or redis+sentinel://… Without it there is no cache."`
-	DataDir   string     `placeholder:"DIR" default:"data" help:"Folder for the SQLite file and a generated key (default: ${default})."`
-	LogLevel  slog.Level `placeholder:"LEVEL" default:"info" help:"debug logs every request; info (default) those that fail; also warn and error."`
-	LogFormat string     `enum:"text,json" default:"text" help:"text or json."`
+	MySQL   string `name:"mysql" placeholder:"DSN" help:"MySQL, as user:password@tcp(host:3306)/database. Without it the data is in a SQLite file in the data folder."`
+	Redis   string `placeholder:"URL" help:"Redis, as redis://host:6379, redis+cluster://… or redis+sentinel://… Without it there is no cache."`
+	DataDir string `placeholder:"DIR" default:"data" help:"Folder for the SQLite file and a generated key (default: ${default})."`
+	settings.Logging
 }
 
 // stores are open and migrated.
@@ -42,7 +41,7 @@ func (f *storeFlags) open(ctx context.Context) (*stores, error) {
 }
 
 func (f *storeFlags) openUnchecked(ctx context.Context) (*stores, error) {
-	s := &stores{Config: service.Config{Log: f.logger()}}
+	s := &stores{Config: service.Config{Log: f.Logger()}}
 	var err error
 	if s.DB, err = f.openDB(); err != nil {
 		return nil, err
@@ -97,12 +96,4 @@ func (f *storeFlags) dataFile(name string) (string, error) {
 		return "", fmt.Errorf("--data-dir: %w", err)
 	}
 	return filepath.Join(f.DataDir, name), nil
-}
-
-func (f *storeFlags) logger() *slog.Logger {
-	options := &slog.HandlerOptions{Level: f.LogLevel}
-	if f.LogFormat == "json" {
-		return slog.New(slog.NewJSONHandler(os.Stderr, options))
-	}
-	return slog.New(slog.NewTextHandler(os.Stderr, options))
 }

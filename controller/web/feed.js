@@ -8,7 +8,7 @@ const pollMs = 2_000;
 // The past changes only with a correction.
 const pastPollMs = 20_000;
 // After so many polls, a page that was refused a stream asks for one again.
-const pollsForAStream = 15;
+const pollsAfter = { too_many_watchers: 15, cannot_stream: Infinity };
 const divisionsMs = 30_000;
 // The totals of tasks are read when the page has changed, but no more often than the first, and no less than the second.
 const totalsMs = 2_000;
@@ -77,8 +77,9 @@ async function readPages({ path, board, tasks, user, page, limit }, signal, onPa
     try {
       await streamPages(`${path}/stream`, params, signal, onPage);
     } catch (error) {
-      if (!(error instanceof Refusal && error.code === "too_many_watchers")) throw error;
-      await poll(params, pollsForAStream);
+      const polls = error instanceof Refusal && pollsAfter[error.code];
+      if (!polls) throw error;
+      await poll(params, polls);
     }
   }
 }

@@ -2,11 +2,11 @@
 # Finds the programs that a script needs, and installs those that are missing.
 # Sourced from the root of the repository.
 
-tools_dir=$PWD/.local/tools
+tools_dir=$PWD/.local/tools go_tools_dir=$PWD/.local/bin
 
 # Last, so that the user's own programs win. Debian keeps mysqld in /usr/sbin,
 # which only root has on PATH.
-export PATH=$PATH:$tools_dir/bin:/usr/sbin
+export PATH=$PATH:$tools_dir/bin:$go_tools_dir:/usr/sbin
 
 say() { echo "==> $*" >&2; }
 
@@ -21,7 +21,7 @@ have() { command -v "$1" >/dev/null; }
 need() {
 	local program
 	for program; do
-		have "$program" || install_from_conda "$program" || install_from_apt "$program" || true
+		have "$program" || install_from_conda "$program" || install_from_apt "$program" || install_from_go "$program" || true
 		have "$program" || die "$program is not on PATH. $(advice "$program")"
 	done
 }
@@ -46,7 +46,7 @@ install_from_apt() {
 	local packages as_root=(env)
 	case $1 in
 	mysqld) packages=(mariadb-server) ;;
-	redis-server | wrk | curl | chromium | zip) packages=("$1") ;;
+	redis-server | wrk | curl | chromium | zip | kcat) packages=("$1") ;;
 	*) return 1 ;;
 	esac
 	have apt-get || return 1
@@ -65,13 +65,19 @@ install_from_apt() {
 	"${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${packages[@]}"
 }
 
+install_from_go() {
+	[[ $1 == aws-lambda-rie ]] || return 1
+	say "Building AWS's Lambda emulator into $go_tools_dir"
+	GOBIN=$go_tools_dir GOFLAGS='' go install github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
+}
+
 advice() {
 	local conda="or install micromamba and run this again"
 	case $1 in
 	mysqld) echo "Run 'sudo apt-get install mariadb-server' or 'brew install mysql@8.4 && brew link --force mysql@8.4', $conda." ;;
 	redis-server) echo "Run 'sudo apt-get install redis-server' or 'brew install redis', $conda." ;;
 	chromium) echo "Run 'sudo apt-get install chromium', or link Chrome onto PATH under that name." ;;
-	wrk | curl | zip) echo "Run 'sudo apt-get install $1' or 'brew install $1'." ;;
+	wrk | curl | zip | kcat) echo "Run 'sudo apt-get install $1' or 'brew install $1'." ;;
 	*) echo "Install it ('brew install $1' on macOS), $conda." ;;
 	esac
 }

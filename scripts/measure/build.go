@@ -136,9 +136,11 @@ func (l *lab) startHTTP(name, readyPath string, command func(addr string) *exec.
 	return start(server)
 }
 
+func (i instance) peakRSS() float64 { return peakRSS(i.Process().Pid) }
+
 // peakRSS returns megabytes, or NaN on a system without /proc.
-func (i instance) peakRSS() float64 {
-	kibibytes, err := strconv.ParseFloat(submatch(`VmHWM:\s*(\d+)`, proc(fmt.Sprint(i.Process().Pid, "/status"))), 64)
+func peakRSS(pid int) float64 {
+	kibibytes, err := strconv.ParseFloat(submatch(`VmHWM:\s*(\d+)`, proc(fmt.Sprint(pid, "/status"))), 64)
 	if err != nil {
 		return math.NaN()
 	}

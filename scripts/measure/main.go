@@ -16,6 +16,8 @@ var commands = map[string]func(){
 	// These are the make targets of the same names.
 	"bench":      bench,
 	"compare":    compare,
+	"consume":    consume,
+	"lambda":     measureLambda,
 	"depth":      depth,
 	"drills":     runDrills,
 	"load":       load,

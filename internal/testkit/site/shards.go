@@ -116,13 +116,7 @@ func (k *Keyspace) start(name string, commandLine func(addr, port string) []stri
 		cmd.Env = append(os.Environ(), "HOME="+k.dir, "VTDATAROOT="+k.dir)
 		return cmd
 	}
-	server.Probe = func(ctx context.Context, _ int) error {
-		conn, err := new(net.Dialer).DialContext(ctx, "tcp", server.Addr())
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	}
+	server.Probe = server.Listens
 	k.t.Cleanup(func() { server.Kill() })
 	k.launch(server)
 	return server

@@ -11,9 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
@@ -40,6 +42,8 @@ type Runner struct {
 	spreader *spread.Spreader
 	longLogs *replay.LongLogs
 	log      *slog.Logger
+
+	housekeptAt atomic.Int64 // by CatchUp, in Unix seconds
 }
 
 // New returns a Runner, which does nothing until it is called. The cache may be nil.
@@ -113,6 +117,19 @@ func (r *Runner) StepAll(ctx context.Context) (more bool, err error) {
 		more, err = more || again, errors.Join(err, stepErr)
 	}
 	return more, err
+}
+
+// CatchUp is [Runner.Run] for as long as there is work to do at once. A job that fails holds up no other.
+func (r *Runner) CatchUp(ctx context.Context) (err error) {
+	ctx = lockwait.InBackground(ctx)
+	for more := true; more && ctx.Err() == nil; {
+		more, err = r.StepAll(ctx)
+	}
+	if ctx.Err() == nil && time.Since(time.Unix(r.housekeptAt.Load(), 0)) >= housekeepingEvery {
+		r.housekeptAt.Store(time.Now().Unix())
+		err = errors.Join(err, r.keepHouse(ctx))
+	}
+	return err
 }
 
 // due may return some jobs beside an error.

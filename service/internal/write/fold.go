@@ -43,9 +43,9 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 }
 
 // needsEarlierEvents reports whether a request must find events in the log by their ids.
-// A bulk load is often run again, and a correction names the score that it is about.
+// A bulk load is often run again, a queue delivers again, and a correction names the score that it is about.
 func needsEarlierEvents(r ranking.Request) bool {
-	return r.Bulk || r.NewUsersOnly || slices.ContainsFunc(r.Drafts, func(d ranking.Draft) bool { return d.Kind != ranking.KindScore || d.TargetID != "" })
+	return r.Bulk || r.NewUsersOnly || r.Separately || slices.ContainsFunc(r.Drafts, func(d ranking.Draft) bool { return d.Kind != ranking.KindScore || d.TargetID != "" })
 }
 
 // InTx appends a request's events in a transaction that the caller holds, and so

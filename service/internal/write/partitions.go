@@ -43,7 +43,7 @@ type share struct {
 // submitToSeveral checks a request whole, and then commits each partition's share by itself.
 func (w *Writer) submitToSeveral(ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
 	shares, err := w.divide(ctx, contestID, n, r)
-	if err == nil && (r.IsBatch || len(shares) > 1) {
+	if err == nil && !r.Separately && (r.IsBatch || len(shares) > 1) {
 		err = w.checkWhole(ctx, contestID, n, r, shares[0].partitionID)
 	}
 	if err != nil {

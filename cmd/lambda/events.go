@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"github.com/leaderboard-dev/leaderboard/internal/ingest"
+)
+
+// stepMargin is the time that is left for a job's last step, if the function has twice that.
+const stepMargin = 15 * time.Second
+
+// Invoke tells the kinds of event apart by their fields.
+func (f *function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
+	var event struct {
+		RawPath, HTTPMethod string
+		Records             []struct{ EventSource string }
+		DetailType          string `json:"detail-type"`
+	}
+	switch err := json.Unmarshal(payload, &event); {
+	case err != nil:
+	case event.RawPath != "":
+		return handleAs(ctx, payload, f.serveVersion2)
+	case event.HTTPMethod != "":
+		return handleAs(ctx, payload, f.serveVersion1)
+	case len(event.Records) > 0 && event.Records[0].EventSource == "aws:sqs":
+		return handleAs(ctx, payload, f.countMessages)
+	case event.DetailType == "Scheduled Event":
+		return []byte("{}"), f.runJobs(ctx)
+	}
+	return nil, errors.New(`the event is not from API Gateway, a function URL or SQS, and has no "detail-type": "Scheduled Event"`)
+}
+
+func handleAs[Event, Reply any](ctx context.Context, payload []byte, handle func(context.Context, Event) (Reply, error)) ([]byte, error) {
+	var event Event
+	if err := json.Unmarshal(payload, &event); err != nil {
+		return nil, err
+	}
+	reply, err := handle(ctx, event)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(reply)
+}
+
+// countMessages reports each message that has not counted as a failure. SQS delivers
+// those again, and in the end moves them to the queue's own dead letters.
+func (f *function) countMessages(ctx context.Context, batch events.SQSEvent) (events.SQSEventResponse, error) {
+	reply := events.SQSEventResponse{BatchItemFailures: []events.SQSBatchItemFailure{}}
+	fail := func(messageID string, err error) {
+		reply.BatchItemFailures = append(reply.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: messageID})
+		f.log.Warn("a message has not counted", "message_id", messageID, "may_pass", ingest.IsPassing(err), "error", err)
+	}
+	var scores []ingest.Score
+	var messageIDs []string
+	for _, message := range batch.Records {
+		record := ingest.Record{Body: []byte(message.Body), ID: "sqs:" + message.MessageId}
+		if sent, err := strconv.ParseInt(message.Attributes["SentTimestamp"], 10, 64); err == nil {
+			record.Time = time.UnixMilli(sent)
+		}
+		if score, err := ingest.Parse(record, f.contestID); err != nil {
+			fail(message.MessageId, err)
+		} else {
+			scores, messageIDs = append(scores, score), append(messageIDs, message.MessageId)
+		}
+	}
+	for i, outcome := range ingest.Count(ctx, f.service, scores) {
+		if outcome.Err != nil {
+			fail(messageIDs[i], outcome.Err)
+		}
+	}
+	return reply, nil
+}
+
+// runJobs stops in good time. The next scheduled event goes on from there.
+func (f *function) runJobs(ctx context.Context) error {
+	deadline, _ := ctx.Deadline() // Lambda always sets one.
+	left := time.Until(deadline)
+	ctx, cancel := context.WithTimeout(ctx, left-min(stepMargin, left/2))
+	defer cancel()
+	return f.service.CatchUpOnJobs(ctx)
+}

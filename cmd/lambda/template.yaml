@@ -1,0 +1,56 @@
+# Deploys the function with an HTTP API, a queue for scores and a schedule. See docs/kafka-and-lambda.md.
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+
+Parameters:
+  MySQL: {Type: String, NoEcho: true, Description: "user:password@tcp(host:3306)/database"}
+  Redis: {Type: String, NoEcho: true, Default: "", Description: "redis://host:6379, or empty for no cache"}
+  ApiKey: {Type: String, NoEcho: true}
+  Subnets: {Type: "List<AWS::EC2::Subnet::Id>", Description: Those from which MySQL and Redis can be reached.}
+  SecurityGroups: {Type: "List<AWS::EC2::SecurityGroup::Id>"}
+
+Resources:
+  Leaderboard:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: ../../dist/leaderboard_lambda_arm64.zip
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [arm64]
+      MemorySize: 512
+      Timeout: 60
+      ReservedConcurrentExecutions: 25 # Each holds up to 4 connections to MySQL.
+      VpcConfig: {SubnetIds: !Ref Subnets, SecurityGroupIds: !Ref SecurityGroups}
+      Environment:
+        Variables:
+          LEADERBOARD_MYSQL: !Ref MySQL
+          LEADERBOARD_REDIS: !Ref Redis
+          LEADERBOARD_API_KEY: !Ref ApiKey
+          LEADERBOARD_LOG_FORMAT: json
+      Events:
+        Routes: {Type: HttpApi}
+        Jobs:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute)}
+        Scores:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt Scores.Arn
+            BatchSize: 1000
+            MaximumBatchingWindowInSeconds: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: 5}
+
+  Scores:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 360
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt RefusedScores.Arn, maxReceiveCount: 10}
+
+  RefusedScores:
+    Type: AWS::SQS::Queue
+    Properties: {MessageRetentionPeriod: 1209600}
+
+Outputs:
+  URL: {Value: !Sub "https://${ServerlessHttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/"}
+  Queue: {Value: !Ref Scores}

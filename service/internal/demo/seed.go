@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -74,41 +73,6 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 		}
 	}
 	return context.Cause(ctx)
-}
-
-// seedPartitions gathers a chunk for each partition, and commits several side by side.
-func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Contest, users int, progress func(users int)) error {
-	const overlap = 3 // So many chunks fit in a contest's queue.
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(overlap)
-	var reporting sync.Mutex
-	submit := func(numbers []int) {
-		group.Go(func() error {
-			if len(numbers) == 0 || ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
-			_, err := s.writer.Submit(ctx, c.ID, seedRequest(len(numbers), func(i int) int { return numbers[i] }))
-			if err == nil {
-				reporting.Lock()
-				defer reporting.Unlock()
-				progress(len(numbers))
-			}
-			return err
-		})
-	}
-	chunks := make([][]int, c.Partitions.Count())
-	for n := 1; n <= users && ctx.Err() == nil; n++ {
-		p := c.Partitions.OfUser(seedUser(n))
-		if chunks[p] = append(chunks[p], n); len(chunks[p]) == seedEvents {
-			submit(chunks[p])
-			chunks[p] = nil
-		}
-	}
-	for _, chunk := range chunks {
-		submit(chunk)
-	}
-	interrupted := context.Cause(ctx)
-	return cmp.Or(group.Wait(), interrupted)
 }
 
 // seedAhead is the fast way, for as long as nothing else writes to the contest.

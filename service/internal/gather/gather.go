@@ -41,7 +41,7 @@ func (b *Board) Runs(lookups []ranking.Lookup) (runs []ranking.Run, total int64,
 		if err = b.askAll(lookups...); err == nil {
 			runs = b.answers[0].Runs
 		}
-	case !slices.ContainsFunc(lookups, func(l ranking.Lookup) bool { return l.UserID == "" || l.Above > 0 || l.Limit != 1 }):
+	case !slices.ContainsFunc(lookups, needsList):
 		runs, err = b.ranks(lookups)
 	default:
 		runs = make([]ranking.Run, len(lookups))
@@ -51,6 +51,8 @@ func (b *Board) Runs(lookups []ranking.Lookup) (runs []ranking.Run, total int64,
 	}
 	return runs, b.total(), err
 }
+
+func needsList(l ranking.Lookup) bool { return l.UserID == "" || l.Above > 0 || l.Limit != 1 }
 
 func (b *Board) total() (total int64) {
 	for _, a := range b.answers {
@@ -72,20 +74,21 @@ func (b *Board) askAll(lookups ...ranking.Lookup) error {
 	return b.ask(func(int) []ranking.Lookup { return lookups })
 }
 
-// askOnly asks one partition, and askOthers all but one.
 func (b *Board) askOnly(partition int, l ranking.Lookup) error {
-	return b.ask(func(p int) []ranking.Lookup { return slices.Repeat([]ranking.Lookup{l}, oneIf(p == partition)) })
+	return b.askIf(func(p int) bool { return p == partition }, l)
 }
 
 func (b *Board) askOthers(partition int, l ranking.Lookup) error {
-	return b.ask(func(p int) []ranking.Lookup { return slices.Repeat([]ranking.Lookup{l}, oneIf(p != partition)) })
+	return b.askIf(func(p int) bool { return p != partition }, l)
 }
 
-func oneIf(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
+func (b *Board) askIf(isAsked func(partition int) bool, l ranking.Lookup) error {
+	return b.ask(func(p int) []ranking.Lookup {
+		if !isAsked(p) {
+			return nil
+		}
+		return []ranking.Lookup{l}
+	})
 }
 
 // CountAbove is the lookup that counts the entries which rank above one with this key.
@@ -98,7 +101,7 @@ func CountAbove(ties ranking.Ties, k ranking.Key) ranking.Lookup {
 }
 
 // share is how many entries to ask each partition for, so that together they almost surely have
-// so many consecutive ones: the mean and four deviations. At a boost of the count it is all of them.
+// so many consecutive ones: the mean and four deviations. A boost multiplies that, up to all of them.
 func (b *Board) share(entries int64, boost int) int {
 	mean := float64(entries) / float64(b.Partitions.Count())
 	return int(max(1, min(entries, int64(boost)*int64(mean+4*math.Sqrt(mean)+4))))

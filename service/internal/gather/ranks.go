@@ -69,7 +69,9 @@ func (b *Board) entriesFound(own [][]ranking.Lookup) (entries []ranking.Entry) {
 
 func (b *Board) countAbove(entries []ranking.Entry, k ranking.Key) (count int64) {
 	for _, e := range entries {
-		count += int64(oneIf(e.Compare(b.ties.First(k)) < 0))
+		if e.Compare(b.ties.First(k)) < 0 {
+			count++
+		}
 	}
 	return count
 }

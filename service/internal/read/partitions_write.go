@@ -1,0 +1,39 @@
+package read
+
+import (
+	"context"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/internal/gather"
+)
+
+// CompleteRanks turns the ranks that a write's results have in their own partitions into those on
+// the whole board. Where that fails it leaves no rank, because the write has counted all the same.
+func (r *Reader) CompleteRanks(ctx context.Context, c *ranking.Contest, results []ranking.Result) {
+	byBoard := map[ranking.Board][]*ranking.Result{}
+	for i := range results {
+		if result := &results[i]; result.Rank > 0 {
+			byBoard[result.Board] = append(byBoard[result.Board], result)
+		}
+	}
+	for board, list := range byBoard {
+		counts, counted := make([][]ranking.Lookup, c.Partitions.Count()), make([][]*ranking.Result, c.Partitions.Count())
+		for _, result := range list {
+			for p := range counts {
+				if p != c.Partitions.OfSeq(result.Entry.Seq) {
+					counts[p], counted[p] = append(counts[p], gather.CountAbove(c.Ties, result.Entry.Key)), append(counted[p], result)
+				}
+			}
+		}
+		q := Query{ContestID: c.ID, Filter: ranking.Filter{Period: board.Period, Live: true}, Trusted: true, partitions: c.Partitions}
+		_, answers, err := r.newRounds(q).ask(ctx, counts)
+		for p, a := range answers {
+			for i, run := range a.Runs {
+				counted[p][i].Rank += run.Offset
+			}
+		}
+		for i := 0; err != nil && i < len(list); i++ {
+			list[i].Rank = 0
+		}
+	}
+}

@@ -45,9 +45,6 @@ func (c *Cache) breakerFor(ctx context.Context, key string) *breaker {
 func (bs *breakers) at(address string) *breaker {
 	bs.mu.Lock()
 	defer bs.mu.Unlock()
-	if bs.byAddress == nil {
-		bs.byAddress = map[string]*breaker{}
-	}
 	if bs.byAddress[address] == nil {
 		bs.byAddress[address] = gobreaker.NewCircuitBreaker[[]string](gobreaker.Settings{
 			Timeout:     breakerPause,

@@ -53,7 +53,7 @@ type Cache struct {
 
 	client     redis.UniversalClient
 	lastParsed parsedHeads
-	breakers   breakers
+	breakers   *breakers
 	faults     *faultLog
 }
 
@@ -74,7 +74,7 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50}, client: client, faults: newFaultLog(log)}, nil
+	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50}, client: client, breakers: &breakers{byAddress: map[string]*breaker{}}, faults: newFaultLog(log)}, nil
 }
 
 // Ping reports whether Redis answers. [Cache.Check] also finds out whether it can be used.

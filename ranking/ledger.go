@@ -102,15 +102,29 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 	return p.results, nil
 }
 
-func (l *Ledger) applyEach(r Request) []Result {
-	results, one := make([]Result, len(r.Drafts)), r
-	for i := range r.Drafts {
-		one.Drafts, one.Separately = r.Drafts[i:i+1], false
-		if own, err := l.Apply(one); err != nil {
-			results[i].Refusal = err
-		} else {
-			results[i] = own[0]
+// applyEach applies as many drafts together as it can, so that a user's log is replayed once
+// for all of them. After a refusal it applies those before that draft, and then the draft alone.
+func (l *Ledger) applyEach(r Request) (results []Result) {
+	rest := r.Drafts
+	r.Separately = false
+	for size := len(rest); len(rest) > 0; {
+		r.Drafts = rest[:size]
+		own, err := l.Apply(r)
+		refused, isOfOne := errors.AsType[*ItemError](err)
+		switch {
+		case KindOf(err) == Busy: // This transaction has replayed all that it may.
+			return append(results, slices.Repeat([]Result{{Refusal: err}}, len(rest))...)
+		case err != nil && size == 1:
+			own = []Result{{Refusal: err}}
+		case isOfOne:
+			size = max(refused.Index, 1)
+			continue
+		case err != nil:
+			size /= 2
+			continue
 		}
+		results, rest = append(results, own...), rest[size:]
+		size = len(rest)
 	}
 	return results
 }

@@ -112,6 +112,7 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 			return Result{}, err
 		}
 	}
+	e.AtGiven = e.AtGiven && !d.AtIsOfDelivery // Its sender gave none, and may retry without.
 	return Result{Seq: p.append(e), UserID: d.UserID, Board: p.shownBoard(e.At)}, nil
 }
 

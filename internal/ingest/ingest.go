@@ -37,7 +37,7 @@ func IsPassing(err error) bool {
 func Count(ctx context.Context, svc *service.Service, scores []Score) []Outcome {
 	outcomes, byContest := make([]Outcome, len(scores)), map[string][]int{}
 	for i, s := range scores {
-		byContest[s.contestID] = append(byContest[s.contestID], i)
+		byContest[s.ContestID] = append(byContest[s.ContestID], i)
 	}
 	var contests errgroup.Group
 	contests.SetLimit(contestsAtOnce)

@@ -23,7 +23,7 @@ type Record struct {
 
 // A Score is a record that has been read.
 type Score struct {
-	contestID string
+	ContestID string
 	draft     ranking.Draft
 }
 
@@ -49,7 +49,9 @@ func Parse(r Record, contestID string) (Score, error) {
 	}
 	contestID, contestErr := body.contest(contestID)
 	d, err := body.draft()
-	d.EventID = cmp.Or(d.EventID, r.ID)
+	if d.EventID == "" {
+		d.EventID, err = r.ID, cmp.Or(err, ranking.CheckID("event_id", r.ID))
+	}
 	if !d.AtGiven && d.TargetID == "" && !r.Time.IsZero() { // A replacement inherits its time.
 		d.At, d.AtGiven, d.AtIsOfDelivery = ranking.InstantOf(r.Time), true, true
 	}
@@ -71,10 +73,16 @@ func (r *recordJSON) draft() (ranking.Draft, error) {
 	switch score := &r.Score.Score; {
 	case !r.Points.Given():
 		return r.Draft("score")
-	case score.Given() && score.Text != r.Points.Text:
+	case score.Given() && !areEqual(*score, r.Points):
 		return ranking.Draft{}, ranking.InvalidField("score and points", "differ, and either could be meant; send one of them")
 	default:
 		*score = r.Points
 		return r.Draft("points")
 	}
+}
+
+func areEqual(a, b wire.Scalar) bool {
+	x, errX := ranking.ParseDecimal("score", a.Text)
+	y, errY := ranking.ParseDecimal("points", b.Text)
+	return errX == nil && errY == nil && x.String() == y.String()
 }

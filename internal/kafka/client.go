@@ -65,6 +65,9 @@ func Connect(ctx context.Context, config Config, svc *service.Service, log *slog
 
 // checkTopics has a client of its own, so that a start that fails does not disturb the group.
 func checkTopics(ctx context.Context, config Config, options []kgo.Opt) error {
+	if config.Topic == "" || config.Group == "" {
+		return errors.New("--topic and --group must not be empty")
+	}
 	if config.DeadLetterTopic == config.Topic {
 		return errors.New("the dead-letter topic must not be the topic itself")
 	}

@@ -114,21 +114,26 @@ func (c *Consumer) count(ctx context.Context, batch []*delivery) {
 		for i, d := range open {
 			scores[i] = d.score
 		}
-		var passing error
+		var waiting *delivery // the first that must be tried again
+		var cause error
 		for i, outcome := range ingest.Count(ctx, c.service, scores) {
-			if ingest.IsPassing(outcome.Err) {
-				passing = outcome.Err
-			} else if open[i].refusal = outcome.Err; outcome.Err == nil {
-				open[i].counted = true
+			switch d := open[i]; {
+			case outcome.Err == nil:
+				d.counted, wait = true, firstPause
 				c.metrics.count(outcome.Duplicate)
+			case !ingest.IsPassing(outcome.Err):
+				d.refusal = outcome.Err
+			case waiting == nil:
+				waiting, cause = d, outcome.Err
 			}
 		}
-		if passing == nil {
+		if waiting == nil {
 			return
 		}
 		if c.metrics.retries.Inc(); time.Since(c.warnedAt) >= warnEvery {
 			c.warnedAt = time.Now()
-			c.log.Warn("the scores cannot be committed now; trying again until they can", "error", passing)
+			c.log.Warn("a score cannot be committed now; trying again until it can",
+				"contest_id", waiting.score.ContestID, "partition", waiting.Partition, "offset", waiting.Offset, "error", cause)
 		}
 		if !pause(ctx, wait) {
 			return

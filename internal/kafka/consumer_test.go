@@ -1,6 +1,7 @@
 package kafka_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -18,7 +19,7 @@ import (
 
 // consume runs a consumer until its group has committed so many offsets, or it ends by itself.
 func consume(s *site.Site, broker *topic.Broker, config kafka.Config, offsets int) error {
-	config.Brokers, config.Topic = []string{broker.Addr}, topic.Scores
+	config.Brokers, config.Topic = []string{broker.Addr}, cmp.Or(config.Topic, topic.Scores)
 	consumer, err := kafka.Connect(s.T.Context(), config, s.Instance(0).Service, s.Log)
 	require.NoError(s.T, err)
 	defer consumer.Close()
@@ -40,7 +41,7 @@ func TestARecordIsAScoreWithTheDefaultsOfItsDelivery(t *testing.T) {
 		`{"contest_id":"c","user_id":"A","score":1,"weapon":{"kind":"bow"}}`,
 		`{"contest_id":"c","user_id":7,"points":"5","event_id":"e"}`,
 		`{"contest_id":"c","user_id":7,"points":"5","event_id":"e"}`, // Its producer has sent it again, later.
-		`{"contest_id":"c","user_id":7,"score":4,"points":4,"replaces":"e"}`,
+		`{"contest_id":"c","user_id":7,"score":4.0,"points":4,"replaces":"e"}`,
 		`{"contest_id":"c","user_id":"B","score":2,"at":"2025-01-01T00:00:00Z"}`,
 		`{"contest_id":"default","user_id":"A","points":9}`,
 	} {
@@ -55,6 +56,7 @@ func TestARecordIsAScoreWithTheDefaultsOfItsDelivery(t *testing.T) {
 		require.Equal(t, []string{"7 4 2025-09-01T12:00:01Z", "B 2 2025-01-01T00:00:00Z", "A 1 2025-09-01T12:00:00Z"}, got)
 		require.Equal(t, "1 A 9", s.Get("/v1/scores?period=2025-09").Board().Entries.String())
 	}
+	require.True(t, s.Post(site.Scores, `{"user_id":7,"score":5,"event_id":"e"}`).Result().Duplicate)
 	require.Contains(t, s.Get(site.Contest+"/events?user_id=A").Body, fmt.Sprintf(`"event_id":"kafka:scores:0:0:%d"`, sent.UnixMilli()))
 }
 
@@ -111,4 +113,17 @@ func TestTheScoresOfAnAbortedTransactionDoNotCount(t *testing.T) {
 	broker.Send(site.ScoreJSON("last", 1))
 	require.NoError(t, consume(s, broker, kafka.Config{Group: "g", ContestID: "c"}, 5)) // Each transaction ends with a marker.
 	s.ExpectBoard("1 committed 2, 2 last 1")
+}
+
+func TestADeadLetterCountsLaterAsItsOriginalWouldHave(t *testing.T) {
+	t.Parallel()
+	s, broker := site.SQLite(t), topic.Start(t, 1)
+	broker.Produce(&kgo.Record{Value: []byte(site.ScoreJSON("A", 1)), Timestamp: time.Date(2025, 9, 1, 12, 0, 0, 0, time.UTC)})
+	for _, group := range []string{"first", "second"} { // The contest is missing, so there are two letters.
+		require.NoError(t, consume(s, broker, kafka.Config{Group: group, ContestID: "c", DeadLetterTopic: topic.Refused}, 1))
+	}
+	s.Create(`{}`)
+	require.NoError(t, consume(s, broker, kafka.Config{Topic: topic.Refused, Group: "again", ContestID: "c"}, 2))
+	s.ExpectBoard("1 A 1")
+	require.Equal(t, "2025-09-01T12:00:00Z", s.Get(site.Board).Board().Entries[0].AchievedAt)
 }

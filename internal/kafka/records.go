@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -22,6 +23,8 @@ const (
 	maxReasonBytes = 1000
 )
 
+const eventIDHeader, timeHeader = "leaderboard-event-id", "leaderboard-time"
+
 // recordOf puts the timestamp in the id too, since a topic that is made again repeats its offsets.
 func recordOf(r *kgo.Record) ingest.Record {
 	topic := r.Topic
@@ -31,6 +34,13 @@ func recordOf(r *kgo.Record) ingest.Record {
 	record := ingest.Record{Body: r.Value, ID: fmt.Sprintf("kafka:%s:%d:%d:%d", topic, r.Partition, r.Offset, r.Timestamp.UnixMilli())}
 	if r.Timestamp.UnixMilli() > 0 {
 		record.Time = r.Timestamp
+	}
+	for _, h := range r.Headers { // A dead letter that is read again counts as its original would have.
+		if h.Key == eventIDHeader {
+			record.ID = string(h.Value)
+		} else if h.Key == timeHeader {
+			record.Time, _ = time.Parse(time.RFC3339Nano, string(h.Value)) // Zero stands for none.
+		}
 	}
 	return record
 }
@@ -71,11 +81,16 @@ func deadLetter(topic string, d *delivery) *kgo.Record {
 	} else {
 		reason += "; the record is too large to copy, so read it at its source"
 	}
-	known, _ := errors.AsType[*ranking.Error](d.refusal) // An error of any other type is a passing one.
+	code, record := "internal", recordOf(d.Record)
+	if known, ok := errors.AsType[*ranking.Error](d.refusal); ok {
+		code = known.Code
+	}
 	letter.Headers = append(letter.Headers,
 		kgo.RecordHeader{Key: "leaderboard-source", Value: fmt.Appendf(nil, "%s:%d:%d", d.Topic, d.Partition, d.Offset)},
-		kgo.RecordHeader{Key: "leaderboard-code", Value: []byte(known.Code)},
+		kgo.RecordHeader{Key: "leaderboard-code", Value: []byte(code)},
 		kgo.RecordHeader{Key: "leaderboard-reason", Value: []byte(reason)},
+		kgo.RecordHeader{Key: eventIDHeader, Value: []byte(record.ID)},
+		kgo.RecordHeader{Key: timeHeader, Value: record.Time.UTC().AppendFormat(nil, time.RFC3339Nano)},
 	)
 	return letter
 }

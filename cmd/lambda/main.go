@@ -62,8 +62,8 @@ func start() (*function, error) {
 	if _, err := kong.Must(&v, kong.DefaultEnvars(settings.Prefix)).Parse(nil); err != nil {
 		return nil, err
 	}
-	scopedKeys, err := v.Keys.Check()
-	if err = errors.Join(err, v.check()); err != nil {
+	scopedKeys, err := v.Check()
+	if err = errors.Join(err, v.checkRequired()); err != nil {
 		return nil, err
 	}
 	config := service.Config{Log: v.Logger(), NoBackground: true}
@@ -77,7 +77,7 @@ func start() (*function, error) {
 	return &function{service: svc, routes: routes, log: config.Log, contestID: v.Contest}, nil
 }
 
-func (v *variables) check() error {
+func (v *variables) checkRequired() error {
 	switch {
 	case v.MySQL == "":
 		return errors.New("LEADERBOARD_MYSQL is required, since a function keeps no files")

@@ -145,7 +145,7 @@ func TestAStartThatCannotWorkSaysWhy(t *testing.T) {
 		"run leaderboard migrate":       {"LEADERBOARD_MYSQL=" + site.NewDatabase(t), "LEADERBOARD_API_KEY=k"},
 	} {
 		cmd := exec.CommandContext(t.Context(), os.Args[0])
-		cmd.Env = append(env, asMain+"=1")
+		cmd.Env = append([]string{asMain + "=1"}, env...)
 		output, err := cmd.CombinedOutput()
 		require.Error(t, err)
 		require.Contains(t, string(output), mentions)

@@ -36,9 +36,10 @@ func recordOf(r *kgo.Record) ingest.Record {
 		record.Time = r.Timestamp
 	}
 	for _, h := range r.Headers { // A dead letter that is read again counts as its original would have.
-		if h.Key == eventIDHeader {
+		switch h.Key {
+		case eventIDHeader:
 			record.ID = string(h.Value)
-		} else if h.Key == timeHeader {
+		case timeHeader:
 			record.Time, _ = time.Parse(time.RFC3339Nano, string(h.Value)) // Zero stands for none.
 		}
 	}

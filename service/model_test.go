@@ -22,11 +22,13 @@ import (
 )
 
 // eachModel runs seeded random operations for every operator and order: on two
-// instances with a cache, and on SQLite with none. Some run with a deep cache too.
+// instances with a cache, and on SQLite with none. Some run with a deep cache too. Under
+// the race detector the two take turns, so that each rule is run on one of them.
 func eachModel(t *testing.T, run func(*modelRun)) {
 	for name, start := range modelSites {
 		for seed := range modelRules {
-			if name != "deep" || seed%5 == 0 {
+			isItsTurn := modelSteps() == allModelSteps || testing.Short() || (name == "sqlite") == (seed%2 == 1)
+			if name == "deep" && seed%5 == 0 || name != "deep" && isItsTurn {
 				runModel(t, name, start, seed, run)
 			}
 		}
@@ -112,7 +114,9 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 	})
 }
 
-func modelSteps() int { return testenv.Effort(90) }
+const allModelSteps = 90
+
+func modelSteps() int { return testenv.Effort(allModelSteps) }
 
 // steps counts the steps of a run. Under Sentinel the master dies after a third
 // of them, and its replica has taken over after two thirds. Meanwhile one instance may

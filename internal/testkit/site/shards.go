@@ -54,9 +54,10 @@ func StartKeyspace(t *testing.T, vschemaFile string) *Keyspace {
 		k.promote(i)
 	}
 	k.control("ApplyVSchema", "--vschema-file", vschemaFile, "k")
+	// Schema tracking would refuse writes for a moment after the migrations.
 	gate := k.start("vtgate", func(_, port string) []string {
 		return slices.Concat([]string{"vtgate"}, k.topo, k.listening(k.port()), strings.Fields(`--cell zone --cells-to-watch zone --tablet-types-to-wait PRIMARY
-			--transaction-mode SINGLE --mysql-auth-server-impl none --mysql-server-bind-address `+servers.Loopback+` --mysql-server-port `+port))
+			--transaction-mode SINGLE --schema-change-signal=false --mysql-auth-server-impl none --mysql-server-bind-address `+servers.Loopback+` --mysql-server-port `+port))
 	})
 	k.DSN = fmt.Sprintf("root@tcp(%s)/k", gate.Addr())
 	return k

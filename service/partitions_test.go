@@ -139,13 +139,17 @@ func TestARedisNodeThatFailsSendsOnlyItsOwnPartitionsToTheDatabase(t *testing.T)
 	lost := len(s.Redis.Masters[2].Keys(t.Context(), "*:head").Val())
 	require.True(t, 0 < lost && lost < 12, lost)
 	s.Redis.Nodes[2].Stop(t)
-	const reads = 20
-	cost := s.CostOf(func() {
-		for range reads {
-			require.Equal(t, want, s.Get(site.Board).Body)
-		}
-	})
-	require.Equal(t, reads*lost, cost.BoardQueries)
+	boardQueries := func(path string) int {
+		s.Get(path) // The first takes a snapshot, which MariaDB counts in another way.
+		return s.CostOf(func() {
+			for range 20 {
+				require.Equal(t, want, s.Get(path).Body)
+			}
+		}).BoardQueries
+	}
+	ofAll := boardQueries(site.Board + "?source=index")
+	require.Positive(t, ofAll)
+	require.Equal(t, ofAll*lost/12, boardQueries(site.Board))
 }
 
 func TestAnExportOfPartitionsHasTheRanksOfItsPages(t *testing.T) {

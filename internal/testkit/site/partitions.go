@@ -34,6 +34,11 @@ func (s *Site) PartitionOf(contestID, user string) string {
 	return ranking.PartitionID(contestID, ranking.Partitions(s.Partitions).OfUser(user))
 }
 
+// FirstSeq returns that of the first event in a user's partition.
+func (s *Site) FirstSeq(user string) string {
+	return fmt.Sprint(1 + (&ranking.Contest{ID: s.PartitionOf("c", user)}).BaseSeq())
+}
+
 // UserBeside returns another user of the same partition, who is B if there is only one.
 func (s *Site) UserBeside(user string) string {
 	other := "B"

@@ -50,7 +50,9 @@ func TestVerifyNamesAndRebuildMendsWhatWasAlteredByHand(t *testing.T) {
 				{"UPDATE boards SET height = -1 WHERE total = 1", `on no level`},
 				{"UPDATE ranges SET tiebreak = x'78' WHERE level = 1 AND score > 400", `range of level 1`},
 			} {
-				if s.Partitions > 1 { // The counts are then those of each.
+				if s.Partitions > 1 && strings.Contains(c[0], "level") {
+					continue // The trees of partitions have other shapes.
+				} else if s.Partitions > 1 {
 					c[1] = `partition \d+: `
 				}
 				s.Alter(c[0])

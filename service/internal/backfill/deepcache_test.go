@@ -85,6 +85,7 @@ func TestADeepCacheCatchesUpFromTheLog(t *testing.T) {
 }
 
 func TestADeepCacheIsRefilledWhenItCannotCatchUpFromTheLog(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	for name, fault := range map[string]func(*site.Site){
 		"a missed erasure": func(s *site.Site) { s.StartWithoutRedis().Delete("/users/u9?erase=true").Expect(http.StatusNoContent) },
 		"a removal whose user was then erased": func(s *site.Site) {
@@ -140,6 +141,7 @@ func TestTheKeysOfADeepCacheAreDroppedAfterItsHeadExpires(t *testing.T) {
 }
 
 func TestADeepBoardThatNobodyReadsIsDropped(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.DeepFilled(t)
 	ctx, r := t.Context(), s.Redis.Client
 	s.ExpectCached(site.Board + "?division=none&limit=1")

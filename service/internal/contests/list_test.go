@@ -33,6 +33,7 @@ func TestTheListOfContestsFollowsTheirPrivacy(t *testing.T) {
 }
 
 func TestListingContestsReadsNoPrivateOne(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	site.SkipOnVitess(t)
 	s := site.Cached(t)
 	s.CreateMany("a", 50, `{"private":true}`)

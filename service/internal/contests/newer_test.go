@@ -19,6 +19,7 @@ func storedText(s *site.Site, column string) (text string) {
 }
 
 func TestAContestOfANewerReleaseIsRefusedAndLeftAsItIs(t *testing.T) {
+	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		s.Put("/contests/d", `{}`).Expect(http.StatusCreated)

@@ -56,7 +56,11 @@ func (s *Store) CachedVersion(ctx context.Context, contestID string, fresh bool)
 	if head.Contest == nil || head.Trusted && !fresh {
 		return head, nil
 	}
-	stored, err := s.ContestAtOnce(ctx, contestID)
+	readContest := s.ContestAtOnce
+	if head.Contest.Partition() > 0 { // All the partitions of a contest fall due together, and would take every connection.
+		readContest = s.Contest
+	}
+	stored, err := readContest(ctx, contestID)
 	if err != nil {
 		return head, err
 	}

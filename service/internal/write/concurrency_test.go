@@ -37,7 +37,7 @@ func TestConcurrentWritersLoseNothingAndLeaveNoGaps(t *testing.T) {
 		for _, own := range replies {
 			for _, reply := range own {
 				r := reply.Result()
-				require.EqualValues(t, fmt.Sprint(r.Seq), r.Entry.Score)
+				require.EqualValues(t, fmt.Sprint(r.Seq%1e12), r.Entry.Score)
 				seen[r.Seq] = true
 			}
 		}

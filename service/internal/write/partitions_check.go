@@ -10,7 +10,7 @@ import (
 
 // checkWhole makes the checks that need only the settings, so that one bad score keeps the whole request out.
 func (w *Writer) checkWhole(ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request, anyPartitionID string) error {
-	c, err := w.store.ContestAtOnce(ctx, anyPartitionID)
+	c, err := w.store.Contest(ctx, anyPartitionID)
 	if err == nil {
 		err = store.CheckRoute(c, n)
 	}

@@ -20,13 +20,13 @@ func TestARetryReturnsTheFirstSeqAndTheCurrentEntry(t *testing.T) {
 		s.Score("A", 2)
 		retry := `{"user_id":"A","score":"1.50","event_id":"k"}`
 		again := s.Instance(1).Post(site.Scores, retry).Result()
-		require.Equal(t, client.Result{Seq: 1, Duplicate: true, Entry: again.Entry}, again)
+		require.Equal(t, client.Result{Seq: again.Seq/1e12*1e12 + 1, Duplicate: true, Entry: again.Entry}, again)
 		require.EqualValues(t, "3.5", again.Entry.Score)
 
 		fresh := `{"user_id":"A","score":1,"event_id":"K"}`
 		results := s.Post(site.Scores+"/batch", site.BatchJSON([]string{fresh, retry, fresh})).Results()
 		require.Equal(t, "3 false, 1 true, 3 true", fmt.Sprintf("%d %t, %d %t, %d %t",
-			results[0].Seq, results[0].Duplicate, results[1].Seq, results[1].Duplicate, results[2].Seq, results[2].Duplicate))
+			results[0].Seq%1e12, results[0].Duplicate, results[1].Seq%1e12, results[1].Duplicate, results[2].Seq%1e12, results[2].Duplicate))
 
 		s.Delete(site.Board + "/A").Expect(http.StatusNoContent)
 		require.Equal(t, client.Result{Seq: 1, Duplicate: true}, s.Post(site.Scores, retry).Result())
@@ -49,7 +49,7 @@ func TestParallelRetriesCountOnce(t *testing.T) {
 		wg.Wait()
 		firsts := 0
 		for _, r := range replies {
-			require.EqualValues(t, 1, r.Result().Seq)
+			require.EqualValues(t, 1, r.Result().Seq%1e12)
 			if !r.Result().Duplicate {
 				firsts++
 			}

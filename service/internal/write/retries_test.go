@@ -29,7 +29,7 @@ func TestARetryReturnsTheFirstSeqAndTheCurrentEntry(t *testing.T) {
 			results[0].Seq%1e12, results[0].Duplicate, results[1].Seq%1e12, results[1].Duplicate, results[2].Seq%1e12, results[2].Duplicate))
 
 		s.Delete(site.Board + "/A").Expect(http.StatusNoContent)
-		require.Equal(t, client.Result{Seq: 1, Duplicate: true}, s.Post(site.Scores, retry).Result())
+		require.Equal(t, client.Result{Seq: again.Seq, Duplicate: true}, s.Post(site.Scores, retry).Result())
 		s.ExpectBoard("")
 	})
 }

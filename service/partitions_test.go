@@ -164,3 +164,17 @@ func TestAnExportOfPartitionsHasTheRanksOfItsPages(t *testing.T) {
 	}
 	require.Equal(t, entries[3000:3050], s.Read(site.Board+"?offset=3000").Entries)
 }
+
+func TestARankIsAHitOnlyIfEveryRoundWas(t *testing.T) {
+	s := partitioned(t, site.Cached, `{"partitions":3,"cache_size":1}`)
+	leader := usersApart(3)[2]
+	below := leader + "+"
+	for ranking.Partitions(3).OfUser(below) != 2 {
+		below += "+"
+	}
+	s.Score(leader, 2)
+	s.Score(below, 1)
+	s.AwaitHit(site.Board + "/" + leader + "?around=0")
+	// The second round asks only the two empty partitions, which the cache has whole.
+	require.Equal(t, "bypass", s.Get(site.Board+"/"+below+"?around=0").Expect(http.StatusOK).Header.Get("X-Cache"))
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/internal/gather"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
 )
 
 // These are [gather.Board.Surplus]. An entry costs far more if it comes with its details.
@@ -38,6 +39,7 @@ type rounds struct {
 	answers []gather.Answer
 	details []details                  // of each partition's latest answer
 	earlier map[int64]ranking.Metadata // of the answers before, for a friend who is shown as they were then
+	status  trace.CacheStatus          // a hit only if every round so far was
 }
 
 func (r *Reader) newRounds(q Query) *rounds {
@@ -54,7 +56,8 @@ func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.
 	}
 	pages := make([]*Page, len(asked))
 	var cells atomic.Int64
-	err := store.SideBySide(ctx, len(asked), rs.width(lookups), func(ctx context.Context, i int) (err error) {
+	var cost trace.Trace
+	err := store.SideBySide(trace.With(ctx, &cost), len(asked), rs.width(lookups), func(ctx context.Context, i int) (err error) {
 		if cells.Load() > 2*maxReplyCells { // Each partition lists somewhat more than the reply will show.
 			return errTooManyCells
 		}
@@ -63,6 +66,9 @@ func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.
 		}
 		return err
 	})
+	rs.status = trace.Worst(cost, trace.Trace{Cache: rs.status}).Cache
+	cost.Cache = rs.status
+	trace.Add(ctx, cost)
 	for i := 0; i < len(asked) && err == nil; i++ {
 		p, page := asked[i], pages[i]
 		maps.Copy(rs.earlier, rs.details[p].metadata)

@@ -69,10 +69,14 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 		}
 		committed(len(chunk.Drafts))
 		if c = receipt.Contest; c.Seq < int64(done) {
-			return ranking.Conflict.Errorf("contest_replaced", "contest %q was deleted and made again during the seed", contestID)
+			return errReplaced(contestID)
 		}
 	}
 	return context.Cause(ctx)
+}
+
+func errReplaced(contestID string) error {
+	return ranking.Conflict.Errorf("contest_replaced", "contest %q was deleted and made again during the seed", contestID)
 }
 
 // seedAhead is the fast way, for as long as nothing else writes to the contest.

@@ -21,13 +21,17 @@ func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Contest, users i
 			if len(numbers) == 0 || ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			_, err := s.writer.Submit(ctx, c.ID, seedRequest(len(numbers), func(i int) int { return numbers[i] }))
-			if err == nil {
-				reporting.Lock()
-				defer reporting.Unlock()
-				progress(len(numbers))
+			receipt, err := s.writer.Submit(ctx, c.ID, seedRequest(len(numbers), func(i int) int { return numbers[i] }))
+			if err != nil {
+				return err
 			}
-			return err
+			if receipt.Contest.Upkeep.Partitioning.Origin != c.Upkeep.Partitioning.Origin {
+				return errReplaced(c.ID)
+			}
+			reporting.Lock()
+			defer reporting.Unlock()
+			progress(len(numbers))
+			return nil
 		})
 	}
 	chunks := make([][]int, c.Partitions.Count())

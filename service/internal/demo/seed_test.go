@@ -70,13 +70,12 @@ func TestAScoreCanBePostedDuringASeed(t *testing.T) {
 // A writer holds the contest's lock and seq 1, so the seed's first chunk waits.
 // If a later chunk stored its users meanwhile, the writer could deadlock with it.
 func TestSeedTakesNoRowThatAWriterMayNeed(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{}`)
 	var seed sync.WaitGroup
 	defer seed.Wait()
 	tries := 0
-	_, err := s.Instance(1).DB.Write(t.Context(), "c", func(tx *repository.Tx) error {
+	_, err := s.Instance(1).DB.Write(t.Context(), s.PartitionOf("c", "u2501"), func(tx *repository.Tx) error {
 		tries++
 		request := ranking.Request{Drafts: []ranking.Draft{{Kind: ranking.KindScore, UserID: "u2501"}}}
 		ledger, err := ranking.OpenLedger(tx.Contest, 1, tx, []ranking.Request{request})
@@ -105,14 +104,18 @@ func TestSeedOverlapsAgainAfterAChangeOfSettings(t *testing.T) {
 }
 
 func TestSeedFailsIfItsContestIsRecreated(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
-	s := site.SQLite(t)
-	s.Instance(0).DB.Shape = ranges.DefaultShape
-	remake := sync.OnceFunc(func() {
-		s.Delete(site.Contest).Expect(http.StatusNoContent)
-		s.FinishJobs()
+	// Each has more chunks than are on their way at once.
+	for _, partitions := range []int{1, 8} {
+		s := site.SQLite(t)
+		s.Partitions = partitions
+		s.Instance(0).DB.Shape = ranges.DefaultShape
 		s.Create(`{}`)
-	})
-	err := s.Instance(0).Service.Seed(t.Context(), "c", 2600, func(int) { remake() })
-	require.ErrorContains(t, err, "deleted and made again")
+		remake := sync.OnceFunc(func() {
+			s.Delete(site.Contest).Expect(http.StatusNoContent)
+			s.FinishJobs()
+			s.Create(`{}`)
+		})
+		err := s.Instance(0).Service.Seed(t.Context(), "c", 2600, func(int) { remake() })
+		require.Regexp(t, "deleted and made again|no contest", err, "%d partitions", partitions)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/errgroup"
@@ -72,6 +73,19 @@ func (s *Store) ReadPartition(ctx context.Context, contestID string, n ranking.P
 		}
 		return fn(snapshot)
 	})
+}
+
+// ListAll returns what each of a contest's partitions lists, in the order of the partitions.
+// Like [Store.ReadPartition], it is for the function given to [Store.Route].
+func ListAll[T any](ctx context.Context, s *Store, contestID string, n ranking.Partitions, list func(*repository.Snapshot) ([]T, error)) ([]T, error) {
+	lists := make([][]T, n.Count())
+	err := SideBySide(ctx, n.Count(), ReadWidth, func(ctx context.Context, p int) error {
+		return s.ReadPartition(ctx, contestID, n, p, func(snapshot *repository.Snapshot) (err error) {
+			lists[p], err = list(snapshot)
+			return err
+		})
+	})
+	return slices.Concat(lists...), err
 }
 
 // SideBySide calls fn for each of 0 to count − 1, with up to width calls at once. It waits

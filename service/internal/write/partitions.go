@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -93,26 +92,18 @@ func (w *Writer) partitionOfTarget(ctx context.Context, contestID string, n rank
 	if d.TargetID == "" {
 		return n.OfSeq(d.TargetSeq), nil
 	}
-	var mu sync.Mutex
-	var seqs []int64
-	err := store.SideBySide(ctx, n.Count(), store.ReadWidth, func(ctx context.Context, p int) error {
-		return w.store.ReadPartition(ctx, contestID, n, p, func(snapshot *repository.Snapshot) error {
-			found, err := snapshot.EventsByKey([]ranking.EventKey{ranking.KeyOfEvent(d.TargetID)})
-			mu.Lock()
-			defer mu.Unlock()
-			for _, e := range found {
-				if e.Kind != ranking.KindErased {
-					seqs = append(seqs, e.Seq)
-				}
-			}
-			return err
-		})
+	key := ranking.KeyOfEvent(d.TargetID)
+	seqs, err := store.ListAll(ctx, w.store, contestID, n, func(snapshot *repository.Snapshot) ([]int64, error) {
+		found, err := snapshot.EventsByKey([]ranking.EventKey{key})
+		if e, ok := found[key]; ok && e.Kind != ranking.KindErased {
+			return []int64{e.Seq}, err
+		}
+		return nil, err
 	})
 	switch {
 	case err != nil || len(seqs) == 0:
 		return 0, err
 	case len(seqs) > 1:
-		slices.Sort(seqs)
 		return 0, ranking.Conflict.Errorf("event_id_reused", "users of several partitions have a score with event_id %q; name one by its seq, of %v", d.TargetID, seqs)
 	}
 	return n.OfSeq(seqs[0]), nil

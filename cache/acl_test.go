@@ -65,7 +65,7 @@ func TestTheCacheWorksUnderTheDocumentedACL(t *testing.T) {
 			// An erasure looks into the boards that wait to catch up.
 			s.StartWithoutRedis().Post(site.Scores, site.ScoreJSON("missed", 1)).Result()
 			s.Delete("/users/u3?erase=true").Expect(http.StatusNoContent)
-			require.True(t, s.Redis.Client.Expire(t.Context(), site.HeadKey, time.Minute).Val())
+			require.True(t, s.Redis.Client.Expire(t.Context(), s.HeadKey(), time.Minute).Val())
 			s.ExpectCached(site.Board + "/u5?fresh=true")
 			s.Delete(site.Contest).Expect(http.StatusNoContent)
 			require.Empty(t, s.Redis.Keys(t))

@@ -78,7 +78,7 @@ func TestTheOverallBoardIsCachedHoweverManyOthersAre(t *testing.T) {
 	for i := range cachedBoardsLimit + 50 {
 		require.NoError(t, s.Instance(0).Cache.Fill(t.Context(), cache.Ticket{}, c, ranking.Board{Division: fmt.Sprint(i)}, oneEntry))
 	}
-	require.LessOrEqual(t, s.Redis.Client.HLen(t.Context(), site.HeadKey).Val(), int64(cachedBoardsLimit+1))
+	require.LessOrEqual(t, s.Redis.Client.HLen(t.Context(), s.HeadKey()).Val(), int64(cachedBoardsLimit+1))
 	s.AwaitHit(site.Board + "?source=zset")
 	require.Equal(t, "bypass", s.Get(site.Board+"?division=one-more").Header.Get("X-Cache"), "a board that has no room is not offered")
 }

@@ -44,19 +44,19 @@ func TestAWriteUpdatesAndTrimsTheZSet(t *testing.T) {
 	s.ExpectTop(site.LadderTop, "hit")
 	for i := range 10 {
 		s.Score(fmt.Sprint("n", i), 10+i)
-		require.EqualValues(t, 3, r.ZCard(t.Context(), site.ZSetKey).Val())
+		require.EqualValues(t, 3, r.ZCard(t.Context(), s.ZSetKey()).Val())
 	}
 	s.Score("low", 0)
 	s.ExpectTop("1 n9 19, 2 n8 18, 3 n7 17", "hit")
-	require.ElementsMatch(t, []string{site.HeadKey, site.ZSetKey}, s.Redis.Keys(t))
-	for _, key := range []string{site.HeadKey, site.ZSetKey} {
+	require.ElementsMatch(t, []string{s.HeadKey(), s.ZSetKey()}, s.Redis.Keys(t))
+	for _, key := range []string{s.HeadKey(), s.ZSetKey()} {
 		require.Positive(t, r.TTL(t.Context(), key).Val(), key)
 	}
 
 	s.Patch(site.Contest, `{"cache_size":2}`).Expect(http.StatusOK)
-	require.LessOrEqual(t, r.ZCard(t.Context(), site.ZSetKey).Val(), int64(2))
+	require.LessOrEqual(t, r.ZCard(t.Context(), s.ZSetKey()).Val(), int64(2))
 	s.ExpectTop("1 n9 19, 2 n8 18, 3 n7 17", "bypass")
-	require.EqualValues(t, 2, r.ZCard(t.Context(), site.ZSetKey).Val())
+	require.EqualValues(t, 2, r.ZCard(t.Context(), s.ZSetKey()).Val())
 }
 
 func TestAnEmptyBoardIsCachedAndGrows(t *testing.T) {
@@ -66,7 +66,7 @@ func TestAnEmptyBoardIsCachedAndGrows(t *testing.T) {
 	s.ExpectTop("", "hit")
 	s.Score("A", 1)
 	s.ExpectTop("1 A 1", "hit")
-	require.Positive(t, s.Redis.Client.TTL(t.Context(), site.ZSetKey).Val())
+	require.Positive(t, s.Redis.Client.TTL(t.Context(), s.ZSetKey()).Val())
 }
 
 func TestACacheOfSizeZeroHoldsNobody(t *testing.T) {
@@ -75,7 +75,7 @@ func TestACacheOfSizeZeroHoldsNobody(t *testing.T) {
 	s.ExpectTop(site.LadderTop, "bypass")
 	s.Score("A", 8)
 	s.ExpectTop("1 A 8, 2 u1 5, 3 u2 4", "bypass")
-	require.NotContains(t, s.Redis.Keys(t), site.ZSetKey)
+	require.NotContains(t, s.Redis.Keys(t), s.ZSetKey())
 	require.Empty(t, s.Verify())
 }
 
@@ -196,9 +196,10 @@ func TestAVersionCheckThatPassesKeepsTheCache(t *testing.T) {
 }
 
 func TestOneKeyIsEvicted(t *testing.T) {
-	for _, key := range []string{site.HeadKey, site.ZSetKey} {
-		t.Run(key, func(t *testing.T) {
+	for name, keyOf := range map[string]func(*site.Site) string{"head": (*site.Site).HeadKey, "ZSet": (*site.Site).ZSetKey} {
+		t.Run(name, func(t *testing.T) {
 			s := site.TopThree(t)
+			key := keyOf(s)
 			s.Get(site.Board + "?limit=3").Board()
 			require.EqualValues(t, 1, s.Redis.Client.Del(t.Context(), key).Val())
 			s.ExpectTop(site.LadderTop, "miss")
@@ -214,7 +215,7 @@ func TestAReplicaIsPromotedWithOldData(t *testing.T) {
 	s := site.TopThree(t)
 	ctx, r := t.Context(), s.Redis.Client
 	s.ExpectTop(site.LadderTop, "miss")
-	replica := map[string]string{site.HeadKey: r.Dump(ctx, site.HeadKey).Val(), site.ZSetKey: r.Dump(ctx, site.ZSetKey).Val()}
+	replica := map[string]string{s.HeadKey(): r.Dump(ctx, s.HeadKey()).Val(), s.ZSetKey(): r.Dump(ctx, s.ZSetKey()).Val()}
 	s.Score("A", 8)
 	for key, dump := range replica {
 		require.NoError(t, r.RestoreReplace(ctx, key, time.Minute, dump).Err())

@@ -51,6 +51,6 @@ func TestTheCacheFollowsASentinelFailover(t *testing.T) {
 	s.Score("B", 2) // which the replica never hears of
 	require.Equal(t, "1 B 2, 2 A 1", s.Get(site.Board+"?fresh=true").Board().Entries.String())
 	s.AwaitHit(site.Board + "?fresh=true")
-	require.EqualValues(t, 2, s.Redis.Masters[0].ZCard(t.Context(), site.ZSetKey).Val())
+	require.EqualValues(t, 2, s.Redis.Masters[0].ZCard(t.Context(), s.ZSetKey()).Val())
 	s.ExpectBoard("1 B 2, 2 A 1")
 }

@@ -21,7 +21,7 @@ func TestRepliesHaveThePublishedShape(t *testing.T) {
 		s.Post("/users/batch", `{"users":[{"user_id":42,"nickname":"old"},{"user_id":"42","nickname":"Zoë \"Z\"","avatar_url":"https://example.com/z.png"}]}`).
 			Expect(http.StatusNoContent)
 		require.JSONEq(t,
-			`{"seq":`+s.FirstSeq("42")+`,"duplicate":false,"entry":{"user_id":"42","score":0.1,"penalty":3,"achieved_at":"2025-08-17T07:30:00.123456Z"}}`,
+			`{"seq":`+fmt.Sprint(s.FirstSeq("42"))+`,"duplicate":false,"entry":{"user_id":"42","score":0.1,"penalty":3,"achieved_at":"2025-08-17T07:30:00.123456Z"}}`,
 			s.Post(site.Scores, `{"user_id":42,"score":"0.10000","penalty":3,"at":"2025-08-17T09:30:00.123456789+02:00"}`).Body)
 		s.Post(site.Scores, `{"user_id":"42","score":2e-1,"at":"2025-08-18T00:00:00Z"}`).Result()
 		require.JSONEq(t, `{"contest_id":"c","total":1,"entries":[{"rank":1,"user_id":"42","score":0.3,"penalty":3,
@@ -69,11 +69,11 @@ func TestTheGameAPI(t *testing.T) {
 }
 
 func TestMetricsHaveNoLabelThatAClientChose(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{}`)
-	s.Ladder(3)
+	s.Instance(1).Post(site.Scores, site.ScoreJSON("A", 0)).Result() // With partitions, the first score takes several tries.
 	s.Get(site.Board)
+	s.Ladder(3)
 	s.Get(site.Board + "/u2")
 	s.Get("/contests/chosen/leaderboard/chosen")
 	s.Do("CHOSEN", "/chosen", "")

@@ -92,7 +92,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	require.NoError(t, err)
 	var tried []string
 	for pattern, item := range spec.Paths.Map() {
-		path := strings.NewReplacer("{id}", "default", "{user_id}", "A", "{event_id}", "e", "{seq}", s.FirstSeq("A"), "{file}", "base.css").Replace(pattern)
+		path := strings.NewReplacer("{id}", "default", "{user_id}", "A", "{event_id}", "e", "{seq}", fmt.Sprint(s.FirstSeq("A")), "{file}", "base.css").Replace(pattern)
 		for method, operation := range item.Operations() {
 			route, listed := routes[operation.OperationID]
 			require.True(t, listed, "%s needs a row in this test", operation.OperationID)

@@ -19,6 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // expectAgreement sends a request, and checks that the server calls it malformed
@@ -34,8 +36,16 @@ func expectAgreement(s *site.Site, spec *openapi3.T, method, path, body string) 
 		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true},
 	})
 	reply := s.Do(method, path, body)
+	if objection == nil && isRefusedForPartitions(s, reply) {
+		return
+	}
 	assert.True(s.T, (objection != nil) == (reply.Status == http.StatusBadRequest),
 		"%s %.90s %.150s\nthe file: %.100v\nthe server: %d %.200s", method, path, body, objection, reply.Status, reply.Body)
+}
+
+// isRefusedForPartitions reports a refusal that no schema can foresee, since it depends on the contest.
+func isRefusedForPartitions(s *site.Site, reply client.Reply) bool {
+	return s.Partitions > 1 && regexp.MustCompile(`with partitions|each partition`).MatchString(reply.Body)
 }
 
 // edgeValues lists values on both sides of each limit of a parameter.
@@ -68,7 +78,6 @@ func edgeValues(p *openapi3.Parameter) []string {
 }
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
-	site.SkipWithPartitions(t, "as_of is not offered")
 	s := site.Cached(t)
 	s.Create(`{"periods":["monthly"],"task_boards":true}`)
 	s.Put("/contests/default", `{"periods":["monthly"],"task_boards":true}`).Expect(http.StatusCreated)
@@ -82,20 +91,23 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 		}
 		path := strings.NewReplacer("{id}", "c", "{user_id}", "A").Replace(pattern)
 		for _, p := range item.Get.Parameters {
-			values := edgeValues(p.Value)
+			target := path + "?"
+			if s.Partitions > 1 && path == site.Contest+"/events" && p.Value.Name != "partition" {
+				target += fmt.Sprint("partition=", ranking.Partitions(s.Partitions).OfUser("A"), "&")
+			}
 			if !p.Value.Schema.Value.Type.Is("array") {
 				assert.True(t, p.Value.AllowEmptyValue, "%s of %s may be empty", p.Value.Name, path)
-				assert.NotEqual(t, http.StatusBadRequest, s.Get(path+"?"+p.Value.Name+"=").Status)
+				reply := s.Get(target + p.Value.Name + "=")
+				assert.True(t, reply.Status != http.StatusBadRequest || isRefusedForPartitions(s, reply), reply.Body)
 			}
-			for _, value := range values {
-				expectAgreement(s, spec, http.MethodGet, path+"?"+url.Values{p.Value.Name: {value}}.Encode(), "")
+			for _, value := range edgeValues(p.Value) {
+				expectAgreement(s, spec, http.MethodGet, target+url.Values{p.Value.Name: {value}}.Encode(), "")
 			}
 		}
 	}
 }
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
-	site.SkipWithPartitions(t, "a batch needs event ids")
 	s := site.SQLite(t)
 	s.Create(`{"task_boards":true}`)
 	s.Check = nil

@@ -22,6 +22,8 @@ import (
 // maxListedEvents is the longest log whose users are put in participants.
 const maxListedEvents = 10_000
 
+// listsParticipants counts a contest with partitions as large. It is meant to become so, and
+// a copy fills its log without the entries from which its users would be listed.
 func listsParticipants(c *ranking.Contest) bool {
 	return c.Seq <= maxListedEvents && !c.Partitions.Several()
 }

@@ -31,7 +31,6 @@ func (c countingConn) Write(packet []byte) (int, error) {
 }
 
 func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	var packets atomic.Int64
 	mysql.RegisterDialContext("counted", func(ctx context.Context, addr string) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
@@ -61,8 +60,14 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 		slices.Sort(counts)
 		return counts[len(counts)/2]
 	}
-	require.EqualValues(t, 3, median(func(round int) { post(round, 20) }), "a batch with ranks")
-	require.EqualValues(t, 2, median(func(round int) {
+	partitions := int64(max(1, s.Partitions))
+	require.EqualValues(t, 3, median(func(round int) { s.Score(fmt.Sprint("u", round), 1) }), "one score")
+	if batch := median(func(round int) { post(round, 20) }); partitions == 1 {
+		require.EqualValues(t, 3, batch, "a batch with ranks")
+	} else {
+		require.LessOrEqual(t, batch, 6*partitions, "a batch with ranks, which is checked and counted in each partition")
+	}
+	require.Equal(t, partitions+1, median(func(round int) {
 		s.Get(fmt.Sprint("/contests/c/leaderboard/u", round)).Expect(http.StatusOK)
 	}), "a rank with its profile")
 }

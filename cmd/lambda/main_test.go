@@ -135,7 +135,7 @@ func TestAFrozenFunctionHoldsNoLock(t *testing.T) {
 	}
 	t.Log("the longest write beside the frozen function took", longest)
 	require.Contains(t, api.Get("/metrics").Body, "leaderboard_cache_fills 0")
-	require.Zero(t, s.Redis.Client.Exists(t.Context(), site.UsersKey).Val(), "no deep cache is filled")
+	require.Zero(t, s.Redis.Client.Exists(t.Context(), s.UsersKey()).Val(), "no deep cache is filled")
 }
 
 func TestAStartThatCannotWorkSaysWhy(t *testing.T) {

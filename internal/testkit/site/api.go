@@ -70,12 +70,19 @@ func (s *Site) ScoreOften(user string, times int) {
 }
 
 // Ladder gives u1 to uN the scores N down to 1.
-func (s *Site) Ladder(n int) {
+func (s *Site) Ladder(n int) { s.Post(Scores+"/batch", ladder(n)).Expect(http.StatusOK) }
+
+// LadderInOneLog is Ladder for the users that [Site.InOneLog] names.
+func (s *Site) LadderInOneLog(n int) {
+	s.Post(Scores+"/batch", s.InOneLog(ladder(n))).Expect(http.StatusOK)
+}
+
+func ladder(n int) string {
 	items := make([]string, n)
 	for i := range items {
 		items[i] = ScoreJSON(fmt.Sprint("u", i+1), n-i)
 	}
-	s.Post(Scores+"/batch", BatchJSON(items)).Expect(http.StatusOK)
+	return BatchJSON(items)
 }
 
 // Seed fills a contest as the seed command does.

@@ -12,18 +12,22 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
-// The Redis keys of the contest and of its overall board.
-const (
-	HeadKey  = "leaderboard:{c}:head"
-	ZSetKey  = "leaderboard:{c}:board:live||"
-	UsersKey = "leaderboard:{c}:users:live||"
-)
+// HeadKey is the Redis key of the contest's head. With partitions it is that of [Site.OneLog], as are the next two.
+func (s *Site) HeadKey() string { return headKey(s.OneLog()) }
 
-// TopThree starts a cached site whose contest has five users and caches three.
+// ZSetKey is the key of the overall board.
+func (s *Site) ZSetKey() string { return "leaderboard:{" + s.OneLog() + "}:board:live||" }
+
+// UsersKey is the key of the hash that joins it in a deep cache.
+func (s *Site) UsersKey() string { return "leaderboard:{" + s.OneLog() + "}:users:live||" }
+
+func headKey(partitionID string) string { return "leaderboard:{" + partitionID + "}:head" }
+
+// TopThree starts a cached site whose contest has five users in one log, and caches three.
 func TopThree(t *testing.T) *Site {
 	s := Cached(t)
 	s.Create(`{"cache_size":3,"operator":"set"}`)
-	s.Ladder(5)
+	s.LadderInOneLog(5)
 	return s
 }
 
@@ -40,20 +44,20 @@ func Deep(t *testing.T) *Site {
 	return s
 }
 
-// DeepFilled starts a Deep site whose contest has u1 to u20, all of them cached.
+// DeepFilled starts a Deep site whose contest has u1 to u20 in one log, all of them cached.
 func DeepFilled(t *testing.T) *Site {
 	s := Deep(t)
 	s.Create(`{"cache_size":"all","operator":"set"}`)
-	s.Ladder(20)
+	s.LadderInOneLog(20)
 	s.ExpectCached(Board + "?offset=2")
 	return s
 }
 
-// ExpectTop reads the top 3 once, and checks it and its X-Cache header.
+// ExpectTop reads the top 3 once, and checks it and its X-Cache header. Its users are those of [Site.InOneLog].
 func (s *Site) ExpectTop(want, cacheStatus string) {
 	s.T.Helper()
 	reply := s.Instance(1).Get(Board + "?limit=3")
-	require.Equal(s.T, want, reply.Board().Entries.String())
+	require.Equal(s.T, s.InOneLog(want), reply.Board().Entries.String())
 	require.Equal(s.T, cacheStatus, reply.Header.Get("X-Cache"))
 }
 
@@ -78,14 +82,16 @@ func (s *Site) AwaitHit(path string) {
 // AgeCache backdates the last version check, so that the next read checks again.
 func (s *Site) AgeCache() {
 	require.Less(s.T, cache.TrustFor, time.Second)
-	require.NoError(s.T, s.Redis.Client.HIncrBy(s.T.Context(), HeadKey, "checked", -cache.TrustFor.Milliseconds()).Err())
+	for _, id := range s.partitionIDs() {
+		require.NoError(s.T, s.Redis.Client.HIncrBy(s.T.Context(), headKey(id), "checked", -cache.TrustFor.Milliseconds()).Err())
+	}
 }
 
 // CommitOnly writes a score to the database and does not tell the cache. It
 // returns the update that the cache would have been sent.
 func (s *Site) CommitOnly(user string, score int64) ranking.Commit {
 	request := ranking.Request{Drafts: []ranking.Draft{{Kind: ranking.KindScore, UserID: user, Score: ranking.Decimal{Units: score}}}}
-	commit, err := s.Instance(0).DB.Write(s.T.Context(), "c", func(tx *repository.Tx) error {
+	commit, err := s.Instance(0).DB.Write(s.T.Context(), s.PartitionOf("c", user), func(tx *repository.Tx) error {
 		ledger, err := ranking.OpenLedger(tx.Contest, ranking.InstantOf(s.Now()), tx, []ranking.Request{request})
 		require.NoError(s.T, err)
 		_, err = ledger.Apply(request)

@@ -19,15 +19,12 @@ import (
 // suitePartitions is set by `make test-matrix`, to run every test on contests with partitions.
 var suitePartitions, _ = strconv.Atoi(os.Getenv("LEADERBOARD_TEST_PARTITIONS"))
 
-// SkipWithPartitions leaves a test out of that run, for something that is documented to differ.
+// SkipWithPartitions leaves a test out of that run, for something that is documented as not offered.
 func SkipWithPartitions(t testing.TB, difference string) {
 	if suitePartitions > 1 {
 		t.Skip("with partitions, " + difference)
 	}
 }
-
-// LooksInsideOneLog is the difference for a test that goes around the API.
-const LooksInsideOneLog = "the rows, keys and costs that it looks at are spread over several logs"
 
 // PartitionOf returns the id under which a user's partition of a contest is stored.
 func (s *Site) PartitionOf(contestID, user string) string {
@@ -35,17 +32,35 @@ func (s *Site) PartitionOf(contestID, user string) string {
 }
 
 // FirstSeq returns that of the first event in a user's partition.
-func (s *Site) FirstSeq(user string) string {
-	return fmt.Sprint(1 + (&ranking.Contest{ID: s.PartitionOf("c", user)}).BaseSeq())
+func (s *Site) FirstSeq(user string) int64 {
+	return 1 + (&ranking.Contest{ID: s.PartitionOf("c", user)}).BaseSeq()
 }
 
 // UserBeside returns another user of the same partition, who is B if there is only one.
-func (s *Site) UserBeside(user string) string {
-	other := "B"
-	for i := 0; s.PartitionOf("c", other) != s.PartitionOf("c", user); i++ {
-		other = fmt.Sprint("B", i)
+func (s *Site) UserBeside(user string) string { return s.userIn(s.PartitionOf("c", user), "B") }
+
+var numberedUser = regexp.MustCompile(`\bu\d+\b`)
+
+// InOneLog renames each user such as u7 in a text to one of the contest's last partition,
+// which is unlike partition 0 in its id and its seqs. It serves a test of what holds within
+// one log or one cached top. Without partitions the text stays as it is.
+func (s *Site) InOneLog(text string) string {
+	return numberedUser.ReplaceAllStringFunc(text, func(user string) string { return s.userIn(s.OneLog(), user) })
+}
+
+// LastPartition returns the number of that partition.
+func (s *Site) LastPartition() int { return max(0, s.Partitions-1) }
+
+// OneLog returns its id.
+func (s *Site) OneLog() string { return ranking.PartitionID("c", s.LastPartition()) }
+
+// userIn gives a name a suffix, if it needs one to belong to a partition.
+func (s *Site) userIn(partitionID, name string) string {
+	user := name
+	for i := 0; s.PartitionOf("c", user) != partitionID; i++ {
+		user = fmt.Sprint(name, "_", i)
 	}
-	return other
+	return user
 }
 
 // ExpectFeed checks the event feed, given as "[{1 score} {2 void}]". With partitions the

@@ -66,10 +66,9 @@ func TestVerifyNamesAndRebuildMendsWhatWasAlteredByHand(t *testing.T) {
 }
 
 func TestAnAlteredCacheIsFoundAndMendedBesideWrites(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{}`)
-	s.Ladder(60)
+	s.LadderInOneLog(60)
 	right, r := s.Get(site.Board+"?limit=3").Board().Entries, s.Redis.Client
 
 	var done atomic.Bool
@@ -78,7 +77,7 @@ func TestAnAlteredCacheIsFoundAndMendedBesideWrites(t *testing.T) {
 	defer done.Store(true)
 	writer.Go(func() {
 		for i := 0; !done.Load(); i++ {
-			reply, err := s.Try(http.MethodPost, site.Scores, site.ScoreJSON(fmt.Sprint("n", i%40), -1))
+			reply, err := s.Try(http.MethodPost, site.Scores, site.ScoreJSON(s.InOneLog(fmt.Sprint("u", 100+i%40)), -1))
 			assert.NoError(t, err)
 			assert.Equal(t, http.StatusOK, reply.Status)
 		}
@@ -87,10 +86,10 @@ func TestAnAlteredCacheIsFoundAndMendedBesideWrites(t *testing.T) {
 	// A write whose update is late may drop the cache, and the fault with it.
 	require.Eventually(t, func() bool {
 		s.Get(site.Board)
-		if members := r.ZRange(t.Context(), site.ZSetKey, 0, 0).Val(); len(members) > 0 {
-			r.ZIncrBy(t.Context(), site.ZSetKey, 1000, members[0])
+		if members := r.ZRange(t.Context(), s.ZSetKey(), 0, 0).Val(); len(members) > 0 {
+			r.ZIncrBy(t.Context(), s.ZSetKey(), 1000, members[0])
 		}
-		return strings.Contains(s.Verify(), "in place 1, and the database user \"u1\"")
+		return strings.Contains(s.Verify(), s.InOneLog(`in place 1, and the database user "u1"`))
 	}, site.Patience, site.Poll)
 	s.Rebuild()
 	require.Empty(t, s.Verify())
@@ -98,41 +97,39 @@ func TestAnAlteredCacheIsFoundAndMendedBesideWrites(t *testing.T) {
 }
 
 func TestVerifyFindsATopThatWasCutShort(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.TopThree(t)
 	s.ExpectTop(site.LadderTop, "miss")
 	ctx, r, field := t.Context(), s.Redis.Client, "board:live||"
-	r.ZPopMin(ctx, site.ZSetKey)
-	r.HSet(ctx, site.HeadKey, field, strings.Replace(r.HGet(ctx, site.HeadKey, field).Val(), `"held":3`, `"held":2`, 1))
+	r.ZPopMin(ctx, s.ZSetKey())
+	r.HSet(ctx, s.HeadKey(), field, strings.Replace(r.HGet(ctx, s.HeadKey(), field).Val(), `"held":3`, `"held":2`, 1))
 	require.Contains(t, s.Verify(), "has 2 entries of 5, and the database 3 of 5")
 }
 
 func TestRebuildDropsACacheThatCannotBeRead(t *testing.T) {
 	s := site.TopThree(t)
 	s.ExpectTop(site.LadderTop, "miss")
-	require.NoError(t, s.Redis.Client.HSet(t.Context(), site.HeadKey, "contest", "{oops").Err())
+	require.NoError(t, s.Redis.Client.HSet(t.Context(), s.HeadKey(), "contest", "{oops").Err())
 	require.Contains(t, s.Rebuild(), "cannot be compared")
 	s.ExpectTop(site.LadderTop, "miss")
 }
 
 func TestRebuildLeavesEntriesAloneIfTheLogHasAGap(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.SQLite(t)
 	s.Create(`{}`)
-	s.Ladder(3)
-	s.Alter("UPDATE events SET seq = 9 WHERE seq = 2")
-	require.Contains(t, s.Verify(), "the log has 2 events where seq 1 to 3 should be")
+	s.LadderInOneLog(3)
+	s.Alter("UPDATE events SET seq = seq + 7 WHERE score = 2")
+	first := s.FirstSeq(s.InOneLog("u1"))
+	require.Contains(t, s.Verify(), fmt.Sprintf("the log has 2 events where seq %d to %d should be", first, first+2))
 	err := s.Instance(0).Service.Audit(t.Context(), service.Audit{ContestID: "c", Mend: true, Progress: func(int) {}, Report: func(string) {}})
 	require.ErrorContains(t, err, "restore it from a backup")
-	s.ExpectBoard("1 u1 3, 2 u2 2, 3 u3 1")
+	s.ExpectBoard(s.InOneLog("1 u1 3, 2 u2 2, 3 u3 1"))
 }
 
 func TestVerifyFindsAUserTooManyInADeepCache(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.DeepFilled(t)
 	ctx, r, tiebreak := t.Context(), s.Redis.Client, strings.Repeat("x", 24)
-	r.ZAdd(ctx, site.ZSetKey, redis.Z{Score: -5, Member: tiebreak + "ghost"})
-	r.HSet(ctx, site.UsersKey, "ghost", tiebreak)
-	r.HSet(ctx, site.HeadKey, "board:live||", strings.Replace(r.HGet(ctx, site.HeadKey, "board:live||").Val(), `"held":20`, `"held":21`, 1))
+	r.ZAdd(ctx, s.ZSetKey(), redis.Z{Score: -5, Member: tiebreak + "ghost"})
+	r.HSet(ctx, s.UsersKey(), "ghost", tiebreak)
+	r.HSet(ctx, s.HeadKey(), "board:live||", strings.Replace(r.HGet(ctx, s.HeadKey(), "board:live||").Val(), `"held":20`, `"held":21`, 1))
 	require.Contains(t, s.Verify(), "the cache has 21 entries, and the database 20")
 }

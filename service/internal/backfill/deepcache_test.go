@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -15,7 +16,6 @@ import (
 )
 
 func TestTheWholeBoardIsCachedUnderEveryTieRule(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{"cache_size":"all"}`)
 	require.Contains(t, s.Get(site.Contest).Body, `"cache_size":"all"`)
@@ -39,45 +39,49 @@ func TestTheWholeBoardIsCachedUnderEveryTieRule(t *testing.T) {
 		missing.Problem(http.StatusNotFound)
 		require.Equal(t, "hit", missing.Header.Get("X-Cache"))
 	}
-	require.EqualValues(t, 1200, s.Redis.Client.ZCard(t.Context(), site.ZSetKey).Val())
+	var cached int64
+	for _, key := range s.Redis.Keys(t) {
+		if strings.HasSuffix(key, ":board:live||") {
+			cached += s.Redis.Client.ZCard(t.Context(), key).Val()
+		}
+	}
+	require.EqualValues(t, 1200, cached)
 }
 
 func TestADeepCacheIsTrimmedToItsSizeAndRefilledAfterLosses(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.DeepFilled(t)
 	s.Patch(site.Contest, `{"cache_size":10}`).Expect(http.StatusOK)
 	held := func() [2]int64 {
-		return [2]int64{s.Redis.Client.ZCard(t.Context(), site.ZSetKey).Val(), s.Redis.Client.HLen(t.Context(), site.UsersKey).Val()}
+		return [2]int64{s.Redis.Client.ZCard(t.Context(), s.ZSetKey()).Val(), s.Redis.Client.HLen(t.Context(), s.UsersKey()).Val()}
 	}
-	s.ExpectCached(site.Board + "/u10")
-	s.Score("new", 99)
+	s.ExpectCached(site.Board + s.InOneLog("/u10"))
+	s.Score(s.InOneLog("u99"), 99)
 	require.Equal(t, [2]int64{10, 10}, held())
 	for _, beyond := range []string{"/u10", "/u9?around=1", "?offset=8&limit=3"} {
-		require.Equal(t, "bypass", s.Get(site.Board+beyond).Expect(http.StatusOK).Header.Get("X-Cache"), beyond)
+		require.Equal(t, "bypass", s.Get(site.Board+s.InOneLog(beyond)).Expect(http.StatusOK).Header.Get("X-Cache"), beyond)
 	}
 
-	s.Score("u1", 0)
+	s.Score(s.InOneLog("u1"), 0)
 	require.Equal(t, [2]int64{9, 9}, held())
-	require.Equal(t, "hit", s.Get(site.Board+"/u9").Header.Get("X-Cache"))
-	s.Score("u2", 0)
-	s.ExpectCached(site.Board + "/u11?around=0")
+	require.Equal(t, "hit", s.Get(site.Board+s.InOneLog("/u9")).Header.Get("X-Cache"))
+	s.Score(s.InOneLog("u2"), 0)
+	s.ExpectCached(site.Board + s.InOneLog("/u11?around=0"))
 	require.Equal(t, [2]int64{10, 10}, held())
 }
 
 // A member that was altered by hand shows that the board was not filled again.
 func TestADeepCacheCatchesUpFromTheLog(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.DeepFilled(t)
-	lowest := s.Redis.Client.ZRange(t.Context(), site.ZSetKey, 0, 0).Val()[0]
-	s.Redis.Client.ZIncrBy(t.Context(), site.ZSetKey, -7, lowest)
+	lowest := s.Redis.Client.ZRange(t.Context(), s.ZSetKey(), 0, 0).Val()[0]
+	s.Redis.Client.ZIncrBy(t.Context(), s.ZSetKey(), -7, lowest)
 
 	withoutRedis := s.StartWithoutRedis()
 	for i := range 8 {
-		withoutRedis.Post(site.Scores, site.ScoreJSON(fmt.Sprint("u", 2*i+1), 10+i)).Result()
+		withoutRedis.Post(site.Scores, site.ScoreJSON(s.InOneLog(fmt.Sprint("u", 2*i+1)), 10+i)).Result()
 	}
-	withoutRedis.Delete(site.Board + "/u4").Expect(http.StatusNoContent)
-	s.Score("new", 15)
-	require.Contains(t, s.Verify(), `the cache gives user "u20" place 20 (score -6,`)
+	withoutRedis.Delete(site.Board + s.InOneLog("/u4")).Expect(http.StatusNoContent)
+	s.Score(s.InOneLog("u99"), 15)
+	require.Contains(t, s.Verify(), s.InOneLog(`the cache gives user "u20" place 20 (score -6,`))
 	s.ExpectCached(site.Board + "?limit=19")
 
 	s.Rebuild()
@@ -85,32 +89,37 @@ func TestADeepCacheCatchesUpFromTheLog(t *testing.T) {
 }
 
 func TestADeepCacheIsRefilledWhenItCannotCatchUpFromTheLog(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
+	evict := func(s *site.Site, key string) {
+		require.EqualValues(s.T, 1, s.Redis.Client.Del(s.T.Context(), key).Val())
+		s.Score(s.InOneLog("u7"), 1)
+	}
 	for name, fault := range map[string]func(*site.Site){
-		"a missed erasure": func(s *site.Site) { s.StartWithoutRedis().Delete("/users/u9?erase=true").Expect(http.StatusNoContent) },
+		"a missed erasure": func(s *site.Site) {
+			s.StartWithoutRedis().Delete(s.InOneLog("/users/u9?erase=true")).Expect(http.StatusNoContent)
+		},
 		"a removal whose user was then erased": func(s *site.Site) {
 			withoutRedis := s.StartWithoutRedis()
-			withoutRedis.Delete(site.Board + "/u9").Expect(http.StatusNoContent)
-			withoutRedis.Delete("/users/u9?erase=true").Expect(http.StatusNoContent)
+			withoutRedis.Delete(site.Board + s.InOneLog("/u9")).Expect(http.StatusNoContent)
+			withoutRedis.Delete(s.InOneLog("/users/u9?erase=true")).Expect(http.StatusNoContent)
 		},
 		"a restore, and as many events again": func(s *site.Site) {
 			restore := s.BackUp()
-			s.Score("lost", 9)
+			s.Score(s.InOneLog("u98"), 9)
 			restore()
-			s.CommitOnly("kept", 8)
-			s.CommitOnly("u5", 1)
+			s.CommitOnly(s.InOneLog("u99"), 8)
+			s.CommitOnly(s.InOneLog("u5"), 1)
 		},
 		"a contest made again": func(s *site.Site) {
 			withoutRedis := s.StartWithoutRedis()
 			withoutRedis.Delete(site.Contest).Expect(http.StatusNoContent)
 			withoutRedis.Put(site.Contest, `{"cache_size":"all","operator":"set"}`).Expect(http.StatusCreated)
 			for i := range 21 {
-				s.CommitOnly(fmt.Sprint("v", i), 1)
+				s.CommitOnly(s.InOneLog(fmt.Sprint("u", 100+i)), 1)
 			}
 		},
-		"an evicted ZSet": func(s *site.Site) { s.Redis.Client.Del(s.T.Context(), site.ZSetKey); s.Score("u7", 1) },
-		"an evicted hash": func(s *site.Site) { s.Redis.Client.Del(s.T.Context(), site.UsersKey); s.Score("u7", 1) },
-		"an evicted head": func(s *site.Site) { s.Redis.Client.Del(s.T.Context(), site.HeadKey); s.Score("u7", 1) },
+		"an evicted ZSet": func(s *site.Site) { evict(s, s.ZSetKey()) },
+		"an evicted hash": func(s *site.Site) { evict(s, s.UsersKey()) },
+		"an evicted head": func(s *site.Site) { evict(s, s.HeadKey()) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := site.DeepFilled(t)
@@ -123,36 +132,36 @@ func TestADeepCacheIsRefilledWhenItCannotCatchUpFromTheLog(t *testing.T) {
 }
 
 func TestTheKeysOfADeepCacheAreDroppedAfterItsHeadExpires(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.DeepFilled(t)
 	ctx, r := t.Context(), s.Redis.Client
-	require.True(t, r.Expire(ctx, site.HeadKey, time.Minute).Val())
+	require.True(t, r.Expire(ctx, s.HeadKey(), time.Minute).Val())
 	s.Get(site.Board + "?fresh=true").Board()
-	require.Greater(t, r.TTL(ctx, site.HeadKey).Val(), 30*time.Minute, "a read keeps it alive")
-	for _, key := range []string{site.ZSetKey, site.UsersKey} {
-		require.Greater(t, r.TTL(ctx, key).Val(), r.TTL(ctx, site.HeadKey).Val()+time.Hour, key)
+	require.Greater(t, r.TTL(ctx, s.HeadKey()).Val(), 30*time.Minute, "a read keeps it alive")
+	for _, key := range []string{s.ZSetKey(), s.UsersKey()} {
+		require.Greater(t, r.TTL(ctx, key).Val(), r.TTL(ctx, s.HeadKey()).Val()+time.Hour, key)
 	}
-	require.NoError(t, s.Instance(0).Cache.DropOrphans(ctx, ""))
-	require.Len(t, s.Redis.Keys(t), 3)
+	keysLeft := func() int64 {
+		require.NoError(t, s.Instance(0).Cache.DropOrphans(ctx, ""))
+		return r.Exists(ctx, s.HeadKey(), s.ZSetKey(), s.UsersKey()).Val()
+	}
+	require.EqualValues(t, 3, keysLeft())
 
-	require.True(t, r.Expire(ctx, site.HeadKey, 0).Val())
-	require.NoError(t, s.Instance(0).Cache.DropOrphans(ctx, ""))
-	require.Empty(t, s.Redis.Keys(t))
+	require.True(t, r.Expire(ctx, s.HeadKey(), 0).Val())
+	require.Zero(t, keysLeft())
 }
 
 func TestADeepBoardThatNobodyReadsIsDropped(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.DeepFilled(t)
 	ctx, r := t.Context(), s.Redis.Client
 	s.ExpectCached(site.Board + "?division=none&limit=1")
 	for _, field := range []string{"board:live||", "board:live||none"} {
-		old := regexp.MustCompile(`"read":"\d+"`).ReplaceAllString(r.HGet(ctx, site.HeadKey, field).Val(), `"read":"1"`)
-		require.NoError(t, r.HSet(ctx, site.HeadKey, field, old).Err())
+		old := regexp.MustCompile(`"read":"\d+"`).ReplaceAllString(r.HGet(ctx, s.HeadKey(), field).Val(), `"read":"1"`)
+		require.NoError(t, r.HSet(ctx, s.HeadKey(), field, old).Err())
 	}
-	s.ExpectCached(site.Board + "/u9")
-	require.True(t, r.Expire(ctx, site.HeadKey, time.Minute).Val())
-	require.Equal(t, "hit", s.Get(site.Board+"/u9?fresh=true").Header.Get("X-Cache"))
-	require.False(t, r.HExists(ctx, site.HeadKey, "board:live||none").Val())
+	s.ExpectCached(site.Board + s.InOneLog("/u9"))
+	require.True(t, r.Expire(ctx, s.HeadKey(), time.Minute).Val())
+	require.Equal(t, "hit", s.Get(site.Board+s.InOneLog("/u9?fresh=true")).Header.Get("X-Cache"))
+	require.False(t, r.HExists(ctx, s.HeadKey(), "board:live||none").Val())
 }
 
 func TestADeepCacheFillsBesideWritesThatNeverPause(t *testing.T) {

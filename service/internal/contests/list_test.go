@@ -33,13 +33,12 @@ func TestTheListOfContestsFollowsTheirPrivacy(t *testing.T) {
 }
 
 func TestListingContestsReadsNoPrivateOne(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	site.SkipOnVitess(t)
 	s := site.Cached(t)
 	s.CreateMany("a", 50, `{"private":true}`)
 	s.Create(`{}`)
 	rows := s.CostOf(func() { require.Equal(t, "[{c}]", listed(s)) }).Rows
-	require.True(t, 1 <= rows && rows < 5, "%d rows", rows)
+	require.True(t, 1 <= rows && rows < 5+s.Partitions, "%d rows", rows)
 }
 
 func TestTheListCanBeSearched(t *testing.T) {

@@ -19,7 +19,6 @@ func storedText(s *site.Site, column string) (text string) {
 }
 
 func TestAContestOfANewerReleaseIsRefusedAndLeftAsItIs(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		s.Put("/contests/d", `{}`).Expect(http.StatusCreated)
@@ -34,7 +33,7 @@ func TestAContestOfANewerReleaseIsRefusedAndLeftAsItIs(t *testing.T) {
 			{"upkeep", `{`, `{"sealed":true,`, "sealed"},
 		} {
 			store := func(text string) {
-				s.Alter("UPDATE contests SET nonce = nonce - 1, " + change.column + " = '" + text + "' WHERE contest_id = 'c'")
+				s.Alter("UPDATE contests SET nonce = nonce - 1, " + change.column + " = '" + text + "' WHERE contest_id LIKE 'c%'")
 			}
 			original := storedText(s, change.column)
 			newer := strings.Replace(original, change.old, change.new, 1)

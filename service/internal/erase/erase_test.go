@@ -87,8 +87,9 @@ func TestAnErasedUserLeavesNoTrace(t *testing.T) {
 
 func TestAnErasedUserLeavesADeepCacheThatIsBehind(t *testing.T) {
 	s := site.DeepFilled(t)
-	s.CommitOnly("A", 1)
-	s.Delete("/users/u13?erase=true").Expect(http.StatusNoContent)
+	s.CommitOnly(s.InOneLog("u99"), 1)
+	require.Contains(t, everything(s), "u13")
+	s.Delete(s.InOneLog("/users/u13?erase=true")).Expect(http.StatusNoContent)
 	require.NotContains(t, everything(s), "u13")
 }
 
@@ -124,7 +125,6 @@ func TestAnErasedUserIsInNoFileOfSQLite(t *testing.T) {
 }
 
 func TestErasureCostsTheSameAmongManyContests(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	site.SkipOnVitess(t)
 	s := site.Cached(t)
 	s.Create(`{}`)
@@ -137,7 +137,7 @@ func TestErasureCostsTheSameAmongManyContests(t *testing.T) {
 	erase() // so that both runs below find the board cached
 	statements, rows := erase()
 	const others = 30
-	s.CreateMany("other", others, `{}`)
+	s.CreateMany("other", others, `{"partitions":1}`) // One with more would count as large.
 	for i := range others {
 		s.Post(fmt.Sprint("/contests/other", i, "/scores"), site.ScoreJSON("B", 1)).Result()
 	}
@@ -174,13 +174,12 @@ func TestALongLogIsErasedInManyCommits(t *testing.T) {
 }
 
 func TestErasureForgetsAParticipantOfAContestThatIsGone(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.SQLite(t)
 	s.Create(`{}`)
 	s.Score("A", 1)
-	_, err := s.Instance(0).DB.Write(t.Context(), "c", (*repository.Tx).Delete)
+	_, err := s.Instance(0).DB.Write(t.Context(), s.PartitionOf("c", "A"), (*repository.Tx).Delete)
 	require.NoError(t, err)
-	require.Equal(t, 1, s.Count("participants"))
+	require.Equal(t, s.Partitions <= 1, s.Count("participants") == 1, "a contest with partitions lists nobody")
 	s.Delete("/users/A?erase=true").Expect(http.StatusNoContent)
 	require.Zero(t, s.Count("participants"))
 }

@@ -10,16 +10,19 @@ import (
 )
 
 func TestReadsWithinTheCachedTopAreHits(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	s := site.Cached(t)
 	s.Create(`{}`)
-	s.Ladder(60)
+	s.LadderInOneLog(60)
 	s.Get(site.Board)
+	lastAround := "/u46?around=4"
+	if s.Partitions > 1 {
+		lastAround = "/u45?around=4" // The merge needs one more on each side.
+	}
 	for path, want := range map[string]string{
-		"/u50": "hit", "/u46?around=4": "hit", "?offset=40&limit=10": "hit", "?user_id=u1&user_id=u50": "hit",
+		"/u50": "hit", lastAround: "hit", "?offset=40&limit=10": "hit", "?user_id=u1&user_id=u50": "hit",
 		"/u51": "bypass", "/u47?around=4": "bypass", "?offset=41&limit=10": "bypass", "?user_id=u1&user_id=u51": "bypass",
 	} {
-		require.Equal(t, want, s.Get(site.Board+path).Expect(http.StatusOK).Header.Get("X-Cache"), path)
+		require.Equal(t, want, s.Get(site.Board+s.InOneLog(path)).Expect(http.StatusOK).Header.Get("X-Cache"), path)
 	}
 }
 

@@ -25,7 +25,6 @@ func TestNeighboursAtTheEdgesOfABoard(t *testing.T) {
 }
 
 func TestPagesOfALargeTieShowEachUserOnce(t *testing.T) {
-	site.SkipWithPartitions(t, "ties are not in order of arrival")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		var items []string
@@ -44,8 +43,14 @@ func TestPagesOfALargeTieShowEachUserOnce(t *testing.T) {
 		for offset := 0; offset <= 126; offset += 7 {
 			require.Equal(t, all[min(offset, 120):min(offset+7, 120)], s.Read(fmt.Sprint(site.Board, "?limit=7&offset=", offset)).Entries)
 		}
+		var shown []string
 		for i, e := range all {
-			require.Equal(t, fmt.Sprintf("%d u%[1]d 7", i+1), client.Entries{e}.String())
+			require.Equal(t, i+1, e.Rank)
+			shown = append(shown, site.ScoreJSON(e.UserID, 7))
+		}
+		require.ElementsMatch(t, items, shown)
+		if s.Partitions <= 1 {
+			require.Equal(t, items, shown, "in order of arrival")
 		}
 	})
 }
@@ -83,11 +88,10 @@ func TestEveryRouteFollowsTheTieRule(t *testing.T) {
 // rank + score is the same for every entry. A reply pieced together from two
 // moments would break that.
 func TestEachReplyIsOneSnapshotUnderConcurrentWrites(t *testing.T) {
-	site.SkipWithPartitions(t, "a batch commits in each by itself")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		const users, turns = 40, 150
 		s.Create(`{"operator":"set","cache_size":5}`)
-		s.Ladder(users)
+		s.LadderInOneLog(users)
 		done := make(chan struct{})
 		var readers sync.WaitGroup
 		for r, path := range []string{"/u7?around=6", "/u30?around=50", "?offset=17&limit=9", "?user_id=u1&user_id=u20&user_id=u39"} {
@@ -98,7 +102,7 @@ func TestEachReplyIsOneSnapshotUnderConcurrentWrites(t *testing.T) {
 						running = false
 					default:
 					}
-					reply, err := s.Instance(r).Try("GET", site.Board+path, "")
+					reply, err := s.Instance(r).Try("GET", site.Board+s.InOneLog(path), "")
 					if !assert.NoError(t, err) || !assert.Equal(t, http.StatusOK, reply.Status, reply.Body) {
 						return
 					}
@@ -116,7 +120,7 @@ func TestEachReplyIsOneSnapshotUnderConcurrentWrites(t *testing.T) {
 		defer readers.Wait()
 		defer close(done)
 		for turn := range turns {
-			last := fmt.Sprint("u", users-turn%users)
+			last := s.InOneLog(fmt.Sprint("u", users-turn%users))
 			require.Equal(t, 1, s.Instance(turn).Post(site.Scores+"?rank=true", site.ScoreJSON(last, users+turn+1)).Result().Entry.Rank)
 		}
 	})

@@ -14,11 +14,10 @@ import (
 )
 
 func TestARankBelowTheTopSeldomAsksRedis(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	server := testenv.StartRedis(t)
 	s := site.New(t, site.NewDatabase(t), site.RedisOn(t, server), 1)
-	s.Create(`{}`)
-	s.Ladder(80)
+	s.Create(`{"cache_size":5}`)
+	s.Ladder(300) // With partitions, the last users are below the top of each.
 	client := redis.NewClient(&redis.Options{Addr: server.Addr()})
 	defer client.Close()
 	scripts := func() string {
@@ -31,12 +30,12 @@ func TestARankBelowTheTopSeldomAsksRedis(t *testing.T) {
 	}
 
 	var asked []bool
-	for user := 51; user <= 80; user++ {
+	for user := 271; user <= 300; user++ {
 		asked = append(asked, asksRedis(user))
 	}
 	require.True(t, asked[0], "the first rank reads the top")
 	require.Greater(t, len(slices.DeleteFunc(asked, func(did bool) bool { return did })), 15, "ranks that did not ask")
-	require.True(t, asksRedis(50), "a rank within the top checks its version")
+	require.True(t, asksRedis(5), "a rank within the top checks its version")
 }
 
 func TestARankFollowsAUserIntoTheTopAndOutOfIt(t *testing.T) {

@@ -112,14 +112,17 @@ func TestASeriesThatIsFarBehindIsNotShown(t *testing.T) {
 }
 
 func TestIdleSeriesCostNoStatementsOfTheirOwn(t *testing.T) {
-	site.SkipWithPartitions(t, site.LooksInsideOneLog)
 	site.SkipOnVitess(t)
 	s := site.Cached(t)
 	seriesOverThree(s)
 	s.CreateMany("idle", 30, `{"sources":[{"contest_id":"b","weight":1}]}`)
 	s.FinishJobs()
 	statements := s.CostOf(s.StepJobs).Statements
-	require.True(t, 1 <= statements && statements <= 3, "%d statements", statements)
+	most := 3
+	if s.Partitions > 1 {
+		most++ // One asks for the versions of all the sources' further partitions.
+	}
+	require.True(t, 1 <= statements && statements <= most, "%d statements", statements)
 }
 
 func TestJobsGoOnWhileOthersWaitForALock(t *testing.T) {

@@ -47,16 +47,15 @@ func TestConcurrentWritersLoseNothingAndLeaveNoGaps(t *testing.T) {
 }
 
 func TestARequestThatWouldReplayTooMuchFailsAlone(t *testing.T) {
-	site.SkipWithPartitions(t, "a batch commits in each by itself")
 	s := site.Cached(t)
 	s.Instance(0).DB.MaxReplay = 3
 	s.Create(`{}`)
-	s.Ladder(4)
+	s.LadderInOneLog(4)
 	late := func(users ...string) string {
 		for i, user := range users {
 			users[i] = fmt.Sprintf(`{"user_id":%q,"score":1,"at":"2020-01-01T00:00:00Z"}`, user)
 		}
-		return site.BatchJSON(users)
+		return s.InOneLog(site.BatchJSON(users))
 	}
 	var wg sync.WaitGroup
 	for i := range 40 {
@@ -71,5 +70,5 @@ func TestARequestThatWouldReplayTooMuchFailsAlone(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	s.ExpectBoard("1 u1 12, 2 u2 11, 3 u3 10, 4 u4 9")
+	s.ExpectBoard(s.InOneLog("1 u1 12, 2 u2 11, 3 u3 10, 4 u4 9"))
 }

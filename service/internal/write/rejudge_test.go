@@ -32,9 +32,9 @@ func TestASubmissionRejudgedTwiceCountsOnce(t *testing.T) {
 }
 
 func TestAScoreThatWasGivenToAnotherUserIsNotReplacedTwice(t *testing.T) {
-	site.SkipWithPartitions(t, "replaces looks in one of them")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
+		a, b, c, d := s.InOneLog("u1"), s.InOneLog("u2"), s.InOneLog("u3"), s.InOneLog("u4")
 		verdict := func(user string, score int, replaces string) string {
 			return fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":"v%[2]d","replaces":%q}`, user, score, replaces)
 		}
@@ -42,31 +42,30 @@ func TestAScoreThatWasGivenToAnotherUserIsNotReplacedTwice(t *testing.T) {
 			t.Helper()
 			require.Equal(t, "already_replaced", s.Post(path, body).Problem(http.StatusConflict).Code)
 		}
-		s.Post(site.Scores, `{"user_id":"A","score":1,"event_id":"v1"}`).Result()
-		expectReplaced(site.Scores+"/batch", site.BatchJSON([]string{verdict("B", 2, "v1"), verdict("A", 3, "v1")}))
-		s.Post(site.Scores, verdict("B", 2, "v1")).Result()
-		expectReplaced(site.Scores, verdict("A", 3, "v1"))
-		expectReplaced(site.Scores, verdict("C", 3, "v1"))
+		s.Post(site.Scores, `{"user_id":"`+a+`","score":1,"event_id":"v1"}`).Result()
+		expectReplaced(site.Scores+"/batch", site.BatchJSON([]string{verdict(b, 2, "v1"), verdict(a, 3, "v1")}))
+		s.Post(site.Scores, verdict(b, 2, "v1")).Result()
+		expectReplaced(site.Scores, verdict(a, 3, "v1"))
+		expectReplaced(site.Scores, verdict(c, 3, "v1"))
 
-		s.Post(site.Scores, verdict("C", 4, "v2")).Result()
-		s.Post(site.Scores, verdict("C", 5, "v4")).Result()
-		expectReplaced(site.Scores, verdict("A", 3, "v1"))
-		s.ExpectBoard("1 C 5")
+		s.Post(site.Scores, verdict(c, 4, "v2")).Result()
+		s.Post(site.Scores, verdict(c, 5, "v4")).Result()
+		expectReplaced(site.Scores, verdict(a, 3, "v1"))
+		s.ExpectBoard("1 " + c + " 5")
 
 		// Once no replacement counts, the original can be replaced again, once.
 		s.Put(site.Scores+"/v5/void", "").Expect(http.StatusNoContent)
-		s.Post(site.Scores, verdict("D", 6, "v1")).Result()
-		expectReplaced(site.Scores, verdict("A", 3, "v1"))
-		s.Delete(site.Board + "/D").Expect(http.StatusNoContent)
-		s.Post(site.Scores, verdict("A", 3, "v1")).Result()
-		s.ExpectBoard("1 A 3")
+		s.Post(site.Scores, verdict(d, 6, "v1")).Result()
+		expectReplaced(site.Scores, verdict(a, 3, "v1"))
+		s.Delete(site.Board + "/" + d).Expect(http.StatusNoContent)
+		s.Post(site.Scores, verdict(a, 3, "v1")).Result()
+		s.ExpectBoard("1 " + a + " 3")
 		require.Empty(t, s.Verify())
 	})
 }
 
 // Each rejudge turns every verdict over, so one half done would mix the two.
 func TestARejudgeIsNeverSeenHalfDone(t *testing.T) {
-	site.SkipWithPartitions(t, "a batch commits in each by itself")
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		rejudge := func(round int) {
@@ -78,7 +77,7 @@ func TestARejudgeIsNeverSeenHalfDone(t *testing.T) {
 				}
 				items = append(items, fmt.Sprintf(`{"user_id":"u%d","score":%d,"event_id":"%[2]d-%[1]d","replaces":%[3]s}`, u, round, replaces))
 			}
-			reply, err := s.Instance(round).Try("POST", site.Scores+"/batch", site.BatchJSON(items))
+			reply, err := s.Instance(round).Try("POST", site.Scores+"/batch", s.InOneLog(site.BatchJSON(items)))
 			assert.NoError(t, err)
 			assert.Equal(t, http.StatusOK, reply.Status, reply.Body)
 		}

@@ -71,16 +71,15 @@ func TestWhoeverReachesAScoreFirstLeads(t *testing.T) {
 }
 
 func TestTheDefaultTimeNeverRunsBackwards(t *testing.T) {
-	site.SkipWithPartitions(t, "each has a clock of its own")
 	s := site.SQLite(t)
 	s.Create(`{}`)
 	noon := time.Date(2025, 1, 1, 12, 0, 0, 0, time.UTC)
 	s.SetClock(noon)
-	s.Post(site.Scores, `{"user_id":"ahead","score":1,"at":"2025-01-01T12:04:00Z"}`).Result()
-	first := s.Score("A", 1).Entry.AchievedAt
+	s.Post(site.Scores, s.InOneLog(`{"user_id":"u3","score":1,"at":"2025-01-01T12:04:00Z"}`)).Result()
+	first := s.Score(s.InOneLog("u1"), 1).Entry.AchievedAt
 	s.SetClock(noon.Add(-time.Hour))
-	require.Equal(t, first, s.Score("B", 1).Entry.AchievedAt)
-	s.ExpectBoard("1 A 1, 2 B 1, 3 ahead 1")
+	require.Equal(t, first, s.Score(s.InOneLog("u2"), 1).Entry.AchievedAt)
+	s.ExpectBoard(s.InOneLog("1 u1 1, 2 u2 1, 3 u3 1"))
 }
 
 func TestAContestsRulesRefuseWhatBreaksThem(t *testing.T) {

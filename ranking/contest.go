@@ -95,7 +95,7 @@ func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bo
 				"%s is fixed, because the contest has scores that it would give another meaning; create another contest", name)
 		}
 	}
-	if c.Upkeep.Listings && next.Order != Descending {
+	if (c.Upkeep.Listings || c.Upkeep.Partitioning.Listed) && next.Order != c.Order {
 		return false, Conflict.Errorf("setting_fixed", "order is fixed, because the contest has listed entrants; create another contest")
 	}
 	if name := c.settingThatBreaksASeal(&next, contents); name != "" {

@@ -105,8 +105,10 @@ func (c *Contest) BaseSeq() int64 { return int64(c.Partition()) * seqsOfPartitio
 // Events returns the length of the partition's log.
 func (c *Contest) Events() int64 { return c.Seq - c.BaseSeq() }
 
-// IsUnused reports whether the log is empty, and no other partition can have a score either.
-func (c *Contest) IsUnused() bool { return c.Events() == 0 && !c.Upkeep.Partitioning.Opened }
+// IsUnused reports whether the log is empty, and no other partition can have a score or a listed entrant either.
+func (c *Contest) IsUnused() bool {
+	return c.Events() == 0 && !c.Upkeep.Partitioning.Opened && !c.Upkeep.Partitioning.Listed
+}
 
 // ErrChanging answers a request that finds a contest's partitions at odds with each other.
 var ErrChanging = Unavailable.Errorf("contest_changing", "a change to this contest has yet to reach all its partitions; try again shortly")

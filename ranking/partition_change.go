@@ -2,6 +2,8 @@ package ranking
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -17,18 +19,42 @@ type partitioning struct {
 	// Opened is set by a change that must reach a partition before its first score. Partition 0
 	// then knows, under its own lock, whether the settings that give scores their meaning are fixed.
 	Opened bool `json:"opened,omitzero"`
+	// Listed does the same for the first listed entrant, who fixes only the order.
+	Listed bool `json:"listed,omitzero"`
 }
 
 // ErrUnopened refuses the first score or listing of a partition that has not been opened.
-var ErrUnopened = Unavailable.Errorf("contest_changing", "the contest's partitions are not yet ready for their first score; try again shortly")
+var ErrUnopened = Unavailable.Errorf("contest_changing", "the contest's partitions are not yet ready for their first score or listed entrant; try again shortly")
+
+var errUnopenedForListing = fmt.Errorf("listing an entrant: %w", ErrUnopened)
 
 // CheckOpen returns [ErrUnopened] if the partition may not take these events yet.
 func (c *Contest) CheckOpen(events []Event) error {
-	fixesSettings := func(e Event) bool { return e.Kind == KindScore || e.Kind == KindList }
-	if c.Partitions.Several() && !c.Upkeep.Partitioning.Opened && slices.ContainsFunc(events, fixesSettings) {
+	has := func(kind EventKind) bool {
+		return slices.ContainsFunc(events, func(e Event) bool { return e.Kind == kind })
+	}
+	switch own := c.Upkeep.Partitioning; {
+	case !c.Partitions.Several() || own.Opened:
+		return nil
+	case has(KindScore):
 		return ErrUnopened
+	case has(KindList) && !own.Listed:
+		return errUnopenedForListing
 	}
 	return nil
+}
+
+// Open allows what [Contest.CheckOpen] has refused, and reports whether that is a change.
+func (c *Contest) Open(refusal error) (changed bool) {
+	own := &c.Upkeep.Partitioning
+	switch {
+	case !c.Partitions.Several() || own.Opened:
+	case errors.Is(refusal, errUnopenedForListing):
+		changed, own.Listed = !own.Listed, true
+	default:
+		changed, own.Opened = true, true
+	}
+	return changed
 }
 
 // A Change has what the other partitions cannot read from the row of partition 0. Its JSON form is stored.

@@ -107,7 +107,7 @@ func (m *Manager) prepareCopy(ctx context.Context, from *ranking.Contest, reques
 			return nil, err
 		}
 	}
-	return to, m.spreader.Open(ctx, to.ID)
+	return to, m.spreader.Open(ctx, to.ID, ranking.ErrUnopened)
 }
 
 func errNotACopy(id string) error {

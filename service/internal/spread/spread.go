@@ -27,7 +27,7 @@ const (
 type Spreader struct {
 	db       *repository.DB
 	store    *store.Store
-	openings coalesce.Group[string, *ranking.Contest]
+	openings coalesce.Group[opening, *ranking.Contest]
 }
 
 // New returns a Spreader.
@@ -86,14 +86,15 @@ func (s *Spreader) begin(tx *repository.Tx, change ranking.Change) error {
 	return tx.SaveJob(repository.JobSpread, change.At, string(progress))
 }
 
-// Open lets the partitions of a contest take their first scores; see [ranking.ErrUnopened].
-func (s *Spreader) Open(ctx context.Context, id string) error {
-	_, err := s.openings.Do(ctx, id, func(ctx context.Context) (*ranking.Contest, error) {
+type opening struct{ contestID, refusal string }
+
+// Open lets the partitions of a contest take what one of them has refused with [ranking.ErrUnopened].
+func (s *Spreader) Open(ctx context.Context, id string, refusal error) error {
+	_, err := s.openings.Do(ctx, opening{id, refusal.Error()}, func(ctx context.Context) (*ranking.Contest, error) {
 		return s.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
-			if !tx.Contest.Partitions.Several() || tx.Contest.Upkeep.Partitioning.Opened {
+			if !tx.Contest.Open(refusal) {
 				return ranking.Change{}, repository.ErrUnchanged
 			}
-			tx.Contest.Upkeep.Partitioning.Opened = true
 			return ranking.Change{}, nil
 		})
 	})

@@ -52,14 +52,16 @@ func (w *Writer) Close() { w.queues.close() }
 // submitToOne queues a request for one partition, which in most contests is all there is.
 func (w *Writer) submitToOne(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
 	receipt, err := w.queues.submit(ctx, partitionID, n, r)
-	switch {
-	case errors.Is(err, ranking.ErrUnopened):
+	// A refusal is of a whole batch, so a listing that has opened the contest may next meet its first score.
+	const maxOpenings = 2
+	for opened := 0; opened < maxOpenings && errors.Is(err, ranking.ErrUnopened); opened++ {
 		// That may fail for a shard that is down, and yet have opened this partition.
-		openErr := w.spreader.Open(ctx, ranking.ContestOf(partitionID))
+		openErr := w.spreader.Open(ctx, ranking.ContestOf(partitionID), err)
 		if receipt, err = w.queues.submit(ctx, partitionID, n, r); errors.Is(err, ranking.ErrUnopened) {
 			err = cmp.Or(openErr, err)
 		}
-	case errors.Is(err, ranking.ErrLongLog) && len(r.Drafts) == 1 && r.Drafts[0].Kind == ranking.KindUnhide:
+	}
+	if errors.Is(err, ranking.ErrLongLog) && len(r.Drafts) == 1 && r.Drafts[0].Kind == ranking.KindUnhide {
 		return w.unhideLongLog(ctx, partitionID, r)
 	}
 	return receipt, err

@@ -178,3 +178,23 @@ func TestARankIsAHitOnlyIfEveryRoundWas(t *testing.T) {
 	// The second round asks only the two empty partitions, which the cache has whole.
 	require.Equal(t, "bypass", s.Get(site.Board+"/"+below+"?around=0").Expect(http.StatusOK).Header.Get("X-Cache"))
 }
+
+func TestARankedWriteDoesNotCountAsARead(t *testing.T) {
+	s := partitioned(t, site.Cached, `{"partitions":3}`)
+	reply := s.Post(site.Scores+"?rank=true", site.ScoreJSON("A", 1))
+	require.Equal(t, 1, reply.Result().Entry.Rank)
+	require.Empty(t, reply.Header.Get("X-Cache"))
+}
+
+func TestAListedEntrantOfAnyPartitionFixesOnlyTheOrder(t *testing.T) {
+	s := partitioned(t, site.SQLite, `{"partitions":3,"starts_at":"2025-01-02T00:00:00Z"}`)
+	users := usersApart(3)
+	s.Put(site.Contest+"/entrants/"+users[2], `{"listed":true}`).Expect(http.StatusNoContent)
+	s.ExpectRefusals([]site.Refusal{{"PATCH", site.Contest, `{"order":"asc"}`, 409, "listed entrants"}})
+	s.Patch(site.Contest, `{"operator":"best","starts_at":"2025-01-03T00:00:00Z"}`).Expect(http.StatusOK)
+	require.Equal(t, "2025-01-03T00:00:00Z", s.Read(site.Board).Entries[0].AchievedAt)
+
+	s.Score(users[2], 1)
+	s.ExpectRefusals([]site.Refusal{{"PATCH", site.Contest, `{"operator":"add"}`, 409, "has scores"}})
+	require.Empty(t, s.Verify())
+}

@@ -5,11 +5,16 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/internal/gather"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
 )
 
 // CompleteRanks turns the ranks that a write's results have in their own partitions into those on
 // the whole board. Where that fails it leaves no rank, because the write has counted all the same.
 func (r *Reader) CompleteRanks(ctx context.Context, c *ranking.Contest, results []ranking.Result) {
+	var cost trace.Trace
+	defer func() { // The time is the write's, but it must not count as a read of a board.
+		trace.Add(ctx, trace.Trace{Redis: cost.Redis, Database: cost.Database})
+	}()
 	byBoard := map[ranking.Board][]*ranking.Result{}
 	for i := range results {
 		if result := &results[i]; result.Rank > 0 {
@@ -26,7 +31,7 @@ func (r *Reader) CompleteRanks(ctx context.Context, c *ranking.Contest, results 
 			}
 		}
 		q := Query{ContestID: c.ID, Filter: ranking.Filter{Period: board.Period, Live: true}, Trusted: true, partitions: c.Partitions}
-		_, answers, err := r.newRounds(q).ask(ctx, counts)
+		_, answers, err := r.newRounds(q).ask(trace.With(ctx, &cost), counts)
 		for p, a := range answers {
 			for i, run := range a.Runs {
 				counted[p][i].Rank += run.Offset

@@ -12,7 +12,7 @@ import (
 type copyCommand struct {
 	Contest    string `required:"" placeholder:"ID" help:"The contest to copy."`
 	To         string `required:"" placeholder:"ID" help:"The new contest."`
-	Partitions int    `required:"" placeholder:"N" help:"How many the new one has: a multiple of the old count, up to 256."`
+	Partitions int    `required:"" placeholder:"N" help:"How many the new one has: a larger multiple of the old count, up to 256."`
 	storeFlags
 }
 
@@ -35,7 +35,7 @@ func (c *copyCommand) Run(ctx context.Context) error {
 		case err != nil:
 			return err
 		case finished:
-			fmt.Printf("Contest %s has the whole log of %s. It takes scores once it is unsealed, with DELETE /contests/%[1]s/sealed.\n", c.To, c.Contest)
+			fmt.Printf("Contest %s has the whole log of %s. It takes no scores while it is sealed; unseal it with DELETE /contests/%[1]s/sealed.\n", c.To, c.Contest)
 		default:
 			fmt.Printf("Contest %s has the log of %s so far, and is not yet served. To finish, send PUT /contests/%[2]s/sealed and run this again.\n", c.To, c.Contest)
 		}

@@ -80,6 +80,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 		texts = append(texts, scope+":"+scope)
 	}
 	s, holding := withScopedKeys(t, texts...)
+	s.NeverSkip()
 	reset := func() {
 		s.Delete("/contests/default")
 		s.Put("/contests/default", `{"private":true,"periods":["monthly"]}`).Expect(http.StatusCreated)
@@ -106,7 +107,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 					assert.Equal(t, refusal, reply.Status, call)
 					return
 				}
-				assert.Less(t, reply.Status, http.StatusMultipleChoices, "%s: %s", call, reply.Body)
+				assert.True(t, reply.Status < http.StatusMultipleChoices || isRefusedForPartitions(s, reply), "%s: %d %s", call, reply.Status, reply.Body)
 				if method != http.MethodGet {
 					reset()
 				}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
@@ -17,11 +18,11 @@ func TestEntrantsAreListedBeforeTheStart(t *testing.T) {
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		const entrants = site.Contest + "/entrants"
 		s.SetClock(time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC))
-		s.Create(`{"starts_at":"2025-01-02T00:00:00Z","tasks":[{"id":"A","title":"Secret"}]}`)
+		s.Create(`{"starts_at":"2025-01-02T00:00:00Z"}`)
 		s.Put("/users/7", `{"nickname":"Profile","avatar_url":"https://example.com/7.png"}`).Expect(http.StatusNoContent)
 		s.Post(entrants+"/batch", `{"entrants":[{"user_id":7,"name":"Owls","listed":true},{"user_id":8,"divisions":["KR"]}]}`).Expect(http.StatusNoContent)
 		s.Put(entrants+"/7", `{"divisions":["KR"],"listed":true}`).Expect(http.StatusNoContent)
-		require.Equal(t, "[{1 name} {2 list} {3 division} {4 division}]", s.Feed(""))
+		s.ExpectFeed("", "[{1 name} {2 list} {3 division} {4 division}]")
 		require.JSONEq(t, `{"user_id":"7","name":"Owls","divisions":["KR"],"listed":true,"hidden":false}`, s.Get(entrants+"/7").Body)
 		s.Get(entrants + "/6").Problem(http.StatusNotFound)
 		cursor := client.Decode[client.Board](s.Get(entrants + "?limit=1")).NextCursor
@@ -30,11 +31,6 @@ func TestEntrantsAreListedBeforeTheStart(t *testing.T) {
 		s.Patch(site.Contest, `{"operator":"icpc","starts_at":"2025-01-03T00:00:00Z"}`).Expect(http.StatusOK)
 		require.Equal(t, client.Entries{{Rank: 1, UserID: "7", Score: "0", AchievedAt: "2025-01-03T00:00:00Z", Nickname: "Owls", AvatarURL: "https://example.com/7.png"}},
 			s.Read(site.Board+"?division=KR").Entries)
-		for _, path := range []string{"", "/tasks", "/export?format=ctftime"} {
-			require.NotContains(t, s.Public().Get(site.Contest+path).Expect(http.StatusOK).Body, "Secret")
-			require.Contains(t, s.Get(site.Contest+path).Body, "Secret")
-		}
-		require.NotContains(t, s.Public().Get("/contests").Body, "Secret")
 
 		s.Put("/contests/race", `{"order":"asc"}`).Expect(http.StatusCreated)
 		s.ExpectRefusals([]site.Refusal{
@@ -46,7 +42,8 @@ func TestEntrantsAreListedBeforeTheStart(t *testing.T) {
 			{"GET", "/contests/race/export?format=clics", "", 400, "icpc"},
 		})
 		s.Delete("/users/7?erase=true").Expect(http.StatusNoContent)
-		require.NotContains(t, s.Get(site.Contest+"/events").Body+s.Get(entrants).Body, "Owls")
+		feed := fmt.Sprint(site.Contest, "/events?partition=", ranking.Partitions(s.Partitions).OfUser("7"))
+		require.NotContains(t, s.Get(feed).Expect(http.StatusOK).Body+s.Get(entrants).Body, "Owls")
 		s.ExpectBoard("")
 		require.Empty(t, s.Verify())
 	})

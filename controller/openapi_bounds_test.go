@@ -45,7 +45,8 @@ func expectAgreement(s *site.Site, spec *openapi3.T, method, path, body string) 
 
 // isRefusedForPartitions reports a refusal that no schema can foresee, since it depends on the contest.
 func isRefusedForPartitions(s *site.Site, reply client.Reply) bool {
-	return s.Partitions > 1 && regexp.MustCompile(`with partitions|each partition`).MatchString(reply.Body)
+	dependsOnContest := regexp.MustCompile(`is not offered in a contest with partitions|after is a seq of partition|event_id.* with partitions`)
+	return s.Partitions > 1 && reply.Status == http.StatusBadRequest && dependsOnContest.MatchString(reply.Body)
 }
 
 // edgeValues lists values on both sides of each limit of a parameter.
@@ -91,11 +92,11 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 		}
 		path := strings.NewReplacer("{id}", "c", "{user_id}", "A").Replace(pattern)
 		for _, p := range item.Get.Parameters {
-			target := path + "?"
-			if s.Partitions > 1 && path == site.Contest+"/events" && p.Value.Name != "partition" {
+			target, needsPartition := path+"?", s.Partitions > 1 && path == site.Contest+"/events"
+			if needsPartition && p.Value.Name != "partition" {
 				target += fmt.Sprint("partition=", ranking.Partitions(s.Partitions).OfUser("A"), "&")
 			}
-			if !p.Value.Schema.Value.Type.Is("array") {
+			if isRequired := needsPartition && p.Value.Name == "partition"; !isRequired && !p.Value.Schema.Value.Type.Is("array") {
 				assert.True(t, p.Value.AllowEmptyValue, "%s of %s may be empty", p.Value.Name, path)
 				reply := s.Get(target + p.Value.Name + "=")
 				assert.True(t, reply.Status != http.StatusBadRequest || isRefusedForPartitions(s, reply), reply.Body)

@@ -16,6 +16,7 @@ import (
 // publicView is all that the public can read of a contest, by every GET route
 // that the router has.
 func publicView(s *site.Site, contestID string) map[string]string {
+	s.NeverSkip() // A refusal must not change with a write either.
 	view := map[string]string{}
 	for _, route := range s.Router.Routes() {
 		// The metrics count requests, and say nothing of any one contest.
@@ -83,7 +84,9 @@ func frozenTwins(t *testing.T, settings string, afterFreeze [2][]string) (views 
 }
 
 func TestPendingScoresDoNotShowTheirVerdicts(t *testing.T) {
-	for _, rules := range []string{`"operator":"icpc","tasks":[{"id":"x"},{"id":"y"}]`, `"tasks":[{"id":"x","values":[9,5]},{"id":"y","values":[7,3]}]`} {
+	for _, rules := range []string{
+		`"operator":"icpc"`, `"operator":"icpc","tasks":[{"id":"x"},{"id":"y"}]`, `"tasks":[{"id":"x","values":[9,5]},{"id":"y","values":[7,3]}]`,
+	} {
 		const a, b, c, d = `"user_id":"A","task":"y",`, `"user_id":"B","task":"x",`, `"user_id":"C","task":"y",`, `"user_id":"D","task":"x",`
 		views := frozenTwins(t, `"show_pending":true,`+rules, [2][]string{
 			{a + `"score":1`, a + `"score":0`, b + `"score":1,"metadata":{}`, c + `"pending":true`, c + `"score":1,"replaces":"e3"`, d + `"score":1`},
@@ -124,5 +127,17 @@ func TestAPrivateContestNeedsAKey(t *testing.T) {
 			s.Public().Get(path + "&key=" + client.APIKey).Problem(http.StatusUnauthorized)
 		}
 		require.Equal(t, 400, s.Put("/contests/series", `{"sources":[{"contest_id":"c","weight":1}]}`).Status)
+	})
+}
+
+func TestTasksAreSecretBeforeTheStart(t *testing.T) {
+	site.Everywhere(t, func(t *testing.T, s *site.Site) {
+		s.SetClock(time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC))
+		s.Create(`{"starts_at":"2025-01-02T00:00:00Z","tasks":[{"id":"A","title":"Secret"}]}`)
+		for _, path := range []string{"", "/tasks", "/export?format=ctftime"} {
+			require.NotContains(t, s.Public().Get(site.Contest+path).Expect(http.StatusOK).Body, "Secret")
+			require.Contains(t, s.Get(site.Contest+path).Body, "Secret")
+		}
+		require.NotContains(t, s.Public().Get("/contests").Body, "Secret")
 	})
 }

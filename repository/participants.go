@@ -22,8 +22,8 @@ import (
 // maxListedEvents is the longest log whose users are put in participants.
 const maxListedEvents = 10_000
 
-// listsParticipants counts a contest with partitions as large. It is meant to become so, and
-// a copy fills its log without the entries from which its users would be listed.
+// listsParticipants treats a contest with partitions as large. Such a contest is made to grow,
+// and `leaderboard copy` appends to its log without listing the users.
 func listsParticipants(c *ranking.Contest) bool {
 	return c.Seq <= maxListedEvents && !c.Partitions.Several()
 }

@@ -36,7 +36,9 @@ func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 			m.checkPage(model.Board{}, "limit=4", 0, 4)
 			now := pick(m, m.boards()...)
 			past := pick(m, now, model.Board{}, model.Board{Live: true}) // so that a kept past has to catch up
-			past.AsOf = pick(m, m.Scores...).At.Add(pick(m, 0, time.Microsecond))
+			if m.hasTasksAndPast() {
+				past.AsOf = pick(m, m.Scores...).At.Add(pick(m, 0, time.Microsecond))
+			}
 			for _, b := range []model.Board{now, past} {
 				m.checkSomehow(b)
 				m.checkTotals(b)
@@ -47,6 +49,10 @@ func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 			}
 		}
 		require.Empty(m.T, m.Verify())
+		if !m.hasTasksAndPast() {
+			m.checkEveryBoard()
+			return
+		}
 		m.Alter("UPDATE task_totals SET solved = solved + 1")
 		m.Alter("DELETE FROM solves")
 		m.Alter("UPDATE cells SET pending = pending + 1, attempts = attempts + 1")
@@ -58,14 +64,21 @@ func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 	})
 }
 
+// hasTasksAndPast is false with partitions, where entrants, pending scores and histories are left to test.
+func (m *modelRun) hasTasksAndPast() bool { return m.Partitions <= 1 }
+
 func (m *modelRun) mayDecay() bool {
-	return m.Order == "desc" && (m.Operator == "add" || m.Operator == "best")
+	return m.hasTasksAndPast() && m.Order == "desc" && (m.Operator == "add" || m.Operator == "best")
 }
 
 // relist changes the tasks, and whether the public is shown pending scores.
 func (m *modelRun) relist() {
-	m.Tasks, m.ShowPending = []model.Task{{ID: "A"}}, m.random.IntN(3) > 0
-	m.Tasks = append(m.Tasks, pick(m, nil, []model.Task{{ID: "B"}}, []model.Task{{ID: "C"}, {ID: "B"}}, []model.Task{{ID: fmt.Sprint("new", m.step)}})...)
+	m.ShowPending = m.random.IntN(3) > 0
+	if !m.hasTasksAndPast() {
+		m.configure(fmt.Sprintf(`"show_pending":%t`, m.ShowPending))
+		return
+	}
+	m.Tasks = append([]model.Task{{ID: "A"}}, pick(m, nil, []model.Task{{ID: "B"}}, []model.Task{{ID: "C"}, {ID: "B"}}, []model.Task{{ID: fmt.Sprint("new", m.step)}})...)
 	for i := 0; m.mayDecay() && i < len(m.Tasks); i++ {
 		m.Tasks[i].Values = pick(m, nil, []int64{9, 7, 4, 4, 2, 0}, []int64{9, 7, 4, 4, 2, 0}, []int64{20, 18, 16, 14, 12, 10, 8, 6, 4}, []int64{5})
 	}
@@ -89,6 +102,9 @@ func (m *modelRun) enrol() {
 }
 
 func (m *modelRun) checkTotals(b model.Board) {
+	if !m.hasTasksAndPast() {
+		return
+	}
 	reply := m.either().Get(site.Contest + "/tasks?" + m.queryOf(b)).Expect(http.StatusOK)
 	require.Equal(m.T, m.Totals(b), client.Decode[struct{ Tasks []client.Task }](reply).Tasks, "step %d, %+v", m.step, b)
 }

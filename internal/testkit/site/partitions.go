@@ -41,9 +41,9 @@ func (s *Site) UserBeside(user string) string { return s.userIn(s.PartitionOf("c
 
 var numberedUser = regexp.MustCompile(`\bu\d+\b`)
 
-// InOneLog renames each user such as u7 in a text to one of the contest's last partition,
-// which is unlike partition 0 in its id and its seqs. It serves a test of what holds within
-// one log or one cached top. Without partitions the text stays as it is.
+// InOneLog renames the users u1, u2 and so on in a text, and no others, so that they all belong
+// to the contest's last partition. That one differs from partition 0 in its id and its seqs. Use it
+// to test a rule that holds only within one partition. Without partitions the text stays as it is.
 func (s *Site) InOneLog(text string) string {
 	return numberedUser.ReplaceAllStringFunc(text, func(user string) string { return s.userIn(s.OneLog(), user) })
 }
@@ -112,12 +112,15 @@ func (s *Site) adaptToPartitions(method, path, body string) string {
 	return body
 }
 
+// NeverSkip lets a test go on after the service has said that it does not offer something with partitions.
+func (s *Site) NeverSkip() { s.neverSkips.Store(true) }
+
 type checker = func(*http.Request, string, client.Reply) error
 
 // skippingWhatIsNotOffered ends a test of that run where the service says that it does not offer something.
 func (s *Site) skippingWhatIsNotOffered(check checker) checker {
 	return func(request *http.Request, body string, reply client.Reply) error {
-		isAdapted := suitePartitions > 1 && s.Partitions == suitePartitions
+		isAdapted := suitePartitions > 1 && s.Partitions == suitePartitions && !s.neverSkips.Load()
 		if isAdapted && reply.Status == http.StatusBadRequest && strings.Contains(reply.Body, "is not offered in a contest with partitions") {
 			s.T.Skip(reply.Body)
 		}

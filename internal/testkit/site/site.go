@@ -50,8 +50,9 @@ type Site struct {
 	// Partitions is how many the contests get that are created from now on, unless they say so themselves.
 	Partitions int
 
-	eventIDs atomic.Int64
-	skew     atomic.Int64 // of every instance's clock, in nanoseconds
+	neverSkips atomic.Bool
+	eventIDs   atomic.Int64
+	skew       atomic.Int64 // of every instance's clock, in nanoseconds
 }
 
 // An Instance is one running copy of the service. Its Client calls it over

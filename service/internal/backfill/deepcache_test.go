@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -140,14 +141,14 @@ func TestTheKeysOfADeepCacheAreDroppedAfterItsHeadExpires(t *testing.T) {
 	for _, key := range []string{s.ZSetKey(), s.UsersKey()} {
 		require.Greater(t, r.TTL(ctx, key).Val(), r.TTL(ctx, s.HeadKey()).Val()+time.Hour, key)
 	}
-	keysLeft := func() int64 {
+	keysLeft := func() []string {
 		require.NoError(t, s.Instance(0).Cache.DropOrphans(ctx, ""))
-		return r.Exists(ctx, s.HeadKey(), s.ZSetKey(), s.UsersKey()).Val()
+		return slices.DeleteFunc(s.Redis.Keys(t), func(key string) bool { return s.Partitions > 1 && !strings.Contains(key, "{"+s.OneLog()+"}") })
 	}
-	require.EqualValues(t, 3, keysLeft())
+	require.Len(t, keysLeft(), 3)
 
 	require.True(t, r.Expire(ctx, s.HeadKey(), 0).Val())
-	require.Zero(t, keysLeft())
+	require.Empty(t, keysLeft())
 }
 
 func TestADeepBoardThatNobodyReadsIsDropped(t *testing.T) {

@@ -104,18 +104,19 @@ func TestSeedOverlapsAgainAfterAChangeOfSettings(t *testing.T) {
 }
 
 func TestSeedFailsIfItsContestIsRecreated(t *testing.T) {
-	// Each has more chunks than are on their way at once.
-	for _, partitions := range []int{1, 8} {
+	// Of eight partitions, three take their chunks at once, and the other five after the contest is made again.
+	for partitions, atOnce := range map[int]int{1: 1, 8: 3} {
 		s := site.SQLite(t)
 		s.Partitions = partitions
 		s.Instance(0).DB.Shape = ranges.DefaultShape
 		s.Create(`{}`)
 		remake := sync.OnceFunc(func() {
+			site.Await(t, "the first chunks", func() bool { return s.Count("(SELECT DISTINCT contest_id FROM events)") == atOnce })
 			s.Delete(site.Contest).Expect(http.StatusNoContent)
 			s.FinishJobs()
 			s.Create(`{}`)
 		})
 		err := s.Instance(0).Service.Seed(t.Context(), "c", 2600, func(int) { remake() })
-		require.Regexp(t, "deleted and made again|no contest", err, "%d partitions", partitions)
+		require.ErrorContains(t, err, "deleted and made again", "%d partitions", partitions)
 	}
 }

@@ -137,7 +137,7 @@ func TestErasureCostsTheSameAmongManyContests(t *testing.T) {
 	erase() // so that both runs below find the board cached
 	statements, rows := erase()
 	const others = 30
-	s.CreateMany("other", others, `{"partitions":1}`) // One with more would count as large.
+	s.CreateMany("other", others, `{"partitions":1}`) // A contest with partitions is searched like a large one.
 	for i := range others {
 		s.Post(fmt.Sprint("/contests/other", i, "/scores"), site.ScoreJSON("B", 1)).Result()
 	}
@@ -175,11 +175,11 @@ func TestALongLogIsErasedInManyCommits(t *testing.T) {
 
 func TestErasureForgetsAParticipantOfAContestThatIsGone(t *testing.T) {
 	s := site.SQLite(t)
-	s.Create(`{}`)
+	s.Create(`{"partitions":1}`) // A contest with partitions has no rows in participants.
 	s.Score("A", 1)
-	_, err := s.Instance(0).DB.Write(t.Context(), s.PartitionOf("c", "A"), (*repository.Tx).Delete)
+	_, err := s.Instance(0).DB.Write(t.Context(), "c", (*repository.Tx).Delete)
 	require.NoError(t, err)
-	require.Equal(t, s.Partitions <= 1, s.Count("participants") == 1, "a contest with partitions lists nobody")
+	require.Equal(t, 1, s.Count("participants"))
 	s.Delete("/users/A?erase=true").Expect(http.StatusNoContent)
 	require.Zero(t, s.Count("participants"))
 }

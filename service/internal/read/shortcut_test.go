@@ -17,7 +17,11 @@ func TestARankBelowTheTopSeldomAsksRedis(t *testing.T) {
 	server := testenv.StartRedis(t)
 	s := site.New(t, site.NewDatabase(t), site.RedisOn(t, server), 1)
 	s.Create(`{"cache_size":5}`)
-	s.Ladder(300) // With partitions, the last users are below the top of each.
+	s.Ladder(300)
+	below := 6
+	if s.Partitions > 1 {
+		below = 271 // Each partition has a top of its own.
+	}
 	client := redis.NewClient(&redis.Options{Addr: server.Addr()})
 	defer client.Close()
 	scripts := func() string {
@@ -30,7 +34,7 @@ func TestARankBelowTheTopSeldomAsksRedis(t *testing.T) {
 	}
 
 	var asked []bool
-	for user := 271; user <= 300; user++ {
+	for user := below; user < below+30; user++ {
 		asked = append(asked, asksRedis(user))
 	}
 	require.True(t, asked[0], "the first rank reads the top")

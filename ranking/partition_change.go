@@ -2,8 +2,6 @@ package ranking
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 )
 
@@ -23,12 +21,18 @@ type partitioning struct {
 	Listed bool `json:"listed,omitzero"`
 }
 
-// ErrUnopened refuses the first score or listing of a partition that has not been opened.
-var ErrUnopened = Unavailable.Errorf("contest_changing", "the contest's partitions are not yet ready for their first score or listed entrant; try again shortly")
+// An UnopenedError refuses the first score or listing of a partition that has not been opened.
+type UnopenedError struct {
+	under       partitioning // names the settings under which the events are valid
+	onlyListing bool
+}
 
-var errUnopenedForListing = fmt.Errorf("listing an entrant: %w", ErrUnopened)
+var errUnopened = Unavailable.Errorf("contest_changing", "the contest's partitions are not yet ready for their first score or listed entrant; try again shortly")
 
-// CheckOpen returns [ErrUnopened] if the partition may not take these events yet.
+func (UnopenedError) Error() string { return errUnopened.Error() }
+func (UnopenedError) Unwrap() error { return errUnopened }
+
+// CheckOpen returns an [UnopenedError] if the partition may not take these events yet.
 func (c *Contest) CheckOpen(events []Event) error {
 	has := func(kind EventKind) bool {
 		return slices.ContainsFunc(events, func(e Event) bool { return e.Kind == kind })
@@ -37,24 +41,27 @@ func (c *Contest) CheckOpen(events []Event) error {
 	case !c.Partitions.Several() || own.Opened:
 		return nil
 	case has(KindScore):
-		return ErrUnopened
+		return UnopenedError{under: own}
 	case has(KindList) && !own.Listed:
-		return errUnopenedForListing
+		return UnopenedError{under: own, onlyListing: true}
 	}
 	return nil
 }
 
-// Open allows what [Contest.CheckOpen] has refused, and reports whether that is a change.
-func (c *Contest) Open(refusal error) (changed bool) {
+// Open allows what a partition has refused, and reports whether it did. It does not if that
+// partition had yet to follow a change. The new settings may refuse the events, and
+// events that are refused must fix no setting.
+func (c *Contest) Open(refusal UnopenedError) bool {
 	own := &c.Upkeep.Partitioning
 	switch {
-	case !c.Partitions.Several() || own.Opened:
-	case errors.Is(refusal, errUnopenedForListing):
-		changed, own.Listed = !own.Listed, true
+	case *own != refusal.under:
+		return false
+	case refusal.onlyListing:
+		own.Listed = true
 	default:
-		changed, own.Opened = true, true
+		own.Opened = true
 	}
-	return changed
+	return true
 }
 
 // A Change has what the other partitions cannot read from the row of partition 0. Its JSON form is stored.

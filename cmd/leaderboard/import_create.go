@@ -50,7 +50,7 @@ func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (
 	contest, err = svc.Contest(ctx, c.Contest)
 	switch {
 	case ranking.IsNoContest(err) && settings == nil:
-		return nil, false, fmt.Errorf("%w, or pass --create", err)
+		return nil, false, fmt.Errorf("%w; pass --create to make it", err)
 	case ranking.IsNoContest(err):
 		contest, err = ranking.NewContest(c.Contest, settings, ranking.InstantOf(time.Now()))
 		return contest, true, err

@@ -107,7 +107,11 @@ func (m *Manager) prepareCopy(ctx context.Context, from *ranking.Contest, reques
 			return nil, err
 		}
 	}
-	return to, m.spreader.Open(ctx, to.ID, ranking.ErrUnopened)
+	_, err = m.spreader.Change(ctx, to.ID, func(tx *repository.Tx) (ranking.Change, error) {
+		tx.Contest.Upkeep.Partitioning.Opened = true
+		return ranking.Change{}, nil
+	})
+	return to, err
 }
 
 func errNotACopy(id string) error {

@@ -86,11 +86,15 @@ func (s *Spreader) begin(tx *repository.Tx, change ranking.Change) error {
 	return tx.SaveJob(repository.JobSpread, change.At, string(progress))
 }
 
-type opening struct{ contestID, refusal string }
+type opening struct {
+	contestID string
+	refusal   ranking.UnopenedError
+}
 
-// Open lets the partitions of a contest take what one of them has refused with [ranking.ErrUnopened].
-func (s *Spreader) Open(ctx context.Context, id string, refusal error) error {
-	_, err := s.openings.Do(ctx, opening{id, refusal.Error()}, func(ctx context.Context) (*ranking.Contest, error) {
+// Open lets the partitions of a contest take what one of them has refused. If that
+// one was behind, it is only brought up to date, and the write must be tried on it again.
+func (s *Spreader) Open(ctx context.Context, id string, refusal ranking.UnopenedError) error {
+	_, err := s.openings.Do(ctx, opening{id, refusal}, func(ctx context.Context) (*ranking.Contest, error) {
 		return s.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
 			if !tx.Contest.Open(refusal) {
 				return ranking.Change{}, repository.ErrUnchanged

@@ -104,3 +104,23 @@ func TestSealAfterIsNotChangedWhileAPartitionHasYetToActOnIt(t *testing.T) {
 	s.Patch(site.Contest, `{"seal_after":null}`).Expect(http.StatusOK)
 	require.True(t, s.Read(site.Board+"?period=2025-09").Final)
 }
+
+func TestAWriteThatOnlyOldSettingsAllowFixesNoSetting(t *testing.T) {
+	s := site.SQLite(t)
+	s.Partitions = 3
+	s.Create(`{"decimals":1}`)
+	require.NotEqual(t, "c", s.PartitionOf("c", "B"))
+
+	changeOnlyFirst(s, `{"order":"asc"}`)
+	s.Put(site.Contest+"/entrants/B", `{"listed":true}`).Problem(http.StatusBadRequest)
+	s.Patch(site.Contest, `{"order":"desc"}`).Expect(http.StatusOK)
+
+	changeOnlyFirst(s, `{"decimals":0}`)
+	s.Post(site.Scores, `{"user_id":"B","score":1.5}`).Problem(http.StatusBadRequest)
+	s.Patch(site.Contest, `{"decimals":2}`).Expect(http.StatusOK)
+
+	changeOnlyFirst(s, `{"decimals":0}`)
+	s.Score("B", 1)
+	require.Equal(t, "setting_fixed", s.Patch(site.Contest, `{"decimals":2}`).Problem(http.StatusConflict).Code)
+	s.ExpectBoard("1 B 1")
+}

@@ -49,17 +49,25 @@ func (w *Writer) Queued() int { return w.queues.queuedEvents() }
 // Close answers every queued request, and refuses new ones.
 func (w *Writer) Close() { w.queues.close() }
 
+// maxOpenings is how often one write tries to open a contest's partitions. A try is spent on each
+// change that comes between, such as one of settings, or the opening for a listing in the same batch.
+const maxOpenings = 8
+
 // submitToOne queues a request for one partition, which in most contests is all there is.
 func (w *Writer) submitToOne(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
 	receipt, err := w.queues.submit(ctx, partitionID, n, r)
-	// A refusal is of a whole batch, so a listing that has opened the contest may next meet its first score.
-	const maxOpenings = 2
-	for opened := 0; opened < maxOpenings && errors.Is(err, ranking.ErrUnopened); opened++ {
-		// That may fail for a shard that is down, and yet have opened this partition.
-		openErr := w.spreader.Open(ctx, ranking.ContestOf(partitionID), err)
-		if receipt, err = w.queues.submit(ctx, partitionID, n, r); errors.Is(err, ranking.ErrUnopened) {
-			err = cmp.Or(openErr, err)
+	var openErr error
+	for opened := 0; ; opened++ {
+		refusal, ok := errors.AsType[ranking.UnopenedError](err)
+		if !ok {
+			break
 		}
+		if openErr != nil || opened == maxOpenings {
+			return Receipt{}, cmp.Or(openErr, err)
+		}
+		// That may fail for a shard that is down, and yet have opened this partition.
+		openErr = w.spreader.Open(ctx, ranking.ContestOf(partitionID), refusal)
+		receipt, err = w.queues.submit(ctx, partitionID, n, r)
 	}
 	if errors.Is(err, ranking.ErrLongLog) && len(r.Drafts) == 1 && r.Drafts[0].Kind == ranking.KindUnhide {
 		return w.unhideLongLog(ctx, partitionID, r)

@@ -84,16 +84,20 @@ func frozenTwins(t *testing.T, settings string, afterFreeze [2][]string) (views 
 }
 
 func TestPendingScoresDoNotShowTheirVerdicts(t *testing.T) {
-	for _, rules := range []string{
-		`"operator":"icpc"`, `"operator":"icpc","tasks":[{"id":"x"},{"id":"y"}]`, `"tasks":[{"id":"x","values":[9,5]},{"id":"y","values":[7,3]}]`,
+	for name, rules := range map[string]string{
+		"icpc":              `"operator":"icpc"`,
+		"icpc with a list":  `"operator":"icpc","tasks":[{"id":"x"},{"id":"y"}]`,
+		"values that decay": `"tasks":[{"id":"x","values":[9,5]},{"id":"y","values":[7,3]}]`,
 	} {
-		const a, b, c, d = `"user_id":"A","task":"y",`, `"user_id":"B","task":"x",`, `"user_id":"C","task":"y",`, `"user_id":"D","task":"x",`
-		views := frozenTwins(t, `"show_pending":true,`+rules, [2][]string{
-			{a + `"score":1`, a + `"score":0`, b + `"score":1,"metadata":{}`, c + `"pending":true`, c + `"score":1,"replaces":"e3"`, d + `"score":1`},
-			{a + `"score":0`, a + `"ignored":true`, b + `"pending":true`, c + `"pending":true`, c + `"ignored":true,"replaces":"e3"`, d + `"score":0`},
+		t.Run(name, func(t *testing.T) {
+			const a, b, c, d = `"user_id":"A","task":"y",`, `"user_id":"B","task":"x",`, `"user_id":"C","task":"y",`, `"user_id":"D","task":"x",`
+			views := frozenTwins(t, `"show_pending":true,`+rules, [2][]string{
+				{a + `"score":1`, a + `"score":0`, b + `"score":1,"metadata":{}`, c + `"pending":true`, c + `"score":1,"replaces":"e3"`, d + `"score":1`},
+				{a + `"score":0`, a + `"ignored":true`, b + `"pending":true`, c + `"pending":true`, c + `"ignored":true,"replaces":"e3"`, d + `"score":0`},
+			})
+			require.Equal(t, views[0], views[1])
+			require.Contains(t, views[0][site.Board+"/A?tasks=true"], `"y":{"score":0,"penalty":0,"attempts":0,"pending":2}`)
 		})
-		require.Equal(t, views[0], views[1])
-		require.Contains(t, views[0][site.Board+"/A?tasks=true"], `"y":{"score":0,"penalty":0,"attempts":0,"pending":2}`)
 	}
 }
 

@@ -28,12 +28,20 @@ var (
 	}()
 )
 
+// maxKeyspaceWait ends a test that waits for a keyspace which it holds itself.
+const maxKeyspaceWait = 5 * time.Minute
+
 // NewDatabase returns the DSN of an empty MySQL database.
 func NewDatabase(t testing.TB) string {
 	if VitessAddr == "" {
 		return testenv.SharedMySQL(t).NewDatabase(t)
 	}
-	dsn := <-idleKeyspaces
+	var dsn string
+	select {
+	case dsn = <-idleKeyspaces:
+	case <-time.After(maxKeyspaceWait):
+		t.Fatalf("none of Vitess's %d keyspaces came free; a test holds each until it ends, so use subtests", cap(idleKeyspaces))
+	}
 	t.Cleanup(func() {
 		defer func() { idleKeyspaces <- dsn }()
 		for _, shard := range OpenShards(t, dsn) {

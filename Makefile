@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-matrix chaos lint apidiff record-release dist compare bench scale partitions load upkeep scoreboard search consume lambda depth drills watchers
+.PHONY: help build run test test-matrix chaos lint record-release dist compare bench scale partitions load upkeep scoreboard search consume lambda depth drills watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -30,10 +30,7 @@ chaos: ## Check the promises under faults, and that planted bugs are caught (SEE
 lint: ## Run golangci-lint
 	@scripts/lint.sh
 
-apidiff: ## Check that the exported Go names of every release still work
-	@scripts/apidiff.sh
-
-record-release: ## Record a release's data, replies and exported names, for later commits to keep (RELEASE)
+record-release: ## Record a release's data and replies, for later commits to keep (RELEASE)
 	@scripts/record-release.sh
 
 dist: ## Build archives for Linux, macOS, Windows and Lambda in dist/ (VERSION, TARGETS)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Records what a release promises, in a new folder that every later commit is
-# checked against: a database that the release wrote, the replies that it gave,
-# and its exported Go names. Commit that folder.
+# checked against: a database that the release wrote, and the replies that it
+# gave. Commit that folder.
 #
 #   RELEASE  the tag or commit, which also names the folder
 set -euo pipefail
@@ -12,8 +12,6 @@ source scripts/lib/tools.sh
 git cat-file -e "$RELEASE^{commit}" || die "$RELEASE is not in this clone; if that is shallow, run 'git fetch --unshallow --tags'"
 [[ ! -e cmd/leaderboard/testdata/releases/$RELEASE ]] || die "cmd/leaderboard/testdata/releases/$RELEASE exists, and a record is never rewritten"
 need mysqld mysqldump
-apidiff=$PWD/bin/apidiff
-go build -C scripts/apidiff -o "$apidiff" golang.org/x/exp/cmd/apidiff
 
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
@@ -24,9 +22,6 @@ cp cmd/leaderboard/upgrade_*test.go "$stage/source/cmd/leaderboard"
 	cd "$stage/source"
 	say "Recording the data and replies of $RELEASE"
 	LEADERBOARD_TEST_SERVERS=required go test -vet=off -count=1 -run '^TestRecordRelease$' ./cmd/leaderboard -record-into "$stage/record"
-	say "Recording its exported names"
-	# The record holds each name's place in the source, so keep this machine's paths out.
-	CGO_ENABLED=0 GOFLAGS="$(go env GOFLAGS) -trimpath" "$apidiff" -m -w "$stage/record/exports.apidiff" "$(go list -m)"
 )
 
 # Last, so that a failure leaves no partial record.

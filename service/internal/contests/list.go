@@ -1,0 +1,85 @@
+package contests
+
+import (
+	"context"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/internal/names"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
+)
+
+// listQueue is where reads of the public list wait, since they have no contest.
+const listQueue = "/contests"
+
+// All yields the contests with ids above after, in order, or an error.
+func (m *Manager) All(ctx context.Context, after string) iter.Seq2[*ranking.Contest, error] {
+	const perQuery = 200
+	return func(yield func(*ranking.Contest, error) bool) {
+		for {
+			contests, err := m.list(ctx, after, perQuery)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, c := range contests {
+				after = c.ID
+				if !yield(c, nil) {
+					return
+				}
+			}
+			if len(contests) < perQuery {
+				return
+			}
+		}
+	}
+}
+
+func (m *Manager) list(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
+	defer trace.Database(ctx, time.Now())
+	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	defer cancel()
+	return m.db.Contests(ctx, after, limit)
+}
+
+// Public returns up to limit public contests with ids above after, and whether more follow.
+func (m *Manager) Public(ctx context.Context, after string, limit int) (list []*ranking.Contest, more bool, err error) {
+	err = m.store.Query(ctx, listQueue, func(ctx context.Context) (err error) {
+		list, err = m.db.PublicContests(ctx, after, limit+1)
+		return err
+	})
+	return list[:min(limit, len(list))], len(list) > limit, err
+}
+
+// Search returns up to limit public contests above an id whose id or title contains a text.
+// last is the id to go on after, or "" at the end. Titles have no index, so it gives up
+// after a few thousand contests.
+func (m *Manager) Search(ctx context.Context, text, after string, limit int) (list []*ranking.Contest, last string, err error) {
+	const maxQueries, perQuery = 5, 1000
+	if text = names.Fold(text); text == "" {
+		list, more, err := m.Public(ctx, after, limit)
+		if more {
+			last = list[len(list)-1].ID
+		}
+		return list, last, err
+	}
+	for range maxQueries {
+		page, more, err := m.Public(ctx, after, perQuery)
+		for _, c := range page {
+			if strings.Contains(names.Fold(c.ID), text) || strings.Contains(names.Fold(c.Title), text) {
+				if len(list) == limit {
+					return list, after, nil
+				}
+				list = append(list, c)
+			}
+			after = c.ID
+		}
+		if !more {
+			return list, "", err
+		}
+	}
+	return list, after, nil
+}

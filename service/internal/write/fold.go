@@ -74,6 +74,9 @@ func updateResults(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWri
 		wantsEntry := w.request.Ranked || tx.Contest.Tasks.Decays() && !w.request.Bulk
 		for i := 0; wantsEntry && i < len(w.receipt.Results); i++ {
 			r := &w.receipt.Results[i]
+			if r.Refusal != nil { // It names no user.
+				continue
+			}
 			r.Entry = nil // A later draft may have taken it away.
 			if entry, ok := ledger.Entry(r.UserID, r.Board); ok {
 				r.Entry, results[r.Board] = &entry, append(results[r.Board], r)

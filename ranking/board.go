@@ -95,12 +95,9 @@ type Filter struct {
 
 var errBuilding = Unavailable.Errorf("board_building", "this board is being built from the log; try again shortly")
 
-// Board returns the board that a filter stands for, if it can be read. A
-// trusted reader holds a key.
+// Board returns the board that a filter stands for, if it can be read. A trusted reader may
+// see through a freeze. Whether they may read the contest at all is up to [Contest.CheckAccess].
 func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
-	if err := c.CheckAccess(trusted); err != nil {
-		return Board{}, err
-	}
 	if f.Live && !trusted {
 		return Board{}, NeedsReadKey("view=live")
 	}
@@ -126,9 +123,9 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	return b, nil
 }
 
-// CheckAccess returns an error if the contest is private and the reader holds no key.
-func (c *Contest) CheckAccess(trusted bool) error {
-	if c.Private && !trusted {
+// CheckAccess returns an error if the contest is private and the reader holds no key for it.
+func (c *Contest) CheckAccess(hasKey bool) error {
+	if c.Private && !hasKey {
 		return NeedsReadKey("a private contest")
 	}
 	return nil

@@ -28,7 +28,7 @@ func (r *Reader) Routed(ctx context.Context, q Query, fn func(Query) error) erro
 			if err != nil {
 				return err
 			}
-			return cmp.Or(store.CheckRoute(c, n), c.CheckAccess(q.Trusted), ranking.NotWithPartitions("as_of"))
+			return cmp.Or(q.checkContest(c), ranking.NotWithPartitions("as_of"))
 		}
 		err := fn(q)
 		for i := 0; n.Several() && errors.Is(err, ranking.ErrChanging) && i < len(changePauses); i++ {

@@ -70,7 +70,8 @@ func New(s *store.Store, c *cache.Cache, p *profiles.Profiles, b *backfill.Backf
 type Query struct {
 	ContestID string
 	ranking.Filter
-	Trusted bool // the reader holds a key
+	Trusted bool // the reader may see all of the contest, a freeze notwithstanding
+	Invited bool // the reader may see of a private contest what the public would of a public one
 	Tasks   bool // with each entry's cells
 	Fresh   bool // compare the cache with the database first
 	Source  Source
@@ -102,9 +103,17 @@ func (q Query) wantsDetails() bool { return q.Tasks || q.Metadata }
 // periodName turns "week" into the week that it stood for, and leaves "all".
 func (q Query) periodName(b ranking.Board) string { return cmp.Or(b.Period, q.Period) }
 
+// checkContest returns an error if a query was routed wrongly, or its reader may not read the contest.
+func (q Query) checkContest(c *ranking.Contest) error {
+	if err := store.CheckRoute(c, q.partitions); err != nil {
+		return err
+	}
+	return c.CheckAccess(q.Trusted || q.Invited)
+}
+
 // chooseBoard returns the board that a query means under a contest's settings.
 func (r *Reader) chooseBoard(q Query, c *ranking.Contest) (ranking.Board, error) {
-	if err := store.CheckRoute(c, q.partitions); err != nil {
+	if err := q.checkContest(c); err != nil {
 		return ranking.Board{}, err
 	}
 	return c.Board(q.Filter, q.Trusted, r.store.Now())

@@ -101,8 +101,8 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	if f.Live && !trusted {
 		return Board{}, NeedsReadKey("view=live")
 	}
-	if f.Task != "" && !c.TaskBoards {
-		return Board{}, InvalidField("task", "names a task's board, and contest %s keeps none; turn on the setting task_boards", ContestOf(c.ID))
+	if err := c.checkTaskBoard(f.Task); err != nil {
+		return Board{}, err
 	}
 	if f.Task != "" && f.Division != "" {
 		return Board{}, InvalidField("task", "cannot be combined with division; use one of them")
@@ -112,15 +112,30 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 		return Board{}, err
 	}
 	b := Board{Period: period, Division: f.Division, Task: f.Task}
-	// A sealed period ended before any freeze, so its two views are alike. The live one
-	// stays readable while a new freeze is built.
-	if c.FreezeAt != nil && !f.Live && !c.inSealedPeriod(b) {
-		b.View = Frozen
+	if !f.Live {
+		b = c.publicView(b)
 	}
 	if c.Upkeep.Building.has(b) || c.Upkeep.Summing {
 		return Board{}, errBuilding
 	}
 	return b, nil
+}
+
+// publicView returns the view of a live board that the public reads.
+func (c *Contest) publicView(b Board) Board {
+	// A sealed period ended before any freeze, so its two views are alike. The live one
+	// stays readable while a new freeze is built.
+	if c.FreezeAt != nil && !c.inSealedPeriod(b) {
+		b.View = Frozen
+	}
+	return b
+}
+
+func (c *Contest) checkTaskBoard(task string) error {
+	if task != "" && !c.TaskBoards {
+		return InvalidField("task", "names a task's board, and contest %s keeps none; turn on the setting task_boards", ContestOf(c.ID))
+	}
+	return nil
 }
 
 // CheckAccess returns an error if the contest is private and the reader holds no key for it.

@@ -15,6 +15,11 @@ type Request struct {
 	Period PeriodKind
 	// RequirePeriod refuses the request if the contest keeps no such periods. Seasonal always does.
 	RequirePeriod bool
+	// Task makes a result show the entry on that task's board.
+	Task string
+	// Public makes a result show only what the public sees: the frozen view during a
+	// freeze, and no entry for a hidden user.
+	Public bool
 	// Ranked asks for each entry and its rank as they are at the commit.
 	Ranked bool
 	// Bulk marks a large load. Its results carry no entries, and it counts as a long job.
@@ -30,6 +35,18 @@ type Request struct {
 	// Replayed is for a request of one draft whose user has a long log. It is
 	// that user's record after the draft, from a [Replayer].
 	Replayed *Record
+}
+
+// shownBoard returns the board whose entry answers a score of the given time.
+func (r *Request) shownBoard(c *Contest, at Instant) Board {
+	b := Board{Task: r.Task}
+	if r.Period != "" && (r.Period != Seasonal || c.Season != nil) {
+		b.Period = c.periodAt(r.Period, at).String()
+	}
+	if r.Public {
+		return c.publicView(b)
+	}
+	return b
 }
 
 // A Result answers one draft.
@@ -86,6 +103,9 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 		if err := l.contest.checkKeeps(r.Period); err != nil {
 			return nil, err
 		}
+	}
+	if err := l.contest.checkTaskBoard(r.Task); err != nil {
+		return nil, err
 	}
 	p := pendingRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
 	for i := range r.Drafts {

@@ -49,6 +49,9 @@ func OpenLedger(c *Contest, now Instant, archive Archive, requests []Request) (*
 	if err := l.readRecords(archive, drafts); err != nil {
 		return nil, err
 	}
+	if err := l.readShownTallies(archive, requests); err != nil {
+		return nil, err
+	}
 	return l, l.readReplacements(archive, drafts)
 }
 
@@ -114,15 +117,38 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 		if d.Kind != KindScore || replay[d.UserID] || regroup[d.UserID] {
 			continue
 		}
-		at, record := d.timeOr(l.now), l.stored[d.UserID]
-		if first, retry := l.known(d.EventID); retry {
-			at = first.At
-		}
+		at, record := l.timeOf(d), l.stored[d.UserID]
 		for _, b := range l.contest.boardsOf(record.Entrant, at, d.Task) {
 			if b != record.home() {
 				slots[Slot{Board: b}] = append(slots[Slot{Board: b}], d.UserID)
 			}
 			if slot, _ := l.contest.slotOf(b, d.Task, at, d.Verdict); slot.Task != "" {
+				slots[slot] = append(slots[slot], d.UserID)
+			}
+		}
+	}
+	return archive.Extend(l.stored, slots)
+}
+
+// timeOf returns the time of a score, which for a retry is that of its first try.
+func (l *Ledger) timeOf(d *Draft) Instant {
+	if first, retry := l.known(d.EventID); retry {
+		return first.At
+	}
+	return d.timeOr(l.now)
+}
+
+// readShownTallies reads the entries that results are to show on boards that their scores
+// may not reach: that of another task, or the frozen view.
+func (l *Ledger) readShownTallies(archive Archive, requests []Request) error {
+	slots := map[Slot][]string{}
+	for _, r := range requests {
+		if r.Task == "" && (!r.Public || l.contest.FreezeAt == nil) {
+			continue
+		}
+		for i := range r.Drafts {
+			d := &r.Drafts[i]
+			if slot := (Slot{Board: r.shownBoard(l.contest, l.timeOf(d))}); d.Kind == KindScore && slot.Board != Overall {
 				slots[slot] = append(slots[slot], d.UserID)
 			}
 		}

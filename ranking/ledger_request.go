@@ -85,7 +85,7 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 			return Result{}, Conflict.Errorf("event_id_reused",
 				"event_id %q was already used with another %s; a new event needs a new id", d.EventID, field)
 		}
-		return Result{Seq: first.Seq, Duplicate: true, Void: p.isVoid(first), UserID: d.UserID, Board: p.shownBoard(first.At)}, nil
+		return Result{Seq: first.Seq, Duplicate: true, Void: p.isVoid(first), UserID: d.UserID, Board: p.request.shownBoard(p.contest, first.At)}, nil
 	}
 	if p.request.NewUsersOnly && p.record(d.UserID).hasEntry() {
 		return Result{UserID: d.UserID}, nil
@@ -113,7 +113,7 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 		}
 	}
 	e.AtGiven = e.AtGiven && !d.AtIsOfDelivery // Its sender gave none, and may retry without.
-	return Result{Seq: p.append(e), UserID: d.UserID, Board: p.shownBoard(e.At)}, nil
+	return Result{Seq: p.append(e), UserID: d.UserID, Board: p.request.shownBoard(p.contest, e.At)}, nil
 }
 
 // replaced returns the score that a draft replaces. It refuses a draft that gives
@@ -129,13 +129,6 @@ func (p *pendingRequest) replaced(d *Draft) (Event, error) {
 		return old, InvalidField("task", "is not inherited; the event that this one replaces has %q", old.Task)
 	}
 	return old, p.checkNotReplaced(old)
-}
-
-func (p *pendingRequest) shownBoard(at Instant) Board {
-	if p.request.Period == "" {
-		return Overall
-	}
-	return Board{Period: p.contest.periodAt(p.request.Period, at).String()}
 }
 
 func (p *pendingRequest) voidOrUnvoid(d *Draft) (Result, error) {
@@ -201,7 +194,7 @@ func (p *pendingRequest) changeEntrant(d *Draft) Result {
 func (p *pendingRequest) fillResult(i int) error {
 	result := &p.results[i]
 	record := p.record(result.UserID)
-	if result.Board == Overall {
+	if result.Board == Overall && !p.request.Public {
 		result.Board = record.home()
 	}
 	if entry, ok := record.Entry(result.Board); ok && !p.request.Bulk {

@@ -64,6 +64,9 @@ type Contents struct {
 	HasChangedTasks bool
 	// HasSealEvents is whether another partition has any. The contest itself knows of its own.
 	HasSealEvents bool
+	// IsMirrored is whether the scores mirror a judge system's, so that the caller can date them anew.
+	// The start and the penalty of an icpc contest may then change, until something is sealed.
+	IsMirrored bool
 }
 
 // Configure is [Contest.Reconfigure] for a caller who does not know what the log
@@ -83,7 +86,8 @@ func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bo
 		return false, Conflict.Errorf("setting_fixed", "partitions is fixed at creation; the command leaderboard copy makes a contest with more of them")
 	}
 	fixed := []string{"order", "operator", "decimals"}
-	if c.Operator == ICPC {
+	mayRetime := contents.IsMirrored && !c.IsSealed() && !c.HasSealedPeriods() && !c.Partitions.Several()
+	if c.Operator == ICPC && !mayRetime {
 		fixed = append(fixed, "starts_at", "penalty_minutes")
 	}
 	if c.IsSeries() != next.IsSeries() {
@@ -111,6 +115,7 @@ func (c *Contest) adopt(next Settings, now Instant, contents Contents) (build bo
 	if slices.Contains(c.Diff(next), "sources") {
 		c.Upkeep.Summing = next.IsSeries()
 	}
+	c.noteFreeze(next.FreezeAt, now)
 	before := c.Settings
 	c.Settings = next
 	c.ExpirePeriods(now)

@@ -30,6 +30,8 @@ type Upkeep struct {
 	Listings bool `json:"listings,omitzero"`
 	// Seals says which boards are final.
 	Seals seals `json:"seals,omitzero"`
+	// Milestones are zero unless the operator is icpc.
+	Milestones Milestones `json:"milestones,omitzero"`
 	// Copying is set in a contest that is being made from the log of another.
 	Copying bool `json:"copying,omitzero"`
 	// Partitioning is zero in a contest of one partition.
@@ -80,6 +82,9 @@ func (c *Contest) planBuilds(next *Settings, contents Contents) bool {
 		Frozen: next.FreezeAt != nil && (!equalValues(c.FreezeAt, next.FreezeAt) || c.ShowPending != next.ShowPending),
 		Tasks:  next.TaskBoards && !c.TaskBoards,
 		All:    c.Upkeep.Listings && !equalValues(c.StartsAt, next.StartsAt),
+	}
+	if c.Operator == ICPC && contents.HasScores {
+		fresh.All = fresh.All || !equalValues(c.StartsAt, next.StartsAt) || c.PenaltyMinutes != next.PenaltyMinutes
 	}
 	for _, id := range c.Tasks.Changed(next.Tasks) {
 		if contents.HasChangedTasks {

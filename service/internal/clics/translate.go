@@ -44,14 +44,14 @@ func (f *feed) settings(freeze *ranking.Instant) (p ranking.Patch, err error) {
 	text, err := json.Marshal(struct {
 		Operator    ranking.Operator `json:"operator"`
 		Ties        ranking.Ties     `json:"ties"`
-		ShowPending bool             `json:"show_pending"`
+		ShowPending bool             `json:"show_pending,omitzero"`
 		Title       string           `json:"title"`
 		StartsAt    ranking.Instant  `json:"starts_at"`
 		EndsAt      ranking.Instant  `json:"ends_at"`
 		FreezeAt    *ranking.Instant `json:"freeze_at"`
 		Penalty     *penaltyMinutes  `json:"penalty_minutes"`
 		Tasks       []ranking.Task   `json:"tasks"`
-	}{ranking.ICPC, ranking.EarliestShared, true, asName(cmp.Or(c.FormalName, c.Name)), start, end, freeze, c.Penalty, f.tasks()})
+	}{ranking.ICPC, ranking.EarliestShared, freeze != nil, asName(cmp.Or(c.FormalName, c.Name)), start, end, freeze, c.Penalty, f.tasks()})
 	return p, cmp.Or(err, json.Unmarshal(text, &p))
 }
 

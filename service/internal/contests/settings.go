@@ -11,6 +11,23 @@ import (
 // Configure changes a contest's settings. The boards that this calls for are
 // complete before it returns if the contest is small, and soon after if not.
 func (m *Manager) Configure(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, error) {
+	return m.configure(ctx, id, p, nil)
+}
+
+// Mirror is [Manager.Configure] for a contest that follows a judge system. It may change the start
+// and the penalty after scores, and it records the milestones that are given. It waits for
+// the boards, since no server may be running to build them.
+func (m *Manager) Mirror(ctx context.Context, id string, p ranking.Patch, reached ranking.Milestones) error {
+	c, err := m.configure(ctx, id, p, &reached)
+	if err != nil || !c.NeedsSweep() {
+		return err
+	}
+	return m.jobs.RunToEnd(ctx, repository.JobSweep, id)
+}
+
+func (m *Manager) configure(
+	ctx context.Context, id string, p ranking.Patch, mirrored *ranking.Milestones,
+) (*ranking.Contest, error) {
 	checked, err := m.precheck(ctx, id, p)
 	if err != nil {
 		return nil, err
@@ -21,13 +38,17 @@ func (m *Manager) Configure(ctx context.Context, id string, p ranking.Patch) (*r
 		if err != nil {
 			return change, err
 		}
-		before := tx.Contest.Settings
+		contents.IsMirrored = mirrored != nil
+		before, milestones := tx.Contest.Settings, tx.Contest.Upkeep.Milestones
 		needsBuild, err = tx.Contest.Reconfigure(p, m.store.Now(), contents)
 		if err != nil {
 			return change, err
 		}
+		if mirrored != nil {
+			tx.Contest.Upkeep.Milestones = mirrored.Or(tx.Contest.Upkeep.Milestones)
+		}
 		changed := before.Diff(tx.Contest.Settings)
-		if len(changed) == 0 {
+		if len(changed) == 0 && tx.Contest.Upkeep.Milestones == milestones {
 			return change, repository.ErrUnchanged
 		}
 		return change, m.store.ScheduleJobs(tx, changed, needsBuild)

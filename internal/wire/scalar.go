@@ -1,4 +1,5 @@
-// Package wire reads a score's JSON, which is the same in a request and in a queue.
+// Package wire has the JSON that several layers share. It reads a score, which is the
+// same in a request and in a queue.
 package wire
 
 import (

@@ -1,0 +1,53 @@
+package read
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// AppendJSON appends the row as a page and an export show it. It is written by hand,
+// because reflection for each row would cost more than reading it did.
+func (r *Row) AppendJSON(b []byte, c *ranking.Contest) []byte {
+	b = strconv.AppendInt(append(b, `{"rank":`...), r.Rank, 10)
+	b = wire.AppendString(append(b, `,"user_id":`...), r.UserID)
+	b = c.Points(r.Score).Append(append(b, `,"score":`...))
+	b = strconv.AppendInt(append(b, `,"penalty":`...), r.Penalty, 10)
+	b = append(r.AchievedAt.Append(append(b, `,"achieved_at":"`...)), '"')
+	if r.Profile.Nickname != "" {
+		b = wire.AppendString(append(b, `,"nickname":`...), r.Profile.Nickname)
+	}
+	if r.Profile.AvatarURL != "" {
+		b = wire.AppendString(append(b, `,"avatar_url":`...), r.Profile.AvatarURL)
+	}
+	if r.Metadata != "" {
+		b = append(append(b, `,"metadata":`...), r.Metadata...)
+	}
+	if r.Cells != nil {
+		b = r.appendCells(append(b, `,"tasks":`...), c)
+	}
+	return append(b, '}')
+}
+
+func (r *Row) appendCells(b []byte, c *ranking.Contest) []byte {
+	b, cells := append(b, '{'), r.Cells
+	for i, task := range slices.Sorted(maps.Keys(cells)) {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = c.Points(cells[task].Score).Append(append(wire.AppendString(b, task), `:{"score":`...))
+		b = strconv.AppendInt(append(b, `,"penalty":`...), cells[task].Penalty, 10)
+		b = strconv.AppendInt(append(b, `,"attempts":`...), cells[task].Attempts, 10)
+		if pending := c.PendingIn(cells[task]); pending > 0 {
+			b = strconv.AppendInt(append(b, `,"pending":`...), pending, 10)
+		}
+		if r.Totals[task].First == r.UserID {
+			b = append(b, `,"first":true`...)
+		}
+		b = append(b, '}')
+	}
+	return append(b, '}')
+}

@@ -26,31 +26,36 @@ func (c *exchange) routeContest() string {
 	return id
 }
 
+// may reports whether the caller has a role in the route's contest.
+func (c *exchange) may(role access.Role) bool { return c.grants.Allow(role, c.routeContest()) }
+
 // keyed lets only the callers with a role in the route's contest through to a handler.
 func (a *api) keyed(role access.Role, h handler) handler {
 	return func(c *exchange) error {
 		c.grants = a.grants.Of(bearer(c))
-		if c.keyed = c.grants.Allow(role, c.routeContest()); !c.keyed {
+		if c.keyed = c.may(role); !c.keyed {
 			return ranking.Unauthorized.Errorf("unauthorized", "this route needs the header Authorization: Bearer KEY, with an API key")
 		}
 		return h(c)
 	}
 }
 
-// trusts reports whether a reader may read all of the route's contest. Only a key
-// for reading may be in the URL, where proxies and browsers would record it.
-func (a *api) trusts(c *exchange) bool {
+// identifyReader finds the grants of a reader. Only a key for reading may be in the
+// URL, where proxies and browsers would record it.
+func (a *api) identifyReader(c *exchange) {
 	c.grants = append(a.grants.Of(bearer(c)), a.grants.Of(c.query.Get("key")).OnlyReading()...)
-	if c.keyed = c.grants.Allow(access.Read, c.routeContest()); c.keyed {
+	// A key of the role view is handed to a crowd, which therefore has the public's allowances.
+	c.keyed = c.may(access.Read)
+	if len(c.grants) > 0 {
 		c.Writer.Header()["Cache-Control"] = revalidatePrivately
 	}
-	return c.keyed
 }
 
-// trusted lets only such readers through to a handler.
+// trusted lets through to a handler only those who may read all of the route's contest.
+// A route that is about no contest needs that role in every one.
 func (a *api) trusted(h handler) handler {
 	return func(c *exchange) error {
-		if !a.trusts(c) {
+		if a.identifyReader(c); !c.may(access.Read) {
 			return ranking.NeedsReadKey("this route")
 		}
 		return h(c)
@@ -72,7 +77,7 @@ func forbidden(why string) error {
 
 // checkReplacing keeps the role score from voiding a score by replacing it.
 func (c *exchange) checkReplacing(d *ranking.Draft) error {
-	if d.TargetID != "" && !c.grants.Allow(access.Admin, c.routeContest()) {
+	if d.TargetID != "" && !c.may(access.Admin) {
 		return forbidden("replaces needs the role admin")
 	}
 	return nil

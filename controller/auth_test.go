@@ -22,7 +22,9 @@ type need string
 
 const (
 	needsNothing need = "nothing"
+	needsView    need = "view"
 	needsRead    need = "read"
+	needsReadAll need = "read of *"
 	needsScore   need = "score"
 	needsAdmin   need = "admin"
 	needsAll     need = "admin of *"
@@ -35,13 +37,16 @@ var routes = map[string]struct {
 }{
 	"getHomePage": {need: needsNothing}, "getBoardPage": {need: needsNothing}, "getAsset": {need: needsNothing},
 	"getOpenAPI": {need: needsNothing}, "getMetrics": {need: needsNothing}, "getHealth": {need: needsNothing},
-	"getReadiness": {need: needsNothing}, "listContests": {need: needsNothing}, "getUser": {need: needsNothing},
+	"getReadiness": {need: needsNothing}, "listContests": {need: needsNothing},
 
-	"getContest": {need: needsRead}, "getLeaderboard": {need: needsRead}, "getRank": {need: needsRead},
-	"watchLeaderboard": {need: needsRead}, "exportLeaderboard": {need: needsRead}, "listDivisions": {need: needsRead},
-	"listEvents": {need: needsRead}, "listHidden": {need: needsRead}, "getGameTop": {need: needsRead}, "getGameRank": {need: needsRead},
-	"searchLeaderboard": {need: needsRead},
-	"listTasks":         {need: needsRead}, "getHistory": {need: needsRead}, "listEntrants": {need: needsRead}, "getEntrant": {need: needsRead},
+	"getContest": {need: needsView}, "getLeaderboard": {need: needsView}, "getRank": {need: needsView},
+	"watchLeaderboard": {need: needsView}, "exportLeaderboard": {need: needsView}, "listDivisions": {need: needsView},
+	"getGameTop": {need: needsView}, "getGameRank": {need: needsView}, "searchLeaderboard": {need: needsView},
+	"listTasks": {need: needsView}, "getHistory": {need: needsView},
+
+	"listEvents": {need: needsRead}, "listHidden": {need: needsRead},
+	"listEntrants": {need: needsRead}, "getEntrant": {need: needsRead},
+	"getUser": {need: needsReadAll},
 
 	"addScore":  {needsScore, `{"user_id":"A","score":1}`},
 	"addScores": {needsScore, `{"scores":[{"user_id":"A","score":1}]}`},
@@ -58,9 +63,11 @@ var routes = map[string]struct {
 
 // scopes says what each scoped key may do in the contest "default". Its key is its own text.
 var scopes = map[string][]need{
-	"read:default": {needsRead}, "read:*": {needsRead}, "read:default-*": nil,
+	"view:default": {needsView}, "view:*": {needsView}, "view:other": nil,
+	"read:default": {needsView, needsRead}, "read:*": {needsView, needsRead, needsReadAll}, "read:default-*": nil,
 	"score:d*t": {needsScore}, "score:*": {needsScore}, "score:Default": nil,
-	"admin:def*": {needsRead, needsScore, needsAdmin}, "admin:*": {needsRead, needsScore, needsAdmin, needsAll}, "admin:efault": nil,
+	"admin:def*": {needsView, needsRead, needsScore, needsAdmin}, "admin:efault": nil,
+	"admin:*": {needsView, needsRead, needsReadAll, needsScore, needsAdmin, needsAll},
 }
 
 func withScopedKeys(t *testing.T, texts ...string) (*site.Site, func(key string) client.Client) {
@@ -74,6 +81,15 @@ func withScopedKeys(t *testing.T, texts ...string) (*site.Site, func(key string)
 	return s, func(key string) client.Client { return in.With("Authorization", "Bearer "+key) }
 }
 
+// resetDefaultContest makes what the requests of [routes] are about.
+func resetDefaultContest(s *site.Site) {
+	s.Delete("/contests/default")
+	s.Put("/contests/default", `{"private":true,"periods":["monthly"]}`).Expect(http.StatusCreated)
+	s.Post("/contests/default/scores", `{"user_id":"A","score":1,"event_id":"e"}`).Result()
+	s.Put("/contests/default/entrants/A", `{"name":"a"}`).Expect(http.StatusNoContent)
+	s.Put("/users/A", `{"nickname":"a"}`).Expect(http.StatusNoContent)
+}
+
 func TestEveryRouteWithEveryRole(t *testing.T) {
 	var texts []string
 	for scope := range scopes {
@@ -81,14 +97,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	}
 	s, holding := withScopedKeys(t, texts...)
 	s.NeverSkip()
-	reset := func() {
-		s.Delete("/contests/default")
-		s.Put("/contests/default", `{"private":true,"periods":["monthly"]}`).Expect(http.StatusCreated)
-		s.Post("/contests/default/scores", `{"user_id":"A","score":1,"event_id":"e"}`).Result()
-		s.Put("/contests/default/entrants/A", `{"name":"a"}`).Expect(http.StatusNoContent)
-		s.Put("/users/A", `{"nickname":"a"}`).Expect(http.StatusNoContent)
-	}
-	reset()
+	resetDefaultContest(s)
 	spec, err := site.Spec()
 	require.NoError(t, err)
 	var tried []string
@@ -109,16 +118,16 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 				}
 				assert.True(t, reply.Status < http.StatusMultipleChoices || isRefusedForPartitions(s, reply), "%s: %d %s", call, reply.Status, reply.Body)
 				if method != http.MethodGet {
-					reset()
+					resetDefaultContest(s)
 				}
 			}
 			try(holding("").Public(), "", nil, http.StatusUnauthorized)
 			try(holding("unknown"), "", nil, http.StatusUnauthorized)
-			try(holding(site.ReadKey), "", []need{needsRead}, http.StatusUnauthorized)
+			try(holding(site.ReadKey), "", scopes["read:*"], http.StatusUnauthorized)
 			try(holding(client.APIKey), "", scopes["admin:*"], 0)
 			for scope, may := range scopes {
 				try(holding(scope), "", may, http.StatusForbidden)
-				if strings.HasPrefix(scope, "read:") && method == http.MethodGet {
+				if role, _, _ := strings.Cut(scope, ":"); (role == "view" || role == "read") && method == http.MethodGet {
 					try(holding("").Public(), "?key="+scope, may, http.StatusForbidden)
 				} else {
 					try(holding("").Public(), "?key="+scope, nil, http.StatusUnauthorized)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -42,15 +43,16 @@ func (a *api) getContest(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
+	a.identifyReader(c)
 	contest, err := a.service.Contest(c.ctx, id)
 	if err == nil {
-		err = contest.CheckAccess(a.trusts(c))
+		err = contest.CheckAccess(c.may(access.View))
 	}
 	if err != nil {
 		return err
 	}
 	r := contestReply{id, contest.Settings}
-	r.Tasks = contest.ShownTasks(c.keyed, a.service.Now())
+	r.Tasks = contest.ShownTasks(c.may(access.Read), a.service.Now())
 	return reply(c, http.StatusOK, r)
 }
 
@@ -107,10 +109,6 @@ func (a *api) deleteContest(c *exchange) error {
 func sealing(change func(ctx context.Context, contestID, period string) error) handler {
 	return func(c *exchange) error {
 		id, period := c.contestID(), c.text("period")
-		// Elsewhere an empty or unknown parameter is ignored. Here that would seal a running contest.
-		if named := min(len(period), 1); len(c.query) > named || c.Request.ContentLength > int64(len("{}")) {
-			c.refuse(ranking.InvalidField("period", "must be the only parameter, with a value, and not in a body; send none to mean the whole contest"))
-		}
 		if c.invalid != nil {
 			return c.invalid
 		}

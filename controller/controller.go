@@ -90,8 +90,21 @@ func (a *api) route(r *gin.Engine) {
 	public := func(path string, h handler) {
 		r.Match([]string{http.MethodGet, http.MethodHead}, path, a.handle(h))
 	}
-	admin := func(method, path string, h handler) { r.Handle(method, path, a.handle(a.keyed(access.Admin, h))) }
-	scoring := func(path string, h handler) { r.POST(path, a.handle(a.keyed(access.Score, h))) }
+	trusted := func(path string, h handler) { r.GET(path, a.handle(a.trusted(h))) }
+	// Every route that writes is added through this, and so says what it takes.
+	write := func(role access.Role, method, path string, t takes, h handler) {
+		r.Handle(method, path, a.handle(a.keyed(role, t.guard(h))))
+	}
+	admin := func(method, path string, t takes, h handler) { write(access.Admin, method, path, t, h) }
+	scoring := func(path string, t takes, h handler) { write(access.Score, http.MethodPost, path, t, h) }
+	var (
+		nothing   = takes{}
+		body      = takes{body: true}
+		period    = takes{parameters: []string{"period"}}
+		erase     = takes{parameters: []string{"erase"}}
+		oneScore  = takes{replyParameters: entryParameters, body: true, eventID: true}
+		scoreList = takes{replyParameters: entryParameters, body: true}
+	)
 	spec := payload.New(openAPI)
 
 	public("/healthz", a.health)
@@ -102,11 +115,11 @@ func (a *api) route(r *gin.Engine) {
 
 	public("/contests", a.listContests)
 	public("/contests/:id", a.getContest)
-	admin(http.MethodPut, "/contests/:id", a.putContest)
-	admin(http.MethodPatch, "/contests/:id", a.patchContest)
-	admin(http.MethodDelete, "/contests/:id", a.deleteContest)
-	admin(http.MethodPut, "/contests/:id/sealed", sealing(a.service.Seal))
-	admin(http.MethodDelete, "/contests/:id/sealed", sealing(a.service.Unseal))
+	admin(http.MethodPut, "/contests/:id", body, a.putContest)
+	admin(http.MethodPatch, "/contests/:id", body, a.patchContest)
+	admin(http.MethodDelete, "/contests/:id", nothing, a.deleteContest)
+	admin(http.MethodPut, "/contests/:id/sealed", period, sealing(a.service.Seal))
+	admin(http.MethodDelete, "/contests/:id/sealed", period, sealing(a.service.Unseal))
 
 	public("/contests/:id/leaderboard", a.getLeaderboard)
 	public("/contests/:id/leaderboard/:user_id", a.getRank)
@@ -116,32 +129,32 @@ func (a *api) route(r *gin.Engine) {
 	public("/contests/:id/history", a.getHistory)
 	public("/contests/:id/export", a.getExport)
 	r.GET("/contests/:id/stream", a.handle(a.getStream))
-	scoring("/contests/:id/scores", a.addScore)
-	scoring("/contests/:id/scores/batch", a.addScores)
+	scoring("/contests/:id/scores", oneScore, a.addScore)
+	scoring("/contests/:id/scores/batch", scoreList, a.addScores)
 
-	r.GET("/contests/:id/events", a.handle(a.trusted(a.getEvents)))
-	r.GET("/contests/:id/hidden", a.handle(a.trusted(a.getHidden)))
-	admin(http.MethodPut, "/contests/:id/events/:seq/void", a.correct(ranking.KindVoid))
-	admin(http.MethodDelete, "/contests/:id/events/:seq/void", a.correct(ranking.KindUnvoid))
-	admin(http.MethodPut, "/contests/:id/scores/:event_id/void", a.correct(ranking.KindVoid))
-	admin(http.MethodDelete, "/contests/:id/scores/:event_id/void", a.correct(ranking.KindUnvoid))
-	admin(http.MethodPut, "/contests/:id/hidden/:user_id", a.correct(ranking.KindHide))
-	admin(http.MethodDelete, "/contests/:id/hidden/:user_id", a.correct(ranking.KindUnhide))
-	admin(http.MethodDelete, "/contests/:id/leaderboard/:user_id", a.correct(ranking.KindRemove))
+	trusted("/contests/:id/events", a.getEvents)
+	trusted("/contests/:id/hidden", a.getHidden)
+	admin(http.MethodPut, "/contests/:id/events/:seq/void", nothing, a.correct(ranking.KindVoid))
+	admin(http.MethodDelete, "/contests/:id/events/:seq/void", nothing, a.correct(ranking.KindUnvoid))
+	admin(http.MethodPut, "/contests/:id/scores/:event_id/void", nothing, a.correct(ranking.KindVoid))
+	admin(http.MethodDelete, "/contests/:id/scores/:event_id/void", nothing, a.correct(ranking.KindUnvoid))
+	admin(http.MethodPut, "/contests/:id/hidden/:user_id", nothing, a.correct(ranking.KindHide))
+	admin(http.MethodDelete, "/contests/:id/hidden/:user_id", nothing, a.correct(ranking.KindUnhide))
+	admin(http.MethodDelete, "/contests/:id/leaderboard/:user_id", nothing, a.correct(ranking.KindRemove))
 
-	r.GET("/contests/:id/entrants", a.handle(a.trusted(a.listEntrants)))
-	r.GET("/contests/:id/entrants/:user_id", a.handle(a.trusted(a.getEntrant)))
-	admin(http.MethodPut, "/contests/:id/entrants/:user_id", a.putEntrant)
-	admin(http.MethodPost, "/contests/:id/entrants/batch", a.putEntrants)
+	trusted("/contests/:id/entrants", a.listEntrants)
+	trusted("/contests/:id/entrants/:user_id", a.getEntrant)
+	admin(http.MethodPut, "/contests/:id/entrants/:user_id", body, a.putEntrant)
+	admin(http.MethodPost, "/contests/:id/entrants/batch", body, a.putEntrants)
 
-	scoring(gamePath, a.addPoints)
+	scoring(gamePath, oneScore, a.addPoints)
 	public(gamePath, a.getGameTop)
 	public(gamePath+"/:user_id", a.getGameRank)
 
-	public("/users/:user_id", a.getUser)
-	admin(http.MethodPut, "/users/:user_id", a.putUser)
-	admin(http.MethodDelete, "/users/:user_id", a.deleteUser)
-	admin(http.MethodPost, "/users/batch", a.putUsers)
+	public("/users/:user_id", a.trusted(a.getUser))
+	admin(http.MethodPut, "/users/:user_id", body, a.putUser)
+	admin(http.MethodDelete, "/users/:user_id", erase, a.deleteUser)
+	admin(http.MethodPost, "/users/batch", body, a.putUsers)
 }
 
 func noRoute(c *exchange) error {

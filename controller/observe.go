@@ -2,12 +2,11 @@ package controller
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/internal/budget"
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
@@ -29,7 +29,7 @@ type exchange struct {
 	start     time.Time
 	trace     service.Trace
 	grants    access.Grants // of the keys that the caller has shown
-	keyed     bool          // they allow more here than no key would
+	keyed     bool          // the request counts against the allowances of callers with a key
 
 	query   url.Values
 	invalid error // the first fault in the request; see params.go
@@ -64,21 +64,17 @@ func (a *api) handle(h handler) gin.HandlerFunc {
 		header["Access-Control-Expose-Headers"] = exposedHeaders
 		header["Access-Control-Allow-Origin"] = anyOrigin
 
-		var err error
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-				c.Abort() // Gin would go on to the handler behind an added middleware.
-			}
-			if err != nil && !c.Writer.Written() {
-				writeProblem(c, problemOf(err))
-			}
-			c.bodyClaim.Release()
-			c.replyClaim.Release()
-			a.metrics.count(c)
-			a.logRequest(c, err)
-		}()
-		err = c.explainRefusal(h(c))
+		err := panics.Catch(func() error { return c.explainRefusal(h(c)) })
+		if errors.Is(err, panics.ErrPanicked) {
+			c.Abort() // Gin would go on to the handler behind an added middleware.
+		}
+		if err != nil && !c.Writer.Written() {
+			writeProblem(c, problemOf(err))
+		}
+		c.bodyClaim.Release()
+		c.replyClaim.Release()
+		a.metrics.count(c)
+		a.logRequest(c, err)
 	}
 }
 

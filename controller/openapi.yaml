@@ -6,6 +6,7 @@ info:
     Ranks contests and games. A contest is a log of events, numbered by seq. A board is a ranking
     made from that log, and an entry is one user's row on it.
     Ids are compared byte for byte and are percent-encoded in a path.
+    A write refuses any query parameter or body that is not described here.
     A 4xx changes nothing. After a 503 a write may have counted: send it again with its event_id.
     The manual begins at docs/api.md, and docs/api/ranking.md has the rules of ranking.
 servers:
@@ -552,7 +553,8 @@ paths:
     get:
       operationId: getUser
       tags: [users]
-      summary: Read a profile
+      summary: Read a profile, with a key that may read every contest
+      security: [bearer: [], readKey: []]
       responses:
         "200":
           description: The profile.
@@ -571,7 +573,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       parameters:
-        - {name: erase, in: query, allowEmptyValue: true, description: Also erase the user from every contest and its log., schema: {type: boolean}}
+        - {name: erase, in: query, description: Also erase the user from every contest and its log., schema: {type: boolean}}
       operationId: deleteUser
       tags: [users]
       summary: Delete a profile
@@ -740,7 +742,7 @@ paths:
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer, description: "An API key, a scoped key, or for a read a read key."}
-    readKey: {type: apiKey, in: query, name: key, description: "A read key, or a scoped key with the role read."}
+    readKey: {type: apiKey, in: query, name: key, description: "A read key, or a scoped key with the role view or read."}
 
   parameters:
     id: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/ContestID"}}
@@ -1069,7 +1071,7 @@ components:
           description: |
             Stable, for programs. A later release may add others.
 
-            - 400: `malformed_json`, `malformed_query`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`, `cannot_stream`
+            - 400: `malformed_json`, `malformed_query`, `unknown_parameter`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`, `cannot_stream`
             - 401: `unauthorized`
             - 403: `forbidden`
             - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `route_not_found`

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -101,9 +102,11 @@ func (a *api) boardQuery(c *exchange, contestID string, sources []service.Source
 	if view != "" && view != "live" && view != "public" {
 		c.refuse(ranking.InvalidField("view", "must be live or public"))
 	}
+	a.identifyReader(c)
 	q := service.BoardQuery{
 		ContestID: contestID, Filter: ranking.Filter{Period: c.text("period"), Division: c.id("division"), Task: c.id("task"), Live: view == "live"},
-		Trusted: a.trusts(c), Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"), Source: service.Source(c.text("source")),
+		Trusted: c.may(access.Read), Invited: c.may(access.View),
+		Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"), Source: service.Source(c.text("source")),
 	}
 	if asOf := c.text("as_of"); asOf != "" {
 		var err error

@@ -100,7 +100,7 @@ func sendBody(c *exchange, contentType []string, body *payload.Body) error {
 	if zipped {
 		tag = "W/" + tag // a strong tag stands for the very bytes
 	}
-	if !c.keyed {
+	if len(c.grants) == 0 {
 		header["Cache-Control"] = revalidate
 	}
 	if held := c.GetHeader("If-None-Match"); held == "*" || strings.Contains(held, body.ETag) {

@@ -23,20 +23,31 @@ const (
 	maxBatchItems = 1000
 )
 
-// readBody decodes a JSON object strictly: unknown or repeated fields, bad
-// UTF-8 and trailing data are all refused.
-func readBody[T any](c *exchange) (T, error) {
-	var value T
+// receiveBody reads a request's body, within the limits of size and memory.
+func receiveBody(c *exchange) ([]byte, error) {
 	body, err := io.ReadAll(&claimingReader{c: c, body: http.MaxBytesReader(c.Writer, c.Request.Body, maxBodyBytes)})
-	if errors.Is(err, errNoRoomForRequest) {
-		return value, err
+	if err == nil || errors.Is(err, errNoRoomForRequest) {
+		return body, err
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return value, ranking.TooLarge.Errorf("body_too_large", "the body is over 1 MiB; send smaller batches")
+		return nil, ranking.TooLarge.Errorf("body_too_large", "the body is over 1 MiB; send smaller batches")
 	}
+	return nil, ranking.Invalid.Errorf("malformed_json", "the body did not arrive whole")
+}
+
+// readBody decodes a request's body with [decodeBody].
+func readBody[T any](c *exchange) (value T, err error) {
+	body, err := receiveBody(c)
 	if err != nil {
-		return value, ranking.Invalid.Errorf("malformed_json", "the body did not arrive whole")
+		return value, err
 	}
+	return decodeBody[T](body)
+}
+
+// decodeBody decodes a JSON object strictly: unknown or repeated fields, bad
+// UTF-8 and trailing data are all refused.
+func decodeBody[T any](body []byte) (T, error) {
+	var value T
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
 		return value, ranking.Invalid.Errorf("malformed_json", `the body must be a JSON object; a list goes in a field, as in {"scores": [...]}`)
 	}

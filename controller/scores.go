@@ -19,6 +19,9 @@ func (c *exchange) draft(r *wire.Score) (ranking.Draft, error) {
 	return d, cmp.Or(c.checkReplacing(&d), err)
 }
 
+// entryParameters are those that [exchange.writeRequest] reads.
+var entryParameters = []string{"rank", "period"}
+
 // writeRequest reads the parameters that say which entry a write is answered with.
 // Without a period it is that on the board of the given kind, or with "" the overall one.
 func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
@@ -73,10 +76,14 @@ const idempotencyHeader = "Idempotency-Key"
 
 // useIdempotencyKey lets the header stand for event_id.
 func useIdempotencyKey(c *exchange, d *ranking.Draft) error {
-	key := c.GetHeader(idempotencyHeader)
-	if key == "" {
+	keys := c.Request.Header[idempotencyHeader]
+	if len(keys) == 0 {
 		return nil
 	}
+	if len(keys) > 1 {
+		return ranking.InvalidField(idempotencyHeader, "may be given only once")
+	}
+	key := keys[0]
 	if d.EventID != "" && d.EventID != key {
 		return ranking.InvalidField("event_id", "differs from the %s header; send one of them", idempotencyHeader)
 	}
@@ -109,9 +116,6 @@ func (a *api) addScores(c *exchange) error {
 	request.IsBatch = true
 	request.Drafts, err = parseBatch("scores", body.Scores, c.draft)
 	c.refuse(err)
-	if c.GetHeader(idempotencyHeader) != "" {
-		c.refuse(ranking.InvalidField(idempotencyHeader, "cannot stand for a whole batch; give each score its event_id"))
-	}
 	if c.invalid != nil {
 		return c.invalid
 	}

@@ -17,7 +17,7 @@ export function hideNotice() {
 
 const explanations = {
   contest_not_found: ["No such contest", "Check the address. If the contest is yet to be created, it will appear here."],
-  unauthorized: ["This board needs a key", "Ask the organiser for a link with a read key, as in ?key=…"],
+  unauthorized: ["This board needs a key", "Ask the organiser for a link with a key, as in ?key=…"],
   wrong_key: ["The key in this link is not valid here", "Check that the link is whole, or ask the organiser for a new one."],
   log_too_long: ["The past of this board cannot be shown", "The contest has too many scores for that."],
   board_building: ["This board is being built", "It will appear here as soon as it is ready."],

@@ -17,12 +17,19 @@ import (
 // A Role is a set of things that may be done in a contest.
 type Role string
 
-// Admin includes the other two. Neither of those includes the other.
+// Admin includes every other role, and Read includes View.
 const (
+	// View reads a private contest as the public reads a public one.
+	View Role = "view"
+	// Read also sees through a freeze, and reads the log and the hidden users.
 	Read  Role = "read"
 	Score Role = "score"
 	Admin Role = "admin"
 )
+
+func (r Role) includes(other Role) bool {
+	return r == other || r == Admin || r == Read && other == View
+}
 
 const everyContest = "*"
 
@@ -43,8 +50,8 @@ func ParseScoped(text string) (Grant, error) {
 	switch {
 	case !isWhole:
 		return Grant{}, errors.New("it must be ROLE:PATTERN:KEY, with two colons")
-	case !slices.Contains([]Role{Read, Score, Admin}, Role(role)):
-		return Grant{}, errors.New("its role must be read, score or admin")
+	case !slices.Contains([]Role{View, Read, Score, Admin}, Role(role)):
+		return Grant{}, errors.New("its role must be view, read, score or admin")
 	case ranking.CheckContestID(strings.ReplaceAll(pattern, "*", "x")) != nil:
 		return Grant{}, errors.New("its pattern must be a contest's id, in which * may stand for any text")
 	}
@@ -69,7 +76,7 @@ func Unscoped(role Role, keys []string) (grants []Grant) {
 
 func (g Grant) allows(role Role, contestID string) bool {
 	matches, _ := path.Match(g.pattern, contestID) // A pattern has no other wildcard, and so is never malformed.
-	return (g.role == role || g.role == Admin) && (matches || g.pattern == everyContest)
+	return g.role.includes(role) && (matches || g.pattern == everyContest)
 }
 
 // Grants are those of a server, or those of one caller. A key may have several.
@@ -89,9 +96,9 @@ func (all Grants) Of(key string) (held Grants) {
 	return held
 }
 
-// OnlyReading leaves out all grants but those of the role read.
+// OnlyReading leaves out all grants but those of the roles view and read.
 func (all Grants) OnlyReading() Grants {
-	return slices.DeleteFunc(slices.Clone(all), func(g Grant) bool { return g.role != Read })
+	return slices.DeleteFunc(slices.Clone(all), func(g Grant) bool { return !Read.includes(g.role) })
 }
 
 // Allow reports whether any grant has a role in a contest. What belongs to no

@@ -33,7 +33,7 @@ func (l *Logging) Logger() *slog.Logger {
 type Keys struct {
 	APIKey    []string `name:"api-key" placeholder:"KEY" help:"Key for writing. Repeat it, or use commas, to rotate keys. On loopback one is generated if none is given."`
 	ReadKey   []string `placeholder:"KEY" help:"Key for reading private contests, live boards and event feeds. Repeats like --api-key."`
-	ScopedKey []string `placeholder:"ROLE:PATTERN:KEY" help:"Key with the role read, score or admin in the contests whose ids match, where * is any text. Repeats like --api-key."`
+	ScopedKey []string `placeholder:"ROLE:PATTERN:KEY" help:"Key with the role view, read, score or admin in the contests whose ids match, where * is any text. Repeats like --api-key."`
 }
 
 // Check refuses any malformed key, and returns the grants of the scoped ones.

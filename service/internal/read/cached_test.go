@@ -60,7 +60,7 @@ func TestAProfileReachesTheCachedBoardOfAnotherInstance(t *testing.T) {
 	}
 	waitFor("")
 	s.Put("/users/A", `{"nickname":"Ann"}`).Expect(http.StatusNoContent)
-	require.JSONEq(t, `{"user_id":"A","nickname":"Ann"}`, s.Instance(1).Public().Get("/users/A").Body)
+	require.JSONEq(t, `{"user_id":"A","nickname":"Ann"}`, s.Instance(1).Get("/users/A").Body)
 	waitFor("Ann")
 	s.Delete("/users/A").Expect(http.StatusNoContent)
 	waitFor("")

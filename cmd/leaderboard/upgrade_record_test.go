@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
@@ -27,7 +28,7 @@ import (
 var recordInto = flag.String("record-into", "", "the folder for TestRecordRelease to fill")
 
 // jobsPause is long enough for every job of the scenario to finish.
-const jobsPause = 5 * time.Second
+const jobsPause = 8 * time.Second
 
 // TestRecordRelease writes a folder of releasesDir. scripts/record-release.sh
 // runs it inside a copy of the release, so all that it calls is that release's.
@@ -36,12 +37,14 @@ func TestRecordRelease(t *testing.T) {
 		t.Skip("`make record-release` runs this")
 	}
 	t.Run("sqlite", func(t *testing.T) {
+		t.Parallel()
 		data := t.TempDir()
 		recordRelease(t, storeFlags{DataDir: data}, "sqlite.db.gz", func() ([]byte, error) {
 			return os.ReadFile(filepath.Join(data, "leaderboard.db"))
 		})
 	})
 	t.Run("mysql", func(t *testing.T) {
+		t.Parallel()
 		// A dump names each table's collation, and MariaDB lacks MySQL's default.
 		dsn := testenv.StartMySQL(t, "--character-set-server=utf8mb4", "--collation-server=utf8mb4_general_ci").NewDatabase(t)
 		config, err := mysql.ParseDSN(dsn)
@@ -67,6 +70,10 @@ func recordRelease(t *testing.T, stores storeFlags, savedAs string, readDatabase
 	r := &releaseRecorder{t: t, stores: stores}
 	r.start()
 	r.buildFinishedContests()
+	r.buildTasks()
+	r.buildUnwiseSettings()
+	r.buildLeagues()
+	r.buildSeals()
 	r.buildUnfinishedJobs()
 	r.server.stop(t)
 	r.releaseJobs()
@@ -87,8 +94,11 @@ func recordRelease(t *testing.T, stores storeFlags, savedAs string, readDatabase
 	r.save(engine+".jsonl", r.steps.Bytes())
 }
 
+// save replaces a file in one step, since the other engine's recorder may be importing it.
 func (r *releaseRecorder) save(name string, content []byte) {
-	require.NoError(r.t, os.WriteFile(filepath.Join(*recordInto, name), content, 0o644))
+	draft := filepath.Join(*recordInto, filepath.Base(r.t.Name())+".draft")
+	require.NoError(r.t, os.WriteFile(draft, content, 0o644))
+	require.NoError(r.t, os.Rename(draft, filepath.Join(*recordInto, name)))
 }
 
 func (r *releaseRecorder) withStores(args ...string) []string {
@@ -135,7 +145,7 @@ func (r *releaseRecorder) recordCommand(args ...string) {
 // the scenario.
 func (r *releaseRecorder) record(status int, step recordedStep) {
 	step = step.send(r.t, r.server.Client)
-	require.Equal(r.t, status, step.Status, "%s %s\n%s", step.Method, step.Path, step.JSON)
+	assert.Equal(r.t, status, step.Status, "%s %s\n%s", step.Method, step.Path, step.JSON)
 	r.note(step)
 	var page struct {
 		NextCursor string `json:"next_cursor"`

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// This file says what a release records. Add each new setting, kind of event
-// and route to it before the next release.
+// The files upgrade_scenario_*.go say what a release records. Add each new
+// setting, kind of event and route to them before the next release.
 //
 // The replies must not depend on the day of the test. So no read names the
 // current period, a score without a time goes only to a contest without periods,
@@ -113,10 +113,14 @@ func (r *releaseRecorder) buildUnfinishedJobs() {
 func (r *releaseRecorder) askEverything() {
 	r.askAfterJobs(http.StatusOK,
 		`GET /contests/sweeping/leaderboard?limit=3&period=2024-03`, `GET /contests/sweeping/leaderboard/u9?period=2024-03`,
-		`GET /contests/summing/leaderboard?user_id=u1&user_id=u9&user_id=u600`, `GET /contests/season/leaderboard`)
+		`GET /contests/summing/leaderboard?user_id=u1&user_id=u9&user_id=u600`, `GET /contests/season/leaderboard`,
+		`GET /contests/bereft/leaderboard`)
 	r.askAfterJobs(http.StatusCreated, `PUT /contests/purging {}`)
+	r.finishCopy()
 	r.recordCommand("verify")
 	r.askForReads()
+	r.askAboutSeals()
+	r.askAboutTasks()
 
 	for _, retry := range r.retries {
 		r.record(http.StatusOK, retry)
@@ -130,7 +134,11 @@ func (r *releaseRecorder) askEverything() {
 	}
 	r.ask(http.StatusOK, `GET /contests/imported/leaderboard?tasks=true`, `GET /contests/imported/events`)
 
+	r.writeAroundSeals()
+	r.writeAroundTasks()
 	r.askForFurtherWrites()
+	r.askAboutSealsAgain()
+	r.askAboutTaskBoards()
 	r.recordCommand("verify")
 }
 
@@ -139,7 +147,7 @@ func (r *releaseRecorder) askForReads() {
 		r.ask(http.StatusOK, "GET /contests/"+id, "GET /contests/"+id+"/leaderboard?tasks=true", "GET /contests/"+id+"/events")
 	}
 	r.askKeyless(http.StatusOK,
-		`GET /contests?limit=8`, `GET /contests/season`, `GET /users/ann`, `GET /users/007`,
+		`GET /contests?limit=8`, `GET /contests/season`,
 		`GET /contests/game/leaderboard?limit=2`, `GET /contests/game/leaderboard?limit=1&period=2024-W10&division=KR`,
 		`GET /contests/game/leaderboard?period=2024-03-05`, `GET /contests/game/leaderboard?period=2024-03`, `GET /contests/game/leaderboard?division=student`,
 		`GET /contests/game/leaderboard?user_id=bob&user_id=7&user_id=cheat&fresh=true`, `GET /contests/game/leaderboard/a%2Fb%20%C3%BC?around=1`,
@@ -148,6 +156,7 @@ func (r *releaseRecorder) askForReads() {
 		`GET /v1/scores?period=2024-03`, `GET /v1/scores/ann?period=2024-03`)
 	r.ask(http.StatusOK, `GET /contests/icpc/leaderboard?view=live&tasks=true`, `GET /contests/race/leaderboard?limit=1`, `GET /contests/race/leaderboard/bob`,
 		`GET /contests/game/hidden?limit=1`, `GET /contests/game/events?user_id=ann&task=A&after=1`, `GET /contests/season/events`)
+	r.ask(http.StatusOK, `GET /users/ann`, `GET /users/007`)
 	r.askKeyless(http.StatusUnauthorized, `GET /contests/race/leaderboard`, `GET /contests/icpc/leaderboard?view=live`)
 	r.ask(http.StatusNotFound, `GET /users/gone`, `GET /contests/game/leaderboard/gone`, `GET /contests/game/leaderboard/cheat`)
 	r.ask(http.StatusGone, `GET /contests/dropped/leaderboard?period=2024-03-01`, `GET /contests/relented/leaderboard?period=2024-W09`)
@@ -177,5 +186,6 @@ func (r *releaseRecorder) askForFurtherWrites() {
 	r.ask(http.StatusOK, `GET /contests/game/leaderboard?tasks=true`, `GET /contests/game/leaderboard?period=2024-W10&division=KR`,
 		`GET /contests/icpc/leaderboard?tasks=true`, `GET /contests/race/leaderboard`)
 	r.askForRanks()
-	r.askAfterJobs(http.StatusOK, `GET /contests/season/leaderboard`, `GET /contests/summing/leaderboard/u600`)
+	r.askAfterJobs(http.StatusOK, `GET /contests/season/leaderboard`, `GET /contests/summing/leaderboard/u600`,
+		`GET /contests/slowest/leaderboard`)
 }

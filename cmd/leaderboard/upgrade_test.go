@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,6 +44,8 @@ type recordedStep struct {
 	ContentType string          `json:"content_type,omitzero"`
 	JSON        json.RawMessage `json:"json,omitzero"`
 	Text        string          `json:"text,omitzero"` // of a reply that is not JSON
+
+	changedBy string // why the reply is no longer the recorded one
 }
 
 func TestEveryReleasesDataOpensAndGivesTheSameReplies(t *testing.T) {
@@ -81,27 +84,59 @@ func readGzip(t *testing.T, path string) []byte {
 	return content
 }
 
-// replayRelease serves the stores, which migrates them, and takes every
-// recorded step in order. Commands run in dir, where the imported files are.
+// replayRelease serves the stores, which migrates them, and takes every recorded
+// step in order. Commands run in dir, where the imported files are. The reads on
+// either side of a verify are repeated after a rebuild, which must mend nothing.
 func replayRelease(t *testing.T, dir, stepsFile string, stores ...string) {
-	steps, err := os.ReadFile(filepath.Join(dir, stepsFile))
-	require.NoError(t, err)
-	require.NotEmpty(t, steps)
 	s := serve(t, dir, append([]string{"--api-key", client.APIKey}, stores...)...)
-	for line := range bytes.Lines(steps) {
-		var want recordedStep
-		require.NoError(t, json.Unmarshal(line, &want))
-		switch {
-		case want.Command != nil:
-			succeeds(t, dir, slices.Concat(want.Command, stores)...)
-		case want.AfterJobs:
-			require.EventuallyWithT(t, func(t *assert.CollectT) { want.requireSameReply(t, s.Client) }, jobsTimeout, 50*time.Millisecond)
-		default:
-			want.requireSameReply(t, s.Client)
+	take := func(steps []recordedStep) {
+		for _, step := range steps {
+			want := step.today()
+			switch {
+			case want.Command != nil:
+				succeeds(t, dir, slices.Concat(want.Command, stores)...)
+			case want.AfterJobs:
+				same := func(t *assert.CollectT) { want.assertSameReply(t, s.Client) }
+				require.EventuallyWithT(t, same, jobsTimeout, 50*time.Millisecond)
+			default:
+				want.assertSameReply(t, s.Client)
+			}
 		}
 	}
+	rebuilds := 0
+	for steps := readSteps(t, filepath.Join(dir, stepsFile)); len(steps) > 0; {
+		quiet := steps
+		if write := slices.IndexFunc(steps, recordedStep.writes); write >= 0 {
+			quiet = steps[:write]
+		}
+		take(quiet)
+		if slices.ContainsFunc(quiet, recordedStep.verifies) {
+			require.Contains(t, succeeds(t, dir, append([]string{"rebuild"}, stores...)...), "Differences mended: 0.")
+			take(slices.DeleteFunc(slices.Clone(quiet), recordedStep.verifies))
+			rebuilds++
+		}
+		next := min(len(quiet)+1, len(steps))
+		take(steps[len(quiet):next])
+		steps = steps[next:]
+	}
+	require.Equal(t, 2, rebuilds, "one of the data as the release left it, and one after further writes")
 	s.stop(t)
 }
+
+func readSteps(t *testing.T, path string) (steps []recordedStep) {
+	lines, err := os.ReadFile(path)
+	require.NoError(t, err)
+	for line := range bytes.Lines(lines) {
+		var step recordedStep
+		require.NoError(t, json.Unmarshal(line, &step))
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func (s recordedStep) verifies() bool { return slices.Equal(s.Command, []string{"verify"}) }
+
+func (s recordedStep) writes() bool { return s.Method != http.MethodGet && !s.verifies() }
 
 // send makes the step's request, and returns the step with the reply in it.
 func (s recordedStep) send(t require.TestingT, c client.Client) recordedStep {
@@ -117,15 +152,19 @@ func (s recordedStep) send(t require.TestingT, c client.Client) recordedStep {
 	return s
 }
 
-func (s recordedStep) requireSameReply(t require.TestingT, c client.Client) {
+func (s recordedStep) assertSameReply(t require.TestingT, c client.Client) {
 	got, call := s.send(t, c), s.Method+" "+s.Path+" "+s.Body
-	require.Equal(t, s.Status, got.Status, "%s\n%s", call, got.JSON)
-	require.Equal(t, s.ContentType, got.ContentType, call)
-	require.Equal(t, s.Text, got.Text, call)
-	require.Equal(t, s.JSON == nil, got.JSON == nil, call)
-	if s.JSON != nil {
+	if s.changedBy != "" {
+		call += "\nThis reply has changed since the release: " + s.changedBy
+	}
+	if !assert.Equal(t, s.Status, got.Status, "%s\n%s", call, got.JSON) {
+		return
+	}
+	assert.Equal(t, s.ContentType, got.ContentType, call)
+	assert.Equal(t, s.Text, got.Text, call)
+	if assert.Equal(t, s.JSON == nil, got.JSON == nil, call) && s.JSON != nil {
 		want := decodeExactly(t, s.JSON)
-		require.Equal(t, want, withoutAdditions(decodeExactly(t, got.JSON), want), call)
+		assert.Equal(t, want, withoutAdditions(decodeExactly(t, got.JSON), want), call)
 	}
 }
 

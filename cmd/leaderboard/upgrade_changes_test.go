@@ -1,0 +1,31 @@
+package main
+
+import (
+	"encoding/json"
+	"net/http"
+)
+
+// A changedReply is what a recorded request is answered today, in place of what its release said.
+type changedReply struct {
+	why     string // the break in CHANGELOG.md, or the wrong result that was corrected
+	request string
+	keyless bool
+	status  int
+	json    string
+}
+
+// changedReplies are the only replies that may differ from those of a release.
+var changedReplies = []changedReply{}
+
+// today returns the step with the reply that it must get now.
+func (s recordedStep) today() recordedStep {
+	for _, change := range changedReplies {
+		if change.request == s.Method+" "+s.Path && change.keyless == s.Keyless {
+			s.Status, s.JSON, s.changedBy = change.status, json.RawMessage(change.json), change.why
+			if s.Status >= http.StatusBadRequest {
+				s.ContentType = "application/problem+json"
+			}
+		}
+	}
+	return s
+}

@@ -14,12 +14,8 @@ func (m *Manager) Seal(ctx context.Context, id, period string) error {
 	if err != nil {
 		return err
 	}
-	if c.IsSeries() && !c.IsSealed() {
-		if err := m.series.CheckThawed(ctx, c); err != nil {
-			return err
-		}
-		// It may not yet have the scores that its sources took in the last moment.
-		m.jobs.RunNow(ctx, repository.JobSeries, id)
+	if c.IsSeries() && (period == "" || period == "all") { // It has no periods, so any other is refused below.
+		return m.series.Seal(ctx, id)
 	}
 	_, err = m.changeSeal(ctx, id, ranking.KindSeal, period)
 	return err

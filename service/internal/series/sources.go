@@ -89,21 +89,6 @@ func (u *Updater) CheckSources(ctx context.Context, series *ranking.Contest) err
 	return u.checkAmongOtherSeries(ctx, series.ID)
 }
 
-// CheckThawed refuses to seal a series while a freeze hides scores of a source from it.
-func (u *Updater) CheckThawed(ctx context.Context, series *ranking.Contest) error {
-	contests, err := u.sourcesOf(ctx, series)
-	for _, source := range series.Sources {
-		from := contests[source.ContestID]
-		if from == nil || !from.IsFrozen(u.store.Now()) {
-			continue
-		}
-		if board, err := series.SourceBoard(source, from, u.store.Now()); err == nil && board.View == ranking.Frozen {
-			return ranking.Conflict.Errorf("frozen", "the source %s is frozen, so the series is not the result; thaw that first", from.ID)
-		}
-	}
-	return err
-}
-
 func (u *Updater) checkAmongOtherSeries(ctx context.Context, contestID string) error {
 	others, err := u.All(ctx)
 	if others[contestID] == nil && len(others) >= MaxSeries {

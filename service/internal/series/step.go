@@ -27,32 +27,26 @@ type step struct {
 	series  *ranking.Contest
 	logs    []ranking.SeriesSource      // see logsOf
 	sources map[string]*ranking.Contest // by the ids in logs
+	before  string                      // the progress as it is stored
 	progress
 	users      map[string]bool // to be summed again
 	unreadable bool            // after this step
+	waits      bool            // for a source's board to be built
+	more       bool            // events are left for the next step
+	seals      bool            // the commit also seals the series
 }
 
 // errOutdated ends a step if what it has read no longer holds. The next starts afresh.
 var errOutdated = errors.New("the series or a source changed meanwhile")
 
-// Step brings a series nearer to its sources, and reports whether it is still behind.
+// Step brings a series nearer to its sources, and reports whether it has more to do at once.
 func (u *Updater) Step(ctx context.Context, contestID string) (more bool, err error) {
-	s := step{Updater: u, users: map[string]bool{}}
-	var before repository.Job
-	err = s.snapshot(ctx, contestID, func(snapshot *repository.Snapshot) (err error) {
-		s.series = snapshot.Contest
-		before, _, err = snapshot.Job(repository.JobSeries)
-		return err
-	})
+	s, err := u.begin(ctx, contestID)
 	if err != nil || !s.series.IsSeries() || s.series.IsSealed() {
 		return false, err
 	}
-	if err := json.Unmarshal([]byte(before.Progress), &s.progress); err != nil {
-		return false, err
-	}
-	more, err = s.advance(ctx)
-	if err == nil {
-		err = s.commit(ctx, before.Progress)
+	if err = s.advance(ctx); err == nil {
+		err = s.commit(ctx)
 	}
 	switch {
 	case errors.Is(err, errOutdated), ranking.IsNoContest(err):
@@ -60,7 +54,21 @@ func (u *Updater) Step(ctx context.Context, contestID string) (more bool, err er
 	case err != nil:
 		return false, errors.Join(err, s.markUnreadable(ctx))
 	}
-	return more, nil
+	return s.more, nil
+}
+
+// begin reads a series and how far it has come.
+func (u *Updater) begin(ctx context.Context, contestID string) (*step, error) {
+	s := &step{Updater: u, users: map[string]bool{}}
+	err := s.snapshot(ctx, contestID, func(snapshot *repository.Snapshot) error {
+		job, _, err := snapshot.Job(repository.JobSeries)
+		s.series, s.before = snapshot.Contest, job.Progress
+		return err
+	})
+	if err != nil || !s.series.IsSeries() {
+		return s, err
+	}
+	return s, json.Unmarshal([]byte(s.before), &s.progress)
 }
 
 // markUnreadable follows a failed step, and holds until one succeeds.
@@ -92,17 +100,18 @@ func (s *step) boardOf(source ranking.SeriesSource, from *ranking.Contest) (boar
 }
 
 // advance moves the cursors and the backlog on, and notes the users of the events that it passes.
-func (s *step) advance(ctx context.Context) (more bool, err error) {
+func (s *step) advance(ctx context.Context) error {
 	contests, err := s.sourcesOf(ctx, s.series)
 	if err != nil {
-		return false, err
+		return err
 	}
 	s.logs, s.sources = logsOf(s.series, contests), contests
 	names := make([]string, len(s.logs))
 	for i, source := range s.logs {
-		_, names[i], s.unreadable = s.boardOf(source, contests[source.ContestID])
-		if s.unreadable {
-			return false, nil
+		_, names[i], s.waits = s.boardOf(source, contests[source.ContestID])
+		if s.waits {
+			s.unreadable = true
+			return nil
 		}
 	}
 	startOver := len(s.Cursors) != len(s.logs)
@@ -128,7 +137,7 @@ func (s *step) advance(ctx context.Context) (more bool, err error) {
 		from, at, share := contests[s.logs[i].ContestID], &s.Cursors[i], max(1, stepEvents/len(ahead))
 		unread := logRange{from.ID, at.Seq, from.Seq}
 		if err := s.readUsers(ctx, &unread, &share); err != nil {
-			return false, err
+			return err
 		}
 		at.Seq, lag = unread.After, lag+unread.Through-unread.After
 	}
@@ -137,14 +146,15 @@ func (s *step) advance(ctx context.Context) (more bool, err error) {
 	}
 	for budget := stepEvents; budget > 0 && len(s.Backlog) > 0; {
 		if err := s.readUsers(ctx, &s.Backlog[0], &budget); err != nil {
-			return false, err
+			return err
 		}
 		if s.Backlog[0].After >= s.Backlog[0].Through {
 			s.Backlog = s.Backlog[1:]
 		}
 	}
 	s.unreadable = len(s.Backlog) > 0 || lag > maxLag
-	return len(s.Backlog) > 0 || lag > 0, nil
+	s.more = len(s.Backlog) > 0 || lag > 0
+	return nil
 }
 
 // readUsers reads as much of a range as the budget allows, and takes that from both.
@@ -209,9 +219,9 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 }
 
 // commit stores the new sums with the progress, unless nothing has moved.
-func (s *step) commit(ctx context.Context, before string) error {
+func (s *step) commit(ctx context.Context) error {
 	after, err := json.Marshal(s.progress)
-	if err != nil || string(after) == before && s.unreadable == s.series.Upkeep.Summing {
+	if err != nil || string(after) == s.before && s.unreadable == s.series.Upkeep.Summing && !s.seals {
 		return err
 	}
 	userIDs := slices.Sorted(maps.Keys(s.users))
@@ -238,7 +248,10 @@ func (s *step) commit(ctx context.Context, before string) error {
 			return err
 		}
 		tx.Contest.Upkeep.Summing = s.unreadable
-		return tx.SaveJob(repository.JobSeries, 0, string(after))
+		if err := tx.SaveJob(repository.JobSeries, 0, string(after)); err != nil || !s.seals {
+			return err
+		}
+		return s.appendSeal(tx)
 	})
 	return err
 }

@@ -1,0 +1,91 @@
+package series
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+)
+
+// catchUpFor is how long a seal goes on taking steps before it gives up.
+const catchUpFor = 5 * time.Second
+
+func errBehind(cause error) error {
+	const detail = "the series could not catch up with its sources, and is sealed only once it has; try again shortly"
+	return ranking.Unavailable.Errorf("board_building", detail).Because(cause)
+}
+
+// Seal seals a series that has every event which its sources had when the call began.
+// The seal shares a commit with the last of those sums, so nothing can come between them.
+func (u *Updater) Seal(ctx context.Context, contestID string) error {
+	var goal map[string]*ranking.Contest // the sources as first read, since writes to them go on
+	for began := time.Now(); ctx.Err() == nil && time.Since(began) < catchUpFor; {
+		s, err := u.begin(ctx, contestID)
+		if err != nil || s.series.IsSealed() {
+			return err
+		}
+		if !s.series.IsSeries() { // Its sources have just been taken away.
+			break
+		}
+		if err := s.advance(ctx); err != nil {
+			return errBehind(err)
+		}
+		if err := s.checkThawed(); err != nil {
+			return err
+		}
+		if s.waits {
+			break
+		}
+		if goal == nil {
+			goal = s.sources
+		}
+		s.seals = s.hasReached(goal)
+		switch err := s.commit(ctx); {
+		case errors.Is(err, errOutdated):
+		case err != nil:
+			return errBehind(err)
+		case s.seals:
+			return nil
+		}
+	}
+	return errBehind(nil)
+}
+
+// hasReached reports whether the step leaves nothing unread of some earlier states of the sources.
+func (s *step) hasReached(goal map[string]*ranking.Contest) bool {
+	for i, source := range s.logs {
+		at, earlier := s.Cursors[i], goal[source.ContestID]
+		// A contest that has been made again may have fewer events than it had.
+		if at.Board != "" && earlier != nil && at.Seq < min(earlier.Seq, s.sources[source.ContestID].Seq) {
+			return false
+		}
+	}
+	return len(s.Backlog) == 0
+}
+
+// checkThawed refuses to seal a series while a freeze may hide scores of a source from it.
+func (s *step) checkThawed() error {
+	now := s.store.Now()
+	for _, source := range s.series.Sources {
+		from := s.sources[source.ContestID]
+		if from == nil || !from.IsFrozen(now.Add(ranking.MaxClockLead)) { // A score may be dated that far ahead.
+			continue
+		}
+		if board, err := s.series.SourceBoard(source, from, now); err == nil && board.View == ranking.Frozen {
+			return ranking.Conflict.Errorf("frozen",
+				"the source %s is frozen, so the series is not the result; thaw that first", from.ID)
+		}
+	}
+	return nil
+}
+
+func (s *step) appendSeal(tx *repository.Tx) error {
+	tx.Contest.Upkeep.Summing = false // The sources may be far ahead again, but only by later events.
+	_, events, err := tx.Contest.ChangeSeal(ranking.KindSeal, "", s.store.Now())
+	if err != nil {
+		return err
+	}
+	return tx.Append(events)
+}

@@ -21,3 +21,8 @@ func Catch(work func() error) (err error) {
 	}()
 	return work()
 }
+
+// Caught returns a function that calls work through [Catch], such as for an errgroup.
+func Caught(work func() error) func() error {
+	return func() error { return Catch(work) }
+}

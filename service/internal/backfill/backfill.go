@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
@@ -66,7 +67,7 @@ func (b *Backfiller) Start(contestID string, board ranking.Board) {
 	}
 	b.running[id] = true
 	b.goroutines.Go(func() {
-		b.report(contestID, b.run(b.ctx, id, true))
+		b.report(contestID, panics.Catch(func() error { return b.run(b.ctx, id, true) }))
 		time.Sleep(retryPause)
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -75,11 +76,16 @@ func (b *Backfiller) Start(contestID string, board ranking.Board) {
 }
 
 func (b *Backfiller) report(contestID string, err error) {
-	if !errors.Is(err, cache.ErrBackfillBroken) {
+	switch {
+	case errors.Is(err, panics.ErrPanicked):
+		b.log.Error("filling the cache failed", "contest_id", contestID, "error", err)
+	case errors.Is(err, cache.ErrBackfillBroken):
+		b.log.Warn("filling the cache failed; if that goes on, Redis may be too small for cache_size",
+			"contest_id", contestID, "error", err)
+	default:
 		b.store.CacheFailed(err)
 		return
 	}
-	b.log.Warn("filling the cache failed; if that goes on, Redis may be too small for cache_size", "contest_id", contestID, "error", err)
 	select {
 	case <-b.ctx.Done():
 	case <-time.After(failurePause):

@@ -10,15 +10,12 @@ package coalesce
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
 )
-
-// ErrPanicked is what the other callers get if the call that they share panics.
-var ErrPanicked = errors.New("a shared call panicked")
 
 // A Group coalesces calls that have the same key. Its zero value is ready to use.
 type Group[K comparable, V any] struct{ batcher Batcher[K, struct{}, V] }
@@ -62,10 +59,11 @@ func (b *Batcher[K, I, V]) Do(
 	c, indexes, isFirst := b.join(key, items, weight)
 	if isFirst {
 		<-c.start
-		func() {
-			defer b.finish(key, c)
-			c.value, c.err = fn(trace.With(ctx, &c.trace), c.items)
-		}()
+		c.err = panics.Catch(func() (err error) {
+			c.value, err = fn(trace.With(ctx, &c.trace), c.items)
+			return err
+		})
+		b.finish(key, c)
 	}
 	<-c.done
 	trace.Add(ctx, c.trace)
@@ -88,7 +86,7 @@ func (b *Batcher[K, I, V]) join(key K, items []I, weight float64) (c *call[I, V]
 		q.next = nil
 	}
 	if q.next == nil {
-		q.next, isFirst = &call[I, V]{start: make(chan struct{}), done: make(chan struct{}), err: ErrPanicked}, true
+		q.next, isFirst = &call[I, V]{start: make(chan struct{}), done: make(chan struct{})}, true
 	}
 	c, indexes = q.next, q.next.add(items, weight)
 	if q.running == nil {

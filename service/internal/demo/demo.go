@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
 	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
@@ -101,7 +102,10 @@ func (d *Demo) Run(ctx context.Context) {
 			return
 		case <-time.After(demoPace):
 		}
-		if err := d.play(ctx); err != nil {
+		switch err := panics.Catch(func() error { return d.play(ctx) }); {
+		case errors.Is(err, panics.ErrPanicked):
+			d.log.Error("the demo could not score", "error", err)
+		case err != nil:
 			d.log.Debug("the demo could not score", "error", err)
 		}
 	}

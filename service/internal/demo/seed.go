@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
@@ -94,7 +95,7 @@ func (s *Seeder) seedAhead(ctx context.Context, c ranking.Contest, users int, co
 		c = forecast.Contest
 		awaitAppend, passAppend := appends.next(ctx)
 		awaitCommit, passCommit := commits.next(ctx)
-		group.Go(func() error {
+		group.Go(panics.Caught(func() error {
 			if err := awaitAppend(); err != nil {
 				return err
 			}
@@ -107,7 +108,7 @@ func (s *Seeder) seedAhead(ctx context.Context, c ranking.Contest, users int, co
 				passCommit()
 			}
 			return err
-		})
+		}))
 	}
 	return group.Wait()
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -17,7 +18,7 @@ func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Contest, users i
 	group.SetLimit(overlap)
 	var reporting sync.Mutex
 	submit := func(numbers []int) {
-		group.Go(func() error {
+		group.Go(panics.Caught(func() error {
 			if len(numbers) == 0 || ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
@@ -32,7 +33,7 @@ func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Contest, users i
 			defer reporting.Unlock()
 			progress(len(numbers))
 			return nil
-		})
+		}))
 	}
 	chunks := make([][]int, c.Partitions.Count())
 	for n := 1; n <= users && ctx.Err() == nil; n++ {

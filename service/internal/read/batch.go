@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
 	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
@@ -84,8 +85,10 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 func (b *batch) loadProfiles(ctx context.Context, read func(context.Context, *ranking.Contest, []string) (profiles.ByUser, error)) {
 	p := &b.profiles
 	p.once.Do(func() {
-		p.err = coalesce.ErrPanicked // unless the next line returns
-		p.byUser, p.err = read(trace.With(ctx, &p.trace), b.contest, UsersIn(b.runs...))
+		p.err = panics.Catch(func() (err error) { // The others who wait must not take a panic for success.
+			p.byUser, err = read(trace.With(ctx, &p.trace), b.contest, UsersIn(b.runs...))
+			return err
+		})
 	})
 }
 

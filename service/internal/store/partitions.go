@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/leaderboard-dev/leaderboard/internal/memo"
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
@@ -99,12 +98,7 @@ func SideBySide(ctx context.Context, count, width int, fn func(ctx context.Conte
 	group.SetLimit(width)
 	for i := range count {
 		group.Go(func() error {
-			defer func() { // A panic outside the request's own goroutine would end the process.
-				if cause := recover(); cause != nil {
-					errs[i] = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-				}
-			}()
-			errs[i] = fn(trace.With(ctx, &costs[i]), i)
+			errs[i] = panics.Catch(func() error { return fn(trace.With(ctx, &costs[i]), i) })
 			return nil
 		})
 	}

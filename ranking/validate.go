@@ -75,7 +75,10 @@ func (s *Settings) scoreOf(d *Draft, now Instant) (e Event, err error) {
 }
 
 func (d *Draft) timeOr(now Instant) Instant {
-	if d.AtGiven {
+	switch {
+	case d.AtIsOfDelivery: // Nothing is sent after it has arrived, so a later time is from a fast clock.
+		return min(d.At, now)
+	case d.AtGiven:
 		return d.At
 	}
 	return now

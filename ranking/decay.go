@@ -24,40 +24,64 @@ type Decay struct {
 	Decay    int64  `json:"decay"`
 }
 
-// table returns the values of a task, which are none if it does not decay.
-func (t *Task) table(prefix string) ([]Decimal, error) {
+// checkValues refuses a task whose values are malformed. Errors name its fields after a prefix.
+func (t *Task) checkValues(prefix string) error {
 	isOutOfRange := func(v Decimal) bool { return v.Units < 0 || (Decimal{Units: maxValue}).isBelow(v) }
 	switch {
 	case t.Decay != nil && t.Values != nil:
-		return nil, InvalidField(prefix+"decay", "is a shorthand for values; give one of them")
+		return InvalidField(prefix+"decay", "is a shorthand for values; give one of them")
 	case t.Decay != nil:
-		return t.Decay.table(prefix + "decay")
+		return t.Decay.check(prefix + "decay")
 	case t.Values != nil && len(t.Values) == 0 || len(t.Values) > MaxValues || slices.ContainsFunc(t.Values, isOutOfRange):
-		return nil, InvalidField(prefix+"values", "must list 1 to %d numbers from 0 to %d", MaxValues, maxValue)
+		return InvalidField(prefix+"values", "must list 1 to %d numbers from 0 to %d", MaxValues, maxValue)
 	}
-	return t.Values, nil
+	return nil
 }
 
-func (d *Decay) table(field string) (values []Decimal, err error) {
+func (d *Decay) check(field string) error {
 	switch {
 	case d.Function != "linear" && d.Function != "logarithmic":
-		return nil, InvalidField(field+".function", `must be "linear" or "logarithmic"`)
+		return InvalidField(field+".function", `must be "linear" or "logarithmic"`)
 	case d.Minimum < 0 || d.Initial < d.Minimum || d.Initial > maxValue:
-		return nil, InvalidField(field, "must have 0 ≤ minimum ≤ initial ≤ %d", maxValue)
+		return InvalidField(field, "must have 0 ≤ minimum ≤ initial ≤ %d", maxValue)
 	case d.Decay < 1 || d.Decay > maxValue:
-		return nil, InvalidField(field+".decay", "must be a whole number from 1 to %d", maxValue)
+		return InvalidField(field+".decay", "must be a whole number from 1 to %d", maxValue)
+	case d.after(MaxValues) > d.Minimum:
+		return InvalidField(field, "must reach its minimum within %d solves after the first", MaxValues)
 	}
-	for k := range int64(MaxValues + 1) {
-		fall := d.Decay * k
-		if d.Function == "logarithmic" { // The fall is rounded down, so that the value is rounded up.
-			fall = (d.Initial - d.Minimum) * k * k / (d.Decay * d.Decay)
-		}
-		values = append(values, Decimal{Units: max(d.Initial-fall, d.Minimum)})
-		if d.Initial-fall <= d.Minimum {
-			return values, nil
+	return nil
+}
+
+// after returns the value once so many solves, up to [MaxValues], have followed the first.
+// It is worked out each time, since a table would take 200 times the memory of the task's text.
+func (d *Decay) after(solves int64) int64 {
+	fall := d.Decay * solves
+	if d.Function == "logarithmic" { // The fall is rounded down, so that the value is rounded up.
+		fall = (d.Initial - d.Minimum) * solves * solves / (d.Decay * d.Decay)
+	}
+	return max(d.Initial-fall, d.Minimum)
+}
+
+// value returns what a decaying task is worth when so many have solved it.
+func (t *Task) value(solvers int64) Decimal {
+	later := max(solvers-1, 0)
+	if t.Decay != nil {
+		return Decimal{Units: t.Decay.after(min(later, MaxValues))}
+	}
+	return t.Values[min(later, int64(len(t.Values)-1))]
+}
+
+// hasValuesOf reports whether two tasks are always worth the same, however that is written.
+func (t *Task) hasValuesOf(other *Task) bool {
+	if !t.Decays() || !other.Decays() {
+		return t.Decays() == other.Decays()
+	}
+	for solvers := int64(1); solvers <= MaxValues+1; solvers++ {
+		if t.value(solvers) != other.value(solvers) {
+			return false
 		}
 	}
-	return nil, InvalidField(field, "must reach its minimum within %d solves after the first", MaxValues)
+	return true
 }
 
 func (s *Settings) checkDecay() error {
@@ -80,7 +104,7 @@ func (s *Settings) Value(task string, solvers int64) int64 {
 	if !t.Decays() {
 		return 0
 	}
-	units, _ := t.values[min(max(solvers, 1), int64(len(t.values)))-1].Scale("", s.Decimals) // Check has made sure that it fits.
+	units, _ := t.value(solvers).Scale("", s.Decimals) // Check has made sure that it fits.
 	return units
 }
 

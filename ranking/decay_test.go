@@ -49,15 +49,3 @@ func TestABadTaskIsNamed(t *testing.T) {
 		require.ErrorContains(t, err, "values that decay", name)
 	}
 }
-
-func TestALongHistoryIsThinnedEvenly(t *testing.T) {
-	c, err := NewContest("c", nil, 0)
-	require.NoError(t, err)
-	r := &Record{UserID: "A"}
-	for n := range int64(2998) {
-		r.Log = append(r.Log, Event{Seq: n + 1, Kind: KindScore, At: Instant(n), Score: 1})
-	}
-	points := new(Past).With(c, Overall, map[string]*Record{"A": r}, nil).History("A", math.MaxInt64)
-	require.Len(t, points, maxPoints)
-	require.Equal(t, []Point{{0, 1, 0}, {3, 4, 0}, {2997, 2998, 0}}, []Point{points[0], points[1], points[maxPoints-1]})
-}

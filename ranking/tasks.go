@@ -21,12 +21,11 @@ type Task struct {
 	Values []Decimal `json:"values,omitzero"`
 	Decay  *Decay    `json:"decay,omitzero"`
 
-	values []Decimal // Values, or what Decay stands for
-	worth  int64     // the highest of them, rounded up
+	worth int64 // its highest value, rounded up
 }
 
 // Decays reports whether the task's value depends on how many have solved it.
-func (t *Task) Decays() bool { return t != nil && len(t.values) > 0 }
+func (t *Task) Decays() bool { return t != nil && (t.Decay != nil || t.Values != nil) }
 
 // A TaskList is the setting tasks. It never changes, so copies of a contest share it,
 // and it keeps its JSON so that a commit need not encode it again. A nil one is empty.
@@ -37,6 +36,7 @@ type TaskList struct {
 	decays bool
 	places int   // the most that any value has
 	worth  int64 // of all the tasks
+	size   int
 }
 
 var hexColor = regexp.MustCompile(`^#([[:xdigit:]]{3}){1,2}$`)
@@ -58,12 +58,13 @@ func ParseTasks(text []byte) (*TaskList, error) {
 		}
 	}
 	l.text, _ = json.Marshal(l.tasks) // It is plain data.
+	l.size = l.measure()
 	return l, nil
 }
 
 // add checks a task, whose fields are named in errors after a prefix.
-func (l *TaskList) add(t *Task, prefix string) (err error) {
-	t.values, err = t.table(prefix)
+func (l *TaskList) add(t *Task, prefix string) error {
+	err := t.checkValues(prefix)
 	if err := cmp.Or(CheckID(prefix+"id", t.ID), checkName(prefix+"label", t.Label), checkName(prefix+"title", t.Title), err); err != nil {
 		return err
 	}
@@ -74,7 +75,10 @@ func (l *TaskList) add(t *Task, prefix string) (err error) {
 		return InvalidField(prefix+"color", "must be like #8e867c")
 	}
 	l.byID[t.ID], l.decays = t, l.decays || t.Decays()
-	for _, value := range t.values {
+	if t.Decay != nil {
+		t.worth = t.Decay.Initial
+	}
+	for _, value := range t.Values {
 		l.places, t.worth = max(l.places, value.Places), max(t.worth, value.ceil())
 	}
 	l.worth += t.worth
@@ -107,7 +111,7 @@ func (l *TaskList) Decays() bool { return l != nil && l.decays }
 // other values in each. Labels, titles, colours and the order change no result.
 func (l *TaskList) Changed(next *TaskList) (ids []string) {
 	for _, t := range slices.Concat(l.All(), next.All()) {
-		if a, b := l.Find(t.ID), next.Find(t.ID); a == nil || b == nil || !slices.Equal(a.values, b.values) {
+		if a, b := l.Find(t.ID), next.Find(t.ID); a == nil || b == nil || a != b && !a.hasValuesOf(b) {
 			ids = append(ids, t.ID)
 		}
 	}

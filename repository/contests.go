@@ -14,13 +14,19 @@ import (
 
 // contestColumns are named, because Vitess can merge sorted rows from several
 // shards only if it knows their columns.
-const contestColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended, tasks"
+const contestColumns = shortContestColumns + "tasks"
+
+// withoutTasks is for reading many contests at once, since one list of tasks may take megabytes.
+// A contest that was read so must never be stored.
+const withoutTasks = shortContestColumns + "'' AS tasks"
+
+const shortContestColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended, "
 
 // scanContests runs a query on the table contests. If one is too new to be read, it
 // returns the others beside the error.
-func scanContests(query *gorm.DB) (contests []*ranking.Contest, err error) {
+func scanContests(query *gorm.DB, columns string) (contests []*ranking.Contest, err error) {
 	var tooNew error
-	err = eachRow(query.Select(contestColumns), func(rows *sql.Rows) error {
+	err = eachRow(query.Select(columns), func(rows *sql.Rows) error {
 		var c ranking.Contest
 		var form stored.Contest
 		err := rows.Scan(&c.ID, (*[]byte)(&form.Settings), (*[]byte)(&form.Upkeep),
@@ -43,7 +49,7 @@ func scanContests(query *gorm.DB) (contests []*ranking.Contest, err error) {
 
 // findContest returns a contest that exists and whose deleted flag is as given.
 func findContest(db *gorm.DB, id string, deleted bool) (*ranking.Contest, error) {
-	found, err := scanContests(db.Table("contests").Where("contest_id = ? AND deleted = ?", id, deleted))
+	found, err := scanContests(db.Table("contests").Where("contest_id = ? AND deleted = ?", id, deleted), contestColumns)
 	if err != nil || len(found) == 0 {
 		return nil, cmp.Or(err, error(ranking.NoContest(id)))
 	}
@@ -74,23 +80,36 @@ func contestsAfter(id string) condition {
 	return where("contest_id > ? AND contest_id NOT LIKE '%/%'", id)
 }
 
-// Contests returns up to limit contests with ids above after, in order.
+// Contests returns up to limit contests with ids above after, in order, without their tasks.
 func (db *DB) Contests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
-	return listContests(db.reads.WithContext(ctx).Table("contests").Where(contestsAfter(after)).Order("contest_id").Limit(limit))
+	query := db.reads.WithContext(ctx).Table("contests")
+	return listContests(query.Where(contestsAfter(after)).Order("contest_id").Limit(limit), withoutTasks)
 }
 
 // PublicContests is [DB.Contests] without the private ones, which it does not read.
 func (db *DB) PublicContests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
 	query := db.reads.WithContext(ctx).Table("?", where(db.using("contests", "contests_listed")))
-	return listContests(query.Where("listed = TRUE").Where(contestsAfter(after)).Order("contest_id").Limit(limit))
+	query = query.Where("listed = TRUE").Where(contestsAfter(after))
+	return listContests(query.Order("contest_id").Limit(limit), withoutTasks)
 }
 
 // ContestsByID returns those of the contests that exist. If one is too new to be
 // read, it returns the others beside the error.
-func (db *DB) ContestsByID(ctx context.Context, ids []string) (byID map[string]*ranking.Contest, failures error) {
+func (db *DB) ContestsByID(ctx context.Context, ids []string) (map[string]*ranking.Contest, error) {
+	return db.contestsByID(ctx, ids, contestColumns)
+}
+
+// ContestsWithoutTasks is [DB.ContestsByID] for a caller who needs no list of tasks, and stores none of them.
+func (db *DB) ContestsWithoutTasks(ctx context.Context, ids []string) (map[string]*ranking.Contest, error) {
+	return db.contestsByID(ctx, ids, withoutTasks)
+}
+
+func (db *DB) contestsByID(
+	ctx context.Context, ids []string, columns string,
+) (byID map[string]*ranking.Contest, failures error) {
 	byID = map[string]*ranking.Contest{}
 	for chunk := range slices.Chunk(ids, maxListItems) {
-		contests, err := listContests(db.reads.WithContext(ctx).Table("contests").Where("contest_id IN ?", chunk))
+		contests, err := listContests(db.reads.WithContext(ctx).Table("contests").Where("contest_id IN ?", chunk), columns)
 		failures = cmp.Or(failures, err)
 		for _, c := range contests {
 			byID[c.ID] = c
@@ -118,8 +137,8 @@ func (db *DB) Versions(ctx context.Context, ids []string) (map[string]ranking.Ve
 	return versions, nil
 }
 
-func listContests(query *gorm.DB) ([]*ranking.Contest, error) {
-	contests, err := scanContests(query.Where("NOT deleted"))
+func listContests(query *gorm.DB, columns string) ([]*ranking.Contest, error) {
+	contests, err := scanContests(query.Where("NOT deleted"), columns)
 	return contests, translate(err)
 }
 

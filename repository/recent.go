@@ -19,8 +19,10 @@ import (
 // written at one version is still true for as long as the database has that version.
 
 const (
-	// maxRecentRoots bounds what is remembered in all, at about 1 KB for most contests or a root.
-	maxRecentRoots = 20_000
+	// maxRecentBytes bounds what is remembered in all. Most contests take about 1.5 KB.
+	maxRecentBytes = 24 << 20
+	// rootBytes is a root in its map, with the longest name that a board can have.
+	rootBytes = 512
 	// maxRootsOfContest bounds the boards of one contest, since a reader can make up their names.
 	maxRootsOfContest = 32
 )
@@ -42,8 +44,10 @@ type root struct {
 
 func newRecentStates() memo.Cache[string, *recentState] {
 	return otter.Must(&otter.Options[string, *recentState]{
-		MaximumWeight: maxRecentRoots,
-		Weigher:       func(_ string, r *recentState) uint32 { return uint32(1 + len(r.roots)) },
+		MaximumWeight: maxRecentBytes,
+		Weigher: func(_ string, r *recentState) uint32 {
+			return uint32(r.contest.Size() + rootBytes*len(r.roots))
+		},
 	})
 }
 

@@ -96,13 +96,13 @@ func decode[T any](text []byte, value *T) error {
 	return decoder.Decode(value)
 }
 
-// maxParsedTaskBytes bounds the text of the lists in parsedTasks.
-const maxParsedTaskBytes = 4 << 20
+// maxParsedTaskBytes bounds the lists in parsedTasks, with their texts.
+const maxParsedTaskBytes = 32 << 20
 
 // parsedTasks spares every read and commit of a contest the parsing of a list that seldom changes.
 var parsedTasks memo.Cache[string, *ranking.TaskList] = otter.Must(&otter.Options[string, *ranking.TaskList]{
 	MaximumWeight: maxParsedTaskBytes,
-	Weigher:       func(text string, _ *ranking.TaskList) uint32 { return uint32(len(text)) },
+	Weigher:       func(text string, list *ranking.TaskList) uint32 { return uint32(len(text) + list.Size()) },
 })
 
 func parseTasks(text []byte) (*ranking.TaskList, error) {

@@ -44,7 +44,7 @@ type sharedQueries = coalesce.Batcher[string, string, ByUser]
 
 // New returns the profiles of a database.
 func New(db *repository.DB, s *store.Store) *Profiles {
-	const overheadBytes = 128
+	const overheadBytes = 192
 	return &Profiles{db: db, store: s, recent: otter.Must(&otter.Options[string, ranking.Profile]{
 		MaximumWeight: maxBytes,
 		Weigher: func(id string, p ranking.Profile) uint32 {

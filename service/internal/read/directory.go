@@ -21,8 +21,8 @@ const (
 	maxSearchedEntrants = 100_000
 	// directoryLifetime keeps a change of name within the 2 s in which it must show.
 	directoryLifetime = time.Second
-	// maxDirectoryUsers bounds all directories together.
-	maxDirectoryUsers = 2 * maxSearchedEntrants
+	// maxDirectoryBytes bounds all directories together. One of the most entrants takes about 10 MB.
+	maxDirectoryBytes = 24 << 20
 )
 
 // A directory is names that have no index, ready to be searched. It has either a whole
@@ -33,6 +33,16 @@ type directory struct {
 }
 
 type namedUser struct{ id, foldedName string }
+
+// size estimates the bytes of memory that the directory and its entry in the cache hold.
+func (d *directory) size() int {
+	const entryBytes, userBytes = 512, 64
+	size := entryBytes
+	for _, user := range d.users {
+		size += userBytes + len(user.id) + len(user.foldedName)
+	}
+	return size
+}
 
 // A directoryID has only the contest's id if the directory is of its entrants.
 type directoryID struct {
@@ -47,8 +57,8 @@ type directories struct {
 
 func newDirectories() *directories {
 	return &directories{recent: otter.Must(&otter.Options[directoryID, *directory]{
-		MaximumWeight:    maxDirectoryUsers,
-		Weigher:          func(_ directoryID, d *directory) uint32 { return uint32(10 + len(d.users)) },
+		MaximumWeight:    maxDirectoryBytes,
+		Weigher:          func(_ directoryID, d *directory) uint32 { return uint32(d.size()) },
 		ExpiryCalculator: otter.ExpiryWriting[directoryID, *directory](directoryLifetime),
 	})}
 }

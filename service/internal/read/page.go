@@ -2,6 +2,7 @@ package read
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
@@ -50,6 +51,8 @@ func newPage(c *ranking.Contest, b ranking.Board, period string, total int64, ru
 		page.Rows[i] = Row{Ranked: e, Profile: byUser[e.UserID], Cells: d.cells[e.UserID], Metadata: d.metadata[e.Seq], Totals: d.totals}
 		page.size += page.Rows[i].size()
 	}
+	const totalBytes = 128
+	page.size += totalBytes * len(d.totals)
 	return page
 }
 
@@ -98,9 +101,12 @@ func RenderOnce[T any](p *Page, render func(*Page) T) T {
 
 // sharedPages are the pages that were made of one top or batch. The zero value has none.
 type sharedPages struct {
-	mu   sync.Mutex
-	byID map[pageID]func() (*Page, error)
+	mu    sync.Mutex
+	byID  map[pageID]func() (*Page, error)
+	bytes atomic.Int64 // of the pages in byID
 }
+
+func (s *sharedPages) size() int { return int(s.bytes.Load()) }
 
 type pageID struct {
 	ranking.Window
@@ -122,8 +128,15 @@ func (s *sharedPages) get(selection ranking.Selection, period string, limit int,
 	}
 	once := s.byID[id]
 	if once == nil {
-		once = sync.OnceValues(build)
-		if len(s.byID) < limit {
+		isKept := len(s.byID) < limit
+		once = sync.OnceValues(func() (*Page, error) {
+			page, err := build()
+			if isKept && err == nil {
+				s.bytes.Add(int64(page.Size()))
+			}
+			return page, err
+		})
+		if isKept {
 			s.byID[id] = once
 		}
 	}

@@ -14,8 +14,8 @@ const (
 	// topLifetime is how long a top stays in the process. Its version keeps its
 	// entries current, so this bounds only the age of the profiles in its pages.
 	topLifetime = time.Second
-	// maxTopEntries bounds the entries of all tops together. A board of 256 partitions takes 15,000.
-	maxTopEntries = 100_000
+	// maxTopBytes bounds all tops together, with their contests and pages. A top 50 takes about 20 KB.
+	maxTopBytes = 32 << 20
 	// maxPagesOfTop bounds how many windows of one top are kept as pages.
 	maxPagesOfTop = 4
 )
@@ -26,15 +26,20 @@ type top struct {
 	board   ranking.Board
 	ranking.Prefix
 
-	pages sharedPages
+	pages   sharedPages
+	expires time.Time // set when it is kept
 }
+
+func (t *top) size() int { return t.contest.Size() + t.Size() + t.pages.size() }
 
 func (r *Reader) pageOfTop(ctx context.Context, t *top, period string, selection ranking.Selection) (*Page, error) {
 	if lookups, isPart := selection.(part); isPart {
 		runs, err := t.contest.Ties.Runs(&t.Prefix, lookups)
 		return &Page{Contest: t.contest, Board: t.board, Total: t.Of, answer: answer{runs: runs}}, err
 	}
-	return t.pages.get(selection, period, maxPagesOfTop, func() (*Page, error) {
+	hasGrown := false
+	page, err := t.pages.get(selection, period, maxPagesOfTop, func() (*Page, error) {
+		_, hasGrown = selection.(ranking.Window)
 		run, err := t.contest.Ties.Select(&t.Prefix, selection)
 		if err != nil {
 			return nil, err
@@ -42,6 +47,10 @@ func (r *Reader) pageOfTop(ctx context.Context, t *top, period string, selection
 		byUser, err := r.profiles.ForTop(ctx, t.contest, UsersIn(&run))
 		return newPage(t.contest, t.board, period, t.Of, run, byUser, details{}), err
 	})
+	if hasGrown {
+		r.tops.weighAgain(t)
+	}
+	return page, err
 }
 
 // recentTops are the tops that this process has read in the last moment.
@@ -54,9 +63,12 @@ type boardID struct {
 
 func newRecentTops() recentTops {
 	return recentTops{otter.Must(&otter.Options[boardID, *top]{
-		MaximumWeight:    maxTopEntries,
-		Weigher:          func(_ boardID, t *top) uint32 { return uint32(10 + len(t.Entries)) },
-		ExpiryCalculator: otter.ExpiryWriting[boardID, *top](topLifetime),
+		MaximumWeight: maxTopBytes,
+		Weigher:       func(_ boardID, t *top) uint32 { return uint32(t.size()) },
+		// To weigh a top again is a write, which must not lengthen its life.
+		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[boardID, *top]) time.Duration {
+			return max(time.Until(e.Value.expires), time.Nanosecond)
+		}),
 	})}
 }
 
@@ -64,8 +76,19 @@ func newRecentTops() recentTops {
 // of those, and they would push out the real tops.
 func (tops recentTops) keep(t *top) {
 	if t.Of > 0 || t.board == (ranking.Board{View: t.board.View}) {
+		t.expires = time.Now().Add(topLifetime)
 		tops.Set(boardID{t.contest.ID, t.board}, t)
 	}
+}
+
+// weighAgain counts a page that has been added to a top, if that top is still kept.
+func (tops recentTops) weighAgain(t *top) {
+	tops.Compute(boardID{t.contest.ID, t.board}, func(kept *top, _ bool) (*top, otter.ComputeOp) {
+		if kept != t {
+			return nil, otter.CancelOp
+		}
+		return t, otter.WriteOp
+	})
 }
 
 // recentTop returns this process's copy of a top if that has the version of c, and else nil.

@@ -16,14 +16,17 @@ import (
 // whose reads went below the top. That memory only chooses where to ask first: a deep
 // cache and the database each check the version themselves.
 
-// maxKnownContests is how many contests or partitions it remembers. A rank in any other takes that round trip.
-const maxKnownContests = 5000
+// maxKnownBytes has room for some 10,000 ordinary contests or partitions. A rank in any other takes that round trip.
+const maxKnownBytes = 12 << 20
 
 // knownContests are contests as they were last seen, by their ids.
 type knownContests = memo.Cache[string, *ranking.Contest]
 
 func newKnownContests() knownContests {
-	return otter.Must(&otter.Options[string, *ranking.Contest]{MaximumSize: maxKnownContests})
+	return otter.Must(&otter.Options[string, *ranking.Contest]{
+		MaximumWeight: maxKnownBytes,
+		Weigher:       func(_ string, c *ranking.Contest) uint32 { return uint32(c.Size()) },
+	})
 }
 
 // tryShortcut reads a deep cache at once, or returns [ranking.ErrBeyondPrefix] for users

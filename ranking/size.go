@@ -1,0 +1,56 @@
+package ranking
+
+import "unsafe"
+
+// The caches of a process are bounded in bytes. These estimates are their weights, and err
+// on the high side: what several caches share, as they do a list of tasks, counts in each.
+
+// mapEntryBytes is a string and a value of a few words in a map that is half full.
+const mapEntryBytes = 128
+
+// stringBytes is a string's text, with the room that the allocator adds to it.
+func stringBytes(s string) int {
+	const step = 16
+	return (len(s) + step - 1) / step * step
+}
+
+// Size estimates the bytes of memory that the contest holds. Most take a kilobyte, and one
+// that lists many tasks up to ten megabytes, so whatever keeps contests must weigh them.
+func (c *Contest) Size() int {
+	const (
+		ownBytes       = 1024 // the struct, its small maps, and a cache's entry for it
+		periodRunBytes = 96
+	)
+	size := ownBytes + len(c.Title) + c.Tasks.Size()
+	size += periodRunBytes * (c.Upkeep.Seals.Periods.runs() + c.Upkeep.Building.Unsealed.runs())
+	for _, source := range c.Sources {
+		size += 2*int(unsafe.Sizeof(source)) + len(source.ContestID) + len(source.Period) + len(source.Task)
+	}
+	return size
+}
+
+// Size estimates the bytes of memory that the list holds.
+func (l *TaskList) Size() int {
+	if l == nil {
+		return 0
+	}
+	return l.size
+}
+
+func (l *TaskList) measure() int {
+	size := cap(l.text) + cap(l.tasks)*int(unsafe.Sizeof(Task{}))
+	for _, t := range l.tasks {
+		size += mapEntryBytes + int(unsafe.Sizeof(Decay{})) + cap(t.Values)*int(unsafe.Sizeof(Decimal{}))
+		size += stringBytes(t.ID) + stringBytes(t.Label) + stringBytes(t.Title) + stringBytes(t.Color)
+	}
+	return size
+}
+
+// Size estimates the bytes of memory that the entries hold.
+func (p *Prefix) Size() int {
+	size := cap(p.Entries) * int(unsafe.Sizeof(Entry{}))
+	for _, e := range p.Entries {
+		size += stringBytes(e.UserID) + TiebreakBytes // An id may be part of its member in a ZSet.
+	}
+	return size
+}

@@ -3,6 +3,7 @@ package ranking
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // maxPoints is more than a graph has pixels for.
@@ -15,7 +16,7 @@ type Point struct {
 }
 
 // History returns a user's total each time that it changed before a time. Too many
-// points are thinned evenly, keeping the first and the last.
+// points are thinned by time.
 func (p *Past) History(userID string, before Instant) (points []Point) {
 	var total Point
 	changes := p.changes(userID, before)
@@ -31,18 +32,62 @@ func (p *Past) History(userID string, before Instant) (points []Point) {
 	if len(points) <= maxPoints {
 		return points
 	}
-	thinned := make([]Point, maxPoints)
-	for i := range thinned {
-		thinned[i] = points[i*(len(points)-1)/(maxPoints-1)]
+	return thin(points)
+}
+
+// thin cuts time into the narrowest slices that leave at most maxPoints. Only points that are
+// close in time are dropped, so a lone step stays where it is however dense the rest is.
+func thin(points []Point) []Point {
+	// A slice leaves at most three points, and the very first point stays too.
+	const fewestSlices = (maxPoints - 1) / 3
+	width := (points[len(points)-1].At-points[0].At)/fewestSlices + 1
+	thinned := sliceByTime(points, width)
+	for ; width > 1; width /= 2 {
+		finer := sliceByTime(points, width/2)
+		if len(finer) > maxPoints {
+			break
+		}
+		thinned = finer
 	}
 	return thinned
 }
+
+// sliceByTime keeps the first point, and of each slice of time those that shape the line.
+// It gives up once it has more than maxPoints.
+func sliceByTime(points []Point, width Instant) []Point {
+	start := points[0].At
+	kept := []Point{points[0]}
+	for rest := points[1:]; len(rest) > 0 && len(kept) <= maxPoints; {
+		end := start + ((rest[0].At-start)/width+1)*width
+		n := sort.Search(len(rest), func(i int) bool { return rest[i].At >= end })
+		kept = append(kept, outline(kept[len(kept)-1], rest[:n])...)
+		rest = rest[n:]
+	}
+	return kept
+}
+
+// outline returns the last point of a slice, after its lowest and its highest. Either of those
+// is left out if the line reaches it anyway, on its way from the point before to the last.
+func outline(before Point, slice []Point) (kept []Point) {
+	byScore := func(a, b Point) int { return cmp.Compare(a.Score, b.Score) }
+	last := slice[len(slice)-1]
+	if lowest := slices.MinFunc(slice, byScore); lowest.Score < min(before.Score, last.Score) {
+		kept = append(kept, lowest)
+	}
+	if highest := slices.MaxFunc(slice, byScore); highest.Score > max(before.Score, last.Score) {
+		kept = append(kept, highest)
+	}
+	slices.SortFunc(kept, byTime)
+	return append(kept, last)
+}
+
+func byTime(a, b Point) int { return cmp.Compare(a.At, b.At) }
 
 // changes lists by how much a user's total moved, by their own scores and by
 // those of others who lowered the value of a task. It is in order of time.
 func (p *Past) changes(userID string, before Instant) (changes []Point) {
 	var last Key
-	for _, s := range p.tracks[userID].before(before) {
+	for s := range p.trackOf(userID).statesBefore(before) {
 		if s.key.Seq == 0 {
 			continue
 		}
@@ -51,12 +96,12 @@ func (p *Past) changes(userID string, before Instant) (changes []Point) {
 			continue
 		}
 		held := int64(0)
-		for i, solve := range p.solves[s.task] {
-			if value := p.Contest.Value(s.task, int64(i+1)); solve.At < before && value != held {
-				changes, held = append(changes, Point{At: max(solve.At, s.at), Score: value - held}), value
+		for i, solvedAt := range p.solves[s.task] {
+			if value := p.Contest.Value(s.task, int64(i+1)); solvedAt < before && value != held {
+				changes, held = append(changes, Point{At: max(solvedAt, s.at), Score: value - held}), value
 			}
 		}
 	}
-	slices.SortFunc(changes, func(a, b Point) int { return cmp.Compare(a.At, b.At) })
+	slices.SortFunc(changes, byTime)
 	return changes
 }

@@ -1,101 +1,160 @@
 package ranking
 
 import (
-	"maps"
 	"slices"
 	"sort"
+	"strings"
+	"unsafe"
 )
 
 // MaxPastEvents bounds the events that are folded for a [Past].
 const MaxPastEvents = 500_000
 
 // ErrLogTooLong refuses a read of the past beyond that.
-var ErrLogTooLong = TooLarge.Errorf("log_too_long", "the past is worked out from the log, and this would take over %d events", MaxPastEvents)
+var ErrLogTooLong = TooLarge.Errorf("log_too_long",
+	"the past is worked out from the log, and this would take over %d events", MaxPastEvents)
 
 // CheckPast refuses a contest whose log does not tell its past.
 func (c *Contest) CheckPast() error {
 	if c.IsSeries() {
-		return InvalidField("as_of and history", "are not for a series, whose log has only the sums as they were worked out; ask its sources")
+		return InvalidField("as_of and history",
+			"are not for a series, whose log has only the sums as they were worked out; ask its sources")
 	}
 	return nil
 }
 
 // A Past is one board after each of its scores. The log is folded once, as for any replay,
 // and every state that a user passes through is kept. The board at any time is then a
-// search in each user's states. A Past never changes, and may be shared.
+// search in each user's states. A Past never changes, and may be shared. The zero Past is
+// that of an empty log.
 type Past struct {
 	Contest *Contest
 	Board   Board
 
-	states int
-	tracks map[string]*track
-	solves map[string][]Solve // the first of each decaying task, by anyone in the board's view
+	tracks []track              // in order of user id
+	solves map[string][]Instant // the first of each decaying task, by anyone in the board's view
+	size   int
 }
 
-// A track is one user's states, in order.
-type track struct {
-	listing Key // their entry until a score gives them one, or zero
-	states  []state
+// Size estimates the bytes of memory that the past holds.
+func (p *Past) Size() int { return p.size }
+
+// IsEmpty reports whether the past has no user.
+func (p *Past) IsEmpty() bool { return len(p.tracks) == 0 }
+
+func searchTracks(tracks []track, userID string) (int, bool) {
+	return slices.BinarySearchFunc(tracks, userID, func(t track, id string) int { return strings.Compare(t.userID, id) })
 }
 
-// A state is a user's entry and one of their cells just after a score. Neither has
-// the values of decaying tasks, which depend on the time that is asked for.
-type state struct {
-	at     Instant
-	key    Key // zero if they have no entry yet
-	task   string
-	cell   Cell
-	solves bool // this very score solved the task
-}
-
-// With returns the past of a later state of the contest, given the logs of all the users
-// who have had events since. The zero Past is that of an empty log.
-func (p *Past) With(c *Contest, b Board, logs map[string]*Record, solves map[string][]Solve) *Past {
-	next := &Past{Contest: c, Board: b, states: p.states, tracks: make(map[string]*track, len(p.tracks)+len(logs)), solves: solves}
-	maps.Copy(next.tracks, p.tracks)
-	for userID, r := range logs {
-		next.states -= len(next.tracks[userID].all())
-		next.tracks[userID] = r.track(c, b)
-		next.states += len(next.tracks[userID].states)
+// trackOf returns an empty track for a user who has none.
+func (p *Past) trackOf(userID string) track {
+	if i, found := searchTracks(p.tracks, userID); found {
+		return p.tracks[i]
 	}
-	return next
+	return track{}
 }
 
-// Size counts the states and the users, which take most of its memory.
-func (p *Past) Size() int { return p.states + len(p.tracks) }
+// A PastBuilder makes a [Past] from one user's log at a time, and keeps none of the events.
+type PastBuilder struct {
+	earlier *Past
+	contest *Contest
+	board   Board
 
-func (t *track) all() []state {
-	if t == nil {
-		return nil
+	added  []track
+	size   int
+	writer trackWriter
+}
+
+// Extend begins the past of a later state of the contest. The builder must be given the
+// whole log of every user who has had events since.
+func (p *Past) Extend(c *Contest, b Board) *PastBuilder {
+	return &PastBuilder{earlier: p, contest: c, board: b}
+}
+
+// Size estimates the bytes of memory that the added users hold.
+func (b *PastBuilder) Size() int { return b.size }
+
+// AddLog adds a user whose record has their Log.
+func (b *PastBuilder) AddLog(r *Record) {
+	replayer := r.Replayer(b.contest)
+	for _, e := range replayer.addAllButScores(r.Log) {
+		b.addScore(replayer, e)
 	}
-	return t.states
+	b.finishUser(replayer.record)
 }
 
-func (r *Record) track(c *Contest, b Board) *track {
-	p, t := r.Replayer(c), &track{}
-	folded := p.record
-	for _, e := range p.addAllButScores(r.Log) {
-		if !slices.Contains(p.boardsOf(e), b) {
-			continue
+// AddStream adds a user whose log is too long to hold. The stream must visit their
+// events in the order that [Replayer.Add] wants. After an error the builder is of no use.
+func (b *PastBuilder) AddStream(r *Record, stream func(userID string, visit func(*Event)) error) error {
+	replayer := r.Replayer(b.contest)
+	err := stream(r.UserID, func(e *Event) {
+		if e.Kind == KindScore {
+			b.addScore(replayer, e)
+		} else {
+			replayer.Add(e)
 		}
-		folded.fold(c, e, []Board{b})
-		tally, cell := folded.Tallies[b], folded.Cells[Slot{b, e.Task}]
-		if c.isPlain(b, e.Task) {
-			cell = tally.Plain
-			cell.Pending = folded.Cells[Slot{b, plainPending}].Pending
-		}
-		t.states = append(t.states, state{at: e.At, key: tally.Key, task: e.Task, cell: cell, solves: cell.Solve.Seq == e.Seq})
+	})
+	b.finishUser(replayer.record)
+	return err
+}
+
+func (b *PastBuilder) addScore(replayer *Replayer, e *Event) {
+	if !slices.Contains(replayer.boardsOf(e), b.board) {
+		return
 	}
+	folded := replayer.record
+	folded.fold(b.contest, e, []Board{b.board})
+	tally, cell := folded.Tallies[b.board], folded.Cells[Slot{b.board, e.Task}]
+	if b.contest.isPlain(b.board, e.Task) {
+		cell = tally.Plain
+		cell.Pending = folded.Cells[Slot{b.board, plainPending}].Pending
+	}
+	b.writer.add(state{at: e.At, key: tally.Key, task: e.Task, cell: cell, solves: cell.Solve.Seq == e.Seq})
+}
+
+func (b *PastBuilder) finishUser(folded *Record) {
 	unscored := Record{Entrant: folded.Entrant}
-	unscored.list(c)
-	t.listing = unscored.Tallies[b].Key
-	return t
+	unscored.list(b.contest)
+	t := b.writer.finish(folded.UserID, unscored.Tallies[b.board].Key)
+	// A user who is not on the board needs a track only to take the place of an earlier one.
+	if !t.isEmpty() || !b.earlier.trackOf(t.userID).isEmpty() {
+		b.added = append(b.added, t)
+		b.size += t.size()
+	}
 }
 
-// before returns the states that the scores before a time have left.
-func (t *track) before(at Instant) []state {
-	states := t.all()
-	return states[:sort.Search(len(states), func(i int) bool { return states[i].at >= at })]
+// Build returns the past, given the first solves of each decaying task.
+func (b *PastBuilder) Build(solves map[string][]Solve) *Past {
+	slices.SortFunc(b.added, func(x, y track) int { return strings.Compare(x.userID, y.userID) })
+	p := &Past{Contest: b.contest, Board: b.board, solves: map[string][]Instant{}, size: b.contest.Size()}
+	p.tracks = mergeTracks(b.earlier.tracks, b.added)
+	for _, t := range p.tracks {
+		p.size += t.size()
+	}
+	for task, inOrder := range solves {
+		times := make([]Instant, len(inOrder))
+		for i, solve := range inOrder {
+			times[i] = solve.At
+		}
+		p.solves[task] = times
+		p.size += mapEntryBytes + len(task) + len(times)*int(unsafe.Sizeof(Instant(0)))
+	}
+	return p
+}
+
+// mergeTracks joins two sorted lists. A user who is in both gets the later track.
+func mergeTracks(earlier, later []track) []track {
+	merged := make([]track, 0, len(earlier)+len(later))
+	for _, t := range later {
+		i, found := searchTracks(earlier, t.userID)
+		merged = append(merged, earlier[:i]...)
+		merged = append(merged, t)
+		if found {
+			i++
+		}
+		earlier = earlier[i:]
+	}
+	return append(merged, earlier...)
 }
 
 // A PastStanding is a board as it stood at one time. It implements [Standing].
@@ -111,38 +170,44 @@ type PastStanding struct {
 func (p *Past) Before(at Instant) *PastStanding {
 	st := &PastStanding{past: p, at: at, values: map[string]int64{}}
 	for _, task := range p.Contest.Tasks.All() {
-		if solves := p.solves[task.ID]; task.Decays() {
-			st.values[task.ID] = p.Contest.Value(task.ID, int64(sort.Search(len(solves), func(i int) bool { return solves[i].At >= at })))
+		if times := p.solves[task.ID]; task.Decays() {
+			solvers := sort.Search(len(times), func(i int) bool { return times[i] >= at })
+			st.values[task.ID] = p.Contest.Value(task.ID, int64(solvers))
 		}
 	}
 	st.Entries = make([]Entry, 0, len(p.tracks))
-	for userID, t := range p.tracks {
+	for _, t := range p.tracks {
 		if key := st.keyOf(t); key.Seq != 0 {
-			st.Entries = append(st.Entries, Entry{userID, key})
+			st.Entries = append(st.Entries, Entry{t.userID, key})
 		}
 	}
 	slices.SortFunc(st.Entries, func(a, b Entry) int { return a.Compare(b.Key) })
-	st.Of, st.totals = int64(len(st.Entries)), st.sumTasks()
+	st.Of = int64(len(st.Entries))
+	st.totals = st.sumTasks()
 	return st
 }
 
 // keyOf is zero for a user who had no entry.
-func (st *PastStanding) keyOf(t *track) Key {
-	states := t.before(st.at)
-	if len(states) == 0 || states[len(states)-1].key.Seq == 0 {
-		return t.listing
-	}
-	key := states[len(states)-1].key
-	for i := 0; i < len(states) && len(st.values) > 0; i++ {
-		if states[i].solves {
-			key.Score += st.values[states[i].task]
+func (st *PastStanding) keyOf(t track) Key {
+	key := t.keyBefore(st.at)
+	if len(st.values) > 0 {
+		for s := range t.statesBefore(st.at) {
+			if s.solves {
+				key.Score += st.values[s.task]
+			}
 		}
 	}
 	return key
 }
 
-// Size is that of the [Past] in users, as a standing keeps their list alive.
-func (st *PastStanding) Size() int { return len(st.past.tracks) }
+// Size estimates the bytes of memory that the standing holds beside its [Past], which it keeps alive.
+func (st *PastStanding) Size() int {
+	const ownBytes = 256
+	return ownBytes + cap(st.Entries)*int(unsafe.Sizeof(Entry{})) + (len(st.values)+len(st.totals))*mapEntryBytes
+}
+
+// At returns the time before which its scores are dated.
+func (st *PastStanding) At() Instant { return st.at }
 
 // Subject returns the contest and the board.
 func (st *PastStanding) Subject() (*Contest, Board) { return st.past.Contest, st.past.Board }
@@ -150,8 +215,9 @@ func (st *PastStanding) Subject() (*Contest, Board) { return st.past.Contest, st
 // Find implements [Standing], without a search of the entries.
 func (st *PastStanding) Find(userIDs []string) (found []Entry, err error) {
 	for _, id := range userIDs {
-		if t := st.past.tracks[id]; t != nil && st.keyOf(t).Seq != 0 {
-			found = append(found, Entry{id, st.keyOf(t)})
+		t := st.past.trackOf(id)
+		if key := st.keyOf(t); key.Seq != 0 {
+			found = append(found, Entry{t.userID, key})
 		}
 	}
 	return found, nil
@@ -160,7 +226,7 @@ func (st *PastStanding) Find(userIDs []string) (found []Entry, err error) {
 // CellsOf returns a user's cells by task.
 func (st *PastStanding) CellsOf(userID string) map[string]Cell {
 	cells := map[string]Cell{}
-	for _, s := range st.past.tracks[userID].before(st.at) {
+	for s := range st.past.trackOf(userID).statesBefore(st.at) {
 		if value, decays := st.values[s.task]; decays && s.cell.IsSolved() {
 			s.cell.Score = value
 		}
@@ -169,36 +235,4 @@ func (st *PastStanding) CellsOf(userID string) map[string]Cell {
 		}
 	}
 	return cells
-}
-
-// TaskTotals returns those of the listed tasks.
-func (st *PastStanding) TaskTotals() (map[string]TaskTotal, error) { return st.totals, nil }
-
-func (st *PastStanding) sumTasks() map[string]TaskTotal {
-	if st.past.Contest.Tasks == nil {
-		return nil
-	}
-	totals, firsts := map[string]TaskTotal{}, map[string]Stamp{}
-	for task, value := range st.values {
-		totals[task] = TaskTotal{Value: value}
-	}
-	seen := map[string]bool{}
-	for userID, t := range st.past.tracks {
-		clear(seen)
-		for _, s := range slices.Backward(t.before(st.at)) {
-			if !s.cell.Listed || seen[s.task] {
-				continue
-			}
-			total := totals[s.task]
-			total.Attempts += s.cell.Attempts
-			if s.cell.IsSolved() {
-				if total.Solved == 0 || s.cell.Solve.Compare(firsts[s.task]) < 0 {
-					total.First, firsts[s.task] = userID, s.cell.Solve
-				}
-				total.Solved++
-			}
-			totals[s.task], seen[s.task] = total, true
-		}
-	}
-	return totals
 }

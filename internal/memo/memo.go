@@ -11,4 +11,5 @@ type Cache[K comparable, V any] interface {
 	Set(key K, value V) (V, bool)
 	Invalidate(key K) (V, bool)
 	Compute(key K, remap func(old V, found bool) (V, otter.ComputeOp)) (V, bool)
+	SetMaximum(weight uint64)
 }

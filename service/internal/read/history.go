@@ -111,12 +111,11 @@ func (r *Reader) foldUsers(ctx context.Context, q Query, userIDs []string) (past
 		for i, e := range found {
 			onBoard[i] = e.UserID
 		}
-		logs, err := st.Logs(onBoard)
-		if err != nil {
+		builder := new(ranking.Past).Extend(st.Contest, st.Board)
+		if err := st.EachLogOf(onBoard, r.pasts.addTo(builder, st)); err != nil {
 			return err
 		}
-		solves, err := st.ValueSolves(st.Board)
-		past = new(ranking.Past).With(st.Contest, st.Board, logs, solves)
+		past, err = buildPast(builder, st)
 		return err
 	})
 	return past, found, err

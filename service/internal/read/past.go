@@ -4,9 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
-	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
@@ -19,13 +16,6 @@ import (
 // and does only one piece of such work at a time.
 
 const (
-	// maxKeptEvents bounds the folded events and their users, at about 150 bytes each.
-	maxKeptEvents = 3 * ranking.MaxPastEvents
-	// maxKeptEntries bounds the standings, which are kept only for a crowd that asks for the same time.
-	maxKeptEntries = ranking.MaxPastEvents
-	// keptFor is how long either is kept. It bounds how long an erased user stays in memory. They
-	// are never served, since each read first compares the contest's version with the database's.
-	keptFor = 30 * time.Second
 	// maxCatchUp is the most new events for which catching up is cheaper than folding the log again.
 	maxCatchUp = 2000
 	// pastWait is how long a read waits for its turn, and maxRest keeps one long fold from using that up.
@@ -34,33 +24,11 @@ const (
 
 type pasts struct {
 	gate      *limit.Gate
-	folded    memo.Cache[boardID, *ranking.Past]
-	standings memo.Cache[pastID, *ranking.PastStanding]
+	kept      *pastCache
 	histories coalesce.Group[historyQuery, *History]
 }
 
-type pastID struct {
-	boardID
-	version ranking.Version
-	asOf    ranking.Instant
-}
-
-func newPasts() *pasts {
-	const overhead = 100 // so that empty boards, which a reader can make up, count too
-	return &pasts{
-		gate: limit.NewGate(1, 1),
-		folded: otter.Must(&otter.Options[boardID, *ranking.Past]{
-			MaximumWeight:    maxKeptEvents,
-			Weigher:          func(_ boardID, p *ranking.Past) uint32 { return uint32(overhead + p.Size()) },
-			ExpiryCalculator: otter.ExpiryWriting[boardID, *ranking.Past](keptFor),
-		}),
-		standings: otter.Must(&otter.Options[pastID, *ranking.PastStanding]{
-			MaximumWeight:    maxKeptEntries,
-			Weigher:          func(_ pastID, st *ranking.PastStanding) uint32 { return uint32(overhead + st.Size()) },
-			ExpiryCalculator: otter.ExpiryWriting[pastID, *ranking.PastStanding](keptFor),
-		}),
-	}
-}
+func newPasts() *pasts { return &pasts{gate: limit.NewGate(1, 1), kept: newPastCache(maxPastBytes)} }
 
 // inTurn runs work when no other runs. While a crowd waits it then rests three times as long
 // as it has worked, so that the past takes about a quarter of a core from the present.
@@ -75,6 +43,7 @@ func (p *pasts) inTurn(q Query, work func() error) error {
 	}
 	began := time.Now()
 	defer func() {
+		p.kept.reserve(0)
 		if p.gate.Readers() > 1 {
 			time.AfterFunc(min(3*time.Since(began), maxRest), leave)
 		} else {
@@ -94,19 +63,21 @@ func (r *Reader) withPast(ctx context.Context, q Query, fn func(Standing) error)
 	if err != nil {
 		return err
 	}
-	id := pastID{boardID{c.ID, board}, c.Version, q.AsOf}
-	st, isKept := r.pasts.standings.GetIfPresent(id)
-	if !isKept {
+	id, kept := boardID{c.ID, board}, r.pasts.kept
+	st := kept.standing(id, c.Version, q.AsOf)
+	if st == nil {
 		err = r.pasts.inTurn(q, func() error {
-			if st, isKept = r.pasts.standings.GetIfPresent(id); isKept {
+			if st = kept.standing(id, c.Version, q.AsOf); st != nil {
 				return nil
 			}
 			past, err := r.currentPast(ctx, q)
-			if err == nil {
-				st = past.Before(q.AsOf)
-				r.pasts.standings.Set(pastID{boardID{c.ID, past.Board}, past.Contest.Version, q.AsOf}, st)
+			if err != nil {
+				return err
 			}
-			return err
+			st = past.Before(q.AsOf)
+			kept.reserve(0)
+			kept.keep(past, st)
+			return nil
 		})
 	}
 	if err != nil {
@@ -128,51 +99,74 @@ func (r *Reader) choosePast(q Query, c *ranking.Contest) (ranking.Board, error) 
 
 // currentPast returns the past of a board by the log as it is now.
 func (r *Reader) currentPast(ctx context.Context, q Query) (past *ranking.Past, err error) {
-	var st *repository.Standing
-	var logs map[string]*ranking.Record
-	var solves map[string][]ranking.Solve
-	err = r.WithBoard(ctx, q, store.SlowTimeout, func(standing *repository.Standing) error {
-		st = standing
-		past, _ = r.pasts.folded.GetIfPresent(boardID{q.ContestID, st.Board})
-		if past != nil && past.Contest.Version == st.Contest.Version {
-			return nil
-		}
-		if past, logs, err = logsSince(st, past); err == nil {
-			solves, err = st.ValueSolves(st.Board)
-		}
+	err = r.WithBoard(ctx, q, store.SlowTimeout, func(st *repository.Standing) error {
+		past, err = r.pasts.update(st)
 		return err
 	})
+	return past, err
+}
+
+// update brings the kept past of a board up to a snapshot, or else folds the whole log.
+func (p *pasts) update(st *repository.Standing) (*ranking.Past, error) {
+	kept := p.kept.past(boardID{st.Contest.ID, st.Board})
+	if kept != nil && kept.Contest.Version == st.Contest.Version {
+		return kept, nil
+	}
+	builder := new(ranking.Past).Extend(st.Contest, st.Board)
+	if st.Total() == 0 { // Whoever was ever on a board is on it today.
+		return buildPast(builder, st)
+	}
+	catchesUp, err := canCatchUp(kept, st)
 	if err != nil {
 		return nil, err
 	}
-	if logs != nil { // The fold comes after the snapshot, which it would hold open.
-		past = past.With(st.Contest, st.Board, logs, solves)
+	if !catchesUp {
+		if err := st.EachLog(p.addTo(builder, st)); err != nil {
+			return nil, err
+		}
+		return buildPast(builder, st)
 	}
-	r.pasts.folded.Set(boardID{q.ContestID, st.Board}, past)
-	return past, nil
+	userIDs, err := st.UsersOf(kept.Contest.Seq, st.Contest.Seq)
+	if err != nil {
+		return nil, err
+	}
+	builder = kept.Extend(st.Contest, st.Board)
+	if err := st.EachLogOf(userIDs, p.addTo(builder, st)); err != nil {
+		return nil, err
+	}
+	return buildPast(builder, st)
 }
 
-// logsSince returns a past to go on from, which may be empty, and the logs that it lacks.
-func logsSince(st *repository.Standing, kept *ranking.Past) (*ranking.Past, map[string]*ranking.Record, error) {
-	if st.Total() == 0 { // Whoever was ever on a board is on it today.
-		return &ranking.Past{}, map[string]*ranking.Record{}, nil
+// canCatchUp reports whether a past, which may be nil, lacks only a few events at the log's end.
+func canCatchUp(kept *ranking.Past, st *repository.Standing) (bool, error) {
+	if kept == nil || kept.IsEmpty() || st.Contest.Seq-kept.Contest.Seq > maxCatchUp {
+		return false, nil
 	}
-	if kept != nil && kept.Size() > 0 && st.Contest.Seq-kept.Contest.Seq <= maxCatchUp && kept.Contest.ReplaysAlike(st.Contest) {
-		canCatchUp, err := st.CanCatchUp(kept.Contest.Mark)
-		if err != nil {
-			return nil, nil, err
-		}
-		if canCatchUp {
-			userIDs, err := st.UsersOf(kept.Contest.Seq, st.Contest.Seq)
-			if err != nil {
-				return nil, nil, err
-			}
-			logs, err := st.Logs(userIDs)
-			return kept, logs, err
-		}
+	if !kept.Contest.ReplaysAlike(st.Contest) {
+		return false, nil
 	}
-	logs, err := st.AllLogs()
-	return &ranking.Past{}, logs, err
+	return st.CanCatchUp(kept.Contest.Mark)
+}
+
+// addTo returns the function that gives a builder one user's log, and makes room for the result.
+func (p *pasts) addTo(builder *ranking.PastBuilder, st *repository.Standing) func(*ranking.Record) error {
+	return func(r *ranking.Record) (err error) {
+		if r.LongLog {
+			err = builder.AddStream(r, st.StreamLog)
+		} else {
+			builder.AddLog(r)
+		}
+		p.kept.reserve(builder.Size())
+		return err
+	}
+}
+
+func buildPast(builder *ranking.PastBuilder, st *repository.Standing) (*ranking.Past, error) {
+	solves, err := st.ValueSolves(st.Board)
+	if err != nil {
+		return nil, err
+	}
+	return builder.Build(solves), nil
 }
 
 // A pastStanding is a [Standing] for one read.

@@ -1,0 +1,35 @@
+package ranking
+
+// TaskTotals returns those of the listed tasks.
+func (st *PastStanding) TaskTotals() (map[string]TaskTotal, error) { return st.totals, nil }
+
+func (st *PastStanding) sumTasks() map[string]TaskTotal {
+	if st.past.Contest.Tasks == nil {
+		return nil
+	}
+	totals, firsts := map[string]TaskTotal{}, map[string]Stamp{}
+	for task, value := range st.values {
+		totals[task] = TaskTotal{Value: value}
+	}
+	cells := map[string]Cell{}
+	for _, t := range st.past.tracks {
+		clear(cells)
+		for s := range t.statesBefore(st.at) {
+			if s.cell.Listed {
+				cells[s.task] = s.cell
+			}
+		}
+		for task, cell := range cells {
+			total := totals[task]
+			total.Attempts += cell.Attempts
+			if cell.IsSolved() {
+				if total.Solved == 0 || cell.Solve.Compare(firsts[task]) < 0 {
+					total.First, firsts[task] = t.userID, cell.Solve
+				}
+				total.Solved++
+			}
+			totals[task] = total
+		}
+	}
+	return totals
+}

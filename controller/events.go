@@ -79,6 +79,11 @@ func (a *api) getEvents(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
+	head, err := c.claimHead("too_many_waiters")
+	if err != nil {
+		return err
+	}
+	defer head.Release()
 	contest, events, err := a.service.Events(c.ctx, q)
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 )
 
 // This file bounds what is held for clients while bytes travel to or from them.
-// Large replies, large request bodies and downloads each claim room in a budget.
+// Large replies, large request bodies, downloads and the long requests of streams each claim room in a budget.
 // When that is short, clients that have stalled are dropped to make more.
 
 const (
@@ -24,6 +24,10 @@ const (
 	maxDownloads = 32
 	// maxRequestBytes is the budget for request bodies, which only callers with a key may send.
 	maxRequestBytes = 48 << 20
+	// A request that stays open holds its address and its headers all the while. The first
+	// freeHeadBytes of each are bounded by the number of streams and waiters, and the rest by maxHeadBytes.
+	freeHeadBytes = 4 << 10
+	maxHeadBytes  = 128 << 20
 
 	// A large reply is written in chunks, so that its progress shows.
 	chunkBytes = 32 << 10
@@ -32,13 +36,14 @@ const (
 )
 
 type budgets struct {
-	replies, downloads budget.Split[*budget.Budget]
-	requests           *budget.Budget
+	replies, downloads, heads budget.Split[*budget.Budget]
+	requests                  *budget.Budget
 }
 
 func newBudgets() *budgets {
 	return &budgets{
 		replies: budget.NewSplit(maxReplyBytes), downloads: budget.NewSplit(maxDownloads), requests: budget.New(maxRequestBytes),
+		heads: budget.NewSplit(maxHeadBytes),
 	}
 }
 
@@ -69,6 +74,34 @@ func (c *exchange) claimReply(key any, size int) error {
 func (c *exchange) releaseReply() {
 	c.replyClaim.Release()
 	c.replyClaim = nil
+}
+
+// claimHead takes room for the address and the headers of a request that stays open.
+// The caller releases the claim, which is nil for an ordinary request.
+func (c *exchange) claimHead(code string) (*budget.Claim, error) {
+	size := len(c.Request.RequestURI) + fieldBytes(c.query) + fieldBytes(c.Request.Header)
+	if size <= freeHeadBytes {
+		return nil, nil
+	}
+	// An idle connection would go on holding the first line of its last request.
+	c.Header("Connection", "close")
+	claim, ok := c.budgets.heads.For(c.keyed).Claim(nil, size-freeHeadBytes)
+	if !ok {
+		return nil, ranking.Busy.Errorf(code, "too many long requests are open; name fewer users, or send shorter headers")
+	}
+	return claim, nil
+}
+
+// fieldBytes estimates the memory of a parsed query or header.
+func fieldBytes(fields map[string][]string) (size int) {
+	const entryBytes, valueBytes = 96, 24
+	for name, values := range fields {
+		size += entryBytes + len(name)
+		for _, value := range values {
+			size += valueBytes + len(value)
+		}
+	}
+	return size
 }
 
 // A pacedWriter writes a reply for as long as its client keeps taking it.

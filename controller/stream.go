@@ -23,6 +23,11 @@ func (a *api) getStream(c *exchange) error {
 	if c.refuse(c.buffer.checkStream()); c.invalid != nil {
 		return c.invalid
 	}
+	head, err := c.claimHead("too_many_watchers")
+	if err != nil {
+		return err
+	}
+	defer head.Release()
 	for page, err := range a.service.Watch(c.ctx, q, selection) {
 		if err != nil {
 			return err

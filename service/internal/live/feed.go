@@ -42,7 +42,8 @@ type Feed struct {
 func NewFeed(s *store.Store) *Feed { return &Feed{store: s} }
 
 // Events returns part of a contest's log. No event can be missed by going on
-// from the last one returned, because seq is handed out in commit order.
+// from the last one returned, because seq is handed out in commit order. The contest is nil
+// if there are no events.
 func (f *Feed) Events(ctx context.Context, q FeedQuery) (contest *ranking.Contest, events []ranking.Event, err error) {
 	err = f.store.Route(ctx, q.ContestID, func(n ranking.Partitions) (err error) {
 		contest, events, err = f.events(ctx, q, n)
@@ -100,8 +101,10 @@ func (f *Feed) events(ctx context.Context, q FeedQuery, n ranking.Partitions) (c
 		case unfinished:
 			return nil, nil, ranking.Unavailable.Errorf("search_too_long", "the search reached seq %d; raise after, or add user_id", filter.Through)
 		}
-		if grown, err := f.awaitEvent(ctx, contest.ID, filter.Through, start.Add(q.Wait)); !grown {
-			return contest, nil, err
+		partitionID := contest.ID
+		contest = nil // It may be large, and is not held during a wait.
+		if grown, err := f.awaitEvent(ctx, partitionID, filter.Through, start.Add(q.Wait)); !grown {
+			return nil, nil, err
 		}
 	}
 }

@@ -4,9 +4,11 @@ package live
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 	"sync"
 	"time"
 
@@ -29,7 +31,7 @@ const (
 	// up to once a tick.
 	maxTopics = 500
 	// Each topic keeps its page in memory. The first freeTopicBytes of each are
-	// bounded by maxTopics, and the rest by maxTopicBytes.
+	// bounded by maxTopics, and the rest by maxTopicBytes. So are the lists of tasks.
 	freeTopicBytes = 64 << 10
 	maxTopicBytes  = 32 << 20
 )
@@ -63,16 +65,19 @@ type Streams struct {
 	audiences budget.Split[*audience]
 }
 
+// A topicKey is a hash of what is watched. The text may be 30 KB, and each watcher holds its key.
+type topicKey [sha256.Size]byte
+
 // An audience is either the public or the callers with a key.
 type audience struct {
-	byKey    map[string]*topic
+	byKey    map[topicKey]*topic
 	watchers int
 	pages    *budget.Budget
 }
 
 // NewStreams returns Streams that nobody watches yet.
 func NewStreams(s *store.Store, r *read.Reader) *Streams {
-	newAudience := func() *audience { return &audience{byKey: map[string]*topic{}, pages: budget.New(maxTopicBytes)} }
+	newAudience := func() *audience { return &audience{byKey: map[topicKey]*topic{}, pages: budget.New(maxTopicBytes)} }
 	return &Streams{store: s, reader: r, audiences: budget.Split[*audience]{Public: newAudience(), Keyed: newAudience()}}
 }
 
@@ -83,7 +88,43 @@ func (s *Streams) Watchers() int {
 	return s.audiences.Public.watchers + s.audiences.Keyed.watchers
 }
 
-func topicBytes(page *read.Page) int { return max(0, page.Size()-freeTopicBytes) }
+// A room is what a topic claims for its page. The pages of a contest share its
+// list of tasks, which may be much larger than they are, so that counts once.
+type room struct{ page, tasks *budget.Claim }
+
+func (a *audience) claimRoom(page *read.Page) (r room, ok bool) {
+	r.page, _ = a.pages.Claim(nil, 0) // A claim of nothing is always granted.
+	r.tasks, _ = a.pages.Claim(nil, 0)
+	if ok = r.exchange(page); !ok {
+		r.release()
+	}
+	return r, ok
+}
+
+func (r room) exchange(page *read.Page) bool {
+	tasks := page.Contest.Tasks
+	ownBytes := page.Size() + page.Contest.Size() - tasks.Size()
+	return r.page.Exchange(nil, max(0, ownBytes-freeTopicBytes)) && r.tasks.Exchange(tasks, tasks.Size())
+}
+
+func (r room) release() {
+	r.page.Release()
+	r.tasks.Release()
+}
+
+// ownCopy returns a selection whose ids are not parts of a request, which its topic may outlive.
+func ownCopy(selection ranking.Selection) ranking.Selection {
+	friends, hasIDs := selection.(ranking.Friends)
+	if !hasIDs {
+		return selection
+	}
+	userIDs := make([]string, len(friends.UserIDs))
+	for i, id := range friends.UserIDs {
+		userIDs[i] = strings.Clone(id)
+	}
+	friends.UserIDs = userIDs
+	return friends
+}
 
 // Watch yields a page at once, and then again at least once a second, changed
 // or not, until ctx ends or there is an error. Writes on any instance show.
@@ -96,7 +137,7 @@ func (s *Streams) Watch(ctx context.Context, q read.Query, selection ranking.Sel
 		}
 		// A reading that began earlier could be older than this page.
 		notBefore := time.Now().Add(watchTick)
-		t, leave, err := s.join(q, selection, topicBytes(page))
+		t, leave, err := s.join(q, selection, page)
 		if err != nil {
 			yield(nil, err)
 			return
@@ -121,8 +162,8 @@ func (s *Streams) Watch(ctx context.Context, q read.Query, selection ranking.Sel
 	}
 }
 
-func (s *Streams) join(q read.Query, selection ranking.Selection, size int) (t *topic, leave func(), err error) {
-	key := fmt.Sprintf("%#v %#v", q, selection)
+func (s *Streams) join(q read.Query, selection ranking.Selection, first *read.Page) (t *topic, leave func(), err error) {
+	key := topicKey(sha256.Sum256(fmt.Appendf(nil, "%#v %#v", q, selection)))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	a := s.audiences.For(q.Trusted)
@@ -131,14 +172,14 @@ func (s *Streams) join(q read.Query, selection ranking.Selection, size int) (t *
 		return nil, nil, errTooManyWatchers
 	}
 	if t == nil {
-		room, ok := a.pages.Claim(nil, size)
+		room, ok := a.claimRoom(first)
 		if !ok {
 			return nil, nil, errTooManyWatchers
 		}
 		ctx, stop := context.WithCancel(context.Background())
 		t = &topic{stop: stop, newest: &reading{stale: make(chan struct{})}}
 		a.byKey[key] = t
-		go s.readTopic(ctx, t, q, selection, room)
+		go s.readTopic(ctx, t, q, ownCopy(selection), room)
 	}
 	t.watchers++
 	a.watchers++
@@ -157,8 +198,8 @@ func (s *Streams) join(q read.Query, selection ranking.Selection, size int) (t *
 // readTopic reads a page again when its contest has a new version, and once a
 // second regardless, for profiles and the turn of a period. With partitions it does so at
 // every tick, since to ask each for its version would cost as much.
-func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room *budget.Claim) {
-	defer room.Release()
+func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room room) {
+	defer room.release()
 	last := reading{began: time.Now()}
 	for coalesce.NextTick(ctx, watchTick) {
 		began := time.Now()
@@ -170,7 +211,7 @@ func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selecti
 			if errors.Is(err, ranking.ErrChanging) && began.Sub(last.began) < maxChangeWait {
 				continue
 			}
-			if err == nil && !room.Exchange(nil, topicBytes(page)) {
+			if err == nil && !room.exchange(page) {
 				page, err = nil, errTooManyWatchers
 			}
 			last = reading{began: began, page: page}

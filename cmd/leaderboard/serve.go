@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"sync"
 	"time"
 
@@ -25,9 +24,6 @@ const (
 	maxHeaderBytes = 128 << 10
 	// shutdownTimeout is longer than a write can wait and run.
 	shutdownTimeout = 20 * time.Second
-	// The heap is so small that Go would collect it many times a second. A ballast
-	// that is never touched allows so much more garbage, whatever the heap's size.
-	ballastBytes = 32 << 20
 )
 
 type serveCommand struct {
@@ -101,8 +97,8 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		background.Go(func() { svc.RunDemo(ctx) })
 	}
 	background.Go(func() { svc.RunJobs(ctx) })
+	background.Go(func() { paceCollector(ctx) })
 
-	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	c.greet("http://"+listener.Addr().String(), keyFile, readKeyFile)
 	handler := controller.New(controller.Config{
 		Service: svc, Log: s.Log, APIKeys: c.APIKey, ReadKeys: c.ReadKey, ScopedKeys: scopedKeys, Compare: c.Compare,

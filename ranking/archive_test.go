@@ -107,3 +107,7 @@ func (a *memoryArchive) WholeRecords(userIDs []string) (map[string]*Record, erro
 	}
 	return records, err
 }
+
+func (a *memoryArchive) LogSince(userID string, seq int64) ([]Event, error) {
+	return slices.DeleteFunc(slices.Clone(a.log), func(e Event) bool { return e.UserID != userID || e.Seq <= seq }), nil
+}

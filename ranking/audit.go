@@ -38,6 +38,12 @@ func describeEntrant(e Entrant) string {
 	if e.Name != "" || e.IsListed() {
 		text += fmt.Sprintf(", name %q, listed by seq %d at %s", e.Name, e.Listing.Seq, e.Listing.At)
 	}
+	if e.MovedAt != 0 {
+		text += fmt.Sprintf(", moved at %s", e.MovedAt)
+	}
+	if len(e.Disqualified) > 0 {
+		text += fmt.Sprintf(", disqualified from %q", e.Disqualified)
+	}
 	return "(" + text + ")"
 }
 

@@ -26,17 +26,25 @@ type Board struct {
 	Period   string
 	Division string
 	Task     string
+	// Disqualified marks the board, in each view, of the users who are disqualified from the whole
+	// contest. Nobody can read it. Their solves there keep the values of tasks as they were.
+	Disqualified bool
 }
 
-// taskMark follows the view in the name of a task's board, which ends with the task
-// in place of a division.
-const taskMark = "/task"
+// IsSecret reports whether the board holds the scores of users who are on none that can be read.
+func (b Board) IsSecret() bool { return b.View == Hidden || b.Disqualified }
+
+// These follow the view in a board's name. That of a task's board ends with the task in place of a division.
+const taskMark, disqualifiedMark = "/task", "/disqualified"
 
 // Overall is the board that ranks every event.
 var Overall Board
 
 // String returns the name under which b is stored, such as "live|2026-08|KR".
 func (b Board) String() string {
+	if b.Disqualified {
+		return viewNames[b.View] + disqualifiedMark + "||"
+	}
 	if b.Task != "" {
 		return viewNames[b.View] + taskMark + "|" + b.Period + "|" + b.Task
 	}
@@ -48,41 +56,13 @@ func ParseBoard(name string) Board {
 	var b Board
 	view, rest, _ := strings.Cut(name, "|")
 	b.Period, b.Division, _ = strings.Cut(rest, "|")
+	view, b.Disqualified = strings.CutSuffix(view, disqualifiedMark)
 	view, isTask := strings.CutSuffix(view, taskMark)
 	if isTask {
 		b.Division, b.Task = "", b.Division
 	}
 	b.View = View(max(0, slices.Index(viewNames[:], view)))
 	return b
-}
-
-// boardsOf lists the boards whose filters an entrant's score passes, sealed or not.
-// Under show_pending a score from after the freeze reaches the frozen ones too, as pending.
-func (c *Contest) boardsOf(entrant Entrant, at Instant, task string) []Board {
-	if entrant.Hidden {
-		return []Board{entrant.home()}
-	}
-	boards := []Board{Overall}
-	for _, kind := range c.Periods {
-		if b := (Board{Period: c.periodAt(kind, at).String()}); c.Keeps(b) {
-			boards = append(boards, b)
-		}
-	}
-	for _, b := range boards {
-		if c.TaskBoards && task != "" {
-			boards = append(boards, Board{Period: b.Period, Task: task})
-		}
-		for _, b.Division = range entrant.Divisions {
-			boards = append(boards, b)
-		}
-	}
-	if c.FreezeAt != nil && (at < *c.FreezeAt || c.ShowPending) {
-		for _, b := range boards {
-			b.View = Frozen
-			boards = append(boards, b)
-		}
-	}
-	return boards
 }
 
 // A Filter is a board as a reader names it.
@@ -121,11 +101,9 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	return b, nil
 }
 
-// publicView returns the view of a live board that the public reads.
+// publicView returns the view of a live board that the public reads. A final board is the same for all.
 func (c *Contest) publicView(b Board) Board {
-	// A sealed period ended before any freeze, so its two views are alike. The live one
-	// stays readable while a new freeze is built.
-	if c.FreezeAt != nil && !c.inSealedPeriod(b) {
+	if c.FreezeAt != nil && !c.IsFinal(b) {
 		b.View = Frozen
 	}
 	return b

@@ -6,14 +6,14 @@ import (
 	"slices"
 )
 
-// MaxDivisions is how many divisions one user can be in.
-const MaxDivisions = 4
-
 // An Entrant is a user's status in a contest. Together with the time of a score,
 // it decides which boards that score counts on.
 type Entrant struct {
 	Hidden    bool
 	Divisions []string // sorted
+	MovedAt   Instant  // of the last change of divisions, unless that was the first
+	// Disqualified has the periods that the user is taken off, or "all". It is sorted.
+	Disqualified []string
 
 	Name    string // shown in place of the profile's nickname
 	Listing Stamp  // of the event that listed them, or zero
@@ -21,18 +21,19 @@ type Entrant struct {
 
 // Equal reports whether two entrants would be stored alike.
 func (e Entrant) Equal(other Entrant) bool {
-	return e.Hidden == other.Hidden && slices.Equal(e.Divisions, other.Divisions) && e.Name == other.Name && e.Listing == other.Listing
+	return e.Hidden == other.Hidden && e.Name == other.Name && e.Listing == other.Listing && e.MovedAt == other.MovedAt &&
+		slices.Equal(e.Divisions, other.Divisions) && slices.Equal(e.Disqualified, other.Disqualified)
 }
 
 // IsListed reports whether the user has an entry even without a score.
 func (e Entrant) IsListed() bool { return e.Listing.Seq != 0 }
 
-// home is the one board that has all of the entrant's scores.
+// home returns the one board that has all of the entrant's scores.
 func (e Entrant) home() Board {
 	if e.Hidden {
 		return Board{View: Hidden}
 	}
-	return Overall
+	return Board{Disqualified: e.isDisqualifiedFrom("")}
 }
 
 // apply updates the status for an event that is about it, and ignores the others.
@@ -41,12 +42,19 @@ func (e *Entrant) apply(event *Event) {
 	case KindHide, KindUnhide:
 		e.Hidden = event.Kind == KindHide
 	case KindDivision:
-		e.Divisions = event.Divisions
+		e.Divisions, e.MovedAt = event.Divisions, 0
+		if event.IsMove {
+			e.MovedAt = event.At
+		}
+	case KindDisqualify, KindRequalify:
+		e.setDisqualified(event.Period, event.Kind == KindDisqualify)
+	case KindErase:
+		*e = Entrant{}
 	case KindName:
 		e.Name = event.Name
 	case KindList:
 		if !e.IsListed() {
-			e.Listing = Stamp{event.At, event.Seq}
+			e.Listing = Stamp{event.At, event.tieSeq()}
 		}
 	case KindUnlist:
 		e.Listing = Stamp{}
@@ -62,7 +70,7 @@ func (t Tally) isListing() bool { return t.LastAt == noScoreYet }
 // list gives a listed user an entry of 0 on each board of all time and all tasks where
 // they have none. A listing is like a division, and so passes any freeze.
 func (r *Record) list(c *Contest) {
-	if !r.IsListed() || r.Hidden {
+	if !r.IsListed() || r.home().IsSecret() {
 		return
 	}
 	zero := Tally{Key: Key{AchievedAt: r.Listing.At, Seq: r.Listing.Seq}, LastAt: noScoreYet}

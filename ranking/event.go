@@ -19,18 +19,21 @@ const (
 	KindRemove   EventKind = "remove"
 	KindDivision EventKind = "division"
 	KindErased   EventKind = "erased" // replaces each event of an erased user
-	// KindErase is a removal that reaches sealed boards too. It begins the erasure of a long log.
+	// KindErase is a removal that reaches sealed boards and the user's status too. It begins the erasure of a long log.
 	KindErase  EventKind = "erase"
 	KindSeal   EventKind = "seal"
 	KindUnseal EventKind = "unseal"
 	KindName   EventKind = "name"
 	KindList   EventKind = "list"
 	KindUnlist EventKind = "unlist"
+
+	KindDisqualify EventKind = "disqualify"
+	KindRequalify  EventKind = "requalify"
 )
 
 var eventKinds = []EventKind{
 	KindScore, KindVoid, KindUnvoid, KindHide, KindUnhide, KindRemove, KindDivision,
-	KindErased, KindErase, KindSeal, KindUnseal, KindName, KindList, KindUnlist,
+	KindErased, KindErase, KindSeal, KindUnseal, KindName, KindList, KindUnlist, KindDisqualify, KindRequalify,
 }
 
 // Check refuses a kind that no event has.
@@ -43,6 +46,8 @@ func (k EventKind) Check() error {
 
 // IsSealing reports whether events of this kind are about a period or the contest, and have no user.
 func (k EventKind) IsSealing() bool { return k == KindSeal || k == KindUnseal }
+
+func (k EventKind) disqualifies() bool { return k == KindDisqualify || k == KindRequalify }
 
 func (k EventKind) removes() bool { return k == KindRemove || k == KindErase }
 
@@ -77,12 +82,20 @@ type Event struct {
 	// unseal is its own Seq, by which the index of users' events finds it.
 	TargetSeq int64
 	Divisions []string // of a division
+	IsMove    bool     // of a division that leaves alone the periods which had ended
 
 	Metadata Metadata // of a score; it is not read for a replay
-	Period   string   // of a seal or unseal; empty for the whole contest
+	Period   string   // of a seal, a disqualification or their opposites; empty for the whole contest
 	Verdict  Verdict  // of a score
 	Name     string   // of a name; empty to take it away
+	Reason   string   // of a void, a hide, a removal or a disqualification; it is not read for a replay
+
+	// CopiedSeq is set on an event that was copied from another contest; see [Event.Copied].
+	CopiedSeq int64
 }
+
+// tieSeq is what orders the entries of a tie.
+func (e *Event) tieSeq() int64 { return cmp.Or(e.CopiedSeq, e.Seq) }
 
 // An EventKey is the hash of an event id. Erasing a user deletes the id but keeps
 // the key, so that a retry is still recognised.
@@ -117,6 +130,8 @@ type Draft struct {
 	Metadata  Metadata
 	Verdict   Verdict
 	Name      string
+	Period    string // of a disqualification, named as in a [Filter]
+	Reason    string
 
 	// AtIsOfDelivery marks an At that a queue has stamped, and that a retry need not repeat.
 	AtIsOfDelivery bool
@@ -149,7 +164,7 @@ func (d *Draft) Check() error {
 	if d.Verdict != Judged && (d.Task == "" || d.Score.Units != 0 || d.Penalty != 0) {
 		return InvalidField("a score that is pending or ignored", "must have a task, and no score or penalty")
 	}
-	return cmp.Or(d.Metadata.check(), checkName("name", d.Name))
+	return cmp.Or(d.Metadata.check(), checkName("name", d.Name), checkName("reason", d.Reason))
 }
 
 func (d *Draft) divisions() []string {

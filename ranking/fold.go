@@ -82,8 +82,8 @@ func (s *Settings) operate(cell Cell, e *Event) Cell {
 
 const minute = Instant(time.Minute / time.Microsecond)
 
-// minute returns the whole minutes since the start of an icpc contest.
-func (s *Settings) minute(at Instant) int64 { return int64((at - *s.StartsAt) / minute) }
+// minute returns the whole minutes since the start of an icpc contest, which may have been moved past a score.
+func (s *Settings) minute(at Instant) int64 { return int64(max(0, at-*s.StartsAt) / minute) }
 
 // A Tally is one user's entry on one board, plus the state that is needed to fold
 // in the next score without reading the earlier ones.
@@ -106,7 +106,7 @@ func (s *Settings) advance(t Tally, e *Event, old, next Cell) Tally {
 	}
 	t.Score += next.Score - old.Score
 	t.Penalty += next.Penalty - old.Penalty
-	t.AchievedAt, t.Seq = e.At, e.Seq
+	t.AchievedAt, t.Seq = e.At, e.tieSeq()
 	if s.Operator == ICPC {
 		t.AchievedAt = *s.StartsAt
 		if t.Score > 0 {

@@ -24,6 +24,7 @@ type traffic struct {
 	operator Operator
 	clock    Instant
 	scores   []Draft // sent so far
+	lateness int     // of six scores, how many more than one are late
 }
 
 func (g *traffic) draft() Draft {
@@ -53,7 +54,10 @@ func (g *traffic) score(user, replaces string) Draft {
 	}
 	if replaces == "" {
 		g.clock = g.clock.Add(oneOf(g.random, 0, 45*time.Second, 3*time.Hour))
-		lateBy := oneOf(g.random, 0, 0, 0, 0, 0, 6*time.Hour)
+		var lateBy time.Duration
+		if g.random.IntN(6) <= g.lateness {
+			lateBy = oneOf(g.random, time.Minute, 6*time.Hour, 6*time.Hour)
+		}
 		d.At, d.AtGiven = max(contestStart, g.clock.Add(-lateBy)), true
 	}
 	g.scores = append(g.scores, d)
@@ -98,7 +102,7 @@ func TestTheFoldAgreesWithANaiveModel(t *testing.T) {
 
 func compareWithModel(t *testing.T, c *Contest, random *rand.Rand) {
 	g := &traffic{random: random, operator: c.Operator, clock: contestStart}
-	m := &model{settings: c.Settings, hidden: map[string]bool{}, divisions: map[string][]string{}}
+	m := &model{settings: c.Settings, hidden: map[string]bool{}, divisions: map[string][]modelDivisions{}}
 	archive := &memoryArchive{records: map[string]*Record{}}
 	for transaction := range 30 {
 		requests := g.requests()
@@ -141,7 +145,7 @@ func applyToBoth(t *testing.T, ledger *Ledger, m *model, r Request) {
 		first := m.find(d.EventID)
 		require.Equal(t, first != nil, results[i].Duplicate)
 		if first == nil {
-			m.apply(d, results[i].Seq)
+			m.apply(d, results[i].Seq, ledger.now)
 			continue
 		}
 		require.Equal(t, first.seq, results[i].Seq)

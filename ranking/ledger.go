@@ -32,9 +32,8 @@ type Request struct {
 	NewUsersOnly bool
 	// Derived marks the service's own events: the sums of a series, and the steps of an erasure.
 	Derived bool
-	// Replayed is for a request of one draft whose user has a long log. It is
-	// that user's record after the draft, from a [Replayer].
-	Replayed *Record
+	// Checkpoints has those that a [LongLogsError] has asked for, by user.
+	Checkpoints map[string]*Checkpoint
 }
 
 // shownBoard returns the board whose entry answers a score of the given time.
@@ -76,6 +75,7 @@ type Ledger struct {
 	// replacements has the scores that replaced an event id, at least for the
 	// drafts' targets and for their replacements in turn.
 	replacements map[string][]Event
+	checkpoints  map[string]*Checkpoint // of the requests, by user
 
 	events   []Event // accepted so far
 	changed  map[string]*Record
@@ -97,7 +97,7 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 		return nil, err
 	}
 	if r.Separately {
-		return l.applyEach(r), nil
+		return l.applyEach(r)
 	}
 	if r.RequirePeriod || r.Period == Seasonal {
 		if err := l.contest.checkKeeps(r.Period); err != nil {
@@ -124,7 +124,10 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 
 // applyEach applies as many drafts together as it can, so that a user's log is replayed once
 // for all of them. After a refusal it applies those before that draft, and then the draft alone.
-func (l *Ledger) applyEach(r Request) (results []Result) {
+//
+// It stops at a draft that needs a checkpoint. Those before it have counted, and are
+// known by their event ids when the request comes again.
+func (l *Ledger) applyEach(r Request) (results []Result, err error) {
 	rest := r.Drafts
 	r.Separately = false
 	for size := len(rest); len(rest) > 0; {
@@ -132,8 +135,10 @@ func (l *Ledger) applyEach(r Request) (results []Result) {
 		own, err := l.Apply(r)
 		refused, isOfOne := errors.AsType[*ItemError](err)
 		switch {
+		case errors.Is(err, errLongLogs):
+			return nil, err
 		case KindOf(err) == Busy: // This transaction has replayed all that it may.
-			return append(results, slices.Repeat([]Result{{Refusal: err}}, len(rest))...)
+			return append(results, slices.Repeat([]Result{{Refusal: err}}, len(rest))...), nil
 		case err != nil && size == 1:
 			own = []Result{{Refusal: err}}
 		case isOfOne:
@@ -146,7 +151,7 @@ func (l *Ledger) applyEach(r Request) (results []Result) {
 		results, rest = append(results, own...), rest[size:]
 		size = len(rest)
 	}
-	return results
+	return results, nil
 }
 
 // Entry returns a user's entry after all the requests applied so far.

@@ -21,19 +21,18 @@ type Archive interface {
 	// WholeRecords returns a whole record for each user, or one with LongLog for
 	// a user past MaxUserReplayEvents. It reads up to MaxReplayEvents in all.
 	WholeRecords(userIDs []string) (map[string]*Record, error)
-}
-
-// A rowArchive is an Archive that can read all of a user's rows without their log.
-// That is enough for a hide, a removal or a change of divisions.
-type rowArchive interface {
 	// RecordsWithoutLogs returns a record for each user, with every stored row of theirs.
+	// That is enough for a hide, a removal or a change of divisions.
 	RecordsWithoutLogs(userIDs []string) (map[string]*Record, error)
+	// LogSince returns a user's events beyond a seq, in order.
+	LogSince(userID string, seq int64) ([]Event, error)
 }
 
 // OpenLedger prepares for requests, which must then be applied in this order.
 // The caller holds the contest's lock.
 func OpenLedger(c *Contest, now Instant, archive Archive, requests []Request) (*Ledger, error) {
 	l := newLedger(c, now)
+	l.checkpoints = chooseCheckpoints(c, requests)
 	drafts := func(yield func(*Draft) bool) {
 		for _, r := range requests {
 			for i := range r.Drafts {
@@ -97,16 +96,10 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 		return err
 	}
 	replay, regroup := l.usersToReplay(drafts)
-	whole, err := archive.WholeRecords(slices.Collect(maps.Keys(replay)))
-	if err != nil {
+	if err := l.readLogs(archive, replay); err != nil {
 		return err
 	}
-	maps.Copy(l.stored, whole)
-	readRows := archive.WholeRecords
-	if a, ok := archive.(rowArchive); ok {
-		readRows = a.RecordsWithoutLogs
-	}
-	rows, err := readRows(slices.Collect(maps.Keys(regroup)))
+	rows, err := archive.RecordsWithoutLogs(slices.Collect(maps.Keys(regroup)))
 	if err != nil {
 		return err
 	}
@@ -163,6 +156,10 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 	replay, regroup = map[string]bool{}, map[string]bool{}
 	targeted := map[string]bool{}
 	latest := map[string]Instant{}
+	moved := map[string]bool{}
+	for id := range l.checkpoints {
+		replay[id] = true
+	}
 	for d := range drafts {
 		if _, retry := l.known(d.EventID); retry {
 			continue
@@ -178,11 +175,15 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		}
 		switch {
 		case d.Kind == KindName:
+		case d.Kind == KindDivision:
+			regroup[d.UserID], moved[d.UserID] = true, true
 		// Without an entry, only the log can tell whether there are void scores to remove.
-		case d.Kind == KindHide, d.Kind == KindDivision, d.Kind == KindList, d.Kind == KindUnlist, d.Kind == KindErase,
+		case d.Kind == KindHide, d.Kind == KindDisqualify, d.Kind == KindList, d.Kind == KindUnlist, d.Kind == KindErase,
 			d.Kind == KindRemove && l.stored[d.UserID].hasEntry():
 			regroup[d.UserID] = true
 		case d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.contest, at):
+			replay[d.UserID] = true
+		case moved[d.UserID] && at < l.now && len(l.contest.Periods) > 0, l.stored[d.UserID].needsFormerDivisions(l.contest, at):
 			replay[d.UserID] = true
 		default:
 			latest[d.UserID] = at

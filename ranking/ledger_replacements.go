@@ -2,7 +2,6 @@ package ranking
 
 import (
 	"iter"
-	"maps"
 	"slices"
 )
 
@@ -11,6 +10,9 @@ import (
 // either in the log of the score's own user, or comes right after a void of the score.
 // The first release left out that void where the score was void already, and
 // such a replacement is not found.
+//
+// A copy may put the two users in different partitions. The void then has the Replaces of the
+// score that followed it, and stands in for that score.
 
 // readReplacements reads every score that has replaced a draft's target, directly
 // or through others, and the whole records of their users.
@@ -30,7 +32,9 @@ func (l *Ledger) readReplacements(archive Archive, drafts iter.Seq[*Draft]) erro
 		next := map[int64]Event{}
 		for _, score := range scores {
 			for _, e := range l.replacements[score.EventID] {
-				next[e.Seq] = e
+				if e.Kind == KindScore {
+					next[e.Seq] = e
+				}
 			}
 		}
 		scores = next
@@ -55,11 +59,9 @@ func (s *replacementSearch) step(scores map[int64]Event) error {
 			unread[score.UserID] = true
 		}
 	}
-	whole, err := s.archive.WholeRecords(slices.Collect(maps.Keys(unread)))
-	if err != nil {
+	if err := s.readLogs(s.archive, unread); err != nil {
 		return err
 	}
-	maps.Copy(s.stored, whole)
 
 	var seqs []int64
 	for _, score := range scores {
@@ -101,8 +103,12 @@ func (p *pendingRequest) checkNotReplaced(score Event) error {
 	for queue := []Event{score}; len(queue) > 0; queue = queue[1:] {
 		e, record := queue[0], p.record(queue[0].UserID)
 		switch {
-		case !record.Whole:
-			return ErrLongLog
+		case e.Kind == KindVoid:
+			return Conflict.Errorf("already_replaced",
+				"event_id %q was already replaced by a score of a user who is now in another partition; replace or void that one", score.EventID)
+		case !record.hasLogFrom(e.At):
+			p.touch(e.UserID, e.At)
+			p.needLog(e.UserID)
 		case e.Seq != score.Seq && !record.isVoid(e.Seq) && !record.isRemoved(e.Seq):
 			return Conflict.Errorf("already_replaced",
 				"event_id %q was already replaced by seq %d, which still counts; replace or void that one", score.EventID, e.Seq)

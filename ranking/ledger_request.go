@@ -7,22 +7,6 @@ import (
 	"slices"
 )
 
-// MaxReplayEvents bounds the events that one transaction reads and folds again,
-// and so the time for which it holds a contest's lock.
-const MaxReplayEvents = 500_000
-
-// MaxUserReplayEvents is the longest log of one user that a transaction reads.
-const MaxUserReplayEvents = 50_000
-
-// ErrReplayTooLarge is returned by [Archive.WholeRecords] past [MaxReplayEvents].
-var ErrReplayTooLarge = TooLarge.Errorf("replay_too_large",
-	"late scores and corrections replay their users' logs, and these users have over %d events; send them in smaller batches", MaxReplayEvents)
-
-// ErrLongLog refuses what would replay the log of a user past [MaxUserReplayEvents].
-var ErrLongLog = TooLarge.Errorf("replay_too_large",
-	"a late score or a correction replays its user's log, and this user has over %d events; only a score whose at is no earlier than their latest can be added",
-	MaxUserReplayEvents)
-
 // A pendingRequest is a request that a Ledger has not yet accepted. It changes only
 // copies of records, so a request that fails halfway needs no undoing.
 type pendingRequest struct {
@@ -35,6 +19,10 @@ type pendingRequest struct {
 	newByID         map[string]Event
 	newReplacements map[string][]Event
 	copies          map[string]*Record
+
+	// These are for users with long logs.
+	earliest map[string]Instant // of the scores that the request touches
+	lacking  []string           // the users whose logs it lacks
 }
 
 // applyDraft applies one draft. If that calls for a replay, its result waits for replayStale.
@@ -50,24 +38,20 @@ func (p *pendingRequest) applyDraft(i int) (err error) {
 		p.results[i], err = p.score(d)
 	case d.isVoiding():
 		p.results[i], err = p.voidOrUnvoid(d)
+	case d.Kind.disqualifies():
+		p.results[i], err = p.disqualify(d)
 	default:
-		p.results[i] = p.changeEntrant(d)
+		p.results[i] = p.changeStatus(d)
 	}
 	if err != nil {
 		return err
 	}
-	if len(p.newEvents) > 0 && p.contest.IsSealed() && !p.request.Derived {
+	if len(p.newEvents) > 0 && p.contest.IsSealed() && !p.request.Derived && !d.Kind.disqualifies() {
 		return errSealed
 	}
-	switch record := p.record(p.results[i].UserID); {
-	case !record.stale:
-	case record.Whole:
+	if p.record(p.results[i].UserID).stale {
 		p.waiting = append(p.waiting, i)
 		return nil
-	case p.request.Replayed == nil:
-		return ErrLongLog
-	default:
-		*record = *p.request.Replayed
 	}
 	return p.fillResult(i)
 }
@@ -100,11 +84,11 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 		}
 		e.At = replaced.At
 		if replaced.UserID == d.UserID {
-			p.setVoid(replaced, KindVoid)
+			p.setVoid(replaced, KindVoid, d.Reason)
 			// The void is appended even if the score is void already, because a later
 			// search finds this replacement only by the void just before it.
 		} else {
-			p.appendVoid(replaced, KindVoid)
+			p.appendVoid(replaced, KindVoid, d.Reason)
 		}
 	}
 	if !p.request.Derived {
@@ -136,7 +120,7 @@ func (p *pendingRequest) voidOrUnvoid(d *Draft) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Seq: p.setVoid(target, d.Kind), UserID: target.UserID}, nil
+	return Result{Seq: p.setVoid(target, d.Kind, d.Reason), UserID: target.UserID}, nil
 }
 
 // target returns the score that a draft is about.
@@ -159,15 +143,16 @@ func (p *pendingRequest) target(d *Draft) (Event, error) {
 }
 
 // setVoid appends a void or an unvoid, unless the score is so already.
-func (p *pendingRequest) setVoid(score Event, kind EventKind) (seq int64) {
+func (p *pendingRequest) setVoid(score Event, kind EventKind, reason string) (seq int64) {
 	if p.isVoid(score) == (kind == KindVoid) {
 		return 0
 	}
-	return p.appendVoid(score, kind)
+	return p.appendVoid(score, kind, reason)
 }
 
-func (p *pendingRequest) appendVoid(score Event, kind EventKind) (seq int64) {
-	return p.append(Event{Kind: kind, UserID: score.UserID, At: p.now, TargetSeq: score.Seq})
+func (p *pendingRequest) appendVoid(score Event, kind EventKind, reason string) (seq int64) {
+	p.touch(score.UserID, score.At)
+	return p.append(Event{Kind: kind, UserID: score.UserID, At: p.now, TargetSeq: score.Seq, Reason: reason})
 }
 
 func (p *pendingRequest) isVoid(score Event) bool {
@@ -177,17 +162,28 @@ func (p *pendingRequest) isVoid(score Event) bool {
 	return p.void[score.Seq]
 }
 
-// changeEntrant appends an event about a user's status, or a removal, unless it would
-// change nothing.
-func (p *pendingRequest) changeEntrant(d *Draft) Result {
-	e := Event{Seq: p.nextSeq(), Kind: d.Kind, UserID: d.UserID, At: p.now, Divisions: d.divisions(), Name: d.Name}
-	record := p.record(d.UserID)
+// changeStatus applies a draft about a user's status, or a removal.
+func (p *pendingRequest) changeStatus(d *Draft) Result {
+	e := Event{Kind: d.Kind, UserID: d.UserID, Divisions: d.divisions(), Name: d.Name, Reason: d.Reason}
+	if entrant := p.record(d.UserID).Entrant; d.Kind == KindDivision {
+		if slices.Equal(e.Divisions, entrant.Divisions) {
+			return Result{UserID: d.UserID}
+		}
+		e.IsMove = entrant.hasHadDivisions()
+	}
+	return p.changeEntrant(e)
+}
+
+// changeEntrant dates and appends such an event, unless it would change nothing.
+func (p *pendingRequest) changeEntrant(e Event) Result {
+	e.Seq, e.At = p.nextSeq(), p.now
+	record := p.record(e.UserID)
 	entrant := record.Entrant
 	entrant.apply(&e)
-	if !entrant.Equal(record.Entrant) || d.Kind == KindRemove && record.hasScores() || d.Kind == KindErase {
-		return Result{Seq: p.append(e), UserID: d.UserID}
+	if !entrant.Equal(record.Entrant) || e.Kind == KindRemove && record.hasScores() || e.Kind == KindErase {
+		return Result{Seq: p.append(e), UserID: e.UserID}
 	}
-	return Result{UserID: d.UserID}
+	return Result{UserID: e.UserID}
 }
 
 // fillResult puts the user's current entry in a result, and checks that it is in range.
@@ -204,29 +200,6 @@ func (p *pendingRequest) fillResult(i int) error {
 		return nil
 	}
 	return record.checkRange(p.contest)
-}
-
-// replayStale replays the records that need it, and finishes their results.
-func (p *pendingRequest) replayStale() error {
-	stale := slices.DeleteFunc(slices.Collect(maps.Values(p.copies)), func(r *Record) bool { return !r.stale })
-	if len(stale) > 0 && p.replayed > MaxReplayEvents {
-		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; try again, and send them in batches")
-	}
-	for _, record := range stale {
-		*record = *record.Replay(p.contest)
-		p.replayed += len(record.Log)
-	}
-	for _, i := range p.waiting {
-		if err := p.fillResult(i); err != nil {
-			return &ItemError{Index: i, Err: err}
-		}
-	}
-	for _, record := range stale { // one may have lost a score to another user's draft
-		if err := record.checkRange(p.contest); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // find looks for an event by its id, in the log and in this transaction.
@@ -258,6 +231,9 @@ func (p *pendingRequest) append(e Event) int64 {
 	}
 	if p.copies[e.UserID] == nil {
 		p.copies[e.UserID] = p.record(e.UserID).clone()
+	}
+	if e.Kind == KindScore {
+		p.touch(e.UserID, e.At)
 	}
 	p.copies[e.UserID].addEvent(p.contest, e)
 	return e.Seq

@@ -13,7 +13,23 @@ type model struct {
 	settings  Settings
 	scores    []*modelScore
 	hidden    map[string]bool
-	divisions map[string][]string
+	divisions map[string][]modelDivisions
+}
+
+// modelDivisions are those that a user was given at some time.
+type modelDivisions struct {
+	at   Instant
+	list []string
+}
+
+// divisionsOn returns the last that the user was given before the end of a day, or else their first.
+func (m *model) divisionsOn(userID, day string) (list []string) {
+	for i, given := range m.divisions[userID] {
+		if i == 0 || day == "" || given.at.Time().Format(time.DateOnly) <= day {
+			list = given.list
+		}
+	}
+	return list
 }
 
 type modelScore struct {
@@ -32,7 +48,7 @@ func (m *model) find(eventID string) *modelScore {
 }
 
 // apply takes a draft that the ledger accepted as a new event with this seq.
-func (m *model) apply(d Draft, seq int64) {
+func (m *model) apply(d Draft, seq int64, now Instant) {
 	switch d.Kind {
 	case KindScore:
 		if d.TargetID != "" {
@@ -45,7 +61,9 @@ func (m *model) apply(d Draft, seq int64) {
 	case KindHide, KindUnhide:
 		m.hidden[d.UserID] = d.Kind == KindHide
 	case KindDivision:
-		m.divisions[d.UserID] = d.Divisions
+		if len(d.Divisions) > 0 || m.divisions[d.UserID] != nil {
+			m.divisions[d.UserID] = append(m.divisions[d.UserID], modelDivisions{now, d.Divisions})
+		}
 	case KindRemove:
 		for _, s := range m.scores {
 			s.removed = s.removed || s.UserID == d.UserID
@@ -59,7 +77,7 @@ func (m *model) boards(s *modelScore) (boards []Board) {
 		return []Board{{View: Hidden}}
 	}
 	for _, period := range []string{"", s.At.Time().Format(time.DateOnly)} {
-		for _, division := range append([]string{""}, m.divisions[s.UserID]...) {
+		for _, division := range append([]string{""}, m.divisionsOn(s.UserID, period)...) {
 			boards = append(boards, Board{Period: period, Division: division})
 			if s.At < *m.settings.FreezeAt {
 				boards = append(boards, Board{View: Frozen, Period: period, Division: division})

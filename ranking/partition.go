@@ -133,13 +133,16 @@ func (s *Settings) checkPartitions() error {
 func Joined(partitions []*Contest, b Board) *Contest {
 	joined := *partitions[0]
 	joined.ID, joined.Version = ContestOf(joined.ID), Version{}
+	var revised int64
 	for _, c := range partitions {
 		joined.Version.Counter += c.Version.Counter
 		joined.Version.Nonce += c.Version.Nonce
 		joined.Upkeep.Names = joined.Upkeep.Names || c.Upkeep.Names
+		revised += c.Upkeep.Seals.Revisions.of(b.Period)
 		if !c.IsFinal(b) {
 			joined.Upkeep.Seals = c.Upkeep.Seals
 		}
 	}
+	joined.Upkeep.Seals.Revisions = revisions{OfAll: revised}
 	return &joined
 }

@@ -1,5 +1,19 @@
 package ranking
 
+// copyShift is more than any seq.
+const copyShift = 1_000_000_000_000_000
+
+// Copied returns the event as a copy of its contest holds it, under a new seq. Entries that tie are
+// still ordered by the old seqs, which are shifted below zero so that no new event can have one.
+func (e Event) Copied(seq int64) Event {
+	e.CopiedSeq = e.tieSeq() - copyShift
+	e.Seq = seq
+	if e.Kind.IsSealing() {
+		e.TargetSeq = seq
+	}
+	return e
+}
+
 // BeginCopy keeps a new partition from being read, written or changed while its log is copied into it.
 func (c *Contest) BeginCopy() { c.Upkeep.Copying, c.Upkeep.Building = true, Building{All: true} }
 

@@ -25,8 +25,8 @@ type Record struct {
 
 	Whole bool    // every stored row of the user is here, and so is Log
 	Log   []Event // in seq order
-	// LongLog is set instead of Whole when every stored row is here, but the log
-	// has more events than a transaction may read.
+	// LongLog is set instead of Whole when every stored row is here, but the log has more events
+	// than a transaction may read. A checkpoint makes it Whole too, with only the rest of its log.
 	LongLog bool
 	// Seals comes with Whole or LongLog. It has the seq at which each period was last
 	// sealed, unless that was before the user's first event. Records share it.
@@ -34,13 +34,25 @@ type Record struct {
 	// Solvers comes with them too, where tasks decay.
 	Solvers Solvers
 
-	stale bool // Log has events that the tallies and cells do not show yet
+	checkpoint *Checkpoint
+	stale      bool // Log has events that the tallies and cells do not show yet
 }
 
 // Entry returns the user's entry on a board, if they have one.
 func (r *Record) Entry(b Board) (Entry, bool) {
 	t, ok := r.Tallies[b]
 	return Entry{UserID: r.UserID, Key: t.Key}, ok
+}
+
+// OtherHomes returns, for the users who are not on the overall board, the slot that has all their scores instead.
+func OtherHomes(records map[string]*Record) map[Slot][]string {
+	users := map[Slot][]string{}
+	for id, r := range records {
+		if home := r.home(); home != Overall {
+			users[Slot{Board: home}] = append(users[Slot{Board: home}], id)
+		}
+	}
+	return users
 }
 
 // SetTally puts a tally in the record.
@@ -78,7 +90,7 @@ func (r *Record) isLate(c *Contest, at Instant) bool {
 }
 
 // addEvent applies the newest event of the log. If the event cannot be folded in,
-// as with a late score or a void, it marks r stale, and the caller must replay it.
+// as with a void, it marks r stale, and the caller must replay it.
 func (r *Record) addEvent(c *Contest, e Event) {
 	if r.Whole {
 		r.Log = append(r.Log, e)
@@ -99,15 +111,29 @@ func (r *Record) addEvent(c *Contest, e Event) {
 		r.moveRows(c, func(Board) []Board { return nil })
 		r.stale = false
 	case r.stale:
-	case e.Kind == KindScore && (e.Verdict != Judged || !r.isLate(c, e.At)):
-		r.fold(c, &e, c.openBoardsOf(r.Entrant, &e))
-	case e.Kind == KindScore, e.TargetSeq != 0:
+	case e.Kind == KindScore:
+		r.stale = !r.addScore(c, &e)
+	case e.TargetSeq != 0, e.Kind == KindRequalify:
 		r.stale = true
+	case e.Kind == KindDisqualify:
+		r.dropDisqualified(e.Period)
 	case before.Hidden && !r.Hidden:
 		r.stale = len(r.Tallies)+len(r.Cells) > 0 // a hidden user's scores are not kept by period
 	case !before.Equal(r.Entrant):
 		r.regroup(c, before)
 	}
+}
+
+// addScore folds in the newest score of the log, and reports false if that takes a replay.
+func (r *Record) addScore(c *Contest, e *Event) bool {
+	switch {
+	case r.needsFormerDivisions(c, e.At):
+		return false
+	case e.Verdict == Judged && r.isLate(c, e.At):
+		return r.LongLog && r.foldLate(c, e)
+	}
+	r.fold(c, e, c.openBoardsOf(r.Entrant, e))
+	return true
 }
 
 // regroup moves the user's rows after a hide or a change of divisions. Neither changes
@@ -117,10 +143,12 @@ func (r *Record) regroup(c *Contest, before Entrant) {
 		switch {
 		case r.Hidden && b == before.home():
 			return []Board{r.home()}
-		case r.Hidden || b.Division != "" || !c.Keeps(b):
+		case r.Hidden || !c.Keeps(b):
 			return nil
-		case b.Task != "":
+		case b.Task != "" || b.Disqualified || r.endedBeforeMove(c, b.Period):
 			return []Board{b}
+		case b.Division != "":
+			return nil
 		}
 		boards := []Board{b}
 		for _, b.Division = range r.Divisions {
@@ -130,32 +158,30 @@ func (r *Record) regroup(c *Contest, before Entrant) {
 	})
 }
 
-// moveRows replaces the user's rows on each board with copies on some others. Those
-// of a sealed period stay where they are.
+// moveRows is [Record.copyRows] for the boards that are not sealed. The other rows stay where they are.
 func (r *Record) moveRows(c *Contest, to func(from Board) []Board) {
-	copies := func(b Board) []Board {
+	r.copyRows(func(b Board) []Board {
 		if c.inSealedPeriod(b) {
 			return []Board{b}
 		}
 		return to(b)
-	}
+	})
+}
+
+// copyRows replaces the user's rows on each board with copies on some others.
+func (r *Record) copyRows(to func(from Board) []Board) {
 	tallies, cells := r.Tallies, r.Cells
 	r.Tallies, r.Cells = nil, nil
 	for from, tally := range tallies {
-		for _, b := range copies(from) {
+		for _, b := range to(from) {
 			r.SetTally(b, tally)
 		}
 	}
 	for from, cell := range cells {
-		for _, b := range copies(from.Board) {
+		for _, b := range to(from.Board) {
 			r.SetCell(Slot{b, from.Task}, cell)
 		}
 	}
-}
-
-// openBoardsOf lists the boards that a new score counts on.
-func (c *Contest) openBoardsOf(entrant Entrant, e *Event) []Board {
-	return slices.DeleteFunc(c.boardsOf(entrant, e.At, e.Task), c.inSealedPeriod)
 }
 
 // plainPending is the task of the cell that counts pending scores for [Tally.Plain], which

@@ -22,7 +22,8 @@ type Replayer struct {
 // A status is what decides whether a user's scores count, and where.
 type status struct {
 	Entrant
-	removed int64 // the seq of the last removal
+	removed int64  // the seq of the last removal
+	moves   []move // in order
 }
 
 // A timeline is the values that something has had, in the order of the events that set them.
@@ -44,9 +45,6 @@ func (t timeline[T]) at(seq int64) (value T) {
 	return value
 }
 
-// NewReplayer is [Record.Replayer] for a contest that has no sealed periods.
-func NewReplayer(c *Contest, userID string) *Replayer { return (&Record{UserID: userID}).Replayer(c) }
-
 // Replayer returns one for the record's user that has seen no event.
 func (r *Record) Replayer(c *Contest) *Replayer {
 	return &Replayer{contest: c, record: &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals, Solvers: r.Solvers}, void: map[int64]timeline[bool]{}}
@@ -61,38 +59,51 @@ func (p *Replayer) Add(e *Event) {
 		p.record.fold(p.contest, e, p.boardsOf(e))
 	case KindVoid, KindUnvoid:
 		p.void[e.TargetSeq] = append(p.void[e.TargetSeq], change[bool]{e.Seq, e.Kind == KindVoid})
-	case KindErase:
-		p.erased = e.Seq
 	default:
 		next := p.statuses.at(endOfLog)
-		if e.Kind == KindRemove {
+		switch {
+		case e.Kind == KindErase:
+			p.erased, next.moves = e.Seq, nil
+		case e.Kind == KindRemove:
 			next.removed = e.Seq
+		case e.IsMove:
+			next.moves = append(next.moves, move{at: e.At, left: next.Divisions})
+		case e.Kind == KindDivision:
+			next.moves = nil
 		}
 		next.apply(e)
-		p.statuses, p.record.Entrant = append(p.statuses, change[status]{e.Seq, next}), next.Entrant
+		p.setStatus(e.Seq, next)
 	}
 }
 
-// boardsOf lists the boards that a score counts on: in each sealed period by the
-// log up to its seal, and elsewhere by the whole log.
-func (p *Replayer) boardsOf(e *Event) (boards []Board) {
-	c := p.contest
-	if entrant, counts := p.counts(e, endOfLog); counts {
-		boards = c.openBoardsOf(entrant, e)
-	}
-	for kind := range c.Upkeep.Seals.Periods {
-		period := c.periodAt(kind, e.At).String()
-		if entrant, counts := p.counts(e, p.record.Seals[period]); counts && c.inSealedPeriod(Board{Period: period}) {
-			boards = append(boards, slices.DeleteFunc(c.boardsOf(entrant, e.At, e.Task), func(b Board) bool { return b.Period != period })...)
-		}
+func (p *Replayer) setStatus(seq int64, s status) {
+	p.statuses = append(p.statuses, change[status]{seq, s})
+	p.record.Entrant = s.Entrant
+}
+
+// boardsOf lists the boards that a score counts on.
+func (p *Replayer) boardsOf(e *Event) []Board {
+	boards := p.appendBoards(nil, e, "")
+	for _, kind := range p.contest.Periods {
+		boards = p.appendBoards(boards, e, p.contest.periodAt(kind, e.At).String())
 	}
 	return boards
 }
 
-// counts reports whether a score counts by the log up to a seq, and its user's status there.
-func (p *Replayer) counts(e *Event, seq int64) (Entrant, bool) {
-	s := p.statuses.at(seq)
-	return s.Entrant, e.Seq <= seq && e.Seq > max(s.removed, p.erased) && !p.void[e.Seq].at(seq)
+// appendBoards adds the boards of one period, or with "" those of all time. A sealed period goes by
+// the log up to its seal, and any other by the whole log. Only disqualifications pass a seal.
+func (p *Replayer) appendBoards(boards []Board, e *Event, period string) []Board {
+	c, through := p.contest, int64(endOfLog)
+	if c.inSealedPeriod(Board{Period: period}) {
+		through = p.record.Seals[period]
+	}
+	s := p.statuses.at(through)
+	if e.Seq > through || e.Seq <= max(s.removed, p.erased) || p.void[e.Seq].at(through) {
+		return boards
+	}
+	entrant := s.Entrant
+	entrant.Divisions, entrant.Disqualified = s.divisionsIn(c, period), p.record.Disqualified
+	return c.appendBoards(boards, entrant, period, e.At, e.Task)
 }
 
 // Record returns the replayed record with newer events added, which must be in seq
@@ -118,11 +129,15 @@ func (r *Record) Replay(c *Contest) *Record {
 		panic("ranking: replay of a record without its log")
 	}
 	p := r.Replayer(c)
+	if r.checkpoint != nil {
+		r.checkpoint.restore(p)
+	}
 	for _, e := range p.addAllButScores(r.Log) {
 		p.Add(e)
 	}
 	p.record.finish(c)
-	p.record.Whole, p.record.LongLog, p.record.Log = true, false, r.Log
+	p.record.Whole, p.record.LongLog = true, r.LongLog
+	p.record.Log, p.record.checkpoint = r.Log, r.checkpoint
 	return p.record
 }
 

@@ -15,7 +15,7 @@ const maxSealedRuns = 500
 
 // seals is what a contest's upkeep records of them. Their seqs are left to the log,
 // since only a replay needs those. A period that is sealed and has no seal event
-// had no entries when seal_after was set, and so stays empty.
+// had no entries when seal_after came to it, and so stays empty.
 type seals struct {
 	Contest bool      `json:"contest,omitzero"`
 	Periods periodSet `json:"periods,omitempty"`
@@ -26,6 +26,10 @@ type seals struct {
 	// What is then unsealed by hand therefore stays so.
 	DueThrough map[PeriodKind]string `json:"due_through,omitempty"`
 	DueEnd     *Instant              `json:"due_end,omitzero"`
+	// ResumedAt is the last change of seal_after or of the freeze. Until then seals may have been held back.
+	ResumedAt Instant `json:"resumed_at,omitzero"`
+
+	Revisions revisions `json:"revisions,omitzero"`
 }
 
 var errSealed = Conflict.Errorf("sealed", "the contest is sealed, and takes no more events; unseal it first")
@@ -98,7 +102,9 @@ func (c *Contest) unseal(name string, now Instant) Event {
 	s := &c.Upkeep.Seals
 	if name == "" {
 		s.Contest = false
+		s.Revisions.OfAll++
 	} else {
+		s.Revisions.raise(map[string]bool{name: true})
 		s.Periods = s.Periods.without(name)
 		c.Upkeep.Building.Unsealed = c.Upkeep.Building.Unsealed.with(periodRun{name, name})
 		c.Upkeep.NewGeneration()

@@ -13,43 +13,83 @@ import (
 // maxSealAfter is a year, in seconds.
 const maxSealAfter = 366 * 24 * 60 * 60
 
+// maxEmptySeals is how many periods without entries get a seal event after no instance has run for a long time.
+const maxEmptySeals = 366
+
+// firstInstant is the start of the year 1, before which periods have no names.
+var firstInstant = InstantOf(time.Time{})
+
 // SealDue seals all that seal_after calls for by now. It returns the events to append,
 // and whether it has changed the contest, which it may do without any.
 //
-// The periods that were already due when seal_after was set are too many to have an
-// event each. Only those with entries get one, which usedPeriods is called to list.
+// The periods that were already due when seal_after was set, or at a thaw, may be too many to
+// have an event each. Only those with entries get one, which usedPeriods is called to list.
 func (c *Contest) SealDue(now Instant, usedPeriods func() ([]string, error)) (events []Event, changed bool, err error) {
 	if c.SealAfter == nil || c.IsSealed() {
 		return nil, false, nil
 	}
 	s, endedBy := &c.Upkeep.Seals, c.lastDueEnd(now)
 	for _, kind := range c.Periods {
-		last, through := c.periodAt(kind, endedBy).plus(-1).String(), s.DueThrough[kind]
-		if !isBefore(through, last) || through == "" && c.NeedsSweep() { // Until the sweep ends, any period may have entries.
+		last := c.periodAt(kind, endedBy).plus(-1)
+		if !isBefore(s.DueThrough[kind], last.String()) {
 			continue
 		}
-		due := periodsAfter(through, last)
-		if through == "" {
-			if due, err = usedPeriods(); err != nil {
+		through := s.DueThrough[kind]
+		if overdue := c.lastOverdue(last); isBefore(through, overdue) {
+			if c.NeedsSweep() { // Until the sweep ends, any period may have entries.
+				continue
+			}
+			used, err := usedPeriods()
+			if err != nil {
 				return nil, false, err
 			}
-			due = slices.DeleteFunc(due, func(name string) bool { return kindOfPeriod(name) != kind || isBefore(last, name) })
-			slices.SortFunc(due, comparePeriods)
+			events, through = append(events, c.sealOverdue(through, overdue, used, now)...), overdue
 		}
-		for _, name := range due {
+		for _, name := range periodsAfter(through, last.String()) {
 			if !s.Periods.has(name) {
 				events = append(events, c.seal(name, now))
 			}
 		}
-		if through == "" && last != noSeason {
-			s.Periods = s.Periods.with(periodRun{Last: last})
-		}
-		s.DueThrough, changed = withEntry(s.DueThrough, kind, last), true
+		s.DueThrough, changed = withEntry(s.DueThrough, kind, last.String()), true
 	}
 	if c.awaitsEnd() && *c.EndsAt <= endedBy {
 		s.DueEnd, events, changed = c.EndsAt, append(events, c.seal("", now)), true
 	}
 	return events, changed, nil
+}
+
+// lastOverdue returns the latest of the due periods that get an event only if they have entries.
+func (c *Contest) lastOverdue(lastDue period) string {
+	s := &c.Upkeep.Seals
+	if s.DueThrough[lastDue.kind] == "" {
+		return lastDue.String()
+	}
+	last := lastDue.plus(-maxEmptySeals)
+	if s.ResumedAt != 0 {
+		last.n = max(last.n, c.periodAt(lastDue.kind, c.lastDueEnd(s.ResumedAt)).n-1)
+	}
+	through, _ := parsePeriod(s.DueThrough[lastDue.kind])
+	last.n = max(through.n, min(last.n, lastDue.n))
+	return last.String()
+}
+
+// sealOverdue seals the periods after one and up to another, and returns the events of those that are used.
+func (c *Contest) sealOverdue(after, last string, used []string, now Instant) (events []Event) {
+	s := &c.Upkeep.Seals
+	slices.SortFunc(used, comparePeriods)
+	for _, name := range used {
+		if kindOfPeriod(name) == kindOfPeriod(last) && isBefore(after, name) && !isBefore(last, name) && !s.Periods.has(name) {
+			events = append(events, c.appendSeal(KindSeal, name, now))
+		}
+	}
+	run := periodRun{Last: last}
+	if after != "" {
+		run.First = neighbour(after, +1)
+	}
+	if last != noSeason {
+		s.Periods = s.Periods.with(run)
+	}
+	return events
 }
 
 // lastDueEnd returns the latest end whose seal is due. Any that fell due during
@@ -58,7 +98,7 @@ func (c *Contest) lastDueEnd(now Instant) Instant {
 	if c.FreezeAt != nil {
 		now = min(now, *c.FreezeAt-1)
 	}
-	return now.Add(-c.sealDelay())
+	return max(now.Add(-c.sealDelay()), firstInstant)
 }
 
 func (c *Contest) sealDelay() time.Duration { return time.Duration(*c.SealAfter) * time.Second }

@@ -12,14 +12,17 @@ const (
 	EarliestShared Ties = "earliest_shared" // equal achieved_at too
 )
 
+// beforeEverySeq is also below the seqs in the keys of a copy, which are negative.
+const beforeEverySeq = math.MinInt64 + 1
+
 // First returns the key just before all that tie with k, so that a rank is
 // always 1 + the entries before some key.
 func (t Ties) First(k Key) Key {
 	switch t {
 	case Shared:
-		k.AchievedAt, k.Seq = math.MinInt64, 0
+		k.AchievedAt, k.Seq = math.MinInt64, beforeEverySeq
 	case EarliestShared:
-		k.Seq = 0
+		k.Seq = beforeEverySeq
 	case Earliest:
 	}
 	return k

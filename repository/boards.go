@@ -63,6 +63,7 @@ func (tx *Tx) updateCounts(changes []ranking.BoardChange) error {
 	if err := tx.openBoards(boards); err != nil {
 		return err
 	}
+	tx.Contest.NoteChanges(changes)
 	rows := newCountRows()
 	for _, change := range changes {
 		st := tx.boards[change.Board]

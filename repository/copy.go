@@ -15,18 +15,40 @@ type CopiedEvent struct {
 	target int64
 }
 
-// EventsToCopy returns up to limit events beyond a seq.
-func (s *Snapshot) EventsToCopy(after int64, limit int) (events []CopiedEvent, err error) {
+// EventsToCopy returns up to limit events beyond a seq, for a copy that has n partitions.
+func (s *Snapshot) EventsToCopy(after int64, limit int, n ranking.Partitions) (events []CopiedEvent, err error) {
 	query := s.from("events", primary).Where("seq > ?", after).Order("seq").Limit(limit)
 	err = eachEvent(query, allColumns, func(e *ranking.Event, key []byte) {
 		events = append(events, CopiedEvent{Event: *e, key: slices.Clone(key)})
 	})
+	if err == nil {
+		err = s.markReplaced(events, n)
+	}
 	for i := 0; i < len(events) && err == nil; i++ {
 		if e := &events[i]; e.isVoiding() {
 			err = s.from("events", "events_by_user").Where("user_id = ? AND target_seq = 0 AND seq < ?", e.UserID, e.TargetSeq).Count(&e.target).Error
 		}
 	}
 	return events, err
+}
+
+// markReplaced marks each void whose score was replaced by one that goes to another partition.
+// That replacement follows the void in this log, and could not be found from it in the copy.
+func (s *Snapshot) markReplaced(events []CopiedEvent, n ranking.Partitions) error {
+	if len(events) == 0 {
+		return nil
+	}
+	last := events[len(events)-1].Seq
+	beyond, err := s.EventsBySeq([]int64{last + 1})
+	next := beyond[last+1]
+	for i := range slices.Backward(events) {
+		e := &events[i].Event
+		if e.Kind == ranking.KindVoid && next.Kind == ranking.KindScore && next.Replaces != "" && n.OfUser(next.UserID) != n.OfUser(e.UserID) {
+			e.Replaces = next.Replaces
+		}
+		next = *e
+	}
+	return err
 }
 
 func (e *CopiedEvent) isVoiding() bool {
@@ -38,9 +60,7 @@ func (tx *Tx) AppendCopies(events []CopiedEvent) error {
 	scores, voids := rowList{layout: eventsTable}, []CopiedEvent{}
 	for _, e := range events {
 		tx.Contest.Seq++
-		if e.Seq = tx.Contest.Seq; e.Kind.IsSealing() {
-			e.TargetSeq = e.Seq
-		}
+		e.Event = e.Copied(tx.Contest.Seq)
 		if e.isVoiding() {
 			voids = append(voids, e)
 		} else {

@@ -10,11 +10,12 @@ import (
 )
 
 func eachEntrant(query *gorm.DB, visit func(userID string, e ranking.Entrant)) error {
-	var userID, divisions string
+	var userID, divisions, disqualified string
 	var e ranking.Entrant
 	return eachRow(query, func(rows *sql.Rows) error {
-		err := rows.Scan(&userID, &e.Hidden, &divisions, &e.Name, (*int64)(&e.Listing.At), &e.Listing.Seq)
-		e.Divisions = splitDivisions(divisions)
+		err := rows.Scan(&userID, &e.Hidden, &divisions, &e.Name, (*int64)(&e.Listing.At), &e.Listing.Seq,
+			(*int64)(&e.MovedAt), &disqualified)
+		e.Divisions, e.Disqualified = splitLines(divisions), splitLines(disqualified)
 		visit(userID, e)
 		return err
 	})
@@ -27,7 +28,9 @@ func (s *Snapshot) readEntrants(rs records, rows condition) error {
 // Entrants returns up to limit users who have any status, from an id on and in order.
 // Their records have nothing else.
 func (s *Snapshot) Entrants(from string, limit int) (list []ranking.Record, err error) {
-	query := s.from("entrants", primary).Select("user_id, "+entrantColumns).Where("user_id >= ?", from).Order("user_id").Limit(limit)
+	// A user who has left all their divisions keeps a row, which says only when they did.
+	const hasStatus = "(hidden OR divisions <> '' OR name <> '' OR listed_seq <> 0 OR disqualified <> '')"
+	query := s.from("entrants", primary).Select("user_id, "+entrantColumns).Where("user_id >= ?", from).Where(hasStatus).Order("user_id").Limit(limit)
 	err = eachEntrant(query, func(userID string, e ranking.Entrant) {
 		list = append(list, ranking.Record{UserID: userID, Entrant: e})
 	})

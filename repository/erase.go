@@ -51,7 +51,8 @@ func stubUsersEvents(sql *gorm.DB, d dialect, contestID, userID string) error {
 
 func stubEvents(sql *gorm.DB, table string, rows condition) error {
 	return sql.Exec("UPDATE "+table+` SET kind = ?, user_id = '', at = 0, at_given = FALSE,
-		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, divisions = '', metadata = '', verdict = 0, name = ''
+		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, divisions = '', metadata = '', verdict = 0, name = '',
+		period = '', reason = '', is_move = FALSE
 		WHERE ?`, string(ranking.KindErased), rows).Error
 }
 

@@ -10,10 +10,10 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// A division has no control characters, so a line break can separate them.
-func joinDivisions(divisions []string) string { return strings.Join(divisions, "\n") }
+// Divisions and periods have no control characters, so a line break can separate them.
+func joinLines(lines []string) string { return strings.Join(lines, "\n") }
 
-func splitDivisions(text string) []string {
+func splitLines(text string) []string {
 	if text == "" {
 		return nil
 	}
@@ -21,14 +21,15 @@ func splitDivisions(text string) []string {
 }
 
 // eventColumns say how much of an event to read. A replay may hold 500,000 events at
-// once, and so leaves out their metadata.
+// once, and so leaves out their metadata and reasons.
 type eventColumns string
 
 const (
-	replayColumns eventColumns = commonEventColumns + "''"
-	allColumns    eventColumns = commonEventColumns + "metadata"
+	replayColumns eventColumns = commonEventColumns + "'', ''"
+	allColumns    eventColumns = commonEventColumns + "metadata, reason"
 
-	commonEventColumns = "seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, period, verdict, name, "
+	commonEventColumns = "seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, " +
+		"divisions, period, verdict, name, is_move, copied_seq, "
 )
 
 // eachEvent runs a query on the log. It reuses the event and its key, so visit must copy what it keeps.
@@ -36,15 +37,17 @@ func eachEvent(query *gorm.DB, columns eventColumns, visit func(e *ranking.Event
 	var e ranking.Event
 	var key sql.RawBytes
 	var divisions string
+	var copiedSeq sql.NullInt64
 	fields := []any{
 		&e.Seq, (*string)(&e.Kind), &e.UserID, (*int64)(&e.At), &e.AtGiven, &e.EventID, &key,
-		&e.Task, &e.Score, &e.Penalty, &e.Replaces, &e.TargetSeq, &divisions, &e.Period, (*uint8)(&e.Verdict), &e.Name, (*string)(&e.Metadata),
+		&e.Task, &e.Score, &e.Penalty, &e.Replaces, &e.TargetSeq, &divisions, &e.Period, (*uint8)(&e.Verdict), &e.Name,
+		&e.IsMove, &copiedSeq, (*string)(&e.Metadata), &e.Reason,
 	}
 	return eachRow(query.Select(string(columns)), func(rows *sql.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
-		e.Divisions = splitDivisions(divisions)
+		e.Divisions, e.CopiedSeq = splitLines(divisions), copiedSeq.Int64
 		visit(&e, key)
 		return nil
 	})
@@ -70,7 +73,8 @@ func (tx *Tx) Append(events []ranking.Event) error {
 
 func (tx *Tx) addEvent(rows *rowList, e *ranking.Event, key []byte) {
 	rows.add(tx.Contest.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
-		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinDivisions(e.Divisions), tx.next.Nonce, string(e.Metadata), e.Period, int(e.Verdict), e.Name)
+		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinLines(e.Divisions), tx.next.Nonce, string(e.Metadata), e.Period, int(e.Verdict), e.Name,
+		e.Reason, e.IsMove, sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0})
 }
 
 // EventsByKey implements [ranking.Archive].

@@ -13,12 +13,12 @@ type layout struct{ table, key, rest string }
 const (
 	tallyColumns   = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts"
 	cellColumns    = "score, penalty, attempts, pending, listed, solved_at, solved_seq"
-	entrantColumns = "hidden, divisions, name, listed_at, listed_seq"
+	entrantColumns = "hidden, divisions, name, listed_at, listed_seq, moved_at, disqualified"
 )
 
 var (
 	contestsTable    = layout{"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, tasks, deleted"}
-	eventsTable      = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce, metadata, period, verdict, name"}
+	eventsTable      = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce, metadata, period, verdict, name, reason, is_move, copied_seq"}
 	scoresTable      = layout{"scores", "contest_id, user_id", tallyColumns}
 	boardScoresTable = layout{"board_scores", "board, contest_id, user_id", tallyColumns}
 	cellsTable       = layout{"cells", "contest_id, user_id, board, task", cellColumns}

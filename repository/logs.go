@@ -38,7 +38,7 @@ func (s *Snapshot) WholeRecordsUpTo(userIDs []string, events int) (map[string]*r
 	return rs, s.makeWhole(rs, where("user_id IN ?", userIDs), long)
 }
 
-// RecordsWithoutLogs returns a record for each user, with every stored row of theirs.
+// RecordsWithoutLogs implements [ranking.Archive].
 func (s *Snapshot) RecordsWithoutLogs(userIDs []string) (map[string]*ranking.Record, error) {
 	rs := newRecords(userIDs)
 	for chunk := range slices.Chunk(userIDs, maxListItems) {
@@ -195,8 +195,15 @@ func (s *Snapshot) StreamLog(userID string, visit func(*ranking.Event)) error {
 	return eachEvent(query, replayColumns, func(e *ranking.Event, _ []byte) { visit(e) })
 }
 
-// LogSince returns a user's events beyond a seq. It reads the contest's log from
-// there on, and so costs nothing for the user's earlier events.
-func (s *Snapshot) LogSince(userID string, seq int64) ([]ranking.Event, error) {
-	return findEvents(s.from("events", primary).Where("seq > ? AND user_id = ?", seq, userID).Order("seq"))
+// LogSince implements [ranking.Archive]. The index ends with seq, so it passes over the
+// user's earlier events, apart from their voids.
+func (s *Snapshot) LogSince(userID string, seq int64) (log []ranking.Event, err error) {
+	for _, kinds := range []string{"target_seq = 0", "target_seq > 0"} {
+		query := s.from("events", "events_by_user").Where("user_id = ? AND seq > ?", userID, seq).Where(kinds)
+		if err := eachEvent(query, replayColumns, func(e *ranking.Event, _ []byte) { log = append(log, *e) }); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(log, func(a, b ranking.Event) int { return cmp.Compare(a.Seq, b.Seq) })
+	return log, nil
 }

@@ -122,7 +122,8 @@ func (d *delta) compareEntrants(r ranking.Revision) {
 	case next.Equal(ranking.Entrant{}):
 		d.goneEntrants = append(d.goneEntrants, r.Old.UserID)
 	default:
-		d.entrants.add(d.contestID, r.Old.UserID, next.Hidden, joinDivisions(next.Divisions), next.Name, int64(next.Listing.At), next.Listing.Seq)
+		d.entrants.add(d.contestID, r.Old.UserID, next.Hidden, joinLines(next.Divisions), next.Name, int64(next.Listing.At), next.Listing.Seq,
+			int64(next.MovedAt), joinLines(next.Disqualified))
 	}
 }
 

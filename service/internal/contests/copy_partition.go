@@ -65,7 +65,7 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 		var next copyProgress
 		err := c.store.Read(ctx, c.from, store.SlowTimeout, func(snapshot *repository.Snapshot) (err error) {
 			source = snapshot.Contest
-			events, next, err = readAfter(snapshot, reached, limit)
+			events, next, err = c.readAfter(snapshot, reached, limit)
 			return err
 		})
 		if err == nil && len(events) > 0 {
@@ -83,7 +83,7 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 }
 
 // readAfter goes on from the target that is furthest behind, and returns the progress that the events make.
-func readAfter(source *repository.Snapshot, reached []copyProgress, limit int) (events []repository.CopiedEvent, next copyProgress, err error) {
+func (c partitionCopy) readAfter(source *repository.Snapshot, reached []copyProgress, limit int) (events []repository.CopiedEvent, next copyProgress, err error) {
 	for _, p := range slices.Compact(slices.Clone(reached)) {
 		if nonce, err := source.NonceOf(p.After); err != nil || nonce != p.Nonce {
 			return nil, next, cmp.Or(err, error(ranking.Conflict.Errorf("contest_differs",
@@ -91,7 +91,7 @@ func readAfter(source *repository.Snapshot, reached []copyProgress, limit int) (
 		}
 	}
 	next = slices.MinFunc(reached, func(a, b copyProgress) int { return cmp.Compare(a.After, b.After) })
-	if events, err = source.EventsToCopy(next.After, limit); err == nil && len(events) > 0 {
+	if events, err = source.EventsToCopy(next.After, limit, c.n); err == nil && len(events) > 0 {
 		next.After = events[len(events)-1].Seq
 		next.Nonce, err = source.NonceOf(next.After)
 	}

@@ -119,7 +119,7 @@ func (rs *rounds) detailsOf(run ranking.Run) (d details, err error) {
 	}
 	d = details{cells: cellsByUser{}, metadata: map[int64]ranking.Metadata{}}
 	for _, e := range run.Entries {
-		own := rs.details[rs.query.partitions.OfSeq(e.Seq)]
+		own := rs.details[rs.query.partitions.OfUser(e.UserID)]
 		d.cells[e.UserID], d.metadata[e.Seq] = own.cells[e.UserID], cmp.Or(own.metadata[e.Seq], rs.earlier[e.Seq])
 	}
 	if countCells(d.cells) > maxReplyCells {

@@ -1,7 +1,7 @@
 // Package replay derives a user's rows again from their events, for the jobs and
-// audits that rebuild boards.
+// audits that rebuild boards, and for the corrections of users with long logs.
 //
-// A log of more than [ranking.MaxUserReplayEvents] would hold its contest's lock for
+// A log of more than [ranking.MaxUserReplayEvents] could hold its contest's lock for
 // seconds. It is therefore streamed from a snapshot while writes go on. The lock is
 // then held only to fold in the user's newer events, and to store the result.
 package replay
@@ -9,11 +9,11 @@ package replay
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
@@ -27,8 +27,8 @@ const (
 	maxTries = 3
 )
 
-// ErrOutdated says that a replay can no longer be brought up to date, and must begin again.
-var ErrOutdated = ranking.Busy.Errorf("contest_busy", "the contest or the user kept changing while a long log was replayed; try again")
+// errOutdated says that a replay can no longer be brought up to date, and must begin again.
+var errOutdated = ranking.Busy.Errorf("contest_busy", "the contest or the user kept changing while a long log was replayed; try again")
 
 // Revisions returns the changes that would make records agree with their logs.
 // It passes over those whose logs were too long to be read.
@@ -55,19 +55,19 @@ func Save(tx *repository.Tx, record *ranking.Record) error {
 
 // LongLogs replays the logs that are too long for a transaction.
 type LongLogs struct {
-	store   *store.Store
-	running *semaphore.Weighted
+	store       *store.Store
+	running     *semaphore.Weighted
+	checkpoints memo.Cache[Target, *ranking.Checkpoint]
 }
 
 // New returns an instance's LongLogs.
 func New(s *store.Store) *LongLogs {
-	return &LongLogs{store: s, running: semaphore.NewWeighted(maxRunning)}
+	return &LongLogs{store: s, running: semaphore.NewWeighted(maxRunning), checkpoints: newCheckpoints()}
 }
 
 // A Target says whose log to replay.
 type Target struct {
 	ContestID, UserID string
-	Unhide            bool // replay it as if an unhide came next
 }
 
 // A Result is one user's log, replayed as it was in one snapshot.
@@ -78,35 +78,31 @@ type Result struct {
 	lastSeq int64           // of the user's events
 }
 
-// Replay streams a user's log from a snapshot. It ends early if ctx does.
-func (l *LongLogs) Replay(ctx context.Context, t Target) (*Result, error) {
+// read calls fn with a snapshot and the user's rows in it, once it is their turn. It ends early if ctx does.
+func (l *LongLogs) read(ctx context.Context, t Target, fn func(*repository.Snapshot, *ranking.Record) error) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if err := l.running.Acquire(ctx, 1); err != nil {
-		return nil, ranking.Unavailable.Errorf("overloaded", "other long logs are being replayed; try again").Because(err)
+		return ranking.Unavailable.Errorf("overloaded", "other long logs are being replayed; try again").Because(err)
 	}
 	defer l.running.Release(1)
-
-	r := &Result{}
-	return r, l.store.ReadCancelable(ctx, t.ContestID, func(snapshot *repository.Snapshot) error {
+	return l.store.ReadCancelable(ctx, t.ContestID, func(snapshot *repository.Snapshot) error {
 		records, err := snapshot.WholeRecords([]string{t.UserID})
 		if err != nil {
 			return err
 		}
-		r.Contest, r.Stored = snapshot.Contest, records[t.UserID]
-		r.Contest.ExpirePeriods(l.store.Now())
-		r.Replayer = r.Stored.Replayer(r.Contest)
-		// The unhide goes after the other events that are not scores, all of which come first.
-		addUnhide := sync.OnceFunc(func() {
-			if t.Unhide {
-				r.Add(&ranking.Event{Seq: r.Contest.Seq + 1, Kind: ranking.KindUnhide})
-			}
-		})
-		defer addUnhide()
+		snapshot.Contest.ExpirePeriods(l.store.Now())
+		return fn(snapshot, records[t.UserID])
+	})
+}
+
+// Replay streams a user's log from a snapshot.
+func (l *LongLogs) Replay(ctx context.Context, t Target) (*Result, error) {
+	r := &Result{}
+	return r, l.read(ctx, t, func(snapshot *repository.Snapshot, stored *ranking.Record) error {
+		r.Contest, r.Stored = snapshot.Contest, stored
+		r.Replayer = stored.Replayer(r.Contest)
 		return snapshot.StreamLog(t.UserID, func(e *ranking.Event) {
-			if e.Kind == ranking.KindScore {
-				addUnhide()
-			}
 			r.lastSeq = max(r.lastSeq, e.Seq)
 			r.Add(e)
 		})
@@ -129,7 +125,7 @@ func (l *LongLogs) ReplayAndWrite(ctx context.Context, t Target, fn func(tx *rep
 			}
 			return fn(tx, record, r.lastSeq)
 		})
-		if !errors.Is(err, ErrOutdated) || try == maxTries {
+		if !errors.Is(err, errOutdated) || try == maxTries {
 			return err
 		}
 	}
@@ -138,14 +134,14 @@ func (l *LongLogs) ReplayAndWrite(ctx context.Context, t Target, fn func(tx *rep
 // catchUp folds in the events that the user has had since the snapshot.
 func (r *Result) catchUp(tx *repository.Tx) (*ranking.Record, error) {
 	if !r.Contest.ReplaysAlike(tx.Contest) {
-		return nil, ErrOutdated
+		return nil, errOutdated
 	}
 	last, err := tx.EventsBySeq([]int64{r.lastSeq})
 	if err != nil {
 		return nil, err
 	}
 	if last[r.lastSeq].Kind == ranking.KindErased {
-		return nil, ErrOutdated
+		return nil, errOutdated
 	}
 	since, err := tx.LogSince(r.Stored.UserID, r.Contest.Seq)
 	if err != nil {
@@ -153,7 +149,7 @@ func (r *Result) catchUp(tx *repository.Tx) (*ranking.Record, error) {
 	}
 	record, ok := r.Record(since)
 	if !ok {
-		return nil, ErrOutdated
+		return nil, errOutdated
 	}
 	return record, nil
 }

@@ -56,13 +56,15 @@ func InTx(tx *repository.Tx, now ranking.Instant, r ranking.Request) (Receipt, e
 	return w.receipt, cmp.Or(err, w.err)
 }
 
-// A sharedArchive lets all the requests of a batch together replay only as many
-// events as one user may. A batch that needs more is split, which frees the lock
-// between its parts and keeps their memory from adding up.
+// maxSharedReplay is how many events all the requests of a batch may replay together. A batch that
+// needs more is split, which frees the lock between its parts and keeps their memory from adding up.
+const maxSharedReplay = 50_000
+
+// A sharedArchive keeps a batch within that limit.
 type sharedArchive struct{ *repository.Tx }
 
 func (a sharedArchive) WholeRecords(userIDs []string) (map[string]*ranking.Record, error) {
-	return a.WholeRecordsUpTo(userIDs, ranking.MaxUserReplayEvents)
+	return a.WholeRecordsUpTo(userIDs, maxSharedReplay)
 }
 
 // updateResults gives results what is known only once the whole batch is stored: a rank, and the
@@ -80,7 +82,7 @@ func updateResults(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWri
 			r.Entry = nil // A later draft may have taken it away.
 			if entry, ok := ledger.Entry(r.UserID, r.Board); ok {
 				r.Entry, results[r.Board] = &entry, append(results[r.Board], r)
-				wantsRank[r] = w.request.Ranked && r.Board.View != ranking.Hidden
+				wantsRank[r] = w.request.Ranked && !r.Board.IsSecret()
 			}
 		}
 	}

@@ -18,7 +18,6 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
 	"github.com/leaderboard-dev/leaderboard/service/internal/spread"
@@ -53,8 +52,26 @@ func (w *Writer) Close() { w.queues.close() }
 // change that comes between, such as one of settings, or the opening for a listing in the same batch.
 const maxOpenings = 8
 
-// submitToOne queues a request for one partition, which in most contests is all there is.
+// maxCheckpointRounds is how often one write gets checkpoints. A round is spent on each change that
+// outdates one, and on each further user with a long log in a chain of replacements.
+const maxCheckpointRounds = 5
+
+// submitToOne commits a request in one partition, which in most contests is all there is.
 func (w *Writer) submitToOne(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
+	for round := 0; ; round++ {
+		receipt, err := w.submitToOpened(ctx, partitionID, n, r)
+		lacks, ok := errors.AsType[*ranking.LongLogsError](err)
+		if !ok || round == maxCheckpointRounds {
+			return receipt, err
+		}
+		if r.Checkpoints, err = w.longLogs.Checkpoints(ctx, partitionID, lacks, r.Checkpoints); err != nil {
+			return Receipt{}, err
+		}
+	}
+}
+
+// submitToOpened queues a request, and opens the contest's partitions if it has their first score.
+func (w *Writer) submitToOpened(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
 	receipt, err := w.queues.submit(ctx, partitionID, n, r)
 	var openErr error
 	for opened := 0; ; opened++ {
@@ -68,9 +85,6 @@ func (w *Writer) submitToOne(ctx context.Context, partitionID string, n ranking.
 		// That may fail for a shard that is down, and yet have opened this partition.
 		openErr = w.spreader.Open(ctx, ranking.ContestOf(partitionID), refusal)
 		receipt, err = w.queues.submit(ctx, partitionID, n, r)
-	}
-	if errors.Is(err, ranking.ErrLongLog) && len(r.Drafts) == 1 && r.Drafts[0].Kind == ranking.KindUnhide {
-		return w.unhideLongLog(ctx, partitionID, r)
 	}
 	return receipt, err
 }
@@ -111,19 +125,4 @@ func timeoutFor(r ranking.Request) time.Duration {
 		return store.SlowTimeout
 	}
 	return store.WriteTimeout
-}
-
-// unhideLongLog commits a request that is one unhide, of a user whose log is too
-// long to replay under the lock. Were it refused, they could never be shown again.
-func (w *Writer) unhideLongLog(ctx context.Context, contestID string, r ranking.Request) (receipt Receipt, err error) {
-	target := replay.Target{ContestID: contestID, UserID: r.Drafts[0].UserID, Unhide: true}
-	err = w.longLogs.ReplayAndWrite(ctx, target, func(tx *repository.Tx, record *ranking.Record, _ int64) (err error) {
-		if record.Hidden { // They were hidden once more after the snapshot.
-			return replay.ErrOutdated
-		}
-		r.Replayed = record
-		receipt, err = InTx(tx, w.store.Now(), r)
-		return err
-	})
-	return receipt, err
 }

@@ -1,0 +1,73 @@
+package ranking
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// A disqualification takes one user off final boards, and changes nothing else. It is the
+// one filter that passes a seal. It stands until it is taken back, even through an unseal,
+// so that sealing again cannot bring a cheat back unnoticed.
+
+const (
+	// allTime stands for the whole contest among a user's disqualifications.
+	allTime = "all"
+	// maxDisqualifications bounds the periods that are stored with one user.
+	maxDisqualifications = 500
+)
+
+func (e Entrant) isDisqualifiedFrom(period string) bool {
+	return len(e.Disqualified) > 0 && slices.Contains(e.Disqualified, cmp.Or(period, allTime))
+}
+
+// setDisqualified leaves the old list alone, since copies of a record share it.
+func (e *Entrant) setDisqualified(period string, isDisqualified bool) {
+	var periods []string
+	period = cmp.Or(period, allTime)
+	for _, other := range e.Disqualified {
+		if other != period {
+			periods = append(periods, other)
+		}
+	}
+	if isDisqualified {
+		periods = append(periods, period)
+	}
+	slices.Sort(periods)
+	e.Disqualified = periods
+}
+
+// disqualify appends a disqualification or its opposite, unless that would change nothing.
+func (p *pendingRequest) disqualify(d *Draft) (Result, error) {
+	period, err := p.contest.period(d.Period, p.now)
+	if err != nil {
+		return Result{}, err
+	}
+	entrant := p.record(d.UserID).Entrant
+	isDisqualified := entrant.isDisqualifiedFrom(period)
+	switch {
+	case !isDisqualified && !p.contest.IsFinal(Board{Period: period}):
+		return Result{}, Conflict.Errorf("not_sealed",
+			"%s is not sealed, and only a final board has disqualifications; to take a user off the boards that are still open, hide them",
+			cmp.Or(period, "the contest"))
+	case !isDisqualified && d.Kind == KindDisqualify && len(entrant.Disqualified) >= maxDisqualifications:
+		return Result{}, Conflict.Errorf("too_many_disqualifications",
+			"one user can be disqualified from at most %d periods; erase them instead", maxDisqualifications)
+	}
+	return p.changeEntrant(Event{Kind: d.Kind, UserID: d.UserID, Period: period, Reason: d.Reason}), nil
+}
+
+// dropDisqualified takes the user's rows off the boards of a period, or with "" off all that can be read.
+func (r *Record) dropDisqualified(period string) {
+	if period != "" {
+		maps.DeleteFunc(r.Tallies, func(b Board, _ Tally) bool { return b.Period == period })
+		maps.DeleteFunc(r.Cells, func(slot Slot, _ Cell) bool { return slot.Board.Period == period })
+		return
+	}
+	r.copyRows(func(b Board) []Board {
+		if b != (Board{View: b.View}) {
+			return nil
+		}
+		return []Board{{View: b.View, Disqualified: b.View != Hidden}}
+	})
+}

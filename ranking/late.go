@@ -1,0 +1,105 @@
+package ranking
+
+// A late score belongs before one that is already folded in. A short log is then simply
+// replayed. For a long one, the stored rows mostly tell what a replay would give, because a sum
+// or a best score does not depend on the order. What does is the entry's stamp: the time and
+// the seq of the last score that changed its total.
+
+// foldLate adds a late score to a record that has all of its user's rows. It reports false,
+// and leaves the record to be replayed, if the result depends on scores that the rows do not show.
+func (r *Record) foldLate(c *Contest, e *Event) bool {
+	for _, b := range c.openBoardsOf(r.Entrant, e) {
+		slot, isPending := c.slotOf(b, e.Task, e.At, e.Verdict)
+		if t, has := r.Tallies[b]; isPending || !has || e.At >= t.LastAt {
+			r.fold(c, e, []Board{b})
+		} else if !r.foldLateInto(c, e, slot) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Record) foldLateInto(c *Contest, e *Event, slot Slot) bool {
+	// A penalty under icpc and the solve of a listed task depend on the order of a cell's scores.
+	if c.Operator == ICPC || c.Tasks.Find(e.Task) != nil {
+		return false
+	}
+	t := r.Tallies[slot.Board]
+	old := t.Plain
+	if slot.Task != "" {
+		old = r.Cells[slot]
+	}
+	late := lateScore{
+		tally: t, old: old, own: c.combine(Cell{}, e), next: c.combine(old, e),
+		isAfterStamp: e.At >= t.AchievedAt, isOnlyCell: r.countCells(slot.Board) == 1,
+	}
+	takesStamp, isKnown := late.resolve(c.Operator)
+	if !isKnown {
+		return false
+	}
+	t.Score += late.next.Score - old.Score
+	t.Penalty += late.next.Penalty - old.Penalty
+	if takesStamp {
+		t.AchievedAt, t.Seq = e.At, e.tieSeq()
+	}
+	if slot.Task == "" {
+		t.Plain = late.next
+	} else {
+		r.SetCell(slot, late.next)
+	}
+	r.SetTally(slot.Board, t)
+	return true
+}
+
+// countCells counts the user's cells on a board that have a judged score.
+func (r *Record) countCells(b Board) (count int) {
+	if r.Tallies[b].Plain.Attempts > 0 {
+		count++
+	}
+	for slot, cell := range r.Cells {
+		if slot.Board == b && cell.Attempts > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+// A lateScore is what the stored rows of one board say about a score that is late there.
+type lateScore struct {
+	tally        Tally
+	old          Cell // that the score belongs to
+	own          Cell // that the score would make alone
+	next         Cell // that it would make if it came last
+	isAfterStamp bool // no later score has changed the total
+	isOnlyCell   bool // so every later score is in this cell
+}
+
+// resolve reports whether the score becomes the entry's stamp, and sets next to the right cell.
+//
+// A first score of zero changes no total, but would have if the late score came before it.
+// So a cell or an entry of zero often leaves the answer unknown.
+func (l *lateScore) resolve(operator Operator) (takesStamp, isKnown bool) {
+	var zero Cell
+	repeats := l.own.sameResult(l.old)
+	switch {
+	case operator == Add || l.old.Attempts == 0: // It alters no other score's effect.
+		if l.isAfterStamp {
+			return !l.own.sameResult(zero), true
+		}
+		return false, l.tally.Score != 0 || l.tally.Penalty != 0
+	case l.old.sameResult(zero):
+		return false, false
+	case operator == Set:
+		// A later score overwrites it. The stamp could move only to or from the score next to it.
+		l.next.Score, l.next.Penalty = l.old.Score, l.old.Penalty
+		return false, l.isOnlyCell && repeats == l.isAfterStamp
+	case !l.own.sameResult(l.next), repeats && l.isAfterStamp: // The best score stays what and where it was.
+		return false, true
+	}
+	// It is the first to reach the cell's best, so the later scores of the cell change nothing.
+	return true, (l.isAfterStamp || l.isOnlyCell) && !l.own.sameResult(zero)
+}
+
+func (c Cell) sameResult(other Cell) bool {
+	return c.Score == other.Score && c.Penalty == other.Penalty
+}

@@ -1,0 +1,123 @@
+package ranking
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A longArchive takes every log for too long to read.
+type longArchive struct{ *memoryArchive }
+
+func (a longArchive) WholeRecords(userIDs []string) (map[string]*Record, error) {
+	records, err := a.RecordsWithoutLogs(userIDs)
+	for _, r := range records {
+		r.LongLog = true
+	}
+	return records, err
+}
+
+// submit commits a request as the writer does, and reports whether it took a checkpoint.
+func (a longArchive) submit(t *testing.T, c *Contest, now Instant, r Request) (tookCheckpoint bool) {
+	r.Checkpoints = map[string]*Checkpoint{}
+	for range 4 {
+		ledger, err := OpenLedger(c, now, a, []Request{r})
+		require.NoError(t, err)
+		_, err = ledger.Apply(r)
+		lacks, isLong := errors.AsType[*LongLogsError](err)
+		if !isLong {
+			require.NoError(t, err)
+			a.commit(ledger)
+			return len(r.Checkpoints) > 0
+		}
+		for id, need := range lacks.Needs {
+			r.Checkpoints[id] = a.checkpoint(new(*c), id, need)
+		}
+	}
+	require.Fail(t, "no checkpoint was enough", "%+v", r.Drafts)
+	return true
+}
+
+func (a longArchive) checkpoint(c *Contest, userID string, need CheckpointNeed) *Checkpoint {
+	r := &Record{UserID: userID}
+	k := r.NewCheckpoint(c, need)
+	log, _ := a.LogSince(userID, 0)
+	for i := range log {
+		if log[i].Kind != KindScore {
+			k.Add(&log[i])
+		}
+	}
+	for _, e := range r.Replayer(c).addAllButScores(log) {
+		k.Add(e)
+	}
+	k.Finish()
+	return k
+}
+
+func (a longArchive) requireAsReplayed(t *testing.T, c *Contest, after Draft) {
+	records, err := a.memoryArchive.WholeRecords(entrantIDs)
+	require.NoError(t, err)
+	for _, r := range records {
+		require.Empty(t, r.Faults(c), "after %+v", after)
+	}
+}
+
+func TestALongLogGetsTheRowsThatAReplayGives(t *testing.T) {
+	for _, operator := range []Operator{Add, Best, Set, ICPC} {
+		for seed := range uint64(12) {
+			t.Run(fmt.Sprintf("%s/seed=%d", operator, seed), func(t *testing.T) {
+				c := &Contest{Settings: DefaultSettings()}
+				c.Operator, c.Periods, c.TaskBoards = operator, []PeriodKind{Daily}, seed%2 == 0
+				c.StartsAt, c.FreezeAt = &contestStart, new(contestStart.Add(30*time.Hour))
+				if operator != ICPC && seed%3 == 0 {
+					c.Order = Ascending
+				}
+				g := &traffic{random: rand.New(rand.NewPCG(seed, 19)), operator: operator, clock: contestStart, lateness: 2}
+				archive := longArchive{&memoryArchive{records: map[string]*Record{}}}
+				for range 50 {
+					d := g.draft()
+					archive.submit(t, c, g.clock, Request{Drafts: []Draft{d}})
+					archive.requireAsReplayed(t, c, d)
+				}
+			})
+		}
+	}
+}
+
+// Every order of a few small scores meets each case of [lateScore.resolve].
+func TestEveryOrderOfArrivalGivesTheRowsOfAReplay(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 19))
+	for range 1500 {
+		c := &Contest{Settings: DefaultSettings()}
+		c.Operator = oneOf(random, Add, Best, Set)
+		tasks := []string{"", "x"}[:1+random.IntN(2)]
+		archive := longArchive{&memoryArchive{records: map[string]*Record{}}}
+		for range 5 {
+			d := Draft{
+				Kind: KindScore, UserID: "A", Task: oneOf(random, tasks...), Score: Decimal{Units: random.Int64N(4) - 1},
+				At: contestStart.Add(time.Duration(random.IntN(5)) * time.Minute), AtGiven: true,
+			}
+			archive.submit(t, c, contestStart.Add(time.Hour), Request{Drafts: []Draft{d}})
+			archive.requireAsReplayed(t, c, d)
+		}
+	}
+}
+
+func TestAUsualLateScoreNeedsNoLog(t *testing.T) {
+	for _, operator := range []Operator{Add, Best, Set} {
+		c := &Contest{Settings: DefaultSettings()}
+		c.Operator = operator
+		archive := longArchive{&memoryArchive{records: map[string]*Record{}}}
+		for i, second := range []time.Duration{1, 5, 4, 9, 7, 2} {
+			points := slices.Index([]time.Duration{2, 1, 5, 4, 7, 9}, second) + 1
+			d := Draft{Kind: KindScore, UserID: "A", Score: Decimal{Units: int64(points)}, At: contestStart.Add(second * time.Second), AtGiven: true}
+			require.False(t, archive.submit(t, c, contestStart, Request{Drafts: []Draft{d}}), "%s, score %d", operator, i)
+			archive.requireAsReplayed(t, c, d)
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package ranking
+
+import "maps"
+
+// A final board has a revision, by which a payout can tell that the board is no longer the
+// one that it read. All the boards of one period share a revision.
+
+// maxRevisedPeriods bounds a list that every commit of its contest stores.
+const maxRevisedPeriods = 256
+
+// revisions counts the changes of final boards. Its JSON form is stored.
+type revisions struct {
+	OfAll    int64            `json:"of_all,omitzero"`
+	ByPeriod map[string]int64 `json:"by_period,omitempty"` // with "" for the boards of all time
+}
+
+func (r revisions) of(period string) int64 { return r.OfAll + r.ByPeriod[period] }
+
+// raise leaves the old map alone, since copies of a contest share it. Past the limit it raises
+// every board's revision. That costs a reader a needless look, but never hides a change.
+func (r *revisions) raise(periods map[string]bool) {
+	next := map[string]int64{}
+	maps.Copy(next, r.ByPeriod)
+	for period := range periods {
+		next[period]++
+	}
+	r.ByPeriod = next
+	if len(next) > maxRevisedPeriods {
+		*r = revisions{OfAll: r.OfAll + 1 + r.highest()}
+	}
+}
+
+func (r revisions) highest() (count int64) {
+	for _, n := range r.ByPeriod {
+		count = max(count, n)
+	}
+	return count
+}
+
+// Revision returns that of a final board, from 1, or zero for a board that is not final.
+func (c *Contest) Revision(b Board) int64 {
+	if !c.IsFinal(b) {
+		return 0
+	}
+	return 1 + c.Upkeep.Seals.Revisions.of(b.Period)
+}
+
+// NoteChanges raises the revisions of the final boards whose entries have changed.
+// A board that is being built or dropped cannot be read, and so does not count.
+func (c *Contest) NoteChanges(changes []BoardChange) {
+	if !c.IsSealed() && !c.HasSealedPeriods() {
+		return
+	}
+	periods := map[string]bool{}
+	for _, change := range changes {
+		if b := change.Board; b.View == Live && !b.IsSecret() && c.IsFinal(b) && c.Keeps(b) && !c.Upkeep.Building.has(b) {
+			periods[b.Period] = true
+		}
+	}
+	if len(periods) > 0 {
+		c.Upkeep.Seals.Revisions.raise(periods)
+	}
+}

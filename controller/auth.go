@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"errors"
 	"net/url"
 	"strings"
 
@@ -68,7 +69,16 @@ func (c *exchange) explainRefusal(err error) error {
 	if err != nil && ranking.KindOf(err) == ranking.Unauthorized && c.grants.AnyScoped() {
 		return forbidden("this request is outside its role or its pattern of contests")
 	}
-	return err
+	return c.namePrivateSeries(err)
+}
+
+// namePrivateSeries tells a caller which private series is in their way, if their key may read it.
+func (c *exchange) namePrivateSeries(err error) error {
+	e, ok := errors.AsType[*ranking.Error](err)
+	if !ok || e.PrivateSeries() == "" || !c.grants.Allow(access.View, e.PrivateSeries()) {
+		return err
+	}
+	return e.Kind.Errorf(e.Code, "%s; its id is %s", e.Detail, e.PrivateSeries())
 }
 
 func forbidden(why string) error {
@@ -92,6 +102,26 @@ func (c *exchange) checkSources(p ranking.Patch) error {
 	if err != nil {
 		return err
 	}
+	return c.checkReadsSources(series)
+}
+
+// checkGoingPrivate does the same for a series that becomes private, which lets it show private sources.
+func (a *api) checkGoingPrivate(c *exchange, id string, p ranking.Patch) error {
+	if p["private"] == nil {
+		return nil
+	}
+	contest, err := a.service.Contest(c.ctx, id)
+	if err != nil || contest.Private {
+		return err
+	}
+	next, err := contest.With(p)
+	if err != nil || !next.Private {
+		return err
+	}
+	return c.checkReadsSources(next)
+}
+
+func (c *exchange) checkReadsSources(series ranking.Settings) error {
 	for _, source := range series.Sources {
 		if !c.grants.Allow(access.Read, source.ContestID) {
 			return forbidden("sources names " + source.ContestID + ", which is outside its pattern")

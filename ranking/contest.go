@@ -46,6 +46,7 @@ func NewContest(id string, p Patch, now Instant) (*Contest, error) {
 	c.Upkeep.NewGeneration()
 	wanted, err := c.With(p)
 	if err == nil {
+		err = c.checkEffect(&wanted)
 		c.adopt(wanted, now, Contents{})
 	}
 	if c.Partitions.Several() {
@@ -82,6 +83,9 @@ func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bo
 	if err = cmp.Or(c.checkNotCopying(), err); err != nil {
 		return false, err
 	}
+	if err := c.checkEffect(&next); err != nil {
+		return false, err
+	}
 	if next.Partitions != c.Partitions {
 		return false, Conflict.Errorf("setting_fixed", "partitions is fixed at creation; the command leaderboard copy makes a contest with more of them")
 	}
@@ -114,6 +118,7 @@ func (c *Contest) adopt(next Settings, now Instant, contents Contents) (build bo
 	build = c.planBuilds(&next, contents)
 	if slices.Contains(c.Diff(next), "sources") {
 		c.Upkeep.Summing = next.IsSeries()
+		c.Upkeep.Halted = ""
 	}
 	c.noteFreeze(next.FreezeAt, now)
 	before := c.Settings

@@ -1,6 +1,11 @@
 package ranking
 
-import "github.com/shopspring/decimal"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shopspring/decimal"
+)
 
 // A series is a contest whose log is written by a background job, not by clients.
 // Each of its scores is a user's whole weighted sum, and replaces their last one.
@@ -31,16 +36,116 @@ func (s *Settings) checkSeries() error {
 	return nil
 }
 
-// SourceBoard returns the board that a series takes from the contest of one of
-// its sources: what the public sees. A private series may use private contests.
+// SourceBoard returns the board that a series takes from the contest of one of its sources,
+// which is nil if it does not exist. That is the board that the public sees, or would
+// if the source were not private and the period not dropped.
 func (c *Contest) SourceBoard(source SeriesSource, from *Contest, now Instant) (Board, error) {
+	id := ContestOf(source.ContestID)
 	switch {
+	case from == nil:
+		return Board{}, InvalidField("sources", "names %s, which does not exist; create it first", id)
 	case from.IsSeries() || from.ID == c.ID:
-		return Board{}, InvalidField("sources", "names %s, and a series cannot be a source", from.ID)
+		return Board{}, InvalidField("sources", "names %s, and a series cannot be a source", id)
 	case from.Private && !c.Private:
-		return Board{}, InvalidField("sources", "names the private contest %s; make the series private too", from.ID)
+		return Board{}, InvalidField("sources", "names the private contest %s; make the series private too", id)
+	case from.MustHold(source.Period):
+		if err := from.CheckRoomToHold(source.Period); err != nil {
+			return Board{}, err
+		}
+	case from.Upkeep.Held.has(source.Period):
+		undropped := *from
+		undropped.KeepPeriods, undropped.Upkeep.Oldest = nil, nil
+		from = &undropped
 	}
-	return from.Board(Filter{Period: source.Period, Task: source.Task}, true, now)
+	board, err := from.Board(Filter{Period: source.Period, Task: source.Task}, true, now)
+	switch KindOf(err) {
+	case NotFound: // The first season has yet to begin.
+		return Board{Period: noSeason}, nil
+	case Gone:
+		return board, Gone.Errorf("period_dropped",
+			"sources names the period %s of %s, which its keep_periods has dropped", source.Period, id)
+	default:
+		return board, err
+	}
+}
+
+// CheckSourceChange refuses to give a source of the series settings under which it could not be
+// summed as before. Making it private is never refused, since that must not wait for anyone.
+func (c *Contest) CheckSourceChange(source SeriesSource, from *Contest, next Settings, now Instant) error {
+	if from.Order == c.Order && next.Order != c.Order {
+		return c.InUse("ranks this contest's scores in the order " + string(c.Order))
+	}
+	isLost := func(settings Settings) bool {
+		changed := *from
+		changed.Settings = settings
+		changed.Private = false
+		_, err := c.SourceBoard(source, &changed, now)
+		return KindOf(err) == Invalid || KindOf(err) == Gone && !isFixedPeriod(source.Period) // A fixed one is held.
+	}
+	if isLost(next) && !isLost(from.Settings) {
+		return c.InUse("adds up a board that this change of periods, keep_periods or task_boards would take away")
+	}
+	return nil
+}
+
+const sourceInUse = "source_in_use"
+
+// InUse refuses a change to a source of the series. The reason continues a sentence about the series.
+// The id of a private one is only in the Subject, since the caller may have no right to it.
+func (c *Contest) InUse(reason string) *Error {
+	const format = "%s %s; delete that series or change its sources first"
+	if !c.Private {
+		return Conflict.Errorf(sourceInUse, format, "the series "+c.ID, reason)
+	}
+	e := Conflict.Errorf(sourceInUse, format, "a private series", reason)
+	e.Subject = c.ID
+	return e
+}
+
+// PrivateSeries returns the id that an error from [Contest.InUse] has withheld, or "".
+func (e *Error) PrivateSeries() string {
+	if e.Code != sourceInUse {
+		return ""
+	}
+	return e.Subject
+}
+
+// SeriesHalted refuses to read or seal a series that cannot be summed until the cause is mended.
+func SeriesHalted(cause string) *Error {
+	return Conflict.Errorf("series_halted", "the series has halted: %s", cause)
+}
+
+// checkSummed refuses to show a series that may hold old sums.
+func (c *Contest) checkSummed() error {
+	switch {
+	case c.Upkeep.Halted != "":
+		return SeriesHalted(c.Upkeep.Halted)
+	case c.Upkeep.Summing:
+		return errBuilding
+	}
+	return nil
+}
+
+// OrderOver returns the order that a series has over some sources if it is told none. With kept
+// it has its own already, which only a source that it did not name before can contradict.
+func (s *Settings) OrderOver(sources []*Contest, kept bool) (Order, error) {
+	var order Order
+	decidedBy := "the series"
+	if kept {
+		order = s.Order
+	}
+	for _, from := range sources {
+		isKnown := slices.ContainsFunc(s.Sources, func(old SeriesSource) bool { return old.ContestID == from.ID })
+		switch {
+		case kept && isKnown, from.Order == order:
+		case order == "":
+			order, decidedBy = from.Order, from.ID
+		default:
+			return "", InvalidField("order", "must be given, because %s is %s and %s is %s",
+				decidedBy, order, from.ID, from.Order)
+		}
+	}
+	return cmp.Or(order, s.Order), nil
 }
 
 // A Sum is one user's weighted total, so far.
@@ -58,16 +163,26 @@ func (s *Sum) Add(source SeriesSource, from *Contest, e Entry) {
 	}
 }
 
+// scaled rounds the sum to a series' decimals, and returns it in units of the last.
+func (s *Sum) scaled(decimals int) decimal.Decimal { return s.points.Shift(int32(decimals)).Round(0) }
+
+// CheckSum refuses a sum that is too large for a score. The error names no user, because it is stored.
+func (c *Contest) CheckSum(sum Sum) error {
+	if sum.scaled(c.Decimals).Abs().GreaterThan(decimal.NewFromInt(MaxScore)) {
+		return Invalid.Errorf("out_of_range", "a user's sum has more than 15 digits, counting the series' %d decimals; "+
+			"lower the weights, correct the score, or create a series with fewer decimals", c.Decimals)
+	}
+	return nil
+}
+
 // DraftForSum returns the draft that sets a user's entry in a series to a sum, or
-// false if the entry has that sum already. A sum of more than 15 digits is clamped,
-// because there is no client to return an error to.
+// false if the entry has that sum already. The sum must have passed [Contest.CheckSum].
 func (c *Contest) DraftForSum(r *Record, sum Sum) (Draft, bool) {
 	entry, has := r.Entry(r.home())
 	if !sum.counted {
 		return Draft{Kind: KindRemove, UserID: r.UserID}, has
 	}
-	limit := decimal.NewFromInt(MaxScore)
-	units := decimal.Max(limit.Neg(), decimal.Min(limit, sum.points.Shift(int32(c.Decimals)).Round(0))).IntPart()
-	draft := Draft{Kind: KindScore, UserID: r.UserID, Score: Decimal{Units: units, Places: c.Decimals}, At: sum.achievedAt, AtGiven: true}
-	return draft, !has || entry.Score != c.oriented(units) || entry.AchievedAt != sum.achievedAt
+	score := Decimal{Units: sum.scaled(c.Decimals).IntPart(), Places: c.Decimals}
+	draft := Draft{Kind: KindScore, UserID: r.UserID, Score: score, At: sum.achievedAt, AtGiven: true}
+	return draft, !has || entry.Score != c.oriented(score.Units) || entry.AchievedAt != sum.achievedAt
 }

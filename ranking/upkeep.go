@@ -16,12 +16,16 @@ type Upkeep struct {
 	// Summing is set while a series is far behind a source or waits for one to be
 	// built, and so may hold old sums.
 	Summing bool `json:"summing,omitzero"`
+	// Halted comes with Summing, and says what somebody must mend before the series can go on.
+	Halted string `json:"halted,omitzero"`
 	// Entrants is set once any user has been hidden or put in a division. Until
 	// then a write need not look for that.
 	Entrants bool `json:"entrants,omitzero"`
 	// Oldest is the first period of each kind that has not been dropped. It only
-	// moves forwards, so a dropped board is never made again.
+	// moves forwards, so a dropped board is never read again.
 	Oldest map[PeriodKind]string `json:"oldest,omitzero"`
+	// Held has the periods that series name. Their boards are stored even once they are dropped.
+	Held periodSet `json:"held,omitempty"`
 	// Each of these is set once any event has had such a thing. Until then no read looks for
 	// it, and from then on an instance of the first release, which cannot, refuses the contest.
 	Metadata bool `json:"metadata,omitzero"`
@@ -44,7 +48,7 @@ func (u *Upkeep) note(e *Event) {
 }
 
 // Building is a set of boards: all frozen ones, all those of some kinds of period,
-// all those of tasks, and those of the periods that were unsealed.
+// all those of tasks, and those of the periods that were unsealed, or held after they were dropped.
 type Building struct {
 	Frozen   bool         `json:"frozen,omitzero"`
 	Periods  []PeriodKind `json:"periods,omitzero"`
@@ -152,5 +156,6 @@ func (c *Contest) Keeps(b Board) bool {
 		return false
 	}
 	kind := kindOfPeriod(b.Period)
-	return b.Period == "" || slices.Contains(c.Periods, kind) && !isBefore(b.Period, c.Upkeep.Oldest[kind])
+	isDropped := isBefore(b.Period, c.Upkeep.Oldest[kind]) && !c.Upkeep.Held.has(b.Period)
+	return b.Period == "" || slices.Contains(c.Periods, kind) && !isDropped
 }

@@ -57,6 +57,9 @@ func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ra
 	if err != nil {
 		return nil, false, err
 	}
+	if c.IsSeries() && string(p["order"]) == "null" { // Its default is the order that it took from its sources.
+		wanted.Order = c.Order
+	}
 	if differing := c.Diff(wanted); len(differing) > 0 {
 		return nil, false, ranking.Conflict.Errorf("contest_differs",
 			"contest %q exists with another %s; change it with PATCH", id, strings.Join(differing, ", "))
@@ -65,6 +68,10 @@ func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ra
 }
 
 func (m *Manager) create(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, bool, error) {
+	p, err := m.series.WithOrder(ctx, ranking.DefaultSettings(), p)
+	if err != nil {
+		return nil, false, err
+	}
 	c, err := ranking.NewContest(id, p, m.store.Now())
 	if err == nil {
 		err = m.series.CheckSources(ctx, c)
@@ -94,9 +101,12 @@ func (m *Manager) InGame(ctx context.Context, fn func() error) error {
 	return fn()
 }
 
-// Delete makes a contest disappear at once. A small one is also purged before
-// this returns, so that its id is free. A job finishes a large one.
+// Delete makes a contest disappear at once, unless a series names it. A small one is also
+// purged before this returns, so that its id is free. A job finishes a large one.
 func (m *Manager) Delete(ctx context.Context, id string) error {
+	if err := m.series.CheckUnused(ctx, id); err != nil {
+		return err
+	}
 	c, err := m.spreader.Delete(ctx, id)
 	if err != nil {
 		return err

@@ -32,6 +32,9 @@ func (m *Manager) configure(
 	if err != nil {
 		return nil, err
 	}
+	if p, err = m.prepareSeries(ctx, checked, p); err != nil {
+		return nil, err
+	}
 	var needsBuild bool
 	c, err := m.spreader.Change(ctx, id, func(tx *repository.Tx) (change ranking.Change, err error) {
 		contents, err := checked.contentsNow(tx, p)
@@ -78,7 +81,7 @@ type prechecked struct {
 }
 
 // precheck does what would take too long under the lock. It searches the log for a
-// score, after which some settings are fixed, and checks the sources of a series.
+// score, after which some settings are fixed.
 func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (checked prechecked, err error) {
 	// This waits in no queue, so that a crowd of readers cannot keep a contest from being frozen.
 	reading, cancel := store.Within(ctx, store.SlowTimeout)
@@ -91,14 +94,31 @@ func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (che
 	if err == nil && checked.contest.Partitions.Several() {
 		err = m.precheckPartitions(reading, &checked, p)
 	}
-	if err != nil || p["sources"] == nil && p["private"] == nil {
-		return checked, err
+	return checked, err
+}
+
+// prepareSeries checks a patch against other contests: the series that the contest is a source
+// of, or its own sources. It returns the patch with the order that those call for.
+func (m *Manager) prepareSeries(ctx context.Context, checked prechecked, p ranking.Patch) (ranking.Patch, error) {
+	p, err := m.series.WithOrder(ctx, checked.contest.Settings, p)
+	if err != nil {
+		return nil, err
+	}
+	next, err := checked.contest.With(p)
+	if err != nil {
+		return nil, err
+	}
+	if !next.IsSeries() {
+		return p, m.series.PrepareChange(ctx, checked.contest, next)
+	}
+	if p["sources"] == nil && p["private"] == nil && p["decimals"] == nil {
+		return p, nil
 	}
 	patched := *checked.contest
 	if _, err := patched.Reconfigure(p, m.store.Now(), ranking.Contents{HasScores: checked.hasScores}); err != nil {
-		return checked, err
+		return nil, err
 	}
-	return checked, m.series.CheckSources(ctx, &patched)
+	return p, m.series.CheckSources(ctx, &patched)
 }
 
 // precheckPartitions asks the others about seals, which seal_after makes in each by itself.

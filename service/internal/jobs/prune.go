@@ -22,6 +22,9 @@ const (
 // prune deletes some entries of the boards that a contest no longer keeps. Its progress
 // is the name of the last board that it has finished with.
 func (r *Runner) prune(ctx context.Context, contestID string) (more bool, err error) {
+	if err := r.series.Release(ctx, contestID); err != nil {
+		return false, err
+	}
 	_, err = r.store.Write(ctx, contestID, store.WriteTimeout, func(tx *repository.Tx) error {
 		tx.Contest.ExpirePeriods(r.store.Now())
 		job, _, err := tx.Job(repository.JobPrune)

@@ -21,13 +21,15 @@ import (
 // few statements, and works out in memory which series are behind.
 
 const (
-	maxPolledContests = 100_000
+	maxPolledBytes    = 96 << 20    // room for some 90,000 ordinary contests
 	polledContestLife = time.Minute // after it was last asked for
 )
 
 func newPolledContests() memo.Cache[string, *ranking.Contest] {
 	return otter.Must(&otter.Options[string, *ranking.Contest]{
-		MaximumSize: maxPolledContests, ExpiryCalculator: otter.ExpiryAccessing[string, *ranking.Contest](polledContestLife),
+		MaximumWeight:    maxPolledBytes,
+		Weigher:          func(_ string, c *ranking.Contest) uint32 { return uint32(c.Size()) },
+		ExpiryCalculator: otter.ExpiryAccessing[string, *ranking.Contest](polledContestLife),
 	})
 }
 
@@ -48,7 +50,7 @@ func (u *Updater) pollContests(ctx context.Context, ids []string) (map[string]*r
 		}
 		contests[id] = c
 	}
-	read, err := u.db.ContestsByID(ctx, changed)
+	read, err := u.db.ContestsWithoutTasks(ctx, changed)
 	for id, c := range read {
 		contests[id] = c
 		u.polled.Set(id, c)
@@ -107,19 +109,23 @@ func (u *Updater) WithoutIdle(ctx context.Context, jobs []repository.Job) ([]rep
 
 // hasWork reports whether a step of the series would commit anything.
 func (s *step) hasWork(sources map[string]*ranking.Contest) bool {
-	logs := logsOf(s.series, sources)
-	begun := len(s.Cursors) == len(logs)
-	behind := !begun || len(s.Backlog) > 0 || s.series.Upkeep.Summing
-	for i, source := range logs {
+	s.survey = s.surveyOf(sources)
+	behind := len(s.Cursors) != len(s.logs) || len(s.Backlog) > 0 || s.series.Upkeep.Summing
+	for i, source := range s.logs {
 		from, exists := sources[source.ContestID]
 		if exists && from == nil {
 			return false // The source could not be read.
 		}
-		_, name, building := s.boardOf(source, from)
-		if building {
-			return !s.series.Upkeep.Summing
-		}
-		behind = behind || name != s.Cursors[i].Board || name != "" && from.Seq > s.Cursors[i].Seq
+		behind = behind || s.names[i] != s.Cursors[i].Board || s.names[i] != "" && from.Seq > s.Cursors[i].Seq
+	}
+	switch {
+	case len(s.unheld) > 0:
+		return true
+	case s.waits, s.halted != "":
+		s.unreadable = true
+		return s.changesState()
+	case s.OverflowedAt != 0:
+		return s.OverflowedAt != s.fingerprint()
 	}
 	return behind
 }

@@ -35,6 +35,9 @@ func (u *Updater) Seal(ctx context.Context, contestID string) error {
 		if err := s.checkThawed(); err != nil {
 			return err
 		}
+		if s.halted != "" {
+			return ranking.SeriesHalted(s.halted)
+		}
 		if s.waits {
 			break
 		}
@@ -46,6 +49,8 @@ func (u *Updater) Seal(ctx context.Context, contestID string) error {
 		case errors.Is(err, errOutdated):
 		case err != nil:
 			return errBehind(err)
+		case s.halted != "":
+			return ranking.SeriesHalted(s.halted)
 		case s.seals:
 			return nil
 		}

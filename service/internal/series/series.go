@@ -5,11 +5,13 @@
 // again, and the new sum is written to the series like any score.
 //
 // A source's board can also change without an event: by a thaw, a new week or a
-// deletion. That source's log and the series' own are then read again from the start.
+// rebuild. That source's log and the series' own are then read again from the start.
 //
 // A series is unreadable while any of that backlog is left, while a source's board is
 // being built, and while it lags far behind. It could otherwise go on showing users
 // who have since been hidden or made private.
+//
+// It never shows a sum that lacks a source or was cut to fit. It halts instead, and says why.
 package series
 
 import (
@@ -44,6 +46,8 @@ func (u *Updater) snapshot(ctx context.Context, contestID string, fn func(*repos
 type progress struct {
 	Cursors []cursor   `json:"sources"` // one for each partition of each source
 	Backlog []logRange `json:"backlog,omitzero"`
+	// OverflowedAt is the fingerprint of the sources with which a sum was too large, or zero.
+	OverflowedAt uint64 `json:"overflowed_at,omitzero"`
 }
 
 // A cursor is how far a source's log has been read, and for which of its boards.

@@ -3,10 +3,13 @@ package series
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
 
@@ -24,7 +27,7 @@ func (u *Updater) sourcesOf(ctx context.Context, series *ranking.Contest) (map[s
 	}
 	ctx, cancel := store.Within(ctx, store.ReadTimeout)
 	defer cancel()
-	return withPartitions(ctx, ids, u.db.ContestsByID)
+	return withPartitions(ctx, ids, u.db.ContestsWithoutTasks)
 }
 
 // withPartitions reads contests, and then the further partitions of those that have any.
@@ -64,9 +67,39 @@ func logsOf(series *ranking.Contest, contests map[string]*ranking.Contest) (logs
 	return logs
 }
 
+// WithOrder adds the order of its sources to a patch that makes a series and names none.
+// A contest that has an order of its own keeps it.
+func (u *Updater) WithOrder(ctx context.Context, before ranking.Settings, p ranking.Patch) (ranking.Patch, error) {
+	restoresDefault := string(p["order"]) == "null"
+	if !restoresDefault && (p["order"] != nil || p["sources"] == nil) {
+		return p, nil
+	}
+	next, err := before.With(p)
+	if err != nil || !next.IsSeries() {
+		return p, err
+	}
+	contests, err := u.sourcesOf(ctx, &ranking.Contest{Settings: next})
+	if err != nil {
+		return nil, err
+	}
+	var sources []*ranking.Contest
+	for _, source := range next.Sources {
+		if from := contests[source.ContestID]; from != nil { // CheckSources refuses the others.
+			sources = append(sources, from)
+		}
+	}
+	kept := !restoresDefault && (before.IsSeries() || before.Order != ranking.DefaultSettings().Order)
+	order, err := before.OrderOver(sources, kept)
+	if err != nil {
+		return nil, err
+	}
+	p = maps.Clone(p)
+	p["order"], err = json.Marshal(order)
+	return p, err
+}
+
 // CheckSources refuses a series whose sources cannot be summed. It looks at other
-// contests, so it must come before the transaction that stores the series. A source
-// that is deleted or made private later counts as empty.
+// contests, so it must come before the transaction that stores the series.
 func (u *Updater) CheckSources(ctx context.Context, series *ranking.Contest) error {
 	if !series.IsSeries() {
 		return nil
@@ -76,17 +109,56 @@ func (u *Updater) CheckSources(ctx context.Context, series *ranking.Contest) err
 		return err
 	}
 	for _, source := range series.Sources {
-		if contests[source.ContestID] == nil {
-			return ranking.InvalidField("sources", "names %s, which does not exist; create it first", source.ContestID)
+		_, err := series.SourceBoard(source, contests[source.ContestID], u.store.Now())
+		if ranking.KindOf(err) == ranking.Gone {
+			return ranking.Invalid.Errorf("invalid_field", "%v", err)
 		}
-		if _, err := series.SourceBoard(source, contests[source.ContestID], u.store.Now()); ranking.KindOf(err) == ranking.Invalid {
+		if ranking.KindOf(err) == ranking.Invalid {
 			return err
 		}
 	}
-	if len(logsOf(series, contests)) > maxSourceLogs {
+	s := step{Updater: u, series: series}
+	if s.survey = s.surveyOf(contests); len(s.logs) > maxSourceLogs {
 		return ranking.InvalidField("sources", "may have at most %d partitions in all", maxSourceLogs)
 	}
-	return u.checkAmongOtherSeries(ctx, series.ID)
+	if err := u.checkAmongOtherSeries(ctx, series.ID); err != nil || s.waits {
+		return err
+	}
+	if err := s.checkExtremes(ctx); !errors.Is(err, errOutdated) {
+		return err
+	}
+	return nil
+}
+
+// checkExtremes sums the first and the last user of each source, whose sums are the
+// likeliest to be too large. Any other that is will halt the series.
+func (s *step) checkExtremes(ctx context.Context) error {
+	users := map[string]bool{}
+	for _, source := range s.logs {
+		err := s.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
+			board, _, err := s.boardOf(source, snapshot.Contest)
+			if err != nil {
+				return errOutdated
+			}
+			standing, err := snapshot.Standing(board)
+			if err != nil || standing.Total() == 0 {
+				return err
+			}
+			ends, err := standing.List([]ranking.Stretch{{Limit: 1}, {Position: standing.Total() - 1, Limit: 1}})
+			for _, e := range slices.Concat(ends...) {
+				users[e.UserID] = true
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	sums, err := s.sums(ctx, slices.Sorted(maps.Keys(users)))
+	if err != nil {
+		return err
+	}
+	return s.checkSums(sums)
 }
 
 func (u *Updater) checkAmongOtherSeries(ctx context.Context, contestID string) error {

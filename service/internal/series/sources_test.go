@@ -29,7 +29,7 @@ func TestASeriesFollowsItsSources(t *testing.T) {
 		s.Score("A", 1)
 		s.Score("B", -1)
 		s.Post("/contests/d/scores", `{"user_id":"C","score":1.25}`).Result()
-		s.Put("/contests/s", `{"decimals":1,"sources":[{"contest_id":"c","period":"day","weight":0.25},{"contest_id":"d","weight":"2"}]}`).Expect(http.StatusCreated)
+		s.Put("/contests/s", `{"order":"desc","decimals":1,"sources":[{"contest_id":"c","period":"day","weight":0.25},{"contest_id":"d","weight":"2"}]}`).Expect(http.StatusCreated)
 		expect("1 C 2.5, 2 A 0.3, 3 B -0.3")
 		s.Put("/contests/s/hidden/C", "").Expect(http.StatusNoContent)
 		expect("1 A 0.3, 2 B -0.3")
@@ -50,7 +50,7 @@ func TestASeriesFollowsItsSources(t *testing.T) {
 		expect("1 C 2.5")
 		s.Patch("/contests/s", `{"sources":[{"contest_id":"c","weight":3},{"contest_id":"d","weight":1}]}`).Expect(http.StatusOK)
 		expect("1 A 3, 2 C 1.3, 3 B -3")
-		s.Delete("/contests/d").Expect(http.StatusNoContent)
+		s.Patch("/contests/s", `{"sources":[{"contest_id":"c","weight":3}]}`).Expect(http.StatusOK)
 		expect("1 A 3, 2 B -3")
 	})
 }
@@ -83,7 +83,7 @@ func seriesOverThree(s *site.Site) {
 	s.Put("/contests/s", `{"sources":[{"contest_id":"c","weight":1},{"contest_id":"b","weight":1},{"contest_id":"p","weight":1}]}`).Expect(http.StatusCreated)
 }
 
-func TestASeriesShowsNoHiddenOrPrivateUserWhileASourceIsBuilt(t *testing.T) {
+func TestASeriesShowsNoHiddenUserWhileASourceIsBuilt(t *testing.T) {
 	s := site.Cached(t)
 	seriesOverThree(s)
 	s.Seed("c", 2500)
@@ -92,12 +92,11 @@ func TestASeriesShowsNoHiddenOrPrivateUserWhileASourceIsBuilt(t *testing.T) {
 
 	s.CommitSettings("c", ranking.Patch{"freeze_at": []byte(`"2027-01-01T00:00:00Z"`)})
 	s.Put("/contests/b/hidden/of-b", "").Expect(http.StatusNoContent)
-	s.Patch("/contests/p", `{"private":true}`).Expect(http.StatusOK)
 	s.StepJobs()
 	require.Equal(t, "board_building", s.Get(seriesBoard+"/of-b").Problem(http.StatusServiceUnavailable).Code)
 	s.FinishJobs()
 	s.FinishJobs() // since the sweep's last step may come after the series has looked
-	require.Equal(t, 2500, s.Get(seriesBoard).Board().Total)
+	require.Equal(t, 2501, s.Get(seriesBoard).Board().Total)
 }
 
 func TestASeriesThatIsFarBehindIsNotShown(t *testing.T) {
@@ -158,7 +157,7 @@ func TestJobsGoOnWhileOthersWaitForALock(t *testing.T) {
 	}
 }
 
-func TestASeriesDropsAPrivateSourceHoweverLongItsOwnLogIs(t *testing.T) {
+func TestASeriesDropsASourceHoweverLongItsOwnLogIs(t *testing.T) {
 	s := site.SQLite(t)
 	seriesOverThree(s)
 	for range 3 {
@@ -166,7 +165,8 @@ func TestASeriesDropsAPrivateSourceHoweverLongItsOwnLogIs(t *testing.T) {
 		s.FinishJobs()
 	}
 	s.Instance(0).DB.MaxReplay = 5
-	s.Patch(site.Contest, `{"private":true}`).Expect(http.StatusOK)
+	s.Patch("/contests/s", `{"sources":[{"contest_id":"b","weight":1},{"contest_id":"p","weight":1}]}`).
+		Expect(http.StatusOK)
 	s.FinishJobs()
 	require.Equal(t, "1 of-b 1, 2 of-p 1", s.Get(seriesBoard).Board().Entries.String())
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -24,15 +23,13 @@ const (
 // A step reads a series and its sources without a lock, and then commits once.
 type step struct {
 	*Updater
-	series  *ranking.Contest
-	logs    []ranking.SeriesSource      // see logsOf
-	sources map[string]*ranking.Contest // by the ids in logs
-	before  string                      // the progress as it is stored
+	series *ranking.Contest
+	before string // the progress as it is stored
 	progress
+	survey
 	users      map[string]bool // to be summed again
 	unreadable bool            // after this step
-	waits      bool            // for a source's board to be built
-	more       bool            // events are left for the next step
+	more       bool            // work is left for the next step
 	seals      bool            // the commit also seals the series
 }
 
@@ -86,33 +83,14 @@ func (s *step) markUnreadable(ctx context.Context) error {
 	return err
 }
 
-// boardOf returns the board of a source that the series sums, and its name in a
-// cursor. The name is empty if there is none to see, or if it is being built.
-func (s *step) boardOf(source ranking.SeriesSource, from *ranking.Contest) (board ranking.Board, name string, building bool) {
-	if from == nil {
-		return board, "", false
-	}
-	board, err := s.series.SourceBoard(source, from, s.store.Now())
-	if err != nil {
-		return board, "", ranking.KindOf(err) == ranking.Unavailable
-	}
-	return board, fmt.Sprint(from.Upkeep.Generation, "|", board), false
-}
-
 // advance moves the cursors and the backlog on, and notes the users of the events that it passes.
 func (s *step) advance(ctx context.Context) error {
-	contests, err := s.sourcesOf(ctx, s.series)
-	if err != nil {
+	if err := s.surveySources(ctx); err != nil {
 		return err
 	}
-	s.logs, s.sources = logsOf(s.series, contests), contests
-	names := make([]string, len(s.logs))
-	for i, source := range s.logs {
-		_, names[i], s.waits = s.boardOf(source, contests[source.ContestID])
-		if s.waits {
-			s.unreadable = true
-			return nil
-		}
+	s.OverflowedAt = 0
+	if s.unreadable = s.waits || s.halted != ""; s.unreadable {
+		return nil
 	}
 	startOver := len(s.Cursors) != len(s.logs)
 	if startOver {
@@ -120,7 +98,7 @@ func (s *step) advance(ctx context.Context) error {
 	}
 	var ahead []int // the sources that have new events
 	for i, source := range s.logs {
-		from, name, at := contests[source.ContestID], names[i], &s.Cursors[i]
+		from, name, at := s.sources[source.ContestID], s.names[i], &s.Cursors[i]
 		if name != at.Board {
 			*at, startOver = cursor{Board: name}, true
 			if name != "" {
@@ -134,7 +112,7 @@ func (s *step) advance(ctx context.Context) error {
 	}
 	lag := int64(0)
 	for _, i := range ahead { // Each gets a share, or a busy one would starve the others.
-		from, at, share := contests[s.logs[i].ContestID], &s.Cursors[i], max(1, stepEvents/len(ahead))
+		from, at, share := s.sources[s.logs[i].ContestID], &s.Cursors[i], max(1, stepEvents/len(ahead))
 		unread := logRange{from.ID, at.Seq, from.Seq}
 		if err := s.readUsers(ctx, &unread, &share); err != nil {
 			return err
@@ -153,7 +131,7 @@ func (s *step) advance(ctx context.Context) error {
 		}
 	}
 	s.unreadable = len(s.Backlog) > 0 || lag > maxLag
-	s.more = len(s.Backlog) > 0 || lag > 0
+	s.more = s.more || len(s.Backlog) > 0 || lag > 0
 	return nil
 }
 
@@ -183,7 +161,7 @@ func (s *step) readUsers(ctx context.Context, r *logRange, budget *int) error {
 func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.Sum, error) {
 	sums, divided := map[string]ranking.Sum{}, map[ranking.Partitions][][]string{}
 	for i, source := range s.logs {
-		if len(userIDs) == 0 || s.Cursors[i].Board == "" {
+		if len(userIDs) == 0 || s.names[i] == "" {
 			continue
 		}
 		from := s.sources[source.ContestID]
@@ -195,8 +173,8 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 			continue
 		}
 		err := s.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
-			board, name, _ := s.boardOf(source, snapshot.Contest)
-			if name != s.Cursors[i].Board {
+			board, name, _ := s.boardOf(source, snapshot.Contest) // The next survey will find any error.
+			if name != s.names[i] {
 				return errOutdated
 			}
 			standing, err := snapshot.Standing(board)
@@ -218,15 +196,47 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 	return sums, nil
 }
 
+// checkSums refuses sums of which any is too large for the series.
+func (s *step) checkSums(sums map[string]ranking.Sum) error {
+	for _, sum := range sums {
+		if err := s.series.CheckSum(sum); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// overflow halts the series and takes the step back, so that the same users are summed
+// again once anything has changed.
+func (s *step) overflow(cause error) error {
+	s.halted, s.unreadable = cause.Error(), true
+	s.more, s.seals = false, false
+	s.progress = progress{}
+	err := json.Unmarshal([]byte(s.before), &s.progress)
+	s.OverflowedAt = s.fingerprint()
+	return err
+}
+
+// changesState reports whether the step leaves the series readable, behind or halted other than it was.
+func (s *step) changesState() bool {
+	return s.unreadable != s.series.Upkeep.Summing || s.halted != s.series.Upkeep.Halted
+}
+
 // commit stores the new sums with the progress, unless nothing has moved.
 func (s *step) commit(ctx context.Context) error {
-	after, err := json.Marshal(s.progress)
-	if err != nil || string(after) == s.before && s.unreadable == s.series.Upkeep.Summing && !s.seals {
-		return err
-	}
 	userIDs := slices.Sorted(maps.Keys(s.users))
 	sums, err := s.sums(ctx, userIDs)
 	if err != nil {
+		return err
+	}
+	if cause := s.checkSums(sums); cause != nil {
+		userIDs = nil
+		if err := s.overflow(cause); err != nil {
+			return err
+		}
+	}
+	after, err := json.Marshal(s.progress)
+	if err != nil || string(after) == s.before && !s.changesState() && !s.seals {
 		return err
 	}
 	_, err = s.store.Write(ctx, s.series.ID, store.WriteTimeout, func(tx *repository.Tx) error {
@@ -247,7 +257,7 @@ func (s *step) commit(ctx context.Context) error {
 		if _, err := write.InTx(tx, s.store.Now(), request); err != nil {
 			return err
 		}
-		tx.Contest.Upkeep.Summing = s.unreadable
+		tx.Contest.Upkeep.Summing, tx.Contest.Upkeep.Halted = s.unreadable, s.halted
 		if err := tx.SaveJob(repository.JobSeries, 0, string(after)); err != nil || !s.seals {
 			return err
 		}

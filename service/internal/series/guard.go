@@ -1,0 +1,81 @@
+package series
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// This file keeps a source from changing under its series. No transaction touches two contests,
+// so these checks come before the source's own. A series that is created in between halts.
+
+// A use is one mention of a contest among the sources of a series.
+type use struct {
+	series *ranking.Contest
+	source ranking.SeriesSource
+}
+
+// usesOf lists those of a contest by the ids of their series. A sealed series counts, since it may be unsealed.
+func (u *Updater) usesOf(ctx context.Context, partitionID string) (uses []use, err error) {
+	all, err := u.All(ctx)
+	contestID := ranking.ContestOf(partitionID)
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		for _, source := range all[id].Sources {
+			if source.ContestID == contestID {
+				uses = append(uses, use{all[id], source})
+			}
+		}
+	}
+	return uses, err
+}
+
+// CheckUnused refuses to delete a contest that a series names.
+func (u *Updater) CheckUnused(ctx context.Context, contestID string) error {
+	uses, err := u.usesOf(ctx, contestID)
+	if err != nil || len(uses) == 0 {
+		return err
+	}
+	if _, err := u.store.ContestAtOnce(ctx, contestID); err != nil { // A series may name one that is gone.
+		return err
+	}
+	return uses[0].series.InUse("adds up this contest")
+}
+
+// reliedOn lists the settings of a source that decide whether a series can sum it.
+var reliedOn = []string{"order", "periods", "task_boards", "keep_periods"}
+
+// PrepareChange refuses settings that would take a board from a series. Otherwise it holds
+// the periods that series name, before a new keep_periods can drop them.
+func (u *Updater) PrepareChange(ctx context.Context, c *ranking.Contest, next ranking.Settings) error {
+	if !slices.ContainsFunc(c.Diff(next), func(name string) bool { return slices.Contains(reliedOn, name) }) {
+		return nil
+	}
+	uses, err := u.usesOf(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	changed := *c
+	changed.Settings = next
+	unheld := map[string]bool{}
+	for _, use := range uses {
+		if err := use.series.CheckSourceChange(use.source, c, next, u.store.Now()); err != nil {
+			return err
+		}
+		if changed.MustHold(use.source.Period) {
+			unheld[use.source.Period] = true
+		}
+	}
+	if err := c.CheckRoomToHold(slices.Collect(maps.Keys(unheld))...); err != nil {
+		return err
+	}
+	for period := range unheld {
+		for _, id := range c.PartitionIDs() {
+			if err := u.hold(ctx, id, period); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

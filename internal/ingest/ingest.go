@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -21,20 +22,30 @@ const (
 	contestsAtOnce = 8
 )
 
+// A Service commits scores. It is the part of [service.Service] that a queue needs.
+type Service interface {
+	Submit(ctx context.Context, contestID string, r ranking.Request) (service.Receipt, error)
+	InGame(ctx context.Context, fn func() error) error
+}
+
 // An Outcome is what became of one score.
 type Outcome struct {
 	Duplicate bool
 	Err       error
 }
 
-// IsPassing reports whether an error may be gone at another try. Any other is the record's own fault.
+// IsPassing reports whether an error may be gone at another try. Any other is the record's own
+// fault, and so is a panic, since [Count] reports one only for a record that causes it alone, and twice.
 func IsPassing(err error) bool {
+	if err == nil || errors.Is(err, panics.ErrPanicked) {
+		return false
+	}
 	kind := ranking.KindOf(err)
-	return err != nil && (kind == 0 || kind == ranking.Unavailable || kind == ranking.Busy)
+	return kind == 0 || kind == ranking.Unavailable || kind == ranking.Busy
 }
 
 // Count tries once to commit scores, those of each contest in their order.
-func Count(ctx context.Context, svc *service.Service, scores []Score) []Outcome {
+func Count(ctx context.Context, svc Service, scores []Score) []Outcome {
 	outcomes, byContest := make([]Outcome, len(scores)), map[string][]int{}
 	for i, s := range scores {
 		byContest[s.ContestID] = append(byContest[s.ContestID], i)
@@ -59,7 +70,7 @@ func Count(ctx context.Context, svc *service.Service, scores []Score) []Outcome 
 
 // countInContest trusts no refusal that comes after a passing error, since the refused
 // score may replace one that has yet to count.
-func countInContest(ctx context.Context, svc *service.Service, contestID string, drafts []ranking.Draft) (outcomes []Outcome) {
+func countInContest(ctx context.Context, svc Service, contestID string, drafts []ranking.Draft) (outcomes []Outcome) {
 	var passing error
 	add := func(duplicate bool, err error) {
 		if passing == nil && IsPassing(err) {
@@ -72,9 +83,13 @@ func countInContest(ctx context.Context, svc *service.Service, contestID string,
 	for size := maxRequestScores; len(drafts) > 0 && passing == nil; {
 		size = min(size, len(drafts))
 		results, err := submit(ctx, svc, contestID, drafts[:size])
-		if size > 1 && errors.Is(err, ranking.ErrReplayTooLarge) {
+		panicked := errors.Is(err, panics.ErrPanicked)
+		if size > 1 && (panicked || errors.Is(err, ranking.ErrReplayTooLarge)) {
 			size /= 2
 			continue
+		}
+		if panicked { // The cause may have been something else than this record.
+			results, err = submit(ctx, svc, contestID, drafts[:size])
 		}
 		for i := range size {
 			if err != nil {
@@ -91,12 +106,12 @@ func countInContest(ctx context.Context, svc *service.Service, contestID string,
 	return outcomes
 }
 
-func submit(ctx context.Context, svc *service.Service, contestID string, drafts []ranking.Draft) ([]ranking.Result, error) {
+func submit(ctx context.Context, svc Service, contestID string, drafts []ranking.Draft) ([]ranking.Result, error) {
 	var receipt service.Receipt
-	try := func() (err error) {
+	try := panics.Caught(func() (err error) {
 		receipt, err = svc.Submit(ctx, contestID, ranking.Request{Drafts: drafts, Separately: true})
 		return err
-	}
+	})
 	var err error
 	if contestID == service.GameContest {
 		err = svc.InGame(ctx, try)

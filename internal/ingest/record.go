@@ -15,11 +15,16 @@ import (
 // A Record is one message of a queue.
 type Record struct {
 	Body []byte
-	// ID and Time stand in for an event_id and an at that the body lacks. The ID must be the same
-	// at each delivery. Time may be zero.
+	// ID and Time stand in for an event_id and an at that the body lacks. They must be the same at
+	// each delivery. Time may be zero. A queue that cannot promise that gives no ID, and the body
+	// must then have both of its own.
 	ID   string
 	Time time.Time
 }
+
+// schemaFrameBytes is the length of what Schema Registry's serializers put before the JSON: a
+// zero byte, and the id of the schema.
+const schemaFrameBytes = 5
 
 // A Score is a record that has been read.
 type Score struct {
@@ -36,6 +41,9 @@ type recordJSON struct {
 // Parse reads a record for a contest, or with "" for the one that it names. It passes over
 // the fields that it does not know, which are for the queue's other readers.
 func Parse(r Record, contestID string) (Score, error) {
+	if len(r.Body) >= schemaFrameBytes && r.Body[0] == 0 {
+		r.Body = r.Body[schemaFrameBytes:]
+	}
 	var body recordJSON
 	if !bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("{")) {
 		return Score{}, ranking.Invalid.Errorf("malformed_json", "the record must be a JSON object")
@@ -49,13 +57,28 @@ func Parse(r Record, contestID string) (Score, error) {
 	}
 	contestID, contestErr := body.contest(contestID)
 	d, err := body.draft()
-	if d.EventID == "" {
-		d.EventID, err = r.ID, cmp.Or(err, ranking.CheckID("event_id", r.ID))
+	deliveryErr := r.complete(&d)
+	return Score{contestID, d}, cmp.Or(contestErr, err, deliveryErr, d.Check())
+}
+
+// complete gives a draft the id and the time of its delivery, where it has none of its own.
+func (r Record) complete(d *ranking.Draft) error {
+	lacksTime := !d.AtGiven && d.TargetID == "" // A replacement inherits its time.
+	switch {
+	case r.ID == "" && d.EventID == "":
+		return ranking.InvalidField("event_id", "is required on this queue, where a message may come again under a new id")
+	case r.ID == "" && lacksTime:
+		return ranking.InvalidField("at", "is required on this queue, where a message may come again with a new time")
+	case lacksTime && !r.Time.IsZero():
+		d.At = ranking.InstantOf(r.Time)
+		d.AtGiven = true
+		d.AtIsOfDelivery = true
 	}
-	if !d.AtGiven && d.TargetID == "" && !r.Time.IsZero() { // A replacement inherits its time.
-		d.At, d.AtGiven, d.AtIsOfDelivery = ranking.InstantOf(r.Time), true, true
+	if d.EventID != "" {
+		return nil
 	}
-	return Score{contestID, d}, cmp.Or(contestErr, err, d.Check())
+	d.EventID = r.ID
+	return ranking.CheckID("event_id", r.ID)
 }
 
 func (r *recordJSON) contest(given string) (string, error) {

@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sasl"
 
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/internal/ingest"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 	fetchWait = 500 * time.Millisecond
 	// sessionTimeout is how long the partitions of a consumer that was killed stay idle.
 	sessionTimeout = 10 * time.Second
-	// askTimeout bounds the first question to the brokers, and each about the lag.
+	// askTimeout bounds each question to the brokers.
 	askTimeout = 10 * time.Second
 )
 
@@ -34,12 +33,33 @@ type Config struct {
 	Topic, Group string
 	// The rest is optional.
 	ContestID, DeadLetterTopic string
-	TLS                        *tls.Config
-	SASL                       sasl.Mechanism
+	// SkipLost goes on past records that were deleted before the group had read them.
+	SkipLost bool
+	TLS      *tls.Config
+	SASL     sasl.Mechanism
 }
 
 // Connect makes sure that the brokers answer and have the topics. The Consumer must be closed.
-func Connect(ctx context.Context, config Config, svc *service.Service, log *slog.Logger) (*Consumer, error) {
+func Connect(ctx context.Context, config Config, svc ingest.Service, log *slog.Logger) (*Consumer, error) {
+	if config.Topic == "" || config.Group == "" {
+		return nil, errors.New("--topic and --group must not be empty")
+	}
+	if config.DeadLetterTopic == config.Topic {
+		return nil, errors.New("the dead-letter topic must not be the topic itself")
+	}
+	m, err := join(ctx, config, log)
+	if err != nil {
+		return nil, err
+	}
+	c := &Consumer{Config: config, service: svc, log: log, metrics: newMetrics(), warnedAt: map[string]time.Time{}}
+	c.member.Store(m)
+	return c, nil
+}
+
+// Close leaves the group, so that its other members take over at once.
+func (c *Consumer) Close() { c.member.Load().leave() }
+
+func (config Config) connection() []kgo.Opt {
 	options := []kgo.Opt{kgo.SeedBrokers(config.Brokers...), kgo.ClientID("leaderboard")}
 	if config.TLS != nil {
 		options = append(options, kgo.DialTLSConfig(config.TLS))
@@ -47,56 +67,62 @@ func Connect(ctx context.Context, config Config, svc *service.Service, log *slog
 	if config.SASL != nil {
 		options = append(options, kgo.SASL(config.SASL))
 	}
-	if err := checkTopics(ctx, config, options); err != nil {
-		return nil, err
-	}
-	client, err := kgo.NewClient(append(options,
-		kgo.ConsumeTopics(config.Topic), kgo.ConsumerGroup(config.Group), kgo.SessionTimeout(sessionTimeout),
-		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(),
-		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
-		kgo.FetchIsolationLevel(kgo.ReadCommitted()), // The scores of an aborted transaction must not count.
-		kgo.MaxConcurrentFetches(maxFetches), kgo.FetchMaxBytes(maxFetchBytes), kgo.MaxDecompressBatchBytes(maxBatchBytes), kgo.FetchMaxWait(fetchWait),
-	)...)
-	if err != nil {
-		return nil, err
-	}
-	return &Consumer{Config: config, client: client, service: svc, log: log, metrics: newMetrics(kadm.NewClient(client), config, log)}, nil
+	return options
 }
 
-// checkTopics has a client of its own, so that a start that fails does not disturb the group.
-func checkTopics(ctx context.Context, config Config, options []kgo.Opt) error {
-	if config.Topic == "" || config.Group == "" {
-		return errors.New("--topic and --group must not be empty")
-	}
-	if config.DeadLetterTopic == config.Topic {
-		return errors.New("the dead-letter topic must not be the topic itself")
-	}
-	admin, err := kadm.NewOptClient(options...)
+// join looks for the topics before it joins the group, so that a start that fails does not disturb the others.
+func join(ctx context.Context, config Config, log *slog.Logger) (*member, error) {
+	admin, err := kadm.NewOptClient(config.connection()...)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer admin.Close()
+	m := &member{Config: config, admin: admin, log: log, partitions: map[int32]*progress{}}
+	if m.topicID, err = findTopics(ctx, admin, config); err != nil {
+		admin.Close()
+		return nil, err
+	}
+	m.client, err = kgo.NewClient(append(config.connection(),
+		kgo.ConsumeTopics(config.Topic),
+		kgo.ConsumerGroup(config.Group),
+		kgo.SessionTimeout(sessionTimeout),
+		kgo.DisableAutoCommit(),
+		kgo.BlockRebalanceOnPoll(),
+		kgo.AdjustFetchOffsetsFn(m.takeOver),
+		kgo.OnPartitionsRevoked(m.giveUp),
+		kgo.OnPartitionsLost(m.giveUp),
+		// With a reset, the client would pass over deleted records in silence.
+		kgo.ConsumeResetOffset(kgo.NoResetOffset().AtStart()),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), // The scores of an aborted transaction must not count.
+		kgo.KeepControlRecords(),                     // The marker that ends a transaction has an offset to commit too.
+		kgo.MaxConcurrentFetches(maxFetches),
+		kgo.FetchMaxBytes(maxFetchBytes),
+		kgo.MaxDecompressBatchBytes(maxBatchBytes),
+		kgo.FetchMaxWait(fetchWait),
+	)...)
+	if err != nil {
+		admin.Close()
+		return nil, err
+	}
+	return m, nil
+}
+
+// findTopics returns the id of the topic of scores, which changes if the topic is made again.
+func findTopics(ctx context.Context, admin *kadm.Client, config Config) (kadm.TopicID, error) {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	names := slices.DeleteFunc([]string{config.Topic, config.DeadLetterTopic}, func(name string) bool { return name == "" })
+	names := []string{config.Topic}
+	if config.DeadLetterTopic != "" {
+		names = append(names, config.DeadLetterTopic)
+	}
 	topics, err := admin.ListTopics(ctx, names...)
 	if err != nil {
-		return fmt.Errorf("ask Kafka about its topics: %w; check --brokers, and the flags for TLS and SASL", err)
+		return kadm.TopicID{}, fmt.Errorf(
+			"ask Kafka about its topics: %w; check --brokers, and the flags for TLS and SASL", err)
 	}
 	for _, topic := range topics.Sorted() {
 		if topic.Err != nil {
-			return fmt.Errorf("the topic %s: %w; create it first", topic.Topic, topic.Err)
+			return kadm.TopicID{}, fmt.Errorf("the topic %s: %w; create it first", topic.Topic, topic.Err)
 		}
 	}
-	return nil
-}
-
-// Close leaves the group, so that its other members take over at once.
-func (c *Consumer) Close() {
-	c.client.AllowRebalance()
-	leaving, cancel := context.WithTimeout(context.Background(), askTimeout)
-	defer cancel()
-	if c.client.LeaveGroupContext(leaving) == nil { // Otherwise Close would wait for the brokers again.
-		c.client.Close()
-	}
+	return topics[config.Topic].ID, nil
 }

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -38,7 +39,7 @@ func recordOf(r *kgo.Record) ingest.Record {
 	for _, h := range r.Headers { // A dead letter that is read again counts as its original would have.
 		switch h.Key {
 		case eventIDHeader:
-			record.ID = string(h.Value)
+			record.ID = cmp.Or(string(h.Value), record.ID)
 		case timeHeader:
 			record.Time, _ = time.Parse(time.RFC3339Nano, string(h.Value)) // Zero stands for none.
 		}
@@ -63,7 +64,7 @@ func (c *Consumer) setAside(ctx context.Context, batch []*delivery) (done int, e
 			letters = append(letters, deadLetter(c.DeadLetterTopic, d))
 		}
 	}
-	if err := c.client.ProduceSync(ctx, letters...).FirstErr(); err != nil {
+	if err := c.member.Load().client.ProduceSync(ctx, letters...).FirstErr(); err != nil {
 		return first, fmt.Errorf("write to the dead-letter topic %s: %w", c.DeadLetterTopic, err)
 	}
 	c.metrics.refused.Add(float64(len(letters)))
@@ -81,10 +82,15 @@ func deadLetter(topic string, d *delivery) *kgo.Record {
 		letter.Key, letter.Value, letter.Headers = d.Key, d.Value, slices.Clone(d.Headers)
 	} else {
 		reason += "; the record is too large to copy, so read it at its source"
+		letter.Value = []byte{} // With no value it would be a tombstone, and be passed over.
 	}
 	code, record := "internal", recordOf(d.Record)
 	if known, ok := errors.AsType[*ranking.Error](d.refusal); ok {
 		code = known.Code
+	}
+	// A fast clock shows only now, and no longer when the letter is read.
+	if now := time.Now(); record.Time.After(now) {
+		record.Time = now
 	}
 	letter.Headers = append(letter.Headers,
 		kgo.RecordHeader{Key: "leaderboard-source", Value: fmt.Appendf(nil, "%s:%d:%d", d.Topic, d.Partition, d.Offset)},

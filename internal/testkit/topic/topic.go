@@ -17,9 +17,10 @@ const Scores, Refused = "scores", "refused"
 
 // A Broker lasts until the test ends.
 type Broker struct {
-	Addr   string
-	t      *testing.T
-	client *kgo.Client
+	Addr    string
+	Cluster *kfake.Cluster
+	t       *testing.T
+	client  *kgo.Client
 }
 
 // Start gives each topic so many partitions.
@@ -27,7 +28,7 @@ func Start(t *testing.T, partitions int32, options ...kfake.Opt) *Broker {
 	cluster, err := kfake.NewCluster(append(options, kfake.SeedTopics(partitions, Scores, Refused))...)
 	require.NoError(t, err)
 	t.Cleanup(cluster.Close)
-	b := &Broker{Addr: cluster.ListenAddrs()[0], t: t}
+	b := &Broker{Addr: cluster.ListenAddrs()[0], Cluster: cluster, t: t}
 	b.client = b.NewClient()
 	return b
 }
@@ -48,8 +49,15 @@ func (b *Broker) Produce(records ...*kgo.Record) {
 // Send produces records that have only a value.
 func (b *Broker) Send(values ...string) {
 	for _, value := range values {
-		b.Produce(kgo.StringRecord(value))
+		b.Produce(&kgo.Record{Value: []byte(value)}) // Even an empty one is no tombstone.
 	}
+}
+
+// Recreate deletes Scores and makes it again, empty.
+func (b *Broker) Recreate(partitions int32) {
+	require.NoError(b.t, b.Cluster.DeleteTopic(Scores))
+	require.NoError(b.t, b.Cluster.CreateTopic(Scores, partitions, nil))
+	b.client = b.NewClient() // The old one refuses the new topic.
 }
 
 // Committed returns the sum of a group's offsets.

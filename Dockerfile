@@ -20,10 +20,12 @@ RUN chmod 755 /usr/local/sbin/leaderboard
 USER 10001
 # On this address the service refuses to start until it is given LEADERBOARD_API_KEY.
 ENV LEADERBOARD_ADDR=0.0.0.0:8080 LEADERBOARD_DATA_DIR=/data
+# `consume` serves no API, so it answers the health check here.
+ENV LEADERBOARD_HEALTH_ADDR=127.0.0.1:8079
 VOLUME /data
 EXPOSE 8080
 
 HEALTHCHECK --interval=5s --timeout=3s --start-period=30s \
-    CMD ["leaderboard", "health", "--addr", "127.0.0.1:8080"]
+    CMD ["leaderboard", "health"]
 ENTRYPOINT ["leaderboard"]
 CMD ["serve"]

@@ -26,7 +26,9 @@ type consumeCommand struct {
 	Group           string   `default:"leaderboard" placeholder:"G" help:"The consumer group (default: ${default}). A new one starts at the earliest record."`
 	Contest         string   `placeholder:"ID" help:"The contest of every record. Without it, each needs a contest_id."`
 	DeadLetterTopic string   `placeholder:"D" help:"Where a record goes that can never count. Without it, the command stops at one."`
-	MetricsAddr     string   `placeholder:"ADDR" help:"Serve /metrics at this address."`
+	SkipLost        bool     `help:"Go on past records that were deleted before the group had read them."`
+	MetricsAddr     string   `placeholder:"ADDR" help:"Serve /metrics, /healthz and /readyz at this address."`
+	HealthAddr      string   `placeholder:"ADDR" help:"Serve them here too, for the health command, unless the address is taken."`
 	brokerSecurity
 	storeFlags
 }
@@ -36,7 +38,10 @@ func (*consumeCommand) Help() string {
 }
 
 func (c *consumeCommand) Run(ctx context.Context) (err error) {
-	config := kafka.Config{Brokers: c.Brokers, Topic: c.Topic, Group: c.Group, ContestID: c.Contest, DeadLetterTopic: c.DeadLetterTopic}
+	config := kafka.Config{
+		Brokers: c.Brokers, Topic: c.Topic, Group: c.Group,
+		ContestID: c.Contest, DeadLetterTopic: c.DeadLetterTopic, SkipLost: c.SkipLost,
+	}
 	if err := c.secure(&config); err != nil {
 		return err
 	}
@@ -55,11 +60,11 @@ func (c *consumeCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer consumer.Close()
-	if c.MetricsAddr != "" {
-		server, err := serveMetrics(c.MetricsAddr, append(svc.Collectors(), consumer.Collectors()...))
-		if err != nil {
-			return err
-		}
+	servers, err := c.serveMonitoring(monitoringRoutes(svc, consumer))
+	if err != nil {
+		return err
+	}
+	for _, server := range servers {
 		defer server.Close()
 	}
 	fmt.Printf("Consuming %s in the group %s.\n", c.Topic, c.Group)
@@ -98,17 +103,52 @@ func (c *consumeCommand) checkContest(ctx context.Context, svc *service.Service)
 	return nil
 }
 
-func serveMetrics(addr string, metrics []prometheus.Collector) (*http.Server, error) {
+// serveMonitoring returns the servers that it has started.
+func (c *consumeCommand) serveMonitoring(routes http.Handler) (servers []*http.Server, err error) {
+	if c.MetricsAddr != "" {
+		server, err := listenAndServe(c.MetricsAddr, routes)
+		if err != nil {
+			return nil, fmt.Errorf("--metrics-addr: %w", err)
+		}
+		servers = append(servers, server)
+		fmt.Printf("The metrics are at http://%s/metrics\n", server.Addr)
+	}
+	if c.HealthAddr != "" {
+		// The image gives every consumer this address, and several may share a network.
+		if server, err := listenAndServe(c.HealthAddr, routes); err != nil {
+			c.Logger().Warn("this consumer answers no health check at --health-addr", "cause", err)
+		} else {
+			servers = append(servers, server)
+		}
+	}
+	return servers, nil
+}
+
+func monitoringRoutes(svc *service.Service, consumer *kafka.Consumer) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(append(svc.Collectors(), consumer.Collectors()...)...)
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	const maxScrapes = 4 // Each asks the brokers for the lag.
+	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}))
+	routes.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
+	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		if svc.Ready(r.Context()) != nil {
+			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+		}
+	})
+	return routes
+}
+
+func listenAndServe(addr string, routes http.Handler) (*http.Server, error) {
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
-		return nil, fmt.Errorf("--metrics-addr: %w", err)
+		return nil, err
 	}
-	registry, routes := prometheus.NewRegistry(), http.NewServeMux()
-	registry.MustRegister(append(metrics, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))...)
-	const maxScrapes = 4 // Each asks the brokers for the lag.
-	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}))
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: headerTimeout, WriteTimeout: replyTimeout, IdleTimeout: idleTimeout}
+	server := &http.Server{
+		Addr: listener.Addr().String(), Handler: routes,
+		ReadHeaderTimeout: headerTimeout, WriteTimeout: replyTimeout, IdleTimeout: idleTimeout,
+	}
 	go func() { _ = server.Serve(listener) }() // It ends when the server is closed.
-	fmt.Printf("The metrics are at http://%s/metrics\n", listener.Addr())
 	return server, nil
 }

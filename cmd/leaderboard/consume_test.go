@@ -41,7 +41,11 @@ type consumer struct {
 
 // startConsumer returns once the consumer has reached both the database and the brokers.
 func startConsumer(t *testing.T, dir string, args ...string) *consumer {
-	c := &consumer{t: t, cmd: command(t, dir, append([]string{"consume", "--topic", topic.Scores}, args...)...), log: filepath.Join(t.TempDir(), "log")}
+	return runConsumer(t, command(t, dir, append([]string{"consume", "--topic", topic.Scores}, args...)...))
+}
+
+func runConsumer(t *testing.T, cmd *exec.Cmd) *consumer {
+	c := &consumer{t: t, cmd: cmd, log: filepath.Join(t.TempDir(), "log")}
 	log, err := os.Create(c.log)
 	require.NoError(t, err)
 	defer log.Close()

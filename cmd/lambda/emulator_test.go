@@ -94,17 +94,10 @@ func invoke[Event any](e *emulated, event Event) string {
 // A format invokes the function as one of AWS's front ends would for a request.
 type format func(e *emulated, r *http.Request, body []byte) string
 
-func asVersion1(e *emulated, r *http.Request, body []byte) string {
+func asRESTAPI(e *emulated, r *http.Request, body []byte) string {
 	return invoke(e, events.APIGatewayProxyRequest{
 		Resource: "/{proxy+}", Path: r.URL.EscapedPath(), HTTPMethod: r.Method, MultiValueHeaders: r.Header, MultiValueQueryStringParameters: r.URL.Query(),
 		Body: string(body), RequestContext: events.APIGatewayProxyRequestContext{Stage: "prod"},
-	})
-}
-
-func asVersion2(e *emulated, r *http.Request, body []byte) string {
-	return invoke(e, events.APIGatewayV2HTTPRequest{
-		Version: "2.0", RawPath: "/prod" + r.URL.EscapedPath(), RawQueryString: r.URL.RawQuery, Headers: lowerCase(r.Header), Body: string(body),
-		RequestContext: events.APIGatewayV2HTTPRequestContext{Stage: "prod", HTTP: events.APIGatewayV2HTTPRequestContextHTTPDescription{Method: r.Method}},
 	})
 }
 
@@ -112,7 +105,9 @@ func asFunctionURL(e *emulated, r *http.Request, body []byte) string {
 	return invoke(e, events.LambdaFunctionURLRequest{
 		Version: "2.0", RawPath: r.URL.EscapedPath(), RawQueryString: r.URL.RawQuery, Headers: lowerCase(r.Header),
 		Body: base64.StdEncoding.EncodeToString(body), IsBase64Encoded: true,
-		RequestContext: events.LambdaFunctionURLRequestContext{HTTP: events.LambdaFunctionURLRequestContextHTTPDescription{Method: r.Method}},
+		RequestContext: events.LambdaFunctionURLRequestContext{
+			DomainName: functionURLDomain, HTTP: events.LambdaFunctionURLRequestContextHTTPDescription{Method: r.Method},
+		},
 	})
 }
 

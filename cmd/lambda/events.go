@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strconv"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -18,22 +17,30 @@ const stepMargin = 15 * time.Second
 // Invoke tells the kinds of event apart by their fields.
 func (f *function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	var event struct {
-		RawPath, HTTPMethod string
-		Records             []struct{ EventSource string }
-		DetailType          string `json:"detail-type"`
+		Version, RawPath, HTTPMethod string
+		RequestContext               struct {
+			DomainName string
+			ELB        *struct{}
+		}
+		Records    []struct{ EventSource string }
+		DetailType string `json:"detail-type"`
 	}
 	switch err := json.Unmarshal(payload, &event); {
 	case err != nil:
-	case event.RawPath != "":
-		return handleAs(ctx, payload, f.serveVersion2)
-	case event.HTTPMethod != "":
-		return handleAs(ctx, payload, f.serveVersion1)
+	case event.RequestContext.ELB != nil:
+		return nil, errLoadBalancer
+	case event.RawPath != "" && isFunctionURL(event.RequestContext.DomainName):
+		return handleAs(ctx, payload, f.serveFunctionURL)
+	case event.HTTPMethod != "" && event.Version == "": // An HTTP API gives this format the version 1.0.
+		return handleAs(ctx, payload, f.serveRESTAPI)
+	case event.RawPath != "", event.HTTPMethod != "":
+		return nil, errHTTPAPI
 	case len(event.Records) > 0 && event.Records[0].EventSource == "aws:sqs":
 		return handleAs(ctx, payload, f.countMessages)
 	case event.DetailType == "Scheduled Event":
 		return []byte("{}"), f.runJobs(ctx)
 	}
-	return nil, errors.New(`the event is not from API Gateway, a function URL or SQS, and has no "detail-type": "Scheduled Event"`)
+	return nil, errors.New(`the event is not from a function URL, a REST API or SQS, and has no "detail-type": "Scheduled Event"`)
 }
 
 func handleAs[Event, Reply any](ctx context.Context, payload []byte, handle func(context.Context, Event) (Reply, error)) ([]byte, error) {
@@ -59,10 +66,8 @@ func (f *function) countMessages(ctx context.Context, batch events.SQSEvent) (ev
 	var scores []ingest.Score
 	var messageIDs []string
 	for _, message := range batch.Records {
-		record := ingest.Record{Body: []byte(message.Body), ID: "sqs:" + message.MessageId}
-		if sent, err := strconv.ParseInt(message.Attributes["SentTimestamp"], 10, 64); err == nil {
-			record.Time = time.UnixMilli(sent)
-		}
+		// A redrive of dead letters gives a message a new id and time, so neither can stand in for its own.
+		record := ingest.Record{Body: []byte(message.Body)}
 		if score, err := ingest.Parse(record, f.contestID); err != nil {
 			fail(message.MessageId, err)
 		} else {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -22,7 +23,15 @@ const (
 	maxBodyBytes = 4_500_000
 )
 
-// A gatewayReply is understood by both of API Gateway's formats, and by function URLs.
+// These fronts change a request in ways that cannot be undone, so that it could reach the wrong user.
+var (
+	errHTTPAPI = errors.New("the event is from an HTTP API, which decodes the path and so changes the ids in it; " +
+		"use a function URL or a REST API")
+	errLoadBalancer = errors.New("the event is from a load balancer, whose format differs in its query; " +
+		"use a function URL or a REST API")
+)
+
+// A gatewayReply is understood by a function URL and by a REST API.
 type gatewayReply struct {
 	StatusCode      int               `json:"statusCode"`
 	Headers         map[string]string `json:"headers"`
@@ -30,19 +39,23 @@ type gatewayReply struct {
 	IsBase64Encoded bool              `json:"isBase64Encoded"`
 }
 
-// serveVersion1 takes the format of a REST API, whose query is decoded already.
-func (f *function) serveVersion1(ctx context.Context, e events.APIGatewayProxyRequest) (gatewayReply, error) {
-	query := url.Values(merged(e.QueryStringParameters, e.MultiValueQueryStringParameters))
-	return f.serve(ctx, e.HTTPMethod, addressOf(e.Path, query.Encode()), merged(e.Headers, e.MultiValueHeaders), e.Body, e.IsBase64Encoded)
+// isFunctionURL tells its events from those of an HTTP API, which have the same format. An event
+// with no domain has passed through neither.
+func isFunctionURL(domain string) bool {
+	return domain == "" || strings.Contains(domain, ".lambda-url.") && strings.HasSuffix(domain, ".on.aws")
 }
 
-// serveVersion2 takes the format of an HTTP API and of a function URL, whose path begins with any stage.
-func (f *function) serveVersion2(ctx context.Context, e events.APIGatewayV2HTTPRequest) (gatewayReply, error) {
-	path := e.RawPath
-	if rest, hasStage := strings.CutPrefix(path+"/", "/"+e.RequestContext.Stage+"/"); hasStage {
-		path = "/" + strings.TrimSuffix(rest, "/")
-	}
-	return f.serve(ctx, e.RequestContext.HTTP.Method, addressOf(path, e.RawQueryString), merged(e.Headers, nil), e.Body, e.IsBase64Encoded)
+// serveRESTAPI is given the path as it was sent, and the query decoded.
+func (f *function) serveRESTAPI(ctx context.Context, e events.APIGatewayProxyRequest) (gatewayReply, error) {
+	query := url.Values(merged(e.QueryStringParameters, e.MultiValueQueryStringParameters))
+	headers := merged(e.Headers, e.MultiValueHeaders)
+	return f.serve(ctx, e.HTTPMethod, addressOf(e.Path, query.Encode()), headers, e.Body, e.IsBase64Encoded)
+}
+
+// serveFunctionURL is given both as they were sent.
+func (f *function) serveFunctionURL(ctx context.Context, e events.LambdaFunctionURLRequest) (gatewayReply, error) {
+	address := addressOf(e.RawPath, e.RawQueryString)
+	return f.serve(ctx, e.RequestContext.HTTP.Method, address, merged(e.Headers, nil), e.Body, e.IsBase64Encoded)
 }
 
 func merged(last map[string]string, all map[string][]string) map[string][]string {
@@ -56,16 +69,26 @@ func merged(last map[string]string, all map[string][]string) map[string][]string
 	return values
 }
 
-// addressOf keeps a path's escapes, so that an id may hold a slash. A path that is not validly escaped has been decoded by the gateway.
+// addressOf returns nil if the path is not validly escaped. It escapes each segment anew, since
+// net/url drops all of a path's escapes if one character lacks its own, and a slash in an id would then divide it.
 func addressOf(path, query string) *url.URL {
-	decoded, err := url.PathUnescape(path)
-	if err != nil {
-		decoded = path
+	var decoded, escaped []string
+	for segment := range strings.SplitSeq(path, "/") {
+		text, err := url.PathUnescape(segment)
+		if err != nil {
+			return nil
+		}
+		decoded = append(decoded, text)
+		escaped = append(escaped, url.PathEscape(text))
 	}
-	return &url.URL{Path: decoded, RawPath: path, RawQuery: query}
+	return &url.URL{Path: strings.Join(decoded, "/"), RawPath: strings.Join(escaped, "/"), RawQuery: query}
 }
 
 func (f *function) serve(ctx context.Context, method string, address *url.URL, headers map[string][]string, text string, isBase64 bool) (_ gatewayReply, err error) {
+	if address == nil { // net/http answers this too before any route sees it.
+		headers := map[string]string{"Content-Type": "text/plain; charset=utf-8"}
+		return gatewayReply{StatusCode: http.StatusBadRequest, Headers: headers, Body: "in a path, write % as %25"}, nil
+	}
 	body := []byte(text)
 	if isBase64 {
 		if body, err = base64.StdEncoding.DecodeString(text); err != nil {

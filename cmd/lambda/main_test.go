@@ -28,7 +28,7 @@ func cachedSite(t *testing.T) *site.Site {
 func TestEachFormatServesTheRoutesOfAServer(t *testing.T) {
 	s := cachedSite(t)
 	function := emulate(t, s)
-	for name, send := range map[string]format{"v1": asVersion1, "v2": asVersion2, "url": asFunctionURL} {
+	for name, send := range map[string]format{"rest": asRESTAPI, "url": asFunctionURL} {
 		api, contest := function.behind(send), "/contests/"+name
 		api.Put(contest, `{"title": "Spring sprint", "order": "asc", "operator": "best", "decimals": 2}`).Expect(http.StatusCreated)
 		s.Seed(name, 60)
@@ -62,7 +62,7 @@ func TestEachFormatServesTheRoutesOfAServer(t *testing.T) {
 
 func TestAReplyThatLambdaCannotCarryIsRefused(t *testing.T) {
 	s := cachedSite(t)
-	api := emulate(t, s).behind(asVersion2).With("Accept-Encoding", "identity")
+	api := emulate(t, s).behind(asFunctionURL).With("Accept-Encoding", "identity")
 	s.Create(`{}`)
 	api.Check, s.Check = nil, nil    // They would take long over such bodies.
 	for i := 0; i < 4600; i += 460 { // As JSON inside JSON, each & takes six bytes.
@@ -83,10 +83,9 @@ func TestOnlyTheMessagesThatDidNotCountAreReportedAsFailures(t *testing.T) {
 	s.Create(`{}`)
 	function := emulate(t, s, "LEADERBOARD_CONTEST=c")
 	var batch events.SQSEvent
-	for i, body := range []string{`{"user_id":"A","points":2}`, `nonsense`, `{"user_id":"B","score":1.5}`, `{"user_id":"B","score":1}`} {
-		batch.Records = append(batch.Records, events.SQSMessage{
-			EventSource: "aws:sqs", MessageId: fmt.Sprint("m", i), Body: body, Attributes: map[string]string{"SentTimestamp": "1756728000000"},
-		})
+	for i, fields := range []string{`"user_id":"A","points":2`, `nonsense`, `"user_id":"B","score":1.5`, `"user_id":"B","score":1`} {
+		body := fmt.Sprintf(`{%s,"event_id":"e%d","at":"2025-09-01T12:00:00Z"}`, fields, i)
+		batch.Records = append(batch.Records, events.SQSMessage{EventSource: "aws:sqs", MessageId: fmt.Sprint("m", i), Body: body})
 	}
 	for range 2 {
 		require.JSONEq(t, `{"batchItemFailures":[{"itemIdentifier":"m1"},{"itemIdentifier":"m2"}]}`, invoke(function, batch))
@@ -113,7 +112,7 @@ func TestAScheduledEventDoesTheJobsThatAreDue(t *testing.T) {
 func TestAFrozenFunctionHoldsNoLock(t *testing.T) {
 	s := cachedSite(t)
 	function := emulate(t, s)
-	api := function.behind(asVersion2)
+	api := function.behind(asFunctionURL)
 	s.Create(`{"cache_size":"all"}`)
 	s.Seed("c", 600)
 	const score = `{"user_id":"A","score":1,"event_id":"e"}`

@@ -1,4 +1,4 @@
-# Deploys the function with an HTTP API, a queue for scores and a schedule. See docs/kafka-and-lambda.md.
+# Deploys the function with a URL, a queue for scores and a schedule. See docs/kafka-and-lambda.md.
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
 
@@ -8,6 +8,10 @@ Parameters:
   ApiKey: {Type: String, NoEcho: true}
   Subnets: {Type: "List<AWS::EC2::Subnet::Id>", Description: Those from which MySQL and Redis can be reached.}
   SecurityGroups: {Type: "List<AWS::EC2::SecurityGroup::Id>"}
+  ReservedExecutions: {Type: Number, Default: 0, MinValue: 0, Description: "The most sandboxes at once, each with up to 4 connections to MySQL. 0 reserves none, as a new account must."}
+
+Conditions:
+  Reserves: !Not [!Equals [!Ref ReservedExecutions, "0"]]
 
 Resources:
   Leaderboard:
@@ -19,7 +23,10 @@ Resources:
       Architectures: [arm64]
       MemorySize: 512
       Timeout: 60
-      ReservedConcurrentExecutions: 25 # Each holds up to 4 connections to MySQL.
+      ReservedConcurrentExecutions: !If [Reserves, !Ref ReservedExecutions, !Ref AWS::NoValue]
+      # Unlike an HTTP API, a function URL leaves the ids in a path as they were sent. The service checks its own keys.
+      FunctionUrlConfig: {AuthType: NONE}
+      Layers: [!Ref Certificates]
       VpcConfig: {SubnetIds: !Ref Subnets, SecurityGroupIds: !Ref SecurityGroups}
       Environment:
         Variables:
@@ -27,8 +34,8 @@ Resources:
           LEADERBOARD_REDIS: !Ref Redis
           LEADERBOARD_API_KEY: !Ref ApiKey
           LEADERBOARD_LOG_FORMAT: json
+          SSL_CERT_DIR: /opt # The layer's files are trusted beside the system's bundle.
       Events:
-        Routes: {Type: HttpApi}
         Jobs:
           Type: Schedule
           Properties: {Schedule: rate(1 minute)}
@@ -41,6 +48,11 @@ Resources:
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: {MaximumConcurrency: 5}
 
+  Certificates:
+    Type: AWS::Serverless::LayerVersion
+    Properties:
+      ContentUri: certificates
+
   Scores:
     Type: AWS::SQS::Queue
     Properties:
@@ -52,5 +64,5 @@ Resources:
     Properties: {MessageRetentionPeriod: 1209600}
 
 Outputs:
-  URL: {Value: !Sub "https://${ServerlessHttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/"}
+  URL: {Value: !GetAtt LeaderboardUrl.FunctionUrl}
   Queue: {Value: !Ref Scores}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/internal/budget"
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
 	"github.com/leaderboard-dev/leaderboard/service/internal/read"
@@ -179,7 +180,7 @@ func (s *Streams) join(q read.Query, selection ranking.Selection, first *read.Pa
 		ctx, stop := context.WithCancel(context.Background())
 		t = &topic{stop: stop, newest: &reading{stale: make(chan struct{})}}
 		a.byKey[key] = t
-		go s.readTopic(ctx, t, q, ownCopy(selection), room)
+		go s.runTopic(ctx, t, q, ownCopy(selection), room)
 	}
 	t.watchers++
 	a.watchers++
@@ -195,11 +196,24 @@ func (s *Streams) join(q read.Query, selection ranking.Selection, first *read.Pa
 	}, nil
 }
 
+// runTopic gives a panic to the watchers like any other error, and reads on for those who come later.
+func (s *Streams) runTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room room) {
+	defer room.release()
+	for ctx.Err() == nil {
+		err := panics.Catch(func() error {
+			s.readTopic(ctx, t, q, selection, room)
+			return nil
+		})
+		if err != nil {
+			t.publish(&reading{began: time.Now(), err: err, stale: make(chan struct{})})
+		}
+	}
+}
+
 // readTopic reads a page again when its contest has a new version, and once a
 // second regardless, for profiles and the turn of a period. With partitions it does so at
 // every tick, since to ask each for its version would cost as much.
 func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room room) {
-	defer room.release()
 	last := reading{began: time.Now()}
 	for coalesce.NextTick(ctx, watchTick) {
 		began := time.Now()

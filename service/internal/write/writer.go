@@ -9,14 +9,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
@@ -91,13 +90,7 @@ func (w *Writer) submitToOpened(ctx context.Context, partitionID string, n ranki
 
 // commitOrSplit commits a batch. If its users' logs are too long to replay together,
 // it commits each half apart, until only a request that is too large alone is refused.
-func (w *Writer) commitOrSplit(ctx context.Context, contestID string, batch []*queuedWrite) (err error) {
-	// This runs in the queue's goroutine, where a panic would end the process.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+func (w *Writer) commitOrSplit(ctx context.Context, contestID string, batch []*queuedWrite) error {
 	timeout, events := time.Duration(0), 0
 	for _, queued := range batch {
 		timeout, events = max(timeout, timeoutFor(queued.request)), events+len(queued.request.Drafts)
@@ -106,7 +99,7 @@ func (w *Writer) commitOrSplit(ctx context.Context, contestID string, batch []*q
 	if !slices.ContainsFunc(batch, func(queued *queuedWrite) bool { return !queued.request.Bulk }) {
 		ctx = lockwait.InBackground(ctx)
 	}
-	err = w.addScores(ctx, contestID, timeout, batch)
+	err := panics.Catch(func() error { return w.addScores(ctx, contestID, timeout, batch) })
 	if !errors.Is(err, ranking.ErrReplayTooLarge) || len(batch) == 1 {
 		return err
 	}

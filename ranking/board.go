@@ -95,10 +95,10 @@ func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	if !f.Live {
 		b = c.publicView(b)
 	}
-	if c.Upkeep.Building.has(b) || c.Upkeep.Summing {
+	if c.Upkeep.Building.has(b) {
 		return Board{}, errBuilding
 	}
-	return b, nil
+	return b, c.checkSummed()
 }
 
 // publicView returns the view of a live board that the public reads. A final board is the same for all.

@@ -121,6 +121,9 @@ func (c *Contest) adopt(next Settings, now Instant, contents Contents) (build bo
 		c.Upkeep.Halted = ""
 	}
 	c.noteFreeze(next.FreezeAt, now)
+	if next.SealAfter != nil && (c.SealAfter == nil || c.IsFrozen(now)) {
+		c.Upkeep.Seals.ResumedAt = now
+	}
 	before := c.Settings
 	c.Settings = next
 	c.ExpirePeriods(now)

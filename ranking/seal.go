@@ -26,7 +26,7 @@ type seals struct {
 	// What is then unsealed by hand therefore stays so.
 	DueThrough map[PeriodKind]string `json:"due_through,omitempty"`
 	DueEnd     *Instant              `json:"due_end,omitzero"`
-	// ResumedAt is the last change of seal_after or of the freeze. Until then seals may have been held back.
+	// ResumedAt is the last time until which seals were held back, by a freeze or for want of seal_after.
 	ResumedAt Instant `json:"resumed_at,omitzero"`
 
 	Revisions revisions `json:"revisions,omitzero"`
@@ -77,7 +77,7 @@ func (c *Contest) seal(name string, now Instant) Event {
 		s.Contest = true
 	} else {
 		kind := kindOfPeriod(name)
-		s.Periods = s.Periods.since(kind, c.Upkeep.Oldest[kind]).with(periodRun{name, name})
+		s.Periods = s.Periods.since(kind, c.oldestStored(kind)).with(periodRun{name, name})
 	}
 	return c.appendSeal(KindSeal, name, now)
 }

@@ -107,6 +107,18 @@ func pageShowsARound(s *site.Site, browser context.Context) {
 	b.expectText("th.task :is(.label, small)", "A ✓1 B ✓0")
 }
 
+func pageOrdersRounds(s *site.Site, browser context.Context) {
+	s.Create(`{"partitions":2,"task_order":["Maps","Unplayed","Film"]}`)
+	for _, task := range []string{"Art", "Film", "Food", "Maps"} {
+		s.Post(site.Scores, fmt.Sprintf(`{"user_id":"ann","task":%q,"score":1}`, task)).Expect(http.StatusOK)
+	}
+	b := openTab(s.T, browser, s.URL+boardPage)
+	b.expectText("th.task", "Maps Film Art Food")
+	s.Patch(site.Contest, `{"task_order":["Maps","Film","Food"]}`).Expect(http.StatusOK)
+	b.expectText("th.task", "Maps Film Food Art")
+	s.Patch(site.Contest, `{"task_order":["Maps","Maps"]}`).Expect(http.StatusBadRequest)
+}
+
 func pageShowsThePast(s *site.Site, browser context.Context) {
 	s.Create(`{"starts_at":"2020-01-01T00:00:00Z","ends_at":"2020-01-01T00:10:00Z","tasks":[{"id":"web","values":[500,400]},{"id":"pwn","values":[300]}]}`)
 	s.Post(site.Scores+"/batch", `{"scores":[{"user_id":"ann","task":"web","score":1,"at":"2020-01-01T00:01:00Z"},

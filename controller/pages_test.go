@@ -64,6 +64,7 @@ func TestThePageInABrowser(t *testing.T) {
 		"last week":                           pageNamesPeriods,
 		"a round's first minutes":             pageShowsARound,
 		"values that decay, and the timeline": pageShowsThePast,
+		"rounds in their order":               pageOrdersRounds,
 		"the projector":                       pageScrollsByItself,
 		"the ceremony":                        pageHoldsACeremony,
 	} {

@@ -58,6 +58,9 @@ const (
 	maxKeepPeriods    = 10_000
 )
 
+// MaxOrderedTasks bounds the setting task_order. The page has no columns for more tasks.
+const MaxOrderedTasks = 60
+
 // Settings are what an organiser chooses. Their JSON form is the public one.
 // That form can never change, so it is also the one that is stored.
 type Settings struct {
@@ -85,6 +88,7 @@ type Settings struct {
 	SealAfter   *int64    `json:"seal_after,omitzero"` // in seconds
 	TaskBoards  bool      `json:"task_boards,omitzero"`
 	Tasks       *TaskList `json:"tasks,omitzero"`
+	TaskOrder   []string  `json:"task_order,omitempty"` // in which a page shows the tasks that are not listed
 	ShowPending bool      `json:"show_pending,omitzero"`
 
 	Partitions Partitions `json:"partitions,omitzero"`
@@ -122,6 +126,7 @@ var expected = map[string]string{
 	"seal_after":      "a whole number of seconds from 0 to 31622400, which is 366 days",
 	"task_boards":     "true or false",
 	"tasks":           `a list of up to 500 of {"id": "A"}, each with an optional "label", "title", "color", and "values" or "decay"`,
+	"task_order":      "a list of up to 60 different task ids",
 	"show_pending":    "true or false",
 	"partitions":      "a whole number from 1 to 256",
 }
@@ -158,12 +163,23 @@ func (s *Settings) Check() error {
 		return InvalidField("season", "is required by the periods seasonal, and must be %s", expected["season"])
 	case s.SealAfter != nil && (*s.SealAfter < 0 || *s.SealAfter > maxSealAfter):
 		return badSetting("seal_after")
+	case !isTaskOrder(s.TaskOrder):
+		return badSetting("task_order")
 	case s.Operator == ICPC && s.StartsAt == nil:
 		return InvalidField("starts_at", "is required by the operator icpc, which counts minutes from it")
 	case s.Operator == ICPC && s.Order == Ascending:
 		return InvalidField("order", "must be desc under the operator icpc")
 	}
 	return cmp.Or(s.checkPartitions(), s.checkSeries(), s.checkDecay(), checkName("title", s.Title))
+}
+
+func isTaskOrder(ids []string) bool {
+	for i, id := range ids {
+		if i == MaxOrderedTasks || CheckID("task", id) != nil || slices.Contains(ids[:i], id) {
+			return false
+		}
+	}
+	return true
 }
 
 // oriented turns a scaled score into one where higher is better, and back.

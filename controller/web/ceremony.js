@@ -18,7 +18,8 @@ export class Ceremony {
     this.#contest = contest;
     this.#live = live;
     this.isJudged = !live.some(({ tasks = {} }) => Object.values(tasks).some((cell) => cell.pending));
-    const order = new Map((contest.tasks ?? []).map(({ id }, i) => [id, i]));
+    const ordered = new Set([...(contest.tasks ?? []).map(({ id }) => id), ...(contest.task_order ?? [])]);
+    const order = new Map([...ordered].map((id, i) => [id, i]));
     const placeOf = (task) => order.get(task) ?? order.size;
     const before = new Map(frozen.map((entry, place) => [entry.user_id, { ...entry, place }]));
     this.#teams = live.map((final, livePlace) => {

@@ -109,11 +109,14 @@ function layoutOf(contest, entries) {
   };
 }
 
-// columnsOf lists the contest's own tasks, and then any others that the entries have.
-function columnsOf({ tasks: listed = [] }, entries) {
+// columnsOf lists the contest's own tasks, and then any others that the entries have:
+// first those of task_order, and then the rest by name.
+function columnsOf({ tasks: listed = [], task_order: order = [] }, entries) {
   const others = new Set(entries.flatMap((entry) => Object.keys(entry.tasks ?? {})));
   for (const { id } of listed) others.delete(id);
-  const named = [...listed, ...[...others].filter(Boolean).sort(naturally).map((id) => ({ id }))]
+  const placeOf = (id) => (order.includes(id) ? order.indexOf(id) : order.length);
+  const unlisted = [...others].filter(Boolean).sort((a, b) => placeOf(a) - placeOf(b) || naturally(a, b));
+  const named = [...listed, ...unlisted.map((id) => ({ id }))]
     .map(({ id, label, title, color }) => ({ id, label: label || id, title, color, isListed: !others.has(id) }));
   if (named.length > maxTaskColumns) return listed.length > maxTaskColumns ? [] : named.slice(0, listed.length);
   // Scores without a task get a column only beside others; alone they are the total.

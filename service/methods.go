@@ -151,13 +151,10 @@ func (s *Service) StepJobs(ctx context.Context) (more bool, err error) { return 
 func (s *Service) Audit(ctx context.Context, a Audit) error { return s.auditor.Run(ctx, a) }
 
 // CheckImport reads a whole file and writes nothing. It calls progress for each row.
-func (s *Service) CheckImport(ctx context.Context, contest *ranking.Contest, file *results.File, progress func(rows int)) (*Import, error) {
-	return s.importer.Check(ctx, contest, file, "", progress)
-}
-
-// CheckImportAs is CheckImport for a file that is to replace the earlier files of its name.
-func (s *Service) CheckImportAs(ctx context.Context, contest *ranking.Contest, file *results.File, name string, progress func(rows int)) (*Import, error) {
-	return s.importer.Check(ctx, contest, file, name, progress)
+func (s *Service) CheckImport(
+	ctx context.Context, contest *ranking.Contest, file *results.File, o ImportOptions, progress func(rows int),
+) (*Import, error) {
+	return s.importer.Check(ctx, contest, file, o, progress)
 }
 
 // Export writes a whole board as it is at one moment. w should be a file, and not a slow client.

@@ -32,6 +32,7 @@ type (
 	Audit         = audit.Audit
 	ExportFormat  = transfer.ExportFormat
 	Import        = transfer.Import
+	ImportOptions = transfer.ImportOptions
 	BadRows       = transfer.BadRows
 	Loaded        = transfer.Loaded
 	Trace         = trace.Trace

@@ -16,10 +16,12 @@ import (
 )
 
 type importCommand struct {
-	File        string     `arg:"" help:"A CSV, TSV, JSON Lines or xlsx file, or - for standard input."`
+	File        string     `arg:"" help:"A CSV, TSV, JSON, JSON Lines or xlsx file, or - for standard input."`
 	Contest     string     `required:"" placeholder:"ID" help:"The contest, which must exist unless --create is given."`
 	Create      createFlag `placeholder:"[SETTINGS]" help:"Create the contest if it is absent, with the default settings or with these, as the JSON of PUT /contests/{id}."`
 	As          string     `placeholder:"NAME" help:"Replace the earlier file that was imported under this name."`
+	Replace     bool       `xor:"again" help:"Take the place of the earlier file whose results this one holds."`
+	Add         bool       `xor:"again" help:"Count the file as well, though it holds an earlier file's results or is the same file."`
 	DryRun      bool       `help:"Check the file and load nothing."`
 	SkipInvalid bool       `help:"Load the good rows and list the bad. Without it, one bad row loads nothing."`
 
@@ -46,13 +48,14 @@ type importCommand struct {
 }
 
 func (*importCommand) Help() string {
-	return `Every row is checked before any is loaded. The same file counts once however often it is imported, so an interrupted import can be run again.
+	return `Every row is checked before any is loaded. The same file counts once however often it is imported, so an interrupted import can be run again. A changed file that holds over half of an earlier one's results needs --replace or --add.
 
 Examples:
 
   leaderboard import results.csv --contest spring --dry-run
   leaderboard import race.xlsx --contest race --create '{"order": "asc", "decimals": 3}' --user-column Name --score-column Time
   leaderboard import quiz.csv --contest quiz --user-column Team --score-column R1 --score-column R2
+  leaderboard import quiz.csv --contest quiz --user-column Team --score-column R1 --score-column R2 --score-column R3 --replace
   leaderboard import heat1-corrected.csv --contest race --as heat1
   leaderboard import old.csv --contest club --encoding windows-1250 --skip-invalid
   gunzip -c scores.jsonl.gz | leaderboard import - --contest arcade`

@@ -75,7 +75,7 @@ func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service,
 	if err != nil {
 		return err
 	}
-	loadErr := c.load(ctx, checked)
+	loadErr := c.load(ctx, svc, checked)
 	if !created {
 		return loadErr
 	}

@@ -123,7 +123,7 @@ func TestImportReadsTheLastColumnForAFieldThatTakesOne(t *testing.T) {
 	out := mustImport(t, dir, "user_id,score,a,b\nu,1,2,3\n", "--contest", "c", "--penalty-column", "a", "--penalty-column", "b")
 	require.Contains(t, out, `warning: --penalty-column takes one column, so only "b" is read`)
 	require.Contains(t, out, `penalty from "b"`)
-	mustImport(t, dir, "\"Name, full\",score\nu,1\n", "--contest", "c", "--user-column", "Name, full")
+	mustImport(t, dir, "\"Name, full\",score\nv,1\n", "--contest", "c", "--user-column", "Name, full")
 }
 
 func TestCommandsDrawNoProgressBarIntoAPipe(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,13 +15,14 @@ import (
 
 func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, contest *ranking.Contest, isNew bool, file *results.File) error {
 	fmt.Printf("Reading %s.\n", strings.Join(file.Fields(), ", "))
+	options := service.ImportOptions{Name: c.As, Replace: c.Replace, Add: c.Add}
 	bar := newProgress("checking", unknownTotal)
-	checked, err := svc.CheckImportAs(ctx, contest, file, c.As, bar.add)
+	checked, err := svc.CheckImport(ctx, contest, file, options, bar.add)
 	bar.end()
 	if err != nil {
 		return fmt.Errorf("nothing was loaded: %w", err)
 	}
-	c.warn(contest, checked)
+	c.warn(checked)
 	if err := c.checkBadRows(checked); err != nil {
 		listRows("", checked.Bad)
 		if isNew {
@@ -40,7 +42,7 @@ func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, 
 	case isNew:
 		err = c.createAndLoad(ctx, svc, checked)
 	default:
-		err = c.load(ctx, checked)
+		err = c.load(ctx, svc, checked)
 	}
 	if err == nil {
 		fmt.Printf("A server shows it at /contests/%s/board\n", c.Contest)
@@ -48,15 +50,25 @@ func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, 
 	return err
 }
 
-func (c *importCommand) warn(contest *ranking.Contest, checked *service.Import) {
+// saveTaskOrder lets the page show the rounds in the file's order.
+func (c *importCommand) saveTaskOrder(ctx context.Context, svc *service.Service, tasks []string) error {
+	if tasks == nil {
+		return nil
+	}
+	order, err := json.Marshal(tasks)
+	if err != nil {
+		return err
+	}
+	_, err = svc.Configure(ctx, c.Contest, ranking.Patch{"task_order": order})
+	return err
+}
+
+func (c *importCommand) warn(checked *service.Import) {
 	for _, rows := range []service.BadRows{checked.Doubts, checked.Lookalikes, checked.SharedIDs} {
 		listRows("warning: ", rows)
 	}
 	for _, warning := range checked.Warnings {
 		fmt.Fprintf(os.Stderr, "warning: %s.\n", warning)
-	}
-	if checked.DerivesIDs && c.As == "" && contest.Operator == ranking.Add && !contest.IsUnused() {
-		fmt.Fprintln(os.Stderr, "note: this contest adds scores up. Unless this very file was loaded before, every row counts on top of what is there.")
 	}
 }
 
@@ -87,7 +99,10 @@ func (c *importCommand) reportDryRun(contest *ranking.Contest, isNew bool, check
 	}
 }
 
-func (c *importCommand) load(ctx context.Context, checked *service.Import) error {
+func (c *importCommand) load(ctx context.Context, svc *service.Service, checked *service.Import) error {
+	if err := c.saveTaskOrder(ctx, svc, checked.TaskOrder); err != nil {
+		return fmt.Errorf("nothing was loaded: the order of the tasks cannot be saved: %w", err)
+	}
 	bar := newProgress("loading", int64(checked.Rows))
 	loaded, err := checked.Load(ctx, c.SkipInvalid, bar.add)
 	bar.end()
@@ -97,9 +112,13 @@ func (c *importCommand) load(ctx context.Context, checked *service.Import) error
 	if loaded.Voided > 0 {
 		fmt.Printf("Voided %s of an earlier file.\n", count(loaded.Voided, "score"))
 	}
+	if loaded.StillVoid > 0 {
+		fmt.Printf("%s had been voided, replaced or removed by hand, and the file does not undo that.\n",
+			count(loaded.StillVoid, "score"))
+	}
 	_, refused := errors.AsType[*results.LineError](err)
-	if checked.DerivesIDs && c.As == "" && loaded.New > 0 && (refused || loaded.Skipped.Count > 0) {
-		fmt.Println("Rows without an event_id all count again if their file is changed. To mend it, first import it as it is with --as NAME, and then the mended file with the same name.")
+	if checked.DerivesIDs() && c.As == "" && loaded.New > 0 && (refused || loaded.Skipped.Count > 0) {
+		fmt.Println("To load the rest once you have mended the file, import it with --replace.")
 	}
 	switch {
 	case refused:

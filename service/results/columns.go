@@ -58,11 +58,3 @@ func (c Columns) byField() [fieldCount][]string {
 		{c.Metadata}, slices.Concat([]string{c.Name}, further.Name),
 	}
 }
-
-// lastOfEach keeps one column for each field: the last that was named.
-func (c Columns) lastOfEach() Columns {
-	names := c.byField()
-	last := func(f field) string { return names[f][len(names[f])-1] }
-	c.User, c.Score, c.Nickname, c.Further = last(userField), last(scoreField), last(nicknameField), nil
-	return c
-}

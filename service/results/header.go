@@ -15,8 +15,7 @@ import (
 // A header says where in a table the fields are.
 type header struct {
 	table     table
-	delimiter rune   // zero unless the table is CSV
-	sheet     string // empty unless the table is a workbook's
+	delimiter rune // zero unless the table is CSV
 	line      int
 	names     []string
 	columns   [fieldCount][]int // none for a field that is absent
@@ -140,6 +139,18 @@ func (h *header) match(r record, columns Columns) error {
 }
 
 func (h *header) hasColumnPerTask() bool { return len(h.columns[scoreField]) > 1 }
+
+// TaskColumns returns the tasks of a file that has a column for each, from left to right, and otherwise nil.
+func (h *header) TaskColumns() (tasks []string) {
+	if h.hasColumnPerTask() {
+		for _, column := range slices.Sorted(slices.Values(h.columns[scoreField])) {
+			tasks = append(tasks, h.taskOf(column))
+		}
+	}
+	return tasks
+}
+
+func (h *header) taskOf(column int) string { return unwrap.Replace(h.names[column]) }
 
 // namesOf lists a field's columns, as in `"First" and "Last"`.
 func (h *header) namesOf(f field) string {

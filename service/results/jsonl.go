@@ -14,27 +14,53 @@ import (
 )
 
 // jsonOpening does not match a title such as "[Final] Results".
-var jsonOpening = regexp.MustCompile(`^(\{\s*("|$)|\[\s*(\{|$))`)
+var jsonOpening = regexp.MustCompile(`^(\{\s*("|$)|\[\s*(\{|\]?$))`)
 
 // remark matches a line to skip: a blank, a comment or a Markdown fence.
 var remark = regexp.MustCompile("^($|#|//|```)")
 
-func (t text) isJSON() bool {
-	for lines := t.lines(); ; {
-		line, err := lines.next()
-		line = bytes.TrimSpace(line)
-		if err != nil || !remark.Match(line) || lines.number > MaxTitleRows {
-			return jsonOpening.Match(line)
+// jsonObjects returns the objects of a text that is JSON Lines or a JSON array, and nil for any other.
+func (t text) jsonObjects() objects {
+	// The first line is not read whole, since it may hold all of an array.
+	const headBytes = 64 << 10
+	head, _ := io.ReadAll(io.LimitReader(t.reader(), headBytes)) // A file that cannot be read fails again as CSV.
+	number := 0
+	for line := range bytes.Lines(head) {
+		number++
+		switch line = bytes.TrimSpace(line); {
+		case remark.Match(line):
+		case !jsonOpening.Match(line):
+			return nil
+		case line[0] == '[':
+			return func(visit objectVisitor) error { return eachItem(t, number, visit) }
+		default:
+			return func(visit objectVisitor) error { return eachLine(t, visit) }
 		}
 	}
+	return nil
 }
+
+// An objectVisitor is given an object, or the reason why a line has none. It returns false to stop.
+type objectVisitor func(line int, o object, fault error) bool
+
+// objects reads those of a file from the first, each time it is called.
+type objects func(objectVisitor) error
 
 type object map[string]jsontext.Value
 
-var errNotAnObject = errors.New("is not one JSON object; JSON Lines has one on each line, as `jq -c '.[]'` writes them")
+var errNotAnObject = errors.New("is not one JSON object; JSON Lines has one on each line, and a JSON array one for each item")
 
-// eachObject visits each line that is not a remark, with its object or the reason why it has none.
-func eachObject(t text, visit func(line int, o object, fault error) bool) error {
+func parseObject(text []byte) (o object, err error) {
+	if err := json.Unmarshal(text, &o); err != nil {
+		return nil, fmt.Errorf("%w (%w)", errNotAnObject, err)
+	} else if o == nil { // the text is null
+		return nil, errNotAnObject
+	}
+	return o, nil
+}
+
+// eachLine visits each line of JSON Lines that is not a remark.
+func eachLine(t text, visit objectVisitor) error {
 	for lines := t.lines(); ; {
 		line, err := lines.next()
 		if errors.Is(err, io.EOF) {
@@ -46,13 +72,7 @@ func eachObject(t text, visit func(line int, o object, fault error) bool) error 
 		if len(line) == 0 || line[0] != '{' && remark.Match(line) {
 			continue
 		}
-		var o object
-		if err = json.Unmarshal(line, &o); err != nil {
-			o, err = nil, fmt.Errorf("%w (%w)", errNotAnObject, err)
-		} else if o == nil { // the line is null
-			err = errNotAnObject
-		}
-		if !visit(lines.number, o, err) {
+		if o, fault := parseObject(line); !visit(lines.number, o, fault) {
 			return nil
 		}
 	}
@@ -62,10 +82,14 @@ const jsonHeaderLine = 0 // above every line of the file
 
 // findJSONHeader makes a header of all the keys in the file: an
 // optional one may first appear on the last line.
-func findJSONHeader(t text, columns Columns) (header, error) {
+func findJSONHeader(each objects, columns Columns) (header, error) {
 	keys, keyBytes := map[string]bool{}, 0
 	fits := func() bool { return len(keys) <= MaxColumns && keyBytes <= MaxLineBytes }
-	err := eachObject(t, func(_ int, o object, _ error) bool {
+	noKeys := errors.New("found no scores: the JSON is empty")
+	err := each(func(line int, o object, fault error) bool {
+		if fault != nil && !errors.Is(noKeys, errNotAnObject) {
+			noKeys = &LineError{line, fault}
+		}
 		for key := range o {
 			if !keys[key] {
 				keys[key], keyBytes = true, keyBytes+len(key)
@@ -77,7 +101,7 @@ func findJSONHeader(t text, columns Columns) (header, error) {
 	case err != nil:
 		return header{}, err
 	case len(keys) == 0:
-		return header{}, &LineError{1, errNotAnObject}
+		return header{}, noKeys
 	case !fits():
 		return header{}, fmt.Errorf("the keys pass the limit of %d different ones, or of %d MiB", MaxColumns, MaxLineBytes>>20)
 	}
@@ -86,19 +110,19 @@ func findJSONHeader(t text, columns Columns) (header, error) {
 	for _, name := range names {
 		first.cells = append(first.cells, cell{text: name})
 	}
-	h := header{table: jsonTable(t, names)}
+	h := header{table: jsonTable(each, names)}
 	err = h.match(first, columns)
 	return h, err
 }
 
 // jsonTable lets one spelling of a key stand in for another that a line lacks.
-func jsonTable(t text, keys []string) table {
+func jsonTable(each objects, keys []string) table {
 	folded := map[string]string{}
 	for _, key := range keys {
 		folded[key] = foldName(key)
 	}
 	return tableOf(func(emit func(record) bool) error {
-		return eachObject(t, func(line int, o object, fault error) bool {
+		return each(func(line int, o object, fault error) bool {
 			if fault != nil {
 				return emit(record{line: line, err: fault})
 			}

@@ -62,6 +62,7 @@ func TestAFilePastALimitIsRefused(t *testing.T) {
 		{"columns", rawWorkbook(t, headerXML+`<row><c r="XFE2"/></row>`, ""), "line 2: the row is wider than the limit of 16384 columns"},
 		{"cell", rawWorkbook(t, headerXML+`<row><c><v>`+long+long+`</v></c></row>`, ""), "limit of 1 MiB"},
 		{"one text many times", rawWorkbook(t, headerXML+"<row>"+strings.Repeat(`<c t="s"><v>0</v></c>`, 1025)+"</row>", long[:1024]), "line 2: the row is longer"},
+		{"nesting", rawWorkbook(t, headerXML+strings.Repeat("<a>", 2000), ""), "nested deeper than the limit"},
 		{"unzipped", rawWorkbook(t, headerXML, "", &zip.FileHeader{Name: "big", UncompressedSize64: MaxUnzippedBytes}), "unzips to more than the limit of 1 GiB"},
 	} {
 		_, err := readRows(c.content, Options{})

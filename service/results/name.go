@@ -1,6 +1,7 @@
 package results
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -12,6 +13,29 @@ var unwrap = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ")
 
 // roundedID is how a spreadsheet writes a number of twelve digits or more to CSV.
 var roundedID = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
+
+// A program that saves text in a code page writes ? for each letter which that lacks, and one
+// that reads text in the wrong encoding writes U+FFFD.
+var (
+	allLettersLost  = regexp.MustCompile(`^\PL*[?\x{FFFD}]\PL*$`)
+	someLettersLost = regexp.MustCompile(`\?\pL|\x{FFFD}`)
+
+	errLettersLost = errors.New("seems to have lost letters by being saved in a code page, which may merge names; " +
+		"save the original as xlsx or as CSV UTF-8")
+)
+
+// checkLetters refuses a record with a name of which no letter is left.
+func (v *values) checkLetters(r record) error {
+	for _, f := range [...]field{userField, nicknameField, nameField, taskField} {
+		for _, column := range v.columns[f] {
+			text := r.at(column).trimmed()
+			if v.mayLoseLetters && strings.ContainsAny(text, "?\ufffd") && allLettersLost.MatchString(text) {
+				return fmt.Errorf("%s %.60q %w", fields[f].name, text, errLettersLost)
+			}
+		}
+	}
+	return nil
+}
 
 // name reads a user id or a nickname from its columns. It drops control
 // characters, which nobody sees in the file, and warns that it did.
@@ -26,13 +50,16 @@ func (v *values) name(r record, f field) (name string, warning error) {
 	if f == userField && roundedID.MatchString(name) {
 		return name, fmt.Errorf("user_id %q looks like a long number that a spreadsheet has rounded, which may merge users; format the column as text and enter the ids again", name)
 	}
-	if v.former && f == userField || !strings.ContainsFunc(name, unicode.IsControl) {
-		return name, nil
+	if v.mayLoseLetters && strings.ContainsAny(name, "?\ufffd") && someLettersLost.MatchString(name) {
+		warning = fmt.Errorf("%s %.60q %w", fields[f].name, name, errLettersLost)
+	}
+	if !strings.ContainsFunc(name, unicode.IsControl) {
+		return name, warning
 	}
 	name = unwrap.Replace(name)
 	clean := strings.Join(strings.FieldsFunc(name, unicode.IsControl), "")
 	if clean == name {
-		return name, nil
+		return name, warning
 	}
 	clean = strings.TrimSpace(clean)
 	return clean, fmt.Errorf("%s %.60q has control characters, and is read as %.60q", fields[f].name, name, clean)

@@ -66,20 +66,24 @@ func parseUnits(text string) (string, bool) {
 var (
 	outOf       = regexp.MustCompile(`^([-+]?[\d.,]+)\s*/\s*(\d[\d.,]*)$`)
 	onlySeconds = regexp.MustCompile(`^([-+]?[\d.,]+) ?(?i:` + secondsUnit + `)$`)
+	percentage  = regexp.MustCompile(`^([-+−]?[\d.,]+)\pZ?[%％]$`)
 	evenPar     = regexp.MustCompile(`^(?i:e|even)$`)
 )
 
 // bareNumber strips what surrounds the number of a score: the maximum in "8.00 / 10", the
-// unit in "9.58 s" and the space in "+ 4.2". It returns that maximum too.
+// units in "9.58 s" and "85%", and the space in "+ 4.2". It returns that maximum too.
 func bareNumber(text string) (number, maximum string) {
 	if gap, isSpaced := strings.CutPrefix(text, "+ "); isSpaced {
 		text = "+" + gap
 	}
-	if !strings.ContainsAny(text, "/sS") { // most scores need no regular expression
+	if !strings.ContainsAny(text, "/sS%％") { // most scores need no regular expression
 		return text, ""
 	}
 	if m := outOf.FindStringSubmatch(text); m != nil {
 		return m[1], m[2]
+	}
+	if m := percentage.FindStringSubmatch(text); m != nil {
+		return m[1], ""
 	}
 	if m := onlySeconds.FindStringSubmatch(text); m != nil {
 		return m[1], ""

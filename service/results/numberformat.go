@@ -13,16 +13,17 @@ import (
 type numberFormat struct {
 	isDate, isDuration bool // stored in days
 	endsInMinutes      bool // of a duration that shows no seconds
+	isPercentage       bool // stored as a fraction
 	minDigits          int  // 3 for the format 000, which shows 7 as 007
 }
 
 // read gives a duration in whole milliseconds, the least that a spreadsheet
 // shows. A duration is often the difference of two dates, and has their noise.
-func (f numberFormat) read(value float64, from1904, former bool) cell {
+func (f numberFormat) read(value float64, from1904 bool) cell {
 	const secondsPerDay = 24 * 60 * 60
 	switch {
-	case f.isDuration && former:
-		return cell{plainNumber(math.Round(value*secondsPerDay*1e6) / 1e6), durationCell}
+	case f.isPercentage:
+		return cell{plainNumber(value*100) + "%", numberCell}
 	case f.isDuration:
 		seconds := plainNumber(math.Round(value*secondsPerDay*1e3) / 1e3)
 		if f.endsInMinutes {
@@ -82,6 +83,8 @@ func (s styleSheet) formats() []numberFormat {
 // builtInFormat knows those that a workbook uses without defining them.
 func builtInFormat(id int) numberFormat {
 	switch {
+	case id == 9, id == 10:
+		return numberFormat{isPercentage: true}
 	case 18 <= id && id <= 21, id == 32, id == 33, 45 <= id && id <= 47:
 		return numberFormat{isDuration: true, endsInMinutes: id == 18 || id == 20 || id == 32}
 	case 14 <= id && id <= 22, 27 <= id && id <= 36, 50 <= id && id <= 58:
@@ -99,6 +102,8 @@ func customFormat(code string) numberFormat {
 		return numberFormat{isDate: true}
 	case strings.ContainsAny(code, "hms"):
 		return numberFormat{isDuration: true, endsInMinutes: !strings.Contains(code, "s")}
+	case strings.Contains(code, "%"):
+		return numberFormat{isPercentage: true}
 	case strings.Trim(code, "0") == "":
 		return numberFormat{minDigits: len(code)}
 	}

@@ -40,8 +40,6 @@ type Options struct {
 	DateOrder   DateOrder
 	KeepTotals  bool           // reads a row labelled "Total" as a user's
 	Zone        *time.Location // of times that have none; UTC if nil
-
-	former bool // see [File.Former]
 }
 
 // A Row is one score, or the reason why a line could not be read. With several score
@@ -55,6 +53,10 @@ type Row struct {
 	IsTime  bool   // the score was written as a time
 	Warning error  // a doubt that does not stop the row from loading
 	Name    string // of the user in this contest alone
+
+	// OtherScore is what a gap or a percentage is as a bare number, and nil for any other score.
+	// Other flags, or an earlier release, may have loaded the row with that.
+	OtherScore *ranking.Decimal
 }
 
 // Content returns a canonical text of the row's values, whatever the file's format.
@@ -78,7 +80,6 @@ type File struct {
 	header
 	values   values
 	workbook *workbook // nil for text
-	content  *io.SectionReader
 	options  Options
 }
 
@@ -87,11 +88,11 @@ func Open(content *io.SectionReader, o Options) (*File, error) {
 	if content.Size() > MaxFileBytes {
 		return nil, fmt.Errorf("the file is larger than the limit of %d GiB; split it", MaxFileBytes>>30)
 	}
-	f := &File{content: content, options: o}
+	f := &File{options: o}
 	var err error
 	switch {
 	case beginsWith(content, "PK\x03\x04"):
-		if f.workbook, err = openWorkbook(content, o.former); err == nil {
+		if f.workbook, err = openWorkbook(content); err == nil {
 			f.header, err = f.workbook.findHeader(o)
 		}
 	case beginsWith(content, "\xD0\xCF\x11\xE0"):
@@ -102,27 +103,11 @@ func Open(content *io.SectionReader, o Options) (*File, error) {
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
-	if o.former || o.Columns.Metadata == "" && !f.hasMetadata() {
+	if o.Columns.Metadata == "" && !f.hasMetadata() {
 		f.columns[metadataField] = nil
 	}
 	f.values = newValues(&f.header, o)
 	return f, nil
-}
-
-// Former opens the file again, to be read by the rules of the first release:
-// no metadata, one column for each field, plain numbers and clock times only, a plus as a
-// sign, and a workbook's cells as they are stored. That release derived event
-// ids from what it read, so only this reading finds the rows that it imported.
-// These rules must never change. Where they refuse the file, the error of Former
-// or of its rows is a [LineError].
-func (f *File) Former() (*File, error) {
-	o := f.options
-	o.Columns, o.Sheet, o.Plus, o.former = o.Columns.lastOfEach(), f.sheet, PlusSign, true
-	former, err := Open(f.content, o)
-	if _, lacksHeader := errors.AsType[*noHeaderError](err); lacksHeader {
-		return nil, &LineError{f.line, err}
-	}
-	return former, err
 }
 
 func beginsWith(content io.ReaderAt, magic string) bool {

@@ -217,7 +217,7 @@ func TestARefusedFileNamesTheCauseAndTheFix(t *testing.T) {
 		"user_id,score,nickname\na,1,\"Ann\nb,2,Bob\nc,3,Cy\"\nd,4,Di": `line 2: a value that opens with " runs over what look like whole rows`,
 		"user_id,score,score\na,1,2":                                   `columns 2 and 3 are both named "score"`,
 		"user_id,score\n\"a,1\nb,2\nc,3":                               `line 2: a value that opens with " does not end`,
-		"[\n  {\n  \"user_id\": \"a\", \"score\": 1\n}\n]":             "JSON Lines has one on each line",
+		"{\n  \"user_id\": \"a\", \"score\": 1\n}":                     "JSON Lines has one on each line",
 		"":                        "the file is empty",
 		"\xD0\xCF\x11\xE0":        "old .xls workbook",
 		"PK\x03\x04 and cut off.": "the workbook is damaged",

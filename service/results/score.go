@@ -3,6 +3,7 @@ package results
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -15,19 +16,34 @@ type writtenScore struct {
 	line         int
 	isTime       bool
 	hasPlus      bool
+	isPercentage bool
 	isUnreadable bool // a time whose value is unknown, because its cell or its line is bad
+}
+
+// otherThan returns the bare number of a score that was read as another, or nil; see [Row.OtherScore].
+func (s writtenScore) otherThan(read ranking.Decimal) *ranking.Decimal {
+	if s.isPercentage {
+		if fraction, err := ranking.ParseDecimal("score", exact(s.value).Shift(-2).String()); err == nil {
+			return &fraction
+		}
+	} else if s.value != read {
+		return new(s.value)
+	}
+	return nil
 }
 
 // score reads a record's cell in one of the score columns.
 func (v *values) score(r record, column int) (s writtenScore, err error) {
 	c := r.at(column)
 	s = writtenScore{text: c.trimmed(), line: r.line}
-	if v.former {
-		s.value, err = v.decimal(c)
-		return s, err
-	}
 	number, maximum := bareNumber(s.text)
+	s.isPercentage = number != s.text && percentage.MatchString(s.text)
 	switch {
+	case s.isPercentage && v.survey().hasTimes:
+		return s, fmt.Errorf("score %.40q is a percentage among times", s.text)
+	case s.isPercentage && v.survey().columns[column].hasBareFraction:
+		return s, fmt.Errorf("score %.40q %w: the column also has a fraction with no %%, which may be a share of 1; "+
+			"give every score of the column a %%", s.text, errAmbiguous)
 	case maximum != "" && !v.survey().isOutOf(column):
 		return s, fmt.Errorf("score %.40q may be points or a fraction; write it as one number, or give every score of the column the same maximum", s.text)
 	case evenPar.MatchString(s.text) && !v.survey().isToPar():
@@ -73,6 +89,8 @@ type columnSurvey struct {
 	maximum        string // of the first score, and empty if it has none
 	hasOtherMaxima bool
 	hasNonFraction bool // a score that nobody would write for a half or a quarter
+
+	hasBareFraction bool // such as 0.85, which may be 85%
 }
 
 // isToPar reports whether the scores are counted from par, as in golf.
@@ -82,6 +100,8 @@ func (s survey) isToPar() bool { return s.hasSigns && !s.hasTimes }
 func (s survey) isOutOf(column int) bool {
 	return !s.columns[column].hasOtherMaxima && s.columns[column].hasNonFraction
 }
+
+var belowOne = regexp.MustCompile(`^0*\.0*[1-9]`)
 
 // surveyScores ignores errors, which reading the rows will report.
 func (h *header) surveyScores() survey {
@@ -102,6 +122,7 @@ func (h *header) surveyScores() survey {
 			}
 			seen.hasOtherMaxima = seen.hasOtherMaxima || maximum != seen.maximum
 			seen.hasNonFraction = seen.hasNonFraction || fractions[c.trimmed()] == ""
+			seen.hasBareFraction = seen.hasBareFraction || number == c.trimmed() && belowOne.MatchString(value)
 			s.columns[column] = seen
 		}
 	}

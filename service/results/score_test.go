@@ -90,3 +90,16 @@ func TestAGapToALeaderThatCannotBeReadRefusesTheFile(t *testing.T) {
 	}
 	require.Regexp(t, `b 4$`, describe("user_id,score\na,2:01:09 WR\nb,+4", Options{Plus: PlusSign}))
 }
+
+func TestAPercentageIsItsNumber(t *testing.T) {
+	for column, want := range map[string]string{
+		"70%|62.5%|0%":         `^70 \| 62.5 \| 0$`,
+		"70 %|62,5\u00a0%|-3％": `^70 \| 62.5 \| -3$`,
+		"70%|64|0":             `^70 \| 64 \| 0$`,
+		"70%|0.64":             `^refused: line 2: score "70%" is ambiguous.*fraction`,
+		"1:02|+3%":             `line 3: score "\+3%" is a percentage among times`,
+		"1:02%":                `^line 2: score "1:02%" is not a number`,
+	} {
+		require.Regexp(t, want, describeScores(column, Options{}), column)
+	}
+}

@@ -115,7 +115,7 @@ func columnNumber(name string) (n int) {
 }
 
 func (w *workbook) cell(c sheetCell) (cell, error) {
-	if w.isUncalculated(c) && !w.former {
+	if w.isUncalculated(c) {
 		return cell{"=" + *c.Formula, uncalculatedCell}, nil
 	}
 	var stored string
@@ -125,11 +125,11 @@ func (w *workbook) cell(c sheetCell) (cell, error) {
 	switch c.Type {
 	case "s":
 		text, err := w.strings.at(stored)
-		return w.textCell(text), err
+		return unescapedCell(text), err
 	case "inlineStr":
-		return w.textCell(c.Inline.String()), nil
+		return unescapedCell(c.Inline.String()), nil
 	case "str", "d":
-		return w.textCell(stored), nil
+		return unescapedCell(stored), nil
 	case "b":
 		return cell{strconv.FormatBool(stored == "1"), unusableCell}, nil
 	}
@@ -138,7 +138,7 @@ func (w *workbook) cell(c sheetCell) (cell, error) {
 		if c.Style < uint(len(w.formats)) {
 			format = w.formats[c.Style]
 		}
-		return format.read(value, w.from1904, w.former), nil
+		return format.read(value, w.from1904), nil
 	}
 	return cell{stored, unusableCell}, nil
 }
@@ -147,10 +147,7 @@ func (w *workbook) cell(c sheetCell) (cell, error) {
 // XML cannot hold. It writes an underscore that would begin one as _x005F_.
 var escapes = regexp.MustCompile(`(?:_x[0-9A-Fa-f]{4}_)+`)
 
-func (w *workbook) textCell(stored string) cell {
-	if w.former {
-		return cell{text: stored}
-	}
+func unescapedCell(stored string) cell {
 	return cell{text: escapes.ReplaceAllStringFunc(stored, func(run string) string {
 		var units []uint16
 		for digits := range strings.FieldsFuncSeq(run, func(r rune) bool { return r == '_' || r == 'x' }) {

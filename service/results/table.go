@@ -52,7 +52,7 @@ type cellKind int
 
 const (
 	textCell         cellKind = iota
-	numberCell                // with a point and no grouping
+	numberCell                // with a point and no grouping, and perhaps a % after it
 	durationCell              // a number of seconds, written like a numberCell
 	hoursCell                 // a durationCell that is shown as hours and minutes
 	uncalculatedCell          // a formula whose result is not stored

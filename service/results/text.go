@@ -37,8 +37,8 @@ func findTextHeader(content *io.SectionReader, o Options) (header, error) {
 			t.encoding = named
 		}
 	}
-	if o.Delimiter == 0 && t.isJSON() {
-		return findJSONHeader(t, o.Columns)
+	if each := t.jsonObjects(); each != nil && o.Delimiter == 0 {
+		return findJSONHeader(each, o.Columns)
 	}
 	return findCSVHeader(t, o)
 }
@@ -49,9 +49,14 @@ type lines struct {
 	number  int // of the last line read
 }
 
-func (t text) lines() *lines {
+// reader gives the text from its start, as UTF-8.
+func (t text) reader() io.Reader {
 	raw := bufio.NewReader(io.NewSectionReader(t.content, 0, t.content.Size()))
-	scanner := bufio.NewScanner(transform.NewReader(raw, unicode.BOMOverride(t.encoding.NewDecoder())))
+	return transform.NewReader(raw, unicode.BOMOverride(t.encoding.NewDecoder()))
+}
+
+func (t text) lines() *lines {
+	scanner := bufio.NewScanner(t.reader())
 	scanner.Buffer(nil, MaxLineBytes+len("\r\n"))
 	scanner.Split(splitLine)
 	return &lines{scanner: scanner}

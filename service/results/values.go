@@ -26,24 +26,20 @@ type values struct {
 	// thousandths, since those formats do not come from a locale with a decimal comma.
 	pointIsDecimal bool
 	mayHaveTotals  bool // as a table that a person laid out may
-	former         bool // see [File.Former]
+	mayLoseLetters bool // as CSV that was saved in a code page does
 }
 
 func newValues(h *header, o Options) values {
-	notation, figures := sportNumbers, figuresOf(h.texts(scoreField, penaltyField))
-	if o.former {
-		notation, figures = numbers, h.texts(scoreField, penaltyField)
-	}
 	return values{
 		header:  h,
-		numbers: notation.forColumn(figures, o.DecimalMark),
+		numbers: sportNumbers.forColumn(figuresOf(h.texts(scoreField, penaltyField)), o.DecimalMark),
 		dates:   dates(o.DateOrder).forColumn(h.texts(atField), o.DateOrder),
 		zone:    cmp.Or(o.Zone, time.UTC),
 		survey:  sync.OnceValue(h.surveyScores),
 
 		pointIsDecimal: o.DecimalMark == "" && (h.isVerbatim || o.Decimals >= 3 && (h.delimiter == ',' || h.line == jsonHeaderLine)),
 		mayHaveTotals:  !o.KeepTotals && !h.isExport && h.line != jsonHeaderLine,
-		former:         o.former,
+		mayLoseLetters: h.delimiter != 0 && !h.isVerbatim,
 	}
 }
 
@@ -106,7 +102,7 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 	case v.mayHaveTotals && totalLabel.MatchString(userID):
 		return nil, fmt.Errorf("%q looks like a sum of other rows; if it is a user, pass --keep-totals", userID)
 	}
-	if err := cmp.Or(v.checkKinds(r), scoreErr); err != nil {
+	if err := cmp.Or(v.checkKinds(r), v.checkLetters(r), scoreErr); err != nil {
 		return nil, err
 	}
 	d, err := v.details(r)
@@ -158,7 +154,7 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 		} else if r.at(column).beginsAsTime() {
 			gaps.noteUnreadable(row.Draft.Task, r.line)
 		}
-		row.IsTime = written.isTime
+		row.IsTime, row.OtherScore = written.isTime, written.otherThan(row.Draft.Score)
 		if r.at(column).kind == hoursCell {
 			row.Warning = errHours
 		}
@@ -170,7 +166,7 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 // task returns that of a record's score in one of the score columns.
 func (v *values) task(r record, column int) string {
 	if v.hasColumnPerTask() {
-		return unwrap.Replace(v.names[column])
+		return v.taskOf(column)
 	}
 	return v.cell(r, taskField).trimmed()
 }

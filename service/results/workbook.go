@@ -12,8 +12,12 @@ import (
 	"strings"
 )
 
-// maxIndexBytes bounds the parts that are read whole: sheet names and styles.
-const maxIndexBytes = 16 << 20
+const (
+	// maxIndexBytes bounds the parts that are read whole: sheet names and styles.
+	maxIndexBytes = 16 << 20
+	// maxNesting bounds the open elements of a part that is streamed, since the decoder remembers each.
+	maxNesting = 1000
+)
 
 // A workbook is an xlsx file. It is read with archive/zip and encoding/xml
 // because excelize's streaming rows carry neither a cell's type nor its style,
@@ -26,7 +30,6 @@ type workbook struct {
 	strings  sharedStrings
 
 	awaitsCalculation bool // it asks to be calculated when it is opened
-	former            bool // see [File.Former]
 }
 
 type sheet struct {
@@ -37,12 +40,12 @@ type sheet struct {
 }
 
 // openWorkbook may return a workbook to close along with an error.
-func openWorkbook(content *io.SectionReader, former bool) (*workbook, error) {
+func openWorkbook(content *io.SectionReader) (*workbook, error) {
 	archive, err := zip.NewReader(content, content.Size())
 	if err != nil {
 		return nil, fmt.Errorf("the workbook is damaged: %w", err)
 	}
-	w := &workbook{parts: map[string]*zip.File{}, former: former}
+	w := &workbook{parts: map[string]*zip.File{}}
 	// archive/zip refuses a part that outgrows the size it declares.
 	room := uint64(MaxUnzippedBytes)
 	for _, part := range archive.File {
@@ -116,9 +119,14 @@ func (r relation) part() string {
 func (w *workbook) findHeader(o Options) (header, error) {
 	var all, names []string
 	var tables []table
+	isRead := map[string]bool{} // Otherwise a small workbook could have one large part searched without end.
 	for _, s := range w.sheets {
 		all = append(all, s.Name)
+		if isRead[s.part] {
+			continue
+		}
 		if strings.EqualFold(s.Name, o.Sheet) || o.Sheet == "" && (s.State == "" || s.State == "visible") {
+			isRead[s.part] = true
 			names, tables = append(names, s.Name), append(tables, w.table(s))
 		}
 	}
@@ -133,9 +141,7 @@ func (w *workbook) findHeader(o Options) (header, error) {
 	if len(found) > 1 {
 		return header{}, fmt.Errorf("the sheets %q and %q both hold results; choose one with --sheet", names[found[0]], names[found[1]])
 	}
-	h := headers[found[0]]
-	h.sheet = names[found[0]]
-	return h, nil
+	return headers[found[0]], nil
 }
 
 func (w *workbook) open(part string) (io.ReadCloser, error) {
@@ -166,15 +172,23 @@ func eachElement[T any](w *workbook, part, name string, visit func(T) (more bool
 	defer content.Close()
 	budget := &io.LimitedReader{R: content}
 	decoder := xml.NewDecoder(budget)
-	for {
+	for depth := 0; ; {
 		budget.N = MaxLineBytes
 		var element T
 		token, err := decoder.Token()
-		start, _ := token.(xml.StartElement)
-		if start.Name.Local == name {
+		start, opens := token.(xml.StartElement)
+		_, closes := token.(xml.EndElement)
+		switch {
+		case start.Name.Local == name:
 			err = decoder.DecodeElement(&element, &start)
+		case opens:
+			depth++
+		case closes:
+			depth--
 		}
 		switch {
+		case depth > maxNesting:
+			return fmt.Errorf("the workbook's %s is nested deeper than the limit of %d elements", part, maxNesting)
 		case err != nil && budget.N == 0:
 			return fmt.Errorf("in %s, %w", part, errLongRow)
 		case errors.Is(err, io.EOF):

@@ -99,3 +99,20 @@ func TestTheSheetIsTheOneWithResults(t *testing.T) {
 	require.Equal(t, "Women 1", describe(b.content(), Options{Sheet: "women"}))
 	require.Contains(t, describe(b.content(), Options{Sheet: "Juniors"}), `give --sheet one of ["Sheet1" "Old" "Men" "Women"]`)
 }
+
+func TestAPercentageInAWorkbookIsReadAsItIsInCSV(t *testing.T) {
+	for _, c := range []struct {
+		style excelize.Style
+		want  string
+	}{
+		{excelize.Style{NumFmt: 10}, "u 57.5"},
+		{custom("0.0%"), "u 57.5"},
+		{custom(`0.000"%"`), "u 0.575"}, // The sign is only a text, and multiplies nothing.
+	} {
+		b := newBook(t)
+		b.texts("Sheet1", "A1", "user_id", "score")
+		b.texts("Sheet1", "A2", "u")
+		b.number("B2", 0.575, c.style)
+		require.Equal(t, c.want, describe(b.content(), Options{}))
+	}
+}

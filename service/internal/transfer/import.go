@@ -1,18 +1,16 @@
 // Package transfer moves results between contests and files. An import first checks a
-// whole file (import.go) and then loads it in chunks (import_load.go). Package results
-// does the parsing. An export writes one snapshot of a board (export.go).
+// whole file (import.go), compares it with the earlier imports (import_again.go), and then
+// loads it in chunks (import_load.go). Package results does the parsing. An export writes
+// one snapshot of a board (export.go).
 package transfer
 
 import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/base64"
-	"hash"
 	"iter"
 	"math/big"
 	"slices"
-	"strconv"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
@@ -60,12 +58,12 @@ type Import struct {
 	Doubts BadRows
 	// Warnings are about the file as a whole.
 	Warnings []string
-	// DerivesIDs is true if some row has no event id of its own.
-	DerivesIDs bool
 	// HasTimes is true if some score is written as a time.
 	HasTimes bool
-	// Superseded counts the scores of earlier files of this name, which loading voids.
+	// Superseded counts the scores of the earlier files whose place this one takes. Loading voids them.
 	Superseded int
+	// TaskOrder is the setting task_order with the file's tasks in it, or nil if that needs no change.
+	TaskOrder []string
 
 	importer *Importer
 	contest  *ranking.Contest
@@ -73,22 +71,20 @@ type Import struct {
 	now      ranking.Instant    // of the check, so that loading finds the same rows bad
 	logs     []*ranking.Contest // the contest's partitions at the check; none if they had no events
 
-	ids       idPrefix     // of the rows that have no event id of their own
-	formerIDs idPrefix     // empty unless the log has this file as the first release read it
-	named     *namedImport // nil unless the file has a name
+	digest  string    // of the rows that could be read
+	derived int       // good scores that have no event id of their own
+	detail  detail    // that any of those has
+	tasks   taskOrder // of the good scores
+
+	history         *history // empty unless the file has derived ids
+	id              fileID
+	isLoaded        bool // the log has every score under that id
+	superseded      []*loggedFile
+	crossesLineages bool // some of those are not of the id's lineage
 }
 
-// An idPrefix begins the event ids that are derived for the rows of one file. It
-// stands for the whole file, because two rounds may well share a row.
-type idPrefix string
-
-func prefixOfFile(digest string) idPrefix { return idPrefix("import-" + digest + "-") }
-
-// id takes a row's ordinal among those that could be read. It does not take the
-// line, because a title or a blank row changes no result.
-func (p idPrefix) id(ordinal int) string { return string(p) + strconv.Itoa(ordinal) }
-
-func shortDigest(h hash.Hash) string { return base64.RawURLEncoding.EncodeToString(h.Sum(nil)[:12]) }
+// DerivesIDs reports whether some good row has no event id of its own.
+func (im *Import) DerivesIDs() bool { return im.derived > 0 }
 
 // An Importer loads files into contests.
 type Importer struct {
@@ -103,41 +99,44 @@ func NewImporter(s *store.Store, w *write.Writer, p *profiles.Profiles) *Importe
 }
 
 // Check reads a whole file and writes nothing. The contest need not have been created
-// yet. A file with a name is to replace the earlier files of that name. Check calls
-// progress for each row.
-func (i *Importer) Check(ctx context.Context, contest *ranking.Contest, file *results.File, name string, progress func(rows int)) (*Import, error) {
-	im := &Import{importer: i, contest: contest, file: file, now: i.store.Now()}
+// yet. It refuses a file that would count the results of an earlier one again, unless
+// the options say what to do. It calls progress for each row.
+func (i *Importer) Check(
+	ctx context.Context, contest *ranking.Contest, file *results.File, o ImportOptions, progress func(rows int),
+) (*Import, error) {
+	im := &Import{importer: i, contest: contest, file: file, now: i.store.Now(), history: newHistory()}
+	defer im.history.results.Close()
 	if err := im.findLogs(ctx); err != nil && !ranking.IsNoContest(err) {
 		return nil, err
 	}
-	digest, err := im.checkRows(ctx, name != "", progress)
-	if err != nil {
+	if err := im.checkRows(ctx, o.Name != "" || o.Replace, progress); err != nil {
 		return nil, err
 	}
-	im.ids = prefixOfFile(digest)
 	if contest.IsSealed() {
 		im.Warnings = append(im.Warnings, "the contest is sealed, and takes no new rows until it is unsealed")
 	} else if contest.HasSealedPeriods() {
 		im.Warnings = append(im.Warnings, "the contest has sealed periods; a row that is dated in one of them counts only on the other boards")
 	}
-	if err := im.findFormerImport(ctx); err != nil {
-		return nil, err
+	if im.DerivesIDs() {
+		if err := im.readHistory(ctx); err != nil {
+			return nil, err
+		}
+		if err := im.relate(ctx, o); err != nil {
+			return nil, err
+		}
 	}
-	if name != "" {
-		err = im.findEarlierFiles(ctx, name, digest)
-	}
-	return im, err
+	im.orderTasks()
+	return im, nil
 }
 
-// checkRows returns a digest of the rows that could be read.
-func (im *Import) checkRows(ctx context.Context, isNamed bool, progress func(rows int)) (string, error) {
+func (im *Import) checkRows(ctx context.Context, refusesOwnIDs bool, progress func(rows int)) error {
 	cross, users := crossCheck{Import: im}, userCheck{Import: im}
 	defer cross.close()
 	defer users.close()
 	digest := sha256.New()
 	for rows, err := range im.lines() {
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
-			return "", err
+			return err
 		}
 		im.Rows++
 		progress(1)
@@ -146,29 +145,79 @@ func (im *Import) checkRows(ctx context.Context, isNamed bool, progress func(row
 			im.Bad.add(results.LineError{Line: rows[0].Line, Err: fault})
 		}
 		for _, row := range rows {
-			if isNamed && (row.Draft.EventID != "" || row.Draft.TargetID != "") {
-				return "", &results.LineError{Line: row.Line, Err: errOwnIDs}
+			if refusesOwnIDs && (row.Draft.EventID != "" || row.Draft.TargetID != "") {
+				return &results.LineError{Line: row.Line, Err: errOwnIDs}
 			}
 			// A row that only the contest refuses is in the digest too, so that the
 			// ids stay the same when a setting changes or time passes.
 			if row.Err == nil {
 				digest.Write([]byte(row.Content()))
-				im.DerivesIDs = im.DerivesIDs || row.Draft.EventID == ""
 			}
 			if fault != nil {
 				continue
 			}
 			im.Scores++
+			im.tasks.add(row.Draft.UserID, row.Draft.Task)
+			if row.Draft.EventID == "" {
+				im.derived++
+				im.detail |= detailOf(row.Draft.Task, row.Draft.AtGiven)
+			}
 			im.HasTimes = im.HasTimes || row.IsTime
 			if row.Warning != nil {
 				im.Doubts.add(results.LineError{Line: row.Line, Err: row.Warning})
 			}
 			if err := cmp.Or(cross.add(ctx, row), users.add(ctx, row)); err != nil {
-				return "", err
+				return err
 			}
 		}
 	}
-	return shortDigest(digest), cmp.Or(cross.finish(ctx), users.finish(ctx))
+	im.digest = shortDigest(digest.Sum(nil))
+	return cmp.Or(cross.finish(ctx), users.finish(ctx))
+}
+
+// A pendingEvent is a score of the file, or a void, on its way to the log.
+type pendingEvent struct {
+	results.Row
+	fault    error // of the score's line
+	endsLine bool  // It is the last score of its line, and counts as that line's progress.
+	ordinal  int   // of a score whose event id is derived; see [fileID.eventID]
+}
+
+// scores yields the file's scores, good and bad.
+func (im *Import) scores(ctx context.Context) iter.Seq2[pendingEvent, error] {
+	return func(yield func(pendingEvent, error) bool) {
+		ordinal := 0
+		for rows, err := range im.lines() {
+			if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+				yield(pendingEvent{}, err)
+				return
+			}
+			fault := im.fault(rows...)
+			for i, row := range rows {
+				if row.Err == nil {
+					ordinal++
+				}
+				score := pendingEvent{Row: row, fault: fault, endsLine: i == len(rows)-1}
+				if row.Draft.EventID == "" {
+					score.ordinal = ordinal
+				}
+				if !yield(score, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// derivedScores yields the good scores that have no event id of their own.
+func (im *Import) derivedScores(ctx context.Context) iter.Seq2[pendingEvent, error] {
+	return func(yield func(pendingEvent, error) bool) {
+		for score, err := range im.scores(ctx) {
+			if (err != nil || score.fault == nil && score.ordinal != 0) && !yield(score, err) {
+				return
+			}
+		}
+	}
 }
 
 // lines yields the rows of each line together, in a slice that it then reuses.

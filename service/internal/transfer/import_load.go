@@ -19,7 +19,8 @@ const bulkEvents = 5000
 type Loaded struct {
 	New        int
 	Duplicates int // that the log already had
-	Voided     int // scores of earlier files of the same name
+	Voided     int // scores of the earlier files whose place this one took
+	StillVoid  int // rows whose scores in those files had been voided, replaced or removed by hand
 	Skipped    BadRows
 }
 
@@ -32,6 +33,7 @@ func (im *Import) Load(ctx context.Context, skipInvalid bool, progress func(rows
 		return Loaded{}, &im.Bad.Listed[0]
 	}
 	l := loader{Import: im, skipInvalid: skipInvalid, progress: progress}
+	l.toVoid, l.begun = newVoidQueue(im.superseded), map[int]bool{}
 	err := l.run(ctx)
 	return l.Loaded, err
 }
@@ -41,65 +43,53 @@ type loader struct {
 	Loaded
 	skipInvalid bool
 	progress    func(rows int)
-	voidedUpTo  int64 // the seq up to which superseded scores have been read
-}
-
-// A pendingEvent is a score of the file, or a void of a superseded score, on its way to the log.
-type pendingEvent struct {
-	results.Row
-	// endsLine marks the last score of a line. It counts as the line's progress, and
-	// is the only one of several columns that the first release read.
-	endsLine bool
-	ordinal  int       // of a score whose event id is derived; see [idPrefix.id]
-	former   formerRow // if the line was imported under the rules of the first release
+	toVoid      voidQueue
+	inherited   inheritance
+	begun       map[int]bool // the partitions that have been sent a score
 }
 
 func (l *loader) run(ctx context.Context) error {
-	former, err := l.openFormerRows()
-	if err != nil {
+	defer func() { l.inherited.times.Close() }()
+	if err := l.inherit(ctx); err != nil {
 		return err
 	}
-	defer former.close()
 	chunkSize := bulkEvents
 	if l.Superseded > 0 {
 		chunkSize /= 2 // The other half is for voids.
 	}
 	var chunk []pendingEvent
-	ordinal := 0
-	for rows, err := range l.lines() {
+	for score, err := range l.scores(ctx) {
+		if err == nil && score.fault == nil && len(chunk) == chunkSize {
+			chunk, err = chunk[:0], l.loadChunk(ctx, chunk, false)
+		}
+		if err == nil && score.fault != nil {
+			err = l.refuse(score, score.fault)
+		} else if err == nil {
+			chunk = append(chunk, score)
+		}
 		if err != nil {
 			return err
 		}
-		fault := l.fault(rows...)
-		formerRow, err := former.at(rows[len(rows)-1])
-		if err != nil {
-			return err
-		}
-		for i, row := range rows {
-			if row.Err == nil {
-				ordinal++
-			}
-			event := pendingEvent{Row: row, endsLine: i == len(rows)-1, former: formerRow}
-			if row.Draft.EventID == "" {
-				event.ordinal = ordinal
-			}
-			if fault != nil {
-				err = l.refuse(event, fault)
-			} else {
-				chunk = append(chunk, event)
-			}
-			if len(chunk) == chunkSize {
-				chunk, err = chunk[:0], l.loadChunk(ctx, chunk)
-			}
-			if err != nil {
-				return err
-			}
-		}
 	}
-	for err = l.loadChunk(ctx, chunk); err == nil && l.hasMoreToVoid(); {
-		err = l.loadChunk(ctx, nil)
+	return l.finish(ctx, chunk)
+}
+
+// finish loads the last chunk and the voids that remain. Where some of those are in
+// another lineage, and one commit may not hold them, the very last score follows them.
+func (l *loader) finish(ctx context.Context, chunk []pendingEvent) error {
+	var last []pendingEvent
+	takesOneCommit := !l.contest.Partitions.Several() && l.Scores+l.Superseded <= bulkEvents
+	if l.crossesLineages && !takesOneCommit && l.Scores > 1 && len(chunk) > 0 {
+		chunk, last = slices.Clip(chunk[:len(chunk)-1]), chunk[len(chunk)-1:]
 	}
-	return err
+	err := l.loadChunk(ctx, chunk, true)
+	for err == nil && l.toVoid.hasMore() {
+		err = l.loadChunk(ctx, nil, true)
+	}
+	if err != nil {
+		return err
+	}
+	return l.loadChunk(ctx, last, true)
 }
 
 func (l *loader) refuse(event pendingEvent, fault error) error {
@@ -112,24 +102,32 @@ func (l *loader) refuse(event pendingEvent, fault error) error {
 	return nil
 }
 
-func (l *loader) advance(events ...pendingEvent) {
-	lines := 0
+func (l *loader) advance(events ...pendingEvent) { l.progress(countLines(events)) }
+
+func countLines(events []pendingEvent) (lines int) {
 	for i := range events {
 		if events[i].endsLine {
 			lines++
 		}
 	}
-	l.progress(lines)
+	return lines
 }
 
 // loadChunk commits some scores, and with them as many voids as there is room
 // for, so that a small file takes its predecessor's place in one commit.
-func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent) error {
+func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent, isLast bool) error {
 	scores, err := l.identify(ctx, scores)
 	if err != nil {
 		return err
 	}
-	voids, err := l.nextVoids(ctx, bulkEvents-len(scores))
+	for _, score := range scores {
+		l.begun[l.partitionOf(score.Draft)] = true
+	}
+	if scores, err = l.withInheritance(scores); err != nil {
+		return err
+	}
+	// After an interruption, a void that precedes its partition's first score is taken for one made by hand.
+	voids, err := l.nextVoids(ctx, bulkEvents-len(scores), func(p int) bool { return isLast || l.begun[p] })
 	if err != nil {
 		return err
 	}
@@ -143,55 +141,20 @@ func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent) error {
 }
 
 // identify gives scores their event ids. It leaves out those that were erased
-// with their user, whose nickname must not be saved again. A score that the first
-// release loaded becomes a retry, or a replacement if it is read in another way
-// today. One that has been voided or replaced since then is left as it is.
+// with their user, whose nickname must not be saved again.
 func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pendingEvent, error) {
-	var all []scoreID
-	ends := make([]int, len(scores)) // of each score's ids in all
 	for i := range scores {
-		score := &scores[i]
-		if score.ordinal != 0 {
-			score.Draft.EventID = l.ids.id(score.ordinal)
+		if scores[i].ordinal != 0 {
+			scores[i].Draft.EventID = l.id.eventID(scores[i].ordinal)
 		}
-		partition := l.partitionOf(score.Draft)
-		for _, id := range append(l.named.earlierIDs(score.ordinal), score.Draft.EventID, score.former.eventID) {
-			if id != "" {
-				all = append(all, scoreID{partition, id})
-			}
-		}
-		ends[i] = len(all)
 	}
-	logged, err := l.logged(ctx, all)
+	kept, err := l.withoutErased(ctx, scores)
 	if err != nil {
 		return nil, err
 	}
-	void, err := l.formerVoids(ctx, logged)
-	if err != nil {
-		return nil, err
-	}
-	isErased := func(id scoreID) bool { return logged[id].Kind == ranking.KindErased }
-	kept, start := scores[:0], 0
-	for i, score := range scores {
-		ids, partition := all[start:ends[i]], all[start].partition
-		start = ends[i]
-		var former ranking.Event // A named file voids it instead.
-		if l.named == nil && score.endsLine && score.former.eventID != "" {
-			former = logged[scoreID{partition, score.former.eventID}]
-		}
-		switch {
-		case len(logged) > 0 && slices.ContainsFunc(ids, isErased), void[former.Seq]:
-			l.Duplicates++
-			l.advance(score)
-			continue
-		case former.Kind == ranking.KindScore && score.former.changed:
-			score.Draft.TargetID = score.former.eventID
-		case former.Kind == ranking.KindScore:
-			score.Draft.EventID = score.former.eventID
-		case score.Draft.Metadata != "":
-			score.Draft = asLogged(score.Draft, logged[scoreID{partition, score.Draft.EventID}])
-		}
-		kept = append(kept, score)
+	l.Duplicates += len(scores) - len(kept)
+	if lines := countLines(scores) - countLines(kept); lines > 0 {
+		l.progress(lines)
 	}
 	return kept, nil
 }
@@ -213,10 +176,12 @@ func (l *loader) submitInParts(ctx context.Context, events []pendingEvent, submi
 			size /= 2
 		case !refused:
 			return err
-		case events[refusal.Index].Draft.Kind == ranking.KindVoid:
+		case events[refusal.Index].Draft.TargetSeq != 0:
 			return fmt.Errorf("the earlier file's score with seq %d cannot be voided: %w", events[refusal.Index].Draft.TargetSeq, refusal.Err)
 		case size > 1 && l.skipInvalid:
 			size = max(refusal.Index, 1)
+		case events[refusal.Index].Draft.Kind == ranking.KindVoid:
+			return fmt.Errorf("a score that was voided by hand cannot be kept so: %w", refusal.Err)
 		default:
 			if err := l.refuse(events[refusal.Index], refusal.Err); err != nil {
 				return err
@@ -246,8 +211,10 @@ func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
 	}
 	for i, result := range receipt.Results {
 		switch {
-		case drafts[i].Kind == ranking.KindVoid:
+		case drafts[i].TargetSeq != 0:
 			l.Voided++
+		case drafts[i].Kind == ranking.KindVoid:
+			l.StillVoid++
 		case result.Duplicate:
 			l.Duplicates++
 		default:

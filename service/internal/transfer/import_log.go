@@ -1,8 +1,10 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
-	"maps"
+	"iter"
+	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -39,6 +41,28 @@ func (im *Import) nextPage(after int64) (from, through int64) {
 	return after, after
 }
 
+// events yields those above a seq that the logs had at the check. Each page has its own snapshot.
+func (im *Import) events(ctx context.Context, after int64) iter.Seq2[ranking.Event, error] {
+	return func(yield func(ranking.Event, error) bool) {
+		for from, through := im.nextPage(after); from < through; from, through = im.nextPage(through) {
+			var page []ranking.Event
+			err := im.snapshot(ctx, im.partitionOfSeq(through), func(snapshot *repository.Snapshot) (err error) {
+				page, err = snapshot.Events(repository.EventFilter{After: from, Through: through, Limit: bulkEvents})
+				return err
+			})
+			if err = cmp.Or(context.Cause(ctx), err); err != nil {
+				yield(ranking.Event{}, err)
+				return
+			}
+			for _, e := range page {
+				if !yield(e, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // inLogs calls fn with a snapshot of each partition that has some of the items, and with those.
 func inLogs[T any](ctx context.Context, im *Import, items []T, partitionOf func(T) int, fn func(*repository.Snapshot, []T) error) error {
 	if len(im.logs) == 0 {
@@ -67,11 +91,13 @@ func byPartition[T any](items []T, partitionOf func(T) int) (lists [][]T) {
 }
 
 func (im *Import) partitionOf(d ranking.Draft) int {
-	if d.Kind == ranking.KindVoid {
-		return im.contest.Partitions.OfSeq(d.TargetSeq)
+	if d.TargetSeq != 0 {
+		return im.partitionOfSeq(d.TargetSeq)
 	}
 	return im.contest.Partitions.OfUser(d.UserID)
 }
+
+func (im *Import) partitionOfSeq(seq int64) int { return im.contest.Partitions.OfSeq(seq) }
 
 // A scoreID names a score in the log of one partition.
 type scoreID struct {
@@ -98,15 +124,53 @@ func (im *Import) logged(ctx context.Context, ids []scoreID) (map[scoreID]rankin
 	})
 }
 
-// voids says by seq which of some scores are void.
-func (im *Import) voids(ctx context.Context, scores []ranking.Event) (map[int64]bool, error) {
-	void := map[int64]bool{}
-	partitionOf := func(e ranking.Event) int { return im.contest.Partitions.OfSeq(e.Seq) }
-	return void, inLogs(ctx, im, scores, partitionOf, func(snapshot *repository.Snapshot, own []ranking.Event) error {
-		found, err := snapshot.Voids(own)
-		maps.Copy(void, found)
-		return err
-	})
+// withoutErased returns the scores but for those that were erased with their user, whether
+// under their own event id or in another import of the same file. Each is [asLogged].
+func (im *Import) withoutErased(ctx context.Context, scores []pendingEvent) ([]pendingEvent, error) {
+	var sameFile []fileID
+	if im.history.hasErasures {
+		sameFile = append(sameFile, unnamedFile(im.digest)) // The history lacks it if all of it was erased.
+		for _, f := range im.history.where(func(f *loggedFile) bool { return f.digest == im.digest && f.version > 0 }) {
+			sameFile = append(sameFile, f.fileID)
+		}
+	}
+	kept, ids := slices.Clone(scores), make([]scoreID, len(scores))
+	isErased := make([]bool, len(scores))
+	for round := range len(sameFile) + 1 {
+		for i, score := range scores {
+			ids[i] = scoreID{im.partitionOf(score.Draft), score.Draft.EventID}
+			if round > 0 {
+				ids[i].eventID = sameFile[round-1].eventID(score.ordinal)
+			}
+		}
+		logged, err := im.logged(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range ids {
+			isErased[i] = isErased[i] || logged[id].Kind == ranking.KindErased
+			if round == 0 {
+				kept[i].Draft = asLogged(kept[i].Draft, logged[id])
+			}
+		}
+	}
+	n := 0
+	for i := range kept {
+		if !isErased[i] {
+			kept[n] = kept[i]
+			n++
+		}
+	}
+	return kept[:n], nil
+}
+
+// asLogged leaves out the metadata of a row that the log has with none. The first release
+// passed over that column, and a file that it loaded must still be a duplicate.
+func asLogged(d ranking.Draft, logged ranking.Event) ranking.Draft {
+	if logged.Kind == ranking.KindScore && logged.Metadata == "" {
+		d.Metadata = ""
+	}
+	return d
 }
 
 func (im *Import) snapshot(ctx context.Context, partition int, fn func(*repository.Snapshot) error) error {

@@ -16,9 +16,13 @@ import (
 )
 
 func (it importTarget) checkAs(name, content string, o results.Options) (*service.Import, error) {
+	return it.checkWith(service.ImportOptions{Name: name}, content, o)
+}
+
+func (it importTarget) checkWith(again service.ImportOptions, content string, o results.Options) (*service.Import, error) {
 	file, err := results.Open(io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), o)
 	require.NoError(it.t, err)
-	return it.CheckImportAs(it.t.Context(), it.contest, file, name, func(int) {})
+	return it.CheckImport(it.t.Context(), it.contest, file, again, func(int) {})
 }
 
 func (it importTarget) loadWith(name, content string, o results.Options) service.Loaded {

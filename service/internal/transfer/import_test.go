@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 
@@ -37,9 +36,7 @@ func newImportTarget(t *testing.T, settings string) importTarget {
 }
 
 func (it importTarget) check(content string) *service.Import {
-	file, err := results.Open(io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), results.Options{})
-	require.NoError(it.t, err)
-	checked, err := it.CheckImport(it.t.Context(), it.contest, file, func(int) {})
+	checked, err := it.checkAs("", content, results.Options{})
 	require.NoError(it.t, err)
 	return checked
 }

@@ -1,9 +1,9 @@
 // Package chaos is the fault run. It checks what the service promises its
 // clients while instances, MySQL and Redis fail, in four separate parts:
 //
-//   - traffic.go sends writes and reads, and records each answer in a [History].
+//   - traffic.go and series.go send requests, and record each answer in a [History].
 //   - faults.go breaks one thing at a time in a deployment of real processes.
-//   - checks.go and checks_partitions.go judge a history, and need nothing but that history.
+//   - checks.go and its like judge a history, and need nothing but that history.
 //   - report.go saves the history of a failed run, and checks a saved one again.
 //
 // The seed fixes the requests and the order of the faults, but not their timing,
@@ -74,15 +74,21 @@ func Run(t *testing.T, config Config) {
 	t.Cleanup(func() { saveIfFailed(t, history, config.HistoryDir) })
 
 	var loads []*traffic
+	var summed []string
 	for i, p := range plans {
 		contest := &Contest{ID: fmt.Sprint("c", i), Partitions: p.partitions}
 		history.Contests = append(history.Contests, contest)
 		loads = append(loads, newTraffic(r, contest, p, random))
+		if p.summed {
+			summed = append(summed, contest.ID)
+		}
 	}
 	for _, load := range loads {
 		load.start()
 		defer load.stop()
 	}
+	sealer := startSealer(r, summed)
+	defer sealer.stop()
 
 	time.Sleep(config.Calm)
 	r.calm.Store(false)
@@ -94,6 +100,8 @@ func Run(t *testing.T, config Config) {
 		return len(history.Faults) >= config.MinFaults && writes >= config.MinWrites
 	})
 
+	sealer.stop()
+	history.Series = sealer.sealed
 	for _, load := range loads {
 		load.stop()
 		load.readLog(random)

@@ -22,9 +22,16 @@ func (h *History) Check() error {
 		return errors.New("the history has no contest")
 	}
 	var broken []error
+	writes := map[string]map[string][]Write{}
 	for _, c := range h.Contests {
+		writes[c.ID] = c.writesByUser()
 		if err := c.check(); err != nil {
 			broken = append(broken, fmt.Errorf("contest %s: %w", c.ID, err))
+		}
+	}
+	for _, s := range h.Series {
+		if err := s.check(writes); err != nil {
+			broken = append(broken, fmt.Errorf("contest %s: %w", s.ID, err))
 		}
 	}
 	return errors.Join(broken...)

@@ -8,6 +8,18 @@ type History struct {
 	Seed     uint64
 	Faults   []Fault // for whoever reads the history; no check depends on them
 	Contests []*Contest
+	Series   []*Series
+}
+
+// A Series is one that was sealed while its sources took writes.
+type Series struct {
+	ID             string
+	Sources        []string      // each with the weight 1
+	Sent, Answered time.Duration // from the first try of its seal to the last
+
+	// The rest is its whole board, as a fresh read showed it afterwards.
+	Final   bool
+	Entries []Entry
 }
 
 // A Fault is one that was injected.

@@ -26,6 +26,9 @@ func (h *History) Summary() string {
 			lines = append(lines, fmt.Sprintf("  and %d seals, with %d reads of a final board", c.Seals, count(c.Reads, func(r Read) bool { return r.Final })))
 		}
 	}
+	if len(h.Series) > 0 {
+		lines = append(lines, fmt.Sprintf("%d series were sealed under writes", len(h.Series)))
+	}
 	return strings.Join(lines, "\n")
 }
 

@@ -29,7 +29,8 @@ type plan struct {
 	writers  int
 	// seals dates every score on sealedDay, which one more client seals and unseals.
 	seals      bool
-	partitions int // as in the settings
+	partitions int  // as in the settings
+	summed     bool // it is a source of every series
 }
 
 const sealedDay = "2025-01-01"
@@ -37,8 +38,11 @@ const sealedDay = "2025-01-01"
 var plans = []plan{
 	{settings: fmt.Sprintf(`{"cache_size":%d}`, topSize), writers: 24},
 	{settings: `{"cache_size":"all"}`, writers: 24},
-	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"]}`, topSize), writers: 3, seals: true},
-	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"],"partitions":4}`, topSize), writers: 6, seals: true, partitions: 4},
+	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"]}`, topSize), writers: 3, seals: true, summed: true},
+	{
+		settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"],"partitions":4}`, topSize),
+		writers:  6, seals: true, partitions: 4, summed: true,
+	},
 }
 
 // traffic is the clients of one contest.
@@ -97,15 +101,20 @@ func (tr *traffic) acknowledged() int {
 	return len(tr.contest.Writes)
 }
 
-// call reports whether there was an answer. Under faults a client may be
-// refused or cut off, but never told that its request is wrong.
+// call is [run.send] for a path within the contest.
 func (tr *traffic) call(random *rand.Rand, method, path, body string) (client.Reply, bool) {
-	reply, err := tr.anyInstance(random).Try(method, tr.path+path, body)
+	return tr.send(random, method, tr.path+path, body)
+}
+
+// send reports whether there was an answer. Under faults a client may be
+// refused or cut off, but never told that its request is wrong.
+func (r *run) send(random *rand.Rand, method, path, body string) (client.Reply, bool) {
+	reply, err := r.anyInstance(random).Try(method, path, body)
 	if err == nil && reply.Status < http.StatusMultipleChoices {
 		return reply, true
 	}
 	if err == nil {
-		assert.Contains(tr.t, []int{http.StatusTooManyRequests, http.StatusServiceUnavailable}, reply.Status, reply.Body)
+		assert.Contains(r.t, []int{http.StatusTooManyRequests, http.StatusServiceUnavailable}, reply.Status, reply.Body)
 	}
 	time.Sleep(50 * time.Millisecond)
 	return reply, false

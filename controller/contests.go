@@ -90,6 +90,9 @@ func (a *api) patchContest(c *exchange) error {
 	if err != nil {
 		return err
 	}
+	if err := a.checkGoingPrivate(c, id, patch); err != nil {
+		return err
+	}
 	contest, err := a.service.Configure(c.ctx, id, patch)
 	if err != nil {
 		return err

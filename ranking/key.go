@@ -67,11 +67,11 @@ func (k Key) Cursor() string {
 	return base64.RawURLEncoding.EncodeToString(append(b, k.Tiebreak()...))
 }
 
-// ParseCursor is the inverse of [Key.Cursor].
+// ParseCursor is the inverse of [Key.Cursor]. It refuses a key whose [Key.Next] would overflow.
 func ParseCursor(text string) (Key, error) {
 	b, err := base64.RawURLEncoding.DecodeString(text)
 	if err == nil && len(b) == cursorBytes && b[0] == cursorFormat {
-		if k := KeyOf(int64(binary.BigEndian.Uint64(b[1:])), b[9:]); inRange(k.Score) {
+		if k := KeyOf(int64(binary.BigEndian.Uint64(b[1:])), b[9:]); inRange(k.Score) && k.Seq < math.MaxInt64 {
 			return k, nil
 		}
 	}

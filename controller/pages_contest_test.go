@@ -175,7 +175,7 @@ func pageHoldsACeremony(s *site.Site, browser context.Context) {
 	expectStep(4)
 	b.expectText("#opened", "The final standing")
 	b.press(kb.ArrowLeft, kb.ArrowLeft)
-	b.expect("location.search", ".*reveal=2.*")
+	b.expect("location.search", `\?reveal=2`) // The audience can read the address, so it has no key.
 	b.do(chromedp.Reload())
 	expectStep(2)
 	b.click("#close-cell")

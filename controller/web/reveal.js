@@ -10,7 +10,7 @@ import { formatCount, isolate, nameOf } from "./format.js";
 import { explain, hideNotice, showNotice } from "./notice.js";
 import { showConnection, showStatus } from "./status.js";
 import { clearTable, scrollToRow, showEntries } from "./table.js";
-import { changeView } from "./view.js";
+import { changeView, concealKey } from "./view.js";
 
 const maxEntries = 2000;
 const entriesOfRequest = 200;
@@ -18,6 +18,7 @@ const entriesOfRequest = 200;
 const addressMs = 120;
 
 export async function reveal(view, signal) {
+  concealKey(); // It sees through the freeze, and the address may be on a projector.
   try {
     const contest = await readSettings(view, signal);
     const [frozen, live] = await Promise.all(["public", "live"].map((name) => readBoard(view, name, signal)));

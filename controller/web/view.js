@@ -18,7 +18,7 @@ export function currentView() {
     path: `contests/${location.pathname.split("/").at(-2)}`,
     // These are the API's own parameters, which choose the board.
     board: {
-      key: text("key"),
+      key: text("key") || (history.state?.key ?? ""),
       view: text("view"),
       period: text("period") === "all" ? "" : text("period"),
       division: text("division"),
@@ -54,6 +54,12 @@ export function addressWith(changes) {
 export function changeView(changes, { small = false } = {}) {
   const address = addressWith(changes);
   if (address === location.href) return;
-  if (small) history.replaceState(null, "", address);
-  else history.pushState(null, "", address);
+  if (small) history.replaceState(history.state, "", address);
+  else history.pushState(history.state, "", address);
+}
+
+// concealKey moves the key from the address to this tab's history, where a reload still finds it.
+export function concealKey() {
+  const key = readQuery().get("key");
+  if (key) history.replaceState({ key }, "", addressWith({ key: "" }));
 }

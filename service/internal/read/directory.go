@@ -48,6 +48,8 @@ func (d *directory) size() int {
 type directoryID struct {
 	boardID
 	version ranking.Version
+	isPast  bool
+	asOf    ranking.Instant
 }
 
 type directories struct {
@@ -66,7 +68,7 @@ func newDirectories() *directories {
 func (r *Reader) directory(ctx context.Context, q Query, c *ranking.Contest, b ranking.Board, isSmall bool) (*directory, error) {
 	id, load := directoryID{boardID: boardID{contestID: c.ID}}, r.loadEntrants
 	if isSmall {
-		id, load = directoryID{boardID{c.ID, b}, c.Version}, r.loadSmallBoard
+		id, load = directoryID{boardID{c.ID, b}, c.Version, q.IsPast, q.AsOf}, r.loadSmallBoard
 	}
 	return r.directories.loads.Do(ctx, id, func(ctx context.Context) (*directory, error) {
 		if d, ok := r.directories.recent.GetIfPresent(id); ok {
@@ -110,7 +112,7 @@ func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error
 
 // fromIndex reads long lists, which would hold up Redis or the other readers of a batch.
 func (r *Reader) fromIndex(q Query) *rounds {
-	q.Source, q.Tasks, q.Metadata, q.IsPast = FromIndex, false, false, false // Candidates are those of the present.
+	q.Source, q.Tasks, q.Metadata = FromIndex, false, false
 	return r.newRounds(q)
 }
 

@@ -124,6 +124,15 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	for _, own := range totals {
 		total += own
 	}
+	if s.query.IsPast { // Whoever was on the board is on it today, so the indexes of the present lack nobody.
+		err := s.WithStanding(ctx, s.query, store.ReadTimeout, func(past Standing) error {
+			total = past.Total()
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
 	if s.isSmall = total <= maxSmallBoard; !s.isSmall {
 		userIDs = slices.Sorted(slices.Values(slices.Concat(beginning...)))
 		userIDs = userIDs[:min(len(userIDs), maxIndexed+1)]
@@ -184,10 +193,15 @@ func (s *search) bestOf(ctx context.Context, c *ranking.Contest, indexed []strin
 // inOrderOfRank returns those of the users who are on the board.
 func (s *search) inOrderOfRank(ctx context.Context, userIDs []string) (ordered []string, err error) {
 	users, found := s.query.partitions.Split(userIDs), make([][]ranking.Entry, s.query.partitions.Count())
-	_, err = s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) (err error) {
+	find := func(p int, st Standing) (err error) {
 		found[p], err = st.Find(users[p])
 		return err
-	})
+	}
+	if s.query.IsPast { // Only a contest of one partition has a past.
+		err = s.WithStanding(ctx, s.query, store.ReadTimeout, func(past Standing) error { return find(0, past) })
+	} else {
+		_, err = s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) error { return find(p, st) })
+	}
 	for _, e := range slices.SortedFunc(slices.Values(slices.Concat(found...)), func(a, b ranking.Entry) int { return a.Compare(b.Key) }) {
 		ordered = append(ordered, e.UserID)
 	}

@@ -52,10 +52,7 @@ func (a *api) getExport(c *exchange) error {
 		return err
 	}
 
-	contentType, extension := "text/csv; charset=utf-8", ".csv"
-	if format != service.CSV {
-		contentType, extension = "application/json", ".json"
-	}
+	contentType, extension := format.FileType()
 	setTraceHeaders(c)
 	if zipped {
 		c.Header("Content-Encoding", "gzip")

@@ -12,12 +12,12 @@ import (
 
 type exportCommand struct {
 	Contest  string               `required:"" placeholder:"ID" help:"The contest."`
-	Format   service.ExportFormat `enum:"csv,ctftime,clics" default:"csv" help:"csv, ctftime or clics."`
+	Format   service.ExportFormat `enum:"csv,jsonl,ctftime,clics" default:"csv" help:"csv, jsonl (for programs: ids are exact), ctftime or clics."`
 	Period   string               `help:"One period's board, such as 2026-W34 or month."`
 	Division string               `help:"One division's board."`
 	Task     string               `help:"One task's board."`
 	AsOf     string               `placeholder:"TIME" help:"Count only the scores before this time, in RFC 3339."`
-	Metadata bool                 `help:"Add a column with the metadata of each entry's score."`
+	Metadata bool                 `help:"Add the metadata of each entry's score, in csv or jsonl."`
 	Live     bool                 `help:"See through a freeze."`
 	BOM      bool                 `name:"bom" help:"Begin a CSV file with a byte order mark, so that Excel reads it as UTF-8."`
 	storeFlags

@@ -39,7 +39,20 @@ const (
 	CSV     ExportFormat = "csv"
 	CTFtime ExportFormat = "ctftime"
 	CLICS   ExportFormat = "clics"
+	JSONL   ExportFormat = "jsonl"
 )
+
+// FileType returns the media type and the extension of a file in the format.
+func (f ExportFormat) FileType() (mediaType, extension string) {
+	switch f {
+	case CSV:
+		return "text/csv; charset=utf-8", ".csv"
+	case JSONL:
+		return "application/jsonl", ".jsonl"
+	default:
+		return "application/json", ".json"
+	}
+}
 
 // An Exporter writes boards to files.
 type Exporter struct {
@@ -82,13 +95,16 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 	}
 	defer slot.Release()
 	out := bufio.NewWriter(w)
-	writeChunk := map[ExportFormat]func(*bufio.Writer, chunk) error{CSV: writeCSV, CTFtime: writeCTFtime, CLICS: writeCLICS}[format]
+	writeChunk := map[ExportFormat]func(*bufio.Writer, chunk) error{
+		CSV: writeCSV, JSONL: writeLines, CTFtime: writeCTFtime, CLICS: writeCLICS,
+	}[format]
 	if writeChunk == nil {
-		return ranking.InvalidField("format", "must be csv, ctftime or clics")
+		return ranking.InvalidField("format", "must be csv, jsonl, ctftime or clics")
 	}
-	if q.Metadata && format != CSV {
-		return ranking.InvalidField("metadata", "is only for the format csv")
+	if q.Metadata && format != CSV && format != JSONL {
+		return ranking.InvalidField("metadata", "is only for the formats csv and jsonl")
 	}
+	q.Tasks = q.Tasks && format == JSONL
 	c := chunk{query: q, now: e.store.Now()}
 	var stopped error // This is kept apart, so that a full disk is not blamed on the database.
 	emit := func(c chunk) bool {
@@ -122,8 +138,14 @@ func (e *Exporter) exportStanding(ctx context.Context, st read.Standing, format 
 		return err
 	}
 	c.contest, c.board = st.Subject()
-	if format != CSV {
+	if format == CTFtime || format == CLICS {
 		c.tasks = c.contest.ShownTasks(c.query.Trusted, c.now).All()
+	}
+	if c.query.Tasks {
+		var err error
+		if c.totals, err = st.TaskTotals(); err != nil {
+			return err
+		}
 	}
 	for ; ; c.offset += int64(len(c.Entries)) {
 		if err := e.readChunk(ctx, st, &c); err != nil || !emit(c) || !c.More {
@@ -138,32 +160,39 @@ type chunk struct {
 	offset   int64
 	profiles profiles.ByUser
 	metadata map[int64]ranking.Metadata         // by seq; nil unless it was asked for
-	cells    map[string]map[string]ranking.Cell // nil unless there are tasks
+	cells    map[string]map[string]ranking.Cell // nil unless the format shows them
 
 	// These are the same for every chunk.
 	query   read.Query
 	now     ranking.Instant
 	contest *ranking.Contest
 	board   ranking.Board
-	tasks   []ranking.Task // that the format shows
+	tasks   []ranking.Task               // that the format shows
+	totals  map[string]ranking.TaskTotal // if the query asks for cells
+}
+
+func (c *chunk) hasCells() bool { return c.tasks != nil || c.query.Tasks }
+
+// limit is the most entries that the chunk may have.
+func (c *chunk) limit() int {
+	if c.hasCells() {
+		return exportChunkWithCells
+	}
+	return exportChunk
 }
 
 func (e *Exporter) readChunk(ctx context.Context, st read.Standing, c *chunk) (err error) {
-	window := ranking.Window{Offset: c.offset, Limit: exportChunk}
-	if c.tasks != nil {
-		window.Limit = exportChunkWithCells
-	}
-	c.Run, err = c.contest.Ties.Select(st, window)
+	c.Run, err = c.contest.Ties.Select(st, ranking.Window{Offset: c.offset, Limit: c.limit()})
 	if err == nil {
 		c.profiles, err = e.profiles.Uncached(ctx, c.contest, read.UsersIn(&c.Run))
 	}
 	if err == nil && c.query.Metadata {
 		c.metadata, err = st.Metadata(read.SeqsIn(c.Run))
 	}
-	if err == nil && c.tasks != nil {
+	if err == nil && c.hasCells() {
 		err = c.contest.CheckTotals()
 	}
-	if err == nil && c.tasks != nil {
+	if err == nil && c.hasCells() {
 		c.cells, err = st.CellsUpTo(read.UsersIn(&c.Run), math.MaxInt32)
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/gob"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -17,12 +18,13 @@ import (
 // To hold a snapshot of every partition would take as many connections. So each is copied to
 // a temporary file in turn, from a snapshot of its own, and the copies are then merged.
 
-// blockEntries is how much of each copy is in memory during the merge.
-const blockEntries = 200
+// A block is the part of each copy that is in memory during the merge. A chunk makes so many of them.
+const blocksOfChunk = 10
 
 type copiedEntry struct {
 	ranking.Entry
 	Metadata ranking.Metadata
+	Cells    map[string]ranking.Cell
 }
 
 // A partitionCopy reads back the entries of one partition, best first.
@@ -49,7 +51,7 @@ func (e *Exporter) exportPartitions(ctx context.Context, q read.Query, c chunk, 
 			if err := cmp.Or(agreed.Add(st.Subject()), checkSize(q, total)); err != nil {
 				return err
 			}
-			return copyBoard(st, q.Metadata, func(block []copiedEntry) bool {
+			return copyBoard(st, c, func(block []copiedEntry) bool {
 				stopped = cmp.Or(context.Cause(ctx), blocks.Encode(block))
 				return stopped == nil
 			})
@@ -67,33 +69,43 @@ func (e *Exporter) exportPartitions(ctx context.Context, q read.Query, c chunk, 
 	return e.exportMerged(ctx, queue, total, c, emit)
 }
 
-func copyBoard(st *repository.Standing, withMetadata bool, save func([]copiedEntry) bool) error {
+func copyBoard(st *repository.Standing, c chunk, save func([]copiedEntry) bool) error {
 	for from := ranges.Everything.From; ; {
-		entries, err := st.ListFrom(from, exportChunk)
+		entries, err := st.ListFrom(from, c.limit())
 		if err != nil || len(entries) == 0 {
 			return err
 		}
-		var metadata map[int64]ranking.Metadata
-		if withMetadata {
-			seqs := make([]int64, len(entries))
-			for i, e := range entries {
-				seqs[i] = e.Seq
-			}
-			if metadata, err = st.Metadata(seqs); err != nil {
-				return err
-			}
+		copied, err := withDetails(st, c.query, entries)
+		if err != nil {
+			return err
 		}
-		copied := make([]copiedEntry, len(entries))
-		for i, e := range entries {
-			copied[i] = copiedEntry{e, metadata[e.Seq]}
-		}
-		for block := range slices.Chunk(copied, blockEntries) {
+		for block := range slices.Chunk(copied, c.limit()/blocksOfChunk) {
 			if !save(block) {
 				return nil
 			}
 		}
 		from = entries[len(entries)-1].Next()
 	}
+}
+
+// withDetails adds to entries what a query asks for.
+func withDetails(st *repository.Standing, q read.Query, entries []ranking.Entry) (copied []copiedEntry, err error) {
+	seqs, userIDs := make([]int64, len(entries)), make([]string, len(entries))
+	for i, e := range entries {
+		seqs[i], userIDs[i] = e.Seq, e.UserID
+	}
+	var metadata map[int64]ranking.Metadata
+	if q.Metadata {
+		metadata, err = st.Metadata(seqs)
+	}
+	var cells map[string]map[string]ranking.Cell
+	if err == nil && q.Tasks {
+		cells, err = st.CellsUpTo(userIDs, math.MaxInt32)
+	}
+	for _, e := range entries {
+		copied = append(copied, copiedEntry{e, metadata[e.Seq], cells[e.UserID]})
+	}
+	return copied, err
 }
 
 func (e *Exporter) exportMerged(ctx context.Context, queue mergeQueue, total int64, c chunk, emit func(chunk) bool) (err error) {
@@ -103,10 +115,14 @@ func (e *Exporter) exportMerged(ctx context.Context, queue mergeQueue, total int
 		if c.query.Metadata {
 			c.metadata = map[int64]ranking.Metadata{}
 		}
-		for len(entries) < exportChunk && len(queue) > 0 {
+		c.cells = map[string]map[string]ranking.Cell{}
+		for len(entries) < c.limit() && len(queue) > 0 {
 			best, err := queue.pop()
 			if err != nil {
 				return err
+			}
+			if c.query.Tasks {
+				c.cells[best.UserID] = best.Cells
 			}
 			if entries = append(entries, best.Entry); c.query.Metadata {
 				c.metadata[best.Seq] = best.Metadata

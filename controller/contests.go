@@ -22,17 +22,24 @@ type contestsReply struct {
 
 func (a *api) listContests(c *exchange) error {
 	text, limit, after := c.searchText(), c.limit(defaultContestsLimit), c.afterID()
+	var private []string
+	if c.flag("private") {
+		if a.identifyReader(c); len(c.grants) == 0 {
+			return ranking.NeedsReadKey("private=true")
+		}
+		private = c.grants.Patterns(access.View)
+	}
 	if c.invalid != nil {
 		return c.invalid
 	}
-	contests, last, err := a.service.SearchContests(c.ctx, text, after, limit)
+	contests, last, err := a.service.SearchContests(c.ctx, text, private, after, limit)
 	if err != nil {
 		return err
 	}
 	list := contestsReply{NextCursor: cursorAfter(last)}
 	for _, contest := range contests {
 		r := contestReply{contest.ID, contest.Settings}
-		r.Tasks = nil // One contest's may be longer than all the rest of the list.
+		r.Tasks, r.TaskOrder = nil, nil // One contest's may be longer than all the rest of the list.
 		list.Contests = append(list.Contests, r)
 	}
 	return reply(c, http.StatusOK, list)
@@ -52,7 +59,11 @@ func (a *api) getContest(c *exchange) error {
 		return err
 	}
 	r := contestReply{id, contest.Settings}
-	r.Tasks = contest.ShownTasks(c.may(access.Read), a.service.Now())
+	now := a.service.Now()
+	r.Tasks = contest.ShownTasks(c.may(access.Read), now)
+	if !c.may(access.Read) && r.StartsAt != nil && now < *r.StartsAt { // It names tasks too.
+		r.TaskOrder = nil
+	}
 	return reply(c, http.StatusOK, r)
 }
 

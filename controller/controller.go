@@ -103,6 +103,7 @@ func (a *api) route(r *gin.Engine) {
 		period    = takes{parameters: []string{"period"}}
 		erase     = takes{parameters: []string{"erase"}}
 		oneScore  = takes{replyParameters: entryParameters, body: true, eventID: true}
+		points    = takes{replyParameters: []string{"rank", "period"}, body: true, eventID: true}
 		scoreList = takes{replyParameters: entryParameters, body: true}
 	)
 	spec := payload.New(openAPI)
@@ -147,7 +148,7 @@ func (a *api) route(r *gin.Engine) {
 	admin(http.MethodPut, "/contests/:id/entrants/:user_id", body, a.putEntrant)
 	admin(http.MethodPost, "/contests/:id/entrants/batch", body, a.putEntrants)
 
-	scoring(gamePath, oneScore, a.addPoints)
+	scoring(gamePath, points, a.addPoints)
 	public(gamePath, a.getGameTop)
 	public(gamePath+"/:user_id", a.getGameRank)
 

@@ -40,11 +40,11 @@ func (a *api) addPoints(c *exchange) error {
 		return c.invalid
 	}
 	return a.service.InGame(c.ctx, func() error {
-		receipt, err := a.service.Submit(c.ctx, service.GameContest, request)
+		results, err := a.submitScores(c, service.GameContest, request)
 		if err != nil {
 			return err
 		}
-		return reply(c, http.StatusOK, replyOfReceipt(receipt)[0])
+		return reply(c, http.StatusOK, results[0])
 	})
 }
 

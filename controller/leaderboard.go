@@ -76,17 +76,22 @@ func (a *api) serveRank(c *exchange, q service.BoardQuery, defaultAround int64) 
 }
 
 type divisionsReply struct {
-	Divisions []string `json:"divisions"`
+	Divisions  []string `json:"divisions"`
+	NextCursor string   `json:"next_cursor,omitzero"`
 }
 
 func (a *api) getDivisions(c *exchange) error {
-	q := a.boardQuery(c, c.contestID(), nil)
+	q, after, limit := a.boardQuery(c, c.contestID(), nil), c.afterID(), c.limit(maxLimit)
 	if c.invalid != nil {
 		return c.invalid
 	}
-	divisions, err := a.service.Divisions(c.ctx, q)
+	divisions, more, err := a.service.Divisions(c.ctx, q, after, limit)
 	if err != nil {
 		return err
 	}
-	return reply(c, http.StatusOK, divisionsReply{divisions})
+	list := divisionsReply{Divisions: divisions}
+	if more {
+		list.NextCursor = cursorAfter(divisions[len(divisions)-1])
+	}
+	return reply(c, http.StatusOK, list)
 }

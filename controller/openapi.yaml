@@ -11,7 +11,14 @@ info:
     The manual begins at docs/api.md, and docs/api/ranking.md has the rules of ranking.
 servers:
   - url: /
-tags: [{name: contests}, {name: scores}, {name: boards}, {name: log}, {name: users}, {name: game}, {name: server}]
+tags:
+  - {name: contests, description: "Contests, their settings and their seals."}
+  - {name: scores, description: Posting scores and correcting them.}
+  - {name: boards, description: Reading the standing.}
+  - {name: log, description: "The events of a contest, and its hidden users."}
+  - {name: users, description: "Profiles, and users' status in a contest."}
+  - {name: game, description: One monthly board that needs no setup.}
+  - {name: server, description: "The web pages, probes and metrics."}
 # Most reads are public. A key opens a private contest and view=live.
 security: [{}, {bearer: []}, {readKey: []}]
 
@@ -22,11 +29,13 @@ paths:
       tags: [contests]
       summary: List the public contests by id
       parameters:
+        - {name: private, in: query, allowEmptyValue: true, description: Also list the private contests that the key may read., schema: {type: boolean}}
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
         "200": {$ref: "#/components/responses/Contests"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}:
     parameters: [$ref: "#/components/parameters/id"]
@@ -36,6 +45,7 @@ paths:
       summary: Read a contest's settings
       responses:
         "200": {$ref: "#/components/responses/Contest"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     put:
       operationId: putContest
@@ -46,6 +56,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Contest"}
         "201": {$ref: "#/components/responses/Contest"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     patch:
       operationId: patchContest
@@ -55,6 +66,7 @@ paths:
       requestBody: {$ref: "#/components/requestBodies/Settings"}
       responses:
         "200": {$ref: "#/components/responses/Contest"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: deleteContest
@@ -63,6 +75,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/sealed:
     parameters:
@@ -75,6 +88,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: unseal
@@ -83,6 +97,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
 
   /contests/{id}/scores:
@@ -92,12 +107,17 @@ paths:
       tags: [scores]
       summary: Post a score
       security: [bearer: []]
-      parameters: [$ref: "#/components/parameters/rank", $ref: "#/components/parameters/writePeriod", $ref: "#/components/parameters/idempotencyKey"]
+      parameters:
+        - $ref: "#/components/parameters/rank"
+        - $ref: "#/components/parameters/writePeriod"
+        - $ref: "#/components/parameters/writeTask"
+        - $ref: "#/components/parameters/idempotencyKey"
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Score"}}}
       responses:
         "200": {$ref: "#/components/responses/Result"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/scores/batch:
     parameters: [$ref: "#/components/parameters/id"]
@@ -106,7 +126,10 @@ paths:
       tags: [scores]
       summary: Post scores in order, all or nothing
       security: [bearer: []]
-      parameters: [$ref: "#/components/parameters/rank", $ref: "#/components/parameters/writePeriod"]
+      parameters:
+        - $ref: "#/components/parameters/rank"
+        - $ref: "#/components/parameters/writePeriod"
+        - $ref: "#/components/parameters/writeTask"
       requestBody:
         required: true
         content:
@@ -127,6 +150,7 @@ paths:
                 required: [results]
                 properties:
                   results: {type: array, items: {$ref: "#/components/schemas/Result"}}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/scores/{event_id}/void:
     parameters:
@@ -139,6 +163,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: unvoidScore
@@ -147,6 +172,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/events/{seq}/void:
     parameters:
@@ -159,6 +185,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: unvoidEvent
@@ -167,6 +194,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/hidden/{user_id}:
     parameters: [$ref: "#/components/parameters/id", $ref: "#/components/parameters/userID"]
@@ -177,6 +205,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: unhideUser
@@ -185,6 +214,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/entrants:
     parameters: [$ref: "#/components/parameters/id"]
@@ -207,6 +237,7 @@ paths:
                 properties:
                   entrants: {type: array, items: {$ref: "#/components/schemas/Entrant"}}
                   next_cursor: {type: string}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/entrants/batch:
     parameters: [$ref: "#/components/parameters/id"]
@@ -234,6 +265,7 @@ paths:
                       - {required: [user_id], properties: {user_id: {$ref: "#/components/schemas/GivenID"}}}
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/entrants/{user_id}:
     parameters: [$ref: "#/components/parameters/id", $ref: "#/components/parameters/userID"]
@@ -246,6 +278,7 @@ paths:
         "200":
           description: The status.
           content: {application/json: {schema: {$ref: "#/components/schemas/Entrant"}}}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     put:
       requestBody:
@@ -257,6 +290,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
 
   /contests/{id}/leaderboard:
@@ -265,7 +299,6 @@ paths:
       operationId: getLeaderboard
       tags: [boards]
       summary: Read a page of a board, by default the top 50
-      description: With one user_id, around=N from 1 to 50 gives that user and N entries on each side, and their offset.
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
@@ -280,10 +313,12 @@ paths:
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/cursor"
         - $ref: "#/components/parameters/friends"
+        - $ref: "#/components/parameters/pageAround"
         - $ref: "#/components/parameters/state"
       responses:
         "200": {$ref: "#/components/responses/Page"}
         "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/leaderboard/{user_id}:
     parameters: [$ref: "#/components/parameters/id", $ref: "#/components/parameters/userID"]
@@ -305,6 +340,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Rank"}
         "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: removeEntry
@@ -313,6 +349,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/stream:
     parameters: [$ref: "#/components/parameters/id"]
@@ -338,6 +375,7 @@ paths:
         "200":
           description: Server-sent events named leaderboard, each a Page; at once, and then at most 4 a second.
           content: {text/event-stream: {schema: {$ref: "#/components/schemas/Page"}}}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/export:
     parameters: [$ref: "#/components/parameters/id"]
@@ -352,26 +390,29 @@ paths:
         - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/metadata"
-        - {name: format, in: query, allowEmptyValue: true, schema: {type: string, enum: [csv, ctftime, clics], default: csv}}
+        - {name: tasks, in: query, allowEmptyValue: true, description: Add each entry's result on every task to the format jsonl., schema: {type: boolean}}
+        - {name: format, in: query, allowEmptyValue: true, schema: {type: string, enum: [csv, jsonl, ctftime, clics], default: csv}}
         - {name: bom, in: query, allowEmptyValue: true, description: "Begin a CSV file with a byte order mark, for Excel.", schema: {type: boolean}}
       responses:
         "200":
           description: The whole board at one moment.
           content:
             text/csv: {schema: {type: string, pattern: "^\uFEFF?rank,user_id,nickname,score,penalty,achieved_at"}}
+            application/jsonl: {schema: {type: string, description: An Entry on each line.}}
             application/json:
               schema:
                 type: object
                 oneOf: [required: [standings], required: [rows]]
                 properties:
-                  rows: {type: array, description: "Of clics: the scoreboard of the Contest API, version 2023-06.", items: {type: object}}
+                  rows: {type: array, description: "Of clics: the scoreboard of the Contest API, version 2023-06.", items: {type: object, additionalProperties: true}}
                   tasks: {type: array, items: {type: string}}
                   standings:
                     type: array
                     items:
                       type: object
                       required: [pos, team, score]
-                      properties: {pos: {type: integer}, team: {type: string}, score: {type: number}, taskStats: {type: object}, lastAccept: {type: integer}}
+                      properties: {pos: {type: integer}, team: {type: string}, score: {type: number}, taskStats: {type: object, additionalProperties: true}, lastAccept: {type: integer}}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/search:
     parameters: [$ref: "#/components/parameters/id"]
@@ -401,6 +442,7 @@ paths:
                 properties:
                   entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
                   more: {type: boolean, description: "The list was cut, or the search gave up."}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/tasks:
     parameters: [$ref: "#/components/parameters/id"]
@@ -438,6 +480,7 @@ paths:
                         attempts: {type: integer, format: int64}
                         first: {type: string, description: The user who solved it first.}
                         value: {type: number, description: What a task that decays is worth.}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/history:
     parameters: [$ref: "#/components/parameters/id"]
@@ -477,6 +520,7 @@ paths:
                             type: object
                             required: [at, score, penalty]
                             properties: {at: {type: string, format: date-time}, score: {type: number}, penalty: {type: integer, format: int64}}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/divisions:
     parameters: [$ref: "#/components/parameters/id"]
@@ -486,10 +530,13 @@ paths:
       summary: List the divisions that have entries
       parameters:
         - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
       responses:
         "200":
-          description: The first 1,000, in order.
+          description: In order of their ids, 1,000 by default.
           content:
             application/json:
               schema:
@@ -497,6 +544,8 @@ paths:
                 required: [divisions]
                 properties:
                   divisions: {type: array, items: {type: string}}
+                  next_cursor: {type: string}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
 
   /contests/{id}/events:
@@ -524,6 +573,7 @@ paths:
                 required: [events]
                 properties:
                   events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/hidden:
     parameters: [$ref: "#/components/parameters/id"]
@@ -546,6 +596,7 @@ paths:
                 properties:
                   hidden: {type: array, items: {type: string}}
                   next_cursor: {type: string}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
 
   /users/{user_id}:
@@ -559,6 +610,7 @@ paths:
         "200":
           description: The profile.
           content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     put:
       requestBody:
@@ -570,6 +622,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     delete:
       parameters:
@@ -580,6 +633,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /users/batch:
     post:
@@ -606,6 +660,7 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/scores:
@@ -627,10 +682,12 @@ paths:
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/cursor"
         - $ref: "#/components/parameters/friends"
+        - $ref: "#/components/parameters/pageAround"
         - $ref: "#/components/parameters/state"
       responses:
         "200": {$ref: "#/components/responses/Page"}
         "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
     post:
       operationId: addPoints
@@ -654,6 +711,7 @@ paths:
                 metadata: {$ref: "#/components/schemas/Metadata"}
       responses:
         "200": {$ref: "#/components/responses/Result"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/scores/{user_id}:
     parameters: [$ref: "#/components/parameters/userID"]
@@ -675,6 +733,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Rank"}
         "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
 
   /:
@@ -685,6 +744,7 @@ paths:
       responses:
         "200": {description: The text.}
         "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/board:
     parameters: [$ref: "#/components/parameters/id"]
@@ -695,6 +755,7 @@ paths:
       responses:
         "200": {description: The text.}
         "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /assets/{file}:
     parameters: [{name: file, in: path, required: true, schema: {type: string}}]
@@ -705,6 +766,7 @@ paths:
       responses:
         "200": {description: The text.}
         "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /openapi.yaml:
     get:
@@ -714,6 +776,7 @@ paths:
       responses:
         "200": {description: The text.}
         "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /metrics:
     get:
@@ -722,6 +785,7 @@ paths:
       summary: Metrics for Prometheus
       responses:
         "200": {description: The text.}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /healthz:
     get:
@@ -730,6 +794,7 @@ paths:
       summary: Whether the process runs
       responses:
         "200": {$ref: "#/components/responses/Status"}
+        "4XX": {$ref: "#/components/responses/Problem"}
   /readyz:
     get:
       operationId: getReadiness
@@ -737,6 +802,7 @@ paths:
       summary: Whether the database answers
       responses:
         "200": {$ref: "#/components/responses/Status"}
+        "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
 
 components:
@@ -773,6 +839,18 @@ components:
       description: Only these users, with their ranks on the whole board.
       schema: {type: array, maxItems: 200, items: {$ref: "#/components/schemas/ID"}}
     around: {name: around, in: query, allowEmptyValue: true, description: Neighbours on each side., schema: {type: integer, minimum: 0, maximum: 50}}
+    pageAround:
+      name: around
+      in: query
+      allowEmptyValue: true
+      description: With one user_id, gives that user and so many entries on each side, and their offset.
+      schema: {type: integer, minimum: 1, maximum: 50}
+    writeTask:
+      name: task
+      in: query
+      allowEmptyValue: true
+      description: Answer with the entry on this task's board. It needs the setting task_boards, and does not set the score's task.
+      schema: {$ref: "#/components/schemas/ID"}
     rank: {name: rank, in: query, allowEmptyValue: true, description: Add the entry's rank., schema: {type: boolean}}
     writePeriod: {name: period, in: query, allowEmptyValue: true, description: Answer with the entry in the score's own period of this kind. A name such as 2026-08 is ignored., schema: {type: string, pattern: '^(day|week|month|season|all|\d.*)?$'}}
     idempotencyKey: {name: Idempotency-Key, in: header, description: Carries the event_id in place of the field., schema: {$ref: "#/components/schemas/ID"}}
@@ -833,18 +911,16 @@ components:
       anyOf: [$ref: "#/components/schemas/ID", type: integer]
     OptionalID:
       description: An id, or null for none. An integer stands for its text.
-      nullable: true
       anyOf: [$ref: "#/components/schemas/ID", {type: integer, nullable: true}]
     Name: {type: string, nullable: true, maxLength: 200, pattern: '^[^\x00-\x1f\x7f-\x9f]*$'}
     Period: {type: string, pattern: '^(all|(last_)?(day|week|month|season)|\d{4}-(W\d\d|\d\d|\d\d-\d\d)|S[1-9]\d*)?$'}
     Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal, name, list, unlist]}
-    Metadata: {type: object, nullable: true, description: "Any object of at most 1,024 bytes, not counting white space."}
+    Metadata: {type: object, nullable: true, additionalProperties: true, description: "Any object of at most 1,024 bytes, not counting white space."}
     NumberText: {type: string, maxLength: 64, pattern: '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$'}
     GivenNumber:
       description: At most 15 digits, counting the contest's decimal places. Never rounded.
       anyOf: [{type: number, minimum: -999999999999999, maximum: 999999999999999}, $ref: "#/components/schemas/NumberText"]
     OptionalNumber:
-      nullable: true
       anyOf: [{type: number, nullable: true, minimum: -999999999999999, maximum: 999999999999999}, $ref: "#/components/schemas/NumberText"]
     Contest:
       type: object
@@ -858,7 +934,6 @@ components:
         ties: {type: string, nullable: true, enum: [earliest, shared, earliest_shared, null]}
         private: {type: boolean, nullable: true}
         cache_size:
-          nullable: true
           anyOf: [{type: integer, nullable: true, format: int64, minimum: 0, maximum: 999999999999999}, {type: string, enum: [all]}]
         starts_at: {type: string, nullable: true, format: date-time}
         ends_at: {type: string, nullable: true, format: date-time}
@@ -880,8 +955,8 @@ components:
         show_pending: {type: boolean, nullable: true}
         partitions: {type: integer, nullable: true, minimum: 1, maximum: 256}
         tasks: {type: array, nullable: true, maxItems: 500, items: {$ref: "#/components/schemas/Task"}}
+        task_order: {type: array, nullable: true, maxItems: 60, uniqueItems: true, items: {$ref: "#/components/schemas/ID"}}
         keep_periods:
-          nullable: true
           anyOf: [{type: integer, nullable: true, minimum: 0, maximum: 10000}, {type: string, enum: [all]}]
         sources:
           type: array
@@ -893,8 +968,8 @@ components:
             required: [contest_id, weight]
             properties:
               contest_id: {$ref: "#/components/schemas/ContestID"}
-              period: {nullable: true, allOf: [$ref: "#/components/schemas/Period"]}
-              task: {nullable: true, anyOf: [$ref: "#/components/schemas/ID", {type: string, nullable: true, maxLength: 0}]}
+              period: {type: string, nullable: true, allOf: [$ref: "#/components/schemas/Period"]}
+              task: {anyOf: [$ref: "#/components/schemas/ID", {type: string, nullable: true, maxLength: 0}]}
               weight: {$ref: "#/components/schemas/GivenNumber"}
     Task:
       type: object
@@ -921,7 +996,7 @@ components:
       type: object
       additionalProperties: false
       anyOf:
-        - {required: [divisions], properties: {divisions: {type: array, items: {}}}}
+        - {required: [divisions], properties: {divisions: {type: array, items: {$ref: "#/components/schemas/GivenID"}}}}
         - {required: [name], properties: {name: {type: string}}}
         - {required: [listed], properties: {listed: {type: boolean}}}
       properties:
@@ -944,9 +1019,9 @@ components:
       additionalProperties: false
       required: [user_id]
       oneOf:
-        - {required: [score], properties: {score: {$ref: "#/components/schemas/GivenNumber"}, pending: {nullable: true, enum: [false, null]}, ignored: {nullable: true, enum: [false, null]}}}
-        - {required: [pending, task], properties: {pending: {enum: [true]}}}
-        - {required: [ignored, task], properties: {ignored: {enum: [true]}}}
+        - {required: [score], properties: {score: {$ref: "#/components/schemas/GivenNumber"}, pending: {type: boolean, nullable: true, enum: [false, null]}, ignored: {type: boolean, nullable: true, enum: [false, null]}}}
+        - {required: [pending, task], properties: {pending: {type: boolean, enum: [true]}}}
+        - {required: [ignored, task], properties: {ignored: {type: boolean, enum: [true]}}}
       properties:
         user_id: {$ref: "#/components/schemas/GivenID"}
         score: {$ref: "#/components/schemas/OptionalNumber"}
@@ -954,7 +1029,6 @@ components:
         ignored: {type: boolean, nullable: true, description: "It counts for nothing, but shows as pending behind a freeze."}
         penalty:
           description: A whole number of at most 15 digits.
-          nullable: true
           anyOf:
             - {type: integer, nullable: true, format: int64, minimum: -999999999999999, maximum: 999999999999999}
             - $ref: "#/components/schemas/NumberText"
@@ -967,14 +1041,18 @@ components:
     Result:
       type: object
       additionalProperties: false
-      required: [seq, duplicate, entry]
+      required: [duplicate, entry]
       properties:
-        seq: {type: integer, format: int64, minimum: 1}
+        seq:
+          type: integer
+          format: int64
+          minimum: 1
+          description: A key that may only score gets none during a freeze, or in a private contest.
         duplicate: {type: boolean}
         void: {type: boolean}
         period: {type: string}
         final: {$ref: "#/components/schemas/Final"}
-        entry: {nullable: true, allOf: [$ref: "#/components/schemas/Entry"]}
+        entry: {type: object, nullable: true, allOf: [$ref: "#/components/schemas/Entry"]}
     Entry:
       type: object
       additionalProperties: false

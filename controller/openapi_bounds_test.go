@@ -36,7 +36,8 @@ func expectAgreement(s *site.Site, spec *openapi3.T, method, path, body string) 
 		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true},
 	})
 	reply := s.Do(method, path, body)
-	if objection == nil && isRefusedForPartitions(s, reply) {
+	// No schema says which settings need others.
+	if objection == nil && (isRefusedForPartitions(s, reply) || strings.Contains(reply.Body, "would do nothing")) {
 		return
 	}
 	assert.True(s.T, (objection != nil) == (reply.Status == http.StatusBadRequest),
@@ -69,7 +70,7 @@ func edgeValues(p *openapi3.Parameter) []string {
 	case p.Name == "as_of":
 		return []string{"x", "2026-08-17", "2026-08-17T09:30:00+09:00"}
 	case p.Name == "format": // clics is only for some contests
-		return []string{"x", "csv", "ctftime"}
+		return []string{"x", "csv", "jsonl", "ctftime"}
 	case p.Name == "source":
 		return []string{"x", "scan", "index", "miss", "zset", "cache", "count", "ranges"}
 	case schema.Enum != nil:
@@ -96,6 +97,9 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 			if needsPartition && p.Value.Name != "partition" {
 				target += fmt.Sprint("partition=", ranking.Partitions(s.Partitions).OfUser("A"), "&")
 			}
+			if p.Value.Name == "around" && !strings.Contains(pattern, "{user_id}") { // A page needs a user to be around.
+				target += "user_id=A&"
+			}
 			if isRequired := needsPartition && p.Value.Name == "partition"; !isRequired && !p.Value.Schema.Value.Type.Is("array") {
 				assert.True(t, p.Value.AllowEmptyValue, "%s of %s may be empty", p.Value.Name, path)
 				reply := s.Get(target + p.Value.Name + "=")
@@ -111,6 +115,7 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 	s := site.SQLite(t)
 	s.Create(`{"task_boards":true}`)
+	s.Put("/contests/empty", `{"task_boards":true}`).Expect(http.StatusCreated) // No weight takes its sums out of range.
 	s.Check = nil
 	spec, err := site.Spec()
 	require.NoError(t, err)
@@ -135,7 +140,7 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 		{"POST", site.Contest + "/entrants/batch", `{"entrants":[%s]}`, `{"user_id":"A","name":""}`, "EntrantChange"},
 		{"PUT", site.Contest + "/entrants/A", `{"divisions":[%s]}`, ``, ""},
 		{"PUT", "/contests/new", `%s`, `{}`, "Contest"},
-		{"PUT", "/contests/new", `{"sources":[%s]}`, `{"contest_id":"c","weight":1,"period":null,"task":null}`, ""},
+		{"PUT", "/contests/new", `{"sources":[%s]}`, `{"contest_id":"empty","weight":1,"period":null,"task":null}`, ""},
 	} {
 		send := func(object string) {
 			contests++

@@ -2,7 +2,6 @@ package controller_test
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -49,7 +48,8 @@ func TestAViewKeySeesNoTasksBeforeTheStart(t *testing.T) {
 	t.Parallel()
 	s, holding := withScopedKeys(t, "view:c:guest")
 	site.SkipWithPartitions(t, "no tasks are listed")
-	s.Create(`{"private":true,"starts_at":"2999-01-01T00:00:00Z","tasks":[{"id":"A","title":"Secret"}]}`)
+	s.Create(`{"private":true,"starts_at":"2999-01-01T00:00:00Z","tasks":[{"id":"A","title":"Secret"}],"task_order":["Secret"]}`)
+	require.NotContains(t, holding("guest").Get("/contests?private=true").Expect(http.StatusOK).Body, "Secret")
 	for _, path := range []string{"", "/tasks", "/export?format=ctftime"} {
 		require.NotContains(t, holding("guest").Get(site.Contest+path).Expect(http.StatusOK).Body, "Secret")
 	}
@@ -60,5 +60,5 @@ func TestAViewKeyMakesNoSeriesOverItsContest(t *testing.T) {
 	s, holding := withScopedKeys(t, "view:c:key", "admin:mine:key")
 	s.Create(`{"private":true}`)
 	reply := holding("key").Put("/contests/mine", `{"private":true,"sources":[{"contest_id":"c","weight":1}]}`)
-	require.True(t, strings.Contains(reply.Problem(http.StatusForbidden).Detail, "sources"), reply.Body)
+	require.Contains(t, reply.Problem(http.StatusForbidden).Detail, "sources")
 }

@@ -2,8 +2,10 @@ package controller
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 
+	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
@@ -20,12 +22,12 @@ func (c *exchange) draft(r *wire.Score) (ranking.Draft, error) {
 }
 
 // entryParameters are those that [exchange.writeRequest] reads.
-var entryParameters = []string{"rank", "period"}
+var entryParameters = []string{"rank", "period", "task"}
 
 // writeRequest reads the parameters that say which entry a write is answered with.
 // Without a period it is that on the board of the given kind, or with "" the overall one.
 func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
-	r := ranking.Request{Ranked: c.flag("rank"), Period: kind}
+	r := ranking.Request{Ranked: c.flag("rank"), Period: kind, Task: c.id("task"), Public: !c.may(access.Read)}
 	// A name such as 2026-08 has always been ignored here, so a client may be sending one.
 	if word := c.text("period"); word != "" && !wire.IsDigits(word[:1]) {
 		if r.Period, r.RequirePeriod = ranking.ParsePeriodKind(word); !r.RequirePeriod && word != "all" {
@@ -36,7 +38,7 @@ func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
 }
 
 type resultReply struct {
-	Seq       int64       `json:"seq"`
+	Seq       int64       `json:"seq,omitzero"`
 	Duplicate bool        `json:"duplicate"`
 	Void      bool        `json:"void,omitzero"`
 	Period    string      `json:"period,omitzero"`
@@ -54,6 +56,31 @@ type entryReply struct {
 	Score      ranking.Decimal `json:"score"`
 	Penalty    int64           `json:"penalty"`
 	AchievedAt ranking.Instant `json:"achieved_at"`
+}
+
+// submitScores appends scores, and answers them with no more than the caller could read.
+// The request has already chosen the public's board for a caller who may not see through a freeze.
+func (a *api) submitScores(c *exchange, contestID string, request ranking.Request) ([]resultReply, error) {
+	receipt, err := a.service.Submit(c.ctx, contestID, request)
+	if refusal, ok := errors.AsType[*ranking.Error](err); ok && refusal.Code == "event_id_reused" && request.Public {
+		// To name the field that differs would tell a guesser which fields were right.
+		refusal.Detail = "the event_id was already used with other content; a new event needs a new id"
+	}
+	if err != nil {
+		return nil, err
+	}
+	replies := replyOfReceipt(receipt)
+	isShutOut := receipt.Contest.CheckAccess(c.may(access.View)) != nil
+	isBehindFreeze := request.Public && receipt.Contest.IsFrozen(a.service.Now())
+	for i := range replies {
+		if isShutOut || isBehindFreeze { // A seq counts the events of others, and a void is the jury's verdict.
+			replies[i].Seq, replies[i].Void = 0, false
+		}
+		if isShutOut {
+			replies[i].Entry = nil
+		}
+	}
+	return replies, nil
 }
 
 func replyOfReceipt(receipt service.Receipt) []resultReply {
@@ -102,11 +129,11 @@ func (a *api) addScore(c *exchange) error {
 		return c.invalid
 	}
 	request.Drafts = []ranking.Draft{draft}
-	receipt, err := a.service.Submit(c.ctx, id, request)
+	results, err := a.submitScores(c, id, request)
 	if err != nil {
 		return err
 	}
-	return reply(c, http.StatusOK, replyOfReceipt(receipt)[0])
+	return reply(c, http.StatusOK, results[0])
 }
 
 func (a *api) addScores(c *exchange) error {
@@ -119,9 +146,9 @@ func (a *api) addScores(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	receipt, err := a.service.Submit(c.ctx, id, request)
+	results, err := a.submitScores(c, id, request)
 	if err != nil {
 		return batchError{"scores", err}
 	}
-	return reply(c, http.StatusOK, resultsReply{replyOfReceipt(receipt)})
+	return reply(c, http.StatusOK, resultsReply{results})
 }

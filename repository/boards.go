@@ -140,18 +140,6 @@ func (s *Snapshot) BoardsAfter(name string, limit int) ([]ranking.Board, error) 
 	return boards, err
 }
 
-// Divisions lists the divisions that have entries in the board's view and period.
-func (st *Standing) Divisions(limit int) (divisions []string, err error) {
-	prefix := ranking.Board{View: st.Board.View, Period: st.Board.Period}.String()
-	// The prefix ends with "|", and "}" is the byte after that.
-	err = st.from("boards", primary).Where("board > ? AND board < ?", prefix, prefix[:len(prefix)-1]+"}").
-		Order("board").Limit(limit).Pluck("board", &divisions).Error
-	for i, name := range divisions {
-		divisions[i] = name[len(prefix):]
-	}
-	return divisions, err
-}
-
 // rangeStore is a board as package ranges reads it.
 type rangeStore struct{ *Standing }
 

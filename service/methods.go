@@ -20,9 +20,9 @@ func (s *Service) Submit(ctx context.Context, contestID string, r ranking.Reques
 	return s.writer.Submit(ctx, contestID, r)
 }
 
-// Divisions lists the divisions that have entries, as the reader may see them.
-func (s *Service) Divisions(ctx context.Context, q BoardQuery) ([]string, error) {
-	return s.reader.Divisions(ctx, q)
+// Divisions lists up to limit divisions with ids above after that have entries, and whether more follow.
+func (s *Service) Divisions(ctx context.Context, q BoardQuery, after string, limit int) ([]string, bool, error) {
+	return s.reader.Divisions(ctx, q, after, limit)
 }
 
 // Search finds the users of a board by id or by name.
@@ -30,10 +30,13 @@ func (s *Service) Search(ctx context.Context, q BoardQuery, sought Sought) (Foun
 	return s.reader.Search(ctx, q, sought)
 }
 
-// SearchContests is [Service.PublicContests] for those whose id or title contains a text. It may give
-// up before it has limit. last is the id to go on after, or "" at the end.
-func (s *Service) SearchContests(ctx context.Context, text, after string, limit int) (list []*ranking.Contest, last string, err error) {
-	return s.contests.Search(ctx, text, after, limit)
+// SearchContests is [Service.PublicContests] for those whose id or title contains a text, and adds
+// the private ones whose ids match a pattern. It may give up before it has limit. last is the id to
+// go on after, or "" at the end.
+func (s *Service) SearchContests(
+	ctx context.Context, text string, private []string, after string, limit int,
+) (list []*ranking.Contest, last string, err error) {
+	return s.contests.Search(ctx, text, private, after, limit)
 }
 
 // Now is the time by which the service judges starts, freezes and periods.

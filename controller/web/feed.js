@@ -10,6 +10,8 @@ const pastPollMs = 20_000;
 // After so many polls, a page that was refused a stream asks for one again.
 const pollsAfter = { too_many_watchers: 15, cannot_stream: Infinity };
 const divisionsMs = 30_000;
+// A page of the list has 1,000, and a menu of many more is of no use.
+const maxDivisionPages = 5;
 // The totals of tasks are read when the page has changed, but no more often than the first, and no less than the second.
 const totalsMs = 2_000;
 const idleTotalsMs = 10_000;
@@ -23,7 +25,7 @@ let held = {};
 // on.error(error, contest) until signal aborts. An error may come without a contest.
 export async function follow(view, signal, on) {
   const { path, board } = view;
-  repeat(divisionsMs, signal, async () => on.divisions((await getJSON(`${path}/divisions`, { ...board, as_of: "" }, signal)).divisions));
+  repeat(divisionsMs, signal, async () => on.divisions(await readDivisions(view, signal)));
   let totalsDue = Infinity;
   let isFollowingTotals = false;
   const readTotals = async () => {
@@ -49,6 +51,19 @@ export async function follow(view, signal, on) {
     }
     await pause(retryMs);
   }
+}
+
+// readDivisions lists today's, so that the menu stays the same while the slider moves.
+async function readDivisions({ path, board }, signal) {
+  const divisions = [];
+  let cursor;
+  for (let pages = 0; pages < maxDivisionPages; pages++) {
+    const reply = await getJSON(`${path}/divisions`, { ...board, as_of: "", cursor }, signal);
+    divisions.push(...reply.divisions);
+    cursor = reply.next_cursor;
+    if (!cursor) break;
+  }
+  return divisions;
 }
 
 export const readSettings = ({ path, board: { key } }, signal) => getJSON(path, { key }, signal);

@@ -107,6 +107,16 @@ func (all Grants) Allow(role Role, contestID string) bool {
 	return slices.ContainsFunc(all, func(g Grant) bool { return g.allows(role, contestID) })
 }
 
+// Patterns returns those of the contests in which the grants have a role.
+func (all Grants) Patterns(role Role) (patterns []string) {
+	for _, g := range all {
+		if g.role.includes(role) {
+			patterns = append(patterns, g.pattern)
+		}
+	}
+	return patterns
+}
+
 // AnyScoped reports whether any grant comes from [ParseScoped].
 func (all Grants) AnyScoped() bool {
 	return slices.ContainsFunc(all, func(g Grant) bool { return g.isScoped })

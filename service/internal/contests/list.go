@@ -12,7 +12,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
 )
 
-// listQueue is where reads of the public list wait, since they have no contest.
+// listQueue is where reads of the list wait, since they have no contest.
 const listQueue = "/contests"
 
 // All yields the contests with ids above after, in order, or an error.
@@ -47,27 +47,31 @@ func (m *Manager) list(ctx context.Context, after string, limit int) ([]*ranking
 
 // Public returns up to limit public contests with ids above after, and whether more follow.
 func (m *Manager) Public(ctx context.Context, after string, limit int) (list []*ranking.Contest, more bool, err error) {
+	return m.visible(ctx, nil, after, limit)
+}
+
+func (m *Manager) visible(ctx context.Context, private []string, after string, limit int) (list []*ranking.Contest, more bool, err error) {
 	err = m.store.Query(ctx, listQueue, func(ctx context.Context) (err error) {
-		list, err = m.db.PublicContests(ctx, after, limit+1)
+		list, err = m.db.VisibleContests(ctx, private, after, limit+1)
 		return err
 	})
 	return list[:min(limit, len(list))], len(list) > limit, err
 }
 
-// Search returns up to limit public contests above an id whose id or title contains a text.
-// last is the id to go on after, or "" at the end. Titles have no index, so it gives up
-// after a few thousand contests.
-func (m *Manager) Search(ctx context.Context, text, after string, limit int) (list []*ranking.Contest, last string, err error) {
+// Search returns up to limit contests above an id whose id or title contains a text. They are the
+// public ones, and those whose ids match a pattern in private. last is the id to go on after, or ""
+// at the end. Titles have no index, so it gives up after a few thousand contests.
+func (m *Manager) Search(ctx context.Context, text string, private []string, after string, limit int) (list []*ranking.Contest, last string, err error) {
 	const maxQueries, perQuery = 5, 1000
 	if text = names.Fold(text); text == "" {
-		list, more, err := m.Public(ctx, after, limit)
+		list, more, err := m.visible(ctx, private, after, limit)
 		if more {
 			last = list[len(list)-1].ID
 		}
 		return list, last, err
 	}
 	for range maxQueries {
-		page, more, err := m.Public(ctx, after, perQuery)
+		page, more, err := m.visible(ctx, private, after, perQuery)
 		for _, c := range page {
 			if strings.Contains(names.Fold(c.ID), text) || strings.Contains(names.Fold(c.Title), text) {
 				if len(list) == limit {

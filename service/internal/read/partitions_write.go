@@ -30,7 +30,8 @@ func (r *Reader) CompleteRanks(ctx context.Context, c *ranking.Contest, results 
 				}
 			}
 		}
-		q := Query{ContestID: c.ID, Filter: ranking.Filter{Period: board.Period, Live: true}, Trusted: true, partitions: c.Partitions}
+		filter := ranking.Filter{Period: board.Period, Task: board.Task, Live: board.View == ranking.Live}
+		q := Query{ContestID: c.ID, Filter: filter, Trusted: true, partitions: c.Partitions}
 		_, answers, err := r.newRounds(q).ask(trace.With(ctx, &cost), counts)
 		for p, a := range answers {
 			for i, run := range a.Runs {

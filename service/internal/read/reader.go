@@ -10,7 +10,6 @@ package read
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
@@ -23,12 +22,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
 
-const (
-	// maxDivisionsListed is far more than a picker can show.
-	maxDivisionsListed = 1000
-	// So many searches run at once, which leaves most connections to ranks and pages.
-	maxSearchesOfContest, maxSearches = 2, 4
-)
+// So many searches run at once, which leaves most connections to ranks and pages.
+const maxSearchesOfContest, maxSearches = 2, 4
 
 // A Reader reads boards. It holds nothing that it could not lose.
 type Reader struct {
@@ -184,18 +179,4 @@ func (r *Reader) onBoard(q Query, fn func(*repository.Standing) error) func(*rep
 		}
 		return fn(standing)
 	}
-}
-
-// Divisions lists the divisions that have entries, as the reader may see them.
-func (r *Reader) Divisions(ctx context.Context, q Query) (divisions []string, err error) {
-	err = r.Routed(ctx, q, func(q Query) error {
-		lists := make([][]string, q.partitions.Count())
-		_, err := r.onEachPartition(ctx, q, func(p int, st *repository.Standing) (err error) {
-			lists[p], err = st.Divisions(maxDivisionsListed)
-			return err
-		})
-		divisions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
-		return err
-	})
-	return divisions[:min(len(divisions), maxDivisionsListed)], err
 }

@@ -1,0 +1,49 @@
+package repository
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// VisibleContests is [DB.PublicContests] with the private ones whose ids match
+// any of some patterns, in which * stands for any text.
+func (db *DB) VisibleContests(ctx context.Context, patterns []string, after string, limit int) ([]*ranking.Contest, error) {
+	if len(patterns) == 0 {
+		return db.PublicContests(ctx, after, limit)
+	}
+	terms := []condition{where("listed = TRUE")}
+	for _, pattern := range patterns {
+		terms = append(terms, where("contest_id LIKE ?", strings.ReplaceAll(pattern, "*", "%")))
+	}
+	var visible []*ranking.Contest
+	for len(visible) < limit {
+		query := db.reads.WithContext(ctx).Table("contests").Where(contestsAfter(after))
+		query = query.Where(where("(?)", join(terms, " OR ")))
+		page, err := listContests(query.Order("contest_id").Limit(limit), withoutTasks)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range page {
+			after = c.ID
+			// LIKE lets more through: its _ is any character, and SQLite's ignores case.
+			if !c.Private || matchesAny(patterns, c.ID) {
+				visible = append(visible, c)
+			}
+		}
+		if len(page) < limit {
+			break
+		}
+	}
+	return visible[:min(limit, len(visible))], nil
+}
+
+func matchesAny(patterns []string, id string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := path.Match(pattern, id) // A malformed pattern matches nothing.
+		return matches
+	})
+}

@@ -15,7 +15,12 @@ type changedReply struct {
 }
 
 // changedReplies are the only replies that may differ from those of a release.
-var changedReplies = []changedReply{}
+var changedReplies = []changedReply{
+	{why: profilesNeedAKey, request: "GET /users/ann", keyless: true, status: 401, json: `{"code":"unauthorized"}`},
+	{why: profilesNeedAKey, request: "GET /users/007", keyless: true, status: 401, json: `{"code":"unauthorized"}`},
+}
+
+const profilesNeedAKey = "GET /users/{id} needs a key"
 
 // today returns the step with the reply that it must get now.
 func (s recordedStep) today() recordedStep {

@@ -81,20 +81,22 @@ func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
 
 func (a run) checkPartition(ctx context.Context, first *ranking.Contest) error {
 	var boards []ranking.Board
+	var copying bool
 	err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
 		names := snapshot.Contest.Diff(first.Settings)
 		if len(names) > 0 && first.Partitions.Several() && snapshot.Contest.Upkeep.Partitioning == first.Upkeep.Partitioning {
 			return ranking.Conflict.Errorf("contest_differs", "partition %d has another %s than partition 0; restore it from a backup",
 				snapshot.Contest.Partition(), strings.Join(names, ", "))
 		}
-		a.baseSeq = snapshot.Contest.BaseSeq()
+		a.baseSeq, copying = snapshot.Contest.BaseSeq(), snapshot.Contest.Upkeep.Copying
 		boards, err = snapshot.EveryBoard()
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if err := a.checkLog(ctx); err != nil {
+	// An unfinished copy has only its log. The rest is derived from that when the copy ends.
+	if err := a.checkLog(ctx); err != nil || copying {
 		return err
 	}
 	for _, b := range boards {

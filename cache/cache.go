@@ -1,9 +1,10 @@
 // Package cache keeps the top of each board in a Redis ZSet.
 //
 // A ZSet that is served is always an exact prefix of its board at one version
-// of the contest. A contest has these keys, which share a hash tag and all expire:
+// of the contest. A contest has these keys, which share a hash tag and all expire.
+// Each begins with leaderboard:DATABASE:, so that several databases can use one Redis.
 //
-//	leaderboard:{ID}:head        hash
+//	{ID}:head                    hash
 //	    version                  the contest's version
 //	    contest, size, mark      its settings, cache_size and [ranking.Mark] at that version
 //	    deep                     whether that size is above [Depths.Shallow]
@@ -12,8 +13,8 @@
 //	    board:NAME               JSON: how many members the board has held, when it
 //	                             was read, and either its total, if it shows the
 //	                             version, or its [Progress]
-//	leaderboard:{ID}:board:NAME  ZSet: score, and tiebreak + user id as the member
-//	leaderboard:{ID}:users:NAME  hash from user id to tiebreak; only of a deep board
+//	{ID}:board:NAME              ZSet: score, and tiebreak + user id as the member
+//	{ID}:users:NAME              hash from user id to tiebreak; only of a deep board
 //
 // A board counts only while the head lists it and its keys have the size that
 // is listed, so any key may be evicted at any time. Every operation is one
@@ -34,7 +35,8 @@ import (
 // callTimeout is what a hanging Redis costs a request, until the breaker opens.
 const callTimeout = 250 * time.Millisecond
 
-const keyPrefix = "leaderboard:{"
+// keyPrefix begins every key, and is what an ACL allows.
+const keyPrefix = "leaderboard:"
 
 // Depths tell a deep cache from a shallow one. A shallow board is filled in one
 // step, read whole, and dropped when it misses a commit. A deep one is filled
@@ -50,6 +52,8 @@ type Depths struct {
 type Cache struct {
 	// Depths may be set before the first call, all above zero and alike on every instance.
 	Depths Depths
+	// Database is the identity of the database that is cached. The service sets it, before the first call.
+	Database string
 
 	client     redis.UniversalClient
 	lastParsed parsedHeads
@@ -75,6 +79,11 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 		return nil, err
 	}
 	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50}, client: client, breakers: &breakers{byAddress: map[string]*breaker{}}, faults: newFaultLog(log)}, nil
+}
+
+// Key returns the name in Redis of one of a contest's keys, such as "head".
+func (c *Cache) Key(contestID, name string) string {
+	return keyPrefix + c.Database + ":{" + contestID + "}:" + name
 }
 
 // Ping reports whether Redis answers. [Cache.Check] also finds out whether it can be used.
@@ -114,7 +123,7 @@ func script(names ...string) *redis.Script {
 func (c *Cache) run(ctx context.Context, s *redis.Script, contestID string, args ...string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
-	head := keyPrefix + contestID + "}:head"
+	head := c.Key(contestID, "head")
 	return c.breakerFor(ctx, head).Execute(func() ([]string, error) {
 		reply, err := s.Run(ctx, c.client, []string{head}, args).StringSlice()
 		c.faults.observe(err, time.Now())

@@ -18,7 +18,7 @@ import (
 const checkTimeout = 2 * time.Second
 
 // checkKey belongs to no contest, because no contest's id begins with a hyphen.
-const checkKey = keyPrefix + "-check}:head"
+const checkKey = keyPrefix + "{-check}:head"
 
 //go:embed lua/check.lua
 var checkSource string

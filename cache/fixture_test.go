@@ -34,6 +34,7 @@ func newCachedContest(t *testing.T, size ranking.CacheSize, users int) *cachedCo
 	url := testenv.SharedRedis(t).NewDatabase(t)
 	c, err := cache.Open(url, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
+	c.Database = "db"
 	c.Depths = cache.Depths{Shallow: 8, Top: 3, Chunk: 7, Piece: 3}
 	options, err := redis.ParseURL(url)
 	require.NoError(t, err)
@@ -130,7 +131,7 @@ func (f *cachedContest) requireMiss() {
 
 // The keys of the overall board, as the package's comment gives them.
 const (
-	headKey  = "leaderboard:{c}:head"
-	zsetKey  = "leaderboard:{c}:board:live||"
-	usersKey = "leaderboard:{c}:users:live||"
+	headKey  = "leaderboard:db:{c}:head"
+	zsetKey  = "leaderboard:db:{c}:board:live||"
+	usersKey = "leaderboard:db:{c}:users:live||"
 )

@@ -3,6 +3,7 @@ package cache
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -16,18 +17,33 @@ func (c *Cache) DropOrphans(ctx context.Context, erasedUserID string) error {
 	return c.DropOrphansOf(ctx, erasedUserID, func(string) bool { return true })
 }
 
-// DropOrphansOf is [Cache.DropOrphans] for the contests that are chosen.
+// DropOrphansOf is [Cache.DropOrphans] for the contests that are chosen. It leaves other
+// databases' keys alone, and deletes every board whose key names no database: earlier releases
+// wrote those, and nothing else would take an erased user out of them before they expire.
 func (c *Cache) DropOrphansOf(ctx context.Context, erasedUserID string, chosen func(contestID string) bool) error {
 	const keysPerScan = 1000
+	var choosing sync.Mutex // a Cluster's masters are scanned side by side
+	isChosen := func(contestID string) bool {
+		choosing.Lock()
+		defer choosing.Unlock()
+		return chosen(contestID)
+	}
+	visit := func(ctx context.Context, key string) (err error) {
+		database, rest, _ := strings.Cut(strings.TrimPrefix(key, keyPrefix), "{")
+		contestID, name, _ := strings.Cut(rest, "}:")
+		switch {
+		case database == "":
+			err = c.client.Unlink(ctx, key).Err()
+		case database == c.Database+":" && isChosen(contestID):
+			_, board, _ := strings.Cut(name, ":")
+			_, err = c.run(ctx, orphanScript, contestID, board, erasedUserID)
+		}
+		return err
+	}
 	scan := func(ctx context.Context, node redis.Cmdable) error {
-		keys := node.Scan(ctx, 0, keyPrefix+"*}:*:*", keysPerScan).Iterator()
+		keys := node.Scan(ctx, 0, keyPrefix+"*{*}:*:*", keysPerScan).Iterator()
 		for key := range keys.Vals(ctx) {
-			contestID, rest, _ := strings.Cut(strings.TrimPrefix(key, keyPrefix), "}:")
-			if !chosen(contestID) {
-				continue
-			}
-			_, board, _ := strings.Cut(rest, ":")
-			if _, err := c.run(ctx, orphanScript, contestID, board, erasedUserID); err != nil {
+			if err := visit(ctx, key); err != nil {
 				return err
 			}
 		}

@@ -31,6 +31,7 @@ type DB struct {
 	MaxUserReplay int
 
 	dialect
+	identity      string
 	locks         *locks
 	memory        ranges.Memory
 	recent        memo.Cache[string, *recentState]
@@ -50,6 +51,8 @@ type Pools struct{ Reads, Writes *sql.DB }
 type dialect interface {
 	gorm(pool *sql.DB) gorm.Dialector
 	migrate(ctx context.Context) (applied int, err error)
+	// place tells a database from its clones, however a process names it.
+	place(ctx context.Context, pool *sql.DB) (string, error)
 	// check runs writes that change nothing, to see whether they are refused.
 	check(ctx context.Context, writes *sql.DB) error
 	// insertRows is how many rows go in one INSERT.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,14 +19,22 @@ import (
 	"github.com/leaderboard-dev/leaderboard/migrations"
 )
 
-// A process waits up to migrationWait for another's migration, and looks every migrationPoll.
-const migrationWait, migrationPoll = 5 * time.Minute, 250 * time.Millisecond
+const (
+	// A process waits up to migrationWait for another's migration, and looks every migrationPoll.
+	// A migration tries for as long to lock a table.
+	migrationWait, migrationPoll = 5 * time.Minute, 250 * time.Millisecond
+	// migrationPause is left between those tries, for the statements that one has held up.
+	migrationPause = 3 * time.Second
+)
 
 // Migrate brings the schema up to date and returns how many steps that took.
 // Several processes may call it at once. It refuses a schema that a newer
 // release has migrated.
 func (db *DB) Migrate(ctx context.Context) (int, error) {
 	applied, err := db.migrate(ctx)
+	if err == nil {
+		err = db.loadIdentity(ctx)
+	}
 	if err != nil {
 		return 0, fmt.Errorf("migrate the database: %w", err)
 	}
@@ -41,7 +50,7 @@ func (d mysqlDialect) migrate(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	pool := sql.OpenDB(d.migrator)
+	pool := sql.OpenDB(retryingConnector{d.migrator})
 	defer pool.Close()
 	for {
 		applied, err := migrateUp(ctx, goose.DialectCustom, pool, "mysql", goose.WithLocker(locker), goose.WithStore(versionStore{store}))
@@ -51,6 +60,42 @@ func (d mysqlDialect) migrate(ctx context.Context) (int, error) {
 		}
 		if err := store.Insert(ctx, pool, database.InsertRequest{Version: partial.Failed.Source.Version}); err != nil {
 			return 0, err
+		}
+	}
+}
+
+// A retryingConnector makes connections that repeat a statement which could not get its lock.
+//
+// An ALTER TABLE waits for every open transaction on its table, and all later statements
+// wait behind it, so [migratorRole] makes it give up soon. It is repeated here, below goose,
+// so that the process keeps goose's lock and no other one fills the pauses with its own tries.
+type retryingConnector struct{ driver.Connector }
+
+func (c retryingConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return retryingConn{conn.(mysqlConn)}, nil
+}
+
+type retryingConn struct{ mysqlConn }
+
+func (c retryingConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	const lockWaitTimeout = 1205
+	for deadline := time.Now().Add(migrationWait); ; {
+		result, err := c.mysqlConn.ExecContext(ctx, query, args)
+		if !isMySQLError(err, lockWaitTimeout) {
+			return result, err
+		}
+		if time.Now().After(deadline) {
+			return nil, fmt.Errorf("a long transaction, such as an export or a backup, has kept a table busy for %v; "+
+				"try again when it has ended: %w", migrationWait, err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(migrationPause):
 		}
 	}
 }
@@ -117,7 +162,7 @@ func checkNotNewer(stored, known int64) error {
 }
 
 // CheckMigrated is for a process that starts too often to call [DB.Migrate]. It makes sure
-// with one query, and no lock, that a MySQL database has this release's schema.
+// with a few queries, and no lock, that a MySQL database has this release's schema.
 func (db *DB) CheckMigrated(ctx context.Context) error {
 	files, err := fs.Glob(migrations.Files, "mysql/*.sql")
 	if err != nil {
@@ -133,7 +178,10 @@ func (db *DB) CheckMigrated(ctx context.Context) error {
 	if err == nil && stored.Int64 < known || isMySQLError(err, noSuchTable) {
 		err = fmt.Errorf("its schema is at version %d, and this release needs %d; run leaderboard migrate", stored.Int64, known)
 	}
-	if err = cmp.Or(err, checkNotNewer(stored.Int64, known)); err != nil {
+	if err = cmp.Or(err, checkNotNewer(stored.Int64, known)); err == nil {
+		err = db.loadIdentity(ctx)
+	}
+	if err != nil {
 		return fmt.Errorf("check the database: %w", err)
 	}
 	return nil

@@ -40,6 +40,8 @@ type role struct {
 	// bulkSilenceLimit replaces silenceLimit in a transaction whose deadline is further
 	// off than this, since bulk work has longer pauses between its statements.
 	bulkSilenceLimit time.Duration
+	// repeatsStatements rules out a [pipeline], whose transaction cannot go on after an error.
+	repeatsStatements bool
 }
 
 var (
@@ -59,12 +61,13 @@ var (
 		silenceLimit: 8 * time.Second, bulkSilenceLimit: 30 * time.Second,
 	}
 	// The lease on goose's lock is in the session's time zone, and goose's tables name no engine.
+	// While a migration waits for a table, so does every other statement on it; see [retryingConnector].
 	migratorRole = role{
 		settings: []string{
 			"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ WRITE",
-			"SET SESSION time_zone = '+00:00', default_storage_engine = 'InnoDB'",
+			"SET SESSION time_zone = '+00:00', default_storage_engine = 'InnoDB', lock_wait_timeout = 1",
 		},
-		silenceLimit: time.Hour, bulkSilenceLimit: time.Hour,
+		silenceLimit: time.Hour, bulkSilenceLimit: time.Hour, repeatsStatements: true,
 	}
 )
 
@@ -86,7 +89,10 @@ func (c sessionConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{mysqlConn: &pipeline{mysqlConn: conn.(mysqlConn)}, role: c.role}
+	s := &session{mysqlConn: conn.(mysqlConn), role: c.role}
+	if !c.role.repeatsStatements {
+		s.mysqlConn = &pipeline{mysqlConn: s.mysqlConn}
+	}
 	if err := s.start(ctx); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}

@@ -86,6 +86,9 @@ func New(c Config) *Service {
 	if c.Now == nil {
 		c.Now = time.Now
 	}
+	if c.Cache != nil {
+		c.Cache.Database = c.DB.Identity()
+	}
 	s := &Service{db: c.DB, cache: c.Cache, batchSizes: newBatchSizes()}
 	s.store = store.New(c.DB, c.Cache, log, c.Now)
 	s.profiles = profiles.New(c.DB, s.store)

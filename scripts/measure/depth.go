@@ -61,7 +61,9 @@ func (d *deepCache) fill() {
 // expire starts an instance, which frees expired boards at its start and then
 // only every ten minutes. It reads nothing, as that would fill the board again.
 func (d *deepCache) expire() {
-	d.redisCLI("pexpire", "leaderboard:{"+d.contest.id+"}:head", "1")
+	for _, key := range d.redisKeys(d.contest.id, "head") {
+		d.redisCLI("pexpire", key, "1")
+	}
 	defer d.serve("janitor").Terminate()
 	d.awaitFreed()
 }

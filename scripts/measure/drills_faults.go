@@ -28,7 +28,9 @@ func drillMend(b build, shared instance) {
 		must(b.root.Exec("UPDATE "+b.schema+".scores SET score = score + 1 WHERE contest_id = ? AND user_id = 'u7'", c.id))
 		must(b.root.Exec("UPDATE "+b.schema+".ranges SET parts = CONCAT(x'01', SUBSTRING(parts, 3)) "+
 			"WHERE contest_id = ? AND level = 1 ORDER BY score DESC LIMIT 1", c.id))
-		b.redisCLI("eval", "redis.call('ZINCRBY', KEYS[1], 1, redis.call('ZRANGE', KEYS[1], -1, -1)[1])", "1", "leaderboard:{"+c.id+"}:board:live||")
+		for _, key := range b.redisKeys(c.id, "board:live||") {
+			b.redisCLI("eval", "redis.call('ZINCRBY', KEYS[1], 1, redis.call('ZRANGE', KEYS[1], -1, -1)[1])", "1", key)
+		}
 
 		var findings strings.Builder
 		verify := b.command("verify", "--contest", c.id)

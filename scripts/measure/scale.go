@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -86,10 +85,9 @@ func (b build) reportFootprint(contests []contest) {
 	for _, c := range contests {
 		c.get("/leaderboard")
 		redisBytes := 0
-		for _, key := range strings.Fields(b.redisCLI("--scan", "--pattern", "leaderboard:{"+c.id+"}:*")) {
+		for _, key := range b.redisKeys(c.id, "*") {
 			redisBytes += must(strconv.Atoi(b.redisCLI("memory", "usage", key, "samples", "0")))
 		}
-		require(redisBytes > 0, "Redis holds nothing of contest %s after a read of its top 50", c.id)
 		b.printf("| %d | %.1f | %d |", c.users, c.instance.peakRSS(), redisBytes)
 	}
 

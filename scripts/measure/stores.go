@@ -48,6 +48,13 @@ func (s stores) redisCLI(args ...string) string {
 	return output(exec.Command("redis-cli", append([]string{"-u", "redis://" + s.redis.Addr()}, args...)...))
 }
 
+// redisKeys lists the keys of a contest whose names match a pattern, such as "head" or "*".
+func (s stores) redisKeys(contestID, pattern string) []string {
+	keys := strings.Fields(s.redisCLI("--scan", "--pattern", "leaderboard:*{"+contestID+"}:"+pattern))
+	require(len(keys) > 0, "Redis has no key %s of contest %s", pattern, contestID)
+	return keys
+}
+
 func (s stores) queryInt(query string, args ...any) (n int) {
 	check(s.root.QueryRow(query, args...).Scan(&n))
 	return n

@@ -13,15 +13,18 @@ import (
 )
 
 // HeadKey is the Redis key of the contest's head. With partitions it is that of [Site.OneLog], as are the next two.
-func (s *Site) HeadKey() string { return headKey(s.OneLog()) }
+func (s *Site) HeadKey() string { return s.HeadKeyOf(s.OneLog()) }
 
 // ZSetKey is the key of the overall board.
-func (s *Site) ZSetKey() string { return "leaderboard:{" + s.OneLog() + "}:board:live||" }
+func (s *Site) ZSetKey() string { return s.Instance(0).Cache.Key(s.OneLog(), "board:live||") }
 
 // UsersKey is the key of the hash that joins it in a deep cache.
-func (s *Site) UsersKey() string { return "leaderboard:{" + s.OneLog() + "}:users:live||" }
+func (s *Site) UsersKey() string { return s.Instance(0).Cache.Key(s.OneLog(), "users:live||") }
 
-func headKey(partitionID string) string { return "leaderboard:{" + partitionID + "}:head" }
+// HeadKeyOf is the key of any partition's head.
+func (s *Site) HeadKeyOf(partitionID string) string {
+	return s.Instance(0).Cache.Key(partitionID, "head")
+}
 
 // TopThree starts a cached site whose contest has five users in one log, and caches three.
 func TopThree(t *testing.T) *Site {
@@ -83,7 +86,7 @@ func (s *Site) AwaitHit(path string) {
 func (s *Site) AgeCache() {
 	require.Less(s.T, cache.TrustFor, time.Second)
 	for _, id := range s.partitionIDs() {
-		require.NoError(s.T, s.Redis.Client.HIncrBy(s.T.Context(), headKey(id), "checked", -cache.TrustFor.Milliseconds()).Err())
+		require.NoError(s.T, s.Redis.Client.HIncrBy(s.T.Context(), s.HeadKeyOf(id), "checked", -cache.TrustFor.Milliseconds()).Err())
 	}
 }
 

@@ -4,6 +4,7 @@ package erase
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -158,11 +159,10 @@ func (e *erasure) eraseFromCache(ctx context.Context) error {
 	if e.cache == nil {
 		return nil
 	}
-	unanswered := ranking.Unavailable.Errorf("cache_unavailable", "the user is erased from the database, but Redis did not answer; repeat the request")
 	for id := range e.visited {
 		_, err := e.store.CachedVersion(ctx, id, true)
 		if errors.Is(err, store.ErrBypass) {
-			return unanswered
+			return cacheUnanswered()
 		}
 		if err != nil && !ranking.IsNoContest(err) {
 			return err
@@ -170,10 +170,44 @@ func (e *erasure) eraseFromCache(ctx context.Context) error {
 	}
 	ctx, cancel := store.Within(ctx, store.SlowTimeout)
 	defer cancel()
-	if e.store.CacheFailed(e.cache.DropOrphansOf(ctx, e.userID, func(id string) bool { return e.visited[id] })) {
-		return unanswered
+	cached := map[string]bool{}
+	err := e.cache.DropOrphansOf(ctx, e.userID, func(id string) bool {
+		cached[id] = true
+		return e.visited[id]
+	})
+	if e.store.CacheFailed(err) {
+		return cacheUnanswered()
+	}
+	return e.dropDeleted(ctx, cached)
+}
+
+// dropDeleted drops those of the cached contests that no longer exist. Redis has missed
+// their deletion, and the database cannot tell any more whether the user was in them.
+func (e *erasure) dropDeleted(ctx context.Context, cached map[string]bool) error {
+	existing, err := e.db.Versions(ctx, slices.Collect(maps.Keys(cached)))
+	if err != nil {
+		return err
+	}
+	for id := range existing {
+		delete(cached, id)
+	}
+	if len(cached) == 0 {
+		return nil
+	}
+	for id := range cached {
+		if e.store.CacheFailed(e.cache.Drop(ctx, id)) {
+			return cacheUnanswered()
+		}
+	}
+	if e.store.CacheFailed(e.cache.DropOrphansOf(ctx, "", func(id string) bool { return cached[id] })) {
+		return cacheUnanswered()
 	}
 	return nil
+}
+
+func cacheUnanswered() error {
+	return ranking.Unavailable.Errorf("cache_unavailable",
+		"the user is erased from the database, but Redis did not answer; repeat the request")
 }
 
 // forget takes the user off the lists of participants. That comes last, because those

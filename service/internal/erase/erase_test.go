@@ -66,7 +66,7 @@ func TestAnErasedUserLeavesNoTrace(t *testing.T) {
 		_, err := s.Instance(0).DB.Write(t.Context(), "deleted", (*repository.Tx).Delete)
 		require.NoError(t, err)
 		if s.Redis.URL != "" {
-			require.EqualValues(t, 1, s.Redis.Client.Del(t.Context(), "leaderboard:{"+s.PartitionOf("evicted", secret)+"}:head").Val())
+			require.EqualValues(t, 1, s.Redis.Client.Del(t.Context(), s.HeadKeyOf(s.PartitionOf("evicted", secret))).Val())
 		}
 		require.Contains(t, everything(s), secret)
 

@@ -22,6 +22,9 @@ const (
 
 // This file reads a request's path and query. An exchange keeps the first error, so
 // that a handler reads all it needs and checks once. An empty value is no value.
+//
+// The names of a contest and a board are copied, because caches keep them as keys. A part
+// of the request would keep all of it alive, which may be a hundred times what they weigh.
 
 func (c *exchange) parseQuery() {
 	if raw := c.Request.URL.RawQuery; raw != "" {
@@ -37,7 +40,7 @@ func (c *exchange) refuse(err error) { c.invalid = cmp.Or(c.invalid, err) }
 func (c *exchange) contestID() string {
 	id := c.routeContest()
 	c.refuse(ranking.CheckContestID(id))
-	return id
+	return strings.Clone(id)
 }
 
 func (c *exchange) pathID(name string) string {
@@ -50,7 +53,7 @@ func (c *exchange) text(name string) string {
 	if len(c.query[name]) > 1 {
 		c.refuse(ranking.InvalidField(name, "may be given only once"))
 	}
-	return c.query.Get(name)
+	return strings.Clone(c.query.Get(name))
 }
 
 func (c *exchange) flag(name string) bool {

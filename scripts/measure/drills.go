@@ -1,5 +1,7 @@
 package main
 
+import "os"
+
 // A drill breaks or overloads the service and reports how it held up. It fails
 // if the service does not keep its promise. All drills share one instance, and
 // start their own where they need a fresh peak of memory.
@@ -19,12 +21,18 @@ var drills = []drill{
 	{"pause", drillPause},
 	{"friends", drillFriends},
 	{"series", drillSeries},
+	{"pasts", drillPasts},
+	{"lists", drillTaskLists},
+	{"streams", drillLongStreams},
+	{"hide", drillHide},
+	{"thaw", drillThaw},
+	{"seals", drillDueSeals},
 	{"soak", drillSoak},
 }
 
 func runDrills() {
 	picked := pick(drills, func(d drill) string { return d.name })
-	b := setUp("drills", "report.md")
+	b := setUpDrills()
 	shared := b.serve("service")
 	for _, d := range picked {
 		say("The drill %s", d.name)
@@ -32,4 +40,16 @@ func runDrills() {
 		d.run(b, shared)
 	}
 	b.finish()
+}
+
+// setUpDrills returns the current build, or in its place the one that BASE names.
+func setUpDrills() build {
+	base := os.Getenv("BASE")
+	if base == "" {
+		return setUp("drills", "report.md")
+	}
+	program := findProgram(base)
+	b := setUp("drills-base", "report.md").base(program)
+	b.note("The drills ran on %s instead: %s", base, output(b.command("version")))
+	return b
 }

@@ -11,11 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
-	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
@@ -25,8 +25,8 @@ import (
 )
 
 const (
-	// maxDueJobs leaves room for the other jobs beside those of all series.
-	maxDueJobs = series.MaxSeries + 10_000
+	// jobsPerPoll is how many jobs of one kind a poll lists, which is more than are done before the next.
+	jobsPerPoll = 1000
 	// runNowFor is how long a request works on the job that it has caused.
 	runNowFor = 2 * time.Second
 	// purgeRows is how many rows of a deleted contest one step deletes.
@@ -56,6 +56,20 @@ type jobID struct {
 	kind      repository.JobKind
 }
 
+// newCursors returns one for each kind of job that [Runner.step] takes. Jobs of any other
+// kind are those of a newer release, whose instances will do them.
+func newCursors() []*repository.JobCursor {
+	return []*repository.JobCursor{
+		{Kind: repository.JobSpread, PageSize: jobsPerPoll},
+		{Kind: repository.JobSweep, PageSize: jobsPerPoll},
+		{Kind: repository.JobSeal, PageSize: jobsPerPoll},
+		{Kind: repository.JobPrune, PageSize: jobsPerPoll},
+		{Kind: repository.JobPurge, PageSize: jobsPerPoll},
+		// The job of a series is always due, and each poll must see whether it is behind.
+		{Kind: repository.JobSeries, PageSize: series.MaxSeries + 1},
+	}
+}
+
 // step reports whether the job has more to do at once, which after a failure it has not.
 func (r *Runner) step(ctx context.Context, id jobID) (more bool, err error) {
 	switch id.kind {
@@ -71,7 +85,7 @@ func (r *Runner) step(ctx context.Context, id jobID) (more bool, err error) {
 		more, err = r.series.Step(ctx, id.contestID)
 	case repository.JobSpread:
 		err = r.spreader.Step(ctx, id.contestID)
-	default: // A newer release has left this job, and its instances will do it.
+	case repository.JobCopy: // It only records the progress of a command.
 	}
 	if err != nil && !ranking.IsNoContest(err) { // The contest may just have been deleted.
 		return false, fmt.Errorf("%s of contest %s: %w", id.kind, id.contestID, err)
@@ -111,32 +125,26 @@ func (r *Runner) RunToEnd(ctx context.Context, kind repository.JobKind, partitio
 // StepAll takes one step of every job that is due, one after another, and
 // reports whether any has more to do at once.
 func (r *Runner) StepAll(ctx context.Context) (more bool, err error) {
-	due, err := r.due(ctx)
-	for i := 0; i < len(due) && ctx.Err() == nil; i++ {
-		again, stepErr := r.step(ctx, jobID{due[i].ContestID, due[i].Kind})
-		more, err = more || again, errors.Join(err, stepErr)
+	for cursors := newCursors(); len(cursors) > 0 && ctx.Err() == nil; {
+		due, pollErr := r.due(ctx, cursors)
+		err = errors.Join(err, pollErr)
+		for i := 0; i < len(due) && ctx.Err() == nil; i++ {
+			again, stepErr := r.step(ctx, jobID{due[i].ContestID, due[i].Kind})
+			more, err = more || again, errors.Join(err, stepErr)
+		}
+		if pollErr != nil {
+			break
+		}
+		cursors = slices.DeleteFunc(cursors, func(c *repository.JobCursor) bool { return !c.InRound() })
 	}
 	return more, err
 }
 
-// CatchUp is [Runner.Run] for as long as there is work to do at once. A job that fails holds up no other.
-func (r *Runner) CatchUp(ctx context.Context) (err error) {
-	ctx = lockwait.InBackground(ctx)
-	for more := true; more && ctx.Err() == nil; {
-		more, err = r.StepAll(ctx)
-	}
-	if ctx.Err() == nil && time.Since(time.Unix(r.housekeptAt.Load(), 0)) >= housekeepingEvery {
-		r.housekeptAt.Store(time.Now().Unix())
-		err = errors.Join(err, r.keepHouse(ctx))
-	}
-	return err
-}
-
-// due may return some jobs beside an error.
-func (r *Runner) due(ctx context.Context) ([]repository.Job, error) {
+// due returns the next page of each cursor. It may return some jobs beside an error.
+func (r *Runner) due(ctx context.Context, cursors []*repository.JobCursor) ([]repository.Job, error) {
 	ctx, cancel := store.Within(ctx, store.ReadTimeout)
 	defer cancel()
-	due, err := r.db.DueJobs(ctx, r.store.Now(), maxDueJobs)
+	due, err := r.db.DueJobs(ctx, r.store.Now(), cursors)
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 // Decay is the one rule by which a score moves other users. It stays out of the fold,
 // which only notes that a cell is solved. [Record.Value] then gives each such cell what
 // the task is worth, from a count of its solvers, and moves the user's entry by the
-// difference. Storage does that for every record that it writes, and for the other
-// solvers whenever a task's value changes.
+// difference. Storage does that for every record that it writes, and moves the entries
+// of all solvers whenever a task's value changes.
 
 // MaxValues bounds the values of a task, and so the entries that one solve moves.
 const MaxValues = 1000
@@ -108,16 +108,29 @@ func (s *Settings) Value(task string, solvers int64) int64 {
 	return units
 }
 
-// Solvers counts the users who have solved each task, on the overall board of each view.
+// Solvers counts the users who have solved each task, by its [ValueSlot] in each view.
 type Solvers map[Slot]int64
 
-// ValueSlot returns the slot whose solvers set the value of a task on a board.
+// ValueSlot returns the slot that stands for the value of a task on every board of a view.
 func ValueSlot(b Board, task string) Slot { return Slot{Board{View: b.View}, task} }
+
+// ValueBoards returns the boards whose solvers set the values of tasks in a view. Those who
+// are disqualified still count, so that nothing else on a final board changes.
+func ValueBoards(view View) []Board { return []Board{{View: view}, {View: view, Disqualified: true}} }
 
 // SetsValue reports whether the solvers of a slot set the value of a task. Hidden
 // users are not counted, and their cells keep a task's first value.
 func (c *Contest) SetsValue(slot Slot) bool {
-	return slot == ValueSlot(slot.Board, slot.Task) && slot.Board.View != Hidden && c.Keeps(slot.Board) && c.Tasks.Find(slot.Task).Decays()
+	b := slot.Board
+	return b.View != Hidden && slices.Contains(ValueBoards(b.View), b) && c.Keeps(b) && c.Tasks.Find(slot.Task).Decays()
+}
+
+// Valued returns a cell with the present value of its task, if it is solved and the task decays.
+func (c *Contest) Valued(slot Slot, cell Cell, solvers Solvers) Cell {
+	if cell.IsSolved() && c.Tasks.Find(slot.Task).Decays() && c.Keeps(slot.Board) {
+		cell.Score = c.Value(slot.Task, solvers[ValueSlot(slot.Board, slot.Task)])
+	}
+	return cell
 }
 
 // Value gives the record's solved cells of decaying tasks their present values.
@@ -127,15 +140,11 @@ func (r *Record) Value(c *Contest, solvers Solvers) {
 		return
 	}
 	for slot, cell := range r.Cells {
-		if !cell.IsSolved() || !c.Tasks.Find(slot.Task).Decays() || !c.Keeps(slot.Board) {
-			continue
+		if valued := c.Valued(slot, cell, solvers); valued != cell {
+			tally := r.Tallies[slot.Board]
+			tally.Score += valued.Score - cell.Score
+			r.SetTally(slot.Board, tally)
+			r.SetCell(slot, valued)
 		}
-		tally, value := r.Tallies[slot.Board], c.Value(slot.Task, solvers[ValueSlot(slot.Board, slot.Task)])
-		tally.Score, cell.Score = tally.Score+value-cell.Score, value
-		r.SetTally(slot.Board, tally)
-		r.SetCell(slot, cell)
 	}
 }
-
-// Revaluing returns a revision that changes nothing until [Record.Value] is called on its New.
-func (r *Record) Revaluing() Revision { return Revision{Old: r, New: r.clone()} }

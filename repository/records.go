@@ -97,9 +97,16 @@ func (s *Snapshot) readTallies(rs records, table string, rows condition) error {
 }
 
 func (s *Snapshot) readCells(rs records, rows condition) error {
-	return s.eachCell(rows, func(userID string, slot ranking.Slot, cell ranking.Cell) { rs.of(userID).SetCell(slot, cell) })
+	solvers, err := s.solvers()
+	if err != nil {
+		return err
+	}
+	return s.eachCell(rows, func(userID string, slot ranking.Slot, cell ranking.Cell) {
+		rs.of(userID).SetCell(slot, s.Contest.Valued(slot, cell, solvers))
+	})
 }
 
+// eachCell visits cells as they are stored, and so without the values of tasks that decay.
 func (s *Snapshot) eachCell(rows condition, visit func(userID string, slot ranking.Slot, cell ranking.Cell)) error {
 	var userID, board, task string
 	var cell ranking.Cell

@@ -7,16 +7,23 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// Revise stores the difference between each old record and its new one. Where tasks
-// decay, each new record must have all of its user's rows, and is given the present values.
+// Revise stores the difference between each old record and its new one. Where that
+// changes the value of a task that decays, it then moves all who have solved the task.
 func (tx *Tx) Revise(revisions []ranking.Revision) error {
-	revisions, err := tx.reviseTasks(revisions)
+	revalued, err := tx.reviseTasks(revisions)
 	if err != nil {
 		return err
 	}
 	changes, err := tx.storeRecords(revisions)
 	if err != nil {
 		return err
+	}
+	if len(revalued) > 0 {
+		moved, err := tx.moveSolvers(revalued)
+		if err != nil {
+			return err
+		}
+		changes = netChanges(append(changes, moved...))
 	}
 	return tx.updateCounts(changes)
 }

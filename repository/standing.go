@@ -171,12 +171,16 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 	if len(userIDs) == 0 {
 		return cells, nil
 	}
+	solvers, err := st.solvers()
+	if err != nil {
+		return nil, err
+	}
 	query := st.sql.Raw(
 		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts, 0, 0, 0 FROM ? AND user_id IN ? AND plain_attempts > 0 UNION ALL "+
 			"SELECT user_id, task, score, penalty, attempts, pending, solved_at, solved_seq FROM "+st.db.using("cells", primary)+
 			" WHERE contest_id = ? AND user_id IN ? AND board = ? LIMIT ?",
 		st.byUser(), userIDs, st.Contest.ID, userIDs, st.Board.String(), limit+1)
-	err := eachRow(query, func(rows *sql.Rows) error {
+	err = eachRow(query, func(rows *sql.Rows) error {
 		count++
 		if count > limit {
 			return ErrTooManyCells
@@ -184,6 +188,7 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 		var userID, task string
 		var cell ranking.Cell
 		err := rows.Scan(&userID, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
+		cell = st.Contest.Valued(ranking.Slot{Board: st.Board, Task: task}, cell, solvers)
 		task = st.Board.ShownTask(task)
 		if cells[userID] == nil {
 			cells[userID] = map[string]ranking.Cell{}

@@ -2,7 +2,6 @@ package repository
 
 import (
 	"database/sql"
-	"maps"
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -25,29 +24,17 @@ func (s *Snapshot) readTotals(rows condition) (map[ranking.Slot]taskTotal, error
 	})
 }
 
-// valueBoards are those whose solvers set the values of tasks.
-var valueBoards = []string{ranking.Overall.String(), ranking.Board{View: ranking.Frozen}.String()}
-
-// solvers reads nothing unless tasks decay.
-func (s *Snapshot) solvers() (ranking.Solvers, error) {
-	if !s.Contest.Tasks.Decays() {
-		return nil, nil
-	}
-	totals, err := s.readTotals(where("board IN ?", valueBoards))
-	solvers := ranking.Solvers{}
-	for slot, total := range totals {
-		solvers[slot] = total.solved
-	}
-	return solvers, err
-}
-
 // TaskTotals returns those of the listed tasks, by id.
 func (st *Standing) TaskTotals() (map[string]ranking.TaskTotal, error) {
 	c := st.Contest
 	if err := c.CheckTotals(); err != nil || c.Tasks == nil {
 		return nil, err
 	}
-	stored, err := st.readTotals(where("board IN ?", []string{st.Board.String(), ranking.ValueSlot(st.Board, "").Board.String()}))
+	stored, err := st.readTotals(where("board = ?", st.Board.String()))
+	if err != nil {
+		return nil, err
+	}
+	solvers, err := st.solvers()
 	if err != nil {
 		return nil, err
 	}
@@ -55,13 +42,13 @@ func (st *Standing) TaskTotals() (map[string]ranking.TaskTotal, error) {
 	var solved []string
 	for _, task := range c.Tasks.All() {
 		total := stored[ranking.Slot{Board: st.Board, Task: task.ID}]
-		value := c.Value(task.ID, stored[ranking.ValueSlot(st.Board, task.ID)].solved)
+		value := c.Value(task.ID, solvers[ranking.ValueSlot(st.Board, task.ID)])
 		totals[task.ID] = ranking.TaskTotal{Solved: total.solved, Attempts: total.attempts, Value: value}
 		if total.solved > 0 {
 			solved = append(solved, task.ID)
 		}
 	}
-	firsts, err := st.firstSolves(st.Board, solved, 1)
+	firsts, err := st.firstSolves([]ranking.Board{st.Board}, solved, 1)
 	for task, solves := range firsts {
 		total := totals[task]
 		total.First = solves[0].UserID
@@ -78,15 +65,18 @@ func (s *Snapshot) ValueSolves(b ranking.Board) (map[string][]ranking.Solve, err
 			tasks = append(tasks, task.ID)
 		}
 	}
-	return s.firstSolves(ranking.ValueSlot(b, "").Board, tasks, ranking.MaxValues+1)
+	return s.firstSolves(ranking.ValueBoards(b.View), tasks, ranking.MaxValues+1)
 }
 
-// firstSolves returns up to limit solves of each task, in order.
-func (s *Snapshot) firstSolves(b ranking.Board, tasks []string, limit int) (map[string][]ranking.Solve, error) {
-	queries := make([]condition, len(tasks))
-	for i, task := range tasks {
-		queries[i] = s.db.operand(where("SELECT task, at, seq, user_id FROM solves WHERE contest_id = ? AND board = ? AND task = ? ORDER BY at, seq LIMIT ?",
-			s.Contest.ID, b.String(), task, limit))
+// firstSolves returns the solves of each task in order, with up to limit from each board.
+func (s *Snapshot) firstSolves(boards []ranking.Board, tasks []string, limit int) (map[string][]ranking.Solve, error) {
+	const query = `SELECT task, at, seq, user_id FROM solves
+		WHERE contest_id = ? AND board = ? AND task = ? ORDER BY at, seq LIMIT ?`
+	var queries []condition
+	for _, b := range boards {
+		for _, task := range tasks {
+			queries = append(queries, s.db.operand(where(query, s.Contest.ID, b.String(), task, limit)))
+		}
 	}
 	solves := map[string][]ranking.Solve{}
 	err := s.eachRowOf(queries, func(rows *sql.Rows) error {
@@ -102,19 +92,6 @@ func (s *Snapshot) firstSolves(b ranking.Board, tasks []string, limit int) (map[
 	return solves, err
 }
 
-// solversOf returns the distinct users who have solved any of the slots.
-func (s *Snapshot) solversOf(slots []ranking.Slot) (userIDs []string, err error) {
-	for matches := range anyOf(s.db, taskTerms(slots)) {
-		var found []string
-		if err := s.from("solves", primary).Where(matches).Pluck("user_id", &found).Error; err != nil {
-			return nil, err
-		}
-		userIDs = append(userIDs, found...)
-	}
-	slices.Sort(userIDs)
-	return slices.Compact(userIDs), nil
-}
-
 // taskTerms returns the conditions that match slots in task_totals and in solves.
 func taskTerms(slots []ranking.Slot) (terms []condition) {
 	byBoard := map[ranking.Board][]string{}
@@ -125,18 +102,6 @@ func taskTerms(slots []ranking.Slot) (terms []condition) {
 		terms = append(terms, where("board = ? AND task IN ?", b.String(), tasks))
 	}
 	return terms
-}
-
-// usersRevalued returns the solvers of the tasks whose values last changed in a part of the log.
-func (s *Snapshot) usersRevalued(after, through int64) ([]string, error) {
-	if !s.Contest.Tasks.Decays() {
-		return nil, nil
-	}
-	totals, err := s.readTotals(where("board IN ? AND revalued_seq > ? AND revalued_seq <= ?", valueBoards, after, through))
-	if err != nil {
-		return nil, err
-	}
-	return s.solversOf(slices.Collect(maps.Keys(totals)))
 }
 
 // maxSearchedEvents is the longest log whose cells [Snapshot.MayHaveCells] searches under the lock.

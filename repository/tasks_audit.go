@@ -24,7 +24,7 @@ func (s *Snapshot) TaskFaults() ([]string, error) {
 	return slices.Sorted(maps.Keys(faults)), err
 }
 
-// RepairTasks mends what [Snapshot.TaskFaults] finds. Cells whose values came from
+// RepairTasks mends what [Snapshot.TaskFaults] finds. Entries whose values came from
 // a wrong count are left to the audit of their users.
 func (tx *Tx) RepairTasks() error {
 	d, err := tx.missingTaskDelta()

@@ -44,11 +44,16 @@ func (d taskDelta) compare(userID string, slot ranking.Slot, old, next ranking.C
 	}
 }
 
-// reviseTasks stores what revisions do to the totals of tasks. Where tasks decay, it gives
-// the new records their values, and adds a revision for each other user who thereby moves.
-func (tx *Tx) reviseTasks(revisions []ranking.Revision) ([]ranking.Revision, error) {
+// reviseTasks stores what revisions do to the totals of tasks. It gives the new records the
+// values from before that, which all other entries have too, and returns how those have changed.
+func (tx *Tx) reviseTasks(revisions []ranking.Revision) (valueChanges, error) {
+	solvers, err := tx.solvers()
+	if err != nil {
+		return nil, err
+	}
 	d := newTaskDelta()
 	for _, r := range revisions {
+		r.New.Value(tx.Contest, solvers)
 		for slot, old := range r.Old.Cells {
 			d.compare(r.Old.UserID, slot, old, r.New.Cells[slot])
 		}
@@ -58,24 +63,22 @@ func (tx *Tx) reviseTasks(revisions []ranking.Revision) ([]ranking.Revision, err
 			}
 		}
 	}
-	revalued, err := tx.storeTaskDelta(d)
-	if err != nil || !tx.Contest.Tasks.Decays() {
-		return revisions, err
-	}
-	others, err := tx.otherSolvers(revalued, revisions)
+	return tx.storeTaskDelta(d)
+}
+
+// storeTaskDelta returns how it has changed the values of tasks.
+func (tx *Tx) storeTaskDelta(d taskDelta) (valueChanges, error) {
+	revalued, err := tx.valueChanges(d)
 	if err != nil {
 		return nil, err
 	}
-	solvers, err := tx.solvers()
-	revisions = slices.Concat(revisions, others)
-	for _, r := range revisions {
-		r.New.Value(tx.Contest, solvers)
+	for slot := range revalued {
+		if _, ok := d.totals[slot]; !ok { // Only the disqualified have changed, but this row must tell of it.
+			d.totals[slot] = taskTotal{}
+		}
+		tx.revalued = true
 	}
-	return revisions, err
-}
-
-// storeTaskDelta returns the slots whose tasks now have another value.
-func (tx *Tx) storeTaskDelta(d taskDelta) (revalued []ranking.Slot, err error) {
+	tx.knownSolvers = nil
 	c, stored := tx.Contest, map[ranking.Slot]taskTotal{}
 	for matches := range anyOf(tx.db, taskTerms(slices.Collect(maps.Keys(d.totals)))) {
 		found, err := tx.readTotals(matches)
@@ -89,8 +92,8 @@ func (tx *Tx) storeTaskDelta(d taskDelta) (revalued []ranking.Slot, err error) {
 	for slot, change := range d.totals {
 		old := stored[slot]
 		next := taskTotal{old.solved + change.solved, old.attempts + change.attempts, old.revaluedSeq}
-		if c.SetsValue(slot) && c.Value(slot.Task, old.solved) != c.Value(slot.Task, next.solved) {
-			revalued, next.revaluedSeq, tx.revalued = append(revalued, slot), c.Seq, true
+		if revalued[slot] != 0 {
+			next.revaluedSeq = c.Seq
 		}
 		if next.solved == 0 && next.attempts == 0 {
 			emptied = append(emptied, slot)
@@ -112,34 +115,4 @@ func (tx *Tx) storeTaskDelta(d taskDelta) (revalued []ranking.Slot, err error) {
 		return nil, err
 	}
 	return revalued, tx.upsert(totals, solves)
-}
-
-// otherSolvers returns a revision for each solver of the slots who has none yet. Their
-// records have their tallies, and their cells of those tasks.
-func (tx *Tx) otherSolvers(slots []ranking.Slot, revised []ranking.Revision) (others []ranking.Revision, err error) {
-	userIDs, err := tx.solversOf(slots)
-	if err != nil {
-		return nil, err
-	}
-	isRevised, tasks := map[string]bool{}, make([]string, len(slots))
-	for _, r := range revised {
-		isRevised[r.Old.UserID] = true
-	}
-	for i, slot := range slots {
-		tasks[i] = slot.Task
-	}
-	rs := records{}
-	for chunk := range slices.Chunk(slices.DeleteFunc(userIDs, func(id string) bool { return isRevised[id] }), maxListItems) {
-		users := where("user_id IN ?", chunk)
-		if err := tx.readAllTallies(rs, users); err != nil {
-			return nil, err
-		}
-		if err := tx.readCells(rs, where("? AND task IN ?", users, tasks)); err != nil {
-			return nil, err
-		}
-	}
-	for _, r := range rs {
-		others = append(others, r.Revaluing())
-	}
-	return others, nil
 }

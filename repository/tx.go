@@ -20,6 +20,8 @@ type Snapshot struct {
 	sql    *gorm.DB
 	boards map[ranking.Board]*Standing // those opened so far
 	recent recentState                 // zero unless the snapshot may rely on what this instance remembers
+
+	knownSolvers ranking.Solvers // nil until they are read, and after they may have changed
 }
 
 // Read calls fn with a snapshot taken after the call began. Keep fn short: an

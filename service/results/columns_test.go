@@ -37,10 +37,11 @@ func TestControlCharactersAreDroppedFromNamesWithAWarning(t *testing.T) {
 	}
 }
 
-func TestALongIDThatASpreadsheetRoundedGetsAWarning(t *testing.T) {
-	rows, err := readRows("user_id;score\n7.65612E+16;1\n7,65612E+16;2\n1E5;3", Options{})
-	require.NoError(t, err)
-	require.ErrorContains(t, rows[0].Warning, "rounded")
-	require.ErrorContains(t, rows[1].Warning, "rounded")
-	require.NoError(t, rows[2].Warning)
+func TestALongIDThatASpreadsheetRoundedIsABadRow(t *testing.T) {
+	require.Regexp(t, `^line 2: .*rounded.* \| line 3: .*rounded.* \| 1E5 3 \| 76561198000000001 4$`,
+		describe("user_id;score\n7.65612E+16;1\n7,65612E+16;2\n1E5;3\n76561198000000001;4", Options{}))
+	const sheet = `<row><c><v>7.6561198E+16</v></c><c><v>1</v></c></row><row><c t="s"><v>0</v></c><c><v>2</v></c></row>`
+	require.Regexp(t, `^line 2: .*rounded.* \| 76561198000000001 2$`,
+		describe(rawWorkbook(t, headerXML+sheet, "76561198000000001"), Options{}))
+	require.Equal(t, "76561198000000001 1", describe(`{"user_id": 76561198000000001, "score": 1}`, Options{}))
 }

@@ -39,7 +39,6 @@ type gapList struct {
 	rivalLine int          // of another score without a plus, which gaps might be counted from
 	signLine  int          // of a plus that was taken for a sign
 	lastGap   decimal.Decimal
-	warned    bool
 }
 
 func exact(d ranking.Decimal) decimal.Decimal { return decimal.New(d.Units, -int32(d.Places)) }
@@ -73,27 +72,26 @@ func (g *gaps) listFor(task string, s writtenScore) *gapList {
 	return list
 }
 
-// resolve returns the score that s stands for, with a warning if that is in doubt.
-func (g *gaps) resolve(task string, s writtenScore) (score ranking.Decimal, warning, err error) {
+// resolve returns the score that s stands for.
+func (g *gaps) resolve(task string, s writtenScore) (score ranking.Decimal, err error) {
 	if g.meaning == PlusSign {
-		return s.value, nil, nil
+		return s.value, nil
 	}
 	list := g.listFor(task, s)
 	if list == nil {
 		if s.hasPlus {
-			return score, nil, unclearPlus(s, "gaps are followed in at most %d tasks", maxTimedTasks)
+			return score, unclearPlus(s, "gaps are followed in at most %d tasks", maxTimedTasks)
 		}
-		return s.value, nil, nil
+		return s.value, nil
 	}
 	if s.hasPlus {
-		score, err = g.readPlus(list, s)
-		return score, nil, err
+		return g.readPlus(list, s)
 	}
 	if s.isTime && s.value.Units >= 0 && list.signLine != 0 {
-		return score, nil, unclearPlus(s, "the + on line %d may be a gap to it", list.signLine)
+		return score, unclearPlus(s, "the + on line %d may be a gap to it", list.signLine)
 	}
 	list.add(s)
-	return s.value, g.lostPlus(list, s), nil
+	return s.value, g.lostPlus(list, s)
 }
 
 func (l *gapList) add(s writtenScore) {
@@ -133,16 +131,15 @@ func unclearPlus(s writtenScore, format string, args ...any) error {
 		s.text, errAmbiguous, fmt.Sprintf(format, args...))
 }
 
-// lostPlus warns of a bare number far below the leader's time. A spreadsheet
+// lostPlus refuses a bare number far below the leader's time. A spreadsheet
 // saves a typed +4.25 as 4.25, which would then win.
 func (g *gaps) lostPlus(list *gapList, s writtenScore) error {
-	if !g.lowerWins || list.warned || s.isTime || !list.leader.isTime {
+	if !g.lowerWins || s.isTime || !list.leader.isTime {
 		return nil
 	}
 	if twice := exact(s.value).Add(exact(s.value)); twice.GreaterThanOrEqual(exact(list.leader.value)) {
 		return nil
 	}
-	list.warned = true
-	return fmt.Errorf("score %.40q is read as %s seconds, far ahead of the time on line %d; if it is a gap, put back the + that a spreadsheet drops",
-		s.text, s.value, list.leader.line)
+	return fmt.Errorf("score %.40q %w: it is far ahead of the time on line %d; if it is a gap, put back the + "+
+		"that a spreadsheet drops, or pass --plus sign to read each score as it stands", s.text, errAmbiguous, list.leader.line)
 }

@@ -204,7 +204,7 @@ func (h *header) body() table {
 	return func(yield func(record, error) bool) {
 		followsHeader := false
 		for r, err := range h.table {
-			if err == nil && (r.line <= h.line || h.isRepeatedBy(r)) {
+			if err == nil && (r.line <= h.line || h.isRepeatedBy(r) || r.isFence()) {
 				followsHeader = true
 				continue
 			}

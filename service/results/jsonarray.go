@@ -65,9 +65,18 @@ func eachItem(t text, firstLine int, visit objectVisitor) error {
 	case err != nil && budget.N == 0:
 		return &LineError{reached(), errLongRow}
 	case err != nil:
-		return &LineError{reached(), fmt.Errorf("the JSON array is damaged here or just below: %w", err)}
+		return &LineError{reached() + breaksBefore(err, decoder), fmt.Errorf("the JSON array is damaged: %w", err)}
 	}
 	return onlyRemarks(io.MultiReader(bytes.NewReader(decoder.UnreadBuffer()), source), reached())
+}
+
+// breaksBefore counts the line breaks between what a decoder has returned and the place of its error.
+func breaksBefore(err error, decoder *jsontext.Decoder) int {
+	unread := decoder.UnreadBuffer()
+	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		unread = unread[:min(max(bad.ByteOffset-decoder.InputOffset(), 0), int64(len(unread)))]
+	}
+	return countBreaks(unread)
 }
 
 // onlyRemarks refuses any text that follows an array, other than a remark.

@@ -26,10 +26,11 @@ func TestAFaultInAJSONArrayNamesItsPlace(t *testing.T) {
 		"[\n" + good + ",\n\n{\n\"user_id\": \"max\"\n},\n7]": `^ivy 4 \| line 4: has no score.* \| line 7: is not one JSON object`,
 		"[" + good + `,{"user_id": "max"}]`:                   `^ivy 4 \| line 2: has no score`,
 		"[\n" + good + ",\n" + good:                           `^refused: line 3: the JSON array is damaged`,
-		"[\n" + good + "\n" + good + "]":                      `^refused: line \d: the JSON array is damaged`,
+		"[\n" + good + "\n" + good + "]":                      `^refused: line 3: the JSON array is damaged`,
 		"[" + good + "]\n[" + good + "]":                      `^refused: line 2: .*after the JSON array`,
 		"[\n" + good + ",\n{\"user_id\": \"Zo\xeb\"}]":        `^refused: line 3: .*not UTF-8`,
-		"[]": `^refused: .*is empty`,
+		"[\n{\n\"score\": NaN}]":                              `^refused: line 3: the JSON array is damaged`,
+		"[]":                                                  `^refused: .*is empty`,
 
 		`[{"user_id": "` + strings.Repeat("x", 3*MaxLineBytes) + `"}]`: `^refused: line 1: the row is longer`,
 	} {

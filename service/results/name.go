@@ -14,6 +14,22 @@ var unwrap = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ")
 // roundedID is how a spreadsheet writes a number of twelve digits or more to CSV.
 var roundedID = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
 
+// spreadsheetDigits is how many digits of a number a spreadsheet keeps.
+const spreadsheetDigits = 15
+
+// checkDigits refuses a record whose user id has lost some.
+func (v *values) checkDigits(r record) error {
+	for _, column := range v.columns[userField] {
+		c := r.at(column)
+		isTooLong := c.kind == numberCell && len(c.text) > spreadsheetDigits && !strings.Contains(c.text, ".")
+		if v.line != jsonHeaderLine && !v.isVerbatim && (isTooLong || roundedID.MatchString(c.trimmed())) {
+			return fmt.Errorf("user_id %.60q looks like a long number that a spreadsheet has rounded, "+
+				"which may merge users; format the column as text and enter the ids again", c.trimmed())
+		}
+	}
+	return nil
+}
+
 // A program that saves text in a code page writes ? for each letter which that lacks, and one
 // that reads text in the wrong encoding writes U+FFFD.
 var (
@@ -47,9 +63,6 @@ func (v *values) name(r record, f field) (name string, warning error) {
 		}
 	}
 	name = strings.Join(parts, " ")
-	if f == userField && roundedID.MatchString(name) {
-		return name, fmt.Errorf("user_id %q looks like a long number that a spreadsheet has rounded, which may merge users; format the column as text and enter the ids again", name)
-	}
 	if v.mayLoseLetters && strings.ContainsAny(name, "?\ufffd") && someLettersLost.MatchString(name) {
 		warning = fmt.Errorf("%s %.60q %w", fields[f].name, name, errLettersLost)
 	}

@@ -77,6 +77,7 @@ var savedVariants = map[string]string{
 	"tabs":                  "user_id\tnickname\tscore\n007\tZoë\t1\u202f234,50\nbo\t\t\u22122\n",
 	"pipes":                 "user_id|nickname|score\n007|Zoë|1'234.5\nbo||-2\n",
 	"quotes":                `"user_id","nickname","score"` + "\n" + `"007","Zoë","1,234.5"` + "\n" + `"bo","","-2"`,
+	"a Markdown fence":      "```csv\nuser_id,nickname,score\n007,Zoë,1234.5\nbo,,-2\n```\n",
 	"spaces":                "user_id , nickname , score\n 007, \"Zoë\", 1234.5 \nbo , , -2\n",
 	"letter case":           "User ID,NICKNAME,Score\n007,Zoë,1234.5\nbo,,-2\n",
 	"title":                 "[Final] Spring cup; day 2\n\"Score, by user\",,\n\nuser_id,nickname,score\n007,Zoë,1234.5\nbo,,-2\n",

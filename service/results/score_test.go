@@ -70,11 +70,11 @@ func TestAPlusBelowABareNumberNeedsAFlagWhereLowerWins(t *testing.T) {
 	require.Regexp(t, `^refused: line 2: .*no leader`, describeScores("+1|58", Options{Plus: PlusGap}))
 }
 
-func TestAGapThatLostItsPlusGetsAWarning(t *testing.T) {
-	rows, err := readRows("user_id,score\na,1:02.5\nb,58.5\nc,4.25", Options{LowerWins: true})
-	require.NoError(t, err)
-	require.NoError(t, rows[1].Warning)
-	require.ErrorContains(t, rows[2].Warning, "if it is a gap")
+func TestAGapThatLostItsPlusRefusesTheFile(t *testing.T) {
+	const race = "1:02.5|58.5|4.25"
+	require.Regexp(t, `^refused: line 4: score "4.25" is ambiguous.*put back the \+.*--plus sign`,
+		describeScores(race, Options{LowerWins: true}))
+	require.Equal(t, "62.5 | 58.5 | 4.25", describeScores(race, Options{LowerWins: true, Plus: PlusSign}))
 }
 
 func TestAGapToALeaderThatCannotBeReadRefusesTheFile(t *testing.T) {

@@ -41,6 +41,9 @@ func (r record) isTitle() bool {
 	return first >= 0 && allBlank(r.cells[first+1:])
 }
 
+// isFence reports whether a record ends a block of Markdown, from which the file was copied.
+func (r record) isFence() bool { return len(r.cells) == 1 && r.cells[0].trimmed() == "```" }
+
 func (r record) isBlank() bool { return r.err == nil && allBlank(r.cells) }
 
 func allBlank(cells []cell) bool {

@@ -102,7 +102,7 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 	case v.mayHaveTotals && totalLabel.MatchString(userID):
 		return nil, fmt.Errorf("%q looks like a sum of other rows; if it is a user, pass --keep-totals", userID)
 	}
-	if err := cmp.Or(v.checkKinds(r), v.checkLetters(r), scoreErr); err != nil {
+	if err := cmp.Or(v.checkKinds(r), v.checkLetters(r), v.checkDigits(r), scoreErr); err != nil {
 		return nil, err
 	}
 	d, err := v.details(r)
@@ -150,7 +150,7 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 		row := Row{Line: r.line, Draft: ranking.Draft{Task: v.task(r, column)}}
 		written, err := v.score(r, column)
 		if err == nil {
-			row.Draft.Score, row.Warning, err = gaps.resolve(row.Draft.Task, written)
+			row.Draft.Score, err = gaps.resolve(row.Draft.Task, written)
 		} else if r.at(column).beginsAsTime() {
 			gaps.noteUnreadable(row.Draft.Task, r.line)
 		}

@@ -29,6 +29,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -56,7 +57,7 @@ type Cache struct {
 	Database string
 
 	client     redis.UniversalClient
-	lastParsed parsedHeads
+	lastParsed memo.Cache[string, parsedHead]
 	breakers   *breakers
 	faults     *faultLog
 }
@@ -78,7 +79,13 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cache{Depths: Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50}, client: client, breakers: &breakers{byAddress: map[string]*breaker{}}, faults: newFaultLog(log)}, nil
+	return &Cache{
+		Depths:     Depths{Shallow: 1000, Top: 50, Chunk: 250, Piece: 50},
+		client:     client,
+		lastParsed: newParsedHeads(),
+		breakers:   &breakers{byAddress: map[string]*breaker{}},
+		faults:     newFaultLog(log),
+	}, nil
 }
 
 // Key returns the name in Redis of one of a contest's keys, such as "head".

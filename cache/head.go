@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/maypok86/otter/v2"
 
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/internal/stored"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
@@ -66,8 +66,7 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	// A negative age comes from a promoted replica whose clock is behind.
 	age := time.Duration(integer(now)-integer(checked)) * time.Millisecond
 	head.Trusted = 0 <= age && age < TrustFor
-	parsed := c.lastParsed.of(contestID)
-	if last := parsed.Load(); last != nil && last.version == version && last.text == contest && last.contest.ID == contestID {
+	if last, ok := c.lastParsed.GetIfPresent(contestID); ok && last.version == version && last.text == contest {
 		head.Contest = last.contest
 		return head, nil
 	}
@@ -80,7 +79,7 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	if err := stored.Decode(form, head.Contest); err != nil {
 		return Head{}, err
 	}
-	parsed.Store(&parsedHead{version, contest, head.Contest})
+	c.lastParsed.Set(contestID, parsedHead{version, contest, head.Contest})
 	return head, nil
 }
 
@@ -90,11 +89,14 @@ type parsedHead struct {
 	contest       *ranking.Contest
 }
 
-// parsedHeads has room for the partitions of a few contests. Two that share a place only parse more often.
-type parsedHeads [1024]atomic.Pointer[parsedHead]
+// maxParsedBytes has room for the partitions of some dozens of contests. Any others are only parsed more often.
+const maxParsedBytes = 16 << 20
 
-func (heads *parsedHeads) of(contestID string) *atomic.Pointer[parsedHead] {
-	return &heads[xxhash.Sum64String(contestID)%uint64(len(heads))]
+func newParsedHeads() memo.Cache[string, parsedHead] {
+	return otter.Must(&otter.Options[string, parsedHead]{
+		MaximumWeight: maxParsedBytes,
+		Weigher:       func(_ string, h parsedHead) uint32 { return uint32(len(h.text) + h.contest.Size()) },
+	})
 }
 
 // Confirm tells the cache the version that the database had after the ticket

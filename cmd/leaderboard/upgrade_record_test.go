@@ -127,6 +127,12 @@ func (r *releaseRecorder) write(requests ...string) {
 	}
 }
 
+// writeIfTaken makes a request that only earlier releases take, and whose effect must still open.
+func (r *releaseRecorder) writeIfTaken(request string) {
+	step := parseStep(request).send(r.t, r.server.Client)
+	require.Less(r.t, step.Status, http.StatusInternalServerError, "%s\n%s", request, step.JSON)
+}
+
 func (r *releaseRecorder) run(args ...string) { succeeds(r.t, *recordInto, r.withStores(args...)...) }
 
 func (r *releaseRecorder) note(step recordedStep) {

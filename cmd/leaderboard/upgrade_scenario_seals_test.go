@@ -54,7 +54,8 @@ func (r *releaseRecorder) buildSeals() {
 		`PUT /contests/bereft {"sources":[{"contest_id":"stage","weight":1},{"contest_id":"lost","weight":1}]}`,
 	)
 	time.Sleep(jobsPause)
-	r.write(`PUT /contests/tour/sealed`, manyScores("stage", 4, 2), `DELETE /contests/lost`)
+	r.write(`PUT /contests/tour/sealed`, manyScores("stage", 4, 2))
+	r.writeIfTaken(`DELETE /contests/lost`)
 }
 
 // leagues have the same events: in one log, in partitions, and in a copy of each.

@@ -99,9 +99,10 @@ func importHeat(file string) []string {
 	return []string{"import", file, "--contest", "heats", "--as", "heat", "--name-column", "name"}
 }
 
-// buildUnwiseSettings stores what later releases refuse in a new contest, and must still open.
+// buildUnwiseSettings stores a setting that does nothing, and a series over lower-wins sources with no order.
 func (r *releaseRecorder) buildUnwiseSettings() {
-	r.write(`PUT /contests/idle-setting {"operator":"best","penalty_minutes":5}`, manyScores("idle-setting", 3, 1),
+	r.writeIfTaken(`PUT /contests/idle-setting {"operator":"best","penalty_minutes":5}`)
+	r.write(`PUT /contests/idle-setting {"operator":"best"}`, manyScores("idle-setting", 3, 1),
 		`PUT /contests/slowest {"decimals":3,"sources":[{"contest_id":"laps","weight":1}]}`)
 }
 

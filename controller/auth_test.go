@@ -56,6 +56,7 @@ var routes = map[string]struct {
 	"seal": {need: needsAdmin}, "unseal": {need: needsAdmin},
 	"voidScore": {need: needsAdmin}, "unvoidScore": {need: needsAdmin}, "voidEvent": {need: needsAdmin}, "unvoidEvent": {need: needsAdmin},
 	"hideUser": {need: needsAdmin}, "unhideUser": {need: needsAdmin}, "removeEntry": {need: needsAdmin},
+	"disqualifyUser": {need: needsAdmin}, "requalifyUser": {need: needsAdmin},
 	"putEntrant": {needsAdmin, `{"divisions":[]}`}, "putEntrants": {needsAdmin, `{"entrants":[{"user_id":"A","listed":true}]}`},
 
 	"putUser": {needsAll, `{}`}, "putUsers": {needsAll, `{"users":[{"user_id":"A"}]}`}, "deleteUser": {need: needsAll},
@@ -110,6 +111,10 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 			try := func(c client.Client, query string, may []need, refusal int) {
 				if strings.HasSuffix(path, "/events") {
 					query = cmp.Or(query, "?") + "&partition=0"
+				}
+				if strings.Contains(path, "/disqualified/") {
+					s.Put("/contests/default/sealed", "").Expect(http.StatusNoContent)
+					defer s.Delete("/contests/default/sealed")
 				}
 				reply, call := c.Do(method, path+query, route.body), fmt.Sprint(method, " ", path, query, " ", c.Header)
 				if route.need != needsNothing && !slices.Contains(may, route.need) {

@@ -98,13 +98,14 @@ func (a *api) route(r *gin.Engine) {
 	admin := func(method, path string, t takes, h handler) { write(access.Admin, method, path, t, h) }
 	scoring := func(path string, t takes, h handler) { write(access.Score, http.MethodPost, path, t, h) }
 	var (
-		nothing   = takes{}
-		body      = takes{body: true}
-		period    = takes{parameters: []string{"period"}}
-		erase     = takes{parameters: []string{"erase"}}
-		oneScore  = takes{replyParameters: entryParameters, body: true, eventID: true}
-		points    = takes{replyParameters: []string{"rank", "period"}, body: true, eventID: true}
-		scoreList = takes{replyParameters: entryParameters, body: true}
+		nothing       = takes{}
+		body          = takes{body: true}
+		period        = takes{parameters: []string{"period"}}
+		periodAndBody = takes{parameters: period.parameters, body: true}
+		erase         = takes{parameters: []string{"erase"}}
+		oneScore      = takes{replyParameters: entryParameters, body: true, eventID: true}
+		points        = takes{replyParameters: []string{"rank", "period"}, body: true, eventID: true}
+		scoreList     = takes{replyParameters: entryParameters, body: true}
 	)
 	spec := payload.New(openAPI)
 
@@ -135,13 +136,15 @@ func (a *api) route(r *gin.Engine) {
 
 	trusted("/contests/:id/events", a.getEvents)
 	trusted("/contests/:id/hidden", a.getHidden)
-	admin(http.MethodPut, "/contests/:id/events/:seq/void", nothing, a.correct(ranking.KindVoid))
+	admin(http.MethodPut, "/contests/:id/events/:seq/void", body, a.correct(ranking.KindVoid))
 	admin(http.MethodDelete, "/contests/:id/events/:seq/void", nothing, a.correct(ranking.KindUnvoid))
-	admin(http.MethodPut, "/contests/:id/scores/:event_id/void", nothing, a.correct(ranking.KindVoid))
+	admin(http.MethodPut, "/contests/:id/scores/:event_id/void", body, a.correct(ranking.KindVoid))
 	admin(http.MethodDelete, "/contests/:id/scores/:event_id/void", nothing, a.correct(ranking.KindUnvoid))
-	admin(http.MethodPut, "/contests/:id/hidden/:user_id", nothing, a.correct(ranking.KindHide))
+	admin(http.MethodPut, "/contests/:id/hidden/:user_id", body, a.correct(ranking.KindHide))
 	admin(http.MethodDelete, "/contests/:id/hidden/:user_id", nothing, a.correct(ranking.KindUnhide))
-	admin(http.MethodDelete, "/contests/:id/leaderboard/:user_id", nothing, a.correct(ranking.KindRemove))
+	admin(http.MethodDelete, "/contests/:id/leaderboard/:user_id", body, a.correct(ranking.KindRemove))
+	admin(http.MethodPut, "/contests/:id/disqualified/:user_id", periodAndBody, a.correct(ranking.KindDisqualify))
+	admin(http.MethodDelete, "/contests/:id/disqualified/:user_id", period, a.correct(ranking.KindRequalify))
 
 	trusted("/contests/:id/entrants", a.listEntrants)
 	trusted("/contests/:id/entrants/:user_id", a.getEntrant)

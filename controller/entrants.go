@@ -89,11 +89,12 @@ func (a *api) putEntrants(c *exchange) error {
 }
 
 type entrantReply struct {
-	UserID    string   `json:"user_id"`
-	Name      string   `json:"name,omitzero"`
-	Divisions []string `json:"divisions"`
-	Listed    bool     `json:"listed"`
-	Hidden    bool     `json:"hidden"`
+	UserID       string   `json:"user_id"`
+	Name         string   `json:"name,omitzero"`
+	Divisions    []string `json:"divisions"`
+	Listed       bool     `json:"listed"`
+	Hidden       bool     `json:"hidden"`
+	Disqualified []string `json:"disqualified,omitempty"`
 }
 
 type entrantsReply struct {
@@ -102,7 +103,10 @@ type entrantsReply struct {
 }
 
 func replyOfEntrant(r ranking.Record) entrantReply {
-	return entrantReply{UserID: r.UserID, Name: r.Name, Divisions: r.Divisions, Listed: r.IsListed(), Hidden: r.Hidden}
+	return entrantReply{
+		UserID: r.UserID, Name: r.Name, Divisions: r.Divisions,
+		Listed: r.IsListed(), Hidden: r.Hidden, Disqualified: r.Disqualified,
+	}
 }
 
 func (a *api) getEntrant(c *exchange) error {
@@ -115,7 +119,7 @@ func (a *api) getEntrant(c *exchange) error {
 		return err
 	}
 	if len(found) == 0 || found[0].UserID != userID {
-		return ranking.NotFound.Errorf("entrant_not_found", "user %q has no name or division in this contest, and is neither listed nor hidden", userID)
+		return ranking.NotFound.Errorf("entrant_not_found", "user %q has no name or division in this contest, and is not listed, hidden or disqualified", userID)
 	}
 	return reply(c, http.StatusOK, replyOfEntrant(found[0]))
 }

@@ -2,7 +2,6 @@ package controller
 
 import (
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,6 +29,7 @@ type eventReply struct {
 	Pending   bool              `json:"pending,omitzero"`
 	Ignored   bool              `json:"ignored,omitzero"`
 	Name      *string           `json:"name,omitzero"`
+	Reason    string            `json:"reason,omitzero"`
 }
 
 type eventsReply struct {
@@ -39,13 +39,14 @@ type eventsReply struct {
 func replyOfEvent(c *ranking.Contest, e *ranking.Event) eventReply {
 	r := eventReply{
 		Seq: e.Seq, Kind: e.Kind, UserID: e.UserID, At: &e.At,
-		Task: e.Task, EventID: e.EventID, Replaces: e.Replaces, Period: e.Period,
+		Task: e.Task, EventID: e.EventID, Period: e.Period, Reason: e.Reason,
 	}
 	if e.Metadata != "" {
 		r.Metadata = jsontext.Value(e.Metadata)
 	}
 	switch e.Kind {
 	case ranking.KindScore:
+		r.Replaces = e.Replaces
 		r.Pending, r.Ignored = e.Verdict == ranking.Pending, e.Verdict == ranking.Ignored
 		if e.Verdict == ranking.Judged {
 			r.Score, r.Penalty = &ranking.Decimal{Units: e.Score, Places: c.Decimals}, &e.Penalty
@@ -114,27 +115,4 @@ func (a *api) getHidden(c *exchange) error {
 		list.NextCursor = cursorAfter(hidden[len(hidden)-1])
 	}
 	return reply(c, http.StatusOK, list)
-}
-
-// correct handles the routes that append one event other than a score. The
-// path says whom or what it is about.
-func (a *api) correct(kind ranking.EventKind) handler {
-	return func(c *exchange) error {
-		id, draft := c.contestID(), ranking.Draft{Kind: kind}
-		switch about := c.Params[len(c.Params)-1]; about.Key {
-		case "user_id":
-			draft.UserID = c.pathID(about.Key)
-		case "event_id":
-			draft.TargetID = c.pathID(about.Key)
-		default:
-			if draft.TargetSeq, _ = strconv.ParseInt(about.Value, 10, 64); draft.TargetSeq < 1 {
-				c.refuse(ranking.InvalidField("seq", "must be a whole number from 1 up"))
-			}
-		}
-		if c.invalid != nil {
-			return c.invalid
-		}
-		_, err := a.service.Submit(c.ctx, id, ranking.Request{Drafts: []ranking.Draft{draft}})
-		return noContent(c, err)
-	}
 }

@@ -161,6 +161,7 @@ paths:
       tags: [scores]
       summary: Void a score, so that it no longer counts
       security: [bearer: []]
+      requestBody: {$ref: "#/components/requestBodies/Reason"}
       responses:
         "204": {$ref: "#/components/responses/Done"}
         "4XX": {$ref: "#/components/responses/Problem"}
@@ -183,6 +184,7 @@ paths:
       tags: [scores]
       summary: Void a score, named by its seq
       security: [bearer: []]
+      requestBody: {$ref: "#/components/requestBodies/Reason"}
       responses:
         "204": {$ref: "#/components/responses/Done"}
         "4XX": {$ref: "#/components/responses/Problem"}
@@ -203,6 +205,7 @@ paths:
       tags: [scores]
       summary: Take a user off every board
       security: [bearer: []]
+      requestBody: {$ref: "#/components/requestBodies/Reason"}
       responses:
         "204": {$ref: "#/components/responses/Done"}
         "4XX": {$ref: "#/components/responses/Problem"}
@@ -216,12 +219,36 @@ paths:
         "204": {$ref: "#/components/responses/Done"}
         "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/disqualified/{user_id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+      - $ref: "#/components/parameters/userID"
+      - {name: period, in: query, description: "A sealed period, named as for a read. Without it, the whole sealed contest.", schema: {$ref: "#/components/schemas/Period"}}
+    put:
+      operationId: disqualifyUser
+      tags: [scores]
+      summary: Take a user off final boards
+      security: [bearer: []]
+      requestBody: {$ref: "#/components/requestBodies/Reason"}
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: requalifyUser
+      tags: [scores]
+      summary: Put a disqualified user back
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/entrants:
     parameters: [$ref: "#/components/parameters/id"]
     get:
       operationId: listEntrants
       tags: [users]
-      summary: List the users who have a name or a division, or are listed or hidden
+      summary: List the users who have a name or a division, or are listed, hidden or disqualified
       security: [bearer: [], readKey: []]
       parameters:
         - $ref: "#/components/parameters/limit"
@@ -347,6 +374,7 @@ paths:
       tags: [scores]
       summary: Remove a user's entry for good
       security: [bearer: []]
+      requestBody: {$ref: "#/components/requestBodies/Reason"}
       responses:
         "204": {$ref: "#/components/responses/Done"}
         "4XX": {$ref: "#/components/responses/Problem"}
@@ -860,6 +888,15 @@ components:
     X-Cache: {required: true, schema: {type: string, enum: [hit, miss, bypass]}}
 
   requestBodies:
+    Reason:
+      required: false
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            properties:
+              reason: {type: string, nullable: true, maxLength: 200, description: "The log keeps it, and an erasure deletes it."}
     Settings:
       required: true
       content: {application/json: {schema: {$ref: "#/components/schemas/Contest"}}}
@@ -914,7 +951,7 @@ components:
       anyOf: [$ref: "#/components/schemas/ID", {type: integer, nullable: true}]
     Name: {type: string, nullable: true, maxLength: 200, pattern: '^[^\x00-\x1f\x7f-\x9f]*$'}
     Period: {type: string, pattern: '^(all|(last_)?(day|week|month|season)|\d{4}-(W\d\d|\d\d|\d\d-\d\d)|S[1-9]\d*)?$'}
-    Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal, name, list, unlist]}
+    Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal, name, list, unlist, disqualify, requalify]}
     Metadata: {type: object, nullable: true, additionalProperties: true, description: "Any object of at most 1,024 bytes, not counting white space."}
     NumberText: {type: string, maxLength: 64, pattern: '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$'}
     GivenNumber:
@@ -1014,6 +1051,7 @@ components:
         divisions: {type: array, items: {type: string}}
         listed: {type: boolean}
         hidden: {type: boolean}
+        disqualified: {type: array, items: {type: string}, description: "Periods, or `all` for the whole contest."}
     Score:
       type: object
       additionalProperties: false
@@ -1037,6 +1075,7 @@ components:
         event_id: {$ref: "#/components/schemas/OptionalID"}
         replaces: {$ref: "#/components/schemas/OptionalID"}
         metadata: {$ref: "#/components/schemas/Metadata"}
+    Revision: {type: integer, format: int64, minimum: 1, description: Of a final board. It rises whenever the board changes.}
     Final: {type: boolean, enum: [true], description: The board is sealed. Other boards have no such field.}
     Result:
       type: object
@@ -1082,6 +1121,7 @@ components:
         period_starts_at: {type: string, format: date-time}
         period_ends_at: {type: string, format: date-time}
         final: {$ref: "#/components/schemas/Final"}
+        revision: {$ref: "#/components/schemas/Revision"}
         total: {type: integer, format: int64}
         next_cursor: {type: string}
         offset: {type: integer, format: int64, description: "With around: how many entries come before the first."}
@@ -1104,6 +1144,7 @@ components:
         period_starts_at: {type: string, format: date-time}
         period_ends_at: {type: string, format: date-time}
         final: {$ref: "#/components/schemas/Final"}
+        revision: {$ref: "#/components/schemas/Revision"}
         total: {type: integer, format: int64}
         entry: {$ref: "#/components/schemas/Entry"}
         top_percent: {type: number, minimum: 0.01, maximum: 100}
@@ -1129,6 +1170,7 @@ components:
         pending: {type: boolean}
         ignored: {type: boolean}
         name: {type: string}
+        reason: {type: string}
     User:
       type: object
       additionalProperties: false
@@ -1154,7 +1196,7 @@ components:
             - 403: `forbidden`
             - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
             - 405: `method_not_allowed`
-            - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`
+            - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`, `not_sealed`, `too_many_disqualifications`
             - 410: `period_dropped`
             - 413: `body_too_large`, `replay_too_large`, `log_too_long`, `reply_too_large`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`

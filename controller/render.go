@@ -44,8 +44,8 @@ func appendBoard(b []byte, p *service.Page) []byte {
 		b = append(start.Append(append(b, `,"period_starts_at":"`...)), '"')
 		b = append(end.Append(append(b, `,"period_ends_at":"`...)), '"')
 	}
-	if p.Contest.IsFinal(p.Board) {
-		b = append(b, `,"final":true`...)
+	if revision := p.Contest.Revision(p.Board); revision > 0 {
+		b = strconv.AppendInt(append(b, `,"final":true,"revision":`...), revision, 10)
 	}
 	return strconv.AppendInt(append(b, `,"total":`...), p.Total, 10)
 }

@@ -36,5 +36,5 @@ func stateOpening(p *service.Page, now ranking.Instant) []byte {
 	passed := func(at *ranking.Instant) bool { return at != nil && *at <= now }
 	c := p.Contest
 	return fmt.Appendf(nil, `{"state":{"settings":"%x","started":%t,"frozen":%t,"ended":%t},`,
-		render(p).settingsHash(), c.StartsAt == nil || passed(c.StartsAt), c.IsFrozen(now), passed(c.EndsAt))
+		render(p).settingsHash(), c.StartsAt == nil || passed(c.StartsAt), c.IsFrozen(now) && !c.IsSealed(), passed(c.EndsAt))
 }

@@ -17,7 +17,7 @@ type takes struct {
 	parameters []string
 	// replyParameters change only the reply, and may be empty.
 	replyParameters []string
-	// body says that the handler calls [readBody], which refuses unknown fields.
+	// body says that the handler calls [readBody] or [readReason], which refuse unknown fields.
 	body bool
 	// eventID says that the handler calls [useIdempotencyKey].
 	eventID bool

@@ -170,9 +170,6 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		}
 		at := d.timeOr(l.now)
 		last, seen := latest[d.UserID]
-		if l.contest.Tasks.Decays() { // The transaction may change the value of any task that they have solved.
-			regroup[d.UserID] = true
-		}
 		switch {
 		case d.Kind == KindName:
 		case d.Kind == KindDivision:

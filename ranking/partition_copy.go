@@ -14,6 +14,9 @@ func (e Event) Copied(seq int64) Event {
 	return e
 }
 
+// IsCopied reports whether the key's Seq is the CopiedSeq of an event.
+func (k Key) IsCopied() bool { return k.Seq < 0 }
+
 // BeginCopy keeps a new partition from being read, written or changed while its log is copied into it.
 func (c *Contest) BeginCopy() { c.Upkeep.Copying, c.Upkeep.Building = true, Building{All: true} }
 

@@ -194,17 +194,37 @@ func (s *Snapshot) UsersOf(after, through int64) (userIDs []string, err error) {
 	return slices.DeleteFunc(slices.Compact(userIDs), func(id string) bool { return id == "" }), err // Seals and erased events have no user.
 }
 
-// Metadata returns that of the scores with these seqs, where they have any.
-func (s *Snapshot) Metadata(seqs []int64) (map[int64]ranking.Metadata, error) {
+// Metadata returns that of the scores which set the times of entries, by the seqs in their keys.
+func (s *Snapshot) Metadata(entries []ranking.Entry) (map[int64]ranking.Metadata, error) {
 	found := map[int64]ranking.Metadata{}
-	if len(seqs) == 0 || !s.Contest.Upkeep.Metadata {
+	if !s.Contest.Upkeep.Metadata {
 		return found, nil
 	}
-	return found, eachRow(s.selecting("seq, metadata", "events", where("seq IN ? AND metadata <> ''", seqs)), func(rows *sql.Rows) error {
+	var seqs, copiedSeqs []int64
+	var copiedUsers []string
+	for _, e := range entries {
+		if e.IsCopied() {
+			copiedSeqs, copiedUsers = append(copiedSeqs, e.Seq), append(copiedUsers, e.UserID)
+		} else {
+			seqs = append(seqs, e.Seq)
+		}
+	}
+	scan := func(rows *sql.Rows) error {
 		var seq int64
 		var text string
 		err := rows.Scan(&seq, &text)
 		found[seq] = ranking.Metadata(text)
 		return err
-	})
+	}
+	if len(seqs) > 0 {
+		if err := eachRow(s.selecting("seq, metadata", "events", where("seq IN ? AND metadata <> ''", seqs)), scan); err != nil {
+			return nil, err
+		}
+	}
+	if len(copiedSeqs) == 0 {
+		return found, nil
+	}
+	// An index of copied_seq would tax every contest, so these are looked for in their users' logs.
+	query := s.from("events", "events_by_user").Where("user_id IN ? AND copied_seq IN ? AND metadata <> ''", copiedUsers, copiedSeqs)
+	return found, eachRow(query.Select("copied_seq, metadata"), scan)
 }

@@ -120,35 +120,6 @@ func (s *Snapshot) makeWhole(rs records, users condition, long []string) error {
 	return cmp.Or(err, s.readSeals(rs))
 }
 
-// Logs returns records that have only the logs of some users, for a [ranking.Past].
-func (s *Snapshot) Logs(userIDs []string) (map[string]*ranking.Record, error) {
-	rs := newRecords(userIDs)
-	if len(userIDs) == 0 {
-		return rs, nil
-	}
-	if s.Contest.Seq > ranking.MaxPastEvents { // The index alone tells that there are too many.
-		var beyond []string
-		err := s.from("events", "events_by_user").Where("user_id IN ?", userIDs).Offset(ranking.MaxPastEvents).Limit(1).Pluck("user_id", &beyond).Error
-		if err != nil || len(beyond) > 0 {
-			return nil, cmp.Or(err, error(ranking.ErrLogTooLong))
-		}
-	}
-	if err := s.readLogs(rs, where("user_id IN ?", userIDs), noLimit); err != nil {
-		return nil, err
-	}
-	return rs, s.readSeals(rs)
-}
-
-// AllLogs is [Snapshot.Logs] for every user. It reads the log in its own order, which is faster.
-func (s *Snapshot) AllLogs() (map[string]*ranking.Record, error) {
-	rs := records{}
-	err := eachEvent(s.from("events", primary).Where("user_id <> ''").Order("seq"), replayColumns, func(e *ranking.Event, _ []byte) {
-		r := rs.of(e.UserID)
-		r.Log = append(r.Log, *e)
-	})
-	return rs, cmp.Or(err, s.readSeals(rs))
-}
-
 // longLogs returns those of the users whose logs are too long to read in a
 // transaction. It reads only the index, and no more of it than that limit.
 func (s *Snapshot) longLogs(userIDs []string) (long []string, err error) {

@@ -40,8 +40,7 @@ func (s *Snapshot) Records(userIDs []string) (map[string]*ranking.Record, error)
 			return nil, err
 		}
 	}
-	hidden := slices.DeleteFunc(slices.Clone(userIDs), func(id string) bool { return !rs[id].Hidden })
-	return rs, s.Extend(rs, map[ranking.Slot][]string{{Board: ranking.Board{View: ranking.Hidden}}: hidden})
+	return rs, s.Extend(rs, ranking.OtherHomes(rs))
 }
 
 // Extend implements [ranking.Archive].

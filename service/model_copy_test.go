@@ -35,13 +35,12 @@ func (m *modelRun) copyInto(partitions int) {
 		return m.Instance(0).Service.CopyContest(m.T.Context(), service.Copy{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
 	}
 	m.users, m.tasks, m.withMetadata, m.periods = 12, []string{"", "A"}, true, []string{"weekly", "daily"}
-	m.Ties = "shared" // The order within a tie may change.
-	m.configure(`"periods":["weekly","daily"],"ties":"shared"`)
+	m.configure(`"periods":["weekly","daily"]`)
 	m.postMany(20)
 	m.Post(site.Scores, scoreWithID("gone", 1, "erased")).Result()
 	m.Delete("/users/gone?erase=true").Expect(http.StatusNoContent)
-	for m.step = range modelSteps() {
-		pick(m, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove, m.seal, m.unseal)()
+	for m.step = range m.steps {
+		pick(m, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove, m.seal, m.unseal, m.disqualify)()
 		m.checkPage(model.Board{}, "limit=4", 0, 4)
 		if m.step%20 == 0 {
 			finished, err := run("wide", partitions)
@@ -63,7 +62,7 @@ func (m *modelRun) copyInto(partitions int) {
 
 	for _, b := range m.boards() {
 		want, got := m.Get(site.Board+"?"+withDetails+m.queryOf(b)).Board(), m.Get(wide+"/leaderboard?"+withDetails+m.queryOf(b)).Board()
-		require.ElementsMatch(m.T, want.Entries, got.Entries, "%+v", b)
+		require.Equal(m.T, want.Entries, got.Entries, "%+v", b)
 		require.Equal(m.T, want.Final, got.Final, "%+v", b)
 	}
 	require.True(m.T, m.Post(wide+"/scores", scoreWithID("gone", 1, "erased")).Result().Duplicate)

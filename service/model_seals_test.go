@@ -30,8 +30,8 @@ func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
 			Expect(http.StatusCreated)
 		m.postMany(20)
 		operations := []func(){
-			m.post, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove,
-			m.seal, m.seal, m.seal, m.unseal, m.erase, m.freezeOrThaw, m.sealContestBriefly,
+			m.post, m.post, m.post, m.consume, m.rejudge, m.void, m.void, m.hide, m.divide, m.divide, m.remove,
+			m.seal, m.seal, m.seal, m.unseal, m.disqualify, m.disqualify, m.erase, m.freezeOrThaw, m.sealContestBriefly,
 		}
 		for m.step = range m.steps {
 			if m.step == modelSteps()/4 { // These boards are then built beside sealed ones.
@@ -40,9 +40,10 @@ func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
 			}
 			pick(m, operations...)()
 			m.checkSomehow(pick(m, m.boards()...))
-			for _, period := range slices.Sorted(maps.Keys(m.Sealed)) {
+			for _, period := range m.sealedPeriods() {
 				b, unsealed := model.Board{Period: period}, m.Contest
 				m.checkPage(b, "limit=4", 0, 4)
+				m.checkRevision(period)
 				unsealed.Sealed = nil
 				if m.Standing(b, false).String() != unsealed.Standing(b, false).String() {
 					sealsMattered.Store(true)
@@ -61,6 +62,8 @@ func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
 	})
 }
 
+func (m *modelRun) sealedPeriods() []string { return slices.Sorted(maps.Keys(m.Sealed)) }
+
 func (m *modelRun) somePeriod() string {
 	periods := m.PeriodsOf(pick(m, m.someTime(), pick(m, m.Scores...).At))
 	if period := periods[pick(m, m.periods...)]; period != "" {
@@ -72,7 +75,11 @@ func (m *modelRun) somePeriod() string {
 func (m *modelRun) seal() {
 	period := m.somePeriod()
 	reply := m.either().Put(site.Contest+"/sealed?period="+period, "")
-	if !m.FreezeAt.IsZero() && m.Sealed[period] == nil {
+	if slices.Contains(slices.Collect(maps.Values(m.PeriodsOf(m.Now()))), period) {
+		require.Equal(m.T, "not_ended", reply.Problem(http.StatusConflict).Code)
+		return
+	}
+	if !m.FreezeAt.IsZero() && m.FreezeAt.Before(m.Now()) && m.Sealed[period] == nil {
 		require.Equal(m.T, "frozen", reply.Problem(http.StatusConflict).Code)
 		m.freezeOrThaw()
 		return
@@ -82,7 +89,7 @@ func (m *modelRun) seal() {
 }
 
 func (m *modelRun) unseal() {
-	period := pick(m, append(slices.Sorted(maps.Keys(m.Sealed)), m.somePeriod())...)
+	period := pick(m, append(m.sealedPeriods(), m.somePeriod())...)
 	delete(m.Sealed, period)
 	m.either().Delete(site.Contest + "/sealed?period=" + period).Expect(http.StatusNoContent)
 }
@@ -93,6 +100,7 @@ func (m *modelRun) sealContestBriefly() {
 	}
 	m.either().Put(site.Contest+"/sealed", "").Expect(http.StatusNoContent)
 	require.Equal(m.T, "sealed", m.either().Post(site.Scores, site.ScoreJSON("u0", 1)).Problem(http.StatusConflict).Code)
+	m.disqualifyFromContest()
 	b := pick(m, m.boards()...)
 	page := m.either().Get(site.Board + "?" + m.queryOf(b)).Board()
 	require.True(m.T, page.Final)

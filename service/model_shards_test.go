@@ -38,7 +38,7 @@ func TestAPartitionedContestOnTwoShards(t *testing.T) {
 		m.AwaitHit(site.Board)
 
 		for i, node := range m.Redis.Masters {
-			keys := node.Keys(m.T.Context(), "leaderboard:{c*}:board:live||").Val()
+			keys := node.Keys(m.T.Context(), "leaderboard:*{c*}:board:live||").Val()
 			m.T.Logf("Redis node %d has %d of the overall board's ZSets", i, len(keys))
 			require.NotEmpty(m.T, keys)
 		}

@@ -20,11 +20,11 @@ func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 		m.configure(`"task_boards":true,"cache_size":` + pick(m, "4", `"all"`))
 		sources := `{"contest_id":"c","weight":1.5}`
 		operations := []func(){
-			m.post, m.post, m.post, m.post, m.post, m.rejudge, m.rejudge, m.void, m.hide, m.divide, m.remove, m.erase,
-			m.enrol, m.enrol, m.relist, m.freezeOrThaw, m.freezeOrThaw,
+			m.post, m.post, m.post, m.post, m.consume, m.rejudge, m.rejudge, m.void, m.hide, m.divide, m.remove, m.erase,
+			m.enrol, m.enrol, m.relist, m.freezeOrThaw, m.freezeOrThaw, m.sealContestBriefly,
 		}
 		if !m.mayDecay() {
-			m.periods, operations = []string{"weekly"}, append(operations, m.seal, m.unseal)
+			m.periods, operations = []string{"weekly"}, append(operations, m.seal, m.unseal, m.disqualify)
 			m.configure(`"periods":["weekly"]`)
 			sources += `,{"contest_id":"c","period":"2025-W01","weight":-1}`
 		}
@@ -32,7 +32,11 @@ func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 		m.relist()
 		m.postMany(10)
 		for m.step = range m.steps {
+			wasFrozen := !m.FreezeAt.IsZero()
 			pick(m, operations...)()
+			if !wasFrozen && !m.FreezeAt.IsZero() { // Only now can it show pending scores.
+				m.relist()
+			}
 			m.checkPage(model.Board{}, "limit=4", 0, 4)
 			now := pick(m, m.boards()...)
 			past := pick(m, now, model.Board{}, model.Board{Live: true}) // so that a kept past has to catch up
@@ -73,7 +77,7 @@ func (m *modelRun) mayDecay() bool {
 
 // relist changes the tasks, and whether the public is shown pending scores.
 func (m *modelRun) relist() {
-	m.ShowPending = m.random.IntN(3) > 0
+	m.ShowPending = m.random.IntN(4) > 0 && !m.FreezeAt.IsZero()
 	if !m.hasTasksAndPast() {
 		m.configure(fmt.Sprintf(`"show_pending":%t`, m.ShowPending))
 		return

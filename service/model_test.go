@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -33,7 +35,19 @@ func eachModel(t *testing.T, run func(*modelRun)) {
 			}
 		}
 	}
+	t.Logf("the new seed is %[1]d; to repeat it, set %[2]s=%[1]d", newSeed(), seedVariable)
+	runModel(t, fmt.Sprint("seed ", newSeed()), site.SQLite, newSeed(), run)
 }
+
+const seedVariable = "LEADERBOARD_TEST_SEED"
+
+// newSeed is another in each run of the tests, so that over time they try more than the fixed ones do.
+var newSeed = sync.OnceValue(func() int {
+	if seed, err := strconv.Atoi(os.Getenv(seedVariable)); err == nil {
+		return seed
+	}
+	return 100_000_000 + rand.IntN(900_000_000)
+})
 
 // eachModelAndPartitioned adds a few runs with partitions. `make test-matrix` gives them to all the others too.
 func eachModelAndPartitioned(t *testing.T, run func(*modelRun)) {
@@ -56,15 +70,20 @@ var (
 )
 
 func runModel(t *testing.T, name string, start func(*testing.T) *site.Site, seed int, run func(*modelRun)) {
-	rules := modelRules[seed]
+	rules := modelRules[seed%len(modelRules)]
 	t.Run(name+"/"+rules, func(t *testing.T) {
 		t.Parallel()
 		m := &modelRun{Site: start(t), deep: strings.HasPrefix(name, "deep"), random: rand.New(rand.NewPCG(uint64(seed), uint64(len(name))))}
 		// The scores straddle a day, a week, a month and a year.
 		m.Contest = model.Contest{
 			Ties: "earliest", Zone: time.UTC, StartsAt: time.Date(2024, 12, 28, 0, 0, 30, 0, time.UTC),
-			Hidden: map[string]bool{}, Divisions: map[string][]string{}, Sealed: map[string]*model.Contest{},
-			Names: map[string]string{}, Listed: map[string]int64{},
+			Hidden: map[string]bool{}, Divisions: map[string][]model.Membership{}, Sealed: map[string]*model.Contest{},
+			Names: map[string]string{}, Listed: map[string]int64{}, Disqualified: map[model.Disqualification]bool{},
+		}
+		m.finalBoards = map[string]finalBoard{}
+		m.setClock(0)
+		for i := 0; seed%3 == 0 && i < len(m.Instances); i++ {
+			m.Instances[i].DB.MaxUserReplay = 12 // Most users soon have a log that counts as long.
 		}
 		m.withoutRedis = sync.OnceValue(func() *site.Instance { return m.StartWithoutRedis() })
 		m.Operator, m.Order, _ = strings.Cut(rules, "/")
@@ -98,7 +117,10 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 		m.periods = []string{"weekly"}
 		m.Put("/contests/series", `{"ties":"earliest_shared","sources":[{"contest_id":"c","weight":1.5},{"contest_id":"c","period":"2025-W01","weight":-1}]}`).
 			Expect(http.StatusCreated)
-		operations := []func(){m.post, m.post, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove, m.reconfigure, m.reconfigure}
+		operations := []func(){
+			m.post, m.post, m.post, m.post, m.consume, m.rejudge, m.void, m.void, m.hide, m.divide, m.divide, m.remove,
+			m.reconfigure, m.reconfigure,
+		}
 		for m.step = range m.steps {
 			if m.step < 5 {
 				m.post()
@@ -123,6 +145,7 @@ func modelSteps() int { return testenv.Effort(allModelSteps) }
 // reach Redis while the other's updates are lost, so only a fresh read must be current.
 func (m *modelRun) steps(yield func(int) bool) {
 	for step := 0; step < modelSteps() && yield(step); step++ {
+		m.setClock(step + 1)
 		if m.Redis.KillMaster != nil && step == modelSteps()/3 {
 			m.Redis.KillMaster()
 			m.failingOver = true
@@ -134,6 +157,14 @@ func (m *modelRun) steps(yield func(int) bool) {
 		}
 	}
 }
+
+func (m *modelRun) timeOfStep(step int) time.Time {
+	return m.StartsAt.Add(time.Duration(max(0, step)*180/modelSteps()) * time.Hour)
+}
+
+// setClock keeps the instances just ahead of the scores, so that periods end as the run goes on.
+// No period begins at a quarter past an hour.
+func (m *modelRun) setClock(step int) { m.SetClock(m.timeOfStep(step).Add(15 * time.Minute)) }
 
 // A modelRun does the same to a site and to a naive contest.
 type modelRun struct {
@@ -149,6 +180,7 @@ type modelRun struct {
 	hits                                  int
 	deep                                  bool
 	failingOver                           bool
+	finalBoards                           map[string]finalBoard
 	withoutRedis                          func() *site.Instance
 }
 
@@ -160,7 +192,7 @@ func (m *modelRun) user() string { return fmt.Sprint("u", m.random.IntN(m.users)
 
 // someTime moves on with the steps, but is often late and often repeats.
 func (m *modelRun) someTime() time.Time {
-	return m.StartsAt.Add(time.Duration(max(0, m.step-pick(m, 0, 0, 0, 1, modelSteps()/3))*180/modelSteps())*time.Hour + pick(m, 0, 0, 20*time.Second))
+	return m.timeOfStep(m.step - pick(m, 0, 0, 0, 1, modelSteps()/3)).Add(pick(m, 0, 0, 20*time.Second))
 }
 
 // someScore draws from few values, for many ties.
@@ -207,7 +239,7 @@ func (m *modelRun) send(items []string) {
 			live[at].Nickname = "" // A write is not answered with one.
 			require.Equal(m.T, live[at], *r.Entry, "step %d", m.step)
 		} else if r.Entry != nil {
-			require.True(m.T, m.Hidden[sent[i].User] && r.Entry.Rank == 0)
+			require.True(m.T, m.IsOff(sent[i].User, model.Board{}) && r.Entry.Rank == 0)
 		}
 	}
 	if m.random.IntN(8) == 0 {
@@ -288,8 +320,9 @@ func (m *modelRun) hide() {
 func (m *modelRun) divide() {
 	for range 3 {
 		user := m.user()
-		m.Divisions[user] = pick(m, []string{}, []string{"KR"}, []string{"KR"}, []string{"a|b", "KR"})
-		body, err := json.Marshal(map[string][]string{"divisions": m.Divisions[user]})
+		divisions := pick(m, []string{}, []string{"KR"}, []string{"a|b"}, []string{"a|b", "KR"})
+		m.SetDivisions(user, divisions, m.Now())
+		body, err := json.Marshal(map[string][]string{"divisions": divisions})
 		require.NoError(m.T, err)
 		m.either().Put(site.Contest+"/entrants/"+user, string(body)).Expect(http.StatusNoContent)
 	}

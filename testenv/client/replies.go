@@ -52,6 +52,7 @@ type Board struct {
 	Neighbors  Entries     `json:"neighbors"`
 
 	Final          bool   `json:"final"`
+	Revision       int64  `json:"revision"`
 	PeriodStartsAt string `json:"period_starts_at"`
 	PeriodEndsAt   string `json:"period_ends_at"`
 }

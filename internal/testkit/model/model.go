@@ -22,7 +22,8 @@ type Contest struct {
 	SeasonDays            int
 	Scores                []*Score
 	Hidden                map[string]bool
-	Divisions             map[string][]string
+	Divisions             map[string][]Membership // of each user, from their first
+	Disqualified          map[Disqualification]bool
 	// Sealed has a copy of the whole contest as it was when each period was sealed.
 	Sealed map[string]*Contest
 
@@ -30,6 +31,43 @@ type Contest struct {
 	Tasks       []Task
 	Names       map[string]string
 	Listed      map[string]int64 // the seq of each user's listing
+}
+
+// A Membership is the divisions that a user was given at some time.
+type Membership struct {
+	At        time.Time
+	Divisions []string
+}
+
+// A Disqualification takes a user off the boards of a period, or with none off all boards.
+type Disqualification struct{ User, Period string }
+
+// SetDivisions notes a user's divisions. Having none is nothing to note until they have had some.
+func (c *Contest) SetDivisions(user string, divisions []string, now time.Time) {
+	if len(divisions) > 0 || c.Divisions[user] != nil {
+		c.Divisions[user] = append(slices.Clip(c.Divisions[user]), Membership{now, divisions})
+	}
+}
+
+// isInDivision reports whether a user is in a board's division, if it has one. For a period that
+// goes by their first divisions, or the last that they got before it ended. within is any time in it.
+func (c *Contest) isInDivision(user string, b Board, within time.Time) bool {
+	var divisions []string
+	for i, m := range c.Divisions[user] {
+		if i == 0 || m.At.Before(within) || c.isInPeriod(m.At, b) {
+			divisions = m.Divisions
+		}
+	}
+	return b.Division == "" || slices.Contains(divisions, b.Division)
+}
+
+func (c *Contest) isInPeriod(at time.Time, b Board) bool {
+	return b.Period == "" || slices.Contains(slices.Collect(maps.Values(c.PeriodsOf(at))), b.Period)
+}
+
+// IsOff reports whether a user is hidden or disqualified from a board.
+func (c *Contest) IsOff(user string, b Board) bool {
+	return c.Hidden[user] || c.Disqualified[Disqualification{user, ""}] || c.Disqualified[Disqualification{user, b.Period}]
 }
 
 // A Task is one that the contest lists. It decays if it has Values.
@@ -92,6 +130,7 @@ func (c *Contest) Erase(user string) {
 	}
 	delete(c.Hidden, user)
 	delete(c.Divisions, user)
+	maps.DeleteFunc(c.Disqualified, func(d Disqualification, _ bool) bool { return d.User == user })
 	delete(c.Names, user)
 	delete(c.Listed, user)
 	for _, then := range c.Sealed {

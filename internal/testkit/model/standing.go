@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -13,11 +12,10 @@ import (
 
 // reaches reports whether a board would have a score, were it not for a freeze.
 func (c *Contest) reaches(s *Score, b Board) bool {
-	return !s.Void && !s.Removed && !c.Hidden[s.User] &&
+	return !s.Void && !s.Removed && !c.IsOff(s.User, b) &&
 		(b.AsOf.IsZero() || s.At.Before(b.AsOf)) &&
 		(b.Task == "" || s.Task == b.Task) &&
-		(b.Division == "" || slices.Contains(c.Divisions[s.User], b.Division)) &&
-		(b.Period == "" || slices.Contains(slices.Collect(maps.Values(c.PeriodsOf(s.At))), b.Period))
+		c.isInPeriod(s.At, b) && c.isInDivision(s.User, b, s.At)
 }
 
 func (c *Contest) isConcealed(s *Score, b Board) bool {
@@ -45,9 +43,11 @@ func (c *Contest) pending(b Board, user string) map[string]int {
 	return byTask
 }
 
-// values returns what each decaying task is worth on a board.
+// values returns what each decaying task is worth on a board. A disqualified user still counts as a solver.
 func (c *Contest) values(b Board) map[string]int64 {
 	values := map[string]int64{}
+	c = new(*c)
+	c.Disqualified = nil
 	for _, task := range c.Tasks {
 		if task.Values == nil {
 			continue
@@ -149,7 +149,7 @@ func (c *Contest) entries(b Board) (list []entry) {
 		list = append(list, c.entryOf(scores, values))
 	}
 	for user, seq := range c.Listed {
-		if byUser[user] == nil && !c.Hidden[user] && b.Period+b.Task == "" && (b.Division == "" || slices.Contains(c.Divisions[user], b.Division)) {
+		if byUser[user] == nil && !c.IsOff(user, b) && b.Period+b.Task == "" && c.isInDivision(user, b, time.Time{}) {
 			list = append(list, entry{total: Score{User: user, At: c.StartsAt, Seq: seq}, tasks: map[string]client.Cell{}})
 		}
 	}
@@ -159,13 +159,13 @@ func (c *Contest) entries(b Board) (list []entry) {
 	return list
 }
 
-// asSealed returns the contest whose scores a board shows. Tasks and names are always today's.
+// asSealed returns the contest whose scores a board shows. Tasks, names and disqualifications are always today's.
 func (c *Contest) asSealed(b Board) *Contest {
 	if c.Sealed[b.Period] == nil {
 		return c
 	}
 	then := *c.Sealed[b.Period]
-	then.Tasks, then.Names = c.Tasks, c.Names
+	then.Tasks, then.Names, then.Disqualified = c.Tasks, c.Names, c.Disqualified
 	return &then
 }
 

@@ -74,12 +74,41 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 				return err
 			})
 		}
+		if len(events) > 0 { // Some targets may have taken them, even after a failure.
+			err = cmp.Or(err, c.repeatErasures(ctx, source, events))
+		}
 		if report(len(events)); err != nil || len(events) < limit {
 			return source, err
 		}
 		reached = []copyProgress{next}
 	}
 	return nil, context.Cause(ctx)
+}
+
+// repeatErasures erases from the targets the users who were erased while their events were on the way.
+// An erasure that reaches the original after this has looked finds them in the targets by itself.
+func (c partitionCopy) repeatErasures(ctx context.Context, read *ranking.Contest, events []repository.CopiedEvent) error {
+	erased := map[string]bool{}
+	err := c.store.Read(ctx, c.from, store.SlowTimeout, func(snapshot *repository.Snapshot) error {
+		if snapshot.Contest.Amended == read.Amended {
+			return nil
+		}
+		first := events[0].Seq
+		stubs, err := snapshot.Events(repository.EventFilter{
+			After: first - 1, Through: events[len(events)-1].Seq, Kind: ranking.KindErased, Limit: len(events),
+		})
+		for _, stub := range stubs {
+			erased[events[stub.Seq-first].UserID] = true
+		}
+		return err
+	})
+	delete(erased, "")
+	for userID := range erased {
+		target := ranking.PartitionID(ranking.ContestOf(c.targets[0]), c.n.OfUser(userID))
+		_, eraseErr := c.store.Write(ctx, target, store.SlowTimeout, func(tx *repository.Tx) error { return tx.Erase(userID) })
+		err = cmp.Or(err, eraseErr)
+	}
+	return err
 }
 
 // readAfter goes on from the target that is furthest behind, and returns the progress that the events make.

@@ -55,7 +55,7 @@ func TestASealedWeekStaysAsItWas(t *testing.T) {
 			s.Delete(sealed + "?period=" + week).Expect(http.StatusNoContent)
 		}
 		expectWeek(s, "1 B 6, 2 A 2", false)
-		s.ExpectPeriod(week+"&division=gold", "1 A 2")
+		s.ExpectPeriod(week+"&division=silver", "1 A 2")
 		s.ExpectFeed("?kind=unseal", "[{7 unseal}]")
 		if s.Partitions <= 1 {
 			s.ExpectFeed("?kind=division&after=3", "[{6 division}]")

@@ -62,10 +62,19 @@ type erasure struct {
 	visited map[string]bool // the partitions that it has erased the user from
 }
 
+// eraseFromOwnContests looks twice, since a copy of a contest may have taken the user's events meanwhile.
 func (e *erasure) eraseFromOwnContests(ctx context.Context) error {
+	if err := e.eraseFromUnvisited(ctx); err != nil {
+		return err
+	}
+	return e.eraseFromUnvisited(ctx)
+}
+
+func (e *erasure) eraseFromUnvisited(ctx context.Context) error {
 	ctx, cancel := store.Within(ctx, store.SlowTimeout)
 	defer cancel()
 	ids, err := e.db.ContestsOf(ctx, e.userID)
+	ids = slices.DeleteFunc(ids, func(id string) bool { return e.visited[id] })
 	for i := 0; i < len(ids) && err == nil; i++ {
 		err = e.eraseFrom(ctx, ids[i])
 	}
@@ -112,7 +121,7 @@ func (e *erasure) eraseFrom(ctx context.Context, contestID string) error {
 }
 
 // eraseSome erases the user's oldest events, and reports whether others are left.
-// In that case it first logs events that undo all the earlier ones, so that the
+// In that case it first logs an event that undoes all the earlier ones, so that the
 // rest of the log still adds up to what is stored, which is nothing.
 func (e *erasure) eraseSome(tx *repository.Tx) (more bool, err error) {
 	seqs, err := tx.FirstEvents(e.userID, eraseEvents+1)
@@ -127,14 +136,7 @@ func (e *erasure) eraseSome(tx *repository.Tx) (more bool, err error) {
 		return false, err
 	}
 	if !records[e.userID].Equal(&ranking.Record{}) {
-		removal := ranking.KindRemove
-		if tx.Contest.HasSealedPeriods() {
-			removal = ranking.KindErase
-		}
-		undo := ranking.Request{Derived: true}
-		for _, kind := range []ranking.EventKind{removal, ranking.KindUnhide, ranking.KindDivision, ranking.KindName, ranking.KindUnlist} {
-			undo.Drafts = append(undo.Drafts, ranking.Draft{Kind: kind, UserID: e.userID})
-		}
+		undo := ranking.Request{Derived: true, Drafts: []ranking.Draft{{Kind: ranking.KindErase, UserID: e.userID}}}
 		if _, err := write.InTx(tx, e.store.Now(), undo); err != nil {
 			return false, err
 		}

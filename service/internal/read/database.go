@@ -67,7 +67,7 @@ func (d database) readBatch(ctx context.Context, q Query, lookups []ranking.Look
 			b.totals, err = st.TaskTotals()
 		}
 		if err == nil && q.Metadata {
-			b.metadata, err = st.Metadata(SeqsIn(runs...))
+			b.metadata, err = st.Metadata(EntriesIn(runs...))
 		}
 		return err
 	})

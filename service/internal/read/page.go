@@ -66,14 +66,14 @@ func UsersIn(runs ...*ranking.Run) (ids []string) {
 	return ids
 }
 
-// SeqsIn lists the scores that set the times of some runs' entries.
-func SeqsIn(runs ...ranking.Run) (seqs []int64) {
+// EntriesIn lists the entries of some runs.
+func EntriesIn(runs ...ranking.Run) (entries []ranking.Entry) {
 	for _, run := range runs {
 		for _, e := range run.Entries {
-			seqs = append(seqs, e.Seq)
+			entries = append(entries, e.Entry)
 		}
 	}
-	return seqs
+	return entries
 }
 
 // Size estimates the bytes of memory that the page and its rendering take together.

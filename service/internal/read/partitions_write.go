@@ -25,7 +25,7 @@ func (r *Reader) CompleteRanks(ctx context.Context, c *ranking.Contest, results 
 		counts, counted := make([][]ranking.Lookup, c.Partitions.Count()), make([][]*ranking.Result, c.Partitions.Count())
 		for _, result := range list {
 			for p := range counts {
-				if p != c.Partitions.OfSeq(result.Entry.Seq) {
+				if p != c.Partitions.OfUser(result.UserID) {
 					counts[p], counted[p] = append(counts[p], gather.CountAbove(c.Ties, result.Entry.Key)), append(counted[p], result)
 				}
 			}

@@ -191,10 +191,10 @@ func (st pastStanding) CellsUpTo(userIDs []string, limit int) (cellsByUser, erro
 }
 
 // Metadata may read a later snapshot, since only an erasure changes an event.
-func (st pastStanding) Metadata(seqs []int64) (found map[int64]ranking.Metadata, err error) {
+func (st pastStanding) Metadata(entries []ranking.Entry) (found map[int64]ranking.Metadata, err error) {
 	c, _ := st.Subject()
 	err = st.store.Read(st.ctx, c.ID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
-		found, err = snapshot.Metadata(seqs)
+		found, err = snapshot.Metadata(entries)
 		return err
 	})
 	return found, err

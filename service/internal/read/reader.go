@@ -134,7 +134,7 @@ type Standing interface {
 	// CellsUpTo returns the users' cells by task, or [repository.ErrTooManyCells].
 	CellsUpTo(userIDs []string, limit int) (map[string]map[string]ranking.Cell, error)
 	TaskTotals() (map[string]ranking.TaskTotal, error)
-	Metadata(seqs []int64) (map[int64]ranking.Metadata, error)
+	Metadata(entries []ranking.Entry) (map[int64]ranking.Metadata, error)
 }
 
 // WithStanding is [Reader.WithBoard] for a query that may be of the past.

@@ -187,7 +187,7 @@ func (e *Exporter) readChunk(ctx context.Context, st read.Standing, c *chunk) (e
 		c.profiles, err = e.profiles.Uncached(ctx, c.contest, read.UsersIn(&c.Run))
 	}
 	if err == nil && c.query.Metadata {
-		c.metadata, err = st.Metadata(read.SeqsIn(c.Run))
+		c.metadata, err = st.Metadata(read.EntriesIn(c.Run))
 	}
 	if err == nil && c.hasCells() {
 		err = c.contest.CheckTotals()

@@ -90,13 +90,13 @@ func copyBoard(st *repository.Standing, c chunk, save func([]copiedEntry) bool) 
 
 // withDetails adds to entries what a query asks for.
 func withDetails(st *repository.Standing, q read.Query, entries []ranking.Entry) (copied []copiedEntry, err error) {
-	seqs, userIDs := make([]int64, len(entries)), make([]string, len(entries))
+	userIDs := make([]string, len(entries))
 	for i, e := range entries {
-		seqs[i], userIDs[i] = e.Seq, e.UserID
+		userIDs[i] = e.UserID
 	}
 	var metadata map[int64]ranking.Metadata
 	if q.Metadata {
-		metadata, err = st.Metadata(seqs)
+		metadata, err = st.Metadata(entries)
 	}
 	var cells map[string]map[string]ranking.Cell
 	if err == nil && q.Tasks {

@@ -90,7 +90,7 @@ func TestAChangeOfValuesReadsNoCellOfTheOtherSolvers(t *testing.T) {
 	s := site.New(t, site.NewDatabase(t), site.Redis{}, 1)
 	solvedCTF(s, "")
 	const cells = ctfTeams * ctfTasks * ctfBoards
-	solveLastTask(s)
+	require.Less(t, s.CostOf(func() { solveLastTask(s) }).Rows, cells/2, "a solve by each team")
 	// The lists of solvers have a row for every other cell.
 	hide := func() { s.Put(site.Contest+"/hidden/u0", "").Expect(http.StatusNoContent) }
 	require.Less(t, s.CostOf(hide).Rows, cells*5/4, "a hide")

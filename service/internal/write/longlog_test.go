@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // shortLog stands for the limit on the events of one user that a write replays.
@@ -34,20 +33,41 @@ func withLongLog(s *site.Site, settings string) {
 	}
 }
 
-func TestAUserWithALongLogIsRefusedOnlyLateScoresAndVoids(t *testing.T) {
+func TestALongLogTakesLateScoresAndCorrections(t *testing.T) {
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		withLongLog(s, `{"periods":["monthly"]}`)
-		const late = `{"user_id":"bot","score":1,"at":"2025-01-01T00:00:00Z"}`
-		other, voidOfFirst := s.UserBeside("bot"), fmt.Sprint(site.Contest, "/events/", client.Decode[site.Feed](s.Get(site.Contest + "/events?user_id=bot")).Events[0].Seq, "/void")
-		s.ExpectRefusals([]site.Refusal{
-			{"POST", site.Scores, late, 413, "events"},
-			{"POST", site.Scores + "/batch", site.BatchJSON([]string{site.ScoreJSON(other, 1), late}), 413, "scores[1]"},
-			{"POST", site.Scores, `{"user_id":"` + other + `","score":1,"replaces":"e1"}`, 413, "events"},
-			{"PUT", site.Scores + "/e1/void", "", 413, "events"},
-			{"DELETE", voidOfFirst, "", 413, "events"},
-		})
-		s.Put(voidOfFirst, "").Expect(http.StatusNoContent) // which is void already
+		const late = `{"user_id":"bot","score":100,"at":"2025-01-01T00:00:00Z"}`
+		other := s.UserBeside("bot")
+		require.EqualValues(t, "159", s.Post(site.Scores, late).Result().Entry.Score)
+		s.Post(site.Scores+"/batch", site.BatchJSON([]string{site.ScoreJSON(other, 1), late})).Results()
+		s.Post(site.Scores, `{"user_id":"`+other+`","score":1,"replaces":"e1"}`).Result()
+		require.Equal(t, "already_replaced", s.Post(site.Scores, `{"user_id":"bot","score":1,"replaces":"e1"}`).Problem(http.StatusConflict).Code)
+		s.Put(site.Scores+"/e58/void", "").Expect(http.StatusNoContent)
+		s.Put(site.Scores+"/e2/void", "").Expect(http.StatusNoContent)
+		s.Delete(site.Scores + "/e0/void").Expect(http.StatusNoContent)
+		s.ExpectPeriod("2025-01", "1 bot 228, 2 A 5")
+		s.ExpectPeriod("2025-02", "1 bot 29, 2 "+other+" 1")
+		require.Empty(t, s.Verify())
+	})
+}
 
+func TestALateScoreCostsNoMoreAfterMoreEvents(t *testing.T) {
+	site.SkipOnVitess(t)
+	s := site.Cached(t)
+	s.Create(`{}`)
+	for _, in := range s.Instances {
+		in.DB.MaxUserReplay = shortLog
+	}
+	s.ScoreOften("guild", 1000)
+	late := fmt.Sprintf(`{"user_id":"guild","score":5,"at":%q}`, time.Now().Add(-time.Minute).Format(time.RFC3339Nano))
+	rows := s.CostOf(func() { require.EqualValues(t, "1005", s.Post(site.Scores, late).Result().Entry.Score) }).Rows
+	require.True(t, 1 <= rows && rows < 100, "%d rows", rows)
+	require.Empty(t, s.Verify())
+}
+
+func TestAUserWithALongLogIsHiddenRebuiltAndRemoved(t *testing.T) {
+	site.Everywhere(t, func(t *testing.T, s *site.Site) {
+		withLongLog(s, `{"periods":["monthly"]}`)
 		expect := func(query, want string) {
 			t.Helper()
 			require.Equal(t, want, s.Read(site.Board+query).Entries.String())

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
@@ -72,6 +73,17 @@ func newCursors() []*repository.JobCursor {
 
 // step reports whether the job has more to do at once, which after a failure it has not.
 func (r *Runner) step(ctx context.Context, id jobID) (more bool, err error) {
+	err = panics.Catch(func() (err error) {
+		more, err = r.stepOfKind(ctx, id)
+		return err
+	})
+	if err != nil && !ranking.IsNoContest(err) { // The contest may just have been deleted.
+		return false, fmt.Errorf("%s of contest %s: %w", id.kind, id.contestID, err)
+	}
+	return more && err == nil, nil
+}
+
+func (r *Runner) stepOfKind(ctx context.Context, id jobID) (more bool, err error) {
 	switch id.kind {
 	case repository.JobPurge:
 		more, err = r.purge(ctx, id.contestID)
@@ -87,10 +99,7 @@ func (r *Runner) step(ctx context.Context, id jobID) (more bool, err error) {
 		err = r.spreader.Step(ctx, id.contestID)
 	case repository.JobCopy: // It only records the progress of a command.
 	}
-	if err != nil && !ranking.IsNoContest(err) { // The contest may just have been deleted.
-		return false, fmt.Errorf("%s of contest %s: %w", id.kind, id.contestID, err)
-	}
-	return more && err == nil, nil
+	return more, err
 }
 
 func (r *Runner) purge(ctx context.Context, contestID string) (more bool, err error) {

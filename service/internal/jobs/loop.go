@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/service/internal/coalesce"
 )
 
@@ -38,11 +39,11 @@ func (r *Runner) Run(ctx context.Context) {
 	defer s.goroutines.Wait()
 	s.goroutines.Go(func() {
 		for running := true; running; running = coalesce.NextTick(ctx, housekeepingEvery) {
-			report(r.keepHouse(ctx))
+			report(panics.Catch(func() error { return r.keepHouse(ctx) }))
 		}
 	})
 	for running := true; running; running = coalesce.NextTick(ctx, pollEvery) {
-		report(s.poll(ctx))
+		report(panics.Catch(func() error { return s.poll(ctx) }))
 	}
 }
 

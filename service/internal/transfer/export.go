@@ -96,7 +96,7 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 	defer slot.Release()
 	out := bufio.NewWriter(w)
 	writeChunk := map[ExportFormat]func(*bufio.Writer, chunk) error{
-		CSV: writeCSV, JSONL: writeLines, CTFtime: writeCTFtime, CLICS: writeCLICS,
+		CSV: writeCSV, JSONL: writeLines, CTFtime: writeCTFtime, CLICS: new(clicsWriter).write,
 	}[format]
 	if writeChunk == nil {
 		return ranking.InvalidField("format", "must be csv, jsonl, ctftime or clics")

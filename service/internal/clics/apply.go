@@ -1,14 +1,12 @@
 package clics
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
@@ -16,77 +14,112 @@ import (
 // chunkEvents is how many events are read from a log, or written to it, at once.
 const chunkEvents = 1000
 
-// The scores of a submission have the event ids clics:SUBMISSION:1, clics:SUBMISSION:2 and so on.
-const idPrefix = "clics:"
-
-// A loggedScore is the last that a contest has for a submission.
-type loggedScore struct {
-	score  // zero if it is void
-	number int
-}
-
-func eventID(submissionID string, number int) string {
-	return fmt.Sprint(idPrefix, submissionID, ":", number)
-}
-
 // A mirror keeps a contest like a feed. It knows what the contest holds, and writes only the difference.
 type mirror struct {
 	*Follower
 	contestID string
 	warn      func(string)
+	warned    map[string]bool
 	appended  int // events
 
-	settings ranking.Patch              // as last written
-	entrants map[string]ranking.Entrant // the same
-	scores   map[string]loggedScore     // by submission
-	// reached is the contest time of the last submission that an earlier run has written, or negative.
-	reached time.Duration
-	// wasOpen means that the contest had no freeze when this run began.
-	wasOpen bool
-	// overtaken is what isOvertaken said at the last apply.
+	log    contestLog
+	erased map[string]bool // teams
+
+	// These are as this run last wrote them.
+	settings   ranking.Patch
+	milestones ranking.Milestones
+	entrants   map[string]ranking.Entrant
+	isFrozen   bool
+
+	// overtaken means that the feed has surely said all that earlier runs have written.
+	// Until then, it takes back only those verdicts and hides that it has itself repeated.
 	overtaken bool
+	// isAtEnd means that the feed has ended after a whole line, or has long been silent.
+	isAtEnd bool
+	// These say what the last apply left unwritten: everything, or so many verdicts.
+	wasAhead bool
+	withheld int
 }
 
-// apply writes whatever has changed in the feed.
-func (m *mirror) apply(ctx context.Context, f *feed) error {
-	if f.startsAt() == nil || m.isAhead(f) {
+// apply writes whatever differs between the feed and the contest.
+func (m *mirror) apply(ctx context.Context, f *feed) (err error) {
+	if !f.hasStart() {
 		return nil
 	}
-	submissions := slices.Collect(maps.Keys(f.changedSubmissions))
-	if f.changedRest || m.overtaken != m.isOvertaken(f) {
-		m.overtaken = m.isOvertaken(f)
-		if err := m.applySettings(ctx, f); err != nil {
-			return err
-		}
-		if err := m.applyTeams(ctx, f); err != nil {
-			return err
-		}
-		submissions = slices.Collect(maps.Keys(f.submissions))
-	}
-	err := m.applyScores(ctx, f, submissions)
-	f.changedSubmissions, f.changedRest = map[string]bool{}, false
-	return err
-}
-
-func (m *mirror) applySettings(ctx context.Context, f *feed) error {
-	freeze := f.freezeAt()
-	if freeze != nil && m.wasThawed(f, *freeze) {
-		freeze = nil
-	}
-	patch, err := f.settings(freeze)
-	if err != nil || reflect.DeepEqual(patch, m.settings) {
+	if err := m.log.catchUp(ctx, m.store, m.contestID); err != nil {
 		return err
 	}
-	if _, err = m.contests.Configure(ctx, m.contestID, patch); ranking.IsNoContest(err) {
-		_, _, err = m.contests.Ensure(ctx, m.contestID, patch)
+	if m.log.contest == nil {
+		m.settings = nil
+		clear(m.entrants)
 	}
-	if ranking.KindOf(err) == ranking.Conflict {
-		return fmt.Errorf("contest %s cannot take the feed's settings: %w\nOr delete the contest, and the next run makes it anew from the feed", m.contestID, err)
-	} else if err != nil {
+	if m.erased, err = m.log.erasedTeams(ctx, m.store, f); err != nil {
+		return err
+	}
+	m.overtaken = m.overtaken || m.overtakes(f)
+	if m.wasAhead = m.isAhead(f); m.wasAhead {
+		return nil
+	}
+	if m.isOfAnotherContest(f) {
+		return fmt.Errorf("this seems to be the feed of another contest than %s, whose scores it does not have "+
+			"and whose start is %s; give it a contest of its own", m.contestID, *m.log.contest.StartsAt)
+	}
+
+	now := m.store.Now()
+	freeze, milestones := f.freezeAt(now), f.milestones(now)
+	if freeze.isSet && m.wasThawed(f, freeze.at) {
+		freeze = optionalTime{}
+	}
+	m.isFrozen = freeze.isSet
+	isComplete := m.isComplete(f)
+	changes := slices.Concat(m.teamChanges(f, isComplete), m.scoreChanges(f, isComplete))
+	settings, err := f.settings(freeze)
+	if err != nil {
+		return err
+	}
+	if reflect.DeepEqual(settings, m.settings) && milestones == m.milestones {
+		return m.submit(ctx, changes)
+	}
+
+	// A freeze comes sooner before the scores are written, and goes later only after. Otherwise a
+	// start that moves would show frozen scores to the public while they have their old dates.
+	cautious := freeze
+	if c := m.log.contest; c != nil && c.FreezeAt != nil {
+		cautious = earlier(freeze, timeAt(*c.FreezeAt))
+	}
+	if err := m.configure(ctx, f, cautious, ranking.Milestones{}); err != nil {
+		return err
+	}
+	if err := m.submit(ctx, changes); err != nil {
+		return err
+	}
+	m.settings, m.milestones = settings, milestones
+	return m.configure(ctx, f, freeze, milestones)
+}
+
+func (m *mirror) configure(ctx context.Context, f *feed, freeze optionalTime, milestones ranking.Milestones) error {
+	settings, err := f.settings(freeze)
+	if err != nil {
+		return err
+	}
+	if err = m.contests.Mirror(ctx, m.contestID, settings, milestones); ranking.IsNoContest(err) {
+		_, _, err = m.contests.Ensure(ctx, m.contestID, settings)
+	}
+	c := m.log.contest
+	if ranking.KindOf(err) == ranking.Conflict && c != nil && (c.IsSealed() || c.HasSealedPeriods()) {
+		err = fmt.Errorf("%w\nIt is sealed, so unseal it if it should follow the feed", err)
+	}
+	if err != nil {
 		return fmt.Errorf("contest %s cannot take the feed's settings: %w", m.contestID, err)
 	}
-	m.settings = patch
 	return nil
+}
+
+func (m *mirror) warnOnce(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !m.warned[text] {
+		m.warned[text] = true
+		m.warn(text)
+	}
 }
 
 // A change is a draft and the line that called for it.
@@ -95,84 +128,57 @@ type change struct {
 	line int
 }
 
-func (m *mirror) applyTeams(ctx context.Context, f *feed) error {
-	var changes []change
+func (m *mirror) teamChanges(f *feed, isComplete bool) (changes []change) {
 	for _, t := range f.teams.inOrder() {
-		id, e := t.value.ID, f.entrantOf(t)
-		if old, known := m.entrants[id]; known && old.Equal(e) {
+		if m.erased[t.value.ID] {
 			continue
 		}
-		if m.overtaken || f.wereHidden[id] {
-			m.entrants[id] = e
-			visibility := ranking.KindUnhide
-			if e.Hidden {
-				visibility = ranking.KindHide
-			}
-			changes = append(changes, change{ranking.Draft{Kind: visibility, UserID: id}, t.line})
-		}
-		if len(e.Divisions) > ranking.MaxDivisions {
-			m.warn(fmt.Sprintf("line %d: team %q is in over %d groups, and only the first become its divisions", t.line, id, ranking.MaxDivisions))
-			e.Divisions = e.Divisions[:ranking.MaxDivisions]
-		}
-		for _, d := range []ranking.Draft{
-			{Kind: ranking.KindDivision, Divisions: e.Divisions}, {Kind: ranking.KindName, Name: e.Name}, {Kind: ranking.KindList},
-		} {
-			d.UserID = id
+		for _, d := range m.draftsOfTeam(f, t) {
+			d.UserID = t.value.ID
 			changes = append(changes, change{d, t.line})
 		}
 	}
-	return m.submit(ctx, changes)
-}
-
-func (m *mirror) applyScores(ctx context.Context, f *feed, submissionIDs []string) error {
-	submissionIDs = slices.DeleteFunc(submissionIDs, func(id string) bool { return f.submissions[id] == nil })
-	slices.SortFunc(submissionIDs, func(a, b string) int { // in order of time, so that no score is late
-		x, y := f.submissions[a], f.submissions[b]
-		return cmp.Or(cmp.Compare(*x.value.ContestTime, *y.value.ContestTime), x.order-y.order)
-	})
-	var changes []change
-	for _, id := range submissionIDs {
-		if next := f.scoreOf(id); m.overtaken && next.verdict != ranking.Pending || f.isComplete || f.hasRepeated(id, m.scores[id].score) {
-			changes = append(changes, m.changesFor(id, next, f.submissions[id].line)...)
+	if !isComplete {
+		return changes
+	}
+	for _, id := range slices.Sorted(maps.Keys(m.log.users)) { // A judge system may leave out a team that it hides.
+		if user := m.log.users[id]; f.teams[id] == nil && user.isListed && !user.isHidden && !user.hasOtherScores {
+			hide := ranking.Draft{Kind: ranking.KindHide, UserID: id, Reason: ownReason}
+			changes = append(changes, change{Draft: hide})
 		}
 	}
-	if f.isComplete { // A judge system may leave out a submission that it has deleted.
-		for _, id := range slices.Sorted(maps.Keys(m.scores)) {
-			if f.submissions[id] == nil {
-				changes = append(changes, m.changesFor(id, score{}, 0)...)
-			}
-		}
-	}
-	return m.submit(ctx, changes)
-}
-
-// changesFor returns what turns a submission's logged score into the next, and takes that as done.
-func (m *mirror) changesFor(id string, next score, line int) (changes []change) {
-	old := m.scores[id]
-	if next == old.score {
-		return nil
-	}
-	d := ranking.Draft{Kind: ranking.KindScore, UserID: next.userID, Task: next.task, At: next.at, AtGiven: true, Verdict: next.verdict}
-	if next.isAccepted {
-		d.Score.Units = 1
-	}
-	switch {
-	case old.score == score{}:
-	case next.at == old.at:
-		d.TargetID = eventID(id, old.number)
-	default: // A replacement would inherit the old time.
-		changes = append(changes, change{ranking.Draft{Kind: ranking.KindVoid, TargetID: eventID(id, old.number)}, line})
-	}
-	if next != (score{}) {
-		old.number++
-		d.EventID = eventID(id, old.number)
-		changes = append(changes, change{d, line})
-	}
-	m.scores[id] = loggedScore{next, old.number}
 	return changes
 }
 
-// submit commits changes in order. It passes over the correction of a score that has been
+// draftsOfTeam returns what brings an entrant in line with a team, and takes that as done.
+func (m *mirror) draftsOfTeam(f *feed, t *member[team]) (drafts []ranking.Draft) {
+	id, e := t.value.ID, f.entrantOf(t)
+	switch user, wasHidden := m.log.users[id], f.past.hiddenTeams[id]; {
+	case e.Hidden || !user.isHidden:
+	case user.isHiddenByHand && wasHidden:
+		m.warnOnce("the feed no longer hides team %q, but it seems to be hidden by hand, and stays so", id)
+	case !user.isHiddenByHand && (m.overtaken || wasHidden):
+		drafts = append(drafts, ranking.Draft{Kind: ranking.KindUnhide})
+	}
+	if old, known := m.entrants[id]; known && old.Equal(e) {
+		return drafts
+	}
+	m.entrants[id] = e
+	if e.Hidden {
+		drafts = append(drafts, ranking.Draft{Kind: ranking.KindHide, Reason: ownReason})
+	}
+	if len(e.Divisions) > ranking.MaxDivisions {
+		m.warnOnce("line %d: team %q is in over %d groups, and only the first become its divisions",
+			t.line, id, ranking.MaxDivisions)
+		e.Divisions = e.Divisions[:ranking.MaxDivisions]
+	}
+	return append(drafts,
+		ranking.Draft{Kind: ranking.KindDivision, Divisions: e.Divisions},
+		ranking.Draft{Kind: ranking.KindName, Name: e.Name},
+		ranking.Draft{Kind: ranking.KindList})
+}
+
+// submit commits changes in order. It passes over the correction of a score that has just been
 // erased or replaced by hand, since that must not stop the board for everyone else.
 func (m *mirror) submit(ctx context.Context, changes []change) error {
 	for len(changes) > 0 {
@@ -181,15 +187,17 @@ func (m *mirror) submit(ctx context.Context, changes []change) error {
 			request.Drafts = append(request.Drafts, c.Draft)
 		}
 		receipt, err := m.writer.Submit(ctx, m.contestID, request)
-		refusal, isRefused := errors.AsType[*ranking.ItemError](err)
-		switch {
-		case isRefused && changes[refusal.Index].TargetID != "" && (ranking.KindOf(err) == ranking.Conflict || ranking.KindOf(err) == ranking.NotFound):
-			m.warn(fmt.Sprintf("line %d: this submission is left as it is: %v", changes[refusal.Index].line, err))
+		if refusal, isRefused := errors.AsType[*ranking.ItemError](err); isRefused {
+			refused, kind := changes[refusal.Index], ranking.KindOf(err)
+			isCorrection := refused.TargetID != "" || refused.TargetSeq != 0
+			if !isCorrection || kind != ranking.Conflict && kind != ranking.NotFound {
+				return fmt.Errorf("line %d: %w", refused.line, err)
+			}
+			m.warnOnce("line %d: this submission is left as it is: %v", refused.line, err)
 			changes = slices.Delete(changes, refusal.Index, refusal.Index+1)
 			continue
-		case isRefused:
-			return fmt.Errorf("line %d: %w", changes[refusal.Index].line, err)
-		case err != nil:
+		}
+		if err != nil {
 			return err
 		}
 		for _, r := range receipt.Results {

@@ -86,7 +86,7 @@ func TestAPipeKeepsTheBoardLive(t *testing.T) {
 		send(submission("s3", "1", "1:10:00")+judgement("j4", "s3", "CE")+submission("s4", "1", "1:11:00")+judgement("j5", "s4", "AC"),
 			"Foxes 1/21/1/0, Owls 0/0/0/2", "Foxes 1/21/1/0, Owls 1/71/1/0")
 		require.JSONEq(t, `{"time":"2025-01-01T10:00:00.000Z","contest_time":"1:00:00.000",
-			"state":{"started":"2025-01-01T09:00:00.000Z","frozen":"2025-01-01T10:00:00.000Z","ended":"2025-01-01T11:00:00.000Z","finalized":null,"end_of_updates":null},
+			"state":{"started":"2025-01-01T09:00:00.000Z","frozen":"2025-01-01T10:00:00.000Z","ended":"2025-01-01T11:00:00.000Z","thawed":null,"finalized":null,"end_of_updates":null},
 			"rows":[{"rank":1,"team_id":"1","score":{"num_solved":0,"total_time":0},"problems":[
 				{"problem_id":"a","num_judged":0,"num_pending":2,"solved":false},{"problem_id":"b","num_judged":0,"num_pending":0,"solved":false}]}]}`,
 			s.Get(site.Contest+"/export?format=clics&division=North").Body)

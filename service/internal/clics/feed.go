@@ -1,26 +1,22 @@
 package clics
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
-	"time"
+	"strings"
 )
-
-// maxObjects bounds each collection. A world final has a few thousand submissions.
-const maxObjects = 1_000_000
 
 // A feed is all that its lines have said so far.
 type feed struct {
 	contest *contestInfo
-	start   *absoluteTime // the last that the contest was given
 	state   state
-	// isComplete means that the feed said it was finalized after its submissions, and not ahead of them.
-	isComplete bool
+	start   optionalTime // the last that the contest or the state has changed to
+	// isFinalizedLast means that the feed said it was finalized after its submissions, and not ahead of them.
+	isFinalizedLast bool
+	// frozenSince is the line since which the feed has called for a freeze, or zero.
+	frozenSince int
 
 	types       collection[judgementType]
 	problems    collection[problem]
@@ -30,75 +26,92 @@ type feed struct {
 	judgements  collection[judgement]
 
 	judgementsOf map[string][]string // by submission, in order of their first lines
-	typesOf      map[string][]string // every judgement type that a submission has had
-	wereHidden   map[string]bool     // the teams that have been hidden at any time
-	latest       time.Duration       // the contest time of the last submission
+	deletedRuns  map[string]bool     // the submissions that PC² has deleted, and not mentioned since
 
-	// What may have changed since the feed was last applied:
-	changedSubmissions map[string]bool
-	changedRest        bool
+	past past
 }
 
 func newFeed() *feed {
-	return &feed{judgementsOf: map[string][]string{}, typesOf: map[string][]string{}, wereHidden: map[string]bool{}, changedSubmissions: map[string]bool{}}
-}
-
-// A notification is one line. The 2020-03 form has an op, and its id names the line. In the
-// later form the id names the object, and data is null for one that is deleted.
-type notification struct {
-	Type string          `json:"type"`
-	Op   string          `json:"op"`
-	ID   json.RawMessage `json:"id"`
-	Data json.RawMessage `json:"data"`
+	return &feed{judgementsOf: map[string][]string{}, deletedRuns: map[string]bool{}, past: newPast()}
 }
 
 // read takes a line that is not blank. After an error the feed is as it was before.
-func (f *feed) read(line []byte, number int) (err error) {
-	var n notification
+func (f *feed) read(line []byte, number int) error {
+	n := notification{line: number}
 	if err := json.Unmarshal(line, &n); err != nil || n.Type == "" {
 		return cmp.Or(err, errors.New(`there is no "type", so this is no line of an event feed`))
 	}
 	switch n.Type {
-	case "submissions":
-		return f.submissions.update(n, number, f.noteSubmission)
-	case "judgements":
-		return f.judgements.update(n, number, f.noteJudgement)
 	case "contest", "contests":
-		err = f.readContest(n)
+		return f.readContest(n)
 	case "state":
-		var next state
-		if err = json.Unmarshal(n.Data, &next); err == nil {
-			f.state = next
-			f.isComplete = f.isFinalized() && len(f.submissions) > 0
-		}
+		return f.readState(n)
 	case "judgement-types":
-		err = f.types.update(n, number, func(judgementType) {})
+		return f.types.update(n, f.past.noteType)
 	case "problems":
-		err = f.problems.update(n, number, func(problem) {})
+		return f.problems.update(n, func(problem) {})
 	case "groups":
-		err = f.groups.update(n, number, f.noteGroup)
+		return f.groups.update(n, f.noteGroup)
 	case "teams":
-		err = f.teams.update(n, number, f.noteTeam)
-	default:
-		return nil
+		return f.teams.update(n, f.noteTeam)
+	case "submissions":
+		return f.submissions.update(n, func(s submission) { delete(f.deletedRuns, s.ID) })
+	case "judgements":
+		return f.readJudgements(n)
 	}
-	f.changedRest = true
-	return err
+	return nil
 }
 
 func (f *feed) readContest(n notification) error {
 	if n.isDeletion() { // Nothing is lost to a feed: the board stays until someone deletes it.
 		return nil
 	}
-	var c contestInfo
+	c := contestInfo{Penalty: defaultPenalty}
 	if err := json.Unmarshal(n.Data, &c); err != nil {
 		return err
 	}
 	if err := c.check(); err != nil {
 		return err
 	}
-	f.contest, f.start = &c, cmp.Or(c.Start, f.start)
+	if f.contest == nil || c.Start != f.contest.Start {
+		f.start = cmp.Or(c.Start, f.start)
+	}
+	f.contest = &c
+	f.noteSchedule(n.line)
 	return nil
+}
+
+func (f *feed) readState(n notification) error {
+	if n.isDeletion() {
+		return nil
+	}
+	var next state
+	if err := json.Unmarshal(n.Data, &next); err != nil {
+		return err
+	}
+	if !next.Started.isSet { // No whole state has a later time without this one, so the line only adds to the last.
+		next = f.state
+		if err := json.Unmarshal(n.Data, &next); err != nil {
+			return err
+		}
+	}
+	if next.Started != f.state.Started {
+		f.start = cmp.Or(next.Started, f.start)
+	}
+	f.state = next
+	f.isFinalizedLast = f.isFinalized() && len(f.submissions) > 0
+	f.noteSchedule(n.line)
+	return nil
+}
+
+func (f *feed) noteSchedule(line int) {
+	hasFreeze := f.state.Frozen.isSet || f.contest != nil && f.contest.FreezeDuration > 0
+	if hasFreeze && !f.state.Thawed.isSet {
+		f.frozenSince = cmp.Or(f.frozenSince, line)
+	} else {
+		f.frozenSince = 0
+	}
+	f.past.noteSchedule(f)
 }
 
 func (f *feed) noteGroup(g group) {
@@ -110,105 +123,55 @@ func (f *feed) noteGroup(g group) {
 }
 
 func (f *feed) noteTeam(t team) {
-	f.wereHidden[t.ID] = f.wereHidden[t.ID] || f.entrantOf(f.teams[t.ID]).Hidden
+	if f.entrantOf(f.teams[t.ID]).Hidden {
+		f.past.hiddenTeams[t.ID] = true
+	}
 }
 
-func (f *feed) noteSubmission(s submission) {
-	f.changedSubmissions[s.ID] = true
-	f.latest = max(f.latest, time.Duration(*s.ContestTime))
+// pc2JudgementPrefix begins the id of each judgement of PC², which has one for a run.
+const pc2JudgementPrefix = "Run-"
+
+// readJudgements also understands how PC² deletes a run, which is by deleting a judgement. In the
+// 2020-03 form that has the id of the submission, and in the later form its own.
+func (f *feed) readJudgements(n notification) error {
+	if err := f.judgements.update(n, f.noteJudgement); err != nil || !n.isDeletion() {
+		return err
+	}
+	id, err := n.deletedID()
+	switch j := f.judgements[id]; {
+	case j == nil && f.submissions[id] != nil:
+		for _, judgementID := range f.judgementsOf[id] {
+			f.judgements[judgementID].delete()
+		}
+		f.deleteRun(id)
+	case j != nil && strings.HasPrefix(id, pc2JudgementPrefix) && !f.hasJudgement(j.value.SubmissionID):
+		f.deleteRun(j.value.SubmissionID)
+	}
+	return err
+}
+
+func (f *feed) deleteRun(submissionID string) {
+	f.deletedRuns[submissionID] = true
+	f.past.deletedRuns[submissionID] = true
 }
 
 func (f *feed) noteJudgement(j judgement) {
 	id := j.SubmissionID
-	f.changedSubmissions[id] = true
-	if !slices.Contains(f.judgementsOf[id], j.ID) {
-		f.judgementsOf[id] = append(f.judgementsOf[id], j.ID)
+	if !f.judgements[j.ID].deleted {
+		delete(f.deletedRuns, id)
 	}
-	if !slices.Contains(f.typesOf[id], j.TypeID) {
-		f.typesOf[id] = append(f.typesOf[id], j.TypeID)
-	}
+	f.judgementsOf[id] = including(f.judgementsOf[id], j.ID)
+	f.past.typesOf[id] = including(including(f.past.typesOf[id], j.TypeID), j.SimplifiedTypeID)
 }
 
-func (n notification) isDeletion() bool {
-	return n.Op == "delete" || len(n.Data) == 0 || string(n.Data) == "null"
+// hasJudgement reports whether any judgement that a submission has had is not deleted.
+func (f *feed) hasJudgement(submissionID string) bool {
+	return slices.ContainsFunc(f.judgementsOf[submissionID], func(id string) bool { return !f.judgements[id].deleted })
 }
 
-// A collection is the objects of one type, by id. It remembers those that were deleted.
-type collection[T object] map[string]*member[T]
-
-type member[T object] struct {
-	value   T
-	order   int // among the first mentions
-	line    int // of the last
-	deleted bool
-}
-
-// update applies a line about one object, or about all, and passes each that it touches to note.
-func (c *collection[T]) update(n notification, line int, note func(T)) error {
-	if n.isDeletion() {
-		return c.delete(n, note)
+func including[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
 	}
-	isWhole, data := bytes.HasPrefix(n.Data, []byte("[")), []byte(n.Data)
-	if !isWhole {
-		data = slices.Concat([]byte("["), data, []byte("]"))
-	}
-	var values []T
-	if err := json.Unmarshal(data, &values); err != nil {
-		return err
-	}
-	for _, value := range values {
-		if err := value.check(); err != nil {
-			return err
-		}
-	}
-	if len(*c)+len(values) > maxObjects {
-		return fmt.Errorf("the feed has over %d %s", maxObjects, n.Type)
-	}
-	if *c == nil {
-		*c = collection[T]{}
-	}
-	if isWhole {
-		for _, m := range *c {
-			m.deleted = true
-			note(m.value)
-		}
-	}
-	for _, value := range values {
-		next := &member[T]{value: value, order: len(*c), line: line}
-		if old := (*c)[value.id()]; old != nil {
-			next.order = old.order
-		}
-		(*c)[value.id()] = next
-		note(value)
-	}
-	return nil
-}
-
-func (c *collection[T]) delete(n notification, note func(T)) error {
-	var gone identified
-	err := json.Unmarshal(n.ID, &gone.ID)
-	if n.Op != "" {
-		err = json.Unmarshal(n.Data, &gone)
-	}
-	if err != nil {
-		return errors.New("this line deletes an object, and does not say which")
-	}
-	if m := (*c)[gone.ID]; m != nil {
-		m.deleted = true
-		note(m.value)
-	}
-	return nil
-}
-
-// find returns an object unless it is unknown or deleted.
-func (c collection[T]) find(id string) (value T, ok bool) {
-	if m := c[id]; m != nil && !m.deleted {
-		return m.value, true
-	}
-	return value, false
-}
-
-// inOrder lists the members, deleted or not, as the feed first mentioned them.
-func (c collection[T]) inOrder() []*member[T] {
-	return slices.SortedFunc(maps.Values(c), func(a, b *member[T]) int { return a.order - b.order })
+	return append(list, item)
 }

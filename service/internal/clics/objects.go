@@ -15,13 +15,13 @@ import (
 // This file has the objects of a feed, with only the fields that a scoreboard needs.
 
 type contestInfo struct {
-	Name           string          `json:"name"`
-	FormalName     string          `json:"formal_name"`
-	Start          *absoluteTime   `json:"start_time"` // null while a countdown is paused
-	Duration       relativeTime    `json:"duration"`
-	FreezeDuration relativeTime    `json:"scoreboard_freeze_duration"`
-	Penalty        *penaltyMinutes `json:"penalty_time"`
-	ScoreboardType string          `json:"scoreboard_type"`
+	Name           string         `json:"name"`
+	FormalName     string         `json:"formal_name"`
+	Start          optionalTime   `json:"start_time"` // null while a countdown is paused
+	Duration       relativeTime   `json:"duration"`
+	FreezeDuration relativeTime   `json:"scoreboard_freeze_duration"`
+	Penalty        penaltyMinutes `json:"penalty_time"`
+	ScoreboardType string         `json:"scoreboard_type"`
 }
 
 func (c contestInfo) check() error {
@@ -35,11 +35,12 @@ func (c contestInfo) check() error {
 }
 
 type state struct {
-	Started      *absoluteTime `json:"started"`
-	Frozen       *absoluteTime `json:"frozen"`
-	Thawed       *absoluteTime `json:"thawed"`
-	Finalized    *absoluteTime `json:"finalized"`
-	EndOfUpdates *absoluteTime `json:"end_of_updates"`
+	Started      optionalTime `json:"started"`
+	Frozen       optionalTime `json:"frozen"`
+	Ended        optionalTime `json:"ended"`
+	Thawed       optionalTime `json:"thawed"`
+	Finalized    optionalTime `json:"finalized"`
+	EndOfUpdates optionalTime `json:"end_of_updates"`
 }
 
 // An object is a member of a collection.
@@ -59,6 +60,13 @@ type judgementType struct {
 	identified
 	Solved  bool `json:"solved"`
 	Penalty bool `json:"penalty"`
+}
+
+func (t judgementType) outcome() outcome {
+	if t.Solved || t.Penalty {
+		return outcome{ranking.Judged, t.Solved}
+	}
+	return outcome{verdict: ranking.Ignored}
 }
 
 type problem struct {
@@ -88,6 +96,11 @@ type submission struct {
 	TeamID      string        `json:"team_id"`
 	ProblemID   string        `json:"problem_id"`
 	ContestTime *relativeTime `json:"contest_time"`
+	Time        optionalTime  `json:"time"` // by the wall clock
+}
+
+func bySubmissionTime(a, b *member[submission]) int {
+	return cmp.Or(cmp.Compare(*a.value.ContestTime, *b.value.ContestTime), a.order-b.order)
 }
 
 func (s submission) check() error {
@@ -101,6 +114,8 @@ type judgement struct {
 	identified
 	SubmissionID string `json:"submission_id"`
 	TypeID       string `json:"judgement_type_id"` // empty until there is a verdict
+	// A reader who may not see the whole verdict gets only this.
+	SimplifiedTypeID string `json:"simplified_judgement_type_id"`
 	// A judge system sets one of these to false in a judgement that a rejudging has withdrawn.
 	Current *bool `json:"current"`
 	Valid   *bool `json:"valid"`
@@ -110,13 +125,38 @@ func (j judgement) isWithdrawn() bool {
 	return j.Current != nil && !*j.Current || j.Valid != nil && !*j.Valid
 }
 
-type absoluteTime ranking.Instant
+// An optionalTime is a moment, or none if it is zero.
+type optionalTime struct {
+	at    ranking.Instant
+	isSet bool
+}
 
-// UnmarshalJSON also takes a zone of hours alone, which the format allows and RFC 3339 does not.
-func (t *absoluteTime) UnmarshalJSON(text []byte) error {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z07"} {
-		if parsed, err := time.Parse(`"`+layout+`"`, string(text)); err == nil {
-			*t = absoluteTime(ranking.InstantOf(parsed))
+func timeAt(at ranking.Instant) optionalTime { return optionalTime{at, true} }
+
+// earlier takes none for the end of time.
+func earlier(a, b optionalTime) optionalTime {
+	if !a.isSet || b.isSet && b.at < a.at {
+		return b
+	}
+	return a
+}
+
+func (t optionalTime) MarshalJSON() ([]byte, error) {
+	if !t.isSet {
+		return []byte("null"), nil
+	}
+	return t.at.MarshalJSON()
+}
+
+// UnmarshalJSON also takes the zones +01 and +0100, which judge systems write and RFC 3339 does not allow.
+func (t *optionalTime) UnmarshalJSON(text []byte) error {
+	if string(text) == "null" || string(text) == `""` {
+		*t = optionalTime{}
+		return nil
+	}
+	for _, zone := range []string{"Z07:00", "Z07", "Z0700"} {
+		if parsed, err := time.Parse(`"2006-01-02T15:04:05`+zone+`"`, string(text)); err == nil {
+			*t = timeAt(ranking.InstantOf(parsed))
 			return nil
 		}
 	}
@@ -135,14 +175,19 @@ func (t *relativeTime) UnmarshalJSON(text []byte) error {
 		return fmt.Errorf("%.60s is not a length of time like 4:59:59.873", text)
 	}
 	d, err := time.ParseDuration(relativeTimeForm.ReplaceAllString(string(text), "${1}h${2}m${3}s"))
-	*t = relativeTime(d)
+	*t = relativeTime(d.Truncate(time.Microsecond)) // An instant is no finer.
 	return err
 }
 
 // penaltyMinutes is a number in older feeds, and a length of time in newer ones.
 type penaltyMinutes int64
 
+var defaultPenalty = penaltyMinutes(ranking.DefaultSettings().PenaltyMinutes)
+
 func (p *penaltyMinutes) UnmarshalJSON(text []byte) error {
+	if string(text) == "null" {
+		return nil
+	}
 	if n, err := strconv.ParseInt(string(text), 10, 64); err == nil {
 		*p = penaltyMinutes(n)
 		return nil

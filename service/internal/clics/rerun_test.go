@@ -38,8 +38,9 @@ func TestAFeedWithoutItsHistoryCountsOnceItIsNewer(t *testing.T) {
 	follow(s, rejudged+finalized)
 	require.Equal(t, "Owls 0/0/0/0, Foxes 0/0/1/0", cellsOf(s, "public"), "a finalized feed voids the submissions that it lacks")
 
-	_, err := tryToFollow(s, strings.NewReader(strings.Replace(rejudged, "10:00:00+01", "10:05:00+01", 1)))
-	require.ErrorContains(t, err, "delete the contest")
+	follow(s, strings.Replace(rejudged, "10:00:00+01", "10:05:00+01", 1)+finalized)
+	require.Equal(t, "Owls 0/0/0/0, Foxes 0/0/1/0", cellsOf(s, "public"))
+	require.Contains(t, s.Get(site.Contest).Body, `"starts_at":"2025-01-01T09:05:00Z"`)
 }
 
 func TestAnErasedTeamDoesNotStopThePipe(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -14,33 +13,8 @@ import (
 
 // This file says what a feed's objects become: settings, entrants and scores.
 
-// startsAt is nil until the feed has described the contest and given it a start.
-func (f *feed) startsAt() *ranking.Instant {
-	if f.contest == nil {
-		return nil
-	}
-	return (*ranking.Instant)(cmp.Or(f.state.Started, f.start))
-}
-
-func (f *feed) isFinalized() bool { return f.state.Finalized != nil || f.state.EndOfUpdates != nil }
-
-// freezeAt is the earlier of the planned freeze and the actual one, or nil after the thaw.
-func (f *feed) freezeAt() *ranking.Instant {
-	c, actual := f.contest, (*ranking.Instant)(f.state.Frozen)
-	planned := f.startsAt().Add(time.Duration(c.Duration - c.FreezeDuration))
-	switch {
-	case f.state.Thawed != nil:
-		return nil
-	case c.FreezeDuration > 0 && (actual == nil || planned < *actual):
-		return &planned
-	}
-	return actual
-}
-
 // settings names only those that a feed decides, so that private, for one, stays as it is set.
-func (f *feed) settings(freeze *ranking.Instant) (p ranking.Patch, err error) {
-	c, start := f.contest, *f.startsAt()
-	end := start.Add(time.Duration(c.Duration))
+func (f *feed) settings(freeze optionalTime) (p ranking.Patch, err error) {
 	text, err := json.Marshal(struct {
 		Operator    ranking.Operator `json:"operator"`
 		Ties        ranking.Ties     `json:"ties"`
@@ -48,10 +22,20 @@ func (f *feed) settings(freeze *ranking.Instant) (p ranking.Patch, err error) {
 		Title       string           `json:"title"`
 		StartsAt    ranking.Instant  `json:"starts_at"`
 		EndsAt      ranking.Instant  `json:"ends_at"`
-		FreezeAt    *ranking.Instant `json:"freeze_at"`
-		Penalty     *penaltyMinutes  `json:"penalty_minutes"`
+		FreezeAt    optionalTime     `json:"freeze_at"`
+		Penalty     penaltyMinutes   `json:"penalty_minutes"`
 		Tasks       []ranking.Task   `json:"tasks"`
-	}{ranking.ICPC, ranking.EarliestShared, freeze != nil, asName(cmp.Or(c.FormalName, c.Name)), start, end, freeze, c.Penalty, f.tasks()})
+	}{
+		Operator:    ranking.ICPC,
+		Ties:        ranking.EarliestShared,
+		ShowPending: freeze.isSet,
+		Title:       asName(cmp.Or(f.contest.FormalName, f.contest.Name)),
+		StartsAt:    f.start.at,
+		EndsAt:      f.endsAt(),
+		FreezeAt:    freeze,
+		Penalty:     f.contest.Penalty,
+		Tasks:       f.tasks(),
+	})
 	return p, cmp.Or(err, json.Unmarshal(text, &p))
 }
 
@@ -92,31 +76,49 @@ func asName(text string) string {
 type score struct {
 	userID, task string
 	at           ranking.Instant
-	verdict      ranking.Verdict
-	isAccepted   bool
+	outcome
+}
+
+type outcome struct {
+	verdict    ranking.Verdict
+	isAccepted bool
+}
+
+func (s score) draft() ranking.Draft {
+	d := ranking.Draft{
+		Kind: ranking.KindScore, UserID: s.userID, Task: s.task, At: s.at, AtGiven: true, Verdict: s.verdict,
+	}
+	if s.isAccepted {
+		d.Score.Units = 1
+	}
+	return d
 }
 
 func (f *feed) scoreOf(submissionID string) score {
-	sub, ok := f.submissions.find(submissionID)
-	if !ok || f.teams[sub.TeamID] == nil || *sub.ContestTime < 0 || *sub.ContestTime >= f.contest.Duration {
+	s, ok := f.submissions.find(submissionID)
+	_, hasProblem := f.problems.find(s.ProblemID)
+	if !ok || !hasProblem || f.teams[s.TeamID] == nil || !f.isInTime(s) || f.isDeletedRun(submissionID) {
 		return score{}
 	}
-	s := score{userID: sub.TeamID, task: sub.ProblemID, at: f.startsAt().Add(time.Duration(*sub.ContestTime)), verdict: ranking.Pending}
-	for _, id := range f.judgementsOf[submissionID] {
-		if j, ok := f.judgements.find(id); ok && !j.isWithdrawn() {
-			s = f.judged(s, j.TypeID)
-		}
-	}
-	return s
+	return score{s.TeamID, s.ProblemID, f.dateOf(s), f.outcomeOf(submissionID)}
 }
 
-// judged returns s with the verdict of a judgement type, or as it is if there is no such type.
-func (f *feed) judged(s score, typeID string) score {
-	switch kind, isKnown := f.types.find(typeID); {
-	case kind.Solved || kind.Penalty:
-		s.verdict, s.isAccepted = ranking.Judged, kind.Solved
-	case isKnown:
-		s.verdict, s.isAccepted = ranking.Ignored, false
+// isDeletedRun reports whether a submission went with its judgements. In most judge systems it
+// then awaits another, but none will come once the contest is finalized.
+func (f *feed) isDeletedRun(submissionID string) bool {
+	hasLostAll := len(f.judgementsOf[submissionID]) > 0 && !f.hasJudgement(submissionID)
+	return f.deletedRuns[submissionID] || hasLostAll && f.isFinalized()
+}
+
+// outcomeOf goes by the last judgement that has a verdict. A judgement type that was
+// deleted keeps its meaning, since its judgements would otherwise be pending for good.
+func (f *feed) outcomeOf(submissionID string) outcome {
+	for _, id := range slices.Backward(f.judgementsOf[submissionID]) {
+		j, ok := f.judgements.find(id)
+		kind := cmp.Or(f.types[j.TypeID], f.types[j.SimplifiedTypeID])
+		if ok && kind != nil && j.SubmissionID == submissionID && !j.isWithdrawn() {
+			return kind.value.outcome()
+		}
 	}
-	return s
+	return outcome{verdict: ranking.Pending}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
@@ -36,16 +35,28 @@ func (c *clicsCommand) Run(ctx context.Context) (err error) {
 		read, err := svc.FollowCLICS(ctx, c.Contest, source, func(warning string) { fmt.Fprintf(os.Stderr, "warning: %s.\n", warning) })
 		fmt.Printf("Read %s, with %s, %s and %s, and made %s to contest %s.\n", count(read.Lines, "line"),
 			count(read.Teams, "team"), count(read.Problems, "problem"), count(read.Submissions, "submission"), count(read.Changes, "change"), c.Contest)
-		const early = "the feed ended before the contest was finalized; run the command again to go on"
-		switch {
-		case err != nil:
+		if err != nil {
 			return fmt.Errorf("%w\nWhat came before is kept. Once this is mended, run the command again to go on", err)
-		case !read.IsFinalized && c.File == "-": // A loop around the pipe can tell by the exit status.
-			return errors.New(early)
-		case !read.IsFinalized:
+		}
+		if awaited := awaitedFrom(read); awaited != "" {
+			early := fmt.Errorf("the feed ended before %s; run the command again to go on", awaited)
+			if c.File == "-" { // A loop around the pipe can tell by the exit status.
+				return early
+			}
 			fmt.Fprintf(os.Stderr, "note: %s.\n", early)
 		}
 		fmt.Printf("A server shows it at /contests/%s/board\n", c.Contest)
 		return nil
 	})
+}
+
+// awaitedFrom names what a feed has yet to tell, or returns "" if the contest is over.
+func awaitedFrom(read service.Followed) string {
+	switch {
+	case !read.IsFinalized:
+		return "the contest was finalized"
+	case read.AwaitsThaw:
+		return "the board was thawed"
+	}
+	return ""
 }

@@ -26,6 +26,24 @@ func TestAPipeThatEndsEarlySaysSoAndTheNextRunGoesOn(t *testing.T) {
 	require.Contains(t, succeeds(t, dir, "export", "--contest", "c", "--as-of", "2025-01-01T10:00:00Z"), "\n1,1,Owls,0,0,2025-01-01T10:00:00Z\n1,2,Foxes,")
 }
 
+func TestAPipeGoesOnUntilTheThaw(t *testing.T) {
+	const feed = `{"type":"contest","data":{"start_time":"2025-01-01T10:00:00Z","duration":"2:00:00","scoreboard_freeze_duration":"1:00:00"}}
+{"type":"state","data":{"finalized":"2025-01-01T13:00:00Z"}}
+`
+	dir := t.TempDir()
+	follow := func(feed string) (string, error) {
+		cmd := command(t, dir, "clics", "-", "--contest", "c")
+		cmd.Stdin = strings.NewReader(feed)
+		out, err := cmd.CombinedOutput()
+		return string(out), err
+	}
+	out, err := follow(feed)
+	require.Error(t, err)
+	require.Contains(t, out, "ended before the board was thawed")
+	out, err = follow(feed + `{"type":"state","data":{"thawed":"2025-01-01T14:00:00Z"}}`)
+	require.NoError(t, err, out)
+}
+
 func TestANameColumnNamesUsersInOneContestAlone(t *testing.T) {
 	dir := t.TempDir()
 	for contest, name := range map[string]string{"spring": "Ann,Lee", "autumn": "Bo,Kim"} {

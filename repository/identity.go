@@ -21,7 +21,7 @@ func (db *DB) Identity() string { return db.identity }
 func (db *DB) loadIdentity(ctx context.Context) error {
 	token, err := db.identityToken(ctx)
 	if err != nil {
-		return fmt.Errorf("read its identity: %w", err)
+		return fmt.Errorf("read or store its identity: %w", withAdvice(err))
 	}
 	place, err := db.place(ctx, db.pools.Reads)
 	if err != nil {

@@ -141,5 +141,6 @@ func (g *gaps) lostPlus(list *gapList, s writtenScore) error {
 		return nil
 	}
 	return fmt.Errorf("score %.40q %w: it is far ahead of the time on line %d; if it is a gap, put back the + "+
-		"that a spreadsheet drops, or pass --plus sign to read each score as it stands", s.text, errAmbiguous, list.leader.line)
+		"that a spreadsheet drops, or pass --plus sign to read each score as it stands",
+		s.text, errAmbiguous, list.leader.line)
 }

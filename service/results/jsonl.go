@@ -48,7 +48,8 @@ type objects func(objectVisitor) error
 
 type object map[string]jsontext.Value
 
-var errNotAnObject = errors.New("is not one JSON object; JSON Lines has one on each line, and a JSON array one for each item")
+var errNotAnObject = errors.New("is not one JSON object; " +
+	"JSON Lines has one on each line, and a JSON array one for each item")
 
 func parseObject(text []byte) (o object, err error) {
 	if err := json.Unmarshal(text, &o); err != nil {

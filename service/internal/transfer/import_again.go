@@ -154,7 +154,8 @@ func (im *Import) findOthers(ctx context.Context, o ImportOptions) ([]*loggedFil
 		return nil, errNothingToReplace
 	case len(lookalikes) > 0 && o.Replace:
 		im.Warnings = append(im.Warnings, fmt.Sprintf(
-			"the file also holds %s. That import still counts, because the same rows replace a closer one", lookalikes[0]))
+			"the file also holds %s. That import still counts, because the same rows replace a closer one",
+			lookalikes[0]))
 	}
 	var files []*loggedFile
 	for _, overlap := range held {

@@ -97,7 +97,7 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 		return nil, err
 	}
 	if r.Separately {
-		return l.applyEach(r)
+		return l.applyEach(r), nil
 	}
 	if r.RequirePeriod || r.Period == Seasonal {
 		if err := l.contest.checkKeeps(r.Period); err != nil {
@@ -124,10 +124,7 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 
 // applyEach applies as many drafts together as it can, so that a user's log is replayed once
 // for all of them. After a refusal it applies those before that draft, and then the draft alone.
-//
-// It stops at a draft that needs a checkpoint. Those before it have counted, and are
-// known by their event ids when the request comes again.
-func (l *Ledger) applyEach(r Request) (results []Result, err error) {
+func (l *Ledger) applyEach(r Request) (results []Result) {
 	rest := r.Drafts
 	r.Separately = false
 	for size := len(rest); len(rest) > 0; {
@@ -135,10 +132,8 @@ func (l *Ledger) applyEach(r Request) (results []Result, err error) {
 		own, err := l.Apply(r)
 		refused, isOfOne := errors.AsType[*ItemError](err)
 		switch {
-		case errors.Is(err, errLongLogs):
-			return nil, err
-		case KindOf(err) == Busy: // This transaction has replayed all that it may.
-			return append(results, slices.Repeat([]Result{{Refusal: err}}, len(rest))...), nil
+		case KindOf(err) == Busy: // This transaction has replayed all that it may, or needs a checkpoint.
+			return append(results, slices.Repeat([]Result{{Refusal: err}}, len(rest))...)
 		case err != nil && size == 1:
 			own = []Result{{Refusal: err}}
 		case isOfOne:
@@ -151,7 +146,7 @@ func (l *Ledger) applyEach(r Request) (results []Result, err error) {
 		results, rest = append(results, own...), rest[size:]
 		size = len(rest)
 	}
-	return results, nil
+	return results
 }
 
 // Entry returns a user's entry after all the requests applied so far.

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -67,7 +66,7 @@ func (m *modelRun) copyInto(partitions int) {
 	}
 	require.True(m.T, m.Post(wide+"/scores", scoreWithID("gone", 1, "erased")).Result().Duplicate)
 	for _, s := range m.Scores[:20] {
-		retry := m.Post(wide+"/scores", scoreJSON(s, fmt.Sprintf(`"at":%q`, s.At.Format(time.RFC3339)))).Result()
+		retry := m.Post(wide+"/scores", datedScoreJSON(s)).Result()
 		require.True(m.T, retry.Duplicate && retry.Void == s.Void, s.ID)
 	}
 	var faults []string

@@ -94,7 +94,7 @@ func (m *modelRun) consume() {
 	// A queue tells no seq, so the model learns each from a retry.
 	items := make([]string, len(fresh))
 	for i, s := range fresh {
-		items[i] = scoreJSON(s, fmt.Sprintf(`"at":%q`, s.At.Format(time.RFC3339)))
+		items[i] = datedScoreJSON(s)
 	}
 	for i, r := range m.either().Post(site.Scores+"/batch", site.BatchJSON(items)).Results() {
 		require.True(m.T, r.Duplicate)

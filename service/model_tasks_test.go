@@ -57,6 +57,7 @@ func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 			m.checkEveryBoard()
 			return
 		}
+		m.solve()
 		m.Alter("UPDATE task_totals SET solved = solved + 1")
 		m.Alter("DELETE FROM solves")
 		m.Alter("UPDATE cells SET pending = pending + 1, attempts = attempts + 1")
@@ -66,6 +67,13 @@ func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 			m.checkTotals(b)
 		}
 	})
+}
+
+// solve has a new user solve a listed task, so that there is a solve whatever the run has left.
+func (m *modelRun) solve() {
+	s := m.someScore()
+	s.User, s.Task, s.Score, s.Pending, s.Ignored = "solver", "A", 1, false, false
+	m.send([]string{datedScoreJSON(s)})
 }
 
 // hasTasksAndPast is false with partitions, where entrants, pending scores and histories are left to test.

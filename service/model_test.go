@@ -226,6 +226,10 @@ func scoreJSON(s *model.Score, timing string) string {
 	return fmt.Sprintf(`{"user_id":%q,"score":%d,"penalty":%d,"event_id":%q,%s}`, s.User, s.Score, s.Penalty, s.ID, timing)
 }
 
+func datedScoreJSON(s *model.Score) string {
+	return scoreJSON(s, fmt.Sprintf(`"at":%q`, s.At.Format(time.RFC3339)))
+}
+
 // send posts the newest scores, and sometimes the same batch again.
 func (m *modelRun) send(items []string) {
 	sent := m.Scores[len(m.Scores)-len(items):]
@@ -272,7 +276,7 @@ func (m *modelRun) postMany(n int) {
 	var items []string
 	for range n {
 		s := m.someScore()
-		items = append(items, scoreJSON(s, fmt.Sprintf(`"at":%q`, s.At.Format(time.RFC3339))))
+		items = append(items, datedScoreJSON(s))
 	}
 	m.send(items)
 }

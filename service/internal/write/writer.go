@@ -57,16 +57,34 @@ const maxCheckpointRounds = 5
 
 // submitToOne commits a request in one partition, which in most contests is all there is.
 func (w *Writer) submitToOne(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
+	var answered []ranking.Result
 	for round := 0; ; round++ {
 		receipt, err := w.submitToOpened(ctx, partitionID, n, r)
-		lacks, ok := errors.AsType[*ranking.LongLogsError](err)
-		if !ok || round == maxCheckpointRounds {
+		lacks, from := lackOf(receipt, err)
+		if lacks == nil || round == maxCheckpointRounds {
+			if err == nil && answered != nil {
+				receipt.Results = append(answered, receipt.Results...)
+			}
 			return receipt, err
 		}
+		answered = append(answered, receipt.Results[:from]...)
+		r.Drafts = r.Drafts[from:]
 		if r.Checkpoints, err = w.longLogs.Checkpoints(ctx, partitionID, lacks, r.Checkpoints); err != nil {
 			return Receipt{}, err
 		}
 	}
+}
+
+// lackOf returns the checkpoints that a request needs, if any, and its first draft that is still to count.
+// That is a later one only where drafts count separately.
+func lackOf(receipt Receipt, err error) (lacks *ranking.LongLogsError, from int) {
+	for i := 0; err == nil && i < len(receipt.Results); i++ {
+		if lacks, ok := errors.AsType[*ranking.LongLogsError](receipt.Results[i].Refusal); ok {
+			return lacks, i
+		}
+	}
+	lacks, _ = errors.AsType[*ranking.LongLogsError](err)
+	return lacks, 0
 }
 
 // submitToOpened queues a request, and opens the contest's partitions if it has their first score.

@@ -1,14 +1,18 @@
 package contests_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
@@ -65,4 +69,28 @@ func TestACopyKnowsOfAReplacementInAnotherPartition(t *testing.T) {
 	}
 	s.Post("/contests/wide/scores", `{"user_id":"A","score":6,"replaces":"void"}`).Result()
 	require.Equal(t, "1 A 6, 2 "+other+" 5", s.Read("/contests/wide/leaderboard").Entries.String())
+}
+
+func TestAnErasureReachesEventsThatACopyIsCarrying(t *testing.T) {
+	s := site.Cached(t)
+	s.Create(`{"partitions":1}`)
+	run := func(ctx context.Context) error {
+		_, err := s.Instance(0).Service.CopyContest(ctx, service.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
+		return err
+	}
+	require.NoError(t, run(t.Context()))
+	s.Score("jane", 1)
+
+	// The copy reads her score, and then waits for the lock of her new partition while she is erased.
+	waiting, copied := make(chan struct{}), make(chan error, 1)
+	target := ranking.PartitionID("wide", ranking.Partitions(2).OfUser("jane"))
+	_, err := s.Instance(0).DB.Write(t.Context(), target, func(*repository.Tx) error {
+		go func() { copied <- run(lockwait.WithHook(t.Context(), sync.OnceFunc(func() { close(waiting) }))) }()
+		<-waiting
+		s.Delete("/users/jane?erase=true").Expect(http.StatusNoContent)
+		return repository.ErrUnchanged
+	})
+	require.NoError(t, err)
+	require.NoError(t, <-copied)
+	require.Zero(t, s.Count("events WHERE user_id = 'jane'"))
 }

@@ -8,6 +8,7 @@ func (st *PastStanding) sumTasks() map[string]TaskTotal {
 		return nil
 	}
 	totals, firsts := map[string]TaskTotal{}, map[string]Stamp{}
+	pendingSince := map[string]Instant{} // of each task's earliest pending run
 	for task, value := range st.values {
 		totals[task] = TaskTotal{Value: value}
 	}
@@ -15,6 +16,9 @@ func (st *PastStanding) sumTasks() map[string]TaskTotal {
 	for _, t := range st.past.tracks {
 		clear(cells)
 		for s := range t.statesBefore(st.at) {
+			if since, ok := pendingSince[s.task]; s.cell.Pending > 0 && (!ok || s.at < since) {
+				pendingSince[s.task] = s.at
+			}
 			if s.cell.Listed {
 				cells[s.task] = s.cell
 			}
@@ -28,6 +32,12 @@ func (st *PastStanding) sumTasks() map[string]TaskTotal {
 				}
 				total.Solved++
 			}
+			totals[task] = total
+		}
+	}
+	for task, since := range pendingSince {
+		if total := totals[task]; total.Solved > 0 && since < firsts[task].At { // as in [PendingRun.HoldsBack]
+			total.First = ""
 			totals[task] = total
 		}
 	}

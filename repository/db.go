@@ -36,6 +36,7 @@ type DB struct {
 	memory        ranges.Memory
 	recent        memo.Cache[string, *recentState]
 	retried       memo.Cache[string, struct{}] // the contests that have lately had a retry
+	pending       memo.Cache[string, *pendingRuns]
 	reads, writes *gorm.DB
 	pools         Pools
 }
@@ -94,6 +95,7 @@ func open(d dialect, pools Pools) (*DB, error) {
 	db := &DB{
 		Shape: ranges.DefaultShape, MaxReplay: ranking.MaxReplayEvents, MaxUserReplay: ranking.MaxUserReplayEvents,
 		dialect: d, locks: newLocks(), memory: ranges.NewMemory(), recent: newRecentStates(), retried: newRetriedContests(), pools: pools,
+		pending: newPendingRuns(),
 	}
 	var readErr, writeErr error
 	db.reads, readErr = gorm.Open(d.gorm(pools.Reads), config())

@@ -96,6 +96,7 @@ func (db *DB) ReadOptimistically(ctx context.Context, contestID string, fn func(
 		g := &guess{DB: db.pools.Reads, contest: &recent.contest}
 		s := &Snapshot{Contest: g.contest, db: db, sql: db.reads.WithContext(ctx), recent: *recent}
 		s.sql.Statement.ConnPool = g
+		s.knownPending, _ = db.pending.GetIfPresent(contestID)
 		if fn(s) == nil && g.holds(ctx) {
 			s.remember(recent)
 			return nil

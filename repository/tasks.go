@@ -49,6 +49,10 @@ func (st *Standing) TaskTotals() (map[string]ranking.TaskTotal, error) {
 		}
 	}
 	firsts, err := st.firstSolves([]ranking.Board{st.Board}, solved, 1)
+	if err != nil {
+		return nil, err
+	}
+	err = st.withholdFirsts(firsts)
 	for task, solves := range firsts {
 		total := totals[task]
 		total.First = solves[0].UserID

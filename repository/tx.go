@@ -22,17 +22,20 @@ type Snapshot struct {
 	recent recentState                 // zero unless the snapshot may rely on what this instance remembers
 
 	knownSolvers ranking.Solvers // nil until they are read, and after they may have changed
+	// knownPending is taken before the snapshot begins, so that it is of no later version. It may be nil.
+	knownPending *pendingRuns
 }
 
 // Read calls fn with a snapshot taken after the call began. Keep fn short: an
 // open snapshot slows every other read, as the database must keep old rows.
 func (db *DB) Read(ctx context.Context, contestID string, fn func(*Snapshot) error) error {
+	pending, _ := db.pending.GetIfPresent(contestID)
 	return translate(db.reads.WithContext(ctx).Transaction(func(sql *gorm.DB) error {
 		c, err := findContest(sql, contestID, false)
 		if err != nil {
 			return err
 		}
-		return fn(&Snapshot{Contest: c, db: db, sql: sql})
+		return fn(&Snapshot{Contest: c, db: db, sql: sql, knownPending: pending})
 	}))
 }
 

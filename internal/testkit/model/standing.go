@@ -182,7 +182,13 @@ func (c *Contest) Totals(b Board) []client.Task {
 			}
 		}
 		if total.Solved = len(solves); total.Solved > 0 {
-			total.First = slices.MinFunc(solves, byTimeThenSeq).User
+			first := slices.MinFunc(solves, byTimeThenSeq)
+			mayComeBefore := func(s *Score) bool {
+				return s.Pending && s.Task == task.ID && c.reaches(s, b) && s.At.Before(first.At)
+			}
+			if !slices.ContainsFunc(c.Scores, mayComeBefore) {
+				total.First = first.User
+			}
 		}
 		if value, decays := values[task.ID]; decays {
 			total.Value = number(value)

@@ -1,0 +1,158 @@
+package repository
+
+import (
+	"database/sql"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/internal/memo"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// Nobody has a task's first solve while an earlier run is pending. An index of pending runs
+// would tax every contest, so an instance scans a contest's cells for them once, and from
+// then on looks only at the users of new events.
+
+const (
+	// maxPendingBytes bounds what is remembered of all contests' pending runs.
+	maxPendingBytes = 16 << 20
+	// What a user, a run and each board of a run take, without their ids.
+	pendingUserBytes, pendingRunBytes, pendingBoardBytes = 96, 64, 64
+	// pendingLife is how long they are kept after they were last needed.
+	pendingLife = time.Minute
+	// maxPendingCatchUp is the most new events that are read in place of the cells.
+	maxPendingCatchUp = 5000
+	// pendingUsersPerRead keeps the logs that one statement reads within the limits of Vitess.
+	pendingUsersPerRead = 50
+)
+
+// pendingRuns are all those of a contest at one version. They are shared, and never changed.
+type pendingRuns struct {
+	contest ranking.Contest // without its list of tasks, which is large and decides nothing here
+	byUser  map[string][]ranking.PendingRun
+	bytes   uint32
+}
+
+func (p *pendingRuns) weigh() uint32 {
+	bytes := p.contest.Size()
+	for userID, runs := range p.byUser {
+		bytes += pendingUserBytes + len(userID) + pendingRunBytes*cap(runs)
+		for _, run := range runs {
+			bytes += len(run.Task) + pendingBoardBytes*cap(run.Boards)
+			for _, b := range run.Boards {
+				bytes += len(b.Period) + len(b.Division)
+			}
+		}
+	}
+	return uint32(bytes)
+}
+
+func newPendingRuns() memo.Cache[string, *pendingRuns] {
+	return otter.Must(&otter.Options[string, *pendingRuns]{
+		MaximumWeight:    maxPendingBytes,
+		Weigher:          func(_ string, p *pendingRuns) uint32 { return p.bytes },
+		ExpiryCalculator: otter.ExpiryWriting[string, *pendingRuns](pendingLife),
+	})
+}
+
+// withholdFirsts deletes each task's first solve that a pending run may yet come before.
+func (st *Standing) withholdFirsts(firsts map[string][]ranking.Solve) error {
+	if len(firsts) == 0 || !st.Contest.Upkeep.Verdicts {
+		return nil
+	}
+	pending, err := st.pendingRuns()
+	if err != nil {
+		return err
+	}
+	for _, runs := range pending.byUser {
+		for _, run := range runs {
+			if solves, ok := firsts[run.Task]; ok && run.HoldsBack(st.Board, solves[0].Stamp) {
+				delete(firsts, run.Task)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) pendingRuns() (_ *pendingRuns, err error) {
+	if s.knownPending == nil || s.knownPending.contest.Version != s.Contest.Version {
+		if s.knownPending, err = s.readPendingRuns(s.knownPending); err != nil {
+			return nil, err
+		}
+	}
+	s.db.pending.Set(s.Contest.ID, s.knownPending)
+	return s.knownPending, nil
+}
+
+// readPendingRuns begins with those of an earlier version if it can. They may be nil.
+func (s *Snapshot) readPendingRuns(earlier *pendingRuns) (*pendingRuns, error) {
+	next := &pendingRuns{contest: *s.Contest, byUser: map[string][]ranking.PendingRun{}}
+	next.contest.Tasks = nil
+	canCatchUp, err := s.canCatchUpPending(earlier, next)
+	if err != nil {
+		return nil, err
+	}
+	// The frozen boards, whose names sort first, also count as pending what a freeze conceals.
+	cells := where("pending > 0 AND board > ?", "live")
+	if canCatchUp {
+		changed, err := s.distinctUsers("events", where("seq > ? AND seq <= ?", earlier.contest.Seq, s.Contest.Seq))
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(next.byUser, earlier.byUser)
+		for _, id := range changed {
+			delete(next.byUser, id)
+		}
+		cells = where("user_id IN ? AND ?", changed, cells)
+	}
+	userIDs, err := s.distinctUsers("cells", cells)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.readRunsOf(userIDs, next.byUser); err != nil {
+		return nil, err
+	}
+	next.bytes = next.weigh()
+	return next, nil
+}
+
+func (s *Snapshot) canCatchUpPending(earlier, next *pendingRuns) (bool, error) {
+	if earlier == nil {
+		return false, nil
+	}
+	events := next.contest.Seq - earlier.contest.Seq
+	if events < 0 || events > maxPendingCatchUp || !earlier.contest.ReplaysAlike(&next.contest) {
+		return false, nil
+	}
+	return s.CanCatchUp(earlier.contest.Mark)
+}
+
+func (s *Snapshot) readRunsOf(userIDs []string, byUser map[string][]ranking.PendingRun) error {
+	for chunk := range slices.Chunk(userIDs, pendingUsersPerRead) {
+		rs := records{}
+		events := where("user_id IN ? AND (kind <> ? OR verdict = ?)",
+			chunk, string(ranking.KindScore), int(ranking.Pending))
+		if err := s.readLogs(rs, events, noLimit); err != nil {
+			return err
+		}
+		if err := s.readSeals(rs); err != nil {
+			return err
+		}
+		for id, r := range rs {
+			byUser[id] = r.PendingRuns(s.Contest)
+		}
+	}
+	return nil
+}
+
+// distinctUsers returns the users of some rows of a table.
+func (s *Snapshot) distinctUsers(table string, rows condition) (userIDs []string, err error) {
+	err = eachRow(s.selecting("DISTINCT user_id", table, rows), func(rows *sql.Rows) error {
+		userIDs = append(userIDs, "")
+		return rows.Scan(&userIDs[len(userIDs)-1])
+	})
+	return userIDs, err
+}

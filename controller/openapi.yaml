@@ -506,7 +506,7 @@ paths:
                         color: {type: string}
                         solved: {type: integer, format: int64}
                         attempts: {type: integer, format: int64}
-                        first: {type: string, description: The user who solved it first.}
+                        first: {type: string, description: The user who solved it first. It is absent while an earlier score on the task is pending.}
                         value: {type: number, description: What a task that decays is worth.}
         "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}

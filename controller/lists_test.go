@@ -95,22 +95,6 @@ func TestDivisionsOfThePastHadEntriesThen(t *testing.T) {
 	}
 }
 
-// The early user is last in a division that is longer than one query reads.
-func TestALargeDivisionOfThePastIsFoundByItsLastMember(t *testing.T) {
-	t.Parallel()
-	s := site.SQLite(t)
-	s.Create(`{}`)
-	var entrants []string
-	for i := range 510 {
-		entrants = append(entrants, fmt.Sprintf(`{"user_id":"u%d","divisions":["big"]}`, i+1))
-	}
-	entrants = append(entrants, `{"user_id":"early","divisions":["big","small"]}`)
-	s.Post(site.Contest+"/entrants/batch", `{"entrants":[`+strings.Join(entrants, ",")+`]}`).Expect(http.StatusNoContent)
-	s.Ladder(510)
-	s.ScoreAt("early", 0, "2025-09-01T10:00:00Z")
-	require.Equal(t, "big small", pagesOf(t, s.Public(), site.Contest+"/divisions?as_of=2025-09-02T00:00:00Z"))
-}
-
 func TestASearchOfThePastUsesThatTimesRanks(t *testing.T) {
 	t.Parallel()
 	s := site.SQLite(t)

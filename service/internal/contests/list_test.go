@@ -29,6 +29,7 @@ func TestTheListOfContestsFollowsTheirPrivacy(t *testing.T) {
 		require.Equal(t, "[{c} {d}]", listed(s))
 		s.Patch(site.Contest, `{"private":true}`).Expect(http.StatusOK)
 		require.Equal(t, "[{d}]", listed(s))
+		require.Regexp(t, `"contest_id":"c".*"contest_id":"d"`, s.Get("/contests?private=true").Body, "for a key")
 	})
 }
 

@@ -54,6 +54,17 @@ func TestAVoidThatIsUndoneGivesTheSubmissionBackToTheFeed(t *testing.T) {
 	awaitCells(s, "Owls 1/10/1/0, Foxes 0/0/2/0")
 }
 
+func TestAThawByHandLastsAndIsReported(t *testing.T) {
+	t.Parallel()
+	s := site.SQLite(t)
+	feed := opening + run("1", "1", "1:10:00", "AC") + finalized
+	require.True(t, follow(s, feed).AwaitsThaw)
+	s.Patch(site.Contest, `{"freeze_at":null}`).Expect(http.StatusOK)
+	require.False(t, follow(s, feed).AwaitsThaw)
+	require.Equal(t, "Owls 1/70/1/0, Foxes 0/0/0/0", cellsOf(s, "public"))
+	require.Regexp(t, `"frozen":"2025-01-01T10:00:00.000Z",.*"thawed":"2`, s.Get(site.Contest+"/export?format=clics").Body)
+}
+
 // The log is as an earlier release left it: voids have no reason, and a score that was replaced by hand was restored.
 func TestALogOfAnEarlierReleaseCountsNothingTwice(t *testing.T) {
 	t.Parallel()

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/leaderboard-dev/leaderboard/internal/access"
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -36,7 +37,7 @@ func (a *api) listContests(c *exchange) error {
 	if err != nil {
 		return err
 	}
-	list := contestsReply{NextCursor: cursorAfter(last)}
+	list := contestsReply{NextCursor: wire.IDCursor(last)}
 	for _, contest := range contests {
 		r := contestReply{contest.ID, contest.Settings}
 		r.Tasks, r.TaskOrder = nil, nil // One contest's may be longer than all the rest of the list.

@@ -139,7 +139,7 @@ func (a *api) listEntrants(c *exchange) error {
 		list.Entrants = append(list.Entrants, replyOfEntrant(r))
 	}
 	if len(found) > limit {
-		list.NextCursor = cursorAfter(found[limit].UserID)
+		list.NextCursor = wire.IDCursor(found[limit].UserID)
 	}
 	return reply(c, http.StatusOK, list)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -112,7 +113,7 @@ func (a *api) getHidden(c *exchange) error {
 	}
 	list := hiddenReply{Hidden: hidden}
 	if more {
-		list.NextCursor = cursorAfter(hidden[len(hidden)-1])
+		list.NextCursor = wire.IDCursor(hidden[len(hidden)-1])
 	}
 	return reply(c, http.StatusOK, list)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -91,7 +92,7 @@ func (a *api) getDivisions(c *exchange) error {
 	}
 	list := divisionsReply{Divisions: divisions}
 	if more {
-		list.NextCursor = cursorAfter(divisions[len(divisions)-1])
+		list.NextCursor = wire.IDCursor(divisions[len(divisions)-1])
 	}
 	return reply(c, http.StatusOK, list)
 }

@@ -2,13 +2,13 @@ package controller
 
 import (
 	"cmp"
-	"encoding/base64"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/internal/access"
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -87,16 +87,12 @@ func (c *exchange) id(name string) string {
 	return id
 }
 
-// afterID reads the cursor of a list that is ordered by id; see cursorAfter.
+// afterID reads the cursor of a list that is ordered by id.
 func (c *exchange) afterID() string {
-	id, err := base64.RawURLEncoding.DecodeString(c.text("cursor"))
-	if err != nil || len(id) > 0 && ranking.CheckID("cursor", string(id)) != nil {
-		c.refuse(ranking.InvalidField("cursor", "must be the next_cursor of an earlier page, unchanged"))
-	}
-	return string(id)
+	id, err := wire.ParseIDCursor(c.text("cursor"))
+	c.refuse(err)
+	return id
 }
-
-func cursorAfter(id string) string { return base64.RawURLEncoding.EncodeToString([]byte(id)) }
 
 // boardQuery reads the parameters that choose a board. sources are those that
 // the route can compare.

@@ -29,20 +29,20 @@ type plan struct {
 	writers  int
 	// seals dates every score on sealedDay, which one more client seals and unseals.
 	seals      bool
-	partitions int  // as in the settings
-	summed     bool // it is a source of every series
+	partitions int // as in the settings
+	// summed makes it a source of every series. One that seals would not do, since each
+	// unseal has a series read the whole log again.
+	summed bool
 }
 
 const sealedDay = "2025-01-01"
 
 var plans = []plan{
-	{settings: fmt.Sprintf(`{"cache_size":%d}`, topSize), writers: 24},
+	{settings: fmt.Sprintf(`{"cache_size":%d}`, topSize), writers: 24, summed: true},
 	{settings: `{"cache_size":"all"}`, writers: 24},
-	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"]}`, topSize), writers: 3, seals: true, summed: true},
-	{
-		settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"],"partitions":4}`, topSize),
-		writers:  6, seals: true, partitions: 4, summed: true,
-	},
+	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"]}`, topSize), writers: 3, seals: true},
+	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"],"partitions":4}`, topSize), writers: 6, seals: true, partitions: 4},
+	{settings: fmt.Sprintf(`{"cache_size":%d,"partitions":2}`, topSize), writers: 2, partitions: 2, summed: true},
 }
 
 // traffic is the clients of one contest.

@@ -127,5 +127,5 @@ func (s *step) hasWork(sources map[string]*ranking.Contest) bool {
 	case s.OverflowedAt != 0:
 		return s.OverflowedAt != s.fingerprint()
 	}
-	return behind
+	return behind || !s.Unclamped
 }

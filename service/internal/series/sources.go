@@ -140,12 +140,8 @@ func (s *step) checkExtremes(ctx context.Context) error {
 			if err != nil {
 				return errOutdated
 			}
-			standing, err := snapshot.Standing(board)
-			if err != nil || standing.Total() == 0 {
-				return err
-			}
-			ends, err := standing.List([]ranking.Stretch{{Limit: 1}, {Position: standing.Total() - 1, Limit: 1}})
-			for _, e := range slices.Concat(ends...) {
+			ends, err := firstAndLast(snapshot, board)
+			for _, e := range ends {
 				users[e.UserID] = true
 			}
 			return err
@@ -159,6 +155,16 @@ func (s *step) checkExtremes(ctx context.Context) error {
 		return err
 	}
 	return s.checkSums(sums)
+}
+
+// firstAndLast returns those entries of a board, unless it is empty.
+func firstAndLast(snapshot *repository.Snapshot, board ranking.Board) ([]ranking.Entry, error) {
+	standing, err := snapshot.Standing(board)
+	if err != nil || standing.Total() == 0 {
+		return nil, err
+	}
+	ends, err := standing.List([]ranking.Stretch{{Limit: 1}, {Position: standing.Total() - 1, Limit: 1}})
+	return slices.Concat(ends...), err
 }
 
 func (u *Updater) checkAmongOtherSeries(ctx context.Context, contestID string) error {

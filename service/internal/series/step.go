@@ -119,6 +119,13 @@ func (s *step) advance(ctx context.Context) error {
 		}
 		at.Seq, lag = unread.After, lag+unread.Through-unread.After
 	}
+	if !startOver && !s.Unclamped {
+		var err error
+		if startOver, err = s.mayHaveClampedSums(ctx); err != nil {
+			return err
+		}
+	}
+	s.Unclamped = true
 	if startOver {
 		s.readAgain(s.series)
 	}
@@ -133,6 +140,16 @@ func (s *step) advance(ctx context.Context) error {
 	s.unreadable = len(s.Backlog) > 0 || lag > maxLag
 	s.more = s.more || len(s.Backlog) > 0 || lag > 0
 	return nil
+}
+
+// mayHaveClampedSums reports whether an entry of the series has the highest or the lowest score there is.
+func (s *step) mayHaveClampedSums(ctx context.Context) (found bool, err error) {
+	err = s.snapshot(ctx, s.series.ID, func(snapshot *repository.Snapshot) error {
+		ends, err := firstAndLast(snapshot, ranking.Overall)
+		found = slices.ContainsFunc(ends, func(e ranking.Entry) bool { return max(e.Score, -e.Score) == ranking.MaxScore })
+		return err
+	})
+	return found, err
 }
 
 // readUsers reads as much of a range as the budget allows, and takes that from both.

@@ -73,3 +73,16 @@ func TestASeriesHaltsWhileASumDoesNotFit(t *testing.T) {
 	s.Patch("/contests/s", `{"sources":[{"contest_id":"c","weight":0.1}]}`).Expect(http.StatusOK)
 	expectSeries(s, "1 A 200000, 2 B 0.3, 3 C 0.2")
 }
+
+func TestASumThatWasStoredClampedHaltsItsSeries(t *testing.T) {
+	s := site.SQLite(t)
+	s.Create(`{}`)
+	s.Score("A", 999_999_999_999_999)
+	s.Put("/contests/s", `{"sources":[{"contest_id":"c","weight":1}]}`).Expect(http.StatusCreated)
+	expectSeries(s, "1 A 999999999999999")
+	// This is what a release that clamped sums would have stored for a weight of 2.
+	s.Alter(`UPDATE contests SET nonce = nonce - 1, settings = replace(settings, '"weight":1', '"weight":2')
+		WHERE contest_id = 's'`)
+	s.Alter(`UPDATE jobs SET progress = json_remove(progress, '$.unclamped') WHERE contest_id = 's'`)
+	expectHalted(s, "15 digits")
+}

@@ -1196,7 +1196,7 @@ components:
             - 403: `forbidden`
             - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
             - 405: `method_not_allowed`
-            - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`, `not_sealed`, `too_many_disqualifications`
+            - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `source_in_use`, `series_halted`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`, `not_sealed`, `too_many_disqualifications`
             - 410: `period_dropped`
             - 413: `body_too_large`, `replay_too_large`, `log_too_long`, `reply_too_large`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`

@@ -41,7 +41,7 @@ package() {
 	local name=leaderboard_${VERSION}_$1_$2
 	say "Building $name"
 	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o "$stage/$name/" ./cmd/leaderboard
-	cp -R README.md docs "$stage/$name/"
+	cp -R README.md CHANGELOG.md docs "$stage/$name/"
 	if [[ $1 == windows ]]; then
 		(cd "$stage" && zip -qrX "dist/$name.zip" "$name")
 	else

@@ -880,7 +880,7 @@ components:
       description: Answer with the entry on this task's board. It needs the setting task_boards, and does not set the score's task.
       schema: {$ref: "#/components/schemas/ID"}
     rank: {name: rank, in: query, allowEmptyValue: true, description: Add the entry's rank., schema: {type: boolean}}
-    writePeriod: {name: period, in: query, allowEmptyValue: true, description: Answer with the entry in the score's own period of this kind. A name such as 2026-08 is ignored., schema: {type: string, pattern: '^(day|week|month|season|all|\d.*)?$'}}
+    writePeriod: {name: period, in: query, allowEmptyValue: true, description: Answer with the entry in the score's own period of this kind., schema: {type: string, pattern: '^(day|week|month|season|all)?$'}}
     idempotencyKey: {name: Idempotency-Key, in: header, description: Carries the event_id in place of the field., schema: {$ref: "#/components/schemas/ID"}}
 
   headers:

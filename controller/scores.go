@@ -28,8 +28,7 @@ var entryParameters = []string{"rank", "period", "task"}
 // Without a period it is that on the board of the given kind, or with "" the overall one.
 func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
 	r := ranking.Request{Ranked: c.flag("rank"), Period: kind, Task: c.id("task"), Public: !c.may(access.Read)}
-	// A name such as 2026-08 has always been ignored here, so a client may be sending one.
-	if word := c.text("period"); word != "" && !wire.IsDigits(word[:1]) {
+	if word := c.text("period"); word != "" {
 		if r.Period, r.RequirePeriod = ranking.ParsePeriodKind(word); !r.RequirePeriod && word != "all" {
 			c.refuse(ranking.InvalidField("period", "must be day, week, month, season or all on a write, since the score's at says which one"))
 		}

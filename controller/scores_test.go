@@ -107,3 +107,16 @@ func TestTheGameAPIKeepsAFreezeFromAScoreKey(t *testing.T) {
 	result := holding("game").Post("/v1/scores?rank=true", `{"user_id":"A","points":5}`).Result()
 	require.Equal(t, "no entry", shown(result))
 }
+
+func TestAScoreKeyCannotFindAFrozenTotalByAnOverflow(t *testing.T) {
+	t.Parallel()
+	s, holding := withScopedKeys(t, "score:c:game")
+	s.Create(`{"freeze_at":"2025-01-01T00:00:00Z"}`)
+	s.Score("A", 4321)
+	const most = 999_999_999_999_999
+	probe := func(guess int) string {
+		batch := site.BatchJSON([]string{site.ScoreJSON("A", most-guess), site.ScoreJSON("A", most)})
+		return holding("game").Post(site.Scores+"/batch", batch).Expect(http.StatusBadRequest).Body
+	}
+	require.Equal(t, probe(4320), probe(4321))
+}

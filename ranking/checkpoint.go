@@ -10,25 +10,28 @@ import (
 // A transaction does not read a long log, since it holds its contest's lock. If it cannot do
 // without a replay, it refuses the request with a [LongLogsError]. The writer then folds the early
 // part of that log into a checkpoint, beside other writes, and sends the request again with it.
-// Only the scores from the late or corrected one on are replayed under the lock.
+// Only the scores from a late one on are replayed under the lock. What the request does to the
+// earlier ones, by a void or by a change of the user's status, is folded into the checkpoint.
 
 // checkpointMargin lets a checkpoint also serve the scores that arrive a little late while it is made.
 const checkpointMargin = 10 * time.Second
 
 // A CheckpointNeed says which checkpoint of one user's log a request needs.
 type CheckpointNeed struct {
-	From    Instant // the time of the earliest score that must be replayed
+	through Instant // the time up to which scores are folded
 	entrant Entrant // as the request leaves them
+	voids   []Event // and unvoids, that the request appends
 }
 
 // A LongLogsError refuses a request until it has a checkpoint for each of these users.
 type LongLogsError struct{ Needs map[string]CheckpointNeed }
 
-var errLongLogs = Busy.Errorf("contest_busy", "the contest or the user kept changing while a long log was replayed; try again")
+// ErrReplayOutdated says that a long log's replay can no longer be brought up to date, and must begin again.
+var ErrReplayOutdated = Busy.Errorf("contest_busy", "the contest or the user kept changing while a long log was replayed; try again")
 
-func (*LongLogsError) Error() string { return errLongLogs.Error() }
+func (*LongLogsError) Error() string { return ErrReplayOutdated.Error() }
 
-func (*LongLogsError) Unwrap() error { return errLongLogs }
+func (*LongLogsError) Unwrap() error { return ErrReplayOutdated }
 
 // A Checkpoint is one user's log at one moment, with its early scores folded. Once it
 // is finished it never changes, and may be shared.
@@ -42,7 +45,6 @@ type Checkpoint struct {
 
 // NewCheckpoint begins one for the user of a record that was read from the same snapshot as c.
 func (r *Record) NewCheckpoint(c *Contest, need CheckpointNeed) *Checkpoint {
-	need.From = need.From.Add(-checkpointMargin)
 	return &Checkpoint{contest: c, need: need, replayer: r.Replayer(c)}
 }
 
@@ -59,16 +61,23 @@ func (k *Checkpoint) Add(e *Event) {
 	}
 }
 
-// beginScores has them folded for the user as the request will leave them. So a checkpoint can
-// serve the very request that puts a hidden or a disqualified user back.
+// beginScores has them folded as they will count after the request.
 func (k *Checkpoint) beginScores() {
 	if k.hasBegun {
 		return
 	}
 	k.hasBegun = true
+	seq := k.contest.Seq + 1
+	for _, void := range k.need.voids {
+		void.Seq = seq
+		k.replayer.Add(&void)
+	}
 	next := k.replayer.statuses.at(endOfLog)
-	next.Hidden, next.Disqualified = k.need.entrant.Hidden, k.need.entrant.Disqualified
-	k.replayer.setStatus(k.contest.Seq+1, next)
+	if next.MovedAt != k.need.entrant.MovedAt {
+		next.moves = append(next.moves, move{at: k.need.entrant.MovedAt, left: next.Divisions})
+	}
+	next.Entrant = k.need.entrant
+	k.replayer.setStatus(seq, next)
 }
 
 // Finish follows the last event.
@@ -77,12 +86,13 @@ func (k *Checkpoint) Finish() {
 	slices.SortFunc(k.log, func(a, b Event) int { return cmp.Compare(a.Seq, b.Seq) })
 }
 
-// hasFolded reports whether an event is a score of the early part. A series is folded in the order of its log.
+// hasFolded reports whether an event is a score that belongs before the checkpoint's last.
+// A series is folded in the order of its log.
 func (k *Checkpoint) hasFolded(e *Event) bool {
 	if k.contest.IsSeries() {
 		return e.Kind == KindScore && e.Seq <= k.contest.Seq
 	}
-	return e.Kind == KindScore && e.At < k.need.From
+	return e.Kind == KindScore && Stamp{e.At, e.Seq}.Compare(Stamp{k.need.through, k.contest.Seq}) <= 0
 }
 
 // Events counts those that are left to replay.
@@ -95,7 +105,18 @@ func (k *Checkpoint) Size() int {
 
 // Meets reports whether the checkpoint is worth trying for a need.
 func (k *Checkpoint) Meets(need CheckpointNeed) bool {
-	return k.need.From <= need.From && k.replayer.record.Entrant.Equal(need.entrant)
+	return k.need.through <= need.through && k.foldsAlike(need.entrant)
+}
+
+// foldsAlike reports whether the early scores would reach the same boards for a user of another status.
+func (k *Checkpoint) foldsAlike(other Entrant) bool {
+	c, own := k.contest, k.need.entrant
+	for _, kind := range c.Periods {
+		if c.periodAt(kind, own.MovedAt) != c.periodAt(kind, other.MovedAt) {
+			return false
+		}
+	}
+	return own.Hidden == other.Hidden && slices.Equal(own.Divisions, other.Divisions) && slices.Equal(own.Disqualified, other.Disqualified)
 }
 
 // holdsIn reports whether a later state of the contest folds the early scores alike, and has erased none.
@@ -110,7 +131,7 @@ func (r *Record) resume(k *Checkpoint, since []Event) {
 
 // hasLogFrom reports whether the record has all of its user's scores from a time on.
 func (r *Record) hasLogFrom(at Instant) bool {
-	return r.Whole && (r.checkpoint == nil || r.checkpoint.need.From <= at)
+	return r.Whole && (r.checkpoint == nil || r.checkpoint.need.through < at)
 }
 
 // canReplay reports whether the record has its log, or the rest of it and no newer event
@@ -120,12 +141,13 @@ func (r *Record) canReplay() bool {
 	if k == nil {
 		return r.Whole
 	}
-	for i := len(k.log); i < len(r.Log); i++ {
-		if e := &r.Log[i]; k.hasFolded(e) || e.Kind.removes() || e.TargetSeq != 0 && !r.hasEvent(e.TargetSeq) {
+	for _, e := range slices.Concat(r.Log[len(k.log):], k.need.voids) {
+		isEarlyVoid := e.TargetSeq != 0 && !r.hasEvent(e.TargetSeq)
+		if k.hasFolded(&e) || e.Kind.removes() || isEarlyVoid && r.isVoid(e.TargetSeq) != k.replayer.void[e.TargetSeq].at(endOfLog) {
 			return false
 		}
 	}
-	return r.Entrant.Equal(k.replayer.record.Entrant)
+	return k.foldsAlike(r.Entrant)
 }
 
 func (r *Record) hasEvent(seq int64) bool {

@@ -39,11 +39,14 @@ func (e *Entrant) setDisqualified(period string, isDisqualified bool) {
 
 // disqualify appends a disqualification or its opposite, unless that would change nothing.
 func (p *pendingRequest) disqualify(d *Draft) (Result, error) {
-	period, err := p.contest.period(d.Period, p.now)
+	entrant := p.record(d.UserID).Entrant
+	period, err := p.contest.storedPeriod(d.Period, p.now)
+	if err != nil && d.Kind == KindRequalify && entrant.isDisqualifiedFrom(d.Period) { // The period may be gone since.
+		period, err = d.Period, nil
+	}
 	if err != nil {
 		return Result{}, err
 	}
-	entrant := p.record(d.UserID).Entrant
 	isDisqualified := entrant.isDisqualifiedFrom(period)
 	switch {
 	case !isDisqualified && !p.contest.IsFinal(Board{Period: period}):

@@ -55,6 +55,22 @@ func (c *Contest) Hold(period string, now Instant) (build bool) {
 	return true
 }
 
+// holding returns the contest as a series sees it, for which a period that is held is not dropped.
+func (c *Contest) holding(period string) *Contest {
+	if !c.Upkeep.Held.has(period) {
+		return c
+	}
+	undropped := *c
+	undropped.KeepPeriods, undropped.Upkeep.Oldest = nil, nil
+	return &undropped
+}
+
+// storedPeriod is [Contest.period] for a change of seals or a disqualification. Those reach a held
+// period too, since it still counts in a series.
+func (c *Contest) storedPeriod(name string, now Instant) (string, error) {
+	return c.holding(name).period(name, now)
+}
+
 // HoldsPeriods reports whether the contest holds any.
 func (c *Contest) HoldsPeriods() bool { return len(c.Upkeep.Held) > 0 }
 

@@ -59,7 +59,7 @@ func (a longArchive) checkpoint(c *Contest, userID string, need CheckpointNeed) 
 	return k
 }
 
-func (a longArchive) requireAsReplayed(t *testing.T, c *Contest, after Draft) {
+func (a longArchive) requireAsReplayed(t *testing.T, c *Contest, after ...Draft) {
 	records, err := a.memoryArchive.WholeRecords(entrantIDs)
 	require.NoError(t, err)
 	for _, r := range records {
@@ -79,10 +79,16 @@ func TestALongLogGetsTheRowsThatAReplayGives(t *testing.T) {
 				}
 				g := &traffic{random: rand.New(rand.NewPCG(seed, 19)), operator: operator, clock: contestStart, lateness: 2}
 				archive := longArchive{&memoryArchive{records: map[string]*Record{}}}
-				for range 50 {
-					d := g.draft()
-					archive.submit(t, c, g.clock, Request{Drafts: []Draft{d}})
-					archive.requireAsReplayed(t, c, d)
+				for range 30 {
+					drafts := []Draft{g.draft()}
+					if next := g.draft(); next.Kind != KindRemove && drafts[0].Kind != KindRemove {
+						drafts = append(drafts, next)
+					} else { // No caller sends a removal beside another draft.
+						archive.submit(t, c, g.clock, Request{Drafts: drafts})
+						drafts = []Draft{next}
+					}
+					archive.submit(t, c, g.clock, Request{Drafts: drafts})
+					archive.requireAsReplayed(t, c, drafts...)
 				}
 			})
 		}
@@ -113,11 +119,31 @@ func TestAUsualLateScoreNeedsNoLog(t *testing.T) {
 		c := &Contest{Settings: DefaultSettings()}
 		c.Operator = operator
 		archive := longArchive{&memoryArchive{records: map[string]*Record{}}}
-		for i, second := range []time.Duration{1, 5, 4, 9, 7, 2} {
-			points := slices.Index([]time.Duration{2, 1, 5, 4, 7, 9}, second) + 1
-			d := Draft{Kind: KindScore, UserID: "A", Score: Decimal{Units: int64(points)}, At: contestStart.Add(second * time.Second), AtGiven: true}
+		for i, second := range []int{1, 5, 4, 9, 7, 2} {
+			points := slices.Index([]int{2, 1, 5, 4, 7, 9}, second) + 1
+			d := Draft{Kind: KindScore, UserID: "A", Score: Decimal{Units: int64(points)}, At: contestStart.Add(time.Duration(second) * time.Second), AtGiven: true}
 			require.False(t, archive.submit(t, c, contestStart, Request{Drafts: []Draft{d}}), "%s, score %d", operator, i)
 			archive.requireAsReplayed(t, c, d)
 		}
 	}
+}
+
+func TestAnOldVoidOrAnUnhideLeavesNoScoreToReplayUnderTheLock(t *testing.T) {
+	c := &Contest{Settings: DefaultSettings()}
+	archive := longArchive{&memoryArchive{records: map[string]*Record{}}}
+	for i := range 20 {
+		d := Draft{Kind: KindScore, UserID: "A", EventID: fmt.Sprint("e", i), Score: Decimal{Units: 1}, At: contestStart, AtGiven: true}
+		archive.submit(t, c, contestStart, Request{Drafts: []Draft{d}})
+	}
+	archive.submit(t, c, contestStart, Request{Drafts: []Draft{{Kind: KindHide, UserID: "A"}}})
+	r := Request{Drafts: []Draft{{Kind: KindVoid, TargetID: "e0"}, {Kind: KindName, UserID: "A", Name: "Ann"}, {Kind: KindUnhide, UserID: "A"}}}
+	ledger, err := OpenLedger(c, contestStart, archive, []Request{r})
+	require.NoError(t, err)
+	_, err = ledger.Apply(r)
+	var lacks *LongLogsError
+	require.ErrorAs(t, err, &lacks)
+	require.Equal(t, 1, archive.checkpoint(c, "A", lacks.Needs["A"]).Events(), "only the hide")
+
+	archive.submit(t, c, contestStart, r)
+	require.EqualValues(t, 19, archive.record("A").Tallies[Overall].Score)
 }

@@ -141,7 +141,12 @@ func (l *Ledger) readShownTallies(archive Archive, requests []Request) error {
 		}
 		for i := range r.Drafts {
 			d := &r.Drafts[i]
-			if slot := (Slot{Board: r.shownBoard(l.contest, l.timeOf(d))}); d.Kind == KindScore && slot.Board != Overall {
+			if d.Kind != KindScore {
+				continue
+			}
+			at := l.timeOf(d)
+			slot := Slot{Board: r.shownBoard(l.contest, at)}
+			if slot.Board != Overall && !slices.Contains(l.contest.boardsOf(l.stored[d.UserID].Entrant, at, d.Task), slot.Board) {
 				slots[slot] = append(slots[slot], d.UserID)
 			}
 		}

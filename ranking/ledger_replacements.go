@@ -105,7 +105,7 @@ func (p *pendingRequest) checkNotReplaced(score Event) error {
 		switch {
 		case e.Kind == KindVoid:
 			return Conflict.Errorf("already_replaced",
-				"event_id %q was already replaced by a score of a user who is now in another partition; replace or void that one", score.EventID)
+				"event_id %q was already replaced by a score of a user who is now in another partition; replace that one, or void it and post a new score", score.EventID)
 		case !record.hasLogFrom(e.At):
 			p.touch(e.UserID, e.At)
 			p.needLog(e.UserID)

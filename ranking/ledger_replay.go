@@ -15,7 +15,7 @@ const (
 
 // ErrReplayTooLarge refuses a request past [MaxReplayEvents].
 var ErrReplayTooLarge = TooLarge.Errorf("replay_too_large",
-	"a late score or a correction replays the scores that follow it, and these would replay over %d; send them in smaller batches",
+	"late scores and corrections replay their users' logs, and these would replay over %d events; send them in smaller batches",
 	MaxReplayEvents)
 
 // readLogs reads the whole records of some users. One with a long log resumes it from a request's checkpoint.
@@ -44,7 +44,7 @@ func chooseCheckpoints(c *Contest, requests []Request) map[string]*Checkpoint {
 	chosen := map[string]*Checkpoint{}
 	for _, r := range requests {
 		for id, k := range r.Checkpoints {
-			if other := chosen[id]; k.holdsIn(c) && (other == nil || k.need.From < other.need.From) {
+			if other := chosen[id]; k.holdsIn(c) && (other == nil || k.need.through < other.need.through) {
 				chosen[id] = k
 			}
 		}
@@ -52,7 +52,7 @@ func chooseCheckpoints(c *Contest, requests []Request) map[string]*Checkpoint {
 	return chosen
 }
 
-// touch notes that the request adds, voids or looks at a user's score of some time.
+// touch notes that the request adds or looks at a user's score of some time.
 func (p *pendingRequest) touch(userID string, at Instant) {
 	if !p.record(userID).LongLog {
 		return
@@ -72,20 +72,32 @@ func (p *pendingRequest) needLog(userID string) { p.lacking = append(p.lacking, 
 func (p *pendingRequest) longLogsError() error {
 	needs := map[string]CheckpointNeed{}
 	for _, id := range p.lacking {
-		record := p.record(id)
-		need := CheckpointNeed{From: p.now, entrant: record.Entrant}
-		if at, touched := p.earliest[id]; touched {
-			need.From = min(need.From, at)
+		if _, seen := needs[id]; !seen {
+			needs[id] = p.needOf(id)
 		}
-		// The user's next scores may be dated from their latest on.
-		for b, t := range p.stored[id].Tallies {
-			if b.Period == "" && b.Task == "" && b.View != Frozen && !t.isListing() {
-				need.From = min(need.From, t.LastAt)
-			}
-		}
-		needs[id] = need
 	}
 	return &LongLogsError{Needs: needs}
+}
+
+func (p *pendingRequest) needOf(userID string) CheckpointNeed {
+	stored := p.stored[userID]
+	need := CheckpointNeed{through: p.now, entrant: p.record(userID).Entrant}
+	if stored.hasEntry() { // The user's next scores may be dated from their latest on.
+		need.through = min(need.through, stored.Tallies[stored.home()].LastAt)
+	}
+	at, isTouched := p.earliest[userID]
+	if isTouched {
+		need.through = min(need.through, at)
+	}
+	if isTouched || stored.checkpoint != nil { // A checkpoint may have failed for a score that came a little late.
+		need.through = need.through.Add(-checkpointMargin)
+	}
+	for _, e := range p.newEvents {
+		if e.UserID == userID && e.TargetSeq != 0 {
+			need.voids = append(need.voids, e)
+		}
+	}
+	return need
 }
 
 // replayStale replays the records that need it, and finishes their results.

@@ -23,6 +23,8 @@ type pendingRequest struct {
 	// These are for users with long logs.
 	earliest map[string]Instant // of the scores that the request touches
 	lacking  []string           // the users whose logs it lacks
+
+	reach map[string]Key // how far its scores could move each user's total; see checkReach
 }
 
 // applyDraft applies one draft. If that calls for a replay, its result waits for replayStale.
@@ -96,8 +98,31 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 			return Result{}, err
 		}
 	}
+	if err := p.checkReach(&e); err != nil {
+		return Result{}, err
+	}
 	e.AtGiven = e.AtGiven && !d.AtIsOfDelivery // Its sender gave none, and may retry without.
 	return Result{Seq: p.append(e), UserID: d.UserID, Board: p.request.shownBoard(p.contest, e.At)}, nil
+}
+
+// checkReach keeps a sender who may not see a total from finding it out, by scores that are just
+// large enough to be refused for making it overflow.
+func (p *pendingRequest) checkReach(e *Event) error {
+	if !p.request.Public || !p.contest.Private && !p.contest.IsFrozen(p.now.Add(MaxClockLead)) {
+		return nil
+	}
+	if p.reach == nil {
+		p.reach = map[string]Key{}
+	}
+	reach := p.reach[e.UserID]
+	reach.Score += max(e.Score, -e.Score)
+	reach.Penalty += max(e.Penalty, -e.Penalty)
+	p.reach[e.UserID] = reach
+	if max(reach.Score, reach.Penalty) > MaxScore/2 {
+		return Invalid.Errorf("out_of_range",
+			"this key cannot see the contest's totals, and so may move one by at most half of 15 digits in a request")
+	}
+	return nil
 }
 
 // replaced returns the score that a draft replaces. It refuses a draft that gives
@@ -151,7 +176,6 @@ func (p *pendingRequest) setVoid(score Event, kind EventKind, reason string) (se
 }
 
 func (p *pendingRequest) appendVoid(score Event, kind EventKind, reason string) (seq int64) {
-	p.touch(score.UserID, score.At)
 	return p.append(Event{Kind: kind, UserID: score.UserID, At: p.now, TargetSeq: score.Seq, Reason: reason})
 }
 

@@ -75,7 +75,7 @@ type Change struct {
 // ChangeSeal is [Contest.Seal] or [Contest.Unseal], with what the other partitions need to follow it.
 func (c *Contest) ChangeSeal(kind EventKind, name string, now Instant) (change Change, events []Event, err error) {
 	change.Sealing = kind
-	if change.Period, err = c.period(name, now); err != nil || c.Upkeep.Copying {
+	if change.Period, err = c.storedPeriod(name, now); err != nil || c.Upkeep.Copying {
 		return change, nil, cmp.Or(c.checkNotCopying(), err)
 	}
 	if kind == KindSeal {

@@ -46,14 +46,16 @@ func (c *Contest) Revision(b Board) int64 {
 }
 
 // NoteChanges raises the revisions of the final boards whose entries have changed.
-// A board that is being built or dropped cannot be read, and so does not count.
+// A task's board that is being built is a new one, and a board that is being dropped cannot be read.
 func (c *Contest) NoteChanges(changes []BoardChange) {
 	if !c.IsSealed() && !c.HasSealedPeriods() {
 		return
 	}
 	periods := map[string]bool{}
 	for _, change := range changes {
-		if b := change.Board; b.View == Live && !b.IsSecret() && c.IsFinal(b) && c.Keeps(b) && !c.Upkeep.Building.has(b) {
+		b := change.Board
+		isNew := b.Task != "" && c.Upkeep.Building.has(b)
+		if b.View == Live && !b.IsSecret() && c.IsFinal(b) && c.Keeps(b) && !isNew {
 			periods[b.Period] = true
 		}
 	}

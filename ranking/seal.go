@@ -51,7 +51,7 @@ func (c *Contest) inSealedPeriod(b Board) bool { return c.Upkeep.Seals.Periods.h
 // Seal makes a period final, or with "" the whole contest. It returns the event to
 // append, or none if that is sealed already. The name is as in a [Filter].
 func (c *Contest) Seal(name string, now Instant) ([]Event, error) {
-	name, err := c.period(name, now)
+	name, err := c.storedPeriod(name, now)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (c *Contest) seal(name string, now Instant) Event {
 // Unseal is the opposite of [Contest.Seal]. The boards of a period are then being
 // built, until a sweep has brought them up to the whole log.
 func (c *Contest) Unseal(name string, now Instant) ([]Event, error) {
-	name, err := c.period(name, now)
+	name, err := c.storedPeriod(name, now)
 	s := &c.Upkeep.Seals
 	switch {
 	case err != nil:

@@ -77,7 +77,7 @@ func (c *Contest) lastOverdue(lastDue period) string {
 func (c *Contest) sealOverdue(after, last string, used []string, now Instant) (events []Event) {
 	s := &c.Upkeep.Seals
 	slices.SortFunc(used, comparePeriods)
-	for _, name := range used {
+	for _, name := range slices.Compact(used) {
 		if kindOfPeriod(name) == kindOfPeriod(last) && isBefore(after, name) && !isBefore(last, name) && !s.Periods.has(name) {
 			events = append(events, c.appendSeal(KindSeal, name, now))
 		}

@@ -52,12 +52,8 @@ func (c *Contest) SourceBoard(source SeriesSource, from *Contest, now Instant) (
 		if err := from.CheckRoomToHold(source.Period); err != nil {
 			return Board{}, err
 		}
-	case from.Upkeep.Held.has(source.Period):
-		undropped := *from
-		undropped.KeepPeriods, undropped.Upkeep.Oldest = nil, nil
-		from = &undropped
 	}
-	board, err := from.Board(Filter{Period: source.Period, Task: source.Task}, true, now)
+	board, err := from.holding(source.Period).Board(Filter{Period: source.Period, Task: source.Task}, true, now)
 	switch KindOf(err) {
 	case NotFound: // The first season has yet to begin.
 		return Board{Period: noSeason}, nil

@@ -18,7 +18,7 @@ type Upkeep struct {
 	Summing bool `json:"summing,omitzero"`
 	// Halted comes with Summing, and says what somebody must mend before the series can go on.
 	Halted string `json:"halted,omitzero"`
-	// Entrants is set once any user has been hidden or put in a division. Until
+	// Entrants is set once any user has had a status, such as a name or a division. Until
 	// then a write need not look for that.
 	Entrants bool `json:"entrants,omitzero"`
 	// Oldest is the first period of each kind that has not been dropped. It only

@@ -1,6 +1,8 @@
 package repository
 
 import (
+	"database/sql"
+	"errors"
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -58,16 +60,20 @@ func (e *CopiedEvent) isVoiding() bool {
 // AppendCopies numbers events and adds them to the log. It derives nothing from them.
 func (tx *Tx) AppendCopies(events []CopiedEvent) error {
 	scores, voids := rowList{layout: eventsTable}, []CopiedEvent{}
+	withMetadata := rowList{layout: copiedMetadataTable}
 	for _, e := range events {
 		tx.Contest.Seq++
 		e.Event = e.Copied(tx.Contest.Seq)
+		if e.Metadata != "" {
+			withMetadata.add(tx.Contest.ID, e.CopiedSeq, e.Seq)
+		}
 		if e.isVoiding() {
 			voids = append(voids, e)
 		} else {
 			tx.addEvent(&scores, &e.Event, e.key)
 		}
 	}
-	if err := tx.insert(scores); err != nil {
+	if err := errors.Join(tx.insert(scores), tx.insert(withMetadata)); err != nil {
 		return err
 	}
 	rows := rowList{layout: eventsTable}
@@ -81,4 +87,24 @@ func (tx *Tx) AppendCopies(events []CopiedEvent) error {
 		tx.addEvent(&rows, &e.Event, nil)
 	}
 	return tx.insert(rows)
+}
+
+// seqsInLog returns the seqs of the scores that entries' keys name. Of copied scores, it finds only those with metadata.
+func (s *Snapshot) seqsInLog(entries []ranking.Entry) (seqs []int64, err error) {
+	var copied []int64
+	for _, e := range entries {
+		if e.IsCopied() {
+			copied = append(copied, e.Seq)
+		} else {
+			seqs = append(seqs, e.Seq)
+		}
+	}
+	if len(copied) == 0 {
+		return seqs, nil
+	}
+	err = eachRow(s.selecting("seq", "copied_metadata", where("copied_seq IN ?", copied)), func(rows *sql.Rows) error {
+		seqs = append(seqs, 0)
+		return rows.Scan(&seqs[len(seqs)-1])
+	})
+	return seqs, err
 }

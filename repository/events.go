@@ -200,31 +200,16 @@ func (s *Snapshot) Metadata(entries []ranking.Entry) (map[int64]ranking.Metadata
 	if !s.Contest.Upkeep.Metadata {
 		return found, nil
 	}
-	var seqs, copiedSeqs []int64
-	var copiedUsers []string
-	for _, e := range entries {
-		if e.IsCopied() {
-			copiedSeqs, copiedUsers = append(copiedSeqs, e.Seq), append(copiedUsers, e.UserID)
-		} else {
-			seqs = append(seqs, e.Seq)
-		}
+	seqs, err := s.seqsInLog(entries)
+	if err != nil || len(seqs) == 0 {
+		return found, err
 	}
-	scan := func(rows *sql.Rows) error {
+	query := s.selecting("COALESCE(copied_seq, seq), metadata", "events", where("seq IN ? AND metadata <> ''", seqs))
+	return found, eachRow(query, func(rows *sql.Rows) error {
 		var seq int64
 		var text string
 		err := rows.Scan(&seq, &text)
 		found[seq] = ranking.Metadata(text)
 		return err
-	}
-	if len(seqs) > 0 {
-		if err := eachRow(s.selecting("seq, metadata", "events", where("seq IN ? AND metadata <> ''", seqs)), scan); err != nil {
-			return nil, err
-		}
-	}
-	if len(copiedSeqs) == 0 {
-		return found, nil
-	}
-	// An index of copied_seq would tax every contest, so these are looked for in their users' logs.
-	query := s.from("events", "events_by_user").Where("user_id IN ? AND copied_seq IN ? AND metadata <> ''", copiedUsers, copiedSeqs)
-	return found, eachRow(query.Select("copied_seq, metadata"), scan)
+	})
 }

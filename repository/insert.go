@@ -17,20 +17,21 @@ const (
 )
 
 var (
-	contestsTable    = layout{"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, tasks, deleted"}
-	eventsTable      = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce, metadata, period, verdict, name, reason, is_move, copied_seq"}
-	scoresTable      = layout{"scores", "contest_id, user_id", tallyColumns}
-	boardScoresTable = layout{"board_scores", "board, contest_id, user_id", tallyColumns}
-	cellsTable       = layout{"cells", "contest_id, user_id, board, task", cellColumns}
-	entrantsTable    = layout{"entrants", "contest_id, user_id", entrantColumns}
-	taskTotalsTable  = layout{"task_totals", "contest_id, board, task", "solved, attempts, revalued_seq"}
-	solvesTable      = layout{"solves", "contest_id, board, task, at, seq", "user_id"}
-	boardsTable      = layout{"boards", "contest_id, board", "total, height, stamp, parts"}
-	rangesTable      = layout{"ranges", "contest_id, board, level, score, tiebreak", "entries, stamp, parts"}
-	jobsTable        = layout{"jobs", "contest_id, kind", "due_at, progress"}
-	usersTable       = layout{"users", "user_id", "nickname, avatar_url"}
-	nicknamesTable   = layout{"nicknames", "user_id", "search_key"}
-	backfillsTable   = layout{"backfills", "name", "progress"}
+	contestsTable       = layout{"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, tasks, deleted"}
+	eventsTable         = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce, metadata, period, verdict, name, reason, is_move, copied_seq"}
+	scoresTable         = layout{"scores", "contest_id, user_id", tallyColumns}
+	boardScoresTable    = layout{"board_scores", "board, contest_id, user_id", tallyColumns}
+	cellsTable          = layout{"cells", "contest_id, user_id, board, task", cellColumns}
+	entrantsTable       = layout{"entrants", "contest_id, user_id", entrantColumns}
+	taskTotalsTable     = layout{"task_totals", "contest_id, board, task", "solved, attempts, revalued_seq"}
+	solvesTable         = layout{"solves", "contest_id, board, task, at, seq", "user_id"}
+	boardsTable         = layout{"boards", "contest_id, board", "total, height, stamp, parts"}
+	rangesTable         = layout{"ranges", "contest_id, board, level, score, tiebreak", "entries, stamp, parts"}
+	jobsTable           = layout{"jobs", "contest_id, kind", "due_at, progress"}
+	usersTable          = layout{"users", "user_id", "nickname, avatar_url"}
+	nicknamesTable      = layout{"nicknames", "user_id", "search_key"}
+	backfillsTable      = layout{"backfills", "name", "progress"}
+	copiedMetadataTable = layout{"copied_metadata", "contest_id, copied_seq", "seq"}
 	// An upsert needs a column to set, so user_key is listed as if it were outside the key.
 	participantsTable = layout{"participants", "contest_id", "user_key"}
 )

@@ -19,6 +19,7 @@ var contestTables = []struct{ name, key string }{
 	{"cells", "user_id, board, task"},
 	{"board_scores", "user_id, board"},
 	{"scores", "user_id"},
+	{"copied_metadata", "copied_seq"},
 	{"events", "seq"},
 	{"participants", "user_key"},
 }

@@ -53,12 +53,17 @@ func (tx *Tx) SealDue(now ranking.Instant) (changed bool, err error) {
 	return true, tx.Append(events)
 }
 
-// usedPeriods lists the periods that have entries.
+// usedPeriods lists the periods that have entries or pending scores. It may repeat one.
 func (s *Snapshot) usedPeriods() (periods []string, err error) {
 	// The names of the live boards of periods sort between these two.
 	const from, to = "live|", "live||"
 	var names []string
 	err = s.from("boards", primary).Where("board > ? AND board < ?", from, to).Pluck("board", &names).Error
+	if err == nil && s.Contest.Upkeep.Verdicts {
+		var pending []string
+		err = s.from("cells", primary).Where("pending > 0 AND board > ? AND board < ?", from, to).Distinct().Pluck("board", &pending).Error
+		names = append(names, pending...)
+	}
 	for _, name := range names {
 		if b := ranking.ParseBoard(name); b.Division == "" {
 			periods = append(periods, b.Period)

@@ -10,8 +10,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// IsDigits reports whether a text is one or more digits.
-func IsDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+// isDigits reports whether a text is one or more digits.
+func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
 // A Scalar is a field that may be a JSON string or number. It keeps the
 // number's text, which a float64 would round.
@@ -40,7 +40,7 @@ func (s Scalar) id(field string) (string, error) {
 	switch {
 	case !s.Given():
 		return "", nil
-	case s.kind == '"', s.kind == '0' && IsDigits(strings.TrimPrefix(s.Text, "-")):
+	case s.kind == '"', s.kind == '0' && isDigits(strings.TrimPrefix(s.Text, "-")):
 		return s.Text, ranking.CheckID(field, s.Text)
 	}
 	return "", ranking.InvalidField(field, "must be a string or an integer")

@@ -165,7 +165,7 @@ func drillLongStreams(b build, _ instance) {
 	}
 	reportRow()
 	plain := must(http.NewRequestWithContext(ctx, http.MethodGet, c.url+"/stream", http.NoBody))
-	response := must(likeBrowser.Do(plain))
+	response := must(likeBrowser.Do(plain)) //nolint:bodyclose // The linter does not see through must.
 	defer response.Body.Close()
 	b.expect(response.StatusCode == http.StatusOK, "an ordinary stream answered %s", response.Status)
 }

@@ -18,11 +18,15 @@ import (
 
 // copyContest seals a contest, copies it and unseals the copy.
 func copyContest(s *site.Site, from, to string, partitions int) {
+	sealAndCopy(s, from, to, partitions)
+	s.Delete("/contests/" + to + "/sealed").Expect(http.StatusNoContent)
+}
+
+func sealAndCopy(s *site.Site, from, to string, partitions int) {
 	s.Put("/contests/"+from+"/sealed", "").Expect(http.StatusNoContent)
 	finished, err := s.Instance(0).Service.CopyContest(s.T.Context(), service.Copy{From: from, To: to, Partitions: partitions, Progress: func(int) {}})
 	require.NoError(s.T, err)
 	require.True(s.T, finished)
-	s.Delete("/contests/" + to + "/sealed").Expect(http.StatusNoContent)
 }
 
 func TestACopyKeepsTheOrderOfExactTies(t *testing.T) {

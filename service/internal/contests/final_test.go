@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
@@ -210,4 +211,52 @@ func TestAThawSealsWithEventsOnlyThePeriodsThatHaveEntries(t *testing.T) {
 			require.Equal(t, 2, sealEvents(), "a day that is sealed on time gets its event, though it is empty")
 		})
 	}
+}
+
+func TestARevisionRisesWhileItsBoardIsBuiltAgain(t *testing.T) {
+	t.Parallel()
+	s := site.SQLite(t)
+	s.Create(`{"periods":["weekly"]}`)
+	s.Put(site.Contest+"/entrants/cheat", `{"listed":true}`).Expect(http.StatusNoContent)
+	s.ScoreAt("cheat", 9, inWeek)
+	s.Put(sealed+"?period="+week, "").Expect(http.StatusNoContent)
+	s.CommitSettings("c", ranking.Patch{"starts_at": []byte(`"2025-01-01T00:00:00Z"`)})
+	s.Put(disqualified+"cheat?period="+week, "").Expect(http.StatusNoContent)
+	s.FinishJobs()
+	require.Equal(t, 2, revisionOf(s, week))
+}
+
+func TestADroppedWeekThatASeriesNamesCanBeCorrectedAndCopied(t *testing.T) {
+	t.Parallel()
+	s := site.SQLite(t)
+	s.SetClock(weekEnd)
+	s.Create(`{"periods":["weekly"],"keep_periods":1,"partitions":1}`)
+	s.ScoreAt("cheat", 9, inWeek)
+	s.ScoreAt("A", 1, inWeek)
+	const sources = `{"sources":[{"contest_id":%q,"period":"` + week + `","weight":1}]}`
+	s.Put("/contests/season", fmt.Sprintf(sources, "c")).Expect(http.StatusCreated)
+	s.SetClock(weekEnd.AddDate(0, 1, 0))
+	s.FinishJobs()
+	s.Get(site.Board + "?period=" + week).Problem(http.StatusGone)
+	s.Put(sealed+"?period="+week, "").Expect(http.StatusNoContent)
+	s.Put(disqualified+"cheat?period="+week, "").Expect(http.StatusNoContent)
+	s.FinishJobs()
+	require.Equal(t, "1 A 1", s.Read("/contests/season/leaderboard").Entries.String())
+
+	sealAndCopy(s, "c", "wide", 2)
+	s.FinishJobs()
+	s.Patch("/contests/season", fmt.Sprintf(sources, "wide")).Expect(http.StatusOK)
+	s.Delete(site.Contest).Expect(http.StatusNoContent)
+	s.FinishJobs()
+	require.Equal(t, "1 A 1", s.Read("/contests/season/leaderboard").Entries.String())
+}
+
+func TestAnOverdueSealKeepsTheWeekOfAPendingScore(t *testing.T) {
+	t.Parallel()
+	s := site.SQLite(t)
+	s.Create(`{"periods":["weekly"]}`)
+	s.Post(site.Scores, `{"user_id":"A","task":"x","pending":true,"at":"`+inWeek+`"}`).Result()
+	s.Patch(site.Contest, `{"seal_after":0}`).Expect(http.StatusOK)
+	s.FinishJobs()
+	require.Empty(t, s.Verify())
 }

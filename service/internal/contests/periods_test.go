@@ -61,8 +61,8 @@ func TestSeasonsAndTheirBounds(t *testing.T) {
 		s.ExpectPeriod("S4", "1 A 1")
 		require.Empty(t, s.Verify())
 
-		require.Empty(t, s.Post(site.Scores+"?period=2026-01", site.ScoreJSON("A", 1)).Result().Period, "a name has always been ignored")
 		s.ExpectRefusals([]site.Refusal{
+			{"POST", site.Scores + "?period=2026-01", site.ScoreJSON("A", 1), 400, "day, week, month, season or all"},
 			{"POST", site.Scores + "?period=week", site.ScoreJSON("A", 1), 400, "setting periods"},
 			{"POST", site.Scores + "?period=S1", site.ScoreJSON("A", 1), 400, "period must be day"},
 			{"GET", site.Board + "?period=S3999999", "", 400, "period"},

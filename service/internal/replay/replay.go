@@ -27,9 +27,6 @@ const (
 	maxTries = 3
 )
 
-// errOutdated says that a replay can no longer be brought up to date, and must begin again.
-var errOutdated = ranking.Busy.Errorf("contest_busy", "the contest or the user kept changing while a long log was replayed; try again")
-
 // Revisions returns the changes that would make records agree with their logs.
 // It passes over those whose logs were too long to be read.
 func Revisions(c *ranking.Contest, records []*ranking.Record) (revisions []ranking.Revision) {
@@ -125,7 +122,7 @@ func (l *LongLogs) ReplayAndWrite(ctx context.Context, t Target, fn func(tx *rep
 			}
 			return fn(tx, record, r.lastSeq)
 		})
-		if !errors.Is(err, errOutdated) || try == maxTries {
+		if !errors.Is(err, ranking.ErrReplayOutdated) || try == maxTries {
 			return err
 		}
 	}
@@ -134,14 +131,14 @@ func (l *LongLogs) ReplayAndWrite(ctx context.Context, t Target, fn func(tx *rep
 // catchUp folds in the events that the user has had since the snapshot.
 func (r *Result) catchUp(tx *repository.Tx) (*ranking.Record, error) {
 	if !r.Contest.ReplaysAlike(tx.Contest) {
-		return nil, errOutdated
+		return nil, ranking.ErrReplayOutdated
 	}
 	last, err := tx.EventsBySeq([]int64{r.lastSeq})
 	if err != nil {
 		return nil, err
 	}
 	if last[r.lastSeq].Kind == ranking.KindErased {
-		return nil, errOutdated
+		return nil, ranking.ErrReplayOutdated
 	}
 	since, err := tx.LogSince(r.Stored.UserID, r.Contest.Seq)
 	if err != nil {
@@ -149,7 +146,7 @@ func (r *Result) catchUp(tx *repository.Tx) (*ranking.Record, error) {
 	}
 	record, ok := r.Record(since)
 	if !ok {
-		return nil, errOutdated
+		return nil, ranking.ErrReplayOutdated
 	}
 	return record, nil
 }

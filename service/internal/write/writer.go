@@ -131,9 +131,16 @@ func (w *Writer) commitOrSplit(ctx context.Context, contestID string, batch []*q
 	return nil
 }
 
+// correctionTimeout is for a write that is no score. Where tasks decay and have boards of
+// their own, one hide can move every solver on each of them.
+const correctionTimeout = 30 * time.Second
+
 func timeoutFor(r ranking.Request) time.Duration {
-	if r.Bulk {
+	switch {
+	case r.Bulk:
 		return store.SlowTimeout
+	case len(r.Drafts) == 1 && r.Drafts[0].Kind != ranking.KindScore:
+		return correctionTimeout
 	}
 	return store.WriteTimeout
 }

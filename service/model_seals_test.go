@@ -39,6 +39,7 @@ func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
 				m.configure(`"task_boards":true,"periods":["weekly","seasonal","daily"]`)
 			}
 			pick(m, operations...)()
+			m.checkPage(model.Board{}, "limit=4", 0, 4)
 			m.checkSomehow(pick(m, m.boards()...))
 			for _, period := range m.sealedPeriods() {
 				b, unsealed := model.Board{Period: period}, m.Contest

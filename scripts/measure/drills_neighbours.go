@@ -119,11 +119,11 @@ func workOnBot(b build, c contest, events int) {
 		b.printf("| %d | %s | %d | %.0f | %.1f |", events, name, took.Milliseconds(), others.Max, c.instance.peakRSS())
 		require(others.Max < 1000, "a write waited %.0f ms", others.Max)
 	}
-	const refused, done = http.StatusRequestEntityTooLarge, http.StatusNoContent
-	step("A late score, refused", func() {
-		c.expectStatus(refused, http.MethodPost, "/scores", `{"user_id":"bot","score":1,"at":"2020-01-01T00:00:00Z"}`)
+	const done = http.StatusNoContent
+	step("A late score", func() {
+		c.expectStatus(http.StatusOK, http.MethodPost, "/scores", `{"user_id":"bot","score":1,"at":"2020-01-01T00:00:00Z"}`)
 	})
-	step("A void, refused", func() { c.expectStatus(refused, http.MethodPut, "/events/1/void", "") })
+	step("A void of the first score", func() { c.expectStatus(done, http.MethodPut, "/events/1/void", "") })
 	step("Hide", func() { c.expectStatus(done, http.MethodPut, "/hidden/bot", "") })
 	step("Unhide", func() { c.expectStatus(done, http.MethodDelete, "/hidden/bot", "") })
 	step("A freeze, until its board is built", func() {

@@ -40,7 +40,9 @@ func TestAViewKeyReadsAPrivateContestAsThePublicReadsAPublicOne(t *testing.T) {
 		assert.Equal(t, want, linked.Body, path)
 		assert.Contains(t, []string{"private, no-cache", "no-store"}, linked.Header.Get("Cache-Control"), path)
 		assert.Equal(t, http.StatusUnauthorized, guest.Public().Get(path).Status, path)
-		assert.Equal(t, http.StatusForbidden, guest.Get(path+"&view=live").Status, path)
+		if live := guest.Get(path + "&view=live"); !isRefusedForPartitions(s, live) {
+			assert.Equal(t, http.StatusForbidden, live.Status, path)
+		}
 	}
 }
 

@@ -93,6 +93,7 @@ func (m *modelRun) unseal() {
 	period := pick(m, append(m.sealedPeriods(), m.somePeriod())...)
 	delete(m.Sealed, period)
 	m.either().Delete(site.Contest + "/sealed?period=" + period).Expect(http.StatusNoContent)
+	m.finishBuilds()
 }
 
 func (m *modelRun) sealContestBriefly() {
@@ -140,4 +141,5 @@ func (m *modelRun) freezeOrThaw() {
 	}
 	reply.Expect(http.StatusOK)
 	m.FreezeAt = at
+	m.finishBuilds()
 }

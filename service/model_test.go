@@ -82,7 +82,8 @@ func runModel(t *testing.T, name string, start func(*testing.T) *site.Site, seed
 		}
 		m.finalBoards = map[string]finalBoard{}
 		m.setClock(0)
-		for i := 0; seed%3 == 0 && i < len(m.Instances); i++ {
+		m.hasLongLogs = seed%3 == 0
+		for i := 0; m.hasLongLogs && i < len(m.Instances); i++ {
 			m.Instances[i].DB.MaxUserReplay = 12 // Most users soon have a log that counts as long.
 		}
 		m.withoutRedis = sync.OnceValue(func() *site.Instance { return m.StartWithoutRedis() })
@@ -179,6 +180,7 @@ type modelRun struct {
 	taskBoards, withMetadata, withPending bool
 	hits                                  int
 	deep                                  bool
+	hasLongLogs                           bool
 	failingOver                           bool
 	finalBoards                           map[string]finalBoard
 	withoutRedis                          func() *site.Instance
@@ -342,6 +344,14 @@ func (m *modelRun) remove() {
 
 func (m *modelRun) configure(settings string) {
 	m.either().Patch(site.Contest, "{"+settings+"}").Expect(http.StatusOK)
+	m.finishBuilds()
+}
+
+// finishBuilds is needed where logs are long, since a sweep then takes a step for each user, and may outlast its request.
+func (m *modelRun) finishBuilds() {
+	if m.hasLongLogs {
+		m.FinishJobs()
+	}
 }
 
 func (m *modelRun) reconfigure() {

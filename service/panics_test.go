@@ -24,6 +24,9 @@ type faultyClock struct {
 	readings atomic.Int64
 }
 
+// onePartition keeps the readings within the function, since several partitions are read in other goroutines.
+const onePartition = `{"partitions":1}`
+
 func (c *faultyClock) now() time.Time {
 	if bytes.Contains(debug.Stack(), []byte(c.within)) && c.readings.Add(1) == 1 {
 		panic("on purpose")
@@ -65,7 +68,7 @@ func TestJobsGoOnAfterAPanic(t *testing.T) {
 func TestAPageCanBeWatchedAfterAPanicInItsStream(t *testing.T) {
 	t.Parallel()
 	s := site.SQLite(t)
-	s.Create(`{}`)
+	s.Create(onePartition)
 	s.Score("A", 1)
 	svc, clock := withFaultyClock(s, "readTopic")
 	watch := func(pages int) error {
@@ -91,7 +94,7 @@ func TestAPageCanBeWatchedAfterAPanicInItsStream(t *testing.T) {
 func TestTheDemoGoesOnAfterAPanic(t *testing.T) {
 	t.Parallel()
 	s := site.SQLite(t)
-	s.Put("/contests/1", `{}`).Expect(http.StatusCreated)
+	s.Put("/contests/1", onePartition).Expect(http.StatusCreated)
 	svc, clock := withFaultyClock(s, "(*Demo).play")
 	runUntilTheEnd(t, svc.RunDemo)
 	site.Await(t, "its next turn", func() bool { return clock.readings.Load() > 1 })

@@ -161,7 +161,8 @@ func TestSealAfterWaitsForTheThawAndSealsTheEnd(t *testing.T) {
 		s.Patch(site.Contest, `{"freeze_at":null}`).Expect(http.StatusOK)
 		expectWeek(s, "1 A 2", true)
 		require.True(t, s.Read(site.Board).Final)
-		s.ExpectFeed("?kind=seal", "[{2 seal} {3 seal}]")
+		seals := s.Get(fmt.Sprint(site.Contest, "/events?kind=seal&partition=", s.FirstSeq("A")/1e12)).Body
+		require.Regexp(t, `^{"events":\[{"seq":\d*2,"kind":"seal",[^}]*"period":"2025-W36"},{"seq":\d*3,"kind":"seal","at":"[^"]*"}]}`, seals)
 	})
 }
 

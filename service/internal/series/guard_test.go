@@ -88,6 +88,7 @@ func TestASeriesHaltsIfASourceIsDeletedAsItIsCreated(t *testing.T) {
 
 func TestASeriesThatWasStoredWithoutASourceKeepsItsBoard(t *testing.T) {
 	s := site.SQLite(t)
+	s.Partitions = 1 // The progress that is written below has one cursor for each source.
 	s.Create(`{}`)
 	s.Put("/contests/p", `{}`).Expect(http.StatusCreated)
 	s.Put("/contests/s", `{"sources":[{"contest_id":"c","weight":1},{"contest_id":"p","weight":1}]}`).

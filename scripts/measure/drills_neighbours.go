@@ -94,7 +94,7 @@ func (a api) secondsToGet(path string) float64 {
 func drillBot(b build, shared instance) {
 	batch := batchOf(1000, func(int) string { return `{"user_id":"bot","score":1}` })
 	b.table("Events | Work | Takes (ms) | Longest other write (ms) | Peak RSS (MB)")
-	for _, events := range envCounts("BOT_EVENTS", "200000,1700000") {
+	for _, events := range envCounts("BOT_EVENTS", "200000,1000000") {
 		require(events > 50_000 && events%1000 == 0, "BOT_EVENTS must be whole thousands above 50000")
 		say("Giving one user %d events", events)
 		c := shared.contest(fmt.Sprint("bot", events), 3)

@@ -9,6 +9,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/memo"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/internal/store"
 )
 
 // A user who needs one checkpoint often needs another soon, so an instance keeps the last of each.
@@ -19,11 +20,17 @@ const (
 	maxCheckpointSize = 100_000
 )
 
-func newCheckpoints() memo.Cache[Target, *ranking.Checkpoint] {
-	return otter.Must(&otter.Options[Target, *ranking.Checkpoint]{
+// A keptCheckpoint has the place in the log at which it was made.
+type keptCheckpoint struct {
+	*ranking.Checkpoint
+	mark ranking.Mark
+}
+
+func newCheckpoints() memo.Cache[Target, keptCheckpoint] {
+	return otter.Must(&otter.Options[Target, keptCheckpoint]{
 		MaximumWeight:    maxCheckpointSize,
-		Weigher:          func(_ Target, k *ranking.Checkpoint) uint32 { return uint32(10 + k.Size()) },
-		ExpiryCalculator: otter.ExpiryWriting[Target, *ranking.Checkpoint](checkpointLife),
+		Weigher:          func(_ Target, k keptCheckpoint) uint32 { return uint32(10 + k.Size()) },
+		ExpiryCalculator: otter.ExpiryWriting[Target, keptCheckpoint](checkpointLife),
 	})
 }
 
@@ -40,13 +47,12 @@ func (l *LongLogs) Checkpoints(
 	}
 	for userID, need := range lacks.Needs {
 		target := Target{ContestID: contestID, UserID: userID}
-		k, isKept := l.checkpoints.GetIfPresent(target)
-		if !isKept || k == tried[userID] || !k.Meets(need) {
-			var err error
-			if k, err = l.checkpoint(ctx, target, need, room); err != nil {
-				return nil, err
-			}
-			l.checkpoints.Set(target, k)
+		k, err := l.keptFor(ctx, target, need)
+		if err == nil && (k == nil || k == tried[userID]) {
+			k, err = l.checkpoint(ctx, target, need, room)
+		}
+		if err != nil {
+			return nil, err
 		}
 		all[userID] = k
 		room -= k.Events()
@@ -54,9 +60,28 @@ func (l *LongLogs) Checkpoints(
 	return all, nil
 }
 
-// checkpoint makes one that leaves no more than so many events to replay.
+// keptFor returns the kept checkpoint if it meets a need, or else nil. After a restore from
+// backup it may have events that the log has lost, so the log must still lead on from its mark.
+func (l *LongLogs) keptFor(ctx context.Context, t Target, need ranking.CheckpointNeed) (k *ranking.Checkpoint, err error) {
+	kept, found := l.checkpoints.GetIfPresent(t)
+	if !found || !kept.Meets(need) {
+		return nil, nil
+	}
+	err = l.store.Read(ctx, t.ContestID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
+		leadsOn, err := snapshot.CanCatchUp(kept.mark)
+		if leadsOn {
+			k = kept.Checkpoint
+		}
+		return err
+	})
+	return k, err
+}
+
+// checkpoint makes and keeps one that leaves no more than so many events to replay.
 func (l *LongLogs) checkpoint(ctx context.Context, t Target, need ranking.CheckpointNeed, room int) (k *ranking.Checkpoint, err error) {
+	var mark ranking.Mark
 	err = l.read(ctx, t, func(snapshot *repository.Snapshot, stored *ranking.Record) error {
+		mark = snapshot.Contest.Mark
 		k = stored.NewCheckpoint(snapshot.Contest, need)
 		return snapshot.StreamLog(t.UserID, func(e *ranking.Event) {
 			if k.Events() <= room {
@@ -71,5 +96,6 @@ func (l *LongLogs) checkpoint(ctx context.Context, t Target, need ranking.Checkp
 		return nil, ranking.ErrReplayTooLarge
 	}
 	k.Finish()
+	l.checkpoints.Set(t, keptCheckpoint{k, mark})
 	return k, nil
 }

@@ -54,7 +54,7 @@ func Save(tx *repository.Tx, record *ranking.Record) error {
 type LongLogs struct {
 	store       *store.Store
 	running     *semaphore.Weighted
-	checkpoints memo.Cache[Target, *ranking.Checkpoint]
+	checkpoints memo.Cache[Target, keptCheckpoint]
 }
 
 // New returns an instance's LongLogs.

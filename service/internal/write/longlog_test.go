@@ -150,3 +150,18 @@ func TestALongLogIsReplayedUpToASeal(t *testing.T) {
 		s.ExpectPeriod("2025-02", "1 bot 30")
 	})
 }
+
+func TestACheckpointDoesNotOutliveARestore(t *testing.T) {
+	s := site.Cached(t)
+	withLongLog(s, `{}`)
+	hideAndShow := func() {
+		s.Put(site.Contest+"/hidden/bot", "").Expect(http.StatusNoContent)
+		s.Delete(site.Contest + "/hidden/bot").Expect(http.StatusNoContent)
+	}
+	restore := s.BackUp()
+	s.ScoreAt("bot", 100, "2025-02-28T00:00:00Z")
+	hideAndShow()
+	restore()
+	hideAndShow()
+	require.Equal(t, "1 bot 59, 2 A 5", s.Get(site.Board+"?fresh=true").Board().Entries.String())
+}

@@ -53,7 +53,7 @@ func TestReadsOfEmptyBoardsDoNotUseUpTheLimitOfCachedBoards(t *testing.T) {
 			s.Ladder(5)
 			s.Put(site.Contest+"/entrants/u2", `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
 			s.ExpectCached(site.Board + "?limit=3&division=nobody")
-			c, err := s.Instance(0).Service.Contest(t.Context(), "c")
+			c, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
 			require.NoError(t, err)
 			for i := range cachedBoardsLimit {
 				test.read(s, c, madeUp(i))
@@ -72,7 +72,7 @@ func TestTheOverallBoardIsCachedHoweverManyOthersAre(t *testing.T) {
 	s := site.Cached(t)
 	s.Create(`{}`)
 	s.ExpectCached(site.Board + "?division=first")
-	c, err := s.Instance(0).Service.Contest(t.Context(), "c")
+	c, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
 	require.NoError(t, err)
 	oneEntry := ranking.Prefix{Of: 1, Entries: []ranking.Entry{{UserID: "A"}}}
 	for i := range cachedBoardsLimit + 50 {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
 )
 
 func bearer(c *exchange) string {
@@ -21,7 +21,7 @@ func bearer(c *exchange) string {
 // routeContest returns the id of the contest that a route is about, or "" if it is about none.
 func (c *exchange) routeContest() string {
 	if strings.HasPrefix(c.FullPath(), gamePath) {
-		return service.GameContest
+		return contests.GameContest
 	}
 	id, _ := url.PathUnescape(c.Param("id")) // net/http has refused a bad escape
 	return id
@@ -110,7 +110,7 @@ func (a *api) checkGoingPrivate(c *exchange, id string, p ranking.Patch) error {
 	if p["private"] == nil {
 		return nil
 	}
-	contest, err := a.service.Contest(c.ctx, id)
+	contest, err := a.service.Store.Contest(c.ctx, id)
 	if err != nil || contest.Private {
 		return err
 	}

@@ -33,7 +33,7 @@ func (a *api) listContests(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	contests, last, err := a.service.SearchContests(c.ctx, text, private, after, limit)
+	contests, last, err := a.service.Contests.Search(c.ctx, text, private, after, limit)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (a *api) getContest(c *exchange) error {
 		return c.invalid
 	}
 	a.identifyReader(c)
-	contest, err := a.service.Contest(c.ctx, id)
+	contest, err := a.service.Store.Contest(c.ctx, id)
 	if err == nil {
 		err = contest.CheckAccess(c.may(access.View))
 	}
@@ -60,7 +60,7 @@ func (a *api) getContest(c *exchange) error {
 		return err
 	}
 	r := contestReply{id, contest.Settings}
-	now := a.service.Now()
+	now := a.service.Store.Now()
 	r.Tasks = contest.ShownTasks(c.may(access.Read), now)
 	if !c.may(access.Read) && r.StartsAt != nil && now < *r.StartsAt { // It names tasks too.
 		r.TaskOrder = nil
@@ -86,7 +86,7 @@ func (a *api) putContest(c *exchange) error {
 	if err != nil {
 		return err
 	}
-	contest, created, err := a.service.EnsureContest(c.ctx, id, patch)
+	contest, created, err := a.service.Contests.Ensure(c.ctx, id, patch)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (a *api) patchContest(c *exchange) error {
 	if err := a.checkGoingPrivate(c, id, patch); err != nil {
 		return err
 	}
-	contest, err := a.service.Configure(c.ctx, id, patch)
+	contest, err := a.service.Contests.Configure(c.ctx, id, patch)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (a *api) deleteContest(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	return noContent(c, a.service.DeleteContest(c.ctx, id))
+	return noContent(c, a.service.Contests.Delete(c.ctx, id))
 }
 
 // sealing handles the routes that seal and unseal.

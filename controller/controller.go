@@ -67,20 +67,7 @@ func New(config Config) *gin.Engine {
 	r.NoRoute(a.handle(noRoute))
 	r.NoMethod(a.handle(noMethod))
 	a.route(r)
-	r.RouterGroup.Use(a.handleAdded)
 	return r
-}
-
-// handleAdded gives the routes that a caller of [New] adds the same headers, trace,
-// recovery and metrics. A request that matches no route gets them from its own handler.
-func (a *api) handleAdded(matched *gin.Context) {
-	if matched.FullPath() != "" {
-		a.handle(func(c *exchange) error {
-			c.Request = c.Request.WithContext(c.ctx)
-			c.Next()
-			return nil
-		})(matched)
-	}
 }
 
 // Serve is [http.Server.Serve] on connections that send a top 50 in one system call.
@@ -120,8 +107,8 @@ func (a *api) route(r *gin.Engine) {
 	admin(http.MethodPut, "/contests/:id", body, a.putContest)
 	admin(http.MethodPatch, "/contests/:id", body, a.patchContest)
 	admin(http.MethodDelete, "/contests/:id", nothing, a.deleteContest)
-	admin(http.MethodPut, "/contests/:id/sealed", period, sealing(a.service.Seal))
-	admin(http.MethodDelete, "/contests/:id/sealed", period, sealing(a.service.Unseal))
+	admin(http.MethodPut, "/contests/:id/sealed", period, sealing(a.service.Contests.Seal))
+	admin(http.MethodDelete, "/contests/:id/sealed", period, sealing(a.service.Contests.Unseal))
 
 	public("/contests/:id/leaderboard", a.getLeaderboard)
 	public("/contests/:id/leaderboard/:user_id", a.getRank)

@@ -40,7 +40,7 @@ func (a *api) correct(kind ranking.EventKind) handler {
 		if c.invalid != nil {
 			return c.invalid
 		}
-		_, err = a.service.Submit(c.ctx, id, ranking.Request{Drafts: []ranking.Draft{draft}})
+		_, err = a.service.Writer.Submit(c.ctx, id, ranking.Request{Drafts: []ranking.Draft{draft}})
 		return noContent(c, err)
 	}
 }

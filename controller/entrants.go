@@ -56,7 +56,7 @@ func (a *api) putEntrant(c *exchange) error {
 	if c.refuse(err); c.invalid != nil {
 		return c.invalid
 	}
-	_, err = a.service.Submit(c.ctx, id, ranking.Request{Drafts: drafts})
+	_, err = a.service.Writer.Submit(c.ctx, id, ranking.Request{Drafts: drafts})
 	return noContent(c, err)
 }
 
@@ -81,7 +81,7 @@ func (a *api) putEntrants(c *exchange) error {
 			request.Drafts, itemOfDraft = append(request.Drafts, d), append(itemOfDraft, i)
 		}
 	}
-	_, err = a.service.Submit(c.ctx, id, request)
+	_, err = a.service.Writer.Submit(c.ctx, id, request)
 	if refused, ok := errors.AsType[*ranking.ItemError](err); ok {
 		return batchError{"entrants", &ranking.ItemError{Index: itemOfDraft[refused.Index], Err: refused.Err}}
 	}
@@ -114,7 +114,7 @@ func (a *api) getEntrant(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	found, err := a.service.Entrants(c.ctx, id, userID, 1)
+	found, err := a.service.Feed.Entrants(c.ctx, id, userID, 1)
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (a *api) listEntrants(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	found, err := a.service.Entrants(c.ctx, id, from, limit+1)
+	found, err := a.service.Feed.Entrants(c.ctx, id, from, limit+1)
 	if err != nil {
 		return err
 	}

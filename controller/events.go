@@ -8,7 +8,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/live"
 )
 
 const defaultEventsLimit, maxPartition = 100, 255
@@ -66,10 +66,10 @@ func replyOfEvent(c *ranking.Contest, e *ranking.Event) eventReply {
 }
 
 func (a *api) getEvents(c *exchange) error {
-	q := service.FeedQuery{
+	q := live.FeedQuery{
 		ContestID: c.contestID(), After: c.integer("after", 0, 0, ranking.MaxScore), Limit: c.limit(defaultEventsLimit),
 		UserID: c.id("user_id"), Task: c.id("task"), Kind: ranking.EventKind(c.text("kind")),
-		Wait: time.Second * time.Duration(c.integer("wait", 0, 0, int64(service.MaxFeedWait.Seconds()))),
+		Wait: time.Second * time.Duration(c.integer("wait", 0, 0, int64(live.MaxFeedWait.Seconds()))),
 	}
 	if c.text("partition") != "" {
 		q.Partition = new(int(c.integer("partition", 0, 0, maxPartition)))
@@ -86,7 +86,7 @@ func (a *api) getEvents(c *exchange) error {
 		return err
 	}
 	defer head.Release()
-	contest, events, err := a.service.Events(c.ctx, q)
+	contest, events, err := a.service.Feed.Events(c.ctx, q)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (a *api) getHidden(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	hidden, more, err := a.service.Hidden(c.ctx, id, after, limit)
+	hidden, more, err := a.service.Feed.Hidden(c.ctx, id, after, limit)
 	if err != nil {
 		return err
 	}

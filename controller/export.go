@@ -9,15 +9,15 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 	"github.com/leaderboard-dev/leaderboard/service/scratch"
 )
 
 // getExport writes the standing to a file and sends that, so that a slow
 // download holds no snapshot open.
 func (a *api) getExport(c *exchange) error {
-	q, format := a.boardQuery(c, c.contestID(), nil), service.ExportFormat(cmp.Or(c.text("format"), "csv"))
-	marked := c.flag("bom")
+	q := a.boardQuery(c, c.contestID(), nil)
+	fileType := transfer.FileType{Format: transfer.ExportFormat(cmp.Or(c.text("format"), "csv")), BOM: c.flag("bom")}
 	if c.invalid != nil {
 		return c.invalid
 	}
@@ -25,10 +25,6 @@ func (a *api) getExport(c *exchange) error {
 	c.replyClaim, ok = c.budgets.downloads.For(c.keyed).Claim(nil, 1)
 	if !ok {
 		return ranking.Busy.Errorf("too_many_exports", "%d downloads are under way; try again shortly", maxDownloads)
-	}
-	export := a.service.Export
-	if marked {
-		export = a.service.ExportWithBOM
 	}
 	file, err := scratch.New()
 	if err != nil {
@@ -40,9 +36,9 @@ func (a *api) getExport(c *exchange) error {
 	zipped := payload.AcceptsGzip(c.Request)
 	if zipped {
 		zipper := gzip.NewWriter(out)
-		err = errors.Join(export(c.ctx, q, format, zipper), zipper.Close())
+		err = errors.Join(a.service.Exporter.Export(c.ctx, q, fileType, zipper), zipper.Close())
 	} else {
-		err = export(c.ctx, q, format, out)
+		err = a.service.Exporter.Export(c.ctx, q, fileType, out)
 	}
 	if err != nil {
 		return err
@@ -52,7 +48,7 @@ func (a *api) getExport(c *exchange) error {
 		return err
 	}
 
-	contentType, extension := format.FileType()
+	contentType, extension := fileType.Names()
 	setTraceHeaders(c)
 	if zipped {
 		c.Header("Content-Encoding", "gzip")

@@ -8,7 +8,8 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 )
 
 // The game API is the ordinary routes with other defaults.
@@ -39,8 +40,8 @@ func (a *api) addPoints(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	return a.service.InGame(c.ctx, func() error {
-		results, err := a.submitScores(c, service.GameContest, request)
+	return a.service.Contests.InGame(c.ctx, func() error {
+		results, err := a.submitScores(c, contests.GameContest, request)
 		if err != nil {
 			return err
 		}
@@ -48,16 +49,16 @@ func (a *api) addPoints(c *exchange) error {
 	})
 }
 
-func (a *api) gameQuery(c *exchange, sources []service.Source) service.BoardQuery {
-	q := a.boardQuery(c, service.GameContest, sources)
+func (a *api) gameQuery(c *exchange, sources []read.Source) read.Query {
+	q := a.boardQuery(c, contests.GameContest, sources)
 	q.Period = cmp.Or(q.Period, "month")
 	return q
 }
 
 func (a *api) getGameTop(c *exchange) error {
-	return a.service.InGame(c.ctx, func() error { return a.servePage(c, a.gameQuery(c, pageSources), gameLimit) })
+	return a.service.Contests.InGame(c.ctx, func() error { return a.servePage(c, a.gameQuery(c, pageSources), gameLimit) })
 }
 
 func (a *api) getGameRank(c *exchange) error {
-	return a.service.InGame(c.ctx, func() error { return a.serveRank(c, a.gameQuery(c, rankSources), gameAround) })
+	return a.service.Contests.InGame(c.ctx, func() error { return a.serveRank(c, a.gameQuery(c, rankSources), gameAround) })
 }

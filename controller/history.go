@@ -29,7 +29,7 @@ func (a *api) getHistory(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	history, err := a.service.History(c.ctx, q, userIDs)
+	history, err := a.service.Reader.History(c.ctx, q, userIDs)
 	if err != nil {
 		return err
 	}

@@ -7,12 +7,12 @@ import (
 	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 )
 
 var (
-	pageSources = []service.Source{service.FromScan, service.FromIndex, service.FromMiss, service.FromZSet, service.FromCache}
-	rankSources = []service.Source{service.FromCount, service.FromRanges}
+	pageSources = []read.Source{read.FromScan, read.FromIndex, read.FromMiss, read.FromZSet, read.FromCache}
+	rankSources = []read.Source{read.FromCount, read.FromRanges}
 )
 
 // noNeighbors is an absent around, which is not the same as around=0.
@@ -22,7 +22,7 @@ func (a *api) getLeaderboard(c *exchange) error {
 	return a.servePage(c, a.boardQuery(c, c.contestID(), pageSources), defaultLimit)
 }
 
-func (a *api) servePage(c *exchange, q service.BoardQuery, defaultLimit int64) error {
+func (a *api) servePage(c *exchange, q read.Query, defaultLimit int64) error {
 	selection, withState := c.selection(defaultLimit), c.flag("state")
 	// This form of a rank can name the users "." and "..", which a browser takes out of a path.
 	friends, isAround := selection.(ranking.Friends)
@@ -32,7 +32,7 @@ func (a *api) servePage(c *exchange, q service.BoardQuery, defaultLimit int64) e
 	if c.invalid != nil {
 		return c.invalid
 	}
-	page, err := a.service.Read(c.ctx, q, selection)
+	page, err := a.service.Reader.Read(c.ctx, q, selection)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (a *api) servePage(c *exchange, q service.BoardQuery, defaultLimit int64) e
 	}
 	body, opening := render(page).body, []byte("{")
 	if withState {
-		opening = stateOpening(page, a.service.Now())
+		opening = stateOpening(page, a.service.Store.Now())
 	}
 	if isAround {
 		opening = fmt.Appendf(opening, `"offset":%d,`, page.Offset)
@@ -56,12 +56,12 @@ func (a *api) getRank(c *exchange) error {
 	return a.serveRank(c, a.boardQuery(c, c.contestID(), rankSources), noNeighbors)
 }
 
-func (a *api) serveRank(c *exchange, q service.BoardQuery, defaultAround int64) error {
+func (a *api) serveRank(c *exchange, q read.Query, defaultAround int64) error {
 	userID, around := c.pathID("user_id"), c.integer("around", defaultAround, 0, maxAround)
 	if c.invalid != nil {
 		return c.invalid
 	}
-	page, err := a.service.Read(c.ctx, q, ranking.Around{UserID: userID, Each: int(max(around, 0))})
+	page, err := a.service.Reader.Read(c.ctx, q, ranking.Around{UserID: userID, Each: int(max(around, 0))})
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (a *api) getDivisions(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	divisions, more, err := a.service.Divisions(c.ctx, q, after, limit)
+	divisions, more, err := a.service.Reader.Divisions(c.ctx, q, after, limit)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/internal/budget"
 	"github.com/leaderboard-dev/leaderboard/internal/panics"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
 )
 
 const maxRequestIDBytes = 128
@@ -27,7 +27,7 @@ type exchange struct {
 	ctx       context.Context // of the request, with its trace
 	requestID string
 	start     time.Time
-	trace     service.Trace
+	trace     trace.Trace
 	grants    access.Grants // of the keys that the caller has shown
 	keyed     bool          // the request counts against the allowances of callers with a key
 
@@ -53,7 +53,7 @@ type handler func(*exchange) error
 func (a *api) handle(h handler) gin.HandlerFunc {
 	return func(ginContext *gin.Context) {
 		c := &exchange{Context: ginContext, requestID: requestID(ginContext.GetHeader("X-Request-Id")), start: time.Now(), buffer: a.buffer, budgets: a.budgets}
-		c.ctx = service.WithTrace(c.Request.Context(), &c.trace)
+		c.ctx = trace.With(c.Request.Context(), &c.trace)
 		c.parseQuery()
 
 		header := c.Writer.Header()

@@ -197,7 +197,7 @@ func pageRevealsARealContest(t *testing.T, browser context.Context) {
 	require.NoError(t, err)
 	defer feed.Close()
 	s := site.SQLite(t)
-	_, err = s.Instance(0).Service.FollowCLICS(t.Context(), "c", feed, func(string) {})
+	_, err = s.Instance(0).Service.CLICS.Follow(t.Context(), "c", feed, func(string) {})
 	require.NoError(t, err)
 	rowsOf := func(view string) string {
 		var rows []string

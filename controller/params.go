@@ -10,7 +10,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 )
 
 const (
@@ -96,16 +96,16 @@ func (c *exchange) afterID() string {
 
 // boardQuery reads the parameters that choose a board. sources are those that
 // the route can compare.
-func (a *api) boardQuery(c *exchange, contestID string, sources []service.Source) service.BoardQuery {
+func (a *api) boardQuery(c *exchange, contestID string, sources []read.Source) read.Query {
 	view := c.text("view")
 	if view != "" && view != "live" && view != "public" {
 		c.refuse(ranking.InvalidField("view", "must be live or public"))
 	}
 	a.identifyReader(c)
-	q := service.BoardQuery{
+	q := read.Query{
 		ContestID: contestID, Filter: ranking.Filter{Period: c.text("period"), Division: c.id("division"), Task: c.id("task"), Live: view == "live"},
 		Trusted: c.may(access.Read), Invited: c.may(access.View),
-		Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"), Source: service.Source(c.text("source")),
+		Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"), Source: read.Source(c.text("source")),
 	}
 	if asOf := c.text("as_of"); asOf != "" {
 		var err error

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/write"
 )
 
 // A problem is an error as RFC 9457 shapes it.
@@ -56,7 +56,7 @@ func problemOf(err error) problem {
 	if item, ok := errors.AsType[*ranking.ItemError](err); ok && inBatch {
 		p.Index, p.Detail = &item.Index, fmt.Sprintf("%s[%d]: %s", batch.field, item.Index, p.Detail)
 	}
-	if partly, ok := errors.AsType[*service.PartlyCounted](err); ok && inBatch {
+	if partly, ok := errors.AsType[*write.PartlyCounted](err); ok && inBatch {
 		p.Counted, p.Detail = partly.Counted, p.Detail+"; the items in counted, which other partitions took, have counted all the same"
 	}
 	return p

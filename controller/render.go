@@ -6,7 +6,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 )
 
 // Boards are written by hand: they are the one reply with many rows, and
@@ -14,7 +14,7 @@ import (
 
 const typicalRowBytes = 128
 
-func renderPage(p *service.Page) *payload.Body {
+func renderPage(p *read.Page) *payload.Body {
 	b := appendBoard(make([]byte, 0, typicalRowBytes*(2+len(p.Rows))), p)
 	if p.More {
 		b = wire.AppendString(append(b, `,"next_cursor":`...), p.Rows[len(p.Rows)-1].Cursor())
@@ -24,7 +24,7 @@ func renderPage(p *service.Page) *payload.Body {
 }
 
 // renderRank writes one of a page's rows, and perhaps all as its neighbours.
-func renderRank(p *service.Page, own *service.Row, neighbors bool) *payload.Body {
+func renderRank(p *read.Page, own *read.Row, neighbors bool) *payload.Body {
 	b := appendBoard(make([]byte, 0, typicalRowBytes*(2+len(p.Rows))), p)
 	b = own.AppendJSON(append(b, `,"entry":`...), p.Contest)
 	b = ranking.TopPercent(own.Rank, p.Total).Append(append(b, `,"top_percent":`...))
@@ -35,7 +35,7 @@ func renderRank(p *service.Page, own *service.Row, neighbors bool) *payload.Body
 }
 
 // appendBoard opens an object with the fields that every read of a board has.
-func appendBoard(b []byte, p *service.Page) []byte {
+func appendBoard(b []byte, p *read.Page) []byte {
 	b = wire.AppendString(append(b, `{"contest_id":`...), p.Contest.ID)
 	if p.Period != "" {
 		b = wire.AppendString(append(b, `,"period":`...), p.Period)
@@ -50,7 +50,7 @@ func appendBoard(b []byte, p *service.Page) []byte {
 	return strconv.AppendInt(append(b, `,"total":`...), p.Total, 10)
 }
 
-func appendRows(b []byte, c *ranking.Contest, rows []service.Row) []byte {
+func appendRows(b []byte, c *ranking.Contest, rows []read.Row) []byte {
 	b = append(b, '[')
 	for i := range rows {
 		if i > 0 {

@@ -8,7 +8,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/write"
 )
 
 type scoresRequest struct {
@@ -60,7 +60,7 @@ type entryReply struct {
 // submitScores appends scores, and answers them with no more than the caller could read.
 // The request has already chosen the public's board for a caller who may not see through a freeze.
 func (a *api) submitScores(c *exchange, contestID string, request ranking.Request) ([]resultReply, error) {
-	receipt, err := a.service.Submit(c.ctx, contestID, request)
+	receipt, err := a.service.Writer.Submit(c.ctx, contestID, request)
 	if refusal, ok := errors.AsType[*ranking.Error](err); ok && refusal.Code == "event_id_reused" && request.Public {
 		// To name the field that differs would tell a guesser which fields were right.
 		refusal.Detail = "the event_id was already used with other content; a new event needs a new id"
@@ -70,7 +70,7 @@ func (a *api) submitScores(c *exchange, contestID string, request ranking.Reques
 	}
 	replies := replyOfReceipt(receipt)
 	isShutOut := receipt.Contest.CheckAccess(c.may(access.View)) != nil
-	isBehindFreeze := request.Public && receipt.Contest.IsFrozen(a.service.Now())
+	isBehindFreeze := request.Public && receipt.Contest.IsFrozen(a.service.Store.Now())
 	for i := range replies {
 		if isShutOut || isBehindFreeze { // A seq counts the events of others, and a void is the jury's verdict.
 			replies[i].Seq, replies[i].Void = 0, false
@@ -82,7 +82,7 @@ func (a *api) submitScores(c *exchange, contestID string, request ranking.Reques
 	return replies, nil
 }
 
-func replyOfReceipt(receipt service.Receipt) []resultReply {
+func replyOfReceipt(receipt write.Receipt) []resultReply {
 	replies := make([]resultReply, len(receipt.Results))
 	for i, r := range receipt.Results {
 		replies[i] = resultReply{Seq: r.Seq, Duplicate: r.Duplicate, Void: r.Void, Final: receipt.Contest.IsFinal(r.Board)}

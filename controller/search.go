@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 )
 
 const defaultSearchLimit, maxSearchLimit = 10, 50
@@ -21,11 +21,11 @@ func (c *exchange) searchText() string {
 
 func (a *api) search(c *exchange) error {
 	q := a.boardQuery(c, c.contestID(), nil)
-	sought := service.Sought{Text: c.searchText(), Whole: c.flag("whole"), Limit: int(c.integer("limit", defaultSearchLimit, 1, maxSearchLimit))}
+	sought := read.Sought{Text: c.searchText(), Whole: c.flag("whole"), Limit: int(c.integer("limit", defaultSearchLimit, 1, maxSearchLimit))}
 	if c.invalid != nil {
 		return c.invalid
 	}
-	found, err := a.service.Search(c.ctx, q, sought)
+	found, err := a.service.Reader.Search(c.ctx, q, sought)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 )
 
 // With state=true a page also says under which settings it was read, and which of the
@@ -21,8 +21,8 @@ type rendering struct {
 	settingsHash func() uint64
 }
 
-func render(p *service.Page) rendering {
-	return service.RenderOnce(p, func(p *service.Page) rendering {
+func render(p *read.Page) rendering {
+	return read.RenderOnce(p, func(p *read.Page) rendering {
 		c := p.Contest
 		return rendering{renderPage(p), sync.OnceValue(func() uint64 {
 			text, _ := marshal(c.Settings) // They are plain data.
@@ -32,7 +32,7 @@ func render(p *service.Page) rendering {
 }
 
 // stateOpening takes the place of the brace that opens a page.
-func stateOpening(p *service.Page, now ranking.Instant) []byte {
+func stateOpening(p *read.Page, now ranking.Instant) []byte {
 	passed := func(at *ranking.Instant) bool { return at != nil && *at <= now }
 	c := p.Contest
 	return fmt.Appendf(nil, `{"state":{"settings":"%x","started":%t,"frozen":%t,"ended":%t},`,

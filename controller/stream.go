@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 )
 
 const (
@@ -28,13 +28,13 @@ func (a *api) getStream(c *exchange) error {
 		return err
 	}
 	defer head.Release()
-	for page, err := range a.service.Watch(c.ctx, q, selection) {
+	for page, err := range a.service.Streams.Watch(c.ctx, q, selection) {
 		if err != nil {
 			return err
 		}
 		opening := []byte("{")
 		if withState {
-			opening = stateOpening(page, a.service.Now())
+			opening = stateOpening(page, a.service.Store.Now())
 		}
 		err = w.offer(page, opening)
 		// A watcher for whose page there is no room now gets a later one.
@@ -58,7 +58,7 @@ type subscriber struct {
 
 // offer sends a page if it has changed, and else a heartbeat if one is due.
 // All who watch a page are sent the same bytes, with no copy for each.
-func (w *subscriber) offer(page *service.Page, opening []byte) error {
+func (w *subscriber) offer(page *read.Page, opening []byte) error {
 	defer w.c.releaseReply()
 	if err := w.c.claimReply(page, page.Size()); err != nil {
 		return err

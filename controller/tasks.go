@@ -26,7 +26,7 @@ func (a *api) getTasks(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	tasks, err := a.service.Tasks(c.ctx, q)
+	tasks, err := a.service.Reader.Tasks(c.ctx, q)
 	if err != nil {
 		return err
 	}

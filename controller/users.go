@@ -37,7 +37,7 @@ func (a *api) getUser(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	user, err := a.service.User(c.ctx, id)
+	user, err := a.service.Profiles.User(c.ctx, id)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (a *api) putUser(c *exchange) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	return noContent(c, a.service.SaveUsers(c.ctx, []ranking.User{{ID: id, Profile: body.profile()}}))
+	return noContent(c, a.service.Profiles.Save(c.ctx, []ranking.User{{ID: id, Profile: body.profile()}}))
 }
 
 func (a *api) putUsers(c *exchange) error {
@@ -64,7 +64,7 @@ func (a *api) putUsers(c *exchange) error {
 	if err != nil {
 		return err
 	}
-	if err := a.service.SaveUsers(c.ctx, users); err != nil {
+	if err := a.service.Profiles.Save(c.ctx, users); err != nil {
 		return batchError{"users", err}
 	}
 	return noContent(c, nil)
@@ -72,9 +72,9 @@ func (a *api) putUsers(c *exchange) error {
 
 func (a *api) deleteUser(c *exchange) error {
 	id := c.pathID("user_id")
-	remove := a.service.DeleteUser
+	remove := a.service.Profiles.Delete
 	if c.flag("erase") {
-		remove = a.service.Erase
+		remove = a.service.Eraser.Erase
 	}
 	if c.invalid != nil {
 		return c.invalid

@@ -47,9 +47,9 @@ plant() {
 		tail -n 30 "$copy/log" >&2
 		die "the check did not catch $1"
 	fi
-	go run ./internal/testkit/chaos/recheck "$copy"/histories/*.json >"$copy/log" 2>&1 || true
+	(cd "$copy" && chaos -chaos.recheck "$copy"/histories/*.json) >"$copy/log" 2>&1 || true
 	cut -c 1-200 "$copy/log"
-	grep -Eq '^contest .*(acknowledged|this read shows|linearizable)' "$copy/log" || die "the saved history does not show $1"
+	grep -Eq 'contest .*(acknowledged|this read shows|linearizable)' "$copy/log" || die "the saved history does not show $1"
 	rm -r "$copy/histories"
 	cp "$2" "$copy/$2"
 }
@@ -74,6 +74,6 @@ fi
 
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-cp -R go.mod go.sum cache cmd controller internal migrations ranking repository service testenv "$copy"
+cp -R go.mod go.sum cache cmd controller internal migrations ranking repository service "$copy"
 each_bug plant
 say "Every planted bug was caught"

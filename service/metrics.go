@@ -19,9 +19,9 @@ func (s *Service) Collectors() []prometheus.Collector {
 	}
 	all := []prometheus.Collector{
 		s.batchSizes,
-		gauge("write_queue_events", "Events that wait for a transaction.", s.writer.Queued),
-		gauge("database_readers", "Reads of the database that run or wait.", s.store.Readers),
-		gauge("stream_watchers", "Open streams.", s.streams.Watchers),
+		gauge("write_queue_events", "Events that wait for a transaction.", s.Writer.Queued),
+		gauge("database_readers", "Reads of the database that run or wait.", s.Store.Readers),
+		gauge("stream_watchers", "Open streams.", s.Streams.Watchers),
 		collectors.NewDBStatsCollector(s.db.Pools().Reads, "reads"),
 		collectors.NewDBStatsCollector(s.db.Pools().Writes, "writes"),
 	}

@@ -10,7 +10,8 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
+	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
@@ -31,7 +32,7 @@ func TestACopyWithMorePartitionsHasEveryBoardAndEventID(t *testing.T) {
 func (m *modelRun) copyInto(partitions int) {
 	const wide = "/contests/wide"
 	run := func(to string, partitions int) (bool, error) {
-		return m.Instance(0).Service.CopyContest(m.T.Context(), service.Copy{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
+		return m.Instance(0).Service.Contests.Copy(m.T.Context(), contests.Copy{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
 	}
 	m.users, m.tasks, m.withMetadata, m.periods = 12, []string{"", "A"}, true, []string{"weekly", "daily"}
 	m.configure(`"periods":["weekly","daily"]`)
@@ -70,7 +71,7 @@ func (m *modelRun) copyInto(partitions int) {
 		require.True(m.T, retry.Duplicate && retry.Void == s.Void, s.ID)
 	}
 	var faults []string
-	require.NoError(m.T, m.Instance(0).Service.Audit(m.T.Context(), service.Audit{
+	require.NoError(m.T, m.Instance(0).Service.Auditor.Run(m.T.Context(), audit.Audit{
 		ContestID: "wide", Progress: func(int) {}, Report: func(fault string) { faults = append(faults, fault) },
 	}))
 	require.Empty(m.T, strings.Join(faults, "\n"))
@@ -87,7 +88,7 @@ func (m *modelRun) copyInto(partitions int) {
 func TestACopyNoticesThatItsOriginalWasMadeAgain(t *testing.T) {
 	s := partitioned(t, site.SQLite, `{}`)
 	run := func() error {
-		_, err := s.Instance(0).Service.CopyContest(t.Context(), service.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
+		_, err := s.Instance(0).Service.Contests.Copy(t.Context(), contests.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
 		return err
 	}
 	s.Score("A", 1)

@@ -78,7 +78,7 @@ func (m *modelRun) consume() {
 		}
 	}
 	var got []string
-	for _, outcome := range ingest.Count(m.T.Context(), m.either().Service, records) {
+	for _, outcome := range m.either().Service.Records.Count(m.T.Context(), records) {
 		require.False(m.T, ingest.IsPassing(outcome.Err), "step %d: %v", m.step, outcome.Err)
 		switch {
 		case outcome.Err != nil:

@@ -16,6 +16,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 )
 
 // A faultyClock puts one panic into the service, at its first reading from within a function.
@@ -57,7 +58,7 @@ func TestJobsGoOnAfterAPanic(t *testing.T) {
 			s.Score("A", 1)
 			s.CommitSettings("c", ranking.Patch{"periods": []byte(`["daily"]`)})
 			svc, clock := withFaultyClock(s, within)
-			runUntilTheEnd(t, svc.RunJobs)
+			runUntilTheEnd(t, svc.Jobs.Run)
 			site.Await(t, "the sweep", func() bool { return s.Get(site.Board+"?period=day").Status == http.StatusOK })
 			require.Positive(t, clock.readings.Load())
 			s.ExpectPeriod("day", "1 A 1")
@@ -72,7 +73,7 @@ func TestAPageCanBeWatchedAfterAPanicInItsStream(t *testing.T) {
 	s.Score("A", 1)
 	svc, clock := withFaultyClock(s, "readTopic")
 	watch := func(pages int) error {
-		for page, err := range svc.Watch(t.Context(), service.BoardQuery{ContestID: "c"}, ranking.Window{Limit: 1}) {
+		for page, err := range svc.Streams.Watch(t.Context(), read.Query{ContestID: "c"}, ranking.Window{Limit: 1}) {
 			if err != nil {
 				return err
 			}
@@ -96,6 +97,6 @@ func TestTheDemoGoesOnAfterAPanic(t *testing.T) {
 	s := site.SQLite(t)
 	s.Put("/contests/1", onePartition).Expect(http.StatusCreated)
 	svc, clock := withFaultyClock(s, "(*Demo).play")
-	runUntilTheEnd(t, svc.RunDemo)
+	runUntilTheEnd(t, svc.Demo.Run)
 	site.Await(t, "its next turn", func() bool { return clock.readings.Load() > 1 })
 }

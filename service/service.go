@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/ingest"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
 	"github.com/leaderboard-dev/leaderboard/service/internal/backfill"
@@ -62,22 +63,23 @@ type Service struct {
 	cache      *cache.Cache // nil if there is none
 	batchSizes prometheus.Histogram
 
-	store     *store.Store
-	profiles  *profiles.Profiles
+	Store     *store.Store
+	Profiles  *profiles.Profiles
 	backfills *backfill.Backfiller
-	reader    *read.Reader
-	writer    *write.Writer
-	jobs      *jobs.Runner
-	contests  *contests.Manager
-	streams   *live.Streams
-	feed      *live.Feed
-	auditor   *audit.Auditor
-	eraser    *erase.Eraser
-	importer  *transfer.Importer
-	exporter  *transfer.Exporter
-	follower  *clics.Follower
-	demo      *demo.Demo
-	seeder    *demo.Seeder
+	Reader    *read.Reader
+	Writer    *write.Writer
+	Jobs      *jobs.Runner
+	Contests  *contests.Manager
+	Streams   *live.Streams
+	Feed      *live.Feed
+	Auditor   *audit.Auditor
+	Eraser    *erase.Eraser
+	Importer  *transfer.Importer
+	Exporter  *transfer.Exporter
+	CLICS     *clics.Follower
+	Records   ingest.Counter
+	Demo      *demo.Demo
+	Seeder    *demo.Seeder
 }
 
 // New returns a Service. Background work is done only by [Service.RunJobs].
@@ -90,36 +92,37 @@ func New(c Config) *Service {
 		c.Cache.Database = c.DB.Identity()
 	}
 	s := &Service{db: c.DB, cache: c.Cache, batchSizes: newBatchSizes()}
-	s.store = store.New(c.DB, c.Cache, log, c.Now)
-	s.profiles = profiles.New(c.DB, s.store)
-	s.backfills = backfill.New(s.store, c.Cache, log)
+	s.Store = store.New(c.DB, c.Cache, log, c.Now)
+	s.Profiles = profiles.New(c.DB, s.Store)
+	s.backfills = backfill.New(s.Store, c.Cache, log)
 	if c.NoBackground {
 		s.backfills.Close()
 	}
-	longLogs := replay.New(s.store)
-	spreader := spread.New(c.DB, s.store)
-	updater := series.New(c.DB, s.store)
+	longLogs := replay.New(s.Store)
+	spreader := spread.New(c.DB, s.Store)
+	updater := series.New(c.DB, s.Store)
 
-	s.reader = read.New(s.store, c.Cache, s.profiles, s.backfills)
-	s.writer = write.New(s.store, s.reader, spreader, longLogs, cmp.Or(c.WriteBatch, DefaultWriteBatch), s.batchSizes)
-	s.jobs = jobs.New(c.DB, s.store, c.Cache, updater, spreader, longLogs, log)
-	s.contests = contests.New(c.DB, s.store, spreader, updater, s.jobs)
+	s.Reader = read.New(s.Store, c.Cache, s.Profiles, s.backfills)
+	s.Writer = write.New(s.Store, s.Reader, spreader, longLogs, cmp.Or(c.WriteBatch, DefaultWriteBatch), s.batchSizes)
+	s.Jobs = jobs.New(c.DB, s.Store, c.Cache, updater, spreader, longLogs, log)
+	s.Contests = contests.New(c.DB, s.Store, spreader, updater, s.Jobs)
 
-	s.streams = live.NewStreams(s.store, s.reader)
-	s.feed = live.NewFeed(s.store)
-	s.auditor = audit.New(s.store, c.Cache, s.backfills, longLogs, log)
-	s.eraser = erase.New(c.DB, s.store, c.Cache, s.profiles, updater)
-	s.importer = transfer.NewImporter(s.store, s.writer, s.profiles)
-	s.exporter = transfer.NewExporter(s.store, s.reader, s.profiles)
-	s.follower = clics.NewFollower(s.store, s.contests, s.writer)
-	s.demo = demo.New(s.store, s.contests, s.writer, s.reader, s.profiles, log)
-	s.seeder = demo.NewSeeder(c.DB, s.store, s.contests, s.writer, log)
+	s.Streams = live.NewStreams(s.Store, s.Reader)
+	s.Feed = live.NewFeed(s.Store)
+	s.Auditor = audit.New(s.Store, c.Cache, s.backfills, longLogs, log)
+	s.Eraser = erase.New(c.DB, s.Store, c.Cache, s.Profiles, updater)
+	s.Importer = transfer.NewImporter(s.Store, s.Writer, s.Profiles)
+	s.Exporter = transfer.NewExporter(s.Store, s.Reader, s.Profiles)
+	s.CLICS = clics.NewFollower(s.Store, s.Contests, s.Writer)
+	s.Records = ingest.Counter{Submit: s.Writer.Submit, Contests: s.Contests}
+	s.Demo = demo.New(s.Store, s.Contests, s.Writer, s.Reader, s.Profiles, log)
+	s.Seeder = demo.NewSeeder(c.DB, s.Store, s.Contests, s.Writer, log)
 	return s
 }
 
 // Close answers every queued write, refuses new ones and stops filling the cache.
 func (s *Service) Close() {
-	s.writer.Close()
+	s.Writer.Close()
 	s.backfills.Close()
 }
 

@@ -74,7 +74,7 @@ func (f *function) countMessages(ctx context.Context, batch events.SQSEvent) (ev
 			scores, messageIDs = append(scores, score), append(messageIDs, message.MessageId)
 		}
 	}
-	for i, outcome := range ingest.Count(ctx, f.service, scores) {
+	for i, outcome := range f.service.Records.Count(ctx, scores) {
 		if outcome.Err != nil {
 			fail(messageIDs[i], outcome.Err)
 		}
@@ -88,5 +88,5 @@ func (f *function) runJobs(ctx context.Context) error {
 	left := time.Until(deadline)
 	ctx, cancel := context.WithTimeout(ctx, left-min(stepMargin, left/2))
 	defer cancel()
-	return f.service.CatchUpOnJobs(ctx)
+	return f.service.Jobs.CatchUp(ctx)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
 )
 
 // maxListedFaults is how many faults are printed. All are counted.
@@ -56,7 +57,7 @@ func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults
 		bar := newProgress(doing, unknownTotal)
 		defer bar.end()
 		one := func(id string) error {
-			return svc.Audit(ctx, service.Audit{ContestID: id, Mend: mend, Progress: bar.add, Report: func(fault string) {
+			return svc.Auditor.Run(ctx, audit.Audit{ContestID: id, Mend: mend, Progress: bar.add, Report: func(fault string) {
 				if faults++; faults <= maxListedFaults {
 					bar.clear()
 					fmt.Printf("contest %s: %s\n", id, fault)
@@ -78,7 +79,7 @@ func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults
 // or a mistyped store would pass.
 func eachContest(ctx context.Context, svc *service.Service, fn func(id string) error) (failures error) {
 	found := false
-	for c, err := range svc.AllContests(ctx, "") {
+	for c, err := range svc.Contests.All(ctx, "") {
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return errors.Join(failures, err)
 		}

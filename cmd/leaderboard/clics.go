@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/clics"
 )
 
 type clicsCommand struct {
@@ -32,7 +33,7 @@ func (c *clicsCommand) Run(ctx context.Context) (err error) {
 		defer source.Close()
 	}
 	return c.run(ctx, func(svc *service.Service) error {
-		read, err := svc.FollowCLICS(ctx, c.Contest, source, func(warning string) { fmt.Fprintf(os.Stderr, "warning: %s.\n", warning) })
+		read, err := svc.CLICS.Follow(ctx, c.Contest, source, func(warning string) { fmt.Fprintf(os.Stderr, "warning: %s.\n", warning) })
 		fmt.Printf("Read %s, with %s, %s and %s, and made %s to contest %s.\n", count(read.Lines, "line"),
 			count(read.Teams, "team"), count(read.Problems, "problem"), count(read.Submissions, "submission"), count(read.Changes, "change"), c.Contest)
 		if err != nil {
@@ -51,7 +52,7 @@ func (c *clicsCommand) Run(ctx context.Context) (err error) {
 }
 
 // awaitedFrom names what a feed has yet to tell, or returns "" if the contest is over.
-func awaitedFrom(read service.Followed) string {
+func awaitedFrom(read clics.Summary) string {
 	switch {
 	case !read.IsFinalized:
 		return "the contest was finalized"

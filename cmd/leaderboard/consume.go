@@ -15,6 +15,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/kafka"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
 )
 
 // databasePause lies between two tries to reach a database that is away at the start.
@@ -55,7 +56,7 @@ func (c *consumeCommand) Run(ctx context.Context) (err error) {
 	if err := c.checkContest(ctx, svc); err != nil {
 		return err
 	}
-	consumer, err := kafka.Connect(ctx, config, svc, s.Log)
+	consumer, err := kafka.Connect(ctx, config, svc.Records, s.Log)
 	if err != nil {
 		return err
 	}
@@ -91,13 +92,13 @@ func (c *consumeCommand) awaitStores(ctx context.Context) (*stores, error) {
 
 // checkContest keeps a mistyped id from sending the whole topic to the dead letters.
 func (c *consumeCommand) checkContest(ctx context.Context, svc *service.Service) error {
-	if c.Contest == "" || c.Contest == service.GameContest {
+	if c.Contest == "" || c.Contest == contests.GameContest {
 		return nil
 	}
 	if err := ranking.CheckContestID(c.Contest); err != nil {
 		return err
 	}
-	if _, err := svc.Contest(ctx, c.Contest); ranking.IsNoContest(err) {
+	if _, err := svc.Store.Contest(ctx, c.Contest); ranking.IsNoContest(err) {
 		return fmt.Errorf("%w; create it first", err)
 	}
 	return nil

@@ -7,19 +7,21 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 	"github.com/leaderboard-dev/leaderboard/service/scratch"
 )
 
 type exportCommand struct {
-	Contest  string               `required:"" placeholder:"ID" help:"The contest."`
-	Format   service.ExportFormat `enum:"csv,jsonl,ctftime,clics" default:"csv" help:"csv, jsonl (for programs: ids are exact), ctftime or clics."`
-	Period   string               `help:"One period's board, such as 2026-W34 or month."`
-	Division string               `help:"One division's board."`
-	Task     string               `help:"One task's board."`
-	AsOf     string               `placeholder:"TIME" help:"Count only the scores before this time, in RFC 3339."`
-	Metadata bool                 `help:"Add the metadata of each entry's score, in csv or jsonl."`
-	Live     bool                 `help:"See through a freeze."`
-	BOM      bool                 `name:"bom" help:"Begin a CSV file with a byte order mark, so that Excel reads it as UTF-8."`
+	Contest  string                `required:"" placeholder:"ID" help:"The contest."`
+	Format   transfer.ExportFormat `enum:"csv,jsonl,ctftime,clics" default:"csv" help:"csv, jsonl (for programs: ids are exact), ctftime or clics."`
+	Period   string                `help:"One period's board, such as 2026-W34 or month."`
+	Division string                `help:"One division's board."`
+	Task     string                `help:"One task's board."`
+	AsOf     string                `placeholder:"TIME" help:"Count only the scores before this time, in RFC 3339."`
+	Metadata bool                  `help:"Add the metadata of each entry's score, in csv or jsonl."`
+	Live     bool                  `help:"See through a freeze."`
+	BOM      bool                  `name:"bom" help:"Begin a CSV file with a byte order mark, so that Excel reads it as UTF-8."`
 	storeFlags
 }
 
@@ -36,17 +38,16 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	}
 	defer file.Close()
 	filter := ranking.Filter{Period: c.Period, Division: c.Division, Task: c.Task, Live: c.Live}
-	q := service.BoardQuery{ContestID: c.Contest, Filter: filter, Trusted: true, Metadata: c.Metadata}
+	q := read.Query{ContestID: c.Contest, Filter: filter, Trusted: true, Metadata: c.Metadata}
 	if q.IsPast = c.AsOf != ""; q.IsPast {
 		if q.AsOf, err = ranking.ParseInstant("--as-of", c.AsOf); err != nil {
 			return err
 		}
 	}
-	export := (*service.Service).Export
-	if c.BOM {
-		export = (*service.Service).ExportWithBOM
-	}
-	if err := c.run(ctx, func(svc *service.Service) error { return export(svc, ctx, q, c.Format, file) }); err != nil {
+	err = c.run(ctx, func(svc *service.Service) error {
+		return svc.Exporter.Export(ctx, q, transfer.FileType{Format: c.Format, BOM: c.BOM}, file)
+	})
+	if err != nil {
 		return err
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {

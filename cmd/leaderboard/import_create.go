@@ -12,6 +12,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 )
 
 // A createFlag is --create, with or without settings.
@@ -47,7 +48,7 @@ func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (
 	if string(settings["contest_id"]) == `"`+c.Contest+`"` { // as GET /contests/{id} gives it
 		delete(settings, "contest_id")
 	}
-	contest, err = svc.Contest(ctx, c.Contest)
+	contest, err = svc.Store.Contest(ctx, c.Contest)
 	switch {
 	case ranking.IsNoContest(err) && settings == nil:
 		return nil, false, fmt.Errorf("%w; pass --create to make it", err)
@@ -55,14 +56,14 @@ func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (
 		contest, err = ranking.NewContest(c.Contest, settings, ranking.InstantOf(time.Now()))
 		return contest, true, err
 	case err == nil && settings != nil:
-		contest, _, err = svc.EnsureContest(ctx, c.Contest, settings) // It exists, so this only compares the settings.
+		contest, _, err = svc.Contests.Ensure(ctx, c.Contest, settings) // It exists, so this only compares the settings.
 	}
 	return contest, false, err
 }
 
 // checkOrder refuses to guess the order of a new contest of times, which cannot
 // be changed once it has scores.
-func (f *createFlag) checkOrder(checked *service.Import) error {
+func (f *createFlag) checkOrder(checked *transfer.Import) error {
 	if checked.HasTimes && f.settings["order"] == nil {
 		return errors.New(`nothing was loaded: the scores are times, so say which of them win: "order": "asc" in the settings of --create for the lowest, or "desc" for the highest`)
 	}
@@ -70,8 +71,8 @@ func (f *createFlag) checkOrder(checked *service.Import) error {
 }
 
 // createAndLoad deletes the contest again if the log refuses the file before any score is in.
-func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service, checked *service.Import) error {
-	contest, created, err := svc.EnsureContest(ctx, c.Contest, c.Create.settings)
+func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service, checked *transfer.Import) error {
+	contest, created, err := svc.Contests.Ensure(ctx, c.Contest, c.Create.settings)
 	if err != nil {
 		return err
 	}
@@ -79,11 +80,11 @@ func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service,
 	if !created {
 		return loadErr
 	}
-	if current, err := svc.Contest(context.WithoutCancel(ctx), c.Contest); err == nil && current.IsUnused() {
+	if current, err := svc.Store.Contest(context.WithoutCancel(ctx), c.Contest); err == nil && current.IsUnused() {
 		if loadErr == nil {
 			loadErr = errors.New("nothing was loaded, so the contest was not created")
 		}
-		return errors.Join(loadErr, svc.DeleteContest(ctx, c.Contest))
+		return errors.Join(loadErr, svc.Contests.Delete(ctx, c.Contest))
 	}
 	fmt.Printf("Created contest %s with %s.\n", c.Contest, describeRules(contest))
 	return loadErr

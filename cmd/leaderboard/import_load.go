@@ -10,14 +10,15 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
 func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, contest *ranking.Contest, isNew bool, file *results.File) error {
 	fmt.Printf("Reading %s.\n", strings.Join(file.Fields(), ", "))
-	options := service.ImportOptions{Name: c.As, Replace: c.Replace, Add: c.Add}
+	options := transfer.ImportOptions{Name: c.As, Replace: c.Replace, Add: c.Add}
 	bar := newProgress("checking", unknownTotal)
-	checked, err := svc.CheckImport(ctx, contest, file, options, bar.add)
+	checked, err := svc.Importer.Check(ctx, contest, file, options, bar.add)
 	bar.end()
 	if err != nil {
 		return fmt.Errorf("nothing was loaded: %w", err)
@@ -59,12 +60,12 @@ func (c *importCommand) saveTaskOrder(ctx context.Context, svc *service.Service,
 	if err != nil {
 		return err
 	}
-	_, err = svc.Configure(ctx, c.Contest, ranking.Patch{"task_order": order})
+	_, err = svc.Contests.Configure(ctx, c.Contest, ranking.Patch{"task_order": order})
 	return err
 }
 
-func (c *importCommand) warn(checked *service.Import) {
-	for _, rows := range []service.BadRows{checked.Doubts, checked.Lookalikes, checked.SharedIDs} {
+func (c *importCommand) warn(checked *transfer.Import) {
+	for _, rows := range []transfer.BadRows{checked.Doubts, checked.Lookalikes, checked.SharedIDs} {
 		listRows("warning: ", rows)
 	}
 	for _, warning := range checked.Warnings {
@@ -72,7 +73,7 @@ func (c *importCommand) warn(checked *service.Import) {
 	}
 }
 
-func (c *importCommand) checkBadRows(checked *service.Import) error {
+func (c *importCommand) checkBadRows(checked *transfer.Import) error {
 	switch {
 	case checked.Bad.Count == checked.Rows:
 		return errors.New("nothing was loaded: the file has no good rows")
@@ -83,7 +84,7 @@ func (c *importCommand) checkBadRows(checked *service.Import) error {
 	return nil
 }
 
-func (c *importCommand) reportDryRun(contest *ranking.Contest, isNew bool, checked *service.Import) {
+func (c *importCommand) reportDryRun(contest *ranking.Contest, isNew bool, checked *transfer.Import) {
 	listRows("", checked.Bad)
 	loadable := checked.Rows - checked.Bad.Count
 	if c.unit() == "score" {
@@ -99,7 +100,7 @@ func (c *importCommand) reportDryRun(contest *ranking.Contest, isNew bool, check
 	}
 }
 
-func (c *importCommand) load(ctx context.Context, svc *service.Service, checked *service.Import) error {
+func (c *importCommand) load(ctx context.Context, svc *service.Service, checked *transfer.Import) error {
 	if err := c.saveTaskOrder(ctx, svc, checked.TaskOrder); err != nil {
 		return fmt.Errorf("nothing was loaded: the order of the tasks cannot be saved: %w", err)
 	}
@@ -138,11 +139,11 @@ func (c *importCommand) unit() string {
 }
 
 // describeFile sets the rows beside the users, which shows when people were merged under one id.
-func describeFile(checked *service.Import) string {
+func describeFile(checked *transfer.Import) string {
 	return fmt.Sprintf("The file has %s for %s.", count(checked.Rows-checked.Bad.Count, "good row"), count(checked.Users, "user"))
 }
 
-func listRows(prefix string, bad service.BadRows) {
+func listRows(prefix string, bad transfer.BadRows) {
 	for _, row := range bad.Listed {
 		fmt.Fprintln(os.Stderr, prefix+row.Error())
 	}

@@ -87,16 +87,16 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if c.Demo {
-		ours, err := svc.PrepareDemo(ctx)
+		ours, err := svc.Demo.Prepare(ctx)
 		if err != nil {
 			return fmt.Errorf("prepare the demo: %w", err)
 		}
 		if !ours {
 			s.Log.Warn("contest 1 is not the demo's, so it is left alone")
 		}
-		background.Go(func() { svc.RunDemo(ctx) })
+		background.Go(func() { svc.Demo.Run(ctx) })
 	}
-	background.Go(func() { svc.RunJobs(ctx) })
+	background.Go(func() { svc.Jobs.Run(ctx) })
 	background.Go(func() { paceCollector(ctx) })
 
 	c.greet("http://"+listener.Addr().String(), keyFile, readKeyFile)

@@ -202,7 +202,7 @@ func (r *releaseRecorder) seedTall(contestID string, users int) {
 		s.DB.Shape = ranges.Shape{Entries: 4, Fanout: 4}
 		svc := service.New(s.Config)
 		defer svc.Close()
-		require.NoError(r.t, svc.Seed(r.t.Context(), contestID, users, func(int) {}))
+		require.NoError(r.t, svc.Seeder.Seed(r.t.Context(), contestID, users, func(int) {}))
 	})
 }
 

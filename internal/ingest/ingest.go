@@ -12,7 +12,8 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
+	"github.com/leaderboard-dev/leaderboard/service/internal/write"
 )
 
 const (
@@ -22,10 +23,11 @@ const (
 	contestsAtOnce = 8
 )
 
-// A Service commits scores. It is the part of [service.Service] that a queue needs.
-type Service interface {
-	Submit(ctx context.Context, contestID string, r ranking.Request) (service.Receipt, error)
-	InGame(ctx context.Context, fn func() error) error
+// A Counter commits the scores of a queue.
+type Counter struct {
+	// Submit is [write.Writer.Submit].
+	Submit   func(ctx context.Context, contestID string, r ranking.Request) (write.Receipt, error)
+	Contests *contests.Manager
 }
 
 // An Outcome is what became of one score.
@@ -35,7 +37,7 @@ type Outcome struct {
 }
 
 // IsPassing reports whether an error may be gone at another try. Any other is the record's own
-// fault, and so is a panic, since [Count] reports one only for a record that causes it alone, and twice.
+// fault, and so is a panic, since [Counter.Count] reports one only for a record that causes it alone, and twice.
 func IsPassing(err error) bool {
 	if err == nil || errors.Is(err, panics.ErrPanicked) {
 		return false
@@ -45,32 +47,32 @@ func IsPassing(err error) bool {
 }
 
 // Count tries once to commit scores, those of each contest in their order.
-func Count(ctx context.Context, svc Service, scores []Score) []Outcome {
+func (c Counter) Count(ctx context.Context, scores []Score) []Outcome {
 	outcomes, byContest := make([]Outcome, len(scores)), map[string][]int{}
 	for i, s := range scores {
 		byContest[s.ContestID] = append(byContest[s.ContestID], i)
 	}
-	var contests errgroup.Group
-	contests.SetLimit(contestsAtOnce)
+	var group errgroup.Group
+	group.SetLimit(contestsAtOnce)
 	for id, indexes := range byContest {
-		contests.Go(func() error {
+		group.Go(func() error {
 			drafts := make([]ranking.Draft, len(indexes))
 			for i, index := range indexes {
 				drafts[i] = scores[index].draft
 			}
-			for i, outcome := range countInContest(ctx, svc, id, drafts) {
+			for i, outcome := range c.countInContest(ctx, id, drafts) {
 				outcomes[indexes[i]] = outcome
 			}
 			return nil
 		})
 	}
-	_ = contests.Wait() // The errors are in the outcomes.
+	_ = group.Wait() // The errors are in the outcomes.
 	return outcomes
 }
 
 // countInContest trusts no refusal that comes after a passing error, since the refused
 // score may replace one that has yet to count.
-func countInContest(ctx context.Context, svc Service, contestID string, drafts []ranking.Draft) (outcomes []Outcome) {
+func (c Counter) countInContest(ctx context.Context, contestID string, drafts []ranking.Draft) (outcomes []Outcome) {
 	var passing error
 	add := func(duplicate bool, err error) {
 		if passing == nil && IsPassing(err) {
@@ -82,14 +84,14 @@ func countInContest(ctx context.Context, svc Service, contestID string, drafts [
 	}
 	for size := maxRequestScores; len(drafts) > 0 && passing == nil; {
 		size = min(size, len(drafts))
-		results, err := submit(ctx, svc, contestID, drafts[:size])
+		results, err := c.submit(ctx, contestID, drafts[:size])
 		panicked := errors.Is(err, panics.ErrPanicked)
 		if size > 1 && (panicked || errors.Is(err, ranking.ErrReplayTooLarge)) {
 			size /= 2
 			continue
 		}
 		if panicked { // The cause may have been something else than this record.
-			results, err = submit(ctx, svc, contestID, drafts[:size])
+			results, err = c.submit(ctx, contestID, drafts[:size])
 		}
 		for i := range size {
 			if err != nil {
@@ -106,15 +108,15 @@ func countInContest(ctx context.Context, svc Service, contestID string, drafts [
 	return outcomes
 }
 
-func submit(ctx context.Context, svc Service, contestID string, drafts []ranking.Draft) ([]ranking.Result, error) {
-	var receipt service.Receipt
+func (c Counter) submit(ctx context.Context, contestID string, drafts []ranking.Draft) ([]ranking.Result, error) {
+	var receipt write.Receipt
 	try := panics.Caught(func() (err error) {
-		receipt, err = svc.Submit(ctx, contestID, ranking.Request{Drafts: drafts, Separately: true})
+		receipt, err = c.Submit(ctx, contestID, ranking.Request{Drafts: drafts, Separately: true})
 		return err
 	})
 	var err error
-	if contestID == service.GameContest {
-		err = svc.InGame(ctx, try)
+	if contestID == contests.GameContest {
+		err = c.Contests.InGame(ctx, try)
 	} else {
 		err = try()
 	}

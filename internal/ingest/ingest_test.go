@@ -26,7 +26,7 @@ func TestTheLateScoresOfOneUserShareAReplay(t *testing.T) {
 		scores[i], err = ingest.Parse(ingest.Record{Body: fmt.Appendf(nil, `{"user_id":"A","points":%s}`, points), ID: fmt.Sprint(i), Time: time.Unix(1e9, 0)}, "c")
 		require.NoError(t, err)
 	}
-	for i, outcome := range ingest.Count(t.Context(), s.Instance(0).Service, scores) {
+	for i, outcome := range s.Instance(0).Service.Records.Count(t.Context(), scores) {
 		require.Equal(t, i%100 == 50, outcome.Err != nil, "%d: %v", i, outcome.Err)
 	}
 	s.ExpectBoard("1 A 1990")

@@ -40,7 +40,7 @@ type Config struct {
 }
 
 // Connect makes sure that the brokers answer and have the topics. The Consumer must be closed.
-func Connect(ctx context.Context, config Config, svc ingest.Service, log *slog.Logger) (*Consumer, error) {
+func Connect(ctx context.Context, config Config, counter ingest.Counter, log *slog.Logger) (*Consumer, error) {
 	if config.Topic == "" || config.Group == "" {
 		return nil, errors.New("--topic and --group must not be empty")
 	}
@@ -51,7 +51,7 @@ func Connect(ctx context.Context, config Config, svc ingest.Service, log *slog.L
 	if err != nil {
 		return nil, err
 	}
-	c := &Consumer{Config: config, service: svc, log: log, metrics: newMetrics(), warnedAt: map[string]time.Time{}}
+	c := &Consumer{Config: config, counter: counter, log: log, metrics: newMetrics(), warnedAt: map[string]time.Time{}}
 	c.member.Store(m)
 	return c, nil
 }

@@ -41,7 +41,7 @@ var errLogChanged = errors.New("the topic was deleted, or lacks the next record"
 // A Consumer counts the records of its share of a topic's partitions.
 type Consumer struct {
 	Config
-	service ingest.Service
+	counter ingest.Counter
 	log     *slog.Logger
 	metrics *metrics
 	member  atomic.Pointer[member]
@@ -208,7 +208,7 @@ func (c *Consumer) count(ctx context.Context, batch []*delivery) {
 		if len(open) == 0 {
 			return
 		}
-		outcomes := ingest.Count(ctx, c.service, scoresOf(open))
+		outcomes := c.counter.Count(ctx, scoresOf(open))
 		goesOn := map[string]bool{}
 		for i, d := range open {
 			if c.mustWait(outcomes[i].Err) {

@@ -20,7 +20,7 @@ import (
 // consume runs a consumer until its group has committed so many offsets, or it ends by itself.
 func consume(s *site.Site, broker *topic.Broker, config kafka.Config, offsets int) error {
 	config.Brokers, config.Topic = []string{broker.Addr}, cmp.Or(config.Topic, topic.Scores)
-	consumer, err := kafka.Connect(s.T.Context(), config, s.Instance(0).Service, s.Log)
+	consumer, err := kafka.Connect(s.T.Context(), config, s.Instance(0).Service.Records, s.Log)
 	require.NoError(s.T, err)
 	defer consumer.Close()
 	ctx, stop := context.WithCancel(s.T.Context())

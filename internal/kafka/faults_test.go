@@ -19,7 +19,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/topic"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/write"
 )
 
 // A running consumer is one of the group "g".
@@ -31,12 +31,12 @@ type running struct {
 }
 
 func start(s *site.Site, broker *topic.Broker, config kafka.Config) *running {
-	return startOn(s.Instance(0).Service, s, broker, config)
+	return startOn(s.Instance(0).Service.Records, s, broker, config)
 }
 
-func startOn(svc ingest.Service, s *site.Site, broker *topic.Broker, config kafka.Config) *running {
+func startOn(counter ingest.Counter, s *site.Site, broker *topic.Broker, config kafka.Config) *running {
 	config.Brokers, config.Topic, config.Group = []string{broker.Addr}, topic.Scores, "g"
-	consumer, err := kafka.Connect(s.T.Context(), config, svc, s.Log)
+	consumer, err := kafka.Connect(s.T.Context(), config, counter, s.Log)
 	require.NoError(s.T, err)
 	ctx, cancel := context.WithCancel(s.T.Context())
 	r := &running{Consumer: consumer, t: s.T, ended: make(chan error, 1)}
@@ -127,17 +127,17 @@ func TestAContestThatCannotCommitHoldsUpNoOtherAndLosesNothing(t *testing.T) {
 	require.Len(t, broker.DeadLetters(), 1)
 }
 
-// A poisoned service is the real one, except that a request with the user "poison" fails as a whole.
-type poisoned struct {
-	*service.Service
-	fail func() error
-}
-
-func (p poisoned) Submit(ctx context.Context, contestID string, r ranking.Request) (service.Receipt, error) {
-	if slices.ContainsFunc(r.Drafts, func(d ranking.Draft) bool { return d.UserID == "poison" }) {
-		return service.Receipt{}, p.fail()
+// poisoned returns the site's own counter, except that a request with the user "poison" fails as a whole.
+func poisoned(s *site.Site, fail func() error) ingest.Counter {
+	svc := s.Instance(0).Service
+	counter := svc.Records
+	counter.Submit = func(ctx context.Context, contestID string, r ranking.Request) (write.Receipt, error) {
+		if slices.ContainsFunc(r.Drafts, func(d ranking.Draft) bool { return d.UserID == "poison" }) {
+			return write.Receipt{}, fail()
+		}
+		return svc.Writer.Submit(ctx, contestID, r)
 	}
-	return p.Service.Submit(ctx, contestID, r)
+	return counter
 }
 
 func TestARecordThatCausesAPanicStopsNoOtherContest(t *testing.T) {
@@ -146,16 +146,16 @@ func TestARecordThatCausesAPanicStopsNoOtherContest(t *testing.T) {
 	s.Create(`{}`)
 	s.Put("/contests/d", `{}`).Expect(http.StatusCreated)
 	broker.Send(scoreIn("c", "A", 1), scoreIn("c", "poison", 1), scoreIn("c", "A", 2), scoreIn("d", "B", 1))
-	svc := poisoned{s.Instance(0).Service, func() error { panic("on purpose") }}
+	counter := poisoned(s, func() error { panic("on purpose") })
 
-	consumer := startOn(svc, s, broker, kafka.Config{})
+	consumer := startOn(counter, s, broker, kafka.Config{})
 	consumer.awaitBoard(s, "d", "1 B 1")
 	broker.Send(scoreIn("d", "B", 2))
 	consumer.awaitBoard(s, "d", "1 B 3")
 	consumer.stop()
 	require.Equal(t, 1, broker.Committed("g"), "with no dead-letter topic, the record waits")
 
-	consumer = startOn(svc, s, broker, kafka.Config{DeadLetterTopic: topic.Refused})
+	consumer = startOn(counter, s, broker, kafka.Config{DeadLetterTopic: topic.Refused})
 	consumer.await("the offsets", func() bool { return broker.Committed("g") == 5 })
 	s.ExpectBoard("1 A 3")
 	letters := broker.DeadLetters()
@@ -172,7 +172,7 @@ func TestARecordThatAlwaysFailsBehindAGoodOneKeepsItsContestWaiting(t *testing.T
 	s.Put("/contests/d", `{}`).Expect(http.StatusCreated)
 	broker.Send(scoreIn("c", "A", 1), scoreIn("c", "poison", 1), scoreIn("d", "B", 1))
 	fail := func() error { return ranking.Unavailable.Errorf("database_unavailable", "its shard is away") }
-	consumer := startOn(poisoned{s.Instance(0).Service, fail}, s, broker, kafka.Config{DeadLetterTopic: topic.Refused})
+	consumer := startOn(poisoned(s, fail), s, broker, kafka.Config{DeadLetterTopic: topic.Refused})
 	consumer.await("some retries", func() bool { return consumer.metric("retries_total") >= 3 })
 	broker.Send(scoreIn("d", "B", 2))
 	consumer.await("both scores", func() bool { return consumer.metric("records_total") >= 2 })

@@ -96,7 +96,7 @@ func (c *Consumer) startRetry(ctx context.Context, wait time.Duration) *retry {
 	go func() {
 		defer close(r.ended)
 		if pause(ctx, wait) {
-			r.outcomes = ingest.Count(ctx, c.service, scoresOf(r.deliveries))
+			r.outcomes = c.counter.Count(ctx, scoresOf(r.deliveries))
 		}
 	}()
 	return r

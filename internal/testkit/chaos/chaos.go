@@ -9,7 +9,7 @@
 // The seed fixes the requests and the order of the faults, but not their timing,
 // so a failure may not happen twice. The saved history is the evidence:
 //
-//	go run ./internal/testkit/chaos/recheck FILE
+//	go test ./cmd/leaderboard -run TestThePromisesHoldUnderFaults -chaos.recheck FILE
 package chaos
 
 import (

@@ -41,6 +41,8 @@ func count[T any](items []T, matches func(T) bool) (n int) {
 	return n
 }
 
+const recheckCommand = "go test ./cmd/leaderboard -run TestThePromisesHoldUnderFaults -chaos.recheck"
+
 // saveIfFailed keeps the history of a failed test, and says how to check it again.
 func saveIfFailed(t testing.TB, h *History, dir string) {
 	if !t.Failed() {
@@ -51,7 +53,7 @@ func saveIfFailed(t testing.TB, h *History, dir string) {
 		t.Errorf("save the history: %v", err)
 		return
 	}
-	t.Logf("The history is saved. To check it again:\ngo run ./internal/testkit/chaos/recheck %s", path)
+	t.Logf("The history is saved. To check it again:\n%s %s", recheckCommand, path)
 }
 
 // save writes the history as JSON to a new file in dir, and returns its absolute path.

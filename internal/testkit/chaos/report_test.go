@@ -27,7 +27,7 @@ func TestASavedHistoryGetsTheVerdictOfItsRun(t *testing.T) {
 			h, run := soundHistory(), &endedTest{TB: t, failed: true}
 			c.alter(h.Contests[0])
 			saveIfFailed(run, h, filepath.Join(t.TempDir(), "not yet made"))
-			_, path, found := strings.Cut(run.log, "go run ./internal/testkit/chaos/recheck ")
+			_, path, found := strings.Cut(run.log, "-chaos.recheck ")
 			require.True(t, found, run.log)
 
 			var out strings.Builder

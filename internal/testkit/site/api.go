@@ -88,7 +88,7 @@ func ladder(n int) string {
 // Seed fills a contest as the seed command does.
 func (s *Site) Seed(contestID string, users int) {
 	s.T.Helper()
-	require.NoError(s.T, s.Instance(0).Service.Seed(s.T.Context(), contestID, users, func(int) {}))
+	require.NoError(s.T, s.Instance(0).Service.Seeder.Seed(s.T.Context(), contestID, users, func(int) {}))
 }
 
 // Read gets a board from every instance and every source, and checks that the

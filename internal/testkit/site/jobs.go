@@ -7,12 +7,12 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
 )
 
 // StepJobs does one step of the background work that is due.
 func (s *Site) StepJobs() {
-	_, err := s.Instance(0).Service.StepJobs(s.T.Context())
+	_, err := s.Instance(0).Service.Jobs.StepAll(s.T.Context())
 	require.NoError(s.T, err)
 }
 
@@ -20,7 +20,7 @@ func (s *Site) StepJobs() {
 func (s *Site) FinishJobs() {
 	for more := true; more; {
 		var err error
-		more, err = s.Instances[0].Service.StepJobs(s.T.Context())
+		more, err = s.Instances[0].Service.Jobs.StepAll(s.T.Context())
 		require.NoError(s.T, err)
 	}
 }
@@ -56,7 +56,7 @@ func (s *Site) Rebuild() string {
 func (s *Site) audit(mend bool) string {
 	s.T.Helper()
 	var faults []string
-	require.NoError(s.T, s.Instance(1).Service.Audit(s.T.Context(), service.Audit{
+	require.NoError(s.T, s.Instance(1).Service.Auditor.Run(s.T.Context(), audit.Audit{
 		ContestID: "c", Mend: mend, Progress: func(int) {}, Report: func(fault string) { faults = append(faults, fault) },
 	}))
 	return strings.Join(faults, "\n")

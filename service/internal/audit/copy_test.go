@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
 )
 
 func TestAnUnfinishedCopyHasNoFaults(t *testing.T) {
@@ -15,8 +15,8 @@ func TestAnUnfinishedCopyHasNoFaults(t *testing.T) {
 	s := site.SQLite(t)
 	s.Put("/contests/old", `{}`).Expect(http.StatusCreated)
 	s.Put("/contests/old/entrants/ann", `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
-	request := service.Copy{From: "old", To: "c", Partitions: 2 * max(s.Partitions, 1), Progress: func(int) {}}
-	finished, err := s.Instance(0).Service.CopyContest(t.Context(), request)
+	request := contests.Copy{From: "old", To: "c", Partitions: 2 * max(s.Partitions, 1), Progress: func(int) {}}
+	finished, err := s.Instance(0).Service.Contests.Copy(t.Context(), request)
 	require.NoError(t, err)
 	require.False(t, finished)
 	require.Empty(t, s.Verify())

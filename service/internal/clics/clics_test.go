@@ -11,14 +11,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/clics"
 )
 
-func tryToFollow(s *site.Site, feed io.Reader) (service.Followed, error) {
-	return s.Instance(0).Service.FollowCLICS(s.T.Context(), "c", feed, func(warning string) { s.T.Log(warning) })
+func tryToFollow(s *site.Site, feed io.Reader) (clics.Summary, error) {
+	return s.Instance(0).Service.CLICS.Follow(s.T.Context(), "c", feed, func(warning string) { s.T.Log(warning) })
 }
 
-func follow(s *site.Site, feed string) service.Followed {
+func follow(s *site.Site, feed string) clics.Summary {
 	s.T.Helper()
 	summary, err := tryToFollow(s, strings.NewReader(feed))
 	require.NoError(s.T, err)

@@ -13,7 +13,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
 )
 
 // copyContest seals a contest, copies it and unseals the copy.
@@ -24,7 +24,7 @@ func copyContest(s *site.Site, from, to string, partitions int) {
 
 func sealAndCopy(s *site.Site, from, to string, partitions int) {
 	s.Put("/contests/"+from+"/sealed", "").Expect(http.StatusNoContent)
-	finished, err := s.Instance(0).Service.CopyContest(s.T.Context(), service.Copy{From: from, To: to, Partitions: partitions, Progress: func(int) {}})
+	finished, err := s.Instance(0).Service.Contests.Copy(s.T.Context(), contests.Copy{From: from, To: to, Partitions: partitions, Progress: func(int) {}})
 	require.NoError(s.T, err)
 	require.True(s.T, finished)
 }
@@ -79,7 +79,7 @@ func TestAnErasureReachesEventsThatACopyIsCarrying(t *testing.T) {
 	s := site.Cached(t)
 	s.Create(`{"partitions":1}`)
 	run := func(ctx context.Context) error {
-		_, err := s.Instance(0).Service.CopyContest(ctx, service.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
+		_, err := s.Instance(0).Service.Contests.Copy(ctx, contests.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
 		return err
 	}
 	require.NoError(t, run(t.Context()))

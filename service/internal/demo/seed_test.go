@@ -50,7 +50,7 @@ func TestAScoreCanBePostedDuringASeed(t *testing.T) {
 	seedingSites(t, func(t *testing.T, s *site.Site) {
 		var writer sync.WaitGroup
 		done := 0
-		require.NoError(t, s.Instance(0).Service.Seed(t.Context(), "c", seededUsers, func(users int) {
+		require.NoError(t, s.Instance(0).Service.Seeder.Seed(t.Context(), "c", seededUsers, func(users int) {
 			if done += users; done == users {
 				writer.Go(func() {
 					reply, err := s.Instance(1).Try(http.MethodPost, site.Scores, site.ScoreJSON("A", 1_000_000))
@@ -83,7 +83,7 @@ func TestSeedTakesNoRowThatAWriterMayNeed(t *testing.T) {
 		_, err = ledger.Apply(request)
 		require.NoError(t, err)
 		require.NoError(t, tx.Append(ledger.Events()))
-		seed.Go(func() { assert.NoError(t, s.Instance(0).Service.Seed(t.Context(), "c", 2600, func(int) {})) })
+		seed.Go(func() { assert.NoError(t, s.Instance(0).Service.Seeder.Seed(t.Context(), "c", 2600, func(int) {})) })
 		time.Sleep(time.Second) // for the second chunk to go wrong
 		return tx.Revise(ledger.Revisions())
 	})
@@ -98,7 +98,7 @@ func TestSeedOverlapsAgainAfterAChangeOfSettings(t *testing.T) {
 	s := site.SQLite(t)
 	s.Instance(0).DB.Shape = ranges.DefaultShape
 	patch := sync.OnceFunc(func() { s.Patch(site.Contest, `{"title": "Renamed"}`).Expect(http.StatusOK) })
-	require.NoError(t, s.Instance(0).Service.Seed(t.Context(), "c", 5100, func(int) { patch() }))
+	require.NoError(t, s.Instance(0).Service.Seeder.Seed(t.Context(), "c", 5100, func(int) { patch() }))
 	require.Contains(t, s.Get("/metrics").Body, "leaderboard_write_batch_events_sum 2500\n", "one chunk went through the queue")
 	require.Equal(t, 5100, s.Read(site.Board).Total)
 }
@@ -116,7 +116,7 @@ func TestSeedFailsIfItsContestIsRecreated(t *testing.T) {
 			s.FinishJobs()
 			s.Create(`{}`)
 		})
-		err := s.Instance(0).Service.Seed(t.Context(), "c", 2600, func(int) { remake() })
+		err := s.Instance(0).Service.Seeder.Seed(t.Context(), "c", 2600, func(int) { remake() })
 		require.ErrorContains(t, err, "deleted and made again", "%d partitions", partitions)
 	}
 }

@@ -39,7 +39,7 @@ func inServeAndLambda(t *testing.T, test func(t *testing.T, s *site.Site, work f
 			defer background.Wait()
 			ctx, stop := context.WithCancel(t.Context())
 			defer stop()
-			background.Go(func() { s.Instance(0).Service.RunJobs(ctx) })
+			background.Go(func() { s.Instance(0).Service.Jobs.Run(ctx) })
 			site.Await(t, "the jobs", func() bool { return s.Count("jobs") == left })
 		})
 	})
@@ -47,7 +47,7 @@ func inServeAndLambda(t *testing.T, test func(t *testing.T, s *site.Site, work f
 		t.Parallel()
 		s := site.SQLite(t)
 		test(t, s, func(left int) {
-			require.NoError(t, s.Instance(0).Service.CatchUpOnJobs(t.Context()))
+			require.NoError(t, s.Instance(0).Service.Jobs.CatchUp(t.Context()))
 			require.Equal(t, left, s.Count("jobs"))
 		})
 	})
@@ -92,7 +92,7 @@ func TestCatchingUpEndsAndReportsAJobThatFails(t *testing.T) {
 	exec(s, "INSERT INTO jobs SELECT contest_id, 'seal', 1, '' FROM contests")
 	exec(s, `CREATE TRIGGER refuse BEFORE DELETE ON jobs WHEN OLD.contest_id = 'sealing0'
 		BEGIN SELECT RAISE(ABORT, 'no room'); END`)
-	require.ErrorContains(t, s.Instance(0).Service.CatchUpOnJobs(t.Context()), "no room")
+	require.ErrorContains(t, s.Instance(0).Service.Jobs.CatchUp(t.Context()), "no room")
 	require.Equal(t, 1, s.Count("jobs"))
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 )
 
 func TestConcurrentMissesAreCoalescedIntoFewQueries(t *testing.T) {
@@ -24,7 +25,7 @@ func TestConcurrentMissesAreCoalescedIntoFewQueries(t *testing.T) {
 		var crowd sync.WaitGroup
 		for range readers {
 			crowd.Go(func() {
-				page, err := s.Instance(0).Service.Read(t.Context(), service.BoardQuery{ContestID: "c"}, ranking.Window{Limit: 50})
+				page, err := s.Instance(0).Service.Reader.Read(t.Context(), read.Query{ContestID: "c"}, ranking.Window{Limit: 50})
 				if assert.NoError(t, err) {
 					assert.Len(t, page.Rows, 3)
 				}
@@ -55,8 +56,8 @@ func TestCrowdsOnManyContestsLeaveRoomForACachedTopAndForProbes(t *testing.T) {
 	var crowd sync.WaitGroup
 	for i := range 4 * crowded {
 		crowd.Go(func() {
-			q := service.BoardQuery{ContestID: fmt.Sprint("crowded", i%crowded), Tasks: true}
-			_, _ = in.Service.Read(t.Context(), q, ranking.Around{UserID: fmt.Sprint("u", i)})
+			q := read.Query{ContestID: fmt.Sprint("crowded", i%crowded), Tasks: true}
+			_, _ = in.Service.Reader.Read(t.Context(), q, ranking.Around{UserID: fmt.Sprint("u", i)})
 		})
 	}
 	site.Await(t, "the crowd", func() bool { return in.DB.Pools().Reads.Stats().InUse >= 8 })
@@ -99,7 +100,7 @@ func expectSpareConnections(s *site.Site, t *testing.T, table string, read func(
 
 func TestSlowProfilesLeaveConnectionsForOtherContests(t *testing.T) {
 	site.SkipOnVitess(t)
-	for name, query := range map[string]service.BoardQuery{
+	for name, query := range map[string]read.Query{
 		"from the cached top": {ContestID: "c"},
 		"from sheets":         {ContestID: "c", Tasks: true}, // with which no two readers share one
 	} {
@@ -108,7 +109,7 @@ func TestSlowProfilesLeaveConnectionsForOtherContests(t *testing.T) {
 			s.Create(`{}`)
 			s.Ladder(crowdSize)
 			expectSpareConnections(s, t, "users", func(reader int) error {
-				_, err := s.Instance(0).Service.Read(t.Context(), query, ranking.Around{UserID: fmt.Sprint("u", reader+1)})
+				_, err := s.Instance(0).Service.Reader.Read(t.Context(), query, ranking.Around{UserID: fmt.Sprint("u", reader+1)})
 				return err
 			})
 		})
@@ -120,7 +121,7 @@ func TestACrowdOnAContestsSettingsLeavesConnectionsForOthers(t *testing.T) {
 	s := site.Cached(t)
 	s.Create(`{}`)
 	expectSpareConnections(s, t, "contests", func(int) error {
-		_, err := s.Instance(0).Service.Contest(t.Context(), "c")
+		_, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
 		return err
 	})
 }
@@ -129,11 +130,11 @@ func TestACrowdOnProfilesOrTheListLeavesConnectionsForOthers(t *testing.T) {
 	site.SkipOnVitess(t)
 	for table, read := range map[string]func(*service.Service) error{
 		"users": func(svc *service.Service) error {
-			_, err := svc.User(t.Context(), "A")
+			_, err := svc.Profiles.User(t.Context(), "A")
 			return err
 		},
 		"contests": func(svc *service.Service) error {
-			_, _, err := svc.PublicContests(t.Context(), "", 10)
+			_, _, err := svc.Contests.Public(t.Context(), "", 10)
 			return err
 		},
 	} {

@@ -19,7 +19,7 @@ func TestASearchOfALargeBoardsPast(t *testing.T) {
 	s.ScoreAt("ann1", 3e9, "2020-01-01T00:00:00Z")
 	s.ScoreAt("ann2", 2e9, "2020-01-01T00:00:00Z")
 	s.ScoreAt("ann3", 1e9, "2020-01-01T00:00:00Z")
-	whenLarge := "&limit=1&as_of=" + s.Instance(0).Service.Now().String()
+	whenLarge := "&limit=1&as_of=" + s.Instance(0).Service.Store.Now().String()
 	s.Score("ann3", 9e9)
 	s.Score("ann4", 8e9)
 	s.Put("/users/ann1", `{"nickname":"Ann Lee"}`).Expect(http.StatusNoContent)

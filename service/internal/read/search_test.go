@@ -87,7 +87,7 @@ func TestASearchOfALargeBoardAgreesWithAScan(t *testing.T) {
 			profiles = append(profiles, ranking.User{ID: e.UserID, Profile: ranking.Profile{Nickname: nickname}})
 		}
 		for chunk := range slices.Chunk(profiles, 1000) {
-			require.NoError(t, s.Instance(0).Service.SaveUsers(t.Context(), chunk))
+			require.NoError(t, s.Instance(0).Service.Profiles.Save(t.Context(), chunk))
 		}
 		expect := func(prefix string, gone ...string) {
 			t.Helper()
@@ -125,7 +125,7 @@ func TestASearchOfALargeBoardAgreesWithAScan(t *testing.T) {
 		var jobs sync.WaitGroup
 		defer jobs.Wait()
 		defer stop()
-		jobs.Go(func() { s.Instance(0).Service.RunJobs(ctx) })
+		jobs.Go(func() { s.Instance(0).Service.Jobs.Run(ctx) })
 		site.Await(t, "the index", func() bool { return found(s, "low9500", "") == profiles[9500].ID })
 	})
 }

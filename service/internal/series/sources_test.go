@@ -149,7 +149,7 @@ func TestJobsGoOnWhileOthersWaitForALock(t *testing.T) {
 		})
 		<-held
 	}
-	background.Go(func() { s.Instance(0).Service.RunJobs(ctx) })
+	background.Go(func() { s.Instance(0).Service.Jobs.Run(ctx) })
 	for score := range 2 {
 		s.Score("A", 1)
 		want := fmt.Sprintf(`"user_id":"A","score":%d`, score+1)
@@ -180,7 +180,7 @@ func TestASeriesWhoseStepFailsIsNotShown(t *testing.T) {
 	}
 	exec("CREATE TRIGGER refuse BEFORE INSERT ON events WHEN NEW.contest_id = 's' BEGIN SELECT RAISE(ABORT, 'no room'); END")
 	s.Put("/contests/b/hidden/of-b", "").Expect(http.StatusNoContent)
-	_, err := s.Instance(0).Service.StepJobs(t.Context())
+	_, err := s.Instance(0).Service.Jobs.StepAll(t.Context())
 	require.ErrorContains(t, err, "no room")
 	require.Equal(t, "board_building", s.Get(seriesBoard).Problem(http.StatusServiceUnavailable).Code)
 	exec("DROP TRIGGER refuse")

@@ -15,7 +15,8 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
@@ -70,29 +71,29 @@ func TestExportsUnderWayLeaveConnectionsForEachOtherAndForReads(t *testing.T) {
 		s.Instance(0).DB.Shape.Entries = 256
 		s.Create(`{}`)
 		s.Ladder(users)
-		svc, public, keyed := s.Instance(0).Service, service.BoardQuery{ContestID: "c"}, service.BoardQuery{ContestID: "c", Trusted: true}
+		svc, public, keyed := s.Instance(0).Service, read.Query{ContestID: "c"}, read.Query{ContestID: "c", Trusted: true}
 		held, letGo := context.WithCancel(t.Context())
 		var exports errgroup.Group
 		defer func() { letGo(); _ = exports.Wait() }() // a failure must not leave snapshots open
 		var files []*heldFile
-		begin := func(q service.BoardQuery) {
+		begin := func(q read.Query) {
 			begun := make(chan error, 2)
 			file := &heldFile{letGo: held.Done(), reached: sync.OnceFunc(func() { begun <- nil })}
 			files = append(files, file)
 			exports.Go(func() error {
-				err := svc.Export(t.Context(), q, service.CSV, file)
+				err := svc.Exporter.Export(t.Context(), q, transfer.FileType{Format: transfer.CSV}, file)
 				begun <- err
 				return err
 			})
 			require.NoError(t, <-begun)
 		}
-		for _, q := range []service.BoardQuery{public, keyed} {
+		for _, q := range []read.Query{public, keyed} {
 			begin(q)
 			begin(q)
-			require.Equal(t, ranking.Busy, ranking.KindOf(svc.Export(t.Context(), q, service.CSV, io.Discard)))
+			require.Equal(t, ranking.Busy, ranking.KindOf(svc.Exporter.Export(t.Context(), q, transfer.FileType{Format: transfer.CSV}, io.Discard)))
 		}
 
-		_, err := svc.Read(t.Context(), public, ranking.Window{Offset: users - 1, Limit: 1})
+		_, err := svc.Reader.Read(t.Context(), public, ranking.Window{Offset: users - 1, Limit: 1})
 		require.NoError(t, err)
 		letGo()
 		require.NoError(t, exports.Wait())

@@ -42,9 +42,16 @@ const (
 	JSONL   ExportFormat = "jsonl"
 )
 
-// FileType returns the media type and the extension of a file in the format.
-func (f ExportFormat) FileType() (mediaType, extension string) {
-	switch f {
+// A FileType says how an export is written.
+type FileType struct {
+	Format ExportFormat
+	// BOM puts a byte order mark first, by which Excel knows that a CSV file is UTF-8.
+	BOM bool
+}
+
+// Names returns the media type and the extension of such a file.
+func (t FileType) Names() (mediaType, extension string) {
+	switch t.Format {
 	case CSV:
 		return "text/csv; charset=utf-8", ".csv"
 	case JSONL:
@@ -67,21 +74,13 @@ func NewExporter(s *store.Store, r *read.Reader, p *profiles.Profiles) *Exporter
 	return &Exporter{store: s, reader: r, profiles: p, slots: budget.New(maxExports), publicSlots: budget.New(maxPublicExports)}
 }
 
-// ExportWithBOM is [Exporter.Export] with a byte order mark first, by which Excel
-// knows that a CSV file is UTF-8.
-func (e *Exporter) ExportWithBOM(ctx context.Context, q read.Query, format ExportFormat, w io.Writer) error {
-	if format != CSV {
-		return ranking.InvalidField("bom", "is only for the format csv")
-	}
-	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
-		return err
-	}
-	return e.Export(ctx, q, format, w)
-}
-
 // Export writes a whole board as it is at one moment. The snapshot stays open
 // until the last row is written, so w should be a file and not a slow client.
-func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat, w io.Writer) error {
+func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, w io.Writer) error {
+	format := fileType.Format
+	if fileType.BOM && format != CSV {
+		return ranking.InvalidField("bom", "is only for the format csv")
+	}
 	if !q.Trusted {
 		slot, ok := e.publicSlots.Claim(nil, 1)
 		if !ok {
@@ -103,6 +102,9 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, format ExportFormat
 	}
 	if q.Metadata && format != CSV && format != JSONL {
 		return ranking.InvalidField("metadata", "is only for the formats csv and jsonl")
+	}
+	if fileType.BOM {
+		_, _ = out.WriteString("\uFEFF") // A failure is kept for the next write.
 	}
 	q.Tasks = q.Tasks && format == JSONL
 	c := chunk{query: q, now: e.store.Now()}

@@ -10,15 +10,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/live"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
 var (
-	plainly   = service.ImportOptions{}
-	replacing = service.ImportOptions{Replace: true}
-	adding    = service.ImportOptions{Add: true}
+	plainly   = transfer.ImportOptions{}
+	replacing = transfer.ImportOptions{Replace: true}
+	adding    = transfer.ImportOptions{Add: true}
 )
 
 const overlapMessage = "pass --replace .* or --add"
@@ -46,12 +47,12 @@ func sheet(content string) (string, results.Options) {
 	return strings.Replace(content, "Round:", "", 1), results.Options{Columns: columns}
 }
 
-func (it importTarget) checkAgain(again service.ImportOptions, content string) (*service.Import, error) {
+func (it importTarget) checkAgain(again transfer.ImportOptions, content string) (*transfer.Import, error) {
 	content, o := sheet(content)
 	return it.checkWith(again, content, o)
 }
 
-func (it importTarget) loadAgain(again service.ImportOptions, content string) service.Loaded {
+func (it importTarget) loadAgain(again transfer.ImportOptions, content string) transfer.Loaded {
 	it.t.Helper()
 	checked, err := it.checkAgain(again, content)
 	require.NoError(it.t, err)
@@ -60,7 +61,7 @@ func (it importTarget) loadAgain(again service.ImportOptions, content string) se
 	return loaded
 }
 
-func (it importTarget) refuses(again service.ImportOptions, content, message string) {
+func (it importTarget) refuses(again transfer.ImportOptions, content, message string) {
 	it.t.Helper()
 	_, err := it.checkAgain(again, content)
 	require.Error(it.t, err, content)
@@ -68,7 +69,7 @@ func (it importTarget) refuses(again service.ImportOptions, content, message str
 }
 
 // interrupt stops an import after some commits, and reports whether it had more to do.
-func (it importTarget) interrupt(again service.ImportOptions, content string, commits int) bool {
+func (it importTarget) interrupt(again transfer.ImportOptions, content string, commits int) bool {
 	checked, err := it.checkAgain(again, content)
 	require.NoError(it.t, err)
 	ctx, stop := context.WithCancel(it.t.Context())
@@ -85,13 +86,13 @@ func (it importTarget) interrupt(again service.ImportOptions, content string, co
 }
 
 func (it importTarget) submit(drafts ...ranking.Draft) {
-	_, err := it.Submit(it.t.Context(), "c", ranking.Request{Drafts: drafts})
+	_, err := it.Writer.Submit(it.t.Context(), "c", ranking.Request{Drafts: drafts})
 	require.NoError(it.t, err)
 }
 
 // lastScoreOf returns the latest score that the log has of a user.
 func (it importTarget) lastScoreOf(userID string) (score ranking.Event) {
-	_, events, err := it.Events(it.t.Context(), service.FeedQuery{ContestID: "c", UserID: userID, Limit: 100})
+	_, events, err := it.Feed.Events(it.t.Context(), live.FeedQuery{ContestID: "c", UserID: userID, Limit: 100})
 	require.NoError(it.t, err)
 	for _, e := range events {
 		if e.Kind == ranking.KindScore {
@@ -111,17 +112,17 @@ func TestASheetWithOneMoreRoundIsRefusedUntilItReplacesTheEarlierOne(t *testing.
 	inEachLayout(t, func(t *testing.T, it importTarget) {
 		it.loadAgain(plainly, oneRound)
 		it.refuses(plainly, twoRounds, "holds 3 of the 3 results .*"+overlapMessage)
-		it.refuses(service.ImportOptions{Name: "quiz"}, twoRounds, overlapMessage)
-		require.Equal(t, service.Loaded{New: 6, Voided: 3}, it.loadAgain(replacing, twoRounds))
+		it.refuses(transfer.ImportOptions{Name: "quiz"}, twoRounds, overlapMessage)
+		require.Equal(t, transfer.Loaded{New: 6, Voided: 3}, it.loadAgain(replacing, twoRounds))
 		it.refuses(plainly, threeRounds, "holds 6 of the 6 results")
-		require.Equal(t, service.Loaded{New: 9, Voided: 6}, it.loadAgain(replacing, threeRounds))
-		for _, again := range []service.ImportOptions{plainly, replacing} {
-			require.Equal(t, service.Loaded{Duplicates: 9}, it.loadAgain(again, threeRounds))
+		require.Equal(t, transfer.Loaded{New: 9, Voided: 6}, it.loadAgain(replacing, threeRounds))
+		for _, again := range []transfer.ImportOptions{plainly, replacing} {
+			require.Equal(t, transfer.Loaded{Duplicates: 9}, it.loadAgain(again, threeRounds))
 		}
 		require.Equal(t, "yaks 23, emus 20, elks 18", it.standing())
 
 		it.refuses(plainly, oneRound, "another has taken its place; "+overlapMessage)
-		require.Equal(t, service.Loaded{New: 3, Voided: 9}, it.loadAgain(replacing, oneRound))
+		require.Equal(t, transfer.Loaded{New: 3, Voided: 9}, it.loadAgain(replacing, oneRound))
 		require.Equal(t, "elks 9, emus 5, yaks 1", it.standing())
 	})
 }
@@ -154,16 +155,16 @@ func TestAFileIsRefusedIfItHoldsOverHalfOfAnEarlierOne(t *testing.T) {
 func TestAddCountsAFileAsAnotherRound(t *testing.T) {
 	inEachLayout(t, func(t *testing.T, it importTarget) {
 		for range 3 {
-			require.Equal(t, service.Loaded{New: 3}, it.loadAgain(adding, oneRound))
+			require.Equal(t, transfer.Loaded{New: 3}, it.loadAgain(adding, oneRound))
 		}
-		require.Equal(t, service.Loaded{Duplicates: 3}, it.loadAgain(plainly, oneRound))
-		require.Equal(t, service.Loaded{New: 6}, it.loadAgain(adding, twoRounds))
-		require.Equal(t, service.Loaded{Duplicates: 6}, it.loadAgain(plainly, twoRounds))
+		require.Equal(t, transfer.Loaded{Duplicates: 3}, it.loadAgain(plainly, oneRound))
+		require.Equal(t, transfer.Loaded{New: 6}, it.loadAgain(adding, twoRounds))
+		require.Equal(t, transfer.Loaded{Duplicates: 6}, it.loadAgain(plainly, twoRounds))
 		require.Equal(t, "elks 44, emus 26, yaks 6", it.standing())
 
-		require.NoError(t, it.Erase(t.Context(), "yaks"))
+		require.NoError(t, it.Eraser.Erase(t.Context(), "yaks"))
 		for range 2 {
-			require.Equal(t, service.Loaded{New: 2, Duplicates: 1}, it.loadAgain(adding, oneRound))
+			require.Equal(t, transfer.Loaded{New: 2, Duplicates: 1}, it.loadAgain(adding, oneRound))
 		}
 		require.Equal(t, "elks 62, emus 36", it.standing())
 	})
@@ -180,8 +181,8 @@ func TestReplaceTakesThePlaceOfEachFileThatItHoldsAndOfNoOther(t *testing.T) {
 		checked, err := it.checkAgain(replacing, threeRounds)
 		require.NoError(t, err)
 		require.Regexp(t, "also holds 3 of the 3 results .* still counts", checked.Warnings)
-		require.Equal(t, service.Loaded{New: 9, Voided: 6}, it.loadAgain(replacing, threeRounds))
-		require.Equal(t, service.Loaded{Duplicates: 9}, it.loadAgain(replacing, threeRounds))
+		require.Equal(t, transfer.Loaded{New: 9, Voided: 6}, it.loadAgain(replacing, threeRounds))
+		require.Equal(t, transfer.Loaded{Duplicates: 9}, it.loadAgain(replacing, threeRounds))
 		require.Equal(t, "elks 127, emus 25, yaks 24", it.standing())
 	})
 }
@@ -190,8 +191,8 @@ func TestReplaceMendsAContestInWhichTwoSheetsCount(t *testing.T) {
 	inEachLayout(t, func(t *testing.T, it importTarget) {
 		it.loadAgain(plainly, twoRounds)
 		it.loadAgain(adding, threeRounds)
-		require.Equal(t, service.Loaded{New: 9, Voided: 15}, it.loadAgain(replacing, threeRounds))
-		require.Equal(t, service.Loaded{Duplicates: 9}, it.loadAgain(replacing, threeRounds))
+		require.Equal(t, transfer.Loaded{New: 9, Voided: 15}, it.loadAgain(replacing, threeRounds))
+		require.Equal(t, transfer.Loaded{Duplicates: 9}, it.loadAgain(replacing, threeRounds))
 		require.Equal(t, "yaks 23, emus 20, elks 18", it.standing())
 	})
 }
@@ -202,10 +203,10 @@ func TestANameStillServesAFileThatIsLikeAnother(t *testing.T) {
 	const first, second = "user_id,score\na,1\nb,2\nc,3\n", "user_id,score\na,1\nb,2\nc,4\n"
 	it.loadAs("first", first)
 	it.loadAgain(adding, second)
-	require.Equal(t, service.Loaded{New: 3, Voided: 3}, it.loadAs("second", second))
-	require.Equal(t, service.Loaded{Duplicates: 3}, it.mustLoad(second), "the name was left out")
+	require.Equal(t, transfer.Loaded{New: 3, Voided: 3}, it.loadAs("second", second))
+	require.Equal(t, transfer.Loaded{Duplicates: 3}, it.mustLoad(second), "the name was left out")
 	it.loadAs("second", "user_id,score\na,1\nb,2\nc,5\n")
-	it.loadAgain(service.ImportOptions{Name: "third", Add: true}, first)
+	it.loadAgain(transfer.ImportOptions{Name: "third", Add: true}, first)
 	require.Equal(t, "c 11, b 6, a 3", it.standing())
 }
 
@@ -215,7 +216,7 @@ func TestAnInterruptedImportIsFinishedByTheSameCommand(t *testing.T) {
 	const film = "user_id,task,score\nelks,Film,8\nemus,Film,6\nyaks,Film,2\ngone,Film,7\n"
 	for name, c := range map[string]struct {
 		earlier  []string
-		again    service.ImportOptions
+		again    transfer.ImportOptions
 		standing string
 	}{
 		"plainly":         {nil, plainly, "yaks 23, emus 20, elks 18"},
@@ -263,7 +264,7 @@ func TestAReplacedFileKeepsTheCorrectionsThatWereMadeByHand(t *testing.T) {
 			Kind: ranking.KindScore, UserID: "emus", Score: ranking.Decimal{Units: 50},
 			TargetID: it.lastScoreOf("emus").EventID,
 		})
-		require.Equal(t, service.Loaded{New: 6, Voided: 1, StillVoid: 2}, it.loadAgain(replacing, twoRounds))
+		require.Equal(t, transfer.Loaded{New: 6, Voided: 1, StillVoid: 2}, it.loadAgain(replacing, twoRounds))
 		require.Equal(t, "emus 56, elks 8, yaks 3", it.standing())
 		it.loadAgain(replacing, threeRounds)
 		require.Equal(t, "emus 65, yaks 23, elks 9", it.standing())
@@ -276,10 +277,10 @@ func TestAReplacedFileKeepsTheCorrectionsThatWereMadeByHand(t *testing.T) {
 func TestAReplacedFileDoesNotUndoARemoval(t *testing.T) {
 	t.Parallel()
 	it := newImportTarget(t, `{}`)
-	it.loadAgain(service.ImportOptions{Name: "quiz"}, oneRound)
+	it.loadAgain(transfer.ImportOptions{Name: "quiz"}, oneRound)
 	it.submit(ranking.Draft{Kind: ranking.KindRemove, UserID: "elks"})
 	for _, yaks := range []string{"2", "3"} {
-		it.loadAgain(service.ImportOptions{Name: "quiz"}, strings.Replace(oneRound, "yaks,1", "yaks,"+yaks, 1))
+		it.loadAgain(transfer.ImportOptions{Name: "quiz"}, strings.Replace(oneRound, "yaks,1", "yaks,"+yaks, 1))
 		require.Equal(t, "emus 5, yaks "+yaks, it.standing())
 	}
 }
@@ -299,9 +300,9 @@ func TestAReplacedFileStaysInItsPeriod(t *testing.T) {
 
 	it.loadAgain(replacing, twoRounds)
 	var thisWeek strings.Builder
-	query := service.BoardQuery{ContestID: "c", Trusted: true}
+	query := read.Query{ContestID: "c", Trusted: true}
 	query.Period = "week"
-	require.NoError(t, it.Export(t.Context(), query, service.CSV, &thisWeek))
+	require.NoError(t, it.Exporter.Export(t.Context(), query, transfer.FileType{Format: transfer.CSV}, &thisWeek))
 	require.Regexp(t, `\n1,elks,,8,.*\n2,emus,,6,.*\n3,yaks,,2,`, thisWeek.String())
 }
 

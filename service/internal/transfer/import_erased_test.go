@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 )
 
 func TestImportingAgainDoesNotBringBackAnErasedName(t *testing.T) {
@@ -17,9 +17,9 @@ func TestImportingAgainDoesNotBringBackAnErasedName(t *testing.T) {
 	} {
 		it := newImportTarget(t, `{}`)
 		it.mustLoad(content)
-		require.NoError(t, it.Erase(t.Context(), "left"))
-		require.Equal(t, service.Loaded{Duplicates: 2}, it.mustLoad(content))
-		_, err := it.User(t.Context(), "left")
+		require.NoError(t, it.Eraser.Erase(t.Context(), "left"))
+		require.Equal(t, transfer.Loaded{Duplicates: 2}, it.mustLoad(content))
+		_, err := it.Profiles.User(t.Context(), "left")
 		require.Equal(t, ranking.NotFound, ranking.KindOf(err))
 		require.Equal(t, "kept 5", it.standing())
 	}

@@ -6,12 +6,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 )
 
 func (it importTarget) exportWithMetadata() string {
 	var out strings.Builder
-	require.NoError(it.t, it.Export(it.t.Context(), service.BoardQuery{ContestID: "c", Trusted: true, Metadata: true}, service.CSV, &out))
+	require.NoError(it.t, it.Exporter.Export(it.t.Context(), read.Query{ContestID: "c", Trusted: true, Metadata: true}, transfer.FileType{Format: transfer.CSV}, &out))
 	return out.String()
 }
 
@@ -53,7 +54,7 @@ func TestAnImportKeepsToTheLimitsAndTheSeal(t *testing.T) {
 	it := newImportTarget(t, `{"min_score":0}`)
 	_, err := it.load("user_id,score\nann,7\nbo,-5\n", false)
 	require.ErrorContains(t, err, "line 3: the score -5 is below")
-	require.NoError(t, it.Seal(t.Context(), "c", ""))
+	require.NoError(t, it.Contests.Seal(t.Context(), "c", ""))
 	_, err = it.load("user_id,score\nann,7\n", true)
 	require.ErrorContains(t, err, "sealed")
 }

@@ -10,22 +10,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service"
 	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 	"github.com/leaderboard-dev/leaderboard/service/results"
 )
 
-func (it importTarget) checkAs(name, content string, o results.Options) (*service.Import, error) {
-	return it.checkWith(service.ImportOptions{Name: name}, content, o)
+func (it importTarget) checkAs(name, content string, o results.Options) (*transfer.Import, error) {
+	return it.checkWith(transfer.ImportOptions{Name: name}, content, o)
 }
 
-func (it importTarget) checkWith(again service.ImportOptions, content string, o results.Options) (*service.Import, error) {
+func (it importTarget) checkWith(again transfer.ImportOptions, content string, o results.Options) (*transfer.Import, error) {
 	file, err := results.Open(io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), o)
 	require.NoError(it.t, err)
-	return it.CheckImport(it.t.Context(), it.contest, file, again, func(int) {})
+	return it.Importer.Check(it.t.Context(), it.contest, file, again, func(int) {})
 }
 
-func (it importTarget) loadWith(name, content string, o results.Options) service.Loaded {
+func (it importTarget) loadWith(name, content string, o results.Options) transfer.Loaded {
 	checked, err := it.checkAs(name, content, o)
 	require.NoError(it.t, err)
 	loaded, err := checked.Load(it.t.Context(), false, func(int) {})
@@ -33,7 +32,7 @@ func (it importTarget) loadWith(name, content string, o results.Options) service
 	return loaded
 }
 
-func (it importTarget) loadAs(name, content string) service.Loaded {
+func (it importTarget) loadAs(name, content string) transfer.Loaded {
 	return it.loadWith(name, content, results.Options{})
 }
 
@@ -44,12 +43,12 @@ func TestANamedFileReplacesOnlyItsOwnPredecessor(t *testing.T) {
 	it.mustLoad("user_id,score\nmary,100\n")
 	it.loadAs("round 2", "user_id,score\nmary,1000\n")
 
-	require.Equal(t, service.Loaded{New: 3}, it.loadAs("round 1", first))
-	require.Equal(t, service.Loaded{Duplicates: 3}, it.loadAs("round 1", first))
+	require.Equal(t, transfer.Loaded{New: 3}, it.loadAs("round 1", first))
+	require.Equal(t, transfer.Loaded{Duplicates: 3}, it.loadAs("round 1", first))
 	for range 2 {
-		require.Equal(t, service.Loaded{New: 2, Voided: 3}, it.loadAs("round 1", second))
+		require.Equal(t, transfer.Loaded{New: 2, Voided: 3}, it.loadAs("round 1", second))
 		require.Equal(t, "mary 1120, bo 1", it.standing())
-		require.Equal(t, service.Loaded{New: 3, Voided: 2}, it.loadAs("round 1", first))
+		require.Equal(t, transfer.Loaded{New: 3, Voided: 2}, it.loadAs("round 1", first))
 		require.Equal(t, "mary 1110, typo 4, bo 1", it.standing())
 	}
 }
@@ -58,7 +57,7 @@ func TestANameTakesOverAFileThatWasImportedWithoutOne(t *testing.T) {
 	t.Parallel()
 	it := newImportTarget(t, `{}`)
 	it.mustLoad("user_id,score\nmary,10\n")
-	require.Equal(t, service.Loaded{New: 1, Voided: 1}, it.loadAs("r", "user_id,score\nmary,10\n"))
+	require.Equal(t, transfer.Loaded{New: 1, Voided: 1}, it.loadAs("r", "user_id,score\nmary,10\n"))
 	it.loadAs("r", "user_id,score\nmary,11\n")
 	require.Equal(t, "mary 11", it.standing())
 }
@@ -87,7 +86,7 @@ func TestAShortFileReplacesOneOfSeveralChunks(t *testing.T) {
 	t.Parallel()
 	it := newImportTarget(t, `{}`)
 	it.loadAs("r", "user_id,score\n"+strings.Repeat("mary,1\n", transfer.BulkEvents+1))
-	require.Equal(t, service.Loaded{New: 1, Voided: transfer.BulkEvents + 1}, it.loadAs("r", "user_id,score\nbo,1\n"))
+	require.Equal(t, transfer.Loaded{New: 1, Voided: transfer.BulkEvents + 1}, it.loadAs("r", "user_id,score\nbo,1\n"))
 	require.Equal(t, "bo 1", it.standing())
 }
 
@@ -96,16 +95,16 @@ func TestANamedFileKeepsAVoidAndAnErasure(t *testing.T) {
 	it := newImportTarget(t, `{}`)
 	const first = "user_id,nickname,score\ncheat,,99\nleft,Rita Kemp,9\nbo,,1\n"
 	it.loadAs("r", first)
-	_, err := it.Submit(t.Context(), "c", ranking.Request{Drafts: []ranking.Draft{{Kind: ranking.KindVoid, TargetSeq: 1}}})
+	_, err := it.Writer.Submit(t.Context(), "c", ranking.Request{Drafts: []ranking.Draft{{Kind: ranking.KindVoid, TargetSeq: 1}}})
 	require.NoError(t, err)
-	require.NoError(t, it.Erase(t.Context(), "left"))
-	require.Equal(t, service.Loaded{Duplicates: 3}, it.loadAs("r", first))
+	require.NoError(t, it.Eraser.Erase(t.Context(), "left"))
+	require.Equal(t, transfer.Loaded{Duplicates: 3}, it.loadAs("r", first))
 	require.Equal(t, "bo 1", it.standing())
 
 	it.loadAs("r", "user_id,score\nbo,2\n")
 	it.loadAs("r", first)
 	require.Equal(t, "cheat 99, bo 1", it.standing(), "going back loads the file anew, but for the erased user")
-	_, err = it.User(t.Context(), "left")
+	_, err = it.Profiles.User(t.Context(), "left")
 	require.Equal(t, ranking.NotFound, ranking.KindOf(err))
 
 	changed, err := it.checkAs("r", first+"ann,,3\n", results.Options{})

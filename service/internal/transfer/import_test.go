@@ -12,6 +12,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/internal/read"
 	"github.com/leaderboard-dev/leaderboard/service/internal/store/storetest"
 	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
 	"github.com/leaderboard-dev/leaderboard/service/results"
@@ -30,22 +31,22 @@ func newImportTarget(t *testing.T, settings string) importTarget {
 	t.Cleanup(s.Close)
 	var patch ranking.Patch
 	require.NoError(t, json.Unmarshal([]byte(settings), &patch))
-	contest, _, err := s.EnsureContest(t.Context(), "c", patch)
+	contest, _, err := s.Contests.Ensure(t.Context(), "c", patch)
 	require.NoError(t, err)
 	return importTarget{s, t, contest}
 }
 
-func (it importTarget) check(content string) *service.Import {
+func (it importTarget) check(content string) *transfer.Import {
 	checked, err := it.checkAs("", content, results.Options{})
 	require.NoError(it.t, err)
 	return checked
 }
 
-func (it importTarget) load(content string, skipInvalid bool) (service.Loaded, error) {
+func (it importTarget) load(content string, skipInvalid bool) (transfer.Loaded, error) {
 	return it.check(content).Load(it.t.Context(), skipInvalid, func(int) {})
 }
 
-func (it importTarget) mustLoad(content string) service.Loaded {
+func (it importTarget) mustLoad(content string) transfer.Loaded {
 	loaded, err := it.load(content, false)
 	require.NoError(it.t, err)
 	return loaded
@@ -53,7 +54,7 @@ func (it importTarget) mustLoad(content string) service.Loaded {
 
 func (it importTarget) export() string {
 	var out strings.Builder
-	require.NoError(it.t, it.Export(it.t.Context(), service.BoardQuery{ContestID: "c", Trusted: true}, service.CSV, &out))
+	require.NoError(it.t, it.Exporter.Export(it.t.Context(), read.Query{ContestID: "c", Trusted: true}, transfer.FileType{Format: transfer.CSV}, &out))
 	return out.String()
 }
 
@@ -71,11 +72,11 @@ func (it importTarget) standing() string {
 func TestImportCountsTheSameResultsOnce(t *testing.T) {
 	t.Parallel()
 	it := newImportTarget(t, `{}`)
-	require.Equal(t, service.Loaded{New: 3}, it.mustLoad("user_id,score\nmary,10\nmary,10\nbo,1\n"))
-	require.Equal(t, service.Loaded{Duplicates: 3}, it.mustLoad("Round 1\r\nScore;User ID\r\n10,0;mary\r\n\r\n10;mary\r\n1;bo"))
+	require.Equal(t, transfer.Loaded{New: 3}, it.mustLoad("user_id,score\nmary,10\nmary,10\nbo,1\n"))
+	require.Equal(t, transfer.Loaded{Duplicates: 3}, it.mustLoad("Round 1\r\nScore;User ID\r\n10,0;mary\r\n\r\n10;mary\r\n1;bo"))
 	require.Equal(t, "mary 20, bo 1", it.standing())
 
-	require.Equal(t, service.Loaded{New: 2}, it.mustLoad("user_id,score\nmary,10\nbo,2\n"), "another round that begins with the same row")
+	require.Equal(t, transfer.Loaded{New: 2}, it.mustLoad("user_id,score\nmary,10\nbo,2\n"), "another round that begins with the same row")
 	require.Equal(t, "mary 30, bo 3", it.standing())
 }
 
@@ -87,9 +88,9 @@ func TestImportGoesOnAfterAnInterruption(t *testing.T) {
 	defer interrupt()
 	loaded, err := it.check(content).Load(ctx, false, func(int) { interrupt() })
 	require.ErrorIs(t, err, context.Canceled)
-	require.Equal(t, service.Loaded{New: transfer.BulkEvents}, loaded)
+	require.Equal(t, transfer.Loaded{New: transfer.BulkEvents}, loaded)
 
-	require.Equal(t, service.Loaded{New: 1, Duplicates: transfer.BulkEvents}, it.mustLoad(content))
+	require.Equal(t, transfer.Loaded{New: 1, Duplicates: transfer.BulkEvents}, it.mustLoad(content))
 	require.Equal(t, fmt.Sprintf("mary %d, bo 7", transfer.BulkEvents), it.standing())
 }
 
@@ -127,9 +128,9 @@ func TestImportSkipsWhatOnlyTheLogRefuses(t *testing.T) {
 
 func TestImportListsTheFirstBadRowsAndCountsThemAll(t *testing.T) {
 	t.Parallel()
-	bad := newImportTarget(t, `{}`).check("user_id,score\n" + strings.Repeat("bo,dns\n", service.MaxListedRows+5)).Bad
-	require.Equal(t, service.MaxListedRows+5, bad.Count)
-	require.Len(t, bad.Listed, service.MaxListedRows)
+	bad := newImportTarget(t, `{}`).check("user_id,score\n" + strings.Repeat("bo,dns\n", transfer.MaxListedRows+5)).Bad
+	require.Equal(t, transfer.MaxListedRows+5, bad.Count)
+	require.Len(t, bad.Listed, transfer.MaxListedRows)
 	require.Equal(t, 2, bad.Listed[0].Line)
 }
 
@@ -146,10 +147,10 @@ func TestImportSetsANicknameAndKeepsTheRestOfAProfile(t *testing.T) {
 	t.Parallel()
 	it := newImportTarget(t, `{}`)
 	old := ranking.Profile{Nickname: "Old", AvatarURL: "https://example.com/a.png"}
-	require.NoError(t, it.SaveUsers(t.Context(), []ranking.User{{ID: "mary", Profile: old}, {ID: "bo", Profile: old}}))
+	require.NoError(t, it.Profiles.Save(t.Context(), []ranking.User{{ID: "mary", Profile: old}, {ID: "bo", Profile: old}}))
 	it.mustLoad("user_id,score,nickname\nmary,1,Mary\nbo,1,\n")
 	for id, nickname := range map[string]string{"mary": "Mary", "bo": "Old"} {
-		user, err := it.User(t.Context(), id)
+		user, err := it.Profiles.User(t.Context(), id)
 		require.NoError(t, err)
 		require.Equal(t, ranking.Profile{Nickname: nickname, AvatarURL: old.AvatarURL}, user.Profile)
 	}
@@ -166,14 +167,14 @@ func TestImportReadsOurOwnExport(t *testing.T) {
 		request.Drafts = append(request.Drafts, ranking.Draft{Kind: ranking.KindScore, UserID: name, Score: score, Penalty: int64(i % 2)})
 		users = append(users, ranking.User{ID: name, Profile: ranking.Profile{Nickname: name}})
 	}
-	_, err := from.Submit(t.Context(), "c", request)
+	_, err := from.Writer.Submit(t.Context(), "c", request)
 	require.NoError(t, err)
-	require.NoError(t, from.SaveUsers(t.Context(), users))
+	require.NoError(t, from.Profiles.Save(t.Context(), users))
 
-	require.Equal(t, service.Loaded{New: len(names)}, to.mustLoad(from.export()))
+	require.Equal(t, transfer.Loaded{New: len(names)}, to.mustLoad(from.export()))
 	require.Equal(t, from.export(), to.export())
 	for _, want := range users {
-		got, err := to.User(t.Context(), want.ID)
+		got, err := to.Profiles.User(t.Context(), want.ID)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}

@@ -105,7 +105,7 @@ func TestADisqualifiedSolverStillCountsForTheValuesOfTasks(t *testing.T) {
 	s.Put(site.Contest+"/sealed", "").Expect(http.StatusNoContent)
 	submit := func(kind ranking.EventKind, userID string) {
 		request := ranking.Request{Drafts: []ranking.Draft{{Kind: kind, UserID: userID}}}
-		_, err := s.Instance(0).Service.Submit(t.Context(), "c", request)
+		_, err := s.Instance(0).Service.Writer.Submit(t.Context(), "c", request)
 		require.NoError(t, err)
 	}
 	expectValue := func(value int) {

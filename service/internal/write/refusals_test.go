@@ -24,7 +24,7 @@ func TestARefusedDraftGetsNoEntryAndTheOthersGetTheirs(t *testing.T) {
 			t.Parallel()
 			s := site.SQLite(t)
 			s.Create(c.settings)
-			receipt, err := s.Instance(0).Service.Submit(t.Context(), "c", ranking.Request{
+			receipt, err := s.Instance(0).Service.Writer.Submit(t.Context(), "c", ranking.Request{
 				Separately: true,
 				Ranked:     c.ranked,
 				Drafts: []ranking.Draft{

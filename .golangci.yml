@@ -44,41 +44,40 @@ linters:
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/cmd, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/controller, desc: imports point down }
-        # The layers of service/internal, as in docs/design.md. Each rule keeps one
-        # layer out of all those below it. The compiler rules out cycles within a layer.
+        # The layers of service, as in docs/design.md. Each rule keeps one layer
+        # out of all those below it. The compiler rules out cycles within a layer.
         service-layer-1:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather}/**", "!$test"]
+          files: ["${config-path}/service/store/**", "!$test"]
           deny:
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/profiles, desc: imports point down }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/backfill, desc: imports point down }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/replay, desc: imports point down }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/spread, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/profiles, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/partition, desc: imports point down }
         service-layer-2:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread}/**", "!$test"]
+          files: ["${config-path}/service/{store,profiles,partition}/**", "!$test"]
           deny:
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/read, desc: imports point down }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/write, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/read, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/write, desc: imports point down }
         service-layer-3:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread,read,write}/**", "!$test"]
+          files: ["${config-path}/service/{store,profiles,partition,read,write}/**", "!$test"]
           deny:
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/series, desc: imports point down }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/live, desc: imports point down }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/transfer, desc: imports point down }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/audit, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/series, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/live, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/importer, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/export, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/audit, desc: imports point down }
         service-layer-4:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread,read,write,series,live,transfer,audit}/**", "!$test"]
+          files: ["${config-path}/service/{store,profiles,partition,read,write,series,live,importer,export,audit}/**", "!$test"]
           deny:
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/jobs, desc: imports point down }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/erase, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/jobs, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/erase, desc: imports point down }
         service-layer-5:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread,read,write,series,live,transfer,audit,jobs,erase}/**", "!$test"]
+          files: ["${config-path}/service/{store,profiles,partition,read,write,series,live,importer,export,audit,jobs,erase}/**", "!$test"]
           deny:
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/contests, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/contests, desc: imports point down }
         service-layer-6:
-          files: ["${config-path}/service/internal/{store,coalesce,limit,trace,gather,profiles,backfill,replay,spread,read,write,series,live,transfer,audit,jobs,erase,contests}/**", "!$test"]
+          files: ["${config-path}/service/{store,profiles,partition,read,write,series,live,importer,export,audit,jobs,erase,contests}/**", "!$test"]
           deny:
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/demo, desc: imports point down }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/clics, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/demo, desc: imports point down }
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/feeds, desc: imports point down }
         repository:
           files: ["${config-path}/repository/**", "${config-path}/migrations/**", "!$test"]
           deny:
@@ -100,6 +99,7 @@ linters:
             - $gostd
             - github.com/go-json-experiment/json/jsontext
             - github.com/shopspring/decimal
+            - golang.org/x/text
             - github.com/leaderboard-dev/leaderboard/ranking
           deny:
             - { pkg: database/sql, desc: ranking does no I/O }
@@ -125,15 +125,13 @@ linters:
           deny:
             - { pkg: github.com/redis/go-redis, desc: go-redis stays in cache }
         franz-go:
-          files: ["!${config-path}/internal/kafka/**", "!${config-path}/cmd/leaderboard/consume_security.go", "!${config-path}/scripts/measure/**", "!${config-path}/internal/testkit/**", "!$test"]
+          files: ["!${config-path}/service/feeds/kafka/**", "!${config-path}/cmd/leaderboard/consume_security.go", "!${config-path}/scripts/measure/**", "!${config-path}/internal/testkit/**", "!$test"]
           deny:
-            - { pkg: github.com/twmb/franz-go, desc: franz-go stays in internal/kafka }
-        testenv:
-          files: ["!${config-path}/internal/testkit/**", "!$test"]
+            - { pkg: github.com/twmb/franz-go, desc: franz-go stays in service/feeds/kafka }
+        testkit:
+          files: ["!${config-path}/internal/testkit/**", "!${config-path}/scripts/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/internal/testkit, desc: testkit is for tests }
-            - { pkg: github.com/leaderboard-dev/leaderboard/service/internal/store/storetest, desc: storetest is for tests }
-            - { pkg: github.com/leaderboard-dev/leaderboard/testenv, desc: testenv is for tests }
 
 formatters:
   enable:

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 // cacheCommands are those that docs/operations.md tells an operator to allow.
@@ -33,7 +33,7 @@ func TestTheCacheWorksUnderTheDocumentedACL(t *testing.T) {
 	t.Parallel()
 	for name, deploy := range map[string]func(*testing.T) site.Redis{
 		"one server": func(t *testing.T) site.Redis {
-			return restrict(t, site.RedisOn(t, testenv.StartRedis(t)), cacheCommands+" +select")
+			return restrict(t, site.RedisOn(t, testkit.StartRedis(t)), cacheCommands+" +select")
 		},
 		"cluster": func(t *testing.T) site.Redis {
 			return restrict(t, site.NewCluster(t), cacheCommands+" +cluster|shards +asking")
@@ -93,7 +93,7 @@ func deniedCommands(log []*redis.ACLLogEntry) (commands []string) {
 
 func TestTheCheckNamesEachCommandThatAnACLLacks(t *testing.T) {
 	t.Parallel()
-	deployment := site.RedisOn(t, testenv.StartRedis(t))
+	deployment := site.RedisOn(t, testkit.StartRedis(t))
 	for command := range strings.FieldsSeq(strings.ReplaceAll(cacheCommands, "+", "")) {
 		c, err := cache.Open(restrict(t, deployment, cacheCommands+" +select -"+command).URL, slog.New(slog.NewTextHandler(t.Output(), nil)))
 		require.NoError(t, err)

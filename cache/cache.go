@@ -29,7 +29,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/leaderboard-dev/leaderboard/internal/memo"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -57,7 +57,7 @@ type Cache struct {
 	Database string
 
 	client     redis.UniversalClient
-	lastParsed memo.Cache[string, parsedHead]
+	lastParsed limit.Cache[string, parsedHead]
 	breakers   *breakers
 	faults     *faultLog
 }

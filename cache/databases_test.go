@@ -12,8 +12,8 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 // onEachEngine gives a test a way to start sites that have a database each, and one Redis between them.
@@ -25,7 +25,7 @@ func onEachEngine(t *testing.T, test func(t *testing.T, newSite func() *site.Sit
 	})
 	t.Run("mysql", func(t *testing.T) {
 		shared := site.NewRedis(t)
-		test(t, func() *site.Site { return site.New(t, testenv.SharedMySQL(t).NewDatabase(t), shared, 1) })
+		test(t, func() *site.Site { return site.New(t, testkit.SharedMySQL(t).NewDatabase(t), shared, 1) })
 	})
 }
 
@@ -72,7 +72,7 @@ func startOnClone(t *testing.T, s *site.Site) *site.Instance {
 		exec("VACUUM INTO ?", s.File)
 		return s.Start()
 	}
-	s.DSN = testenv.SharedMySQL(t).NewDatabase(t)
+	s.DSN = testkit.SharedMySQL(t).NewDatabase(t)
 	clone, err := mysql.ParseDSN(s.DSN)
 	require.NoError(t, err)
 	tables, err := db.Query(`SELECT table_name, GROUP_CONCAT(column_name) FROM information_schema.columns

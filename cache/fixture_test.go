@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 // A cachedContest is a cache on a real Redis, and the one contest that it copies.
@@ -31,7 +31,7 @@ type cachedContest struct {
 // newCachedContest starts with an empty cache, and with users u1 to uN whose
 // scores are 10 to 10×N. A size above 8 makes the cache deep.
 func newCachedContest(t *testing.T, size ranking.CacheSize, users int) *cachedContest {
-	url := testenv.SharedRedis(t).NewDatabase(t)
+	url := testkit.SharedRedis(t).NewDatabase(t)
 	c, err := cache.Open(url, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	c.Database = "db"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"github.com/leaderboard-dev/leaderboard/internal/memo"
-	"github.com/leaderboard-dev/leaderboard/internal/stored"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -72,11 +72,11 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	}
 	counter, nonce, _ := strings.Cut(version, "-")
 	head.Contest = &ranking.Contest{ID: contestID, Version: ranking.Version{Counter: integer(counter), Nonce: integer(nonce)}}
-	var form stored.Contest
+	var form wire.StoredContest
 	if err := json.Unmarshal([]byte(contest), &form); err != nil {
 		return Head{}, fmt.Errorf("the cached settings of contest %s: %w", contestID, err)
 	}
-	if err := stored.Decode(form, head.Contest); err != nil {
+	if err := wire.DecodeContest(form, head.Contest); err != nil {
 		return Head{}, err
 	}
 	c.lastParsed.Set(contestID, parsedHead{version, contest, head.Contest})
@@ -92,7 +92,7 @@ type parsedHead struct {
 // maxParsedBytes has room for the partitions of some dozens of contests. Any others are only parsed more often.
 const maxParsedBytes = 16 << 20
 
-func newParsedHeads() memo.Cache[string, parsedHead] {
+func newParsedHeads() limit.Cache[string, parsedHead] {
 	return otter.Must(&otter.Options[string, parsedHead]{
 		MaximumWeight: maxParsedBytes,
 		Weigher:       func(_ string, h parsedHead) uint32 { return uint32(len(h.text) + h.contest.Size()) },
@@ -127,7 +127,7 @@ func (c *Cache) Drop(ctx context.Context, contestID string) error {
 
 // headArgs are what scripts store of a contest: version, contest, size, deep and mark.
 func (c *Cache) headArgs(contest *ranking.Contest) ([]string, error) {
-	form, err := stored.Encode(contest)
+	form, err := wire.EncodeContest(contest)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@ package cache_test
 import (
 	"testing"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) { testkit.Main(m) }

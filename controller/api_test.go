@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestRepliesHaveThePublishedShape(t *testing.T) {
@@ -40,7 +40,7 @@ func TestTheRankReply(t *testing.T) {
 
 	friends := site.Board + "?user_id=u2&user_id=A&limit=1"
 	last := s.Read(friends + "&cursor=" + s.Read(friends).NextCursor)
-	require.Equal(t, client.Board{ContestID: "c", Total: 3, Entries: last.Entries}, last)
+	require.Equal(t, testkit.Board{ContestID: "c", Total: 3, Entries: last.Entries}, last)
 	require.Equal(t, "3 u2 1", last.Entries.String())
 }
 

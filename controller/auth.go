@@ -5,9 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
+	"github.com/leaderboard-dev/leaderboard/service/contests"
 )
 
 func bearer(c *exchange) string {
@@ -28,10 +27,10 @@ func (c *exchange) routeContest() string {
 }
 
 // may reports whether the caller has a role in the route's contest.
-func (c *exchange) may(role access.Role) bool { return c.grants.Allow(role, c.routeContest()) }
+func (c *exchange) may(role Role) bool { return c.grants.Allow(role, c.routeContest()) }
 
 // keyed lets only the callers with a role in the route's contest through to a handler.
-func (a *api) keyed(role access.Role, h handler) handler {
+func (a *api) keyed(role Role, h handler) handler {
 	return func(c *exchange) error {
 		c.grants = a.grants.Of(bearer(c))
 		if c.keyed = c.may(role); !c.keyed {
@@ -46,7 +45,7 @@ func (a *api) keyed(role access.Role, h handler) handler {
 func (a *api) identifyReader(c *exchange) {
 	c.grants = append(a.grants.Of(bearer(c)), a.grants.Of(c.query.Get("key")).OnlyReading()...)
 	// A key of the role view is handed to a crowd, which therefore has the public's allowances.
-	c.keyed = c.may(access.Read)
+	c.keyed = c.may(RoleRead)
 	if len(c.grants) > 0 {
 		c.Writer.Header()["Cache-Control"] = revalidatePrivately
 	}
@@ -56,7 +55,7 @@ func (a *api) identifyReader(c *exchange) {
 // A route that is about no contest needs that role in every one.
 func (a *api) trusted(h handler) handler {
 	return func(c *exchange) error {
-		if a.identifyReader(c); !c.may(access.Read) {
+		if a.identifyReader(c); !c.may(RoleRead) {
 			return ranking.NeedsReadKey("this route")
 		}
 		return h(c)
@@ -75,7 +74,7 @@ func (c *exchange) explainRefusal(err error) error {
 // namePrivateSeries tells a caller which private series is in their way, if their key may read it.
 func (c *exchange) namePrivateSeries(err error) error {
 	e, ok := errors.AsType[*ranking.Error](err)
-	if !ok || e.PrivateSeries() == "" || !c.grants.Allow(access.View, e.PrivateSeries()) {
+	if !ok || e.PrivateSeries() == "" || !c.grants.Allow(RoleView, e.PrivateSeries()) {
 		return err
 	}
 	return e.Kind.Errorf(e.Code, "%s; its id is %s", e.Detail, e.PrivateSeries())
@@ -87,7 +86,7 @@ func forbidden(why string) error {
 
 // checkReplacing keeps the role score from voiding a score by replacing it.
 func (c *exchange) checkReplacing(d *ranking.Draft) error {
-	if d.TargetID != "" && !c.may(access.Admin) {
+	if d.TargetID != "" && !c.may(RoleAdmin) {
 		return forbidden("replaces needs the role admin")
 	}
 	return nil
@@ -123,7 +122,7 @@ func (a *api) checkGoingPrivate(c *exchange, id string, p ranking.Patch) error {
 
 func (c *exchange) checkReadsSources(series ranking.Settings) error {
 	for _, source := range series.Sources {
-		if !c.grants.Allow(access.Read, source.ContestID) {
+		if !c.grants.Allow(RoleRead, source.ContestID) {
 			return forbidden("sources names " + source.ContestID + ", which is outside its pattern")
 		}
 	}

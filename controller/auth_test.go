@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/internal/access"
+	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // A need is the least that a caller must hold, where the contest is private.
@@ -71,15 +71,15 @@ var scopes = map[string][]need{
 	"admin:*": {needsView, needsRead, needsReadAll, needsScore, needsAdmin, needsAll},
 }
 
-func withScopedKeys(t *testing.T, texts ...string) (*site.Site, func(key string) client.Client) {
+func withScopedKeys(t *testing.T, texts ...string) (*site.Site, func(key string) testkit.Client) {
 	s := site.SQLite(t)
 	for _, text := range texts {
-		grant, err := access.ParseScoped(text)
+		grant, err := controller.ParseScopedKey(text)
 		require.NoError(t, err)
 		s.ScopedKeys = append(s.ScopedKeys, grant)
 	}
 	in := s.Start()
-	return s, func(key string) client.Client { return in.With("Authorization", "Bearer "+key) }
+	return s, func(key string) testkit.Client { return in.With("Authorization", "Bearer "+key) }
 }
 
 // resetDefaultContest makes what the requests of [routes] are about.
@@ -108,7 +108,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 			route, listed := routes[operation.OperationID]
 			require.True(t, listed, "%s needs a row in this test", operation.OperationID)
 			tried = append(tried, operation.OperationID)
-			try := func(c client.Client, query string, may []need, refusal int) {
+			try := func(c testkit.Client, query string, may []need, refusal int) {
 				if strings.HasSuffix(path, "/events") {
 					query = cmp.Or(query, "?") + "&partition=0"
 				}
@@ -129,7 +129,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 			try(holding("").Public(), "", nil, http.StatusUnauthorized)
 			try(holding("unknown"), "", nil, http.StatusUnauthorized)
 			try(holding(site.ReadKey), "", scopes["read:*"], http.StatusUnauthorized)
-			try(holding(client.APIKey), "", scopes["admin:*"], 0)
+			try(holding(testkit.APIKey), "", scopes["admin:*"], 0)
 			for scope, may := range scopes {
 				try(holding(scope), "", may, http.StatusForbidden)
 				if role, _, _ := strings.Cut(scope, ":"); (role == "view" || role == "read") && method == http.MethodGet {
@@ -153,7 +153,7 @@ func TestScopedKeysCannotReachFurtherThroughABody(t *testing.T) {
 	team.Put("/contests/team-sum", `{"sources":[{"contest_id":"shared","weight":1}]}`).Expect(http.StatusCreated)
 
 	const replacing, outside = `{"user_id":"A","score":0,"replaces":"e"}`, `{"private":true,"sources":[{"contest_id":"c","weight":1}]}`
-	for _, reply := range []client.Reply{
+	for _, reply := range []testkit.Reply{
 		game.Post(site.Scores, replacing), game.Post(site.Scores+"/batch", site.BatchJSON([]string{replacing})),
 		game.Get(site.Board + "?view=live"), team.Delete("/users/A?erase=true"),
 		team.Put("/contests/team-spy", outside), team.Patch("/contests/team-sum", outside),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
@@ -28,7 +27,7 @@ func (a *api) listContests(c *exchange) error {
 		if a.identifyReader(c); len(c.grants) == 0 {
 			return ranking.NeedsReadKey("private=true")
 		}
-		private = c.grants.Patterns(access.View)
+		private = c.grants.Patterns(RoleView)
 	}
 	if c.invalid != nil {
 		return c.invalid
@@ -54,15 +53,15 @@ func (a *api) getContest(c *exchange) error {
 	a.identifyReader(c)
 	contest, err := a.service.Store.Contest(c.ctx, id)
 	if err == nil {
-		err = contest.CheckAccess(c.may(access.View))
+		err = contest.CheckAccess(c.may(RoleView))
 	}
 	if err != nil {
 		return err
 	}
 	r := contestReply{id, contest.Settings}
 	now := a.service.Store.Now()
-	r.Tasks = contest.ShownTasks(c.may(access.Read), now)
-	if !c.may(access.Read) && r.StartsAt != nil && now < *r.StartsAt { // It names tasks too.
+	r.Tasks = contest.ShownTasks(c.may(RoleRead), now)
+	if !c.may(RoleRead) && r.StartsAt != nil && now < *r.StartsAt { // It names tasks too.
 		r.TaskOrder = nil
 	}
 	return reply(c, http.StatusOK, r)

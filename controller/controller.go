@@ -6,15 +6,11 @@ package controller
 import (
 	_ "embed"
 	"log/slog"
-	"net"
 	"net/http"
 	"slices"
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/leaderboard-dev/leaderboard/controller/internal/cork"
-	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
-	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -28,7 +24,7 @@ type Config struct {
 	// Compare enables source=, with which anyone can make the database scan a board.
 	Compare bool
 	// ScopedKeys are those of `serve --scoped-key`.
-	ScopedKeys access.Grants
+	ScopedKeys Grants
 	// MaxReplyBytes is set where a reply is held until it is whole, as on Lambda. Larger
 	// ones are then refused, and so are streams and long waits.
 	MaxReplyBytes int
@@ -37,7 +33,7 @@ type Config struct {
 type api struct {
 	service *service.Service
 	log     *slog.Logger
-	grants  access.Grants
+	grants  Grants
 	compare bool
 	metrics *metrics
 	budgets *budgets
@@ -53,7 +49,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 func New(config Config) *gin.Engine {
 	a := &api{
 		service: config.Service, log: config.Log, compare: config.Compare, metrics: newMetrics(config.Service.Collectors()),
-		grants:  slices.Concat(access.Unscoped(access.Admin, config.APIKeys), access.Unscoped(access.Read, config.ReadKeys), config.ScopedKeys),
+		grants:  slices.Concat(unscoped(RoleAdmin, config.APIKeys), unscoped(RoleRead, config.ReadKeys), config.ScopedKeys),
 		budgets: newBudgets(), buffer: replyBuffer(config.MaxReplyBytes),
 	}
 
@@ -70,20 +66,17 @@ func New(config Config) *gin.Engine {
 	return r
 }
 
-// Serve is [http.Server.Serve] on connections that send a top 50 in one system call.
-func Serve(server *http.Server, listener *net.TCPListener) error { return cork.Serve(server, listener) }
-
 func (a *api) route(r *gin.Engine) {
 	public := func(path string, h handler) {
 		r.Match([]string{http.MethodGet, http.MethodHead}, path, a.handle(h))
 	}
 	trusted := func(path string, h handler) { r.GET(path, a.handle(a.trusted(h))) }
 	// Every route that writes is added through this, and so says what it takes.
-	write := func(role access.Role, method, path string, t takes, h handler) {
+	write := func(role Role, method, path string, t takes, h handler) {
 		r.Handle(method, path, a.handle(a.keyed(role, t.guard(h))))
 	}
-	admin := func(method, path string, t takes, h handler) { write(access.Admin, method, path, t, h) }
-	scoring := func(path string, t takes, h handler) { write(access.Score, http.MethodPost, path, t, h) }
+	admin := func(method, path string, t takes, h handler) { write(RoleAdmin, method, path, t, h) }
+	scoring := func(path string, t takes, h handler) { write(RoleScore, http.MethodPost, path, t, h) }
 	var (
 		nothing       = takes{}
 		body          = takes{body: true}
@@ -94,7 +87,7 @@ func (a *api) route(r *gin.Engine) {
 		points        = takes{replyParameters: []string{"rank", "period"}, body: true, eventID: true}
 		scoreList     = takes{replyParameters: entryParameters, body: true}
 	)
-	spec := payload.New(openAPI)
+	spec := newPayload(openAPI)
 
 	public("/healthz", a.health)
 	public("/readyz", a.ready)

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestACorkedConnectionCarriesRepliesOfEverySize(t *testing.T) {
@@ -22,7 +22,7 @@ func TestACorkedConnectionCarriesRepliesOfEverySize(t *testing.T) {
 	go func() { _ = controller.Serve(server, listener) }() // it ends with Close
 	defer server.Close()
 
-	corked := client.New(t, "http://"+listener.Addr().String()).With("Accept-Encoding", "identity")
+	corked := testkit.NewClient(t, "http://"+listener.Addr().String()).With("Accept-Encoding", "identity")
 	for _, query := range []string{"", "?limit=1", "?limit=40", "?limit=900", ""} {
 		require.Equal(t, s.Get(site.Board+query).Body, corked.Get(site.Board+query).Body, query)
 		require.Empty(t, corked.Do(http.MethodHead, site.Board+query, "").Expect(http.StatusOK).Body)

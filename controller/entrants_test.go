@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestEntrantsAreListedBeforeTheStart(t *testing.T) {
@@ -25,11 +25,11 @@ func TestEntrantsAreListedBeforeTheStart(t *testing.T) {
 		s.ExpectFeed("", "[{1 name} {2 list} {3 division} {4 division}]")
 		require.JSONEq(t, `{"user_id":"7","name":"Owls","divisions":["KR"],"listed":true,"hidden":false}`, s.Get(entrants+"/7").Body)
 		s.Get(entrants + "/6").Problem(http.StatusNotFound)
-		cursor := client.Decode[client.Board](s.Get(entrants + "?limit=1")).NextCursor
+		cursor := testkit.Decode[testkit.Board](s.Get(entrants + "?limit=1")).NextCursor
 		require.JSONEq(t, `{"entrants":[{"user_id":"8","divisions":["KR"],"listed":false,"hidden":false}]}`, s.Get(entrants+"?cursor="+cursor).Body)
 
 		s.Patch(site.Contest, `{"operator":"icpc","starts_at":"2025-01-03T00:00:00Z"}`).Expect(http.StatusOK)
-		require.Equal(t, client.Entries{{Rank: 1, UserID: "7", Score: "0", AchievedAt: "2025-01-03T00:00:00Z", Nickname: "Owls", AvatarURL: "https://example.com/7.png"}},
+		require.Equal(t, testkit.Entries{{Rank: 1, UserID: "7", Score: "0", AchievedAt: "2025-01-03T00:00:00Z", Nickname: "Owls", AvatarURL: "https://example.com/7.png"}},
 			s.Read(site.Board+"?division=KR").Entries)
 
 		s.Put("/contests/race", `{"order":"asc"}`).Expect(http.StatusCreated)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/live"
+	"github.com/leaderboard-dev/leaderboard/service/live"
 )
 
 const defaultEventsLimit, maxPartition = 100, 255

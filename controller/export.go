@@ -7,17 +7,16 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
+	"github.com/leaderboard-dev/leaderboard/internal/scratch"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
-	"github.com/leaderboard-dev/leaderboard/service/scratch"
+	"github.com/leaderboard-dev/leaderboard/service/export"
 )
 
 // getExport writes the standing to a file and sends that, so that a slow
 // download holds no snapshot open.
 func (a *api) getExport(c *exchange) error {
 	q := a.boardQuery(c, c.contestID(), nil)
-	fileType := transfer.FileType{Format: transfer.ExportFormat(cmp.Or(c.text("format"), "csv")), BOM: c.flag("bom")}
+	fileType := export.FileType{Format: export.Format(cmp.Or(c.text("format"), "csv")), BOM: c.flag("bom")}
 	if c.invalid != nil {
 		return c.invalid
 	}
@@ -33,7 +32,7 @@ func (a *api) getExport(c *exchange) error {
 	defer file.Close()
 
 	out := &boundedWriter{out: file, buffer: c.buffer}
-	zipped := payload.AcceptsGzip(c.Request)
+	zipped := acceptsGzip(c.Request)
 	if zipped {
 		zipper := gzip.NewWriter(out)
 		err = errors.Join(a.service.Exporter.Export(c.ctx, q, fileType, zipper), zipper.Close())

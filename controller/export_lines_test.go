@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestAnExportInLinesHasTheEntriesOfAPage(t *testing.T) {
@@ -32,7 +32,7 @@ func TestAnExportInLinesHasTheEntriesOfAPage(t *testing.T) {
 		}
 		s.Put("/users/-Um9I", `{"nickname":"=Um","avatar_url":"https://example.com/a.png"}`).Expect(http.StatusNoContent)
 		for _, details := range []string{"", "&tasks=true", "&metadata=true", "&tasks=true&metadata=true"} {
-			page := client.Decode[struct{ Entries []json.RawMessage }](s.Get(site.Board + "?limit=1000" + details))
+			page := testkit.Decode[struct{ Entries []json.RawMessage }](s.Get(site.Board + "?limit=1000" + details))
 			var want strings.Builder
 			for _, entry := range page.Entries {
 				want.WriteString(string(entry) + "\n")
@@ -42,7 +42,7 @@ func TestAnExportInLinesHasTheEntriesOfAPage(t *testing.T) {
 			require.Equal(t, "application/jsonl", reply.Header.Get("Content-Type"))
 			require.Contains(t, reply.Header.Get("Content-Disposition"), `"c.jsonl"`)
 			for i, line := range strings.Split(reply.Body, "\n")[:len(ids)] {
-				var entry client.Entry
+				var entry testkit.Entry
 				require.NoError(t, json.Unmarshal([]byte(line), &entry))
 				require.Equal(t, ids[i], entry.UserID)
 			}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
-	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/contests"
+	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
 // The game API is the ordinary routes with other defaults.

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestHeaders(t *testing.T) {
@@ -80,7 +80,7 @@ func TestEveryReplySaysHowItMayBeCachedAndWhatItVariesBy(t *testing.T) {
 		if !reads {
 			path = strings.NewReplacer("/c/", "/spare/", "/contests/c", "/contests/new", "u1", "u2").Replace(path)
 		}
-		for _, caller := range []client.Client{s.Public(), s.Client, s.With("If-None-Match", "*")} {
+		for _, caller := range []testkit.Client{s.Public(), s.Client, s.With("If-None-Match", "*")} {
 			caller = caller.With("Accept-Encoding", "identity")
 			plain := caller.Do(route.Method, path, `{}`)
 			statuses[plain.Status] = true
@@ -104,7 +104,7 @@ func TestEveryReplySaysHowItMayBeCachedAndWhatItVariesBy(t *testing.T) {
 }
 
 // lastingHeaders leaves out those that may differ between two equal requests.
-func lastingHeaders(r client.Reply) http.Header {
+func lastingHeaders(r testkit.Reply) http.Header {
 	header := r.Header.Clone()
 	for _, name := range []string{"Date", "Server-Timing", "X-Request-Id"} {
 		header.Del(name)
@@ -115,7 +115,7 @@ func lastingHeaders(r client.Reply) http.Header {
 func TestARouteThatAProgramAddsIsServedLikeTheOthers(t *testing.T) {
 	s := site.SQLite(t)
 	s.Router.GET("/extra", func(*gin.Context) { panic("on purpose") })
-	reply := client.New(t, s.URL).Get("/extra")
+	reply := testkit.NewClient(t, s.URL).Get("/extra")
 	assert.Equal(t, "internal", reply.Problem(500).Code)
 	assert.NotEmpty(t, reply.Header.Get("X-Request-Id"))
 }
@@ -125,7 +125,7 @@ func TestAMiddlewareThatAProgramAddsGuardsItsRoutesAndCountsNothingTwice(t *test
 	var reached atomic.Bool
 	s.Router.Use()
 	s.Router.GET("/extra", func(*gin.Context) { panic("on purpose") }, func(*gin.Context) { reached.Store(true) })
-	api := client.New(t, s.URL)
+	api := testkit.NewClient(t, s.URL)
 	api.Get("/extra").Problem(500)
 	api.Get("/nowhere").Problem(404)
 	assert.Contains(t, api.Get("/metrics").Body, `_count{method="other",route="other",status="404"} 1`+"\n")

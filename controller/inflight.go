@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/internal/budget"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -36,14 +36,14 @@ const (
 )
 
 type budgets struct {
-	replies, downloads, heads budget.Split[*budget.Budget]
-	requests                  *budget.Budget
+	replies, downloads, heads limit.Split[*limit.Budget]
+	requests                  *limit.Budget
 }
 
 func newBudgets() *budgets {
 	return &budgets{
-		replies: budget.NewSplit(maxReplyBytes), downloads: budget.NewSplit(maxDownloads), requests: budget.New(maxRequestBytes),
-		heads: budget.NewSplit(maxHeadBytes),
+		replies: limit.NewSplit(maxReplyBytes), downloads: limit.NewSplit(maxDownloads), requests: limit.NewBudget(maxRequestBytes),
+		heads: limit.NewSplit(maxHeadBytes),
 	}
 }
 
@@ -78,7 +78,7 @@ func (c *exchange) releaseReply() {
 
 // claimHead takes room for the address and the headers of a request that stays open.
 // The caller releases the claim, which is nil for an ordinary request.
-func (c *exchange) claimHead(code string) (*budget.Claim, error) {
+func (c *exchange) claimHead(code string) (*limit.Claim, error) {
 	size := len(c.Request.RequestURI) + fieldBytes(c.query) + fieldBytes(c.Request.Header)
 	if size <= freeHeadBytes {
 		return nil, nil
@@ -108,7 +108,7 @@ func fieldBytes(fields map[string][]string) (size int) {
 type pacedWriter struct {
 	out     io.Writer
 	control *http.ResponseController
-	claim   *budget.Claim // nil for a small reply
+	claim   *limit.Claim  // nil for a small reply
 	timeout time.Duration // for each chunk
 }
 

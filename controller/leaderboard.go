@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
 var (
@@ -47,7 +46,7 @@ func (a *api) servePage(c *exchange, q read.Query, defaultLimit int64) error {
 		opening = fmt.Appendf(opening, `"offset":%d,`, page.Offset)
 	}
 	if len(opening) > 1 {
-		body = payload.New(append(opening, body.Bytes[1:]...))
+		body = newPayload(append(opening, body.Bytes[1:]...))
 	}
 	return sendBody(c, jsonType, body)
 }

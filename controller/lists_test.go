@@ -11,15 +11,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // pagesOf follows the cursors of a list of contests or of divisions, and gives "a b | c".
-func pagesOf(t *testing.T, c client.Client, path string) string {
+func pagesOf(t *testing.T, c testkit.Client, path string) string {
 	var pages []string
 	for cursor := ""; ; {
-		page := client.Decode[struct {
+		page := testkit.Decode[struct {
 			Divisions []string
 			Contests  []struct {
 				ID string `json:"contest_id"`
@@ -54,7 +54,7 @@ func TestAKeyListsThePrivateContestsThatItMayRead(t *testing.T) {
 	assert.Contains(t, holding("guest").Get(list).Header.Get("Cache-Control"), "private")
 	assert.Contains(t, holding("jury").Get(list+"&q=l&limit=1&cursor=").Body, "cup_3-final")
 	assert.NotContains(t, holding("jury").Get(list+"&limit=2").Body, base64.RawURLEncoding.EncodeToString([]byte("payroll")))
-	for _, stranger := range []client.Client{s.Public(), holding("wrong")} {
+	for _, stranger := range []testkit.Client{s.Public(), holding("wrong")} {
 		assert.Equal(t, http.StatusUnauthorized, stranger.Get(list).Status)
 	}
 }

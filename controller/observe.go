@@ -13,10 +13,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"github.com/leaderboard-dev/leaderboard/internal/access"
-	"github.com/leaderboard-dev/leaderboard/internal/budget"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/internal/panics"
-	"github.com/leaderboard-dev/leaderboard/service/internal/trace"
+	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
 const maxRequestIDBytes = 128
@@ -27,16 +26,16 @@ type exchange struct {
 	ctx       context.Context // of the request, with its trace
 	requestID string
 	start     time.Time
-	trace     trace.Trace
-	grants    access.Grants // of the keys that the caller has shown
-	keyed     bool          // the request counts against the allowances of callers with a key
+	trace     store.Trace
+	grants    Grants // of the keys that the caller has shown
+	keyed     bool   // the request counts against the allowances of callers with a key
 
 	query   url.Values
 	invalid error // the first fault in the request; see params.go
 
 	buffer                replyBuffer
 	budgets               *budgets
-	bodyClaim, replyClaim *budget.Claim // nil unless they are large
+	bodyClaim, replyClaim *limit.Claim // nil unless they are large
 }
 
 // Header values that every reply shares.
@@ -53,7 +52,7 @@ type handler func(*exchange) error
 func (a *api) handle(h handler) gin.HandlerFunc {
 	return func(ginContext *gin.Context) {
 		c := &exchange{Context: ginContext, requestID: requestID(ginContext.GetHeader("X-Request-Id")), start: time.Now(), buffer: a.buffer, budgets: a.budgets}
-		c.ctx = trace.With(c.Request.Context(), &c.trace)
+		c.ctx = store.WithTrace(c.Request.Context(), &c.trace)
 		c.parseQuery()
 
 		header := c.Writer.Header()

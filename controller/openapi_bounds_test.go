@@ -18,9 +18,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // expectAgreement sends a request, and checks that the server calls it malformed
@@ -45,7 +45,7 @@ func expectAgreement(s *site.Site, spec *openapi3.T, method, path, body string) 
 }
 
 // isRefusedForPartitions reports a refusal that no schema can foresee, since it depends on the contest.
-func isRefusedForPartitions(s *site.Site, reply client.Reply) bool {
+func isRefusedForPartitions(s *site.Site, reply testkit.Reply) bool {
 	dependsOnContest := regexp.MustCompile(`is not offered in a contest with partitions|after is a seq of partition|event_id.* with partitions`)
 	return s.Partitions > 1 && reply.Status == http.StatusBadRequest && dependsOnContest.MatchString(reply.Body)
 }

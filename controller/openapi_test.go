@@ -8,8 +8,8 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestTheOpenAPIFileHasExactlyTheRoutes(t *testing.T) {
@@ -34,7 +34,7 @@ func TestTheOpenAPIFileHasExactlyTheRoutes(t *testing.T) {
 func TestTheSpecCheckCatchesAWrongReply(t *testing.T) {
 	request, err := http.NewRequest(http.MethodGet, "/users/A", http.NoBody)
 	require.NoError(t, err)
-	reply := client.Reply{Status: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}}, Body: `{"user_id":"A"}`}
+	reply := testkit.Reply{Status: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}}, Body: `{"user_id":"A"}`}
 	require.NoError(t, site.SpecChecker(t)(request, "", reply))
 	reply.Body = `{"user_id":"A","nick":"x"}`
 	require.ErrorContains(t, site.SpecChecker(t)(request, "", reply), "nick")

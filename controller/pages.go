@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"path"
 	"regexp"
-
-	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 )
 
 // The pages are the same bytes for every contest and reader. Their scripts use
@@ -46,7 +44,7 @@ func routePages(public func(path string, h handler)) {
 	})
 }
 
-func servePage(body *payload.Body) handler {
+func servePage(body *payload) handler {
 	return func(c *exchange) error {
 		c.Header("Content-Security-Policy", pagePolicy)
 		// The address may hold a read key, which a photo's host must not learn.
@@ -68,12 +66,12 @@ func redirectToPage(c *exchange) bool {
 	return true
 }
 
-func readWebFiles() map[string]*payload.Body {
-	files := map[string]*payload.Body{}
+func readWebFiles() map[string]*payload {
+	files := map[string]*payload{}
 	entries, _ := webFiles.ReadDir("web") // what is embedded can be read
 	for _, entry := range entries {
 		text, _ := webFiles.ReadFile("web/" + entry.Name())
-		files[entry.Name()] = payload.New(text)
+		files[entry.Name()] = newPayload(text)
 	}
 	return files
 }

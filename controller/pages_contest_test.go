@@ -17,8 +17,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 func pageFollowsSettings(s *site.Site, browser context.Context) {
@@ -193,7 +193,7 @@ func pageHoldsACeremony(s *site.Site, browser context.Context) {
 }
 
 func pageRevealsARealContest(t *testing.T, browser context.Context) {
-	feed, err := os.Open(filepath.Join(testenv.RealData(t, "clics"), "pacnw-2022.ndjson"))
+	feed, err := os.Open(filepath.Join(testkit.RealData(t, "clics"), "pacnw-2022.ndjson"))
 	require.NoError(t, err)
 	defer feed.Close()
 	s := site.SQLite(t)

@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/internal/access"
+	"github.com/leaderboard-dev/leaderboard/controller"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 )
 
@@ -115,9 +115,9 @@ func pageKeepsTheFocusInSight(s *site.Site, browser context.Context) {
 }
 
 func pageTakesOddAddresses(s *site.Site, browser context.Context) {
-	grant, err := access.ParseScoped("read:c:a+b c")
+	grant, err := controller.ParseScopedKey("read:c:a+b c")
 	require.NoError(s.T, err)
-	s.ScopedKeys = access.Grants{grant}
+	s.ScopedKeys = controller.Grants{grant}
 	url := s.Start().URL + boardPage
 	s.Create(`{"private":true}`)
 	s.Score(".", 2)

@@ -7,10 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
 const (
@@ -104,7 +103,7 @@ func (a *api) boardQuery(c *exchange, contestID string, sources []read.Source) r
 	a.identifyReader(c)
 	q := read.Query{
 		ContestID: contestID, Filter: ranking.Filter{Period: c.text("period"), Division: c.id("division"), Task: c.id("task"), Live: view == "live"},
-		Trusted: c.may(access.Read), Invited: c.may(access.View),
+		Trusted: c.may(RoleRead), Invited: c.may(RoleView),
 		Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"), Source: read.Source(c.text("source")),
 	}
 	if asOf := c.text("as_of"); asOf != "" {

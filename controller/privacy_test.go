@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // publicView is all that the public can read of a contest, by every GET route
@@ -128,7 +128,7 @@ func TestAPrivateContestNeedsAKey(t *testing.T) {
 			path += "?partition=0"
 			require.Contains(t, reader.Get(path).Expect(http.StatusOK).Header.Get("Cache-Control"), "private")
 			s.Public().Get(path + "&key=" + site.ReadKey).Expect(http.StatusOK)
-			s.Public().Get(path + "&key=" + client.APIKey).Problem(http.StatusUnauthorized)
+			s.Public().Get(path + "&key=" + testkit.APIKey).Problem(http.StatusUnauthorized)
 		}
 		require.Equal(t, 400, s.Put("/contests/series", `{"sources":[{"contest_id":"c","weight":1}]}`).Status)
 	})

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/write"
+	"github.com/leaderboard-dev/leaderboard/service/write"
 )
 
 // A problem is an error as RFC 9457 shapes it.

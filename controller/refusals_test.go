@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestBadRequestsNameTheirCauseAndChangeNothing(t *testing.T) {
@@ -134,8 +134,8 @@ func TestEveryRouteThatWritesNeedsAnAPIKey(t *testing.T) {
 		}
 		writes++
 		path := strings.NewReplacer(":id", "c", ":user_id", "c", ":seq", "1").Replace(route.Path)
-		for _, authorization := range []string{"", "Bearer", "Bearer " + site.ReadKey, "Bearer wrong", "Basic " + client.APIKey, client.APIKey} {
-			reply := s.With("Authorization", authorization).Do(route.Method, path+"?key="+client.APIKey, `{}`)
+		for _, authorization := range []string{"", "Bearer", "Bearer " + site.ReadKey, "Bearer wrong", "Basic " + testkit.APIKey, testkit.APIKey} {
+			reply := s.With("Authorization", authorization).Do(route.Method, path+"?key="+testkit.APIKey, `{}`)
 			reply.Problem(http.StatusUnauthorized)
 			require.Equal(t, "Bearer", reply.Header.Get("WWW-Authenticate"))
 		}
@@ -153,5 +153,5 @@ func TestSourceNeedsCompareAndSomeSourcesNeedRedis(t *testing.T) {
 	}
 	plain := httptest.NewServer(controller.New(controller.Config{Service: s.Instance(0).Service, Log: s.Log}))
 	defer plain.Close()
-	require.Contains(t, client.New(t, plain.URL).Get(site.Board+"?source=index").Problem(400).Detail, "--compare")
+	require.Contains(t, testkit.NewClient(t, plain.URL).Get(site.Board+"?source=index").Problem(400).Detail, "--compare")
 }

@@ -3,10 +3,9 @@ package controller
 import (
 	"strconv"
 
-	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
 // Boards are written by hand: they are the one reply with many rows, and
@@ -14,24 +13,24 @@ import (
 
 const typicalRowBytes = 128
 
-func renderPage(p *read.Page) *payload.Body {
+func renderPage(p *read.Page) *payload {
 	b := appendBoard(make([]byte, 0, typicalRowBytes*(2+len(p.Rows))), p)
 	if p.More {
 		b = wire.AppendString(append(b, `,"next_cursor":`...), p.Rows[len(p.Rows)-1].Cursor())
 	}
 	b = appendRows(append(b, `,"entries":`...), p.Contest, p.Rows)
-	return payload.New(append(b, "}\n"...))
+	return newPayload(append(b, "}\n"...))
 }
 
 // renderRank writes one of a page's rows, and perhaps all as its neighbours.
-func renderRank(p *read.Page, own *read.Row, neighbors bool) *payload.Body {
+func renderRank(p *read.Page, own *read.Row, neighbors bool) *payload {
 	b := appendBoard(make([]byte, 0, typicalRowBytes*(2+len(p.Rows))), p)
 	b = own.AppendJSON(append(b, `,"entry":`...), p.Contest)
 	b = ranking.TopPercent(own.Rank, p.Total).Append(append(b, `,"top_percent":`...))
 	if neighbors {
 		b = appendRows(append(b, `,"neighbors":`...), p.Contest, p.Rows)
 	}
-	return payload.New(append(b, "}\n"...))
+	return newPayload(append(b, "}\n"...))
 }
 
 // appendBoard opens an object with the fields that every read of a board has.

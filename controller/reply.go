@@ -7,9 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/leaderboard-dev/leaderboard/controller/internal/cork"
-	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 )
 
 var (
@@ -48,7 +45,7 @@ func reply[T any](c *exchange, status int, value T) error {
 	}
 	zipped := shouldGzip(c, body)
 	if zipped {
-		body = payload.Compress(body)
+		body = compress(body)
 	}
 	if err := c.buffer.checkSize(len(body)); err != nil {
 		return err
@@ -68,7 +65,7 @@ func send(c *exchange, status int, contentType []string, body []byte) {
 	c.Status(status)
 	if len(body) <= smallBytes {
 		c.releaseReply()
-		cork.Write(c.Writer, c.Request, body)
+		writeCorked(c.Writer, c.Request, body)
 		return
 	}
 	_, _ = pace(c, stallTimeout).Write(body) // a client that has left or stalled needs no answer
@@ -86,15 +83,15 @@ func noContent(c *exchange, err error) error {
 // shouldGzip reports whether this client gets a body compressed, and tells
 // caches when that depends on the client.
 func shouldGzip(c *exchange, body []byte) bool {
-	if len(body) < payload.MinGzipBytes {
+	if len(body) < minGzipBytes {
 		return false
 	}
 	c.Writer.Header()["Vary"] = varyByEncoding
-	return payload.AcceptsGzip(c.Request)
+	return acceptsGzip(c.Request)
 }
 
 // sendBody answers 304 to a client that has the body already.
-func sendBody(c *exchange, contentType []string, body *payload.Body) error {
+func sendBody(c *exchange, contentType []string, body *payload) error {
 	header := c.Writer.Header()
 	zipped, tag := shouldGzip(c, body.Bytes), body.ETag
 	if zipped {

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/leaderboard-dev/leaderboard/internal/access"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/write"
+	"github.com/leaderboard-dev/leaderboard/service/write"
 )
 
 type scoresRequest struct {
@@ -27,7 +26,7 @@ var entryParameters = []string{"rank", "period", "task"}
 // writeRequest reads the parameters that say which entry a write is answered with.
 // Without a period it is that on the board of the given kind, or with "" the overall one.
 func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
-	r := ranking.Request{Ranked: c.flag("rank"), Period: kind, Task: c.id("task"), Public: !c.may(access.Read)}
+	r := ranking.Request{Ranked: c.flag("rank"), Period: kind, Task: c.id("task"), Public: !c.may(RoleRead)}
 	if word := c.text("period"); word != "" {
 		if r.Period, r.RequirePeriod = ranking.ParsePeriodKind(word); !r.RequirePeriod && word != "all" {
 			c.refuse(ranking.InvalidField("period", "must be day, week, month, season or all on a write, since the score's at says which one"))
@@ -69,7 +68,7 @@ func (a *api) submitScores(c *exchange, contestID string, request ranking.Reques
 		return nil, err
 	}
 	replies := replyOfReceipt(receipt)
-	isShutOut := receipt.Contest.CheckAccess(c.may(access.View)) != nil
+	isShutOut := receipt.Contest.CheckAccess(c.may(RoleView)) != nil
 	isBehindFreeze := request.Public && receipt.Contest.IsFrozen(a.service.Store.Now())
 	for i := range replies {
 		if isShutOut || isBehindFreeze { // A seq counts the events of others, and a void is the jury's verdict.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // withAndWithoutPartitions runs a test with the setting to put in a contest.
@@ -23,11 +23,11 @@ func withAndWithoutPartitions(t *testing.T, test func(t *testing.T, partitions s
 	}
 }
 
-func shown(r client.Result) string {
+func shown(r testkit.Result) string {
 	if r.Entry == nil {
 		return "no entry"
 	}
-	return client.Entries{*r.Entry}.String()
+	return testkit.Entries{*r.Entry}.String()
 }
 
 func TestAWriteGivesTheRankOnATasksBoard(t *testing.T) {
@@ -66,7 +66,7 @@ func TestAScoreKeyIsAnsweredWithWhatThePublicSees(t *testing.T) {
 		}
 		s.Score("cheat", 99)
 		s.Put(site.Contest+"/hidden/cheat", "").Expect(http.StatusNoContent)
-		probe := func(key, user, query string) client.Result {
+		probe := func(key, user, query string) testkit.Result {
 			return holding(key).Post(site.Scores+"?rank=true"+query, site.ScoreJSON(user, 0)).Result()
 		}
 		assert.Equal(t, "3 u2 40", shown(probe("game", "u2", "")))

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
 const defaultSearchLimit, maxSearchLimit = 10, 50

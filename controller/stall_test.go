@@ -14,9 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/controller"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // A largeSite has 1,000 users with the longest profiles, so that a page of
@@ -27,7 +26,7 @@ type largeSite struct {
 }
 
 func newLargeSite(t *testing.T) largeSite {
-	testenv.SkipIfShort(t, "it moves megabytes, and waits seconds for a stalled client to be dropped")
+	testkit.SkipIfShort(t, "it moves megabytes, and waits seconds for a stalled client to be dropped")
 	s := site.SQLite(t)
 	s.Instance(0).DB.Shape.Entries = 256
 	s.Create(`{}`)
@@ -144,7 +143,7 @@ func TestStalledUploadsAreDisconnected(t *testing.T) {
 	t.Parallel()
 	s := newLargeSite(t)
 	request := fmt.Sprintf("POST %s/batch HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s",
-		site.Scores, client.APIKey, 1<<20, strings.Repeat(" ", 100_000))
+		site.Scores, testkit.APIKey, 1<<20, strings.Repeat(" ", 100_000))
 	answers := make(chan string, 20)
 	for range cap(answers) {
 		conn := s.send(request)

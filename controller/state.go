@@ -6,9 +6,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/leaderboard-dev/leaderboard/controller/internal/payload"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
 // With state=true a page also says under which settings it was read, and which of the
@@ -17,7 +16,7 @@ import (
 
 // A rendering is what the requests that share a page share.
 type rendering struct {
-	body         *payload.Body
+	body         *payload
 	settingsHash func() uint64
 }
 

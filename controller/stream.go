@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/service/internal/read"
+	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // sendChunked makes a request whose body has no stated length, and returns its status and error code.
@@ -25,7 +25,7 @@ func sendChunked(s *site.Site, method, path, body string) (status int, code stri
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(s.T, err)
 	defer response.Body.Close()
-	var problem client.Problem
+	var problem testkit.Problem
 	if response.StatusCode >= http.StatusBadRequest {
 		require.NoError(s.T, json.NewDecoder(response.Body).Decode(&problem))
 	}

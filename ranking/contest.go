@@ -70,12 +70,6 @@ type Contents struct {
 	IsMirrored bool
 }
 
-// Configure is [Contest.Reconfigure] for a caller who does not know what the log
-// holds. It assumes the most of any log that is not empty.
-func (c *Contest) Configure(p Patch, now Instant) (build bool, err error) {
-	return c.Reconfigure(p, now, Contents{HasScores: !c.IsUnused(), HasChangedTasks: !c.IsUnused()})
-}
-
 // Reconfigure changes the settings, unless the log has scores and that would
 // change what they mean. It reports whether boards must now be built from the log.
 func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bool, err error) {

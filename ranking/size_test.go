@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/internal/testkit/heap"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // A weight may be too high by a half, and too low only by what the allocator rounds up.
@@ -34,7 +34,7 @@ func TestAPastAndItsStandingWeighWhatTheyHold(t *testing.T) {
 	require.NoError(t, err)
 	const events, start = 20_000, Instant(1_750_000_000_000_000)
 	for _, shape := range []struct{ users, idBytes int }{{events, 8}, {events, MaxIDBytes}, {10, 8}} {
-		past, held := heap.HeldBy(func() *Past {
+		past, held := testkit.HeapHeldBy(func() *Past {
 			builder, seq := new(Past).Extend(c, Overall), int64(0)
 			for user := range shape.users {
 				r := &Record{UserID: fmt.Sprintf("%0*d", shape.idBytes, user)}
@@ -48,7 +48,7 @@ func TestAPastAndItsStandingWeighWhatTheyHold(t *testing.T) {
 		})
 		requireWeighs(t, held, past.Size(), fmt.Sprint(shape))
 		if shape.users == events {
-			standing, held := heap.HeldBy(func() *PastStanding { return past.Before(math.MaxInt64) })
+			standing, held := testkit.HeapHeldBy(func() *PastStanding { return past.Before(math.MaxInt64) })
 			requireWeighs(t, held, standing.Size(), fmt.Sprint(shape))
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/internal/testkit/heap"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 const slowDecay = `"decay":{"function":"linear","initial":1000,"minimum":0,"decay":1}`
@@ -18,7 +18,7 @@ func parseLongList(t *testing.T, fields string) (*TaskList, int) {
 	for i := range tasks {
 		tasks[i] = fmt.Sprintf(`{"id":"task%d",%s}`, i, fields)
 	}
-	return heap.HeldBy(func() *TaskList {
+	return testkit.HeapHeldBy(func() *TaskList {
 		list, err := ParseTasks([]byte("[" + strings.Join(tasks, ",") + "]"))
 		require.NoError(t, err)
 		t.Cleanup(func() { clear(tasks) }) // It must not be freed while the heap is measured.

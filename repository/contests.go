@@ -8,7 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/leaderboard-dev/leaderboard/internal/stored"
+	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -28,13 +28,13 @@ func scanContests(query *gorm.DB, columns string) (contests []*ranking.Contest, 
 	var tooNew error
 	err = eachRow(query.Select(columns), func(rows *sql.Rows) error {
 		var c ranking.Contest
-		var form stored.Contest
+		var form wire.StoredContest
 		err := rows.Scan(&c.ID, (*[]byte)(&form.Settings), (*[]byte)(&form.Upkeep),
 			&c.Seq, (*int64)(&c.Clock), &c.Version.Counter, &c.Version.Nonce, &c.Tip, &c.Amended, (*[]byte)(&form.Tasks))
 		if err != nil {
 			return err
 		}
-		if refusal := stored.Decode(form, &c); refusal != nil {
+		if refusal := wire.DecodeContest(form, &c); refusal != nil {
 			tooNew = refusal
 		} else {
 			contests = append(contests, &c)
@@ -145,7 +145,7 @@ func listContests(query *gorm.DB, columns string) ([]*ranking.Contest, error) {
 // CreateContest stores a new contest and lets fn add to the transaction. It
 // reports false if the id is taken, as it is while a deleted contest is purged.
 func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx) error) (created bool, err error) {
-	form, err := stored.Encode(c)
+	form, err := wire.EncodeContest(c)
 	if err != nil {
 		return false, err
 	}
@@ -164,13 +164,13 @@ func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx
 }
 
 // contestValues are those of [contestColumns], after the id.
-func contestValues(c *ranking.Contest, form stored.Contest) []any {
+func contestValues(c *ranking.Contest, form wire.StoredContest) []any {
 	return []any{string(form.Settings), string(form.Upkeep), c.Seq, int64(c.Clock), c.Version.Counter, c.Version.Nonce, c.Tip, c.Amended, string(form.Tasks)}
 }
 
 func (tx *Tx) saveContest() error {
 	c := tx.Contest
-	form, err := stored.Encode(c)
+	form, err := wire.EncodeContest(c)
 	if err != nil {
 		return err
 	}

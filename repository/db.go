@@ -15,7 +15,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
-	"github.com/leaderboard-dev/leaderboard/internal/memo"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
@@ -34,9 +34,9 @@ type DB struct {
 	identity      string
 	locks         *locks
 	memory        ranges.Memory
-	recent        memo.Cache[string, *recentState]
-	retried       memo.Cache[string, struct{}] // the contests that have lately had a retry
-	pending       memo.Cache[string, *pendingRuns]
+	recent        limit.Cache[string, *recentState]
+	retried       limit.Cache[string, struct{}] // the contests that have lately had a retry
+	pending       limit.Cache[string, *pendingRuns]
 	reads, writes *gorm.DB
 	pools         Pools
 }

@@ -8,9 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 func TestMigrationsMayRunAtOnce(t *testing.T) {
@@ -33,7 +32,7 @@ func TestMigrationsMayRunAtOnce(t *testing.T) {
 		require.Equal(t, most, applied[0]+applied[1]+applied[2]+applied[3])
 	}
 	t.Run("mysql", func(t *testing.T) {
-		dsn := testenv.SharedMySQL(t).NewDatabase(t)
+		dsn := testkit.SharedMySQL(t).NewDatabase(t)
 		run(t, func() (*DB, error) { return OpenMySQL(dsn) })
 	})
 	t.Run("sqlite", func(t *testing.T) {
@@ -76,7 +75,7 @@ func TestALongJobLetsAnotherProcessWriteToSQLite(t *testing.T) {
 	written := make(chan error, 1)
 	write := sync.OnceFunc(func() { go func() { written <- submit(t, other, []ranking.Draft{scoreDraft(1, 1)}) }() })
 	for len(written) == 0 {
-		_, err := job.Write(lockwait.InBackground(t.Context()), "c", func(*Tx) error {
+		_, err := job.Write(InBackground(t.Context()), "c", func(*Tx) error {
 			write()
 			time.Sleep(300 * time.Millisecond)
 			return ErrUnchanged

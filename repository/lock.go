@@ -9,8 +9,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
-	"github.com/leaderboard-dev/leaderboard/internal/lockwait"
-	"github.com/leaderboard-dev/leaderboard/internal/turns"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -39,7 +38,7 @@ var errLockHeld = errors.New("another transaction holds the contest's lock, such
 type locks struct {
 	newWaiters, oldWaiters chan struct{}
 
-	local turns.ByKey // orders this process's writers of each contest
+	local limit.Turns // orders this process's writers of each contest
 }
 
 func newLocks() *locks {
@@ -49,7 +48,7 @@ func newLocks() *locks {
 // transactLocked is [DB.transact] with the lock of a contest that exists and
 // whose deleted flag is as given.
 func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Contest) error) error {
-	if lockwait.IsBackground(ctx) {
+	if isBackground(ctx) {
 		defer db.giveWay() // It runs last, when the lock is free.
 	}
 	began := time.Now()
@@ -79,7 +78,7 @@ func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn fu
 		if !errors.Is(err, errLockHeld) {
 			return err
 		}
-		lockwait.Announce(ctx)
+		AnnounceLockWait(ctx)
 		places := db.locks.newWaiters
 		if time.Since(began) >= maxQueuedWait {
 			places = db.locks.oldWaiters
@@ -98,7 +97,7 @@ func (l *locks) awaitTurn(ctx context.Context, id string) (endTurn func(), err e
 	case turn <- struct{}{}:
 		return endTurn, nil
 	default:
-		lockwait.Announce(ctx)
+		AnnounceLockWait(ctx)
 	}
 	select {
 	case turn <- struct{}{}:

@@ -13,13 +13,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 // twoInstances share a database that has the contest "c".
 func twoInstances(t *testing.T) (a, b *DB, dsn string) {
-	dsn = testenv.SharedMySQL(t).NewDatabase(t)
+	dsn = testkit.SharedMySQL(t).NewDatabase(t)
 	a, err := OpenMySQL(dsn)
 	a = ready(t, a, err)
 	b, err = OpenMySQL(dsn)

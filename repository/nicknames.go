@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/leaderboard-dev/leaderboard/internal/names"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -26,7 +25,7 @@ func (db *DB) indexNicknames(ctx context.Context, nicknames map[string]string) e
 		userIDs, rows := slices.Sorted(maps.Keys(nicknames)), rowList{layout: nicknamesTable}
 		var nameless []string
 		for _, id := range userIDs {
-			if folded := names.Fold(nicknames[id]); folded != "" {
+			if folded := ranking.FoldName(nicknames[id]); folded != "" {
 				rows.add(id, searchKey(folded))
 			} else {
 				nameless = append(nameless, id)

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 var tiny = ranges.Shape{Entries: 4, Fanout: 4}
@@ -86,7 +86,7 @@ func checkAgainstSortedSlice(t *testing.T, db *DB) (entries int) {
 }
 
 func TestRangesAgreeWithASortedSlice(t *testing.T) {
-	users := testenv.Effort(300)
+	users := testkit.Effort(300)
 	for name, score := range map[string]func(random *rand.Rand, n int) int64{
 		"all tied":    func(*rand.Rand, int) int64 { return 7 },
 		"all rising":  func(_ *rand.Rand, n int) int64 { return int64(n) },

@@ -10,7 +10,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"github.com/leaderboard-dev/leaderboard/internal/memo"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
@@ -42,7 +42,7 @@ type root struct {
 	ranges.Range
 }
 
-func newRecentStates() memo.Cache[string, *recentState] {
+func newRecentStates() limit.Cache[string, *recentState] {
 	return otter.Must(&otter.Options[string, *recentState]{
 		MaximumWeight: maxRecentBytes,
 		Weigher: func(_ string, r *recentState) uint32 {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 // An interrupted standing lets something happen between a read's first query and its next.
@@ -28,7 +28,7 @@ func (st interrupted) Find(userIDs []string) ([]ranking.Entry, error) {
 // Another instance writes now and then, at times in the middle of a read.
 func TestOptimisticReadsAgreeWithAModel(t *testing.T) {
 	const users = 60
-	dsn := testenv.SharedMySQL(t).NewDatabase(t)
+	dsn := testkit.SharedMySQL(t).NewDatabase(t)
 	open := func() *DB {
 		db, err := OpenMySQL(dsn)
 		db = ready(t, db, err)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"github.com/leaderboard-dev/leaderboard/internal/memo"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -22,7 +22,7 @@ const (
 	maxRetriedContests = 10_000
 )
 
-func newRetriedContests() memo.Cache[string, struct{}] {
+func newRetriedContests() limit.Cache[string, struct{}] {
 	return otter.Must(&otter.Options[string, struct{}]{
 		MaximumSize: maxRetriedContests, ExpiryCalculator: otter.ExpiryWriting[string, struct{}](searchAfterRetry),
 	})

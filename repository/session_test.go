@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 // exercise uses each kind of statement that a setting could spoil, and reads
@@ -67,7 +67,7 @@ func TestTheDSNCannotChangeWhatTheCodeReliesOn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dsn := testenv.SharedMySQL(t).NewDatabase(t)
+			dsn := testkit.SharedMySQL(t).NewDatabase(t)
 			exercise(t, dsn+"?"+parameters, dsn)
 		})
 	}
@@ -75,7 +75,7 @@ func TestTheDSNCannotChangeWhatTheCodeReliesOn(t *testing.T) {
 
 func TestTheServersDefaultsCannotChangeWhatTheCodeReliesOn(t *testing.T) {
 	t.Parallel()
-	server := testenv.StartMySQL(t)
+	server := testkit.StartMySQL(t)
 	dsn := server.NewUser(t, server.NewDatabase(t), "ALL") // init_connect does not run for root
 	statementLimit := "max_execution_time"
 	if server.IsMariaDB() {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) { testkit.Main(m) }
 
 // ready migrates a database and gives it the contest "c", whose operator is set.
 func ready(t testing.TB, db *DB, err error) *DB {
@@ -27,7 +27,7 @@ func ready(t testing.TB, db *DB, err error) *DB {
 }
 
 func newMySQL(t testing.TB) *DB {
-	db, err := OpenMySQL(testenv.SharedMySQL(t).NewDatabase(t))
+	db, err := OpenMySQL(testkit.SharedMySQL(t).NewDatabase(t))
 	return ready(t, db, err)
 }
 

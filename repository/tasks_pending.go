@@ -8,7 +8,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"github.com/leaderboard-dev/leaderboard/internal/memo"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -50,7 +50,7 @@ func (p *pendingRuns) weigh() uint32 {
 	return uint32(bytes)
 }
 
-func newPendingRuns() memo.Cache[string, *pendingRuns] {
+func newPendingRuns() limit.Cache[string, *pendingRuns] {
 	return otter.Must(&otter.Options[string, *pendingRuns]{
 		MaximumWeight:    maxPendingBytes,
 		Weigher:          func(_ string, p *pendingRuns) uint32 { return p.bytes },

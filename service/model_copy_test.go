@@ -8,11 +8,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
-	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/service/audit"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
 )
 
 func TestACopyWithMorePartitionsHasEveryBoardAndEventID(t *testing.T) {
@@ -32,7 +32,7 @@ func TestACopyWithMorePartitionsHasEveryBoardAndEventID(t *testing.T) {
 func (m *modelRun) copyInto(partitions int) {
 	const wide = "/contests/wide"
 	run := func(to string, partitions int) (bool, error) {
-		return m.Instance(0).Service.Contests.Copy(m.T.Context(), contests.Copy{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
+		return m.Instance(0).Service.Copier.Copy(m.T.Context(), partition.Copy{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
 	}
 	m.users, m.tasks, m.withMetadata, m.periods = 12, []string{"", "A"}, true, []string{"weekly", "daily"}
 	m.configure(`"periods":["weekly","daily"]`)
@@ -47,7 +47,7 @@ func (m *modelRun) copyInto(partitions int) {
 			require.True(m.T, !finished && err == nil, err)
 			require.Equal(m.T, "board_building", m.Get(wide+"/leaderboard").Problem(http.StatusServiceUnavailable).Code)
 			m.Public().Get(wide).Problem(http.StatusUnauthorized)
-			for _, reply := range []client.Reply{m.Post(wide+"/scores", site.ScoreJSON("u1", 1)), m.Delete(wide + "/sealed"), m.Patch(wide, `{"private":false}`)} {
+			for _, reply := range []testkit.Reply{m.Post(wide+"/scores", site.ScoreJSON("u1", 1)), m.Delete(wide + "/sealed"), m.Patch(wide, `{"private":false}`)} {
 				require.Equal(m.T, "copy_unfinished", reply.Problem(http.StatusConflict).Code)
 			}
 		}
@@ -88,7 +88,7 @@ func (m *modelRun) copyInto(partitions int) {
 func TestACopyNoticesThatItsOriginalWasMadeAgain(t *testing.T) {
 	s := partitioned(t, site.SQLite, `{}`)
 	run := func() error {
-		_, err := s.Instance(0).Service.Contests.Copy(t.Context(), contests.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
+		_, err := s.Instance(0).Service.Copier.Copy(t.Context(), partition.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
 		return err
 	}
 	s.Score("A", 1)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/internal/ingest"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/service/feeds/ingest"
 )
 
 // disqualify takes a user off a period's boards or puts them back. Where the period is not sealed, that is mostly refused.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
@@ -106,7 +106,7 @@ func (m *modelRun) enrol() {
 	isListed := m.Order == "desc" && m.random.IntN(4) > 0
 	m.either().Put(site.Contest+"/entrants/"+user, fmt.Sprintf(`{"name":%q,"listed":%t}`, m.Names[user], isListed)).Expect(http.StatusNoContent)
 	delete(m.Listed, user)
-	for _, e := range client.Decode[site.Feed](m.Get(site.Contest + "/events?kind=list&user_id=" + user)).Events {
+	for _, e := range testkit.Decode[site.Feed](m.Get(site.Contest + "/events?kind=list&user_id=" + user)).Events {
 		if isListed {
 			m.Listed[user] = int64(e.Seq)
 		}
@@ -118,19 +118,19 @@ func (m *modelRun) checkTotals(b model.Board) {
 		return
 	}
 	reply := m.either().Get(site.Contest + "/tasks?" + m.queryOf(b)).Expect(http.StatusOK)
-	require.Equal(m.T, m.Totals(b), client.Decode[struct{ Tasks []client.Task }](reply).Tasks, "step %d, %+v", m.step, b)
+	require.Equal(m.T, m.Totals(b), testkit.Decode[struct{ Tasks []testkit.Task }](reply).Tasks, "step %d, %+v", m.step, b)
 }
 
 func (m *modelRun) checkHistory(b model.Board) {
 	type userHistory struct {
 		UserID   string `json:"user_id"`
 		Nickname string
-		Points   []client.Point
+		Points   []testkit.Point
 	}
 	want := []userHistory{}
 	for _, e := range m.Standing(b, false) { // There are no more than 10.
 		want = append(want, userHistory{e.UserID, e.Nickname, m.History(b, e.UserID)})
 	}
 	reply := m.either().Get(site.Contest + "/history?" + m.queryOf(b)).Expect(http.StatusOK)
-	require.Equal(m.T, want, client.Decode[struct{ Users []userHistory }](reply).Users, "step %d, %+v", m.step, b)
+	require.Equal(m.T, want, testkit.Decode[struct{ Users []userHistory }](reply).Users, "step %d, %+v", m.step, b)
 }

@@ -16,11 +16,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // eachModel runs seeded random operations for every operator and order: on two
@@ -139,7 +138,7 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 
 const allModelSteps = 90
 
-func modelSteps() int { return testenv.Effort(allModelSteps) }
+func modelSteps() int { return testkit.Effort(allModelSteps) }
 
 // steps counts the steps of a run. Under Sentinel the master dies after a third
 // of them, and its replica has taken over after two thirds. Meanwhile one instance may
@@ -250,13 +249,13 @@ func (m *modelRun) send(items []string) {
 	}
 	if m.random.IntN(8) == 0 {
 		for i, r := range m.either().Post(site.Scores+"/batch", site.BatchJSON(items)).Results() {
-			require.Equal(m.T, client.Result{Seq: sent[i].Seq, Duplicate: true, Void: sent[i].Void, Entry: r.Entry}, r)
+			require.Equal(m.T, testkit.Result{Seq: sent[i].Seq, Duplicate: true, Void: sent[i].Void, Entry: r.Entry}, r)
 		}
 	}
 }
 
-func indexOf(entries client.Entries, user string) int {
-	return slices.IndexFunc(entries, func(e client.Entry) bool { return e.UserID == user })
+func indexOf(entries testkit.Entries, user string) int {
+	return slices.IndexFunc(entries, func(e testkit.Entry) bool { return e.UserID == user })
 }
 
 // post sometimes writes through an instance without Redis first, so that a deep
@@ -409,7 +408,7 @@ func (m *modelRun) queryOf(b model.Board) string {
 	return query
 }
 
-func (m *modelRun) get(path string, b model.Board, total int) client.Board {
+func (m *modelRun) get(path string, b model.Board, total int) testkit.Board {
 	reply := m.either().Get(path + m.queryOf(b))
 	for try := 0; m.deep && try < 5 && reply.Header.Get("X-Cache") != "hit" && !strings.Contains(path, "tasks") && b.AsOf.IsZero(); try++ {
 		time.Sleep(site.Poll) // for the fill that the read began

@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // usersApart returns a user of each of so many partitions, in their order.
@@ -67,7 +67,7 @@ func TestWhatPartitionsDoNotOfferIsRefusedByName(t *testing.T) {
 
 func TestABatchIsCheckedWholeAndCommittedByPartition(t *testing.T) {
 	s, u := partitioned(t, site.SQLite, `{"partitions":3,"max_score":50}`), usersApart(3)
-	post := func(items ...string) client.Reply {
+	post := func(items ...string) testkit.Reply {
 		return s.Post(site.Scores+"/batch?rank=true", site.BatchJSON(items))
 	}
 	require.Contains(t, post(scoreWithID(u[0], 1, "a"), scoreWithID(u[1], 51, "b")).Problem(http.StatusBadRequest).Detail, "scores[1]")

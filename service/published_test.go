@@ -15,29 +15,30 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // rankDiffers lists where an organiser ranks by a rule that is not in the
 // events. Everywhere else a published rank must be ours.
-var rankDiffers = map[string]func(published int, e client.Entry, tied int) bool{
+var rankDiffers = map[string]func(published int, e testkit.Entry, tied int) bool{
 	// The ICPC publishes only bands below the medals.
-	"icpc-wf47": func(published int, e client.Entry, _ int) bool { return published > 12 && e.Rank > 12 },
+	"icpc-wf47": func(published int, e testkit.Entry, _ int) bool { return published > 12 && e.Rank > 12 },
 	// Countback separates the drivers without points.
-	"f1-2021": func(published int, e client.Entry, tied int) bool { return e.Score == "0" && inTie(published, e, tied) },
+	"f1-2021": func(published int, e testkit.Entry, tied int) bool {
+		return e.Score == "0" && inTie(published, e, tied)
+	},
 	// Runners on one second are placed as they crossed the line.
 	"boston-marathon-2001": inTie,
 }
 
-func inTie(published int, e client.Entry, tied int) bool {
+func inTie(published int, e testkit.Entry, tied int) bool {
 	return e.Rank <= published && published < e.Rank+tied
 }
 
 // Each folder holds contest.json, events.csv and expected.csv.
 func TestRealContestsReproduceTheirPublishedStandings(t *testing.T) {
-	folders, err := filepath.Glob(filepath.Join(testenv.RealData(t, "contests"), "*", "contest.json"))
+	folders, err := filepath.Glob(filepath.Join(testkit.RealData(t, "contests"), "*", "contest.json"))
 	require.NoError(t, err)
 	require.NotEmpty(t, folders)
 	for _, settingsFile := range folders {
@@ -54,7 +55,7 @@ func TestRealContestsReproduceTheirPublishedStandings(t *testing.T) {
 }
 
 func TestARealCTFReproducesItsStandingsFromDecayingValues(t *testing.T) {
-	folder := filepath.Join(testenv.RealData(t, "contests"), "ctf-uiuctf-2025")
+	folder := filepath.Join(testkit.RealData(t, "contests"), "ctf-uiuctf-2025")
 	tasks, err := os.ReadFile(filepath.Join(folder, "tasks.json"))
 	require.NoError(t, err)
 	for _, order := range orders {
@@ -103,7 +104,7 @@ func postAll(s *site.Site, events []map[string]string) {
 }
 
 func checkPublished(t *testing.T, s *site.Site, folder string, events []map[string]string) {
-	entries, tied, scored := map[string]client.Entry{}, map[int]int{}, map[string]bool{}
+	entries, tied, scored := map[string]testkit.Entry{}, map[int]int{}, map[string]bool{}
 	for _, e := range s.WholeBoard(site.Board + "?limit=1000") {
 		entries[e.UserID] = e
 		tied[e.Rank]++

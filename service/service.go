@@ -1,10 +1,10 @@
 // Package service is everything that the leaderboard does, without HTTP. It only
-// wires together the packages under internal/, each of which has one job.
+// wires together the packages below it, each of which has one job.
 //
 // The two main paths are one file each:
 //
-//   - internal/read/top.go reads the top 50: the cache, else the index, then fill.
-//   - internal/write/addscore.go adds a score: commit, then ZADD and trim.
+//   - read/top.go reads the top 50: the cache, else the index, then fill.
+//   - write/addscore.go adds a score: commit, then ZADD and trim.
 package service
 
 import (
@@ -16,24 +16,23 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
-	"github.com/leaderboard-dev/leaderboard/internal/ingest"
 	"github.com/leaderboard-dev/leaderboard/repository"
-	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
-	"github.com/leaderboard-dev/leaderboard/service/internal/backfill"
-	"github.com/leaderboard-dev/leaderboard/service/internal/clics"
-	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
-	"github.com/leaderboard-dev/leaderboard/service/internal/demo"
-	"github.com/leaderboard-dev/leaderboard/service/internal/erase"
-	"github.com/leaderboard-dev/leaderboard/service/internal/jobs"
-	"github.com/leaderboard-dev/leaderboard/service/internal/live"
-	"github.com/leaderboard-dev/leaderboard/service/internal/profiles"
-	"github.com/leaderboard-dev/leaderboard/service/internal/read"
-	"github.com/leaderboard-dev/leaderboard/service/internal/replay"
-	"github.com/leaderboard-dev/leaderboard/service/internal/series"
-	"github.com/leaderboard-dev/leaderboard/service/internal/spread"
-	"github.com/leaderboard-dev/leaderboard/service/internal/store"
-	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
-	"github.com/leaderboard-dev/leaderboard/service/internal/write"
+	"github.com/leaderboard-dev/leaderboard/service/audit"
+	"github.com/leaderboard-dev/leaderboard/service/contests"
+	"github.com/leaderboard-dev/leaderboard/service/demo"
+	"github.com/leaderboard-dev/leaderboard/service/erase"
+	"github.com/leaderboard-dev/leaderboard/service/export"
+	"github.com/leaderboard-dev/leaderboard/service/feeds/clics"
+	"github.com/leaderboard-dev/leaderboard/service/feeds/ingest"
+	"github.com/leaderboard-dev/leaderboard/service/importer"
+	"github.com/leaderboard-dev/leaderboard/service/jobs"
+	"github.com/leaderboard-dev/leaderboard/service/live"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
+	"github.com/leaderboard-dev/leaderboard/service/profiles"
+	"github.com/leaderboard-dev/leaderboard/service/read"
+	"github.com/leaderboard-dev/leaderboard/service/series"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+	"github.com/leaderboard-dev/leaderboard/service/write"
 )
 
 const (
@@ -59,30 +58,32 @@ type Config struct {
 
 // A Service is one instance. It holds nothing that it could not lose.
 type Service struct {
+	Reader   *read.Reader
+	Writer   *write.Writer
+	Contests *contests.Manager
+	Profiles *profiles.Profiles
+	Streams  *live.Streams
+	Feed     *live.Feed
+	Jobs     *jobs.Runner
+	Store    *store.Store
+
+	Importer *importer.Importer
+	Exporter *export.Exporter
+	CLICS    *clics.Follower
+	Records  ingest.Counter
+	Auditor  *audit.Auditor
+	Eraser   *erase.Eraser
+	Copier   partition.Copier
+	Demo     *demo.Demo
+	Seeder   *demo.Seeder
+
 	db         *repository.DB
 	cache      *cache.Cache // nil if there is none
+	backfills  *read.Backfiller
 	batchSizes prometheus.Histogram
-
-	Store     *store.Store
-	Profiles  *profiles.Profiles
-	backfills *backfill.Backfiller
-	Reader    *read.Reader
-	Writer    *write.Writer
-	Jobs      *jobs.Runner
-	Contests  *contests.Manager
-	Streams   *live.Streams
-	Feed      *live.Feed
-	Auditor   *audit.Auditor
-	Eraser    *erase.Eraser
-	Importer  *transfer.Importer
-	Exporter  *transfer.Exporter
-	CLICS     *clics.Follower
-	Records   ingest.Counter
-	Demo      *demo.Demo
-	Seeder    *demo.Seeder
 }
 
-// New returns a Service. Background work is done only by [Service.RunJobs].
+// New returns a Service. Background work is done only by [jobs.Runner.Run].
 func New(c Config) *Service {
 	log := cmp.Or(c.Log, slog.Default())
 	if c.Now == nil {
@@ -94,26 +95,28 @@ func New(c Config) *Service {
 	s := &Service{db: c.DB, cache: c.Cache, batchSizes: newBatchSizes()}
 	s.Store = store.New(c.DB, c.Cache, log, c.Now)
 	s.Profiles = profiles.New(c.DB, s.Store)
-	s.backfills = backfill.New(s.Store, c.Cache, log)
+	s.backfills = read.NewBackfiller(s.Store, c.Cache, log)
 	if c.NoBackground {
 		s.backfills.Close()
 	}
-	longLogs := replay.New(s.Store)
-	spreader := spread.New(c.DB, s.Store)
+	longLogs := write.NewLongLogs(s.Store)
+	spreader := partition.NewSpreader(c.DB, s.Store)
 	updater := series.New(c.DB, s.Store)
 
-	s.Reader = read.New(s.Store, c.Cache, s.Profiles, s.backfills)
-	s.Writer = write.New(s.Store, s.Reader, spreader, longLogs, cmp.Or(c.WriteBatch, DefaultWriteBatch), s.batchSizes)
+	router := partition.NewRouter(s.Store)
+	s.Reader = read.New(s.Store, router, c.Cache, s.Profiles, s.backfills)
+	s.Writer = write.New(s.Store, router, s.Reader, spreader, longLogs, cmp.Or(c.WriteBatch, DefaultWriteBatch), s.batchSizes)
 	s.Jobs = jobs.New(c.DB, s.Store, c.Cache, updater, spreader, longLogs, log)
 	s.Contests = contests.New(c.DB, s.Store, spreader, updater, s.Jobs)
 
 	s.Streams = live.NewStreams(s.Store, s.Reader)
-	s.Feed = live.NewFeed(s.Store)
+	s.Feed = live.NewFeed(s.Store, router)
 	s.Auditor = audit.New(s.Store, c.Cache, s.backfills, longLogs, log)
 	s.Eraser = erase.New(c.DB, s.Store, c.Cache, s.Profiles, updater)
-	s.Importer = transfer.NewImporter(s.Store, s.Writer, s.Profiles)
-	s.Exporter = transfer.NewExporter(s.Store, s.Reader, s.Profiles)
+	s.Importer = importer.New(s.Store, s.Writer, s.Profiles)
+	s.Exporter = export.New(s.Store, s.Reader, s.Profiles)
 	s.CLICS = clics.NewFollower(s.Store, s.Contests, s.Writer)
+	s.Copier = partition.Copier{Store: s.Store, Spreader: spreader, Ensure: s.Contests.Ensure, RunJob: s.Jobs.RunToEnd}
 	s.Records = ingest.Counter{Submit: s.Writer.Submit, Contests: s.Contests}
 	s.Demo = demo.New(s.Store, s.Contests, s.Writer, s.Reader, s.Profiles, log)
 	s.Seeder = demo.NewSeeder(c.DB, s.Store, s.Contests, s.Writer, log)

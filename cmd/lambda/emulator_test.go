@@ -18,10 +18,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/internal/servers"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/servers"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // The test binary stands in for the function when this variable is set.
@@ -32,7 +31,7 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
-	testenv.Main(m)
+	testkit.Main(m)
 }
 
 // An emulated is the function under AWS's emulator.
@@ -47,13 +46,13 @@ func emulate(t *testing.T, s *site.Site, env ...string) *emulated {
 	if runtime.GOOS != "linux" {
 		t.Skip("AWS's emulator runs only on Linux")
 	}
-	testenv.Program(t, servers.LambdaProgram)
+	testkit.Program(t, servers.LambdaProgram)
 	program, err := os.Executable()
 	require.NoError(t, err)
 	dir := t.TempDir()
 	e := &emulated{t: t, pidFile: filepath.Join(dir, "pid")}
-	env = append(env, asMain+"=1", "LEADERBOARD_MYSQL="+s.DSN, "LEADERBOARD_REDIS="+s.Redis.URL, "LEADERBOARD_API_KEY=other,"+client.APIKey)
-	server := servers.Lambda(dir, testenv.FreePort(t), env, "/bin/sh", "-c", `echo $$ >"$1"; exec "$0"`, program, e.pidFile)
+	env = append(env, asMain+"=1", "LEADERBOARD_MYSQL="+s.DSN, "LEADERBOARD_REDIS="+s.Redis.URL, "LEADERBOARD_API_KEY=other,"+testkit.APIKey)
+	server := servers.Lambda(dir, testkit.FreePort(t), env, "/bin/sh", "-c", `echo $$ >"$1"; exec "$0"`, program, e.pidFile)
 	require.NoError(t, server.Start(t.Context()))
 	t.Cleanup(func() {
 		if _, err := os.Stat(e.pidFile); err == nil {
@@ -61,7 +60,7 @@ func emulate(t *testing.T, s *site.Site, env ...string) *emulated {
 		}
 		server.Kill()
 		log, _ := os.ReadFile(server.Log)
-		require.NotRegexp(t, "DATA RACE|panic|"+client.APIKey, string(log))
+		require.NotRegexp(t, "DATA RACE|panic|"+testkit.APIKey, string(log))
 	})
 	e.url = "http://" + server.Addr() + servers.LambdaPath
 	return e
@@ -120,7 +119,7 @@ func lowerCase(header http.Header) map[string]string {
 }
 
 // behind returns a client of a gateway in front of the function. Its replies are checked against the OpenAPI file.
-func (e *emulated) behind(send format) client.Client {
+func (e *emulated) behind(send format) testkit.Client {
 	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		assert.NoError(e.t, err)
@@ -140,7 +139,7 @@ func (e *emulated) behind(send format) client.Client {
 		_, _ = w.Write(body) // The client reports what it misses.
 	}))
 	e.t.Cleanup(gateway.Close)
-	c := client.New(e.t, gateway.URL)
+	c := testkit.NewClient(e.t, gateway.URL)
 	c.Check = site.SpecChecker(e.t)
 	return c
 }

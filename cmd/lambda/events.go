@@ -8,7 +8,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"github.com/leaderboard-dev/leaderboard/internal/ingest"
+	"github.com/leaderboard-dev/leaderboard/service/feeds/ingest"
 )
 
 // stepMargin is the time that is left for a job's last step, if the function has twice that.

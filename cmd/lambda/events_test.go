@@ -12,13 +12,13 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 const (
 	functionURLDomain = "abc.lambda-url.eu-west-1.on.aws"
-	bearer            = `{"authorization":"Bearer ` + client.APIKey + `"}`
+	bearer            = `{"authorization":"Bearer ` + testkit.APIKey + `"}`
 )
 
 // inProcess is the function on a site's instance, with no emulator.

@@ -18,8 +18,8 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/cmd/flags"
 	"github.com/leaderboard-dev/leaderboard/controller"
-	"github.com/leaderboard-dev/leaderboard/internal/settings"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service"
@@ -37,8 +37,8 @@ type variables struct {
 	MySQL   string `name:"mysql"`
 	Redis   string
 	Contest string // of every record from SQS
-	settings.Keys
-	settings.Logging
+	flags.Keys
+	flags.Logging
 }
 
 type function struct {
@@ -59,7 +59,7 @@ func main() {
 
 func start() (*function, error) {
 	var v variables
-	if _, err := kong.Must(&v, kong.DefaultEnvars(settings.Prefix)).Parse(nil); err != nil {
+	if _, err := kong.Must(&v, kong.DefaultEnvars(flags.Prefix)).Parse(nil); err != nil {
 		return nil, err
 	}
 	scopedKeys, err := v.Check()

@@ -16,9 +16,9 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 func cachedSite(t *testing.T) *site.Site {
@@ -123,14 +123,14 @@ func TestAFrozenFunctionHoldsNoLock(t *testing.T) {
 		{"DELETE", "/users/u1?erase=true"},
 	} {
 		require.Less(t, api.Do(call[0], call[1], call[2]).Status, http.StatusInternalServerError)
-		testenv.Pause(t, function.process())
+		testkit.Pause(t, function.process())
 		// A locking read that may not wait fails if anything holds the contest's row.
 		var rows int
 		require.NoError(t, s.SQL().QueryRow("SELECT COUNT(*) FROM contests WHERE contest_id = 'c' FOR UPDATE NOWAIT").Scan(&rows), call)
 		began := time.Now()
 		s.Score("B", 1)
 		longest = max(longest, time.Since(began))
-		testenv.Resume(t, function.process())
+		testkit.Resume(t, function.process())
 	}
 	t.Log("the longest write beside the frozen function took", longest)
 	require.Contains(t, api.Get("/metrics").Body, "leaderboard_cache_fills 0")

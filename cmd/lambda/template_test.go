@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // inTemplate returns what follows a key, on the first line of the template that has it.
@@ -56,7 +56,7 @@ func TestTheFunctionTrustsTheCertificatesOfItsLayer(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600))
 		return path
 	}
-	mysql := testenv.StartMySQL(t,
+	mysql := testkit.StartMySQL(t,
 		"--ssl-cert="+save(t.TempDir(), "CERTIFICATE", https.Certificate().Raw),
 		"--ssl-key="+save(t.TempDir(), "PRIVATE KEY", key))
 	dsn := mysql.NewDatabase(t) + "?tls=true"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
+	"github.com/leaderboard-dev/leaderboard/service/audit"
 )
 
 // maxListedFaults is how many faults are printed. All are counted.

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/service/internal/clics"
+	"github.com/leaderboard-dev/leaderboard/service/feeds/clics"
 )
 
 type clicsCommand struct {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // A composeProject runs the commands of docker-compose.yml without a container
@@ -28,7 +28,7 @@ type composeProject struct {
 	}
 }
 
-func newComposeProject(t *testing.T, mysql *testenv.MySQL, redisURL string, variables ...string) *composeProject {
+func newComposeProject(t *testing.T, mysql *testkit.MySQL, redisURL string, variables ...string) *composeProject {
 	p := &composeProject{t: t, root: t.TempDir()}
 	resolve := exec.Command("docker-compose", "--project-directory", "../..", "--env-file", os.DevNull, "--profile", "k6", "config", "--format", "json")
 	resolve.Env = variables
@@ -97,7 +97,7 @@ func TestTheCommandsOfTheComposeFile(t *testing.T) {
 	if _, err := exec.LookPath("docker-compose"); err != nil {
 		t.Skip("needs docker-compose on PATH; .ci/run installs it")
 	}
-	mysql, redisURL := testenv.SharedMySQL(t), testenv.SharedRedis(t).NewDatabase(t)
+	mysql, redisURL := testkit.SharedMySQL(t), testkit.SharedRedis(t).NewDatabase(t)
 	root, err := sql.Open("mysql", mysql.NewDatabase(t)+"?multiStatements=true")
 	require.NoError(t, err)
 	defer root.Close()

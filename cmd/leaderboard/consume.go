@@ -12,10 +12,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/leaderboard-dev/leaderboard/internal/kafka"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
+	"github.com/leaderboard-dev/leaderboard/service/contests"
+	"github.com/leaderboard-dev/leaderboard/service/feeds/kafka"
 )
 
 // databasePause lies between two tries to reach a database that is away at the start.

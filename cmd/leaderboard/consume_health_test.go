@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/topic"
-	"github.com/leaderboard-dev/leaderboard/testenv"
 )
 
 func TestTheImagesHealthCheckSeesAConsumerAndAServer(t *testing.T) {
@@ -25,7 +25,7 @@ func TestTheImagesHealthCheckSeesAConsumerAndAServer(t *testing.T) {
 	dockerfile := regexp.MustCompile(`(0\.0\.0\.0|127\.0\.0\.1):\d+`).ReplaceAllStringFunc(string(text), func(addr string) string {
 		_, port, _ := strings.Cut(addr, ":")
 		if free[port] == "" {
-			free[port] = fmt.Sprint("127.0.0.1:", testenv.FreePort(t))
+			free[port] = fmt.Sprint("127.0.0.1:", testkit.FreePort(t))
 		}
 		return free[port]
 	})

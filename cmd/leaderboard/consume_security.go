@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
-	"github.com/leaderboard-dev/leaderboard/internal/kafka"
+	"github.com/leaderboard-dev/leaderboard/service/feeds/kafka"
 )
 
 type brokerSecurity struct {

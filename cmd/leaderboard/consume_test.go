@@ -20,11 +20,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/topic"
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // `make chaos` asks for a long run.
@@ -72,7 +71,7 @@ func (c *consumer) end(signal os.Signal) error {
 }
 
 func (c *consumer) metrics() string {
-	return client.New(c.t, regexp.MustCompile(`http://\S+`).FindString(c.output())).Get("").Expect(http.StatusOK).Body
+	return testkit.NewClient(c.t, regexp.MustCompile(`http://\S+`).FindString(c.output())).Get("").Expect(http.StatusOK).Body
 }
 
 // A game invents records, and keeps what should become of them.
@@ -124,9 +123,9 @@ func (g *game) produce(t *testing.T, broker *topic.Broker, count int) {
 
 func TestEachRecordCountsOnceThroughCrashes(t *testing.T) {
 	t.Parallel()
-	dir, mysql, broker := t.TempDir(), testenv.StartMySQL(t), topic.Start(t, 4)
-	stores := []string{"--mysql", mysql.NewDatabase(t), "--redis", testenv.SharedRedis(t).NewDatabase(t)}
-	api := serve(t, dir, append(stores, "--api-key", client.APIKey)...)
+	dir, mysql, broker := t.TempDir(), testkit.StartMySQL(t), topic.Start(t, 4)
+	stores := []string{"--mysql", mysql.NewDatabase(t), "--redis", testkit.SharedRedis(t).NewDatabase(t)}
+	api := serve(t, dir, append(stores, "--api-key", testkit.APIKey)...)
 	defer api.stop(t)
 	api.Put(site.Contest, `{}`).Expect(http.StatusCreated)
 	start := func() *consumer {
@@ -165,7 +164,7 @@ func TestEachRecordCountsOnceThroughCrashes(t *testing.T) {
 	}
 
 	board := (&site.Site{Client: api.Client}).WholeBoard(site.Board + "?limit=1000&fresh=true")
-	require.True(t, slices.EqualFunc(g.Standing(model.Board{}, false), board, func(a, b client.Entry) bool { return fmt.Sprint(a) == fmt.Sprint(b) }), "the board is not the model's")
+	require.True(t, slices.EqualFunc(g.Standing(model.Board{}, false), board, func(a, b testkit.Entry) bool { return fmt.Sprint(a) == fmt.Sprint(b) }), "the board is not the model's")
 	refused, letters := map[string]bool{}, broker.DeadLetters()
 	for _, letter := range letters {
 		refused[string(letter.Value)] = topic.Header(letter, "leaderboard-reason") != ""

@@ -7,7 +7,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/service/internal/contests"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
 )
 
 type copyCommand struct {
@@ -28,7 +28,7 @@ func (c *copyCommand) Run(ctx context.Context) error {
 	}
 	return c.run(ctx, func(svc *service.Service) error {
 		bar := newProgress("copying", unknownTotal)
-		finished, err := svc.Contests.Copy(ctx, contests.Copy{From: c.Contest, To: c.To, Partitions: c.Partitions, Progress: bar.add})
+		finished, err := svc.Copier.Copy(ctx, partition.Copy{From: c.Contest, To: c.To, Partitions: c.Partitions, Progress: bar.add})
 		bar.end()
 		switch {
 		case ranking.KindOf(err) == ranking.Unavailable, errors.Is(err, context.Canceled):

@@ -5,23 +5,23 @@ import (
 	"io"
 	"os"
 
+	"github.com/leaderboard-dev/leaderboard/internal/scratch"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/service/internal/read"
-	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
-	"github.com/leaderboard-dev/leaderboard/service/scratch"
+	"github.com/leaderboard-dev/leaderboard/service/export"
+	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
 type exportCommand struct {
-	Contest  string                `required:"" placeholder:"ID" help:"The contest."`
-	Format   transfer.ExportFormat `enum:"csv,jsonl,ctftime,clics" default:"csv" help:"csv, jsonl (for programs: ids are exact), ctftime or clics."`
-	Period   string                `help:"One period's board, such as 2026-W34 or month."`
-	Division string                `help:"One division's board."`
-	Task     string                `help:"One task's board."`
-	AsOf     string                `placeholder:"TIME" help:"Count only the scores before this time, in RFC 3339."`
-	Metadata bool                  `help:"Add the metadata of each entry's score, in csv or jsonl."`
-	Live     bool                  `help:"See through a freeze."`
-	BOM      bool                  `name:"bom" help:"Begin a CSV file with a byte order mark, so that Excel reads it as UTF-8."`
+	Contest  string        `required:"" placeholder:"ID" help:"The contest."`
+	Format   export.Format `enum:"csv,jsonl,ctftime,clics" default:"csv" help:"csv, jsonl (for programs: ids are exact), ctftime or clics."`
+	Period   string        `help:"One period's board, such as 2026-W34 or month."`
+	Division string        `help:"One division's board."`
+	Task     string        `help:"One task's board."`
+	AsOf     string        `placeholder:"TIME" help:"Count only the scores before this time, in RFC 3339."`
+	Metadata bool          `help:"Add the metadata of each entry's score, in csv or jsonl."`
+	Live     bool          `help:"See through a freeze."`
+	BOM      bool          `name:"bom" help:"Begin a CSV file with a byte order mark, so that Excel reads it as UTF-8."`
 	storeFlags
 }
 
@@ -45,7 +45,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		}
 	}
 	err = c.run(ctx, func(svc *service.Service) error {
-		return svc.Exporter.Export(ctx, q, transfer.FileType{Format: c.Format, BOM: c.BOM}, file)
+		return svc.Exporter.Export(ctx, q, export.FileType{Format: c.Format, BOM: c.BOM}, file)
 	})
 	if err != nil {
 		return err

@@ -9,10 +9,10 @@ import (
 	"os"
 	"strings"
 
+	"github.com/leaderboard-dev/leaderboard/internal/scratch"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/service/results"
-	"github.com/leaderboard-dev/leaderboard/service/scratch"
+	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 )
 
 type importCommand struct {

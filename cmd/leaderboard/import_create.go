@@ -12,7 +12,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
+	"github.com/leaderboard-dev/leaderboard/service/importer"
 )
 
 // A createFlag is --create, with or without settings.
@@ -63,7 +63,7 @@ func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (
 
 // checkOrder refuses to guess the order of a new contest of times, which cannot
 // be changed once it has scores.
-func (f *createFlag) checkOrder(checked *transfer.Import) error {
+func (f *createFlag) checkOrder(checked *importer.Import) error {
 	if checked.HasTimes && f.settings["order"] == nil {
 		return errors.New(`nothing was loaded: the scores are times, so say which of them win: "order": "asc" in the settings of --create for the lowest, or "desc" for the highest`)
 	}
@@ -71,7 +71,7 @@ func (f *createFlag) checkOrder(checked *transfer.Import) error {
 }
 
 // createAndLoad deletes the contest again if the log refuses the file before any score is in.
-func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service, checked *transfer.Import) error {
+func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service, checked *importer.Import) error {
 	contest, created, err := svc.Contests.Ensure(ctx, c.Contest, c.Create.settings)
 	if err != nil {
 		return err

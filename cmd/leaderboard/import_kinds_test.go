@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 const raceSettings = `{"order": "asc", "operator": "best", "decimals": 3}`
@@ -34,7 +34,7 @@ func mustNotImport(t *testing.T, dir, content string, args ...string) string {
 	return out
 }
 
-func standingOf(api client.Client, contest string) string {
+func standingOf(api testkit.Client, contest string) string {
 	return api.Get("/contests/" + contest + "/leaderboard").Board().Entries.String()
 }
 

@@ -10,13 +10,13 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/service/internal/transfer"
-	"github.com/leaderboard-dev/leaderboard/service/results"
+	"github.com/leaderboard-dev/leaderboard/service/importer"
+	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 )
 
 func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, contest *ranking.Contest, isNew bool, file *results.File) error {
 	fmt.Printf("Reading %s.\n", strings.Join(file.Fields(), ", "))
-	options := transfer.ImportOptions{Name: c.As, Replace: c.Replace, Add: c.Add}
+	options := importer.ImportOptions{Name: c.As, Replace: c.Replace, Add: c.Add}
 	bar := newProgress("checking", unknownTotal)
 	checked, err := svc.Importer.Check(ctx, contest, file, options, bar.add)
 	bar.end()
@@ -64,8 +64,8 @@ func (c *importCommand) saveTaskOrder(ctx context.Context, svc *service.Service,
 	return err
 }
 
-func (c *importCommand) warn(checked *transfer.Import) {
-	for _, rows := range []transfer.BadRows{checked.Doubts, checked.Lookalikes, checked.SharedIDs} {
+func (c *importCommand) warn(checked *importer.Import) {
+	for _, rows := range []importer.BadRows{checked.Doubts, checked.Lookalikes, checked.SharedIDs} {
 		listRows("warning: ", rows)
 	}
 	for _, warning := range checked.Warnings {
@@ -73,7 +73,7 @@ func (c *importCommand) warn(checked *transfer.Import) {
 	}
 }
 
-func (c *importCommand) checkBadRows(checked *transfer.Import) error {
+func (c *importCommand) checkBadRows(checked *importer.Import) error {
 	switch {
 	case checked.Bad.Count == checked.Rows:
 		return errors.New("nothing was loaded: the file has no good rows")
@@ -84,7 +84,7 @@ func (c *importCommand) checkBadRows(checked *transfer.Import) error {
 	return nil
 }
 
-func (c *importCommand) reportDryRun(contest *ranking.Contest, isNew bool, checked *transfer.Import) {
+func (c *importCommand) reportDryRun(contest *ranking.Contest, isNew bool, checked *importer.Import) {
 	listRows("", checked.Bad)
 	loadable := checked.Rows - checked.Bad.Count
 	if c.unit() == "score" {
@@ -100,7 +100,7 @@ func (c *importCommand) reportDryRun(contest *ranking.Contest, isNew bool, check
 	}
 }
 
-func (c *importCommand) load(ctx context.Context, svc *service.Service, checked *transfer.Import) error {
+func (c *importCommand) load(ctx context.Context, svc *service.Service, checked *importer.Import) error {
 	if err := c.saveTaskOrder(ctx, svc, checked.TaskOrder); err != nil {
 		return fmt.Errorf("nothing was loaded: the order of the tasks cannot be saved: %w", err)
 	}
@@ -139,11 +139,11 @@ func (c *importCommand) unit() string {
 }
 
 // describeFile sets the rows beside the users, which shows when people were merged under one id.
-func describeFile(checked *transfer.Import) string {
+func describeFile(checked *importer.Import) string {
 	return fmt.Sprintf("The file has %s for %s.", count(checked.Rows-checked.Bad.Count, "good row"), count(checked.Users, "user"))
 }
 
-func listRows(prefix string, bad transfer.BadRows) {
+func listRows(prefix string, bad importer.BadRows) {
 	for _, row := range bad.Listed {
 		fmt.Fprintln(os.Stderr, prefix+row.Error())
 	}

@@ -11,12 +11,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // serveForImport runs a server beside the imports, as an organiser would.
-func serveForImport(t *testing.T, dir string, stores ...string) client.Client {
+func serveForImport(t *testing.T, dir string, stores ...string) testkit.Client {
 	s := serve(t, dir, append(stores, "--api-key", "key-of-the-import-tests")...)
 	t.Cleanup(func() { <-s.ended; _ = s.cmd.Wait() }) // the test's context has killed it
 	return s.With("Authorization", "Bearer key-of-the-import-tests")
@@ -25,7 +24,7 @@ func serveForImport(t *testing.T, dir string, stores ...string) client.Client {
 func TestImportFillsALiveBoard(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	stores := []string{"--mysql", testenv.SharedMySQL(t).NewDatabase(t), "--redis", testenv.SharedRedis(t).NewDatabase(t)}
+	stores := []string{"--mysql", testkit.SharedMySQL(t).NewDatabase(t), "--redis", testkit.SharedRedis(t).NewDatabase(t)}
 	api := serveForImport(t, dir, stores...)
 	importing := func(args ...string) []string {
 		return slices.Concat([]string{"import", "--contest", "c", "--user-column", "bib"}, stores, args)
@@ -65,13 +64,13 @@ func TestImportNamesABadFlag(t *testing.T) {
 
 func TestImportReadsPublishedResults(t *testing.T) {
 	t.Parallel()
-	folder, dir := testenv.RealData(t, "import-files"), t.TempDir()
+	folder, dir := testkit.RealData(t, "import-files"), t.TempDir()
 	api := serveForImport(t, dir)
 	importing := func(contest, decimals, file, user, score string) []string {
 		api.Put("/contests/"+contest, `{"order":"asc","operator":"best","decimals":`+decimals+`}`).Expect(http.StatusCreated)
 		return []string{"import", filepath.Join(folder, file), "--contest", contest, "--user-column", user, "--score-column", score}
 	}
-	board := func(contest string) client.Entries {
+	board := func(contest string) testkit.Entries {
 		return api.Get("/contests/" + contest + "/leaderboard?limit=1000").Board().Entries
 	}
 	published := func(file string, delimiter rune) [][]string {
@@ -83,7 +82,7 @@ func TestImportReadsPublishedResults(t *testing.T) {
 		require.NoError(t, err)
 		return records[1:]
 	}
-	requireOrder := func(records [][]string, entries client.Entries) {
+	requireOrder := func(records [][]string, entries testkit.Entries) {
 		require.Len(t, entries, len(records))
 		for i, record := range records {
 			require.Equal(t, record[1], entries[i].UserID, "place %d", i+1)

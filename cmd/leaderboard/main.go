@@ -9,7 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/leaderboard-dev/leaderboard/internal/settings"
+	"github.com/leaderboard-dev/leaderboard/cmd/flags"
 )
 
 type commands struct {
@@ -43,7 +43,7 @@ Examples:
   leaderboard serve --demo
   leaderboard import results.xlsx --contest spring --create --user-column Team --score-column Points
   leaderboard export --contest spring > standing.csv`),
-		kong.DefaultEnvars(settings.Prefix),
+		kong.DefaultEnvars(flags.Prefix),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	cli.FatalIfErrorf(cli.Run())

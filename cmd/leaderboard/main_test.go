@@ -16,8 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // The test binary stands in for the real one when this variable is set.
@@ -28,7 +27,7 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
-	testenv.Main(m)
+	testkit.Main(m)
 }
 
 func command(t *testing.T, dir string, args ...string) *exec.Cmd {
@@ -62,7 +61,7 @@ func fails(t *testing.T, dir string, args ...string) string {
 }
 
 type server struct {
-	client.Client
+	testkit.Client
 	cmd    *exec.Cmd
 	output *bytes.Buffer // whole once stop returns
 	ended  chan struct{}
@@ -84,7 +83,7 @@ func startServer(t *testing.T, cmd *exec.Cmd) *server {
 		line, err := lines.ReadString('\n')
 		require.NoError(t, err, s.output.String())
 		if url, ok := strings.CutPrefix(strings.TrimSpace(line), "Serving on "); ok {
-			s.Client = client.New(t, url)
+			s.Client = testkit.NewClient(t, url)
 			break
 		}
 	}
@@ -169,9 +168,9 @@ func TestBadFlagsNameTheirCauseAndNoSecret(t *testing.T) {
 
 func TestShutdownAnswersEveryWriteThatItTook(t *testing.T) {
 	dir := t.TempDir()
-	stores := []string{"--mysql", testenv.SharedMySQL(t).NewDatabase(t), "--redis", testenv.SharedRedis(t).NewDatabase(t)}
+	stores := []string{"--mysql", testkit.SharedMySQL(t).NewDatabase(t), "--redis", testkit.SharedRedis(t).NewDatabase(t)}
 	succeeds(t, dir, append([]string{"seed", "--contest", "c", "--users", "100"}, stores...)...)
-	args := append([]string{"--api-key", "old", "--api-key", client.APIKey}, stores...)
+	args := append([]string{"--api-key", "old", "--api-key", testkit.APIKey}, stores...)
 	s := serve(t, dir, args...)
 
 	var answered atomic.Int64

@@ -11,15 +11,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 func TestAPausedInstanceLosesItsLocksAndDelaysNoOtherContest(t *testing.T) {
 	t.Parallel()
 	const contests, promised = 8, 12 * time.Second
-	dir, dsn := t.TempDir(), testenv.SharedMySQL(t).NewDatabase(t)
-	paused, healthy := serve(t, dir, "--api-key", client.APIKey, "--mysql", dsn), serve(t, dir, "--api-key", client.APIKey, "--mysql", dsn)
+	dir, dsn := t.TempDir(), testkit.SharedMySQL(t).NewDatabase(t)
+	paused, healthy := serve(t, dir, "--api-key", testkit.APIKey, "--mysql", dsn), serve(t, dir, "--api-key", testkit.APIKey, "--mysql", dsn)
 	post := func(s *server, contest int) bool {
 		reply, err := s.Try(http.MethodPost, fmt.Sprint("/contests/c", contest, "/scores"), `{"user_id":"A","score":1}`)
 		return err == nil && reply.Status == http.StatusOK
@@ -44,7 +43,7 @@ func TestAPausedInstanceLosesItsLocksAndDelaysNoOtherContest(t *testing.T) {
 		var writers int
 		return locker.QueryRow(blocked).Scan(&writers) == nil && writers == contests
 	}, time.Minute, 20*time.Millisecond)
-	testenv.Pause(t, paused.cmd.Process)
+	testkit.Pause(t, paused.cmd.Process)
 	require.NoError(t, locker.Close())
 	pausedAt := time.Now()
 
@@ -67,7 +66,7 @@ func TestAPausedInstanceLosesItsLocksAndDelaysNoOtherContest(t *testing.T) {
 	}
 	require.Eventually(t, func() bool { return recovered.Load() == contests }, promised-time.Since(pausedAt), 20*time.Millisecond)
 
-	testenv.Resume(t, paused.cmd.Process)
+	testkit.Resume(t, paused.cmd.Process)
 	clients.Wait()
 	for contest := range contests {
 		require.True(t, post(paused, contest))

@@ -12,8 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // refusalToServe returns all that a server printed, which must exit with an
@@ -32,7 +31,7 @@ func refusalToServe(t *testing.T, args ...string) string {
 	return output.String()
 }
 
-func redisAdmin(t *testing.T, server *testenv.Redis) *redis.Client {
+func redisAdmin(t *testing.T, server *testkit.Redis) *redis.Client {
 	admin := redis.NewClient(&redis.Options{Addr: server.Addr()})
 	t.Cleanup(func() { require.NoError(t, admin.Close()) })
 	return admin
@@ -40,10 +39,10 @@ func redisAdmin(t *testing.T, server *testenv.Redis) *redis.Client {
 
 func TestARedisThatCanNeverWorkFailsTheStart(t *testing.T) {
 	t.Parallel()
-	server := testenv.StartRedis(t,
+	server := testkit.StartRedis(t,
 		"--user", "no-time", "on", ">hunter2", "~*", "+@all", "-time", "-zrevrank",
 		"--user", "other-keys", "on", ">hunter2", "~other:*", "+@all")
-	sentinel := testenv.StartSentinel(t, "main", server)
+	sentinel := testkit.StartSentinel(t, "main", server)
 	for cause, url := range map[string]string{
 		"TIME, ZREVRANK":           "redis://no-time:hunter2@" + server.Addr(),
 		"NOPERM":                   "redis://other-keys:hunter2@" + server.Addr(),
@@ -63,28 +62,28 @@ func TestARedisThatCanNeverWorkFailsTheStart(t *testing.T) {
 
 func TestTheLogNamesARedisFaultOnce(t *testing.T) {
 	t.Parallel()
-	fill := func(t *testing.T, server *testenv.Redis) {
+	fill := func(t *testing.T, server *testkit.Redis) {
 		require.NoError(t, redisAdmin(t, server).ConfigSet(t.Context(), "maxmemory", "1").Err())
 	}
 	for name, test := range map[string]struct {
-		fault   func(*testing.T, *testenv.Redis)
+		fault   func(*testing.T, *testkit.Redis)
 		atStart bool
 		want    string
 	}{
-		"away at the start": {atStart: true, want: "does not answer.*connection refused", fault: func(t *testing.T, server *testenv.Redis) { server.Stop(t) }},
+		"away at the start": {atStart: true, want: "does not answer.*connection refused", fault: func(t *testing.T, server *testkit.Redis) { server.Stop(t) }},
 		"full at the start": {atStart: true, want: "out of memory.*OOM", fault: fill},
 		"full later":        {want: "out of memory.*OOM", fault: fill},
-		"TIME taken away": {want: "(?i)refuses.*(ACL|can't run this command)", fault: func(t *testing.T, server *testenv.Redis) {
+		"TIME taken away": {want: "(?i)refuses.*(ACL|can't run this command)", fault: func(t *testing.T, server *testkit.Redis) {
 			require.NoError(t, redisAdmin(t, server).ACLSetUser(t.Context(), "default", "-time").Err())
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			server := testenv.StartRedis(t, "--maxmemory-policy", "noeviction")
+			server := testkit.StartRedis(t, "--maxmemory-policy", "noeviction")
 			if test.atStart {
 				test.fault(t, server)
 			}
-			s := serve(t, t.TempDir(), "--api-key", client.APIKey, "--redis", "redis://"+server.Addr())
+			s := serve(t, t.TempDir(), "--api-key", testkit.APIKey, "--redis", "redis://"+server.Addr())
 			if !test.atStart {
 				test.fault(t, server)
 			}

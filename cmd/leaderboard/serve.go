@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/cmd/flags"
 	"github.com/leaderboard-dev/leaderboard/controller"
-	"github.com/leaderboard-dev/leaderboard/internal/settings"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
 
@@ -28,7 +28,7 @@ const (
 
 type serveCommand struct {
 	Addr string `default:"127.0.0.1:8080" help:"Address to listen on."`
-	settings.Keys
+	flags.Keys
 	Compare    bool `help:"Enable ?source=, which lets any reader make the database scan a board. For benchmarks only."`
 	Demo       bool `help:"Fill the demo's contests if they do not exist, and keep scores moving in contest 1."`
 	WriteBatch int  `default:"1000" placeholder:"N" help:"The most events that share one transaction (default: ${default})."`

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
-	"github.com/leaderboard-dev/leaderboard/internal/settings"
+	"github.com/leaderboard-dev/leaderboard/cmd/flags"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -18,7 +18,7 @@ type storeFlags struct {
 	MySQL   string `name:"mysql" placeholder:"DSN" help:"MySQL, as user:password@tcp(host:3306)/database. Without it the data is in a SQLite file in the data folder."`
 	Redis   string `placeholder:"URL" help:"Redis, as redis://host:6379, redis+cluster://… or redis+sentinel://… Without it there is no cache."`
 	DataDir string `placeholder:"DIR" default:"data" help:"Folder for the SQLite file and a generated key (default: ${default})."`
-	settings.Logging
+	flags.Logging
 }
 
 // stores are open and migrated.

@@ -14,8 +14,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // documented returns what the group of a pattern matches in the operations manual.
@@ -45,7 +44,7 @@ func refusesToServe(t *testing.T, dsn string) string {
 
 func TestAMissingGrantFailsTheStart(t *testing.T) {
 	t.Parallel()
-	server := testenv.SharedMySQL(t)
+	server := testkit.SharedMySQL(t)
 	root := server.NewDatabase(t)
 	succeeds(t, t.TempDir(), "migrate", "--mysql", root)
 	for missing, granted := range map[string]string{
@@ -59,14 +58,14 @@ func TestAMissingGrantFailsTheStart(t *testing.T) {
 func TestTheLogNamesWhyMySQLRefusesAWrite(t *testing.T) {
 	t.Parallel()
 	// Every table is in one file that cannot grow, which is a disk that soon fills.
-	server := testenv.StartMySQL(t, "--log-bin=binlog", "--server-id=1", "--sync-binlog=0", "--binlog-format=STATEMENT",
+	server := testkit.StartMySQL(t, "--log-bin=binlog", "--server-id=1", "--sync-binlog=0", "--binlog-format=STATEMENT",
 		"--innodb-file-per-table=OFF", "--innodb-data-file-path=ibdata1:12M:autoextend:max:13M")
 	dsn := server.NewUser(t, server.NewDatabase(t), "ALL")
 	require.Contains(t, refusesToServe(t, dsn), "set binlog_format to ROW")
 
 	server.Exec(t, "SET GLOBAL binlog_format = 'ROW'")
-	s := serve(t, t.TempDir(), "--api-key", client.APIKey, "--mysql", dsn)
-	var reply client.Reply
+	s := serve(t, t.TempDir(), "--api-key", testkit.APIKey, "--mysql", dsn)
+	var reply testkit.Reply
 	for batch := 0; batch < 100 && reply.Status != http.StatusServiceUnavailable; batch++ {
 		users := make([]string, 400)
 		for i := range users {
@@ -91,9 +90,9 @@ func TestTheLogNamesWhyMySQLRefusesAWrite(t *testing.T) {
 
 func TestTheDocumentedBackupAndRestoreWorkWithGTIDs(t *testing.T) {
 	t.Parallel()
-	testenv.Program(t, "mysql")
-	testenv.Program(t, "mysqldump")
-	server, dir := testenv.StartMySQLWithGTIDs(t), t.TempDir()
+	testkit.Program(t, "mysql")
+	testkit.Program(t, "mysqldump")
+	server, dir := testkit.StartMySQLWithGTIDs(t), t.TempDir()
 	server.Exec(t, "CREATE DATABASE leaderboard")
 	dsn := server.NewUser(t, "root@tcp("+server.Addr()+")/leaderboard", documentedGrants(t))
 	config, err := mysql.ParseDSN(dsn)
@@ -109,7 +108,7 @@ func TestTheDocumentedBackupAndRestoreWorkWithGTIDs(t *testing.T) {
 			leaderboard() { %[2]s=1 %[3]q "$@"; }
 			%[4]s`, login, asMain, os.Args[0], commands))
 		cmd.Dir = dir
-		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "LEADERBOARD_MYSQL=" + dsn, "LEADERBOARD_REDIS=" + testenv.SharedRedis(t).NewDatabase(t)}
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "LEADERBOARD_MYSQL=" + dsn, "LEADERBOARD_REDIS=" + testkit.SharedRedis(t).NewDatabase(t)}
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", out)
 	}

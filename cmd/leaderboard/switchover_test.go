@@ -7,16 +7,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 func TestInstancesFollowASwitchover(t *testing.T) {
 	t.Parallel()
 	const promised, poll = 10 * time.Second, 20 * time.Millisecond
 	const scores, fresh = "/contests/c/scores", "/contests/c/leaderboard?fresh=true"
-	mysql, dir := testenv.StartReplicatedMySQL(t), t.TempDir()
-	flags := []string{"--api-key", client.APIKey, "--mysql", mysql.NewDatabase(t), "--redis", testenv.SharedRedis(t).NewDatabase(t)}
+	mysql, dir := testkit.StartReplicatedMySQL(t), t.TempDir()
+	flags := []string{"--api-key", testkit.APIKey, "--mysql", mysql.NewDatabase(t), "--redis", testkit.SharedRedis(t).NewDatabase(t)}
 	writer, reader := serve(t, dir, flags...), serve(t, dir, flags...)
 	writer.Put("/contests/c", `{}`).Expect(http.StatusCreated)
 	writer.Post(scores, `{"user_id":"A","score":1}`).Result()

@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // loopbackCertificate writes out the one that httptest signs for itself.
@@ -45,7 +45,7 @@ func TestBothStoresTakeTLSAndPasswords(t *testing.T) {
 		t.Skip("only on Linux does Go take its roots from SSL_CERT_FILE")
 	}
 	cert, key := loopbackCertificate(t)
-	dsn := testenv.StartMySQL(t, "--ssl-cert="+cert, "--ssl-key="+key).NewDatabase(t)
+	dsn := testkit.StartMySQL(t, "--ssl-cert="+cert, "--ssl-key="+key).NewDatabase(t)
 	root, err := sql.Open("mysql", dsn)
 	require.NoError(t, err)
 	defer root.Close()
@@ -53,8 +53,8 @@ func TestBothStoresTakeTLSAndPasswords(t *testing.T) {
 		_, err := root.Exec(statement)
 		require.NoError(t, err)
 	}
-	port := strconv.Itoa(testenv.FreePort(t))
-	testenv.StartRedis(t, "--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no",
+	port := strconv.Itoa(testkit.FreePort(t))
+	testkit.StartRedis(t, "--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no",
 		"--user", "app", "on", ">hunter2", "~leaderboard:*", "+@all")
 
 	dir, plain := t.TempDir(), strings.Replace(dsn, "root@", "app:hunter2@", 1)
@@ -85,7 +85,7 @@ func serveTLS(t *testing.T, roots, host string) (port string, options []string) 
 	require.NoError(t, err)
 	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
 	require.NoError(t, err)
-	port = strconv.Itoa(testenv.FreePort(t))
+	port = strconv.Itoa(testkit.FreePort(t))
 	return port, []string{
 		"--tls-port", port, "--tls-auth-clients", "no",
 		"--tls-cert-file", savePEM(t, filepath.Join(roots, port+".pem"), "CERTIFICATE", cert),
@@ -104,18 +104,18 @@ func TestEachRedisHostIsCheckedAgainstItsOwnName(t *testing.T) {
 
 	// The cluster is first because it takes two seconds to come up.
 	nodePort, options := serveTLS(t, roots, "127.0.0.1")
-	node := redisAdmin(t, testenv.StartRedis(t, append(options, "--cluster-enabled", "yes", "--cluster-port", strconv.Itoa(testenv.FreePort(t)),
+	node := redisAdmin(t, testkit.StartRedis(t, append(options, "--cluster-enabled", "yes", "--cluster-port", strconv.Itoa(testkit.FreePort(t)),
 		"--cluster-announce-ip", "127.0.0.1", "--cluster-announce-port", nodePort)...))
 	require.NoError(t, node.ClusterAddSlotsRange(t.Context(), 0, 16383).Err())
 
 	// Sentinel is called localhost, and names its master 127.0.0.1.
 	sentinelURL := func(mastersCertificate string) string {
 		masterPort, options := serveTLS(t, roots, mastersCertificate)
-		testenv.StartRedis(t, options...)
+		testkit.StartRedis(t, options...)
 		config := filepath.Join(t.TempDir(), "sentinel.conf")
 		require.NoError(t, os.WriteFile(config, []byte("sentinel monitor main 127.0.0.1 "+masterPort+" 1\n"), 0o600))
 		port, options := serveTLS(t, roots, "localhost")
-		testenv.StartRedis(t, append([]string{config, "--sentinel"}, options...)...)
+		testkit.StartRedis(t, append([]string{config, "--sentinel"}, options...)...)
 		return "rediss+sentinel://localhost:" + port + "?master_name=main"
 	}
 	// Unlike a server, verify fails if Redis does. On a busy machine the handshakes

@@ -19,10 +19,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 var recordInto = flag.String("record-into", "", "the folder for TestRecordRelease to fill")
@@ -46,7 +45,7 @@ func TestRecordRelease(t *testing.T) {
 	t.Run("mysql", func(t *testing.T) {
 		t.Parallel()
 		// A dump names each table's collation, and MariaDB lacks MySQL's default.
-		dsn := testenv.StartMySQL(t, "--character-set-server=utf8mb4", "--collation-server=utf8mb4_general_ci").NewDatabase(t)
+		dsn := testkit.StartMySQL(t, "--character-set-server=utf8mb4", "--collation-server=utf8mb4_general_ci").NewDatabase(t)
 		config, err := mysql.ParseDSN(dsn)
 		require.NoError(t, err)
 		host, port, _ := strings.Cut(config.Addr, ":")
@@ -106,7 +105,7 @@ func (r *releaseRecorder) withStores(args ...string) []string {
 }
 
 func (r *releaseRecorder) start() {
-	r.server = serve(r.t, *recordInto, r.withStores("--api-key", client.APIKey)...)
+	r.server = serve(r.t, *recordInto, r.withStores("--api-key", testkit.APIKey)...)
 }
 
 // parseStep reads a request that is written as "METHOD PATH BODY".

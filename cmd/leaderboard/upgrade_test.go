@@ -17,8 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // releasesDir has a folder for each release, written by `make record-release`.
@@ -63,13 +62,13 @@ func TestEveryReleasesDataOpensAndGivesTheSameReplies(t *testing.T) {
 		})
 		t.Run(release.Name()+"/mysql", func(t *testing.T) {
 			t.Parallel()
-			dsn := testenv.SharedMySQL(t).NewDatabase(t)
+			dsn := testkit.SharedMySQL(t).NewDatabase(t)
 			db, err := sql.Open("mysql", dsn+"?multiStatements=true")
 			require.NoError(t, err)
 			defer db.Close()
 			_, err = db.Exec(string(readGzip(t, filepath.Join(dir, "mysql.sql.gz"))))
 			require.NoError(t, err)
-			replayRelease(t, dir, "mysql.jsonl", "--mysql", dsn, "--redis", testenv.SharedRedis(t).NewDatabase(t))
+			replayRelease(t, dir, "mysql.jsonl", "--mysql", dsn, "--redis", testkit.SharedRedis(t).NewDatabase(t))
 		})
 	}
 }
@@ -88,7 +87,7 @@ func readGzip(t *testing.T, path string) []byte {
 // step in order. Commands run in dir, where the imported files are. The reads on
 // either side of a verify are repeated after a rebuild, which must mend nothing.
 func replayRelease(t *testing.T, dir, stepsFile string, stores ...string) {
-	s := serve(t, dir, append([]string{"--api-key", client.APIKey}, stores...)...)
+	s := serve(t, dir, append([]string{"--api-key", testkit.APIKey}, stores...)...)
 	take := func(steps []recordedStep) {
 		for _, step := range steps {
 			want := step.today()
@@ -139,7 +138,7 @@ func (s recordedStep) verifies() bool { return slices.Equal(s.Command, []string{
 func (s recordedStep) writes() bool { return s.Method != http.MethodGet && !s.verifies() }
 
 // send makes the step's request, and returns the step with the reply in it.
-func (s recordedStep) send(t require.TestingT, c client.Client) recordedStep {
+func (s recordedStep) send(t require.TestingT, c testkit.Client) recordedStep {
 	if s.Keyless {
 		c = c.Public()
 	}
@@ -152,7 +151,7 @@ func (s recordedStep) send(t require.TestingT, c client.Client) recordedStep {
 	return s
 }
 
-func (s recordedStep) assertSameReply(t require.TestingT, c client.Client) {
+func (s recordedStep) assertSameReply(t require.TestingT, c testkit.Client) {
 	got, call := s.send(t, c), s.Method+" "+s.Path+" "+s.Body
 	if s.changedBy != "" {
 		call += "\nThis reply has changed since the release: " + s.changedBy

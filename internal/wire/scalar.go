@@ -1,5 +1,5 @@
-// Package wire has the JSON that several layers share. It reads a score, which is the
-// same in a request and in a queue.
+// Package wire has the JSON that several layers share: a score, which is the same in a request
+// and in a queue; cursors; and a contest's settings as MySQL, SQLite and Redis store them.
 package wire
 
 import (

@@ -5,7 +5,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"github.com/leaderboard-dev/leaderboard/internal/memo"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -33,7 +33,7 @@ type knownKeys struct {
 	count int64
 }
 
-func newKeyCache() memo.Cache[keysID, knownKeys] {
+func newKeyCache() limit.Cache[keysID, knownKeys] {
 	// A range weighs as much before its keys are read as after. So it is asked for
 	// twice, and then read, only about as often as its keys would be found there.
 	return otter.Must(&otter.Options[keysID, knownKeys]{

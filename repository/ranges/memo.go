@@ -3,7 +3,7 @@ package ranges
 import (
 	"github.com/maypok86/otter/v2"
 
-	"github.com/leaderboard-dev/leaderboard/internal/memo"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 )
 
 // maxMemoRanges, at 64 bytes each, covers boards of some 70 million entries in
@@ -13,8 +13,8 @@ const maxMemoRanges = 400_000
 // Memory caches the children of ranges across transactions. It needs no invalidation:
 // children are stored with their parent's stamp, and used only while that stamp matches.
 type Memory struct {
-	cache memo.Cache[memoKey, stampedChildren]
-	keys  memo.Cache[keysID, knownKeys]
+	cache limit.Cache[memoKey, stampedChildren]
+	keys  limit.Cache[keysID, knownKeys]
 }
 
 type memoKey struct {

@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // A row is one operation of `make bench`. Only name and run are required.
@@ -26,7 +24,7 @@ type row struct {
 
 // Writes come last, so that all the reads of one round see the same board.
 var rows = []row{
-	{name: report.Floor, run: readFloor},
+	{name: Floor, run: readFloor},
 	{name: "scan", run: readTop("scan")},
 	{name: "index", run: readTop("index"), versus: "scan"},
 	{name: "miss", run: readTop("miss")},
@@ -73,13 +71,13 @@ func bench() {
 		current.note("The base is %s", output(base.command("version")))
 		subjects = append(subjects, newSubject(base, picked))
 	}
-	title := fmt.Sprintf("Throughput at %d users, with wrk", subjects[0].contests[report.Floor].size())
+	title := fmt.Sprintf("Throughput at %d users, with wrk", subjects[0].contests[Floor].size())
 
-	var samples report.Samples
+	var samples Samples
 	for round := 1; round <= runs; round++ {
 		for _, r := range picked {
 			for _, s := range subjects {
-				if r.name == report.Floor && s.isBase {
+				if r.name == Floor && s.isBase {
 					continue // The floor is no part of a build.
 				}
 				say("Run %d of %d: %s", round, runs, r.name+s.suffix())
@@ -96,7 +94,7 @@ func bench() {
 		slices.Reverse(subjects) // Neither build always has the first turn.
 	}
 	for _, s := range subjects {
-		s.contests[report.Floor].useCache(cacheTop) // DATA may keep the contest.
+		s.contests[Floor].useCache(cacheTop) // DATA may keep the contest.
 	}
 
 	publishBench(current.lab, title, picked, samples)
@@ -111,7 +109,7 @@ func wrkDefaults() turn {
 // pickRows always includes the floor, which every share needs.
 func pickRows() []row {
 	picked := slices.DeleteFunc(pick(rows, func(r row) string { return r.name }), func(r row) bool {
-		return r.name == report.Floor || r.ifNamed && os.Getenv("OPS") == ""
+		return r.name == Floor || r.ifNamed && os.Getenv("OPS") == ""
 	})
 	return append([]row{rows[0]}, picked...)
 }
@@ -139,14 +137,14 @@ func newSubject(b build, picked []row) subject {
 	return s
 }
 
-func publishBench(l *lab, title string, picked []row, all report.Samples) {
-	current := all.Where(func(s report.Sample) bool { return !s.Base })
+func publishBench(l *lab, title string, picked []row, all Samples) {
+	current := all.Where(func(s Sample) bool { return !s.Base })
 	// Some operations make no requests, and have no place in a table of their latencies.
 	units := map[string]string{"seed": "users", "commit": "commits"}
-	requests := current.Where(func(s report.Sample) bool { return units[s.Operation] == "" })
+	requests := current.Where(func(s Sample) bool { return units[s.Operation] == "" })
 	for _, r := range picked {
 		if unit := units[r.name]; unit != "" {
-			l.note("`%s`: %.0f %s/s", r.name, current.Of(r.name).Median(report.Sample.Rate), unit)
+			l.note("`%s`: %.0f %s/s", r.name, current.Of(r.name).Median(Sample.Rate), unit)
 		}
 	}
 	text := requests.Table() + "\n"

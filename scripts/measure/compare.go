@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // compare reads the top 50, and ranks, from each source with k6.
@@ -20,7 +18,7 @@ func compare() {
 	b := setUp("compare", "report.md")
 	c := b.serveSeeded(strconv.Itoa(b.users))
 
-	var tops, ranks report.Samples
+	var tops, ranks Samples
 	for round := 1; round <= runs; round++ {
 		for _, source := range sources {
 			say("Run %d of %d: %s", round, runs, source)
@@ -57,14 +55,14 @@ func (c contest) k6(script string, env ...string) *exec.Cmd {
 
 // sampleK6 gives a source a process of its own, so that its slow requests have
 // all ended before the next source begins.
-func (l *lab) sampleK6(c contest, script, source string, seconds int) report.Sample {
+func (l *lab) sampleK6(c contest, script, source string, seconds int) Sample {
 	file := filepath.Join(l.out, "k6-sample.json")
 	defer os.Remove(file)
 	cmd := c.k6(script, "SOURCES="+source, "SAMPLES="+file, fmt.Sprint("DURATION=", seconds))
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	l.expect(spawn(cmd).Wait() == nil, "there were wrong or failed replies from %s", source)
 	l.settle()
-	return must(report.Parse(string(must(os.ReadFile(file)))))
+	return must(Parse(string(must(os.ReadFile(file)))))
 }
 
 // explain reports MySQL's plan for the top 50 under an index hint.

@@ -11,8 +11,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // A backlog is a broker, inside this process, with one topic for each run.
@@ -34,7 +32,7 @@ func consume() {
 	l.contest.client, l.client = likeBrowser, must(kgo.NewClient(kgo.SeedBrokers(l.broker)))
 	defer l.client.Close()
 
-	var route, consumer report.Samples
+	var route, consumer Samples
 	var peak float64
 	for round := 1; round <= runs; round++ {
 		say("Run %d of %d", round, runs)
@@ -47,8 +45,8 @@ func consume() {
 
 	b.printf("# Scores from Kafka, for %d users", b.users)
 	b.table("Way | Scores | A second | Of the batch route's | Peak RSS (MB)")
-	b.printf("| The batch route | %d | %.0f | | |", records, route.Median(report.Sample.Rate))
-	b.printf("| `consume` | %d | %.0f | %.2f | %.0f |", records, consumer.Median(report.Sample.Rate), consumer.MedianRatio(route, report.Sample.Rate), peak)
+	b.printf("| The batch route | %d | %.0f | | |", records, route.Median(Sample.Rate))
+	b.printf("| `consume` | %d | %.0f | %.2f | %.0f |", records, consumer.Median(Sample.Rate), consumer.MedianRatio(route, Sample.Rate), peak)
 	b.printf("| `consume` | %d | %.0f | | %.0f |", 10*records, tenfold.Rate(), tenfoldPeak)
 	b.finish()
 }
@@ -59,7 +57,7 @@ func (l *backlog) randomScore() (user, text string) {
 }
 
 // post sends full batches from enough connections that one always waits.
-func (l *backlog) post(scores int) report.Sample {
+func (l *backlog) post(scores int) Sample {
 	const batchSize, connections = 1000, 4
 	bodies := make(chan string, scores/batchSize)
 	for range cap(bodies) {
@@ -82,11 +80,11 @@ func (l *backlog) post(scores int) report.Sample {
 		}
 		senders.Wait()
 	})
-	return report.Sample{Requests: cap(bodies) * batchSize, Seconds: took.Seconds()}
+	return Sample{Requests: cap(bodies) * batchSize, Seconds: took.Seconds()}
 }
 
 // consume times a new process from its start until it has committed a whole backlog.
-func (l *backlog) consume(records int) (sample report.Sample, peakMegabytes float64) {
+func (l *backlog) consume(records int) (sample Sample, peakMegabytes float64) {
 	const partitions = 4
 	l.topics++
 	name, admin := fmt.Sprint("scores-", l.topics), kadm.NewClient(l.client)
@@ -107,5 +105,5 @@ func (l *backlog) consume(records int) (sample report.Sample, peakMegabytes floa
 	process := spawn(cmd)
 	defer process.Terminate()
 	await("the backlog to be consumed", time.Hour, 50*time.Millisecond, func() bool { return logged() == before+records })
-	return report.Sample{Requests: records, Seconds: time.Since(began).Seconds()}, peakRSS(process.Pid)
+	return Sample{Requests: records, Seconds: time.Since(began).Seconds()}, peakRSS(process.Pid)
 }

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/leaderboard-dev/leaderboard/internal/servers"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/servers"
 )
 
 // drillMend alters a row, a range's count and a cached member by hand.

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // A mix is a load of batches and reads on the contests PREFIX1 to PREFIXn.
@@ -22,7 +20,7 @@ type mix struct {
 
 // run wants every request to be either served or clearly refused. The sample's
 // requests are those that were served.
-func (m mix) run(b build, i instance, seconds, connections int) report.Sample {
+func (m mix) run(b build, i instance, seconds, connections int) Sample {
 	t := turn{build: b, contest: i.contest(m.prefix, m.users), name: "mix", seconds: seconds, connections: connections}
 	s := t.sample(t.wrk("mix", t.contest.url, fmt.Sprint("CONTESTS=", m.contests), fmt.Sprint("BATCH=", m.batch),
 		fmt.Sprint("READS=", m.readShare), fmt.Sprint("PAUSE_MS=", m.pauseMillis)))
@@ -31,7 +29,7 @@ func (m mix) run(b build, i instance, seconds, connections int) report.Sample {
 }
 
 // requireRecovery reports an overload, and wants the instance to serve everything again.
-func (m mix) requireRecovery(b build, i instance, overload report.Sample) {
+func (m mix) requireRecovery(b build, i instance, overload Sample) {
 	b.printf("\nA second: %.0f requests served and %.0f refused, in a median of %.0f ms. Peak RSS: %.1f MB.",
 		overload.Rate(), float64(overload.Refused)/overload.Seconds, overload.P50, i.peakRSS())
 	i.requireRSSUnder(500)
@@ -53,7 +51,7 @@ func drillOverload(b build, _ instance) {
 	service := b.serve("overload")
 	defer service.Terminate()
 	quiet := service.contest("quiet", b.users).create("{}")
-	var overload report.Sample
+	var overload Sample
 	b.table(writesHeadings)
 	b.reportWrites("Another contest", quiet.writeDuring(quiet.randomUser, func() { overload = flood.run(b, service, 30, 512) }))
 	flood.requireRecovery(b, service, overload)

@@ -8,14 +8,12 @@ import (
 	"strings"
 
 	"github.com/gin-gonic/gin"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // readFloor measures a bare Gin handler, in a process of its own, that returns
 // the top 50 as it now stands. That costs what HTTP alone costs on this machine,
 // so the other rates are given as shares of its rate.
-func readFloor(t turn) report.Sample {
+func readFloor(t turn) Sample {
 	path, top := "/contests/"+t.contest.id, t.contest.get("/leaderboard").body
 	floor := t.startHTTP("floor", path+"/leaderboard", func(addr string) *exec.Cmd {
 		cmd := exec.Command(must(os.Executable()), "floor", addr)

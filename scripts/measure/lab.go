@@ -12,8 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/leaderboard-dev/leaderboard/internal/servers"
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/servers"
 )
 
 // A lab is what every measurement has: private stores, and a folder for its
@@ -61,11 +60,11 @@ func (l *lab) appendTo(name string) *os.File {
 func (l *lab) printf(format string, args ...any) { must(fmt.Fprintf(l.report, format+"\n", args...)) }
 
 // table begins a table in the report, whose headings are separated by " | ".
-func (l *lab) table(headings string) { l.printf("\n%s", report.Header(headings)) }
+func (l *lab) table(headings string) { l.printf("\n%s", Header(headings)) }
 
 // publish adds a section with a chart to the report. It saves the chart and the
 // samples in files whose names begin with prefix.
-func (l *lab) publish(prefix, title, text, chart string, samples report.Samples) {
+func (l *lab) publish(prefix, title, text, chart string, samples Samples) {
 	l.printf("# %s\n\n%s\n![%[1]s](%[3]schart.svg)\n", title, text, prefix)
 	check(os.WriteFile(filepath.Join(l.out, prefix+"chart.svg"), []byte(chart), 0o644))
 	file := l.appendTo(prefix + "samples.jsonl")

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/internal/servers"
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/servers"
 )
 
 // measureLambda times the function's first and second read of a cached top 50, under AWS's emulator.
@@ -33,7 +32,7 @@ func measureLambda() {
 	b.printf("# The Lambda function, started %d times", starts)
 	b.table("The top 50 | Median (ms) | Longest")
 	for i, name := range []string{"With a cold start", "The next time"} {
-		s := report.Summarize(times[i], 0)
+		s := Summarize(times[i], 0)
 		b.printf("| %s | %.1f | %.1f |", name, s.P50, s.Max)
 	}
 	b.finish()

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // load holds a steady mix of writes and reads, and checks that the totals add up.
@@ -55,7 +53,7 @@ func loadWithWrk(t turn, p99Limit int, streams []stream) {
 	sumBoard := func() int { return must(strconv.Atoi(output(t.contest.k6("sum")))) }
 	before := sumBoard()
 
-	samples := make([]report.Sample, len(streams))
+	samples := make([]Sample, len(streams))
 	var sending sync.WaitGroup
 	for i, s := range streams {
 		// There are enough connections for replies as slow as the limit, which would

@@ -9,7 +9,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/leaderboard-dev/leaderboard/internal/servers"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/servers"
 )
 
 var commands = map[string]func(){

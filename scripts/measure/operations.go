@@ -7,19 +7,17 @@ import (
 	"strconv"
 	"sync"
 	"time"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // An operation measures one kind of request for one turn. Wrk does not look at
 // the bodies of reads, so each read first checks one reply itself.
-type operation func(turn) report.Sample
+type operation func(turn) Sample
 
 const pageSize = 50
 
 // readTop reads the top 50 from one source.
 func readTop(source string) operation {
-	return func(t turn) report.Sample {
+	return func(t turn) Sample {
 		path := "/leaderboard?source=" + source
 		require(t.contest.get(path).body == t.contest.get("/leaderboard").body, "%s does not return the bytes of the top 50", t.name)
 		return t.drive("read", path)
@@ -27,7 +25,7 @@ func readTop(source string) operation {
 }
 
 // readPage reads pages at random offsets.
-func readPage(t turn) report.Sample {
+func readPage(t turn) Sample {
 	lastOffset := t.contest.users - pageSize
 	require(lastOffset >= 0, "page needs at least %d users", pageSize)
 	path, offset := fmt.Sprintf("/leaderboard?limit=%d&offset=", pageSize), rand.IntN(lastOffset+1)
@@ -39,7 +37,7 @@ func readPage(t turn) report.Sample {
 // readRank reads the ranks of random users. A rank must be the place at which a
 // page lists the user, and any neighbours must be the run of ranks around it.
 func readRank(query string) operation {
-	return func(t turn) report.Sample {
+	return func(t turn) Sample {
 		c, user := t.contest, t.contest.randomUser()
 		r := c.get("/leaderboard/" + user + query)
 		got := r.standing()
@@ -64,11 +62,11 @@ func hasRanks(entries []entry, first, last int) bool {
 
 // write posts scores for random users, each with a new event_id.
 func write(query string) operation {
-	return func(t turn) report.Sample { return t.drive("write", "/scores"+query) }
+	return func(t turn) Sample { return t.drive("write", "/scores"+query) }
 }
 
 // writeToSmallContests spreads the writes over 2,000 contests of up to 20 users.
-func writeToSmallContests(t turn) report.Sample {
+func writeToSmallContests(t turn) Sample {
 	const contests, users = 2000, 20
 	small := func(n int) contest { return t.contest.instance.contest(fmt.Sprint("small-", n), users) }
 	if small(contests).try(http.MethodGet, "", "").failure() != nil {
@@ -83,36 +81,36 @@ func writeToSmallContests(t turn) report.Sample {
 
 // writeThroughTwoInstances gives half of the connections to a second instance, so
 // that what either remembers of the contest is mostly out of date.
-func writeThroughTwoInstances(t turn) report.Sample {
+func writeThroughTwoInstances(t turn) Sample {
 	first, second := t, t
 	first.connections, second.connections = t.connections/2, t.connections/2
 	second.contest = t.serve("second").contest(t.contest.id, t.contest.users)
 	defer second.contest.instance.Terminate()
-	var a, b report.Sample
+	var a, b Sample
 	var writing sync.WaitGroup
 	writing.Go(func() { a = first.drive("write", "/scores") })
 	b = second.drive("write", "/scores")
 	writing.Wait()
-	return t.label(report.Sample{
+	return t.label(Sample{
 		Requests: a.Requests + b.Requests, Seconds: max(a.Seconds, b.Seconds), P50: max(a.P50, b.P50), P95: max(a.P95, b.P95), P99: max(a.P99, b.P99),
 	})
 }
 
 // commitBareRows inserts one row after another straight into MySQL, each in its own
 // commit. No durable write can be faster.
-func commitBareRows(t turn) report.Sample {
+func commitBareRows(t turn) Sample {
 	t.database("bare")
 	must(t.root.Exec("CREATE TABLE IF NOT EXISTS bare.commits (id BIGINT AUTO_INCREMENT PRIMARY KEY)"))
 	commits, began := 0, time.Now()
 	for ; time.Since(began) < time.Duration(t.seconds)*time.Second; commits++ {
 		must(t.root.Exec("INSERT INTO bare.commits VALUES ()"))
 	}
-	return t.label(report.Sample{Requests: commits, Seconds: time.Since(began).Seconds()})
+	return t.label(Sample{Requests: commits, Seconds: time.Since(began).Seconds()})
 }
 
 // readTopUnderWrites notes the rate that the writes reached, which on a small
 // machine may be less than was asked.
-func readTopUnderWrites(t turn) report.Sample {
+func readTopUnderWrites(t turn) Sample {
 	rate, writer := envCount("WRITE_RATE", 1000), t
 	writer.name, writer.seconds, writer.connections = "write", t.seconds+2, rate/2+1
 	var writing sync.WaitGroup
@@ -125,10 +123,10 @@ func readTopUnderWrites(t turn) report.Sample {
 }
 
 // seedNewContest times `leaderboard seed`, and counts each user as a request.
-func seedNewContest(t turn) report.Sample {
+func seedNewContest(t turn) Sample {
 	const users = 100_000
 	cmd := t.command("seed", "--contest", fmt.Sprint("seed-", time.Now().UnixMilli()), "--users", strconv.Itoa(users))
 	took := timed(func() { output(cmd) })
 	t.settle()
-	return t.label(report.Sample{Requests: users, Seconds: took.Seconds()})
+	return t.label(Sample{Requests: users, Seconds: took.Seconds()})
 }

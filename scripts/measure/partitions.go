@@ -7,8 +7,6 @@ import (
 
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
 	"github.com/rs/zerolog"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // partitions measures one board of the same users in several counts of partitions.
@@ -49,7 +47,7 @@ func partitionsOf(c contest) string { return submatch(`^(\d+)`, c.id) }
 
 // compareContests adds a table with a row for each contest, and a column for each operation.
 func (t turn) compareContests(contests []contest, operations []row, runs int) {
-	samples, headings := make([]report.Samples, len(contests)), "Partitions"
+	samples, headings := make([]Samples, len(contests)), "Partitions"
 	for _, operation := range operations {
 		t.name, t.connections, headings = operation.name, operation.connections, headings+" | "+operation.name
 		for round := 1; round <= runs; round++ {
@@ -64,9 +62,9 @@ func (t turn) compareContests(contests []contest, operations []row, runs int) {
 	for i, c := range contests {
 		cells := []string{partitionsOf(c)}
 		for _, operation := range operations {
-			figure, format := report.Sample.Rate, "%.0f (%.2f)"
+			figure, format := Sample.Rate, "%.0f (%.2f)"
 			if operation.connections == 1 {
-				figure, format = func(s report.Sample) float64 { return s.P50 }, "%.2f (%.1f)"
+				figure, format = func(s Sample) float64 { return s.P50 }, "%.2f (%.1f)"
 			}
 			own := samples[i].Of(operation.name)
 			cells = append(cells, fmt.Sprintf(format, own.Median(figure), own.MedianRatio(samples[0].Of(operation.name), figure)))

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/internal/servers"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/servers"
 )
 
 // start starts a server that lasts until the program exits. It is patient,

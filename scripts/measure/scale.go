@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // scale measures ranks and deep pages on boards of several sizes, and what each
@@ -37,7 +36,7 @@ func scale() {
 		contests = append(contests, t.serve(fmt.Sprint("service-", size)).contest(strconv.Itoa(size), size))
 	}
 
-	var samples report.Samples
+	var samples Samples
 	for round := 1; round <= runs; round++ {
 		for _, t.contest = range contests {
 			say("Run %d of %d: %d users", round, runs, t.contest.users)
@@ -62,7 +61,7 @@ func scale() {
 // Unlike wrk it waits for its last reply, and for a least number of them, which
 // matters when one takes seconds.
 func timeRanks(leastRequests int) operation {
-	return func(t turn) report.Sample {
+	return func(t turn) Sample {
 		c := t.contest
 		c.client, t.connections = likeBrowser, 1
 		var latencies []time.Duration
@@ -75,7 +74,7 @@ func timeRanks(leastRequests int) operation {
 			require(isRank, "%s gave no rank among %d users: %s", r.request, c.users, r.body)
 			latencies = append(latencies, r.took)
 		}
-		return t.label(report.Summarize(latencies, time.Since(began)))
+		return t.label(Summarize(latencies, time.Since(began)))
 	}
 }
 

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // scoreboard times what a judged contest adds: values that decay, the past, and a judge's feed.
@@ -39,7 +37,7 @@ func scoreboard() {
 func uniqueID(prefix string) string { return fmt.Sprint(prefix, "-", time.Now().UnixMicro()) }
 
 func (l *lab) reportTimes(work string, times []time.Duration) {
-	s := report.Summarize(times, 0)
+	s := Summarize(times, 0)
 	l.printf("| %s | %d | %.0f | %.0f |", work, s.Requests, s.P50, s.Max)
 }
 
@@ -110,7 +108,7 @@ func (b build) reportCrowd(c contest) {
 		t := turn{build: b, contest: c, name: r.name, seconds: envSeconds("DURATION", 5), connections: r.connections}
 		alone, crowd := r.run(t), t
 		crowd.seconds, crowd.connections = t.seconds+2, 32
-		var asked report.Sample
+		var asked Sample
 		var asking sync.WaitGroup
 		asking.Go(func() {
 			asked = crowd.sample(crowd.wrk("read", c.url+"/leaderboard?as_of=2026-01-01T00:01:00.{100000..999999}Z"))

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // search times a search by name beside a rank, one request at a time and in turns.
@@ -40,9 +38,9 @@ func search() {
 	}
 	b.printf("# Searching %d named users", c.users)
 	b.table("Request | Median (ms) | p95 | Median, in ranks")
-	rank := report.Summarize(times[0], 0)
+	rank := Summarize(times[0], 0)
 	for i, row := range rows {
-		s := report.Summarize(times[i], 0)
+		s := Summarize(times[i], 0)
 		b.printf("| %s | %.1f | %.1f | %.1f |", row.name, s.P50, s.P95, s.P50/rank.P50)
 	}
 	b.finish()

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/internal/servers"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/servers"
 )
 
 // stores are a durable MySQL and a Redis that keep their files in one folder.

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 const (
@@ -14,7 +12,7 @@ const (
 )
 
 // readTaskTop reads the top 10 of random tasks, which are more than the cache has room for.
-func readTaskTop(t turn) report.Sample {
+func readTaskTop(t turn) Sample {
 	t.contest.fillTasks()
 	const path = "/leaderboard?limit=10&task=L"
 	page := t.contest.get(fmt.Sprint(path, 1+rand.IntN(taskCount)))
@@ -23,7 +21,7 @@ func readTaskTop(t turn) report.Sample {
 }
 
 // writeToTasks posts scores for random users on random tasks.
-func writeToTasks(t turn) report.Sample {
+func writeToTasks(t turn) Sample {
 	t.contest.fillTasks()
 	return t.drive("write", "/scores", fmt.Sprint("TASKS=", taskCount))
 }

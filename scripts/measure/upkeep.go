@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"strings"
 	"time"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // upkeep measures how long writes wait while a large contest is given a period, and
@@ -45,7 +43,7 @@ func upkeep() {
 
 // writeDuring posts one score at a time while some work goes on, to show how
 // much the work holds writes up. No write may fail.
-func (c contest) writeDuring(nextUser func() string, work func()) report.Sample {
+func (c contest) writeDuring(nextUser func() string, work func()) Sample {
 	var latencies []time.Duration
 	stop := repeat(100*time.Millisecond, func() {
 		r := c.addScore(nextUser(), 1)
@@ -54,11 +52,11 @@ func (c contest) writeDuring(nextUser func() string, work func()) report.Sample 
 	})
 	took := timed(work)
 	stop()
-	return report.Summarize(latencies, took)
+	return Summarize(latencies, took)
 }
 
 const writesHeadings = "Work | Seconds | Writes | Median (ms) | Longest (ms)"
 
-func (l *lab) reportWrites(work string, writes report.Sample) {
+func (l *lab) reportWrites(work string, writes Sample) {
 	l.printf("| %s | %.0f | %d | %.0f | %.0f |", work, writes.Seconds, writes.Requests, writes.P50, writes.Max)
 }

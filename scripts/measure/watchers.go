@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"sync"
 	"time"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 const (
@@ -83,7 +81,7 @@ func watchRound(t turn, size, rate int) (footprint string) {
 	}
 	delayCells := "– | – | –"
 	if len(delays) > 0 {
-		d := report.Summarize(delays, took)
+		d := Summarize(delays, took)
 		delayCells = fmt.Sprintf("%.0f ms | %.0f ms | %.0f ms", d.P50, d.P99, d.Max)
 	}
 	t.printf("| %d | %.1f | %.0f | %s | %d |", size, float64(len(sent))/took.Seconds(), float64(statements)/took.Seconds(), delayCells, missed)

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/leaderboard-dev/leaderboard/scripts/measure/internal/report"
 )
 
 // A turn is one run of one operation on a contest.
@@ -35,23 +33,23 @@ func (t turn) wrk(script, url string, env ...string) *exec.Cmd {
 }
 
 // sample runs wrk to its end, and returns the result on its last line.
-func (t turn) sample(wrk *exec.Cmd) report.Sample {
+func (t turn) sample(wrk *exec.Cmd) Sample {
 	text := output(wrk)
 	log := t.appendTo("wrk.log")
 	defer log.Close()
 	must(io.WriteString(log, text+"\n"))
-	sample, err := report.Parse(text[strings.LastIndex(text, "\n")+1:])
+	sample, err := Parse(text[strings.LastIndex(text, "\n")+1:])
 	require(err == nil, "%s: %v; see %s", t.name, err, log.Name())
 	return t.label(sample)
 }
 
-func (t turn) label(s report.Sample) report.Sample {
+func (t turn) label(s Sample) Sample {
 	s.Operation, s.Users, s.Connections, s.Base = t.name, t.contest.users, t.connections, t.isBase
 	return s
 }
 
 // drive sends requests as fast as they are answered, and none may fail.
-func (t turn) drive(script, path string, env ...string) report.Sample {
+func (t turn) drive(script, path string, env ...string) Sample {
 	sample := t.sample(t.wrk(script, t.contest.url+path, env...))
 	require(sample.Errors == 0, "%s had %d failed requests; see wrk.log and the service's log", t.name, sample.Errors)
 	t.settle()
@@ -60,13 +58,13 @@ func (t turn) drive(script, path string, env ...string) report.Sample {
 
 // pace sends write, top or rank requests, as the turn's name says, at a steady
 // rate. It then waits for their replies for some more seconds.
-func (t turn) pace(path string, rate, graceSeconds int) report.Sample {
+func (t turn) pace(path string, rate, graceSeconds int) Sample {
 	env := []string{"OPERATION=" + t.name, fmt.Sprint("RATE=", rate), fmt.Sprint("RUN_SECONDS=", t.seconds)}
 	t.seconds, t.threads = t.seconds+graceSeconds, 1
 	return t.sample(t.wrk("paced", t.contest.url+path, env...))
 }
 
-func describePaced(s report.Sample, rate int) string {
+func describePaced(s Sample, rate int) string {
 	return fmt.Sprintf("%.1f requests/s (%d asked), p50 %.2f ms, p95 %.2f ms, p99 %.2f ms, %d late, %d not made, %d errors",
 		s.Rate(), rate, s.P50, s.P95, s.P99, s.Late, s.Unanswered, s.Errors)
 }

@@ -23,7 +23,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // Config describes a run.
@@ -47,7 +47,7 @@ type Config struct {
 
 // An Instance is a running process of the service.
 type Instance struct {
-	client.Client
+	testkit.Client
 	Process *os.Process
 	// Wait waits for the process to end, and returns all that it printed.
 	Wait func() (output string)

@@ -9,8 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 const instanceCount = 3
@@ -22,8 +21,8 @@ type deployment struct {
 	t         *testing.T
 	config    Config
 	dsn       string
-	mysql     *testenv.ReplicatedMySQL
-	redis     *testenv.Redis
+	mysql     *testkit.ReplicatedMySQL
+	redis     *testkit.Redis
 	admin     *redis.Client // goes around the proxies
 	flags     [instanceCount][]string
 	instances [instanceCount]atomic.Pointer[Instance]
@@ -32,13 +31,13 @@ type deployment struct {
 }
 
 func deploy(t *testing.T, config Config) *deployment {
-	d := &deployment{t: t, config: config, mysql: testenv.StartReplicatedMySQL(t), redis: testenv.StartRedis(t)}
+	d := &deployment{t: t, config: config, mysql: testkit.StartReplicatedMySQL(t), redis: testkit.StartRedis(t)}
 	d.admin = redis.NewClient(&redis.Options{Addr: d.redis.Addr()})
 	t.Cleanup(func() { require.NoError(t, d.admin.Close()) })
 	d.dsn = d.mysql.NewDatabase(t)
 	for i := range d.instances {
 		d.flags[i] = []string{
-			"--api-key", client.APIKey,
+			"--api-key", testkit.APIKey,
 			"--mysql", strings.Replace(d.dsn, d.mysql.Addr(), startProxy(t, d.mysql.Addr(), "commit", i), 1),
 			"--redis", "redis://" + startProxy(t, d.redis.Addr(), "silence", i),
 		}
@@ -62,7 +61,7 @@ func (d *deployment) kill(i int) {
 // anyInstance passes over a paused instance, as a load balancer soon would.
 // Otherwise every client would end up waiting for it, and nothing would change
 // while it was paused.
-func (d *deployment) anyInstance(random *rand.Rand) client.Client {
+func (d *deployment) anyInstance(random *rand.Rand) testkit.Client {
 	i := random.IntN(len(d.instances))
 	if d.paused[i].Load() {
 		i = (i + 1) % len(d.instances)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 const (
@@ -37,9 +37,9 @@ var faults = [...]struct {
 	{"switch MySQL over", func(d *deployment, _ int) { d.mysql.SwitchOver(d.t, promotionGap) }},
 	{"pause an instance", func(d *deployment, i int) {
 		process := d.instances[i].Load().Process
-		testenv.Pause(d.t, process)
+		testkit.Pause(d.t, process)
 		hold(&d.paused[i], d.nextPause())
-		testenv.Resume(d.t, process)
+		testkit.Resume(d.t, process)
 	}},
 	{"flush Redis", func(d *deployment, _ int) { require.NoError(d.t, d.admin.FlushAll(d.t.Context()).Err()) }},
 	{"make Redis evict", func(d *deployment, _ int) {

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // A sealer creates one series after another, and seals each while its sources take writes.
@@ -49,7 +49,7 @@ func (s *sealer) sealOne() bool {
 	path := "/contests/" + series.ID
 	board := fmt.Sprint(path, "/leaderboard?fresh=true&limit=", users)
 
-	var reply client.Reply
+	var reply testkit.Reply
 	succeeds := func(method, path, body string) (ok bool) {
 		for began := s.now(); s.now() < began+writePatience; {
 			if reply, ok = s.send(s.random, method, path, body); ok {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 const (
@@ -102,13 +102,13 @@ func (tr *traffic) acknowledged() int {
 }
 
 // call is [run.send] for a path within the contest.
-func (tr *traffic) call(random *rand.Rand, method, path, body string) (client.Reply, bool) {
+func (tr *traffic) call(random *rand.Rand, method, path, body string) (testkit.Reply, bool) {
 	return tr.send(random, method, tr.path+path, body)
 }
 
 // send reports whether there was an answer. Under faults a client may be
 // refused or cut off, but never told that its request is wrong.
-func (r *run) send(random *rand.Rand, method, path, body string) (client.Reply, bool) {
+func (r *run) send(random *rand.Rand, method, path, body string) (testkit.Reply, bool) {
 	reply, err := r.anyInstance(random).Try(method, path, body)
 	if err == nil && reply.Status < http.StatusMultipleChoices {
 		return reply, true
@@ -152,9 +152,9 @@ func (tr *traffic) write(random *rand.Rand, writes ...Write) {
 	for _, w := range writes {
 		items = append(items, fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":%q,"at":%s}`, w.User, w.Points, w.EventID, at))
 	}
-	path, body, results := "/scores", items[0], func(r client.Reply) []client.Result { return []client.Result{r.Result()} }
+	path, body, results := "/scores", items[0], func(r testkit.Reply) []testkit.Result { return []testkit.Result{r.Result()} }
 	if len(items) > 1 {
-		path, body, results = "/scores/batch", `{"scores":[`+strings.Join(items, ",")+`]}`, client.Reply.Results
+		path, body, results = "/scores/batch", `{"scores":[`+strings.Join(items, ",")+`]}`, testkit.Reply.Results
 	}
 	for sent := tr.now(); tr.now() < sent+writePatience; {
 		reply, ok := tr.call(random, http.MethodPost, path, body)
@@ -222,7 +222,7 @@ func (tr *traffic) read(random *rand.Rand) {
 	tr.contest.Reads = append(tr.contest.Reads, r)
 }
 
-func entryOf(e client.Entry) Entry {
+func entryOf(e testkit.Entry) Entry {
 	score, _ := e.Score.Int64() // The contest has no decimals.
 	return Entry{e.Rank, e.UserID, score}
 }
@@ -233,7 +233,7 @@ func (tr *traffic) readLog(random *rand.Rand) {
 	for p := range max(1, tr.partitions) {
 		for after := int64(0); ; after = log[len(log)-1].Seq {
 			reply := api.Get(fmt.Sprint(tr.path, "/events?limit=1000&partition=", p, "&after=", after)).Expect(http.StatusOK)
-			page := client.Decode[struct{ Events []Event }](reply)
+			page := testkit.Decode[struct{ Events []Event }](reply)
 			if len(page.Events) == 0 {
 				break
 			}

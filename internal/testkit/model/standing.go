@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // reaches reports whether a board would have a score, were it not for a freeze.
@@ -93,7 +93,7 @@ func (c *Contest) cell(scores []*Score) (score, penalty int64, attempts int) {
 
 type entry struct {
 	total  Score
-	tasks  map[string]client.Cell
+	tasks  map[string]testkit.Cell
 	solves map[string]*Score // that took each cell above 0, where it has stayed
 }
 
@@ -107,7 +107,7 @@ func (c *Contest) entryOf(scores []*Score, values map[string]int64) entry {
 			s = new(*s)
 			s.Score = min(max(s.Score, 0), 1)
 		}
-		byTask[s.Task], e.tasks = append(byTask[s.Task], s), map[string]client.Cell{}
+		byTask[s.Task], e.tasks = append(byTask[s.Task], s), map[string]testkit.Cell{}
 		sum := Score{User: s.User, At: s.At, Seq: s.Seq, Metadata: s.Metadata}
 		for task, own := range byTask {
 			score, penalty, attempts := c.cell(own)
@@ -118,7 +118,7 @@ func (c *Contest) entryOf(scores []*Score, values map[string]int64) entry {
 				delete(e.solves, task)
 			}
 			sum.Score, sum.Penalty = sum.Score+score, sum.Penalty+penalty
-			e.tasks[task] = client.Cell{Score: number(score), Penalty: penalty, Attempts: attempts}
+			e.tasks[task] = testkit.Cell{Score: number(score), Penalty: penalty, Attempts: attempts}
 		}
 		if i == 0 || c.better(&sum, &e.total) != 0 {
 			e.total = sum
@@ -150,7 +150,7 @@ func (c *Contest) entries(b Board) (list []entry) {
 	}
 	for user, seq := range c.Listed {
 		if byUser[user] == nil && !c.IsOff(user, b) && b.Period+b.Task == "" && c.isInDivision(user, b, time.Time{}) {
-			list = append(list, entry{total: Score{User: user, At: c.StartsAt, Seq: seq}, tasks: map[string]client.Cell{}})
+			list = append(list, entry{total: Score{User: user, At: c.StartsAt, Seq: seq}, tasks: map[string]testkit.Cell{}})
 		}
 	}
 	slices.SortFunc(list, func(a, b entry) int {
@@ -170,11 +170,11 @@ func (c *Contest) asSealed(b Board) *Contest {
 }
 
 // Totals sums up the listed tasks on a board.
-func (c *Contest) Totals(b Board) []client.Task {
+func (c *Contest) Totals(b Board) []testkit.Task {
 	c = c.asSealed(b)
-	totals, entries, values := []client.Task{}, c.entries(b), c.values(b)
+	totals, entries, values := []testkit.Task{}, c.entries(b), c.values(b)
 	for _, task := range c.Tasks {
-		total := client.Task{ID: task.ID}
+		total := testkit.Task{ID: task.ID}
 		var solves []*Score
 		for _, e := range entries {
 			if total.Attempts += e.tasks[task.ID].Attempts; e.solves[task.ID] != nil {
@@ -199,15 +199,15 @@ func (c *Contest) Totals(b Board) []client.Task {
 }
 
 // Standing works out a whole board, with each entry's cells and metadata if details is set.
-func (c *Contest) Standing(b Board, details bool) client.Entries {
+func (c *Contest) Standing(b Board, details bool) testkit.Entries {
 	c = c.asSealed(b)
-	list, entries := c.entries(b), client.Entries{}
+	list, entries := c.entries(b), testkit.Entries{}
 	for _, e := range list {
 		rank := 1 + slices.IndexFunc(list, func(other entry) bool {
 			level := c.better(&other.total, &e.total) == 0
 			return other.total.User == e.total.User || c.Ties == "shared" && level || c.Ties == "earliest_shared" && level && other.total.At.Equal(e.total.At)
 		})
-		entries = append(entries, client.Entry{
+		entries = append(entries, testkit.Entry{
 			Rank: rank, UserID: e.total.User, Nickname: c.Names[e.total.User],
 			Score: number(e.total.Score), Penalty: e.total.Penalty, AchievedAt: e.total.At.Format(time.RFC3339Nano),
 		})
@@ -221,7 +221,7 @@ func (c *Contest) Standing(b Board, details bool) client.Entries {
 	return entries
 }
 
-func (c *Contest) shownCells(b Board, e entry, totals []client.Task) map[string]client.Cell {
+func (c *Contest) shownCells(b Board, e entry, totals []testkit.Task) map[string]testkit.Cell {
 	for task, count := range c.pending(b, e.total.User) {
 		if cell := e.tasks[task]; c.Operator != "icpc" || cell.Score != "1" {
 			cell.Score, cell.Pending = cmp.Or(cell.Score, "0"), count
@@ -241,8 +241,8 @@ func (c *Contest) shownCells(b Board, e entry, totals []client.Task) map[string]
 }
 
 // History works out the whole board again just after each time at which anyone scored.
-func (c *Contest) History(b Board, user string) []client.Point {
-	c, points := c.asSealed(b), []client.Point{}
+func (c *Contest) History(b Board, user string) []testkit.Point {
+	c, points := c.asSealed(b), []testkit.Point{}
 	for _, s := range slices.SortedFunc(slices.Values(c.Scores), byTimeThenSeq) {
 		then := b
 		if then.AsOf = s.At.Add(time.Microsecond); !b.AsOf.IsZero() && !s.At.Before(b.AsOf) {
@@ -253,7 +253,7 @@ func (c *Contest) History(b Board, user string) []client.Point {
 			continue
 		}
 		total := c.entryOf(scores, c.values(then)).total
-		point := client.Point{At: s.At.Format(time.RFC3339Nano), Score: number(total.Score), Penalty: total.Penalty}
+		point := testkit.Point{At: s.At.Format(time.RFC3339Nano), Score: number(total.Score), Penalty: total.Penalty}
 		if n := len(points); n == 0 || point.Score != points[n-1].Score || point.Penalty != points[n-1].Penalty {
 			points = append(points, point)
 		}

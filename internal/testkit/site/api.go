@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // ReadKey may read private contests and live views, but not write.
@@ -51,7 +51,7 @@ func ScoreJSON(user string, score int) string {
 func BatchJSON(items []string) string { return `{"scores":[` + strings.Join(items, ",") + `]}` }
 
 // Score posts one score.
-func (s *Site) Score(user string, score int) client.Result {
+func (s *Site) Score(user string, score int) testkit.Result {
 	s.T.Helper()
 	return s.Post(Scores, ScoreJSON(user, score)).Result()
 }
@@ -94,7 +94,7 @@ func (s *Site) Seed(contestID string, users int) {
 // Read gets a board from every instance and every source, and checks that the
 // replies are identical. The ordinary read comes first, because a forced miss
 // would repair a wrong cache.
-func (s *Site) Read(path string) client.Board {
+func (s *Site) Read(path string) testkit.Board {
 	s.T.Helper()
 	first := s.Public().Get(path)
 	for _, in := range s.Instances {
@@ -113,7 +113,7 @@ func (s *Site) Read(path string) client.Board {
 }
 
 // WholeBoard follows a page's cursors to the end.
-func (s *Site) WholeBoard(path string) (all client.Entries) {
+func (s *Site) WholeBoard(path string) (all testkit.Entries) {
 	for page := s.Get(path).Board(); ; page = s.Get(path + "&cursor=" + page.NextCursor).Board() {
 		if all = append(all, page.Entries...); page.NextCursor == "" {
 			return all
@@ -150,7 +150,7 @@ type Feed struct {
 
 // Feed reads the event feed, and returns it as "[{1 score} {2 void}]".
 func (s *Site) Feed(query string) string {
-	return fmt.Sprint(client.Decode[Feed](s.Get(Contest + "/events" + query).Expect(http.StatusOK)).Events)
+	return fmt.Sprint(testkit.Decode[Feed](s.Get(Contest + "/events" + query).Expect(http.StatusOK)).Events)
 }
 
 // A Refusal is a request, the status that it must fail with, and a text that

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // VitessAddr is set by `make test-matrix`, to run the tests on the keyspaces k1
@@ -34,7 +34,7 @@ const maxKeyspaceWait = 5 * time.Minute
 // NewDatabase returns the DSN of an empty MySQL database.
 func NewDatabase(t testing.TB) string {
 	if VitessAddr == "" {
-		return testenv.SharedMySQL(t).NewDatabase(t)
+		return testkit.SharedMySQL(t).NewDatabase(t)
 	}
 	var dsn string
 	select {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
-	"github.com/leaderboard-dev/leaderboard/service/internal/audit"
+	"github.com/leaderboard-dev/leaderboard/service/audit"
 )
 
 // StepJobs does one step of the background work that is due.
@@ -32,7 +32,7 @@ func (s *Site) CommitSettings(contestID string, patch ranking.Patch) {
 	require.NoError(s.T, err)
 	for _, id := range c.PartitionIDs() {
 		_, err := s.Instance(0).DB.Write(s.T.Context(), id, func(tx *repository.Tx) error {
-			if _, err := tx.Contest.Configure(patch, 0); err != nil {
+			if _, err := tx.Contest.Reconfigure(patch, 0, ranking.Contents{HasScores: !tx.Contest.IsUnused()}); err != nil {
 				return err
 			}
 			return tx.SaveJob(repository.JobSweep, 0, "")

@@ -18,7 +18,7 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // Spec returns controller/openapi.yaml.
@@ -67,10 +67,10 @@ var checked sync.Map
 
 // SpecChecker returns a check for a client. It validates replies against the
 // OpenAPI file, and also the requests that the server accepted.
-func SpecChecker(t testing.TB) func(*http.Request, string, client.Reply) error {
+func SpecChecker(t testing.TB) func(*http.Request, string, testkit.Reply) error {
 	spec, err := Spec()
 	require.NoError(t, err)
-	return func(r *http.Request, body string, reply client.Reply) error {
+	return func(r *http.Request, body string, reply testkit.Reply) error {
 		route, params := FindRoute(spec, r)
 		if route == nil {
 			if reply.Status < http.StatusBadRequest && r.Method != http.MethodOptions && r.Method != http.MethodHead {

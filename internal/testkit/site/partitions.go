@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // suitePartitions is set by `make test-matrix`, to run every test on contests with partitions.
@@ -115,11 +115,11 @@ func (s *Site) adaptToPartitions(method, path, body string) string {
 // NeverSkip lets a test go on after the service has said that it does not offer something with partitions.
 func (s *Site) NeverSkip() { s.neverSkips.Store(true) }
 
-type checker = func(*http.Request, string, client.Reply) error
+type checker = func(*http.Request, string, testkit.Reply) error
 
 // skippingWhatIsNotOffered ends a test of that run where the service says that it does not offer something.
 func (s *Site) skippingWhatIsNotOffered(check checker) checker {
-	return func(request *http.Request, body string, reply client.Reply) error {
+	return func(request *http.Request, body string, reply testkit.Reply) error {
 		isAdapted := suitePartitions > 1 && s.Partitions == suitePartitions && !s.neverSkips.Load()
 		if isAdapted && reply.Status == http.StatusBadRequest && strings.Contains(reply.Body, "is not offered in a contest with partitions") {
 			s.T.Skip(reply.Body)

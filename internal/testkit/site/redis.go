@@ -9,7 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
 // A Redis is an empty cache: one server, a cluster, or a master under Sentinel.
@@ -20,7 +20,7 @@ type Redis struct {
 	// KillMaster is set under Sentinel. Afterwards Masters holds the replica.
 	KillMaster func()
 	// Nodes is set for a cluster, in the order of Masters.
-	Nodes []*testenv.Redis
+	Nodes []*testkit.Redis
 }
 
 // NewRedis returns a Redis of the kind that LEADERBOARD_TEST_REDIS names: one
@@ -32,7 +32,7 @@ func NewRedis(t testing.TB) Redis {
 	case "sentinel":
 		return NewSentinel(t)
 	}
-	return RedisOn(t, testenv.SharedRedis(t))
+	return RedisOn(t, testkit.SharedRedis(t))
 }
 
 func closing[C redis.UniversalClient](t testing.TB, c C) C {
@@ -40,12 +40,12 @@ func closing[C redis.UniversalClient](t testing.TB, c C) C {
 	return c
 }
 
-func connect(t testing.TB, server *testenv.Redis) *redis.Client {
+func connect(t testing.TB, server *testkit.Redis) *redis.Client {
 	return closing(t, redis.NewClient(&redis.Options{Addr: server.Addr()}))
 }
 
 // RedisOn takes an unused database of one server.
-func RedisOn(t testing.TB, server *testenv.Redis) Redis {
+func RedisOn(t testing.TB, server *testkit.Redis) Redis {
 	url := server.NewDatabase(t)
 	options, err := redis.ParseURL(url)
 	require.NoError(t, err)
@@ -57,9 +57,9 @@ func RedisOn(t testing.TB, server *testenv.Redis) Redis {
 func NewCluster(t testing.TB) Redis {
 	const masters, slots = 3, 16384
 	var nodes []*redis.Client
-	var processes []*testenv.Redis
+	var processes []*testkit.Redis
 	for i := range masters {
-		processes = append(processes, testenv.StartClusterNode(t))
+		processes = append(processes, testkit.StartClusterNode(t))
 		nodes = append(nodes, connect(t, processes[i]))
 		require.NoError(t, nodes[i].ConfigSet(t.Context(), "cluster-require-full-coverage", "no").Err())
 		require.NoError(t, nodes[i].ClusterAddSlotsRange(t.Context(), i*slots/masters, (i+1)*slots/masters-1).Err())
@@ -79,13 +79,13 @@ func NewCluster(t testing.TB) Redis {
 
 // NewSentinel starts a master, its replica and a Sentinel.
 func NewSentinel(t testing.TB) Redis {
-	master := testenv.StartRedis(t, "--repl-diskless-sync-delay", "0")
+	master := testkit.StartRedis(t, "--repl-diskless-sync-delay", "0")
 	host, port, _ := net.SplitHostPort(master.Addr())
-	replica := connect(t, testenv.StartRedis(t, "--replicaof", host, port))
+	replica := connect(t, testkit.StartRedis(t, "--replicaof", host, port))
 	Await(t, "the replica", func() bool {
 		return strings.Contains(replica.Info(t.Context(), "replication").Val(), "master_link_status:up")
 	})
-	sentinel := testenv.StartSentinel(t, "main", master)
+	sentinel := testkit.StartSentinel(t, "main", master)
 	watcher := connect(t, sentinel)
 	Await(t, "Sentinel", func() bool { return strings.Contains(watcher.Info(t.Context(), "sentinel").Val(), "slaves=1") })
 	d := Redis{URL: "redis+sentinel://" + sentinel.Addr() + "?master_name=main", Masters: []*redis.Client{connect(t, master)}}

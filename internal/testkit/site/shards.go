@@ -16,8 +16,8 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/internal/servers"
-	"github.com/leaderboard-dev/leaderboard/testenv"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/servers"
 )
 
 // A Keyspace is a Vitess of two shards, each with a tablet and a MySQL of its own.
@@ -64,7 +64,7 @@ func StartKeyspace(t *testing.T, vschemaFile string) *Keyspace {
 }
 
 func (k *Keyspace) startTablet(i int, shard string) *servers.Server {
-	server := testenv.StartMySQLWithGTIDs(k.t)
+	server := testkit.StartMySQLWithGTIDs(k.t)
 	config, err := mysql.ParseDSN(server.NewDatabase(k.t))
 	require.NoError(k.t, err)
 	server.Exec(k.t, "CREATE USER vitess@'127.0.0.1' IDENTIFIED BY 'vitess'", "GRANT ALL ON *.* TO vitess@'127.0.0.1' WITH GRANT OPTION")
@@ -94,7 +94,7 @@ func (k *Keyspace) StartShard(shard int) {
 	k.promote(shard)
 }
 
-func (k *Keyspace) port() string { return strconv.Itoa(testenv.FreePort(k.t)) }
+func (k *Keyspace) port() string { return strconv.Itoa(testkit.FreePort(k.t)) }
 
 func (k *Keyspace) listening(webPort string) []string {
 	return []string{"--bind-address", servers.Loopback, "--grpc-bind-address", servers.Loopback, "--port", webPort}

@@ -11,7 +11,7 @@
 //	}
 //
 // It imports the service, so the service's own packages use it from external
-// test packages, such as read_test. Their TestMain calls [testenv.Main].
+// test packages, such as read_test. Their TestMain calls [testkit.Main].
 package site
 
 import (
@@ -27,17 +27,16 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/controller"
-	"github.com/leaderboard-dev/leaderboard/internal/access"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 	"github.com/leaderboard-dev/leaderboard/service"
-	"github.com/leaderboard-dev/leaderboard/testenv/client"
 )
 
 // A Site is one database, perhaps a Redis, and the instances of the service
 // that share them. Its Client calls the first instance.
 type Site struct {
-	client.Client
+	testkit.Client
 	Instances []*Instance
 	Router    *gin.Engine // of the instance that started last
 	Log       *slog.Logger
@@ -46,7 +45,7 @@ type Site struct {
 	File  string // of SQLite
 	Redis Redis  // with no URL if there is none
 
-	ScopedKeys access.Grants // for the instances that start from now on
+	ScopedKeys controller.Grants // for the instances that start from now on
 	// Partitions is how many the contests get that are created from now on, unless they say so themselves.
 	Partitions int
 
@@ -58,7 +57,7 @@ type Site struct {
 // An Instance is one running copy of the service. Its Client calls it over
 // HTTP, and the other fields let a test go around the API.
 type Instance struct {
-	client.Client
+	testkit.Client
 	Service *service.Service
 	DB      *repository.DB
 	Cache   *cache.Cache // nil without Redis
@@ -121,12 +120,12 @@ func (s *Site) start(redisURL string) *Instance {
 	in.Service = service.New(service.Config{DB: in.DB, Cache: in.Cache, Log: log, Now: s.Now})
 	t.Cleanup(in.Service.Close)
 	s.Router = controller.New(controller.Config{
-		Service: in.Service, Log: log, APIKeys: []string{"an-older-key", client.APIKey}, ReadKeys: []string{ReadKey}, Compare: true,
+		Service: in.Service, Log: log, APIKeys: []string{"an-older-key", testkit.APIKey}, ReadKeys: []string{ReadKey}, Compare: true,
 		ScopedKeys: s.ScopedKeys,
 	})
 	server := httptest.NewServer(s.Router)
 	t.Cleanup(server.Close)
-	in.Client = client.New(t, server.URL)
+	in.Client = testkit.NewClient(t, server.URL)
 	in.Check, in.Adapt = s.skippingWhatIsNotOffered(SpecChecker(t)), s.adaptToPartitions
 	return in
 }

@@ -1,0 +1,123 @@
+package controller
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// Every key grants a role in the contests that match a pattern. An API key is the role
+// admin in all of them, and a read key is the role read in all of them.
+
+// A Role is a set of things that may be done in a contest.
+type Role string
+
+// Admin includes every other role, and Read includes View.
+const (
+	// RoleView reads a private contest as the public reads a public one.
+	RoleView Role = "view"
+	// RoleRead also sees through a freeze, and reads the log and the hidden users.
+	RoleRead  Role = "read"
+	RoleScore Role = "score"
+	RoleAdmin Role = "admin"
+)
+
+func (r Role) includes(other Role) bool {
+	return r == other || r == RoleAdmin || r == RoleRead && other == RoleView
+}
+
+const everyContest = "*"
+
+// A Grant is one key's role in some contests. It keeps only a digest of the key. So it
+// cannot put the key in a log, and comparing takes the same time for a key of any length.
+type Grant struct {
+	role     Role
+	pattern  string
+	digest   [sha256.Size]byte
+	isScoped bool
+}
+
+// ParseScopedKey reads ROLE:PATTERN:KEY. Its errors quote none of the text, since
+// any part may be a key that is out of place.
+func ParseScopedKey(text string) (Grant, error) {
+	role, rest, _ := strings.Cut(text, ":")
+	pattern, key, isWhole := strings.Cut(rest, ":")
+	switch {
+	case !isWhole:
+		return Grant{}, errors.New("it must be ROLE:PATTERN:KEY, with two colons")
+	case !slices.Contains([]Role{RoleView, RoleRead, RoleScore, RoleAdmin}, Role(role)):
+		return Grant{}, errors.New("its role must be view, read, score or admin")
+	case ranking.CheckContestID(strings.ReplaceAll(pattern, "*", "x")) != nil:
+		return Grant{}, errors.New("its pattern must be a contest's id, in which * may stand for any text")
+	}
+	return Grant{Role(role), pattern, sha256.Sum256([]byte(key)), true}, CheckKey(key)
+}
+
+// CheckKey refuses a key that could not be sent in a header.
+func CheckKey(key string) error {
+	if key == "" || key != strings.TrimSpace(key) {
+		return errors.New("a key must not be empty, or begin or end with a space")
+	}
+	return nil
+}
+
+// unscoped grants keys a role in every contest.
+func unscoped(role Role, keys []string) (grants []Grant) {
+	for _, key := range keys {
+		grants = append(grants, Grant{role: role, pattern: everyContest, digest: sha256.Sum256([]byte(key))})
+	}
+	return grants
+}
+
+func (g Grant) allows(role Role, contestID string) bool {
+	matches, _ := path.Match(g.pattern, contestID) // A pattern has no other wildcard, and so is never malformed.
+	return g.role.includes(role) && (matches || g.pattern == everyContest)
+}
+
+// Grants are those of a server, or those of one caller. A key may have several.
+type Grants []Grant
+
+// Of returns the grants of a key. It compares the key with every one in constant time.
+func (all Grants) Of(key string) (held Grants) {
+	if key == "" {
+		return nil
+	}
+	digest := sha256.Sum256([]byte(key))
+	for _, g := range all {
+		if subtle.ConstantTimeCompare(digest[:], g.digest[:]) == 1 {
+			held = append(held, g)
+		}
+	}
+	return held
+}
+
+// OnlyReading leaves out all grants but those of the roles view and read.
+func (all Grants) OnlyReading() Grants {
+	return slices.DeleteFunc(slices.Clone(all), func(g Grant) bool { return !RoleRead.includes(g.role) })
+}
+
+// Allow reports whether any grant has a role in a contest. What belongs to no
+// contest has the id "", which only a pattern for every contest matches.
+func (all Grants) Allow(role Role, contestID string) bool {
+	return slices.ContainsFunc(all, func(g Grant) bool { return g.allows(role, contestID) })
+}
+
+// Patterns returns those of the contests in which the grants have a role.
+func (all Grants) Patterns(role Role) (patterns []string) {
+	for _, g := range all {
+		if g.role.includes(role) {
+			patterns = append(patterns, g.pattern)
+		}
+	}
+	return patterns
+}
+
+// AnyScoped reports whether any grant comes from [ParseScopedKey].
+func (all Grants) AnyScoped() bool {
+	return slices.ContainsFunc(all, func(g Grant) bool { return g.isScoped })
+}

@@ -1,0 +1,94 @@
+package testkit
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/servers"
+)
+
+const mysqlProgram = servers.MySQLProgram
+
+// MySQL is a MySQL or MariaDB server whose root user has no password. What it
+// has committed survives Stop.
+type MySQL struct {
+	server
+	installed        servers.Mysqld
+	databases, users atomic.Int64
+}
+
+// NewDatabase creates an empty database and returns its go-sql-driver DSN,
+// with no parameters. The database lasts as long as the server.
+func (m *MySQL) NewDatabase(t testing.TB) string {
+	t.Helper()
+	name := fmt.Sprintf("test_%d", m.databases.Add(1))
+	m.Exec(t, "CREATE DATABASE "+name)
+	return m.dsn(name)
+}
+
+// NewUser creates a user who has no password, and no privileges but these on
+// the database of a DSN from NewDatabase. It returns that user's DSN.
+func (m *MySQL) NewUser(t testing.TB, rootDSN, privileges string) string {
+	t.Helper()
+	config, err := mysql.ParseDSN(rootDSN)
+	require.NoError(t, err)
+	config.User = fmt.Sprintf("user_%d", m.users.Add(1))
+	account := config.User + "@'" + loopback + "'"
+	m.Exec(t, "CREATE USER "+account, "GRANT "+privileges+" ON "+config.DBName+".* TO "+account)
+	return config.FormatDSN()
+}
+
+// Exec runs statements as root, in one session.
+func (m *MySQL) Exec(t testing.TB, statements ...string) {
+	t.Helper()
+	db := m.open(t)
+	defer db.Close()
+	for _, statement := range statements {
+		_, err := db.Exec(statement)
+		require.NoError(t, err, statement)
+	}
+}
+
+// Value returns the one value that a query gives root.
+func (m *MySQL) Value(t testing.TB, query string) (value string) {
+	t.Helper()
+	db := m.open(t)
+	defer db.Close()
+	require.NoError(t, db.QueryRow(query).Scan(&value), query)
+	return value
+}
+
+// IsMariaDB reports whether the server is MariaDB and not MySQL.
+func (m *MySQL) IsMariaDB() bool { return m.installed.IsMariaDB() }
+
+func (m *MySQL) open(t testing.TB) *sql.DB {
+	t.Helper()
+	db, err := sql.Open("mysql", m.dsn(""))
+	require.NoError(t, err)
+	return db
+}
+
+func (m *MySQL) dsn(database string) string { return servers.RootDSN(m.Addr(), database) }
+
+func launchMySQL(args ...string) (*MySQL, error) {
+	mysqld, err := servers.FindMysqld()
+	if err != nil {
+		return nil, err
+	}
+	settings := mysqld.Fast()
+	if !mysqld.IsMariaDB() {
+		// Every test migrates a database, and MySQL would flush each new table to disk.
+		// Its log writer threads spin, which takes a small machine's CPU from the tests.
+		settings = append(settings, "--innodb-flush-method=nosync", "--loose-innodb-log-writer-threads=OFF")
+	}
+	settings = slices.Concat(settings, args, []string{"--max-connections=1000", "--performance-schema=ON"})
+	m := &MySQL{installed: mysqld}
+	err = m.launch(mysqlProgram, func(dir string) (*servers.Server, error) { return mysqld.Server(dir, settings...) })
+	return m, err
+}

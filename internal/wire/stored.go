@@ -1,0 +1,78 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A StoredContest is the stored form of [ranking.Settings] and [ranking.Upkeep].
+type StoredContest struct {
+	Settings json.RawMessage `json:"settings"`
+	Upkeep   json.RawMessage `json:"upkeep"`
+	Tasks    json.RawMessage `json:"tasks,omitempty"` // the one setting that may be long
+}
+
+// EncodeContest returns the stored form of a contest.
+func EncodeContest(c *ranking.Contest) (StoredContest, error) {
+	var form StoredContest
+	short := c.Settings
+	if short.Tasks != nil {
+		form.Tasks, _ = short.Tasks.MarshalJSON() // It has its text ready.
+		short.Tasks = nil
+	}
+	var settingsErr, upkeepErr error
+	form.Settings, settingsErr = json.Marshal(short)
+	form.Upkeep, upkeepErr = json.Marshal(c.Upkeep)
+	return form, errors.Join(settingsErr, upkeepErr)
+}
+
+// DecodeContest fills in a contest that has its ID. It refuses any key or value that
+// this release does not know, since the next commit would write the settings back without it.
+func DecodeContest(form StoredContest, c *ranking.Contest) error {
+	c.Settings = ranking.DefaultSettings()
+	err := errors.Join(decode(form.Settings, &c.Settings), decode(form.Upkeep, &c.Upkeep))
+	if err == nil && len(form.Tasks) > 0 {
+		c.Tasks, err = parseTasks(form.Tasks)
+	}
+	if err == nil {
+		err = c.Check()
+	}
+	if err != nil {
+		return ranking.Unavailable.Errorf("contest_too_new",
+			"this instance cannot read the settings of contest %s, which seem to be from a newer release (%v); upgrade the instance", c.ID, err)
+	}
+	return nil
+}
+
+// decode also reads an object inside an array, as which some are stored.
+func decode[T any](text []byte, value *T) error {
+	decoder := json.NewDecoder(bytes.NewReader(bytes.Trim(text, "[]")))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(value)
+}
+
+// maxParsedTaskBytes bounds the lists in parsedTasks, with their texts.
+const maxParsedTaskBytes = 32 << 20
+
+// parsedTasks spares every read and commit of a contest the parsing of a list that seldom changes.
+var parsedTasks limit.Cache[string, *ranking.TaskList] = otter.Must(&otter.Options[string, *ranking.TaskList]{
+	MaximumWeight: maxParsedTaskBytes,
+	Weigher:       func(text string, list *ranking.TaskList) uint32 { return uint32(len(text) + list.Size()) },
+})
+
+func parseTasks(text []byte) (*ranking.TaskList, error) {
+	if list, ok := parsedTasks.GetIfPresent(string(text)); ok {
+		return list, nil
+	}
+	list, err := ranking.ParseTasks(text)
+	if err == nil {
+		parsedTasks.Set(string(text), list)
+	}
+	return list, err
+}

@@ -1,0 +1,116 @@
+// Package contests creates, lists, configures, seals and deletes contests, and
+// schedules the jobs that such a change calls for.
+package contests
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/jobs"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
+	"github.com/leaderboard-dev/leaderboard/service/series"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// GameContest is the contest behind the game API.
+const GameContest = "default"
+
+// A Manager changes contests as a whole. Their scores are up to package write.
+type Manager struct {
+	db       *repository.DB
+	store    *store.Store
+	spreader *partition.Spreader
+	series   *series.Updater
+	jobs     *jobs.Runner
+}
+
+// New returns a Manager.
+func New(db *repository.DB, s *store.Store, sp *partition.Spreader, u *series.Updater, r *jobs.Runner) *Manager {
+	return &Manager{db: db, store: s, spreader: sp, series: u, jobs: r}
+}
+
+// Ensure creates a contest, or checks that the existing one agrees with the
+// settings named. It never changes one, so it is safe in a start-up script.
+func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ranking.Contest, created bool, err error) {
+	if err := ranking.CheckContestID(id); err != nil {
+		return nil, false, err
+	}
+	c, err = m.store.ContestAtOnce(ctx, id)
+	if ranking.KindOf(err) == ranking.NotFound {
+		c, created, err = m.create(ctx, id, p)
+		if created || err != nil {
+			return c, created, err
+		}
+		// The id is taken, either by a concurrent request or by a deleted contest.
+		c, err = m.store.ContestAtOnce(ctx, id)
+		if ranking.KindOf(err) == ranking.NotFound {
+			err = ranking.Conflict.Errorf("contest_purging", "a deleted contest %q is still being purged; try again later", id)
+		}
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	wanted, err := c.With(p)
+	if err != nil {
+		return nil, false, err
+	}
+	if c.IsSeries() && string(p["order"]) == "null" { // Its default is the order that it took from its sources.
+		wanted.Order = c.Order
+	}
+	if differing := c.Diff(wanted); len(differing) > 0 {
+		return nil, false, ranking.Conflict.Errorf("contest_differs",
+			"contest %q exists with another %s; change it with PATCH", id, strings.Join(differing, ", "))
+	}
+	return c, false, m.spreader.Finish(ctx, c) // An earlier request may have created only some of its partitions.
+}
+
+func (m *Manager) create(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, bool, error) {
+	p, err := m.series.WithOrder(ctx, ranking.DefaultSettings(), p)
+	if err != nil {
+		return nil, false, err
+	}
+	c, err := ranking.NewContest(id, p, m.store.Now())
+	if err == nil {
+		err = m.series.CheckSources(ctx, c)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	created, err := m.spreader.Create(ctx, c)
+	if created && c.IsSeries() {
+		m.jobs.RunNow(ctx, repository.JobSeries, id)
+	}
+	if created && c.SealAfter != nil {
+		m.jobs.RunNow(ctx, repository.JobSeal, c.PartitionIDs()...)
+	}
+	return c, created, err
+}
+
+// InGame calls fn, and again after creating the game's contest if that was missing.
+func (m *Manager) InGame(ctx context.Context, fn func() error) error {
+	err := fn()
+	if !ranking.IsNoContest(err) {
+		return err
+	}
+	if _, _, err := m.Ensure(ctx, GameContest, ranking.Patch{"periods": json.RawMessage(`["monthly"]`)}); err != nil {
+		return err
+	}
+	return fn()
+}
+
+// Delete makes a contest disappear at once, unless a series names it. A small one is also
+// purged before this returns, so that its id is free. A job finishes a large one.
+func (m *Manager) Delete(ctx context.Context, id string) error {
+	if err := m.series.CheckUnused(ctx, id); err != nil {
+		return err
+	}
+	c, err := m.spreader.Delete(ctx, id)
+	if err != nil {
+		return err
+	}
+	m.jobs.RunNow(ctx, repository.JobPurge, append(c.PartitionIDs()[1:], id)...)
+	return nil
+}

@@ -1,0 +1,87 @@
+package contests
+
+import (
+	"context"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// listQueue is where reads of the list wait, since they have no contest.
+const listQueue = "/contests"
+
+// All yields the contests with ids above after, in order, or an error.
+func (m *Manager) All(ctx context.Context, after string) iter.Seq2[*ranking.Contest, error] {
+	const perQuery = 200
+	return func(yield func(*ranking.Contest, error) bool) {
+		for {
+			contests, err := m.list(ctx, after, perQuery)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, c := range contests {
+				after = c.ID
+				if !yield(c, nil) {
+					return
+				}
+			}
+			if len(contests) < perQuery {
+				return
+			}
+		}
+	}
+}
+
+func (m *Manager) list(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
+	defer store.TraceDatabase(ctx, time.Now())
+	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	defer cancel()
+	return m.db.Contests(ctx, after, limit)
+}
+
+// Public returns up to limit public contests with ids above after, and whether more follow.
+func (m *Manager) Public(ctx context.Context, after string, limit int) (list []*ranking.Contest, more bool, err error) {
+	return m.visible(ctx, nil, after, limit)
+}
+
+func (m *Manager) visible(ctx context.Context, private []string, after string, limit int) (list []*ranking.Contest, more bool, err error) {
+	err = m.store.Query(ctx, listQueue, func(ctx context.Context) (err error) {
+		list, err = m.db.VisibleContests(ctx, private, after, limit+1)
+		return err
+	})
+	return list[:min(limit, len(list))], len(list) > limit, err
+}
+
+// Search returns up to limit contests above an id whose id or title contains a text. They are the
+// public ones, and those whose ids match a pattern in private. last is the id to go on after, or ""
+// at the end. Titles have no index, so it gives up after a few thousand contests.
+func (m *Manager) Search(ctx context.Context, text string, private []string, after string, limit int) (list []*ranking.Contest, last string, err error) {
+	const maxQueries, perQuery = 5, 1000
+	if text = ranking.FoldName(text); text == "" {
+		list, more, err := m.visible(ctx, private, after, limit)
+		if more {
+			last = list[len(list)-1].ID
+		}
+		return list, last, err
+	}
+	for range maxQueries {
+		page, more, err := m.visible(ctx, private, after, perQuery)
+		for _, c := range page {
+			if strings.Contains(ranking.FoldName(c.ID), text) || strings.Contains(ranking.FoldName(c.Title), text) {
+				if len(list) == limit {
+					return list, after, nil
+				}
+				list = append(list, c)
+			}
+			after = c.ID
+		}
+		if !more {
+			return list, "", err
+		}
+	}
+	return list, after, nil
+}

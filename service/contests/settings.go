@@ -1,0 +1,165 @@
+package contests
+
+import (
+	"context"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// Configure changes a contest's settings. The boards that this calls for are
+// complete before it returns if the contest is small, and soon after if not.
+func (m *Manager) Configure(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, error) {
+	return m.configure(ctx, id, p, nil)
+}
+
+// Mirror is [Manager.Configure] for a contest that follows a judge system. It may change the start
+// and the penalty after scores, and it records the milestones that are given. It waits for
+// the boards, since no server may be running to build them.
+func (m *Manager) Mirror(ctx context.Context, id string, p ranking.Patch, reached ranking.Milestones) error {
+	c, err := m.configure(ctx, id, p, &reached)
+	if err != nil || !c.NeedsSweep() {
+		return err
+	}
+	return m.jobs.RunToEnd(ctx, repository.JobSweep, id)
+}
+
+func (m *Manager) configure(
+	ctx context.Context, id string, p ranking.Patch, mirrored *ranking.Milestones,
+) (*ranking.Contest, error) {
+	checked, err := m.precheck(ctx, id, p)
+	if err != nil {
+		return nil, err
+	}
+	if p, err = m.prepareSeries(ctx, checked, p); err != nil {
+		return nil, err
+	}
+	var needsBuild bool
+	c, err := m.spreader.Change(ctx, id, func(tx *repository.Tx) (change ranking.Change, err error) {
+		contents, err := checked.contentsNow(tx, p)
+		if err != nil {
+			return change, err
+		}
+		contents.IsMirrored = mirrored != nil
+		before, milestones := tx.Contest.Settings, tx.Contest.Upkeep.Milestones
+		needsBuild, err = tx.Contest.Reconfigure(p, m.store.Now(), contents)
+		if err != nil {
+			return change, err
+		}
+		if mirrored != nil {
+			tx.Contest.Upkeep.Milestones = mirrored.Or(tx.Contest.Upkeep.Milestones)
+		}
+		changed := before.Diff(tx.Contest.Settings)
+		if len(changed) == 0 && tx.Contest.Upkeep.Milestones == milestones {
+			return change, repository.ErrUnchanged
+		}
+		return change, m.store.ScheduleJobs(tx, changed, needsBuild)
+	})
+	if err != nil {
+		return nil, err
+	}
+	// A build that the new settings have made needless takes one more step to end.
+	// The first partition cannot tell whether the others have anything to build.
+	if needsBuild || c.Upkeep.Building.Any() && !c.NeedsSweep() || c.Partitions.Several() {
+		m.jobs.RunNow(ctx, repository.JobSweep, c.PartitionIDs()...)
+	}
+	if c.Upkeep.Summing {
+		m.jobs.RunNow(ctx, repository.JobSeries, id)
+	}
+	if c.SealAfter != nil {
+		m.jobs.RunNow(ctx, repository.JobSeal, c.PartitionIDs()...)
+	}
+	return c, nil
+}
+
+// prechecked is a contest as it was just before its lock was taken.
+type prechecked struct {
+	contest       *ranking.Contest
+	hasScores     bool
+	hasSealEvents bool // in any partition
+}
+
+// precheck does what would take too long under the lock. It searches the log for a
+// score, after which some settings are fixed.
+func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (checked prechecked, err error) {
+	// This waits in no queue, so that a crowd of readers cannot keep a contest from being frozen.
+	reading, cancel := store.Within(ctx, store.SlowTimeout)
+	defer cancel()
+	err = m.db.Read(reading, id, func(snapshot *repository.Snapshot) (err error) {
+		checked.contest = snapshot.Contest
+		checked.hasScores, err = snapshot.HasScoreAfter(0)
+		return err
+	})
+	if err == nil && checked.contest.Partitions.Several() {
+		err = m.precheckPartitions(reading, &checked, p)
+	}
+	return checked, err
+}
+
+// prepareSeries checks a patch against other contests: the series that the contest is a source
+// of, or its own sources. It returns the patch with the order that those call for.
+func (m *Manager) prepareSeries(ctx context.Context, checked prechecked, p ranking.Patch) (ranking.Patch, error) {
+	p, err := m.series.WithOrder(ctx, checked.contest.Settings, p)
+	if err != nil {
+		return nil, err
+	}
+	next, err := checked.contest.With(p)
+	if err != nil {
+		return nil, err
+	}
+	if !next.IsSeries() {
+		return p, m.series.PrepareChange(ctx, checked.contest, next)
+	}
+	if p["sources"] == nil && p["private"] == nil && p["decimals"] == nil {
+		return p, nil
+	}
+	patched := *checked.contest
+	if _, err := patched.Reconfigure(p, m.store.Now(), ranking.Contents{HasScores: checked.hasScores}); err != nil {
+		return nil, err
+	}
+	return p, m.series.CheckSources(ctx, &patched)
+}
+
+// precheckPartitions asks the others about seals, which seal_after makes in each by itself.
+func (m *Manager) precheckPartitions(ctx context.Context, checked *prechecked, p ranking.Patch) error {
+	first := checked.contest
+	changesDelay := first.SealAfter != nil && p["seal_after"] != nil
+	if !changesDelay && (first.Upkeep.Seals.LastSeq > 0 || !first.HasSealedPeriods()) {
+		return nil
+	}
+	partitions, err := m.db.ContestsByID(ctx, first.PartitionIDs())
+	for _, c := range partitions {
+		checked.hasSealEvents = checked.hasSealEvents || c.Upkeep.Seals.LastSeq > 0
+		if changesDelay && c.NeedsSweep() { // It has yet to seal what the others may have, and would then never do so.
+			return ranking.Unavailable.Errorf("board_building", "seal_after can be changed once every partition has built its boards; try again shortly")
+		}
+	}
+	return err
+}
+
+// contentsNow looks for the cells of changed tasks, so that a task which is added
+// during a contest, and which nobody has tried, takes no board out of service.
+func (p prechecked) contentsNow(tx *repository.Tx, patch ranking.Patch) (contents ranking.Contents, err error) {
+	contents.HasSealEvents = p.hasSealEvents
+	if contents.HasScores, err = p.hasScoresNow(tx); err != nil || !contents.HasScores || patch["tasks"] == nil {
+		return contents, err
+	}
+	next, err := ranking.ParseTasks(patch["tasks"])
+	if err == nil {
+		contents.HasChangedTasks, err = tx.MayHaveCells(tx.Contest.Tasks.Changed(next))
+	}
+	return contents, err
+}
+
+// hasScoresNow searches only the events that have come since the precheck.
+func (p prechecked) hasScoresNow(tx *repository.Tx) (bool, error) {
+	switch {
+	case p.hasScores:
+		return true, nil
+	case tx.Contest.Upkeep.Generation != p.contest.Upkeep.Generation: // It may be another contest of this id.
+		return tx.HasScoreAfter(0)
+	default:
+		return tx.HasScoreAfter(p.contest.Seq)
+	}
+}

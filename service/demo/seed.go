@@ -1,0 +1,160 @@
+package demo
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/contests"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+	"github.com/leaderboard-dev/leaderboard/service/write"
+)
+
+// seedEvents is the size of a chunk. Several are in memory at once.
+const seedEvents = 2500
+
+// A Seeder fills contests for benchmarks.
+type Seeder struct {
+	db       *repository.DB
+	store    *store.Store
+	contests *contests.Manager
+	writer   *write.Writer
+	log      *slog.Logger
+}
+
+// NewSeeder returns a Seeder.
+func NewSeeder(db *repository.DB, s *store.Store, m *contests.Manager, w *write.Writer, log *slog.Logger) *Seeder {
+	return &Seeder{db: db, store: s, contests: m, writer: w, log: log}
+}
+
+// Seed gives the users u1 to uN one score each, and creates the contest if
+// need be. It passes over users who have an entry, so it can be run again after
+// an interruption. It calls progress with the size of each committed chunk.
+func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress func(users int)) error {
+	c, _, err := s.contests.Ensure(ctx, contestID, nil)
+	if err != nil {
+		return err
+	}
+	if c.Partitions.Several() {
+		return s.seedPartitions(ctx, c, users, progress)
+	}
+	done := 0
+	committed := func(users int) {
+		done += users
+		progress(users)
+	}
+	for done < users && ctx.Err() == nil {
+		// Each user so far has an event, so a log of just that length has no other user.
+		// Only the queue's transactions look for seals that are due.
+		if c.Seq == int64(done) && c.SealAfter == nil {
+			err := s.seedAhead(ctx, *c, users, committed)
+			if done == users || ctx.Err() != nil {
+				break
+			}
+			// Whatever stopped it, the queue either gets past that or reports it.
+			s.log.Debug("a seed's next chunk goes through the queue", "contest_id", contestID, "error", err)
+		}
+		chunk := seedChunk(done, users)
+		receipt, err := s.writer.Submit(ctx, contestID, chunk)
+		if err != nil {
+			return err
+		}
+		committed(len(chunk.Drafts))
+		if c = receipt.Contest; c.Seq < int64(done) {
+			return errReplaced(contestID)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func errReplaced(contestID string) error {
+	return ranking.Conflict.Errorf("contest_replaced", "contest %q was deleted and made again during the seed", contestID)
+}
+
+// seedAhead is the fast way, for as long as nothing else writes to the contest.
+// Every user is then new, so a chunk needs nothing from those before it, and
+// several can be on their way. They still append, and commit, in order.
+func (s *Seeder) seedAhead(ctx context.Context, c ranking.Contest, users int, committed func(users int)) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(s.db.Overlap())
+	appends, commits := turns{}, turns{}
+	for int(c.Seq) < users && ctx.Err() == nil {
+		forecast, err := ranking.NewForecast(c, s.store.Now(), seedChunk(int(c.Seq), users))
+		if err != nil {
+			return cmp.Or(group.Wait(), err)
+		}
+		c = forecast.Contest
+		awaitAppend, passAppend := appends.next(ctx)
+		awaitCommit, passCommit := commits.next(ctx)
+		group.Go(panics.Caught(func() error {
+			if err := awaitAppend(); err != nil {
+				return err
+			}
+			ctx, cancel := store.Within(ctx, store.SlowTimeout)
+			defer cancel()
+			commit, err := s.db.WriteAhead(ctx, forecast, passAppend, awaitCommit)
+			if err == nil {
+				s.store.UpdateCache(ctx, commit)
+				committed(len(forecast.Events))
+				passCommit()
+			}
+			return err
+		}))
+	}
+	return group.Wait()
+}
+
+// turns let goroutines through one step, in the order of the calls of next.
+type turns struct{ last chan struct{} }
+
+func (t *turns) next(ctx context.Context) (await func() error, pass func()) {
+	before, mine := t.last, make(chan struct{})
+	t.last = mine
+	await = func() error {
+		if before != nil {
+			select {
+			case <-before:
+			case <-ctx.Done():
+			}
+		}
+		return ctx.Err()
+	}
+	return await, func() { close(mine) }
+}
+
+// seedChunk has the scores of the users after the first so many.
+func seedChunk(after, users int) ranking.Request {
+	return seedRequest(min(seedEvents, users-after), func(i int) int { return after + i + 1 })
+}
+
+func seedRequest(users int, numberOf func(i int) int) ranking.Request {
+	drafts := make([]ranking.Draft, users)
+	for i := range drafts {
+		drafts[i] = seedDraft(numberOf(i))
+	}
+	return ranking.Request{Drafts: drafts, Bulk: true, NewUsersOnly: true}
+}
+
+func seedUser(n int) string { return "u" + strconv.Itoa(n) }
+
+var seedEpoch = ranking.InstantOf(time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC))
+
+// seedDraft depends on n alone. Scores are log-normal around 150, as in a game:
+// large ties among casual players, and a few leaders far ahead.
+func seedDraft(n int) ranking.Draft {
+	normal := rand.New(rand.NewPCG(uint64(n), 0x5eed)).NormFloat64()
+	return ranking.Draft{
+		Kind: ranking.KindScore, UserID: seedUser(n),
+		Score: ranking.Decimal{Units: int64(150 * math.Exp(1.2*normal))},
+		At:    seedEpoch.Add(time.Duration(n) * time.Millisecond), AtGiven: true,
+	}
+}

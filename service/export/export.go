@@ -1,0 +1,222 @@
+// Package export writes one snapshot of a whole board to a file.
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/csv"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/importer/results"
+	"github.com/leaderboard-dev/leaderboard/service/profiles"
+	"github.com/leaderboard-dev/leaderboard/service/read"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+const (
+	// maxPublicExport is the largest board that can be exported without a key.
+	maxPublicExport = 10_000
+	// maxExports run at once, since each holds a snapshot and fills a file.
+	// Only maxPublicExports of them may be for callers without a key.
+	maxExports       = 4
+	maxPublicExports = 2
+	exportTimeout    = 30 * time.Minute
+	// A chunk has so many entries, or fewer if each comes with its cells.
+	exportChunk, exportChunkWithCells = 2000, 100
+)
+
+// An Format is a way to write a whole standing.
+type Format string
+
+// The formats.
+const (
+	CSV     Format = "csv"
+	CTFtime Format = "ctftime"
+	CLICS   Format = "clics"
+	JSONL   Format = "jsonl"
+)
+
+// A FileType says how an export is written.
+type FileType struct {
+	Format Format
+	// BOM puts a byte order mark first, by which Excel knows that a CSV file is UTF-8.
+	BOM bool
+}
+
+// Names returns the media type and the extension of such a file.
+func (t FileType) Names() (mediaType, extension string) {
+	switch t.Format {
+	case CSV:
+		return "text/csv; charset=utf-8", ".csv"
+	case JSONL:
+		return "application/jsonl", ".jsonl"
+	default:
+		return "application/json", ".json"
+	}
+}
+
+// An Exporter writes boards to files.
+type Exporter struct {
+	store              *store.Store
+	reader             *read.Reader
+	profiles           *profiles.Profiles
+	slots, publicSlots *limit.Budget
+}
+
+// New returns an instance's Exporter.
+func New(s *store.Store, r *read.Reader, p *profiles.Profiles) *Exporter {
+	return &Exporter{store: s, reader: r, profiles: p, slots: limit.NewBudget(maxExports), publicSlots: limit.NewBudget(maxPublicExports)}
+}
+
+// Export writes a whole board as it is at one moment. The snapshot stays open
+// until the last row is written, so w should be a file and not a slow client.
+func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, w io.Writer) error {
+	format := fileType.Format
+	if fileType.BOM && format != CSV {
+		return ranking.InvalidField("bom", "is only for the format csv")
+	}
+	if !q.Trusted {
+		slot, ok := e.publicSlots.Claim(nil, 1)
+		if !ok {
+			return ranking.Busy.Errorf("too_many_exports", "%d exports without a key are under way; try again shortly", maxPublicExports)
+		}
+		defer slot.Release()
+	}
+	slot, ok := e.slots.Claim(nil, 1)
+	if !ok {
+		return ranking.Busy.Errorf("too_many_exports", "%d exports are under way; try again shortly", maxExports)
+	}
+	defer slot.Release()
+	out := bufio.NewWriter(w)
+	writeChunk := map[Format]func(*bufio.Writer, chunk) error{
+		CSV: writeCSV, JSONL: writeLines, CTFtime: writeCTFtime, CLICS: new(clicsWriter).write,
+	}[format]
+	if writeChunk == nil {
+		return ranking.InvalidField("format", "must be csv, jsonl, ctftime or clics")
+	}
+	if q.Metadata && format != CSV && format != JSONL {
+		return ranking.InvalidField("metadata", "is only for the formats csv and jsonl")
+	}
+	if fileType.BOM {
+		_, _ = out.WriteString("\uFEFF") // A failure is kept for the next write.
+	}
+	q.Tasks = q.Tasks && format == JSONL
+	c := chunk{query: q, now: e.store.Now()}
+	var stopped error // This is kept apart, so that a full disk is not blamed on the database.
+	emit := func(c chunk) bool {
+		if stopped = context.Cause(ctx); stopped == nil {
+			stopped = writeChunk(out, c)
+		}
+		return stopped == nil
+	}
+	err := e.reader.Routed(ctx, q, func(q read.Query) error {
+		if read.Partitions(q).Several() {
+			return e.exportPartitions(ctx, q, c, emit)
+		}
+		return e.reader.WithStanding(ctx, q, exportTimeout, func(st read.Standing) error { return e.exportStanding(ctx, st, format, c, emit) })
+	})
+	if err = cmp.Or(err, stopped); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func checkSize(q read.Query, total int64) error {
+	if total > maxPublicExport && !q.Trusted {
+		return ranking.NeedsReadKey("an export of more than 10,000 entries")
+	}
+	return nil
+}
+
+// exportStanding emits chunks until the board ends, or emit reports false.
+func (e *Exporter) exportStanding(ctx context.Context, st read.Standing, format Format, c chunk, emit func(chunk) bool) error {
+	if err := checkSize(c.query, st.Total()); err != nil {
+		return err
+	}
+	c.contest, c.board = st.Subject()
+	if format == CTFtime || format == CLICS {
+		c.tasks = c.contest.ShownTasks(c.query.Trusted, c.now).All()
+	}
+	if c.query.Tasks {
+		var err error
+		if c.totals, err = st.TaskTotals(); err != nil {
+			return err
+		}
+	}
+	for ; ; c.offset += int64(len(c.Entries)) {
+		if err := e.readChunk(ctx, st, &c); err != nil || !emit(c) || !c.More {
+			return err
+		}
+	}
+}
+
+// A chunk is the next rows of an export.
+type chunk struct {
+	ranking.Run
+	offset   int64
+	profiles profiles.ByUser
+	metadata map[int64]ranking.Metadata         // by seq; nil unless it was asked for
+	cells    map[string]map[string]ranking.Cell // nil unless the format shows them
+
+	// These are the same for every chunk.
+	query   read.Query
+	now     ranking.Instant
+	contest *ranking.Contest
+	board   ranking.Board
+	tasks   []ranking.Task               // that the format shows
+	totals  map[string]ranking.TaskTotal // if the query asks for cells
+}
+
+func (c *chunk) hasCells() bool { return c.tasks != nil || c.query.Tasks }
+
+// limit is the most entries that the chunk may have.
+func (c *chunk) limit() int {
+	if c.hasCells() {
+		return exportChunkWithCells
+	}
+	return exportChunk
+}
+
+func (e *Exporter) readChunk(ctx context.Context, st read.Standing, c *chunk) (err error) {
+	c.Run, err = c.contest.Ties.Select(st, ranking.Window{Offset: c.offset, Limit: c.limit()})
+	if err == nil {
+		c.profiles, err = e.profiles.Uncached(ctx, c.contest, read.UsersIn(&c.Run))
+	}
+	if err == nil && c.query.Metadata {
+		c.metadata, err = st.Metadata(read.EntriesIn(c.Run))
+	}
+	if err == nil && c.hasCells() {
+		err = c.contest.CheckTotals()
+	}
+	if err == nil && c.hasCells() {
+		c.cells, err = st.CellsUpTo(read.UsersIn(&c.Run), math.MaxInt32)
+	}
+	return err
+}
+
+func writeCSV(w *bufio.Writer, c chunk) error {
+	var records [][]string
+	add := func(record []string, metadata string) {
+		if c.metadata != nil {
+			record = append(slices.Clip(record), metadata)
+		}
+		records = append(records, record)
+	}
+	if c.offset == 0 {
+		add(results.ExportColumns, "metadata")
+	}
+	for _, r := range c.Entries {
+		add([]string{
+			strconv.FormatInt(r.Rank, 10), results.AsText(r.UserID), results.AsText(c.profiles[r.UserID].Nickname),
+			c.contest.Points(r.Score).String(), strconv.FormatInt(r.Penalty, 10), r.AchievedAt.String(),
+		}, string(c.metadata[r.Seq]))
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}

@@ -1,0 +1,77 @@
+package export
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// writeJSON writes a chunk of an object whose last member is a list with a row for each
+// entry. head is that object with an empty list.
+func writeJSON[Head, Row any](w *bufio.Writer, c chunk, head Head, rowOf func(ranking.Ranked) Row) error {
+	var text []byte
+	if c.offset == 0 {
+		whole, err := json.Marshal(head)
+		if err != nil {
+			return err
+		}
+		text = bytes.TrimSuffix(whole, []byte("]}"))
+	}
+	for i, r := range c.Entries {
+		if c.offset > 0 || i > 0 {
+			text = append(text, ',')
+		}
+		row, err := json.Marshal(rowOf(r))
+		if err != nil {
+			return err
+		}
+		text = append(append(text, '\n'), row...)
+	}
+	if !c.More {
+		text = append(text, "\n]}\n"...)
+	}
+	_, err := w.Write(text)
+	return err
+}
+
+type ctftimeFeed struct {
+	Tasks     []string       `json:"tasks,omitempty"`
+	Standings [0]ctftimeTeam `json:"standings"`
+}
+
+type ctftimeTeam struct {
+	Pos        int64                   `json:"pos"`
+	Team       string                  `json:"team"`
+	Score      ranking.Decimal         `json:"score"`
+	TaskStats  map[string]ctftimeSolve `json:"taskStats,omitempty"`
+	LastAccept int64                   `json:"lastAccept,omitzero"`
+}
+
+type ctftimeSolve struct {
+	Points ranking.Decimal `json:"points"`
+	Time   int64           `json:"time"`
+}
+
+func writeCTFtime(w *bufio.Writer, c chunk) error {
+	// CTFtime knows a task only by its name, so two must not share one.
+	names, taken := make([]string, len(c.tasks)), map[string]bool{}
+	for i, task := range c.tasks {
+		for names[i] = cmp.Or(task.Title, task.Label, task.ID); taken[names[i]]; {
+			names[i] += " (" + task.ID + ")"
+		}
+		taken[names[i]] = true
+	}
+	return writeJSON(w, c, ctftimeFeed{Tasks: names}, func(r ranking.Ranked) ctftimeTeam {
+		team := ctftimeTeam{Pos: r.Rank, Team: cmp.Or(c.profiles[r.UserID].Nickname, r.UserID), Score: c.contest.Points(r.Score), TaskStats: map[string]ctftimeSolve{}}
+		for i, task := range c.tasks {
+			if cell := c.cells[r.UserID][task.ID]; cell.IsSolved() {
+				at := cell.Solve.At.Time().Unix()
+				team.TaskStats[names[i]], team.LastAccept = ctftimeSolve{c.contest.Points(cell.Score), at}, max(team.LastAccept, at)
+			}
+		}
+		return team
+	})
+}

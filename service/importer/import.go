@@ -1,0 +1,262 @@
+// Package importer loads a results file into a contest. An import first checks the whole file
+// (import.go), compares it with the earlier imports (again.go), and then loads it in chunks
+// (load.go). Package results does the parsing.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"iter"
+	"math/big"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/importer/results"
+	"github.com/leaderboard-dev/leaderboard/service/profiles"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+	"github.com/leaderboard-dev/leaderboard/service/write"
+)
+
+// MaxListedRows is how many bad rows an import lists. It counts them all.
+const MaxListedRows = 100
+
+// BadRows are rows of a file, each with what is wrong with it.
+type BadRows struct {
+	Count  int
+	Listed []results.LineError // the first, by line
+
+	lines big.Int // a bit for each that is counted, since a line may have two faults
+}
+
+func (b *BadRows) add(bad results.LineError) {
+	if b.lines.Bit(bad.Line) == 1 {
+		return
+	}
+	b.lines.SetBit(&b.lines, bad.Line, 1)
+	b.Count++
+	i, _ := slices.BinarySearchFunc(b.Listed, bad.Line, func(e results.LineError, line int) int { return e.Line - line })
+	b.Listed = slices.Insert(b.Listed, i, bad)
+	b.Listed = b.Listed[:min(len(b.Listed), MaxListedRows)]
+}
+
+// An Import is a results file that has been checked against a contest. A large
+// file takes many commits, so "one bad row loads nothing" rests on that check.
+type Import struct {
+	Rows int // good and bad
+	Bad  BadRows
+	// Scores and Users count what the good rows hold. A row has several scores
+	// if each round has a column.
+	Scores, Users int
+	// Lookalikes are loaded as they are, since ids are compared byte for byte,
+	// but may be slips of the pen: "Mary" below "mary".
+	Lookalikes BadRows
+	// SharedIDs give an earlier row's user id another nickname, and so may be another person.
+	SharedIDs BadRows
+	// Doubts are the other rows that load, but perhaps not as they were meant.
+	Doubts BadRows
+	// Warnings are about the file as a whole.
+	Warnings []string
+	// HasTimes is true if some score is written as a time.
+	HasTimes bool
+	// Superseded counts the scores of the earlier files whose place this one takes. Loading voids them.
+	Superseded int
+	// TaskOrder is the setting task_order with the file's tasks in it, or nil if that needs no change.
+	TaskOrder []string
+
+	importer *Importer
+	contest  *ranking.Contest
+	file     *results.File
+	now      ranking.Instant    // of the check, so that loading finds the same rows bad
+	logs     []*ranking.Contest // the contest's partitions at the check; none if they had no events
+
+	digest  string    // of the rows that could be read
+	derived int       // good scores that have no event id of their own
+	detail  detail    // that any of those has
+	tasks   taskOrder // of the good scores
+
+	history         *history // empty unless the file has derived ids
+	id              fileID
+	isLoaded        bool // the log has every score under that id
+	superseded      []*loggedFile
+	crossesLineages bool // some of those are not of the id's lineage
+}
+
+// DerivesIDs reports whether some good row has no event id of its own.
+func (im *Import) DerivesIDs() bool { return im.derived > 0 }
+
+// An Importer loads files into contests.
+type Importer struct {
+	store    *store.Store
+	writer   *write.Writer
+	profiles *profiles.Profiles
+}
+
+// New returns an Importer.
+func New(s *store.Store, w *write.Writer, p *profiles.Profiles) *Importer {
+	return &Importer{store: s, writer: w, profiles: p}
+}
+
+// Check reads a whole file and writes nothing. The contest need not have been created
+// yet. It refuses a file that would count the results of an earlier one again, unless
+// the options say what to do. It calls progress for each row.
+func (i *Importer) Check(
+	ctx context.Context, contest *ranking.Contest, file *results.File, o ImportOptions, progress func(rows int),
+) (*Import, error) {
+	im := &Import{importer: i, contest: contest, file: file, now: i.store.Now(), history: newHistory()}
+	defer im.history.results.Close()
+	if err := im.findLogs(ctx); err != nil && !ranking.IsNoContest(err) {
+		return nil, err
+	}
+	if err := im.checkRows(ctx, o.Name != "" || o.Replace, progress); err != nil {
+		return nil, err
+	}
+	if contest.IsSealed() {
+		im.Warnings = append(im.Warnings, "the contest is sealed, and takes no new rows until it is unsealed")
+	} else if contest.HasSealedPeriods() {
+		im.Warnings = append(im.Warnings, "the contest has sealed periods; a row that is dated in one of them counts only on the other boards")
+	}
+	if im.DerivesIDs() {
+		if err := im.readHistory(ctx); err != nil {
+			return nil, err
+		}
+		if err := im.relate(ctx, o); err != nil {
+			return nil, err
+		}
+	}
+	im.orderTasks()
+	return im, nil
+}
+
+func (im *Import) checkRows(ctx context.Context, refusesOwnIDs bool, progress func(rows int)) error {
+	cross, users := crossCheck{Import: im}, userCheck{Import: im}
+	defer cross.close()
+	defer users.close()
+	digest := sha256.New()
+	for rows, err := range im.lines() {
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return err
+		}
+		im.Rows++
+		progress(1)
+		fault := im.fault(rows...)
+		if fault != nil {
+			im.Bad.add(results.LineError{Line: rows[0].Line, Err: fault})
+		}
+		for _, row := range rows {
+			if refusesOwnIDs && (row.Draft.EventID != "" || row.Draft.TargetID != "") {
+				return &results.LineError{Line: row.Line, Err: errOwnIDs}
+			}
+			// A row that only the contest refuses is in the digest too, so that the
+			// ids stay the same when a setting changes or time passes.
+			if row.Err == nil {
+				digest.Write([]byte(row.Content()))
+			}
+			if fault != nil {
+				continue
+			}
+			im.Scores++
+			im.tasks.add(row.Draft.UserID, row.Draft.Task)
+			if row.Draft.EventID == "" {
+				im.derived++
+				im.detail |= detailOf(row.Draft.Task, row.Draft.AtGiven)
+			}
+			im.HasTimes = im.HasTimes || row.IsTime
+			if row.Warning != nil {
+				im.Doubts.add(results.LineError{Line: row.Line, Err: row.Warning})
+			}
+			if err := cmp.Or(cross.add(ctx, row), users.add(ctx, row)); err != nil {
+				return err
+			}
+		}
+	}
+	im.digest = shortDigest(digest.Sum(nil))
+	return cmp.Or(cross.finish(ctx), users.finish(ctx))
+}
+
+// A pendingEvent is a score of the file, or a void, on its way to the log.
+type pendingEvent struct {
+	results.Row
+	fault    error // of the score's line
+	endsLine bool  // It is the last score of its line, and counts as that line's progress.
+	ordinal  int   // of a score whose event id is derived; see [fileID.eventID]
+}
+
+// scores yields the file's scores, good and bad.
+func (im *Import) scores(ctx context.Context) iter.Seq2[pendingEvent, error] {
+	return func(yield func(pendingEvent, error) bool) {
+		ordinal := 0
+		for rows, err := range im.lines() {
+			if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+				yield(pendingEvent{}, err)
+				return
+			}
+			fault := im.fault(rows...)
+			for i, row := range rows {
+				if row.Err == nil {
+					ordinal++
+				}
+				score := pendingEvent{Row: row, fault: fault, endsLine: i == len(rows)-1}
+				if row.Draft.EventID == "" {
+					score.ordinal = ordinal
+				}
+				if !yield(score, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// derivedScores yields the good scores that have no event id of their own.
+func (im *Import) derivedScores(ctx context.Context) iter.Seq2[pendingEvent, error] {
+	return func(yield func(pendingEvent, error) bool) {
+		for score, err := range im.scores(ctx) {
+			if (err != nil || score.fault == nil && score.ordinal != 0) && !yield(score, err) {
+				return
+			}
+		}
+	}
+}
+
+// lines yields the rows of each line together, in a slice that it then reuses.
+func (im *Import) lines() iter.Seq2[[]results.Row, error] {
+	return func(yield func([]results.Row, error) bool) {
+		var rows []results.Row
+		for row, err := range im.file.Rows() {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(rows) > 0 && row.Line != rows[0].Line {
+				if !yield(rows, nil) {
+					return
+				}
+				rows = rows[:0]
+			}
+			rows = append(rows, row)
+		}
+		if len(rows) > 0 {
+			yield(rows, nil)
+		}
+	}
+}
+
+// fault says why the rows of a line are bad whatever the log holds, or is nil.
+func (im *Import) fault(rows ...results.Row) error {
+	for _, row := range rows {
+		if row.Err != nil {
+			return row.Err
+		}
+		user := ranking.User{ID: row.Draft.UserID, Profile: ranking.Profile{Nickname: row.Nickname}}
+		if err := cmp.Or(im.contest.CheckScore(&row.Draft, im.now), user.Check(), new(naming(row)).Check()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// naming returns the draft that gives a row's user its name in the contest.
+func naming(row results.Row) ranking.Draft {
+	return ranking.Draft{Kind: ranking.KindName, UserID: row.Draft.UserID, Name: row.Name}
+}

@@ -1,0 +1,267 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/importer/results"
+)
+
+// bulkEvents is the size of a chunk: large enough that the commit hardly
+// counts, and short enough not to hold up live writes for long.
+const bulkEvents = 5000
+
+// Loaded says what became of the scores of an import.
+type Loaded struct {
+	New        int
+	Duplicates int // that the log already had
+	Voided     int // scores of the earlier files whose place this one took
+	StillVoid  int // rows whose scores in those files had been voided, replaced or removed by hand
+	Skipped    BadRows
+}
+
+// Load writes the rows in order, in chunks that each commit. Unless it may skip
+// bad rows, it loads nothing if the check found one, and stops with a
+// [results.LineError] before a chunk that the log refuses. What it returns is
+// true even beside an error. It calls progress as rows are dealt with.
+func (im *Import) Load(ctx context.Context, skipInvalid bool, progress func(rows int)) (Loaded, error) {
+	if im.Bad.Count > 0 && !skipInvalid {
+		return Loaded{}, &im.Bad.Listed[0]
+	}
+	l := loader{Import: im, skipInvalid: skipInvalid, progress: progress}
+	l.toVoid, l.begun = newVoidQueue(im.superseded), map[int]bool{}
+	err := l.run(ctx)
+	return l.Loaded, err
+}
+
+type loader struct {
+	*Import
+	Loaded
+	skipInvalid bool
+	progress    func(rows int)
+	toVoid      voidQueue
+	inherited   inheritance
+	begun       map[int]bool // the partitions that have been sent a score
+}
+
+func (l *loader) run(ctx context.Context) error {
+	defer func() { l.inherited.times.Close() }()
+	if err := l.inherit(ctx); err != nil {
+		return err
+	}
+	chunkSize := bulkEvents
+	if l.Superseded > 0 {
+		chunkSize /= 2 // The other half is for voids.
+	}
+	var chunk []pendingEvent
+	for score, err := range l.scores(ctx) {
+		if err == nil && score.fault == nil && len(chunk) == chunkSize {
+			chunk, err = chunk[:0], l.loadChunk(ctx, chunk, false)
+		}
+		if err == nil && score.fault != nil {
+			err = l.refuse(score, score.fault)
+		} else if err == nil {
+			chunk = append(chunk, score)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return l.finish(ctx, chunk)
+}
+
+// finish loads the last chunk and the voids that remain. Where some of those are in
+// another lineage, and one commit may not hold them, the very last score follows them.
+func (l *loader) finish(ctx context.Context, chunk []pendingEvent) error {
+	var last []pendingEvent
+	takesOneCommit := !l.contest.Partitions.Several() && l.Scores+l.Superseded <= bulkEvents
+	if l.crossesLineages && !takesOneCommit && l.Scores > 1 && len(chunk) > 0 {
+		chunk, last = slices.Clip(chunk[:len(chunk)-1]), chunk[len(chunk)-1:]
+	}
+	err := l.loadChunk(ctx, chunk, true)
+	for err == nil && l.toVoid.hasMore() {
+		err = l.loadChunk(ctx, nil, true)
+	}
+	if err != nil {
+		return err
+	}
+	return l.loadChunk(ctx, last, true)
+}
+
+func (l *loader) refuse(event pendingEvent, fault error) error {
+	bad := results.LineError{Line: event.Line, Err: fault}
+	if !l.skipInvalid {
+		return &bad
+	}
+	l.Skipped.add(bad)
+	l.advance(event)
+	return nil
+}
+
+func (l *loader) advance(events ...pendingEvent) { l.progress(countLines(events)) }
+
+func countLines(events []pendingEvent) (lines int) {
+	for i := range events {
+		if events[i].endsLine {
+			lines++
+		}
+	}
+	return lines
+}
+
+// loadChunk commits some scores, and with them as many voids as there is room
+// for, so that a small file takes its predecessor's place in one commit.
+func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent, isLast bool) error {
+	scores, err := l.identify(ctx, scores)
+	if err != nil {
+		return err
+	}
+	for _, score := range scores {
+		l.begun[l.partitionOf(score.Draft)] = true
+	}
+	if scores, err = l.withInheritance(scores); err != nil {
+		return err
+	}
+	// After an interruption, a void that precedes its partition's first score is taken for one made by hand.
+	voids, err := l.nextVoids(ctx, bulkEvents-len(scores), func(p int) bool { return isLast || l.begun[p] })
+	if err != nil {
+		return err
+	}
+	// A request is all or none only within a partition.
+	for _, own := range byPartition(append(scores, voids...), func(e pendingEvent) int { return l.partitionOf(e.Draft) }) {
+		if err := l.submitInParts(ctx, own, l.submit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// identify gives scores their event ids. It leaves out those that were erased
+// with their user, whose nickname must not be saved again.
+func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pendingEvent, error) {
+	for i := range scores {
+		if scores[i].ordinal != 0 {
+			scores[i].Draft.EventID = l.id.eventID(scores[i].ordinal)
+		}
+	}
+	kept, err := l.withoutErased(ctx, scores)
+	if err != nil {
+		return nil, err
+	}
+	l.Duplicates += len(scores) - len(kept)
+	if lines := countLines(scores) - countLines(kept); lines > 0 {
+		l.progress(lines)
+	}
+	return kept, nil
+}
+
+// submitInParts may work around the rows that the log refuses. A request is all
+// or none, so it retries the rows before a refused one, then that one alone. It
+// halves a request whose users' logs are too long to replay together. It widens
+// again only by doubling, or a file of refusals would take a whole chunk's work
+// for each.
+func (l *loader) submitInParts(ctx context.Context, events []pendingEvent, submit func(context.Context, []pendingEvent) error) error {
+	for size := len(events); len(events) > 0; {
+		size = min(size, len(events))
+		err := submit(ctx, events[:size])
+		refusal, refused := errors.AsType[*ranking.ItemError](err)
+		switch {
+		case err == nil:
+			events, size = events[size:], 2*size
+		case !refused && size > 1 && errors.Is(err, ranking.ErrReplayTooLarge):
+			size /= 2
+		case !refused:
+			return err
+		case events[refusal.Index].Draft.TargetSeq != 0:
+			return fmt.Errorf("the earlier file's score with seq %d cannot be voided: %w", events[refusal.Index].Draft.TargetSeq, refusal.Err)
+		case size > 1 && l.skipInvalid:
+			size = max(refusal.Index, 1)
+		case events[refusal.Index].Draft.Kind == ranking.KindVoid:
+			return fmt.Errorf("a score that was voided by hand cannot be kept so: %w", refusal.Err)
+		default:
+			if err := l.refuse(events[refusal.Index], refusal.Err); err != nil {
+				return err
+			}
+			events = events[1:]
+		}
+	}
+	return nil
+}
+
+// submit saves the nicknames of duplicates too: an earlier run may have
+// stopped between the scores and the names.
+func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	drafts, nicknames := make([]ranking.Draft, len(events)), map[string]string{}
+	for i, event := range events {
+		drafts[i] = event.Draft
+		if event.Nickname != "" {
+			nicknames[event.Draft.UserID] = event.Nickname
+		}
+	}
+	receipt, err := l.importer.writer.Submit(ctx, l.contest.ID, ranking.Request{Drafts: drafts, Bulk: true})
+	if err != nil {
+		return err
+	}
+	for i, result := range receipt.Results {
+		switch {
+		case drafts[i].TargetSeq != 0:
+			l.Voided++
+		case drafts[i].Kind == ranking.KindVoid:
+			l.StillVoid++
+		case result.Duplicate:
+			l.Duplicates++
+		default:
+			l.New++
+		}
+	}
+	l.advance(events...)
+	if err := l.saveNames(ctx, events); err != nil {
+		return err
+	}
+	return l.importer.saveNicknames(ctx, nicknames)
+}
+
+// saveNames gives each user the name of their last row. One that they have already adds no event.
+func (l *loader) saveNames(ctx context.Context, events []pendingEvent) error {
+	request, named := ranking.Request{Bulk: true}, map[string]bool{}
+	for _, event := range slices.Backward(events) {
+		if event.Name != "" && !named[event.Draft.UserID] {
+			request.Drafts, named[event.Draft.UserID] = append(request.Drafts, naming(event.Row)), true
+		}
+	}
+	if len(request.Drafts) == 0 {
+		return nil
+	}
+	_, err := l.importer.writer.Submit(ctx, l.contest.ID, request)
+	return err
+}
+
+// saveNicknames stores those that are new, and keeps each user's avatar.
+func (i *Importer) saveNicknames(ctx context.Context, nicknames map[string]string) error {
+	if len(nicknames) == 0 {
+		return nil
+	}
+	ids := slices.Sorted(maps.Keys(nicknames))
+	byUser, err := i.profiles.Stored(ctx, ids)
+	if err != nil {
+		return err
+	}
+	var changed []ranking.User
+	for _, id := range ids {
+		if profile := byUser[id]; profile.Nickname != nicknames[id] {
+			profile.Nickname = nicknames[id]
+			changed = append(changed, ranking.User{ID: id, Profile: profile})
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	return i.profiles.Save(ctx, changed)
+}

@@ -1,0 +1,178 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// This file is how an import reads what the contest has already.
+
+func (im *Import) findLogs(ctx context.Context) error {
+	first, err := im.importer.store.ContestAtOnce(ctx, im.contest.ID)
+	if err != nil || first.IsUnused() {
+		return err
+	}
+	logs := []*ranking.Contest{first}
+	for _, id := range first.PartitionIDs()[1:] {
+		c, err := im.importer.store.ContestAtOnce(ctx, id)
+		if err != nil {
+			return err
+		}
+		logs = append(logs, c)
+	}
+	im.logs = logs
+	return nil
+}
+
+// nextPage returns the next seqs above one that the logs had at the check, as (from, through].
+// They are equal at the end.
+func (im *Import) nextPage(after int64) (from, through int64) {
+	for _, c := range im.logs {
+		if from = max(after, c.BaseSeq()); from < c.Seq {
+			return from, min(from+bulkEvents, c.Seq)
+		}
+	}
+	return after, after
+}
+
+// events yields those above a seq that the logs had at the check. Each page has its own snapshot.
+func (im *Import) events(ctx context.Context, after int64) iter.Seq2[ranking.Event, error] {
+	return func(yield func(ranking.Event, error) bool) {
+		for from, through := im.nextPage(after); from < through; from, through = im.nextPage(through) {
+			var page []ranking.Event
+			err := im.snapshot(ctx, im.partitionOfSeq(through), func(snapshot *repository.Snapshot) (err error) {
+				page, err = snapshot.Events(repository.EventFilter{After: from, Through: through, Limit: bulkEvents})
+				return err
+			})
+			if err = cmp.Or(context.Cause(ctx), err); err != nil {
+				yield(ranking.Event{}, err)
+				return
+			}
+			for _, e := range page {
+				if !yield(e, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// inLogs calls fn with a snapshot of each partition that has some of the items, and with those.
+func inLogs[T any](ctx context.Context, im *Import, items []T, partitionOf func(T) int, fn func(*repository.Snapshot, []T) error) error {
+	if len(im.logs) == 0 {
+		return nil
+	}
+	for _, own := range byPartition(items, partitionOf) {
+		err := im.snapshot(ctx, partitionOf(own[0]), func(snapshot *repository.Snapshot) error { return fn(snapshot, own) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// byPartition keeps the order of the items within each list, and that of the lists' first items.
+func byPartition[T any](items []T, partitionOf func(T) int) (lists [][]T) {
+	places := map[int]int{}
+	for _, item := range items {
+		p := partitionOf(item)
+		if _, seen := places[p]; !seen {
+			places[p], lists = len(lists), append(lists, nil)
+		}
+		lists[places[p]] = append(lists[places[p]], item)
+	}
+	return lists
+}
+
+func (im *Import) partitionOf(d ranking.Draft) int {
+	if d.TargetSeq != 0 {
+		return im.partitionOfSeq(d.TargetSeq)
+	}
+	return im.contest.Partitions.OfUser(d.UserID)
+}
+
+func (im *Import) partitionOfSeq(seq int64) int { return im.contest.Partitions.OfSeq(seq) }
+
+// A scoreID names a score in the log of one partition.
+type scoreID struct {
+	partition int
+	eventID   string
+}
+
+// logged returns the events that the logs have under some ids. That of an erased
+// user is found too, as a stub.
+func (im *Import) logged(ctx context.Context, ids []scoreID) (map[scoreID]ranking.Event, error) {
+	events := map[scoreID]ranking.Event{}
+	return events, inLogs(ctx, im, ids, func(id scoreID) int { return id.partition }, func(snapshot *repository.Snapshot, own []scoreID) error {
+		keys := make([]ranking.EventKey, len(own))
+		for i, id := range own {
+			keys[i] = ranking.KeyOfEvent(id.eventID)
+		}
+		found, err := snapshot.EventsByKey(keys)
+		for i, id := range own {
+			if e, ok := found[keys[i]]; ok {
+				events[id] = e
+			}
+		}
+		return err
+	})
+}
+
+// withoutErased returns the scores but for those that were erased with their user, whether
+// under their own event id or in another import of the same file. Each is [asLogged].
+func (im *Import) withoutErased(ctx context.Context, scores []pendingEvent) ([]pendingEvent, error) {
+	var sameFile []fileID
+	if im.history.hasErasures {
+		sameFile = append(sameFile, unnamedFile(im.digest)) // The history lacks it if all of it was erased.
+		for _, f := range im.history.where(func(f *loggedFile) bool { return f.digest == im.digest && f.version > 0 }) {
+			sameFile = append(sameFile, f.fileID)
+		}
+	}
+	kept, ids := slices.Clone(scores), make([]scoreID, len(scores))
+	isErased := make([]bool, len(scores))
+	for round := range len(sameFile) + 1 {
+		for i, score := range scores {
+			ids[i] = scoreID{im.partitionOf(score.Draft), score.Draft.EventID}
+			if round > 0 {
+				ids[i].eventID = sameFile[round-1].eventID(score.ordinal)
+			}
+		}
+		logged, err := im.logged(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range ids {
+			isErased[i] = isErased[i] || logged[id].Kind == ranking.KindErased
+			if round == 0 {
+				kept[i].Draft = asLogged(kept[i].Draft, logged[id])
+			}
+		}
+	}
+	n := 0
+	for i := range kept {
+		if !isErased[i] {
+			kept[n] = kept[i]
+			n++
+		}
+	}
+	return kept[:n], nil
+}
+
+// asLogged leaves out the metadata of a row that the log has with none. The first release
+// passed over that column, and a file that it loaded must still be a duplicate.
+func asLogged(d ranking.Draft, logged ranking.Event) ranking.Draft {
+	if logged.Kind == ranking.KindScore && logged.Metadata == "" {
+		d.Metadata = ""
+	}
+	return d
+}
+
+func (im *Import) snapshot(ctx context.Context, partition int, fn func(*repository.Snapshot) error) error {
+	return im.importer.store.Read(ctx, ranking.PartitionID(im.contest.ID, partition), store.SlowTimeout, fn)
+}

@@ -1,0 +1,199 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/internal/scratch"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/importer/results"
+)
+
+// This file measures how many of the results of each earlier import a file holds.
+
+// A result is what makes a row of one file the same as a row of another. A penalty
+// and metadata are left out, since a later file may only have gained that column.
+type result struct {
+	userID, task string
+	score        int64 // scaled
+	at           ranking.Instant
+}
+
+func resultOf(e ranking.Event) result { return result{e.UserID, e.Task, e.Score, e.At} }
+
+// A detail says which optional parts of a result are compared. They are those that both
+// files have: a sheet with one round has no tasks, and has them once it has two.
+type detail int
+
+const (
+	withTask detail = 1 << iota
+	withTime
+)
+
+// A detailSet has the details that a file must be compared by.
+type detailSet [withTask | withTime + 1]bool
+
+func detailOf(task string, atGiven bool) (d detail) {
+	if task != "" {
+		d |= withTask
+	}
+	if atGiven {
+		d |= withTime
+	}
+	return d
+}
+
+// key compares times by the minute, because a spreadsheet drops their seconds in CSV.
+func (r result) key(d detail) string {
+	if d&withTask == 0 {
+		r.task = ""
+	}
+	var minute int64
+	if d&withTime != 0 {
+		minute = r.at.Time().Truncate(time.Minute).Unix()
+	}
+	return fmt.Sprintf("%d\n%s\n%s\n%d\n%d", d, r.userID, r.task, r.score, minute)
+}
+
+// resultOfRow returns a row's result with a score, unless the contest cannot keep that.
+func (im *Import) resultOfRow(row results.Row, score ranking.Decimal) (result, bool) {
+	scaled, err := score.Scale("score", im.contest.Decimals)
+	return result{row.Draft.UserID, row.Draft.Task, scaled, row.Draft.At}, err == nil
+}
+
+// noteRow notes a row's ordinal under its result, once for each of some details.
+func noteRow(notes *scratch.Notes, r result, details detailSet, ordinal int) error {
+	for d, isUsed := range details {
+		if !isUsed {
+			continue
+		}
+		if err := notes.Add(r.key(detail(d)), int64(ordinal), 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// An overlap is the part of an earlier import that the file holds.
+type overlap struct {
+	*loggedFile
+	held tally
+}
+
+// share is the larger of two, since a file may or may not have kept the rows that were voided.
+func (o overlap) share() float64 {
+	return max(float64(o.held.all)/float64(o.size.all), float64(o.held.counting)/float64(max(o.size.counting, 1)))
+}
+
+func (o overlap) String() string {
+	return fmt.Sprintf("%d of the %d results of an earlier import, whose first score has seq %d",
+		o.held.all, o.size.all, o.starts[0])
+}
+
+// findOverlaps returns those of some imports of which the file holds enough, the closest first.
+//
+// A row stands for one earlier result only. So a sheet with two rounds holds the files of
+// both, but a round that is mended does not hold another that happens to be like it: such
+// imports are returned as lookalikes. The imports in taken get their rows before any other.
+func (im *Import) findOverlaps(
+	ctx context.Context, files, taken []*loggedFile, isEnough func(share float64) bool,
+) (held, lookalikes []overlap, err error) {
+	if len(files) == 0 {
+		return nil, nil, nil
+	}
+	var rows scratch.Notes
+	defer rows.Close()
+	if err := im.noteResults(ctx, &rows); err != nil {
+		return nil, nil, err
+	}
+	each, err := im.history.match(&rows, files, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	each = slices.DeleteFunc(each, func(o overlap) bool { return !isEnough(o.share()) })
+	slices.SortFunc(each, func(a, b overlap) int { return cmp.Or(cmp.Compare(b.share(), a.share()), b.index-a.index) })
+	if len(each) == 0 {
+		return nil, nil, nil
+	}
+	order := slices.Clone(taken)
+	for _, o := range each {
+		order = append(order, o.loggedFile)
+	}
+	inTurn, err := im.history.match(&rows, order, true)
+	for i, o := range inTurn[len(taken):] {
+		if isEnough(o.share()) {
+			held = append(held, each[i])
+		} else {
+			lookalikes = append(lookalikes, each[i])
+		}
+	}
+	return held, lookalikes, err
+}
+
+// noteResults also notes a gap or a percentage as the bare number that it may have been loaded as before.
+func (im *Import) noteResults(ctx context.Context, notes *scratch.Notes) error {
+	for score, err := range im.derivedScores(ctx) {
+		if err != nil {
+			return err
+		}
+		readings := []ranking.Decimal{score.Draft.Score}
+		if score.OtherScore != nil {
+			readings = append(readings, *score.OtherScore)
+		}
+		for _, reading := range readings {
+			r, ok := im.resultOfRow(score.Row, reading)
+			if !ok {
+				continue
+			}
+			if err := noteRow(notes, r, im.history.details, score.ordinal); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// match returns an overlap for each of some imports. In turn, each has only the rows that those before it left.
+func (h *history) match(rows *scratch.Notes, files []*loggedFile, inTurn bool) ([]overlap, error) {
+	type hit struct {
+		key   scratch.Key
+		place int // in files
+	}
+	overlaps := make([]overlap, len(files))
+	places := map[int64]int{} // by the index in the history
+	for i, f := range files {
+		overlaps[i].loggedFile = f
+		places[int64(f.index)] = i
+	}
+	for share := range scratch.Shares {
+		left := map[scratch.Key]int{}
+		if err := rows.Each(share, func(n scratch.Note) { left[n.Key]++ }); err != nil {
+			return overlaps, err
+		}
+		hits := map[hit]tally{}
+		err := h.results.Each(share, func(n scratch.Note) {
+			if place, isWanted := places[n.Value]; isWanted && left[n.Key] > 0 {
+				t := hits[hit{n.Key, place}]
+				t.add(h.void.has(n.Place))
+				hits[hit{n.Key, place}] = t
+			}
+		})
+		if err != nil {
+			return overlaps, err
+		}
+		for _, at := range slices.SortedFunc(maps.Keys(hits), func(a, b hit) int { return a.place - b.place }) {
+			held := &overlaps[at.place].held
+			used := min(hits[at].all, left[at.key])
+			held.all += used
+			held.counting += min(hits[at].counting, used)
+			if inTurn {
+				left[at.key] -= used
+			}
+		}
+	}
+	return overlaps, nil
+}

@@ -1,0 +1,76 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// A taskOrder finds the order in which a list of scores gives its tasks. There is one if the
+// list goes task by task, or user by user with the tasks in turn. A log of submissions has none.
+type taskOrder struct {
+	tasks []string // as they first came
+
+	lastUser  string
+	lastPlace int // in tasks
+
+	notByTask, notByUser bool
+}
+
+func (o *taskOrder) add(userID, task string) {
+	if task == "" || len(o.tasks) > ranking.MaxOrderedTasks {
+		return
+	}
+	place := slices.Index(o.tasks, task)
+	if place < 0 {
+		place = len(o.tasks)
+		o.tasks = append(o.tasks, task)
+		// Only a user who has both tasks shows which of them comes first.
+		o.notByUser = o.notByUser || place > 0 && userID != o.lastUser
+	}
+	if place < o.lastPlace {
+		o.notByTask = true
+		o.notByUser = o.notByUser || userID == o.lastUser
+	}
+	o.lastUser, o.lastPlace = userID, place
+}
+
+// order returns nil if the scores have none.
+func (o *taskOrder) order() []string {
+	if o.notByTask && o.notByUser {
+		return nil
+	}
+	return o.tasks
+}
+
+// orderTasks sets TaskOrder. The tasks that have a place keep it.
+func (im *Import) orderTasks() {
+	own := im.file.TaskColumns()
+	if own == nil {
+		own = im.tasks.order()
+	}
+	isUnusable := func(task string) bool { return ranking.CheckID("task", task) != nil }
+	own = slices.DeleteFunc(slices.Clone(own), isUnusable)
+	order := slices.Clone(im.contest.TaskOrder)
+	earlier := &im.history.tasks
+	isAbsent := func(task string) bool { return !slices.Contains(own, task) }
+	if len(order) == 0 && slices.ContainsFunc(earlier.tasks, isAbsent) {
+		// An order of this file's tasks alone would put them before those of the earlier files.
+		if order = slices.Clone(earlier.order()); order == nil {
+			return
+		}
+	}
+	for i, task := range own {
+		if slices.Contains(order, task) {
+			continue
+		}
+		place := slices.IndexFunc(order, func(known string) bool { return slices.Contains(own[i:], known) })
+		if place < 0 {
+			place = len(order)
+		}
+		order = slices.Insert(order, place, task)
+	}
+	if len(own) > 0 && len(order) <= ranking.MaxOrderedTasks && !slices.Equal(order, im.contest.TaskOrder) {
+		im.TaskOrder = order
+	}
+}

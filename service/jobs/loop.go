@@ -1,0 +1,71 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+const (
+	pollEvery = 500 * time.Millisecond
+	// failuresLoggedEvery keeps an outage from flooding the log.
+	failuresLoggedEvery = time.Minute
+	// catchUpRounds is the longest chain of jobs that wait for each other: a spread leaves
+	// sweeps, and a series can be summed once those have ended.
+	catchUpRounds = 3
+)
+
+// Run does every job as it falls due, until ctx ends. Any number of instances may
+// do so at once.
+func (r *Runner) Run(ctx context.Context) {
+	ctx = repository.InBackground(ctx)
+	var mu sync.Mutex
+	var lastLogged time.Time
+	report := func(err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if err != nil && time.Since(lastLogged) >= failuresLoggedEvery {
+			lastLogged = time.Now()
+			r.log.Error("background work failed and will be tried again", "error", err)
+		}
+	}
+	s := newScheduler(r, report)
+	defer s.goroutines.Wait()
+	s.goroutines.Go(func() {
+		for running := true; running; running = store.NextTick(ctx, housekeepingEvery) {
+			report(panics.Catch(func() error { return r.keepHouse(ctx) }))
+		}
+	})
+	for running := true; running; running = store.NextTick(ctx, pollEvery) {
+		report(panics.Catch(func() error { return s.poll(ctx) }))
+	}
+}
+
+// CatchUp is [Runner.Run] for as long as there is work to do at once. A job that fails holds
+// up no other, and is left for the next call. The first such failure is returned.
+func (r *Runner) CatchUp(ctx context.Context) error {
+	ctx = repository.InBackground(ctx)
+	var once sync.Once
+	var stepErr, pollErr error
+	s := newScheduler(r, func(err error) { once.Do(func() { stepErr = err }) })
+	s.triesOnce = true
+	for rounds := 0; rounds < catchUpRounds && ctx.Err() == nil; {
+		pollErr = s.poll(ctx)
+		if s.awaitIdle(ctx, pollEvery) && (pollErr != nil || !s.inRound()) {
+			rounds++
+		}
+	}
+	s.goroutines.Wait()
+	err := cmp.Or(stepErr, pollErr)
+	if ctx.Err() == nil && time.Since(time.Unix(r.housekeptAt.Load(), 0)) >= housekeepingEvery {
+		r.housekeptAt.Store(time.Now().Unix())
+		err = errors.Join(err, r.keepHouse(ctx))
+	}
+	return err
+}

@@ -1,0 +1,65 @@
+package jobs
+
+import (
+	"context"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+const (
+	// pruneEntries is how many entries one step deletes, and so bounds its hold on the lock.
+	pruneEntries = 1000
+	// pruneBoards is how many boards one step looks at. With task boards there may be millions.
+	pruneBoards = 2000
+	// minBoardCost is what a smaller board counts for, since it still takes its statements.
+	minBoardCost = pruneEntries / 50
+	// pruneEvery is how soon after a period has expired its rows are deleted.
+	pruneEvery = time.Hour
+)
+
+// prune deletes some entries of the boards that a contest no longer keeps. Its progress
+// is the name of the last board that it has finished with.
+func (r *Runner) prune(ctx context.Context, contestID string) (more bool, err error) {
+	if err := r.series.Release(ctx, contestID); err != nil {
+		return false, err
+	}
+	_, err = r.store.Write(ctx, contestID, store.WriteTimeout, func(tx *repository.Tx) error {
+		tx.Contest.ExpirePeriods(r.store.Now())
+		job, _, err := tx.Job(repository.JobPrune)
+		if err != nil {
+			return err
+		}
+		more, err = pruneAfter(tx, &job.Progress)
+		switch {
+		case err != nil:
+			return err
+		case more:
+			return tx.SaveJob(repository.JobPrune, job.DueAt, job.Progress)
+		case tx.Contest.KeepPeriods == nil:
+			return tx.EndJob(repository.JobPrune)
+		}
+		return tx.SaveJob(repository.JobPrune, r.store.Now().Add(pruneEvery), "")
+	})
+	return more, err
+}
+
+func pruneAfter(tx *repository.Tx, finished *string) (more bool, err error) {
+	boards, err := tx.BoardsAfter(*finished, pruneBoards)
+	if err != nil {
+		return false, err
+	}
+	budget := pruneEntries
+	for _, b := range boards {
+		if !tx.Contest.Keeps(b) {
+			deleted, err := tx.Prune(b, budget)
+			budget -= max(deleted, minBoardCost)
+			if err != nil || budget <= 0 {
+				return true, err
+			}
+		}
+		*finished = b.String()
+	}
+	return len(boards) == pruneBoards, nil
+}

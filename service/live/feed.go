@@ -1,0 +1,129 @@
+package live
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+const (
+	// MaxFeedWait is the longest that a reader may wait for an event.
+	MaxFeedWait    = 30 * time.Second
+	maxFeedWaiters = 10_000
+	feedPoll       = 100 * time.Millisecond
+	// feedWindow bounds how much of the log one query searches for a task or a kind.
+	feedWindow = 50_000
+)
+
+// A FeedQuery asks for the events after one. An empty UserID, Task or Kind matches any.
+type FeedQuery struct {
+	ContestID    string
+	After        int64
+	UserID, Task string
+	Limit        int
+	Wait         time.Duration // for an event, if there is none yet
+	Kind         ranking.EventKind
+	// Partition is the one whose log is read. A contest of several needs it, or a UserID.
+	Partition *int
+}
+
+// A Feed reads contests' logs.
+type Feed struct {
+	store   *store.Store
+	router  *partition.Router
+	waiters atomic.Int64
+}
+
+// NewFeed returns an instance's Feed.
+func NewFeed(s *store.Store, router *partition.Router) *Feed { return &Feed{store: s, router: router} }
+
+// Events returns part of a contest's log. No event can be missed by going on
+// from the last one returned, because seq is handed out in commit order. The contest is nil
+// if there are no events.
+func (f *Feed) Events(ctx context.Context, q FeedQuery) (contest *ranking.Contest, events []ranking.Event, err error) {
+	err = f.router.Route(ctx, q.ContestID, func(n ranking.Partitions) (err error) {
+		contest, events, err = f.events(ctx, q, n)
+		return err
+	})
+	return contest, events, err
+}
+
+// partition returns the one that a query is about. If there is none it returns the first,
+// where [FeedQuery.check] refuses it, since n may yet be wrong.
+func (q FeedQuery) partition(n ranking.Partitions) int {
+	switch {
+	case q.Partition != nil && *q.Partition < n.Count():
+		return *q.Partition
+	case q.Partition == nil && q.UserID != "":
+		return n.OfUser(q.UserID)
+	}
+	return 0
+}
+
+func (q FeedQuery) check(c *ranking.Contest) error {
+	switch n := c.Partitions; {
+	case q.Partition != nil && *q.Partition >= n.Count(), q.Partition == nil && q.UserID == "" && n.Several():
+		return ranking.InvalidField("partition", "must be from 0 to %d in this contest, in which each partition has a log of its own", n.Count()-1)
+	case q.After > 0 && n.OfSeq(q.After) != c.Partition():
+		return ranking.InvalidField("after", "is a seq of partition %d, and not of %d; keep one for each partition", n.OfSeq(q.After), c.Partition())
+	}
+	return nil
+}
+
+func (f *Feed) events(ctx context.Context, q FeedQuery, n ranking.Partitions) (contest *ranking.Contest, events []ranking.Event, err error) {
+	start := time.Now()
+	filter := repository.EventFilter{Through: q.After, UserID: q.UserID, Task: q.Task, Kind: q.Kind}
+	for {
+		err = f.router.ReadPartition(ctx, q.ContestID, n, q.partition(n), func(snapshot *repository.Snapshot) error {
+			contest = snapshot.Contest
+			if err := q.check(contest); err != nil {
+				return err
+			}
+			filter.After, filter.Limit = max(filter.Through, contest.BaseSeq()), q.Limit-len(events)
+			filter.Through = max(filter.After, contest.Seq)
+			if !filter.IsIndexed() {
+				filter.Through = min(filter.Through, filter.After+feedWindow)
+			}
+			found, err := snapshot.Events(filter)
+			events = append(events, found...)
+			return err
+		})
+		unfinished := err == nil && len(events) < q.Limit && filter.Through < contest.Seq
+		switch {
+		case unfinished && time.Since(start) < store.SlowTimeout && ctx.Err() == nil:
+			continue
+		case err != nil || len(events) > 0:
+			return contest, events, err
+		case unfinished:
+			return nil, nil, ranking.Unavailable.Errorf("search_too_long", "the search reached seq %d; raise after, or add user_id", filter.Through)
+		}
+		partitionID := contest.ID
+		contest = nil // It may be large, and is not held during a wait.
+		if grown, err := f.awaitEvent(ctx, partitionID, filter.Through, start.Add(q.Wait)); !grown {
+			return nil, nil, err
+		}
+	}
+}
+
+// awaitEvent reports whether the log grew beyond a seq before the deadline.
+func (f *Feed) awaitEvent(ctx context.Context, contestID string, seq int64, deadline time.Time) (bool, error) {
+	if !time.Now().Before(deadline) {
+		return false, nil
+	}
+	defer f.waiters.Add(-1)
+	if f.waiters.Add(1) > maxFeedWaiters {
+		return false, ranking.Busy.Errorf("too_many_waiters", "%d readers already wait for events; ask without wait", maxFeedWaiters)
+	}
+	for time.Now().Before(deadline) && store.NextTick(ctx, feedPoll) {
+		c, err := f.store.Contest(ctx, contestID)
+		if err != nil || c.Seq > seq {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,127 @@
+package partition
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// A contest outgrows its partitions by a copy of its log. The new count is a multiple of the
+// old, so each new partition takes its users from just one old one. Its log is that one's
+// with the other users left out, and every seal keeps its place among the scores.
+
+// copyWidth is how many partitions commit or build their boards at once.
+const copyWidth = 4
+
+// A Copier copies contests. Creating one and running its jobs lie above this package, and so are given to it.
+type Copier struct {
+	Store    *store.Store
+	Spreader *Spreader
+	Ensure   func(ctx context.Context, id string, p ranking.Patch) (c *ranking.Contest, created bool, err error)
+	RunJob   func(ctx context.Context, kind repository.JobKind, partitionID string) error
+}
+
+// A Copy says which contest to copy into which.
+type Copy struct {
+	From, To   string
+	Partitions int
+	Progress   func(events int)
+}
+
+// Copy creates a contest with the log of another, or goes on with that. It can finish only
+// once the original is sealed, and reports whether it has. Until then the copy is not served.
+func (cp Copier) Copy(ctx context.Context, request Copy) (finished bool, err error) {
+	from, err := cp.Store.ContestAtOnce(ctx, request.From)
+	if err == nil {
+		err = cp.Spreader.Finish(ctx, from)
+	}
+	if err != nil {
+		return false, err
+	}
+	to, err := cp.prepareCopy(ctx, from, request)
+	if err != nil {
+		return false, err
+	}
+	sources, targets := make([]*ranking.Contest, from.Partitions.Count()), to.PartitionIDs()
+	for p, id := range from.PartitionIDs() {
+		c := partitionCopy{store: cp.Store, from: id, n: to.Partitions}
+		for target := p; target < len(targets); target += len(sources) {
+			c.targets = append(c.targets, targets[target])
+		}
+		if sources[p], err = c.run(ctx, request.Progress); err != nil {
+			return false, err
+		}
+	}
+	if slices.ContainsFunc(sources, func(c *ranking.Contest) bool { return !c.IsSealed() }) {
+		return false, nil
+	}
+	// Partition 0 comes last, since it lets in changes to all of them.
+	for p, id := range slices.Backward(targets) {
+		_, err := cp.Store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
+			if !tx.Contest.Upkeep.Copying {
+				return repository.ErrUnchanged
+			}
+			tx.Contest.EndCopy(sources[p%len(sources)])
+			return cp.Store.ScheduleJobs(tx, ranking.DefaultSettings().Diff(tx.Contest.Settings), true)
+		})
+		if err != nil {
+			return false, err
+		}
+	}
+	return true, store.SideBySide(ctx, len(targets), copyWidth, func(ctx context.Context, p int) error {
+		return cp.RunJob(ctx, repository.JobSweep, targets[p])
+	})
+}
+
+// prepareCopy creates the new contest, or finds the one that an earlier run has.
+func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Contest, request Copy) (*ranking.Contest, error) {
+	if had := from.Partitions.Count(); request.Partitions <= had || request.Partitions%had != 0 {
+		return nil, ranking.InvalidField("partitions", "must be a larger multiple of the %d that contest %s has", had, from.ID)
+	}
+	settings := ranking.Patch{"partitions": json.RawMessage(strconv.Itoa(request.Partitions))}
+	if _, err := from.With(settings); err != nil {
+		return nil, err
+	}
+	to, err := cp.Store.ContestAtOnce(ctx, request.To)
+	if err == nil && to.Upkeep.Partitioning.Opened && to.Partitions.Count() == request.Partitions {
+		return to, cp.Spreader.Finish(ctx, to) // Each partition's progress says what it is a copy of.
+	}
+	// No contest that is meant for anything else has this title.
+	settings["private"], settings["title"] = json.RawMessage("true"), json.RawMessage(`"An unfinished copy of `+from.ID+`"`)
+	to, _, err = cp.Ensure(ctx, request.To, settings)
+	if refusal, ok := errors.AsType[*ranking.Error](err); ok && refusal.Code == "contest_differs" {
+		err = errNotACopy(request.To)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Each partition is claimed before the contest is opened, so none can have taken a score.
+	sources := from.PartitionIDs()
+	for p, id := range to.PartitionIDs() {
+		_, err := cp.Store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
+			if !tx.Contest.IsUnused() {
+				return errNotACopy(to.ID)
+			}
+			tx.Contest.BeginCopy()
+			return copyProgress{From: sources[p%len(sources)]}.save(tx)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	_, err = cp.Spreader.Change(ctx, to.ID, func(tx *repository.Tx) (ranking.Change, error) {
+		tx.Contest.Upkeep.Partitioning.Opened = true
+		return ranking.Change{}, nil
+	})
+	return to, err
+}
+
+func errNotACopy(id string) error {
+	return ranking.Conflict.Errorf("contest_differs", "contest %q exists, and is not an unfinished copy of this one; choose another id", ranking.ContestOf(id))
+}

@@ -1,0 +1,120 @@
+package partition
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// Partition 0 is created first and purged last, so it holds the contest's id for all of them.
+
+// creation is the revision of a new contest.
+const creation = 1
+
+// Create stores a new contest, and reports false if its id is taken.
+func (s *Spreader) Create(ctx context.Context, c *ranking.Contest) (created bool, err error) {
+	if created, err = s.insert(ctx, c); !created {
+		return false, err
+	}
+	return true, s.Finish(ctx, c)
+}
+
+func (s *Spreader) insert(ctx context.Context, c *ranking.Contest) (created bool, err error) {
+	creating, cancel := store.Within(ctx, store.WriteTimeout)
+	defer cancel()
+	if c.Partitions.Several() {
+		c.Upkeep.Partitioning.Revision = creation
+	}
+	created, err = s.db.CreateContest(creating, c, func(tx *repository.Tx) error {
+		err := s.store.ScheduleJobs(tx, ranking.DefaultSettings().Diff(c.Settings), false)
+		if err == nil && c.Partitions.Several() && c.Partition() == 0 {
+			err = tx.SaveJob(repository.JobSpread, s.store.Now(), "{}")
+		}
+		return err
+	})
+	if created {
+		s.store.DropCache(ctx, c.ID) // Redis may still hold an earlier contest of this id.
+	}
+	return created, err
+}
+
+// createPartition may find the partition of an earlier contest in its place, if that was
+// deleted while it was still being created. It deletes that, and the job tries again.
+func (s *Spreader) createPartition(ctx context.Context, first *ranking.Contest, partition int) error {
+	c := first.NewPartition(partition)
+	if created, err := s.insert(ctx, c); created || err != nil {
+		return err
+	}
+	other, err := s.store.ContestAtOnce(ctx, c.ID)
+	if ranking.IsNoContest(err) { // It is being purged.
+		return ranking.ErrChanging
+	}
+	if err != nil || belongTogether(other, first) {
+		return err
+	}
+	// If the first partition is still ours after the other was read, that one is the earlier.
+	current, err := s.store.ContestAtOnce(ctx, first.ID)
+	if err == nil && belongTogether(current, first) {
+		err = s.deletePartition(ctx, other.ID, other)
+	}
+	return cmp.Or(err, error(ranking.ErrChanging))
+}
+
+// Delete makes a contest disappear, and returns it. A partition that it cannot reach is left to [Spreader.AwaitsPartitions].
+func (s *Spreader) Delete(ctx context.Context, id string) (*ranking.Contest, error) {
+	commit, err := s.store.Commit(ctx, id, store.WriteTimeout, (*repository.Tx).Delete)
+	if err != nil {
+		return nil, err
+	}
+	s.store.DropCache(ctx, id)
+	others := commit.Contest.PartitionIDs()[1:]
+	_ = store.SideBySide(ctx, len(others), spreadWidth, func(ctx context.Context, i int) error {
+		return s.deletePartition(ctx, others[i], &commit.Contest)
+	})
+	return &commit.Contest, nil
+}
+
+func (s *Spreader) deletePartition(ctx context.Context, id string, of *ranking.Contest) error {
+	_, err := s.store.Commit(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
+		if !belongTogether(tx.Contest, of) {
+			return repository.ErrUnchanged
+		}
+		return tx.Delete()
+	})
+	s.store.DropCache(ctx, id)
+	if ranking.IsNoContest(err) {
+		return nil
+	}
+	return err
+}
+
+// AwaitsPartitions reports whether the purge of a deleted partition must wait for those of
+// the others. It deletes any of them that [Spreader.Delete] has missed.
+func (s *Spreader) AwaitsPartitions(ctx context.Context, id string) (bool, error) {
+	ctx, cancel := store.Within(ctx, store.SlowTimeout)
+	defer cancel()
+	first, err := s.db.DeletedContest(ctx, id)
+	if err != nil || !first.Partitions.Several() || first.Partition() != 0 {
+		return false, err
+	}
+	others := first.PartitionIDs()[1:]
+	missed, err := s.db.ContestsByID(ctx, others)
+	if err != nil {
+		return true, err
+	}
+	// If the id is still held after they were read, they are not those of a later contest.
+	if current, err := s.db.DeletedContest(ctx, id); err != nil || !belongTogether(current, first) {
+		return true, err
+	}
+	for _, id := range slices.Sorted(maps.Keys(missed)) {
+		if err := s.deletePartition(ctx, id, missed[id]); err != nil {
+			return true, err
+		}
+	}
+	return s.db.HasAnyContest(ctx, others)
+}

@@ -1,0 +1,210 @@
+// Package profiles stores users' nicknames and photos, and keeps those that are
+// being shown in memory for a moment.
+package profiles
+
+import (
+	"context"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+const (
+	// A profile stays in memory for lifetime, and is then shown in a page that is kept
+	// for up to a second. Together that is under the 2 s in which a change must show.
+	lifetime = 750 * time.Millisecond
+	// maxBytes bounds the profiles in memory.
+	maxBytes = 8 << 20
+	// maxSharedUsers is how many users the pages of one contest put in one query.
+	maxSharedUsers = 200
+	// usersQueue is where reads of a single profile wait, since they have no contest.
+	usersQueue = "/users"
+)
+
+// ByUser holds the profiles of those users who have one.
+type ByUser = map[string]ranking.Profile
+
+// Profiles are shared by all contests.
+type Profiles struct {
+	db     *repository.DB
+	store  *store.Store
+	recent limit.Cache[string, ranking.Profile] // A user who has none is here too.
+
+	forTops, forPages sharedQueries
+}
+
+type sharedQueries = store.BatchedCalls[string, string, ByUser]
+
+// New returns the profiles of a database.
+func New(db *repository.DB, s *store.Store) *Profiles {
+	const overheadBytes = 192
+	return &Profiles{db: db, store: s, recent: otter.Must(&otter.Options[string, ranking.Profile]{
+		MaximumWeight: maxBytes,
+		Weigher: func(id string, p ranking.Profile) uint32 {
+			return uint32(overheadBytes + len(id) + len(p.Nickname) + len(p.AvatarURL))
+		},
+		ExpiryCalculator: otter.ExpiryWriting[string, ranking.Profile](lifetime),
+	})}
+}
+
+// A query is [store.Store.Query] or [store.Store.QueryForTop].
+type query func(ctx context.Context, queue string, fn func(context.Context) error) error
+
+// ForTop returns recent profiles for a page of a cached top.
+func (p *Profiles) ForTop(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
+	byUser, err := p.readRecent(ctx, &p.forTops, p.store.QueryForTop, c.ID, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	return byUser, p.addNames(ctx, p.store.QueryForTop, c, userIDs, byUser)
+}
+
+// ForPage returns recent profiles for any other page.
+func (p *Profiles) ForPage(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
+	byUser, err := p.readRecent(ctx, &p.forPages, p.store.Query, c.ID, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
+}
+
+// Uncached reads past the profiles in memory. It is for users who are unlikely to be
+// shown again within the lifetime, and who would only push out those who are.
+func (p *Profiles) Uncached(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
+	byUser, err := p.readStored(ctx, p.store.Query, c.ID, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
+}
+
+// Shared is [Profiles.Uncached] for readers who are in no batch. Those who wait together share a query.
+func (p *Profiles) Shared(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
+	stored, err := p.readShared(ctx, &p.forPages, p.store.Query, c.ID, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	byUser := ByUser{}
+	for _, id := range userIDs {
+		byUser[id] = stored[id]
+	}
+	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
+}
+
+// addNames puts the names that a contest gives its entrants in place of their nicknames.
+func (p *Profiles) addNames(ctx context.Context, inTurn query, c *ranking.Contest, userIDs []string, byUser ByUser) error {
+	if !c.Upkeep.Names || len(userIDs) == 0 {
+		return nil
+	}
+	return inTurn(ctx, c.ID, func(ctx context.Context) error {
+		names, err := p.db.Names(ctx, c, userIDs)
+		for id, name := range names {
+			byUser[id] = ranking.Profile{Nickname: name, AvatarURL: byUser[id].AvatarURL}
+		}
+		return err
+	})
+}
+
+// Stored returns profiles as last committed, without waiting behind readers.
+func (p *Profiles) Stored(ctx context.Context, userIDs []string) (ByUser, error) {
+	defer store.TraceDatabase(ctx, time.Now())
+	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	defer cancel()
+	return p.db.Profiles(ctx, userIDs)
+}
+
+func (p *Profiles) readRecent(ctx context.Context, shared *sharedQueries, inTurn query, contestID string, userIDs []string) (ByUser, error) {
+	found := ByUser{}
+	var unknown []string
+	for _, id := range userIDs {
+		if profile, known := p.recent.GetIfPresent(id); !known {
+			unknown = append(unknown, id)
+		} else if profile != (ranking.Profile{}) {
+			found[id] = profile
+		}
+	}
+	if len(unknown) == 0 {
+		return found, nil
+	}
+	// The readers of a contest's many small boards share no batch of entries, but can share this query.
+	stored, err := p.readShared(ctx, shared, inTurn, contestID, unknown)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range unknown {
+		p.recent.Set(id, stored[id])
+		if profile, has := stored[id]; has {
+			found[id] = profile
+		}
+	}
+	return found, nil
+}
+
+// readShared may return the profiles of other readers too, in a map that must not be changed.
+func (p *Profiles) readShared(ctx context.Context, shared *sharedQueries, inTurn query, contestID string, userIDs []string) (ByUser, error) {
+	stored, _, err := shared.Do(ctx, contestID, userIDs, float64(len(userIDs))/maxSharedUsers, func(ctx context.Context, userIDs []string) (ByUser, error) {
+		return p.readStored(ctx, inTurn, contestID, userIDs)
+	})
+	return stored, err
+}
+
+func (p *Profiles) readStored(ctx context.Context, inTurn query, queue string, userIDs []string) (stored ByUser, err error) {
+	if len(userIDs) == 0 {
+		return ByUser{}, nil
+	}
+	err = inTurn(ctx, queue, func(ctx context.Context) (err error) {
+		stored, err = p.db.Profiles(ctx, userIDs)
+		return err
+	})
+	return stored, err
+}
+
+// User returns a user's profile as last committed.
+func (p *Profiles) User(ctx context.Context, id string) (ranking.User, error) {
+	stored, err := p.readStored(ctx, p.store.Query, usersQueue, []string{id})
+	profile, found := stored[id]
+	if err == nil && !found {
+		err = ranking.NotFound.Errorf("user_not_found", "user %q has no profile", id)
+	}
+	return ranking.User{ID: id, Profile: profile}, err
+}
+
+// Save stores profiles, or none if any is refused.
+func (p *Profiles) Save(ctx context.Context, users []ranking.User) error {
+	for i, u := range users {
+		if err := u.Check(); err != nil {
+			return &ranking.ItemError{Index: i, Err: err}
+		}
+	}
+	defer store.TraceDatabase(ctx, time.Now())
+	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	defer cancel()
+	err := p.db.SaveUsers(ctx, users)
+	for _, u := range users {
+		p.recent.Invalidate(u.ID)
+	}
+	return err
+}
+
+// Delete deletes a profile. The user's scores stay.
+func (p *Profiles) Delete(ctx context.Context, id string) error {
+	defer store.TraceDatabase(ctx, time.Now())
+	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	defer cancel()
+	defer p.recent.Invalidate(id)
+	return p.db.DeleteUser(ctx, id)
+}
+
+// Named returns up to limit users whose profiles' nicknames may begin with a folded text.
+func (p *Profiles) Named(ctx context.Context, contestID, folded string, limit int) (userIDs []string, err error) {
+	err = p.store.Query(ctx, contestID, func(ctx context.Context) error {
+		userIDs, err = p.db.UsersNamed(ctx, folded, limit)
+		return err
+	})
+	return userIDs, err
+}

@@ -1,0 +1,52 @@
+package read
+
+import (
+	"context"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// A deep cache holds more of a board than its top, and so answers ranks and later
+// pages too. It is what a contest gets with a cache_size above 1,000.
+
+// maxDeepLookups is how many lookups share one script. A lookup costs Redis a tenth of
+// what it costs the database.
+const maxDeepLookups = 100
+
+// readDeep reads a selection from a deep ZSet. known is the contest as it was
+// a moment ago, and the answer is no older.
+func (r *Reader) readDeep(ctx context.Context, q Query, known *ranking.Contest, selection ranking.Selection) (*Page, error) {
+	page, err := r.deepBatches.read(ctx, q, selection, func(ctx context.Context, lookups []ranking.Lookup) (*batch, error) {
+		return r.readDeepBatch(ctx, q, known, lookups)
+	})
+	if err == nil && page.Contest.Version.Counter < known.Version.Counter {
+		return nil, store.ErrBypass // Redis has failed over to older data.
+	}
+	return page, err
+}
+
+func (r *Reader) readDeepBatch(ctx context.Context, q Query, known *ranking.Contest, lookups []ranking.Lookup) (*batch, error) {
+	board, err := r.chooseBoard(q, known)
+	if err != nil {
+		return nil, store.ErrBypass
+	}
+	began := time.Now()
+	cached, err := r.cache.Runs(ctx, q.ContestID, board, known.Ties, lookups)
+	store.TraceRedis(ctx, began)
+	if r.store.CacheFailed(err) {
+		return nil, store.ErrBypass
+	}
+	// Only a board that Redis holds in part is backfilled from here. A missing one is
+	// left to fillFromIndex, which knows whether it has entries. Divisions that a
+	// reader made up could otherwise keep every backfill busy.
+	if cached.Filling {
+		r.backfills.Start(q.ContestID, board)
+	}
+	if cached.Runs == nil || !cached.Trusted || !r.stillChooses(q, cached.Contest, board) || cached.Contest.Ties != known.Ties {
+		return nil, store.ErrBypass
+	}
+	store.TraceCache(ctx, store.Hit)
+	return &batch{contest: cached.Contest, board: board, total: cached.Total, runs: cached.Runs}, nil
+}

@@ -1,0 +1,9 @@
+package read_test
+
+import (
+	"testing"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }

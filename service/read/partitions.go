@@ -1,0 +1,126 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// A contest with partitions is read in rounds, which package partition works out. In each round
+// every partition is read as a contest of its own: from its cached top, its deep cache or
+// its shard, in one batch with the other readers who wait for it.
+
+// changePauses come before the further tries of a read that has met a change on its way over the partitions.
+var changePauses = []time.Duration{0, 25 * time.Millisecond, 100 * time.Millisecond}
+
+// Routed calls fn with a query that knows its contest's partitions; see [partition.Router.Route].
+func (r *Reader) Routed(ctx context.Context, q Query, fn func(Query) error) error {
+	return r.router.Route(ctx, q.ContestID, func(n ranking.Partitions) error {
+		q.partitions = n
+		if q.IsPast && n.Several() {
+			// The contest may since have been made again with one partition.
+			c, err := r.store.Contest(ctx, q.ContestID)
+			if err != nil {
+				return err
+			}
+			return cmp.Or(q.checkContest(c), ranking.NotWithPartitions("as_of"))
+		}
+		err := fn(q)
+		for i := 0; n.Several() && errors.Is(err, ranking.ErrChanging) && i < len(changePauses); i++ {
+			time.Sleep(changePauses[i])
+			q.Fresh = true // A partition's cache may have missed the change.
+			err = fn(q)
+		}
+		return err
+	})
+}
+
+// Partitions returns those of a query that [Reader.Routed] gave.
+func Partitions(q Query) ranking.Partitions { return q.partitions }
+
+// OfPartition returns such a query for one of them.
+func OfPartition(q Query, partition int) Query {
+	q.ContestID = ranking.PartitionID(q.ContestID, partition)
+	return q
+}
+
+// A Consensus checks that the partitions which one reply is made of have the same settings
+// and seals, and show the same period. Its zero value has seen none.
+type Consensus struct {
+	contests []*ranking.Contest
+	board    ranking.Board
+}
+
+// Add takes a partition that was read.
+func (c *Consensus) Add(contest *ranking.Contest, b ranking.Board) error {
+	if len(c.contests) > 0 && (contest.Upkeep.Partitioning != c.contests[0].Upkeep.Partitioning || b.Period != c.board.Period) {
+		return ranking.ErrChanging
+	}
+	c.contests, c.board = append(c.contests, contest), b
+	return nil
+}
+
+// Subject returns the contest and the board that the partitions make up.
+func (c *Consensus) Subject() (*ranking.Contest, ranking.Board) {
+	return ranking.Joined(c.contests, c.board), c.board
+}
+
+type windowQuery struct {
+	Query
+	ranking.Window
+}
+
+// readSeveral reads a selection from all the partitions. Those who wait for the same page share it.
+func (r *Reader) readSeveral(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	read := func(ctx context.Context) (*Page, error) { return r.gatherPage(ctx, q, selection) }
+	if window, isWindow := selection.(ranking.Window); isWindow && q.Source == "" {
+		return r.windows.Do(ctx, windowQuery{q, window}, read)
+	}
+	return read(ctx)
+}
+
+func (r *Reader) gatherPage(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	rs := r.newRounds(q)
+	run, total, err := rs.run(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
+	d, err := rs.detailsOf(run)
+	if err != nil {
+		return nil, err
+	}
+	readProfiles := r.profiles.ForPage
+	if _, isRank := selection.(ranking.Around); isRank {
+		readProfiles = r.profiles.Shared
+	} else if part(selection.Spots()).isOfTop() && !q.wantsDetails() {
+		readProfiles = r.profiles.ForTop
+	}
+	c, board := rs.Subject()
+	byUser, err := readProfiles(ctx, c, UsersIn(&run))
+	if err != nil {
+		return nil, err
+	}
+	return newPage(c, board, q.periodName(board), total, run, byUser, d), nil
+}
+
+// onEachPartition calls fn with the board of every partition, side by side. It may call fn twice for one.
+func (r *Reader) onEachPartition(ctx context.Context, q Query, fn func(partition int, st *repository.Standing) error) (agreed Consensus, err error) {
+	n := q.partitions.Count()
+	standings := make([]*repository.Standing, n)
+	err = store.SideBySide(ctx, n, store.ReadWidth, func(ctx context.Context, p int) error {
+		own := OfPartition(q, p)
+		return r.store.ReadOptimistically(ctx, own.ContestID, r.onBoard(own, func(st *repository.Standing) error {
+			standings[p] = st
+			return fn(p, st)
+		}))
+	})
+	for p := 0; p < n && err == nil; p++ {
+		err = agreed.Add(standings[p].Subject())
+	}
+	return agreed, err
+}

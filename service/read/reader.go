@@ -1,0 +1,182 @@
+// Package read answers every read of a board: the top, pages, ranks and neighbours.
+//
+// Start with top.go, which is the main path: the cached top, else the index, then
+// fill. What lies below the top is read from a deep cache (deep.go) or from the
+// database (database.go), by readers who share a batch (batch.go). shortcut.go
+// takes a rank straight there, past.go answers as_of and history, and baseline.go wraps it
+// all for the source parameter. partitions.go does all that once for each partition.
+package read
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
+	"github.com/leaderboard-dev/leaderboard/service/profiles"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// So many searches run at once, which leaves most connections to ranks and pages.
+const maxSearchesOfContest, maxSearches = 2, 4
+
+// A Reader reads boards. It holds nothing that it could not lose.
+type Reader struct {
+	store     *store.Store
+	router    *partition.Router
+	cache     *cache.Cache // nil if there is none
+	profiles  *profiles.Profiles
+	backfills *Backfiller
+
+	tops     recentTops
+	versions store.SharedCalls[versionQuery, cache.Head]
+	loads    store.SharedCalls[Query, *top]
+
+	known       knownContests
+	deepBatches batcher
+	database    database
+	pasts       *pasts
+	pastPages   database
+	windows     store.SharedCalls[windowQuery, *Page] // of contests with partitions
+
+	searches    *limit.Gate
+	directories *directories
+}
+
+// New returns a Reader. The cache may be nil.
+func New(s *store.Store, router *partition.Router, c *cache.Cache, p *profiles.Profiles, b *Backfiller) *Reader {
+	r := &Reader{
+		store: s, router: router, cache: c, profiles: p, backfills: b, tops: newRecentTops(), known: newKnownContests(),
+		deepBatches: batcher{profiles: p, maxLookups: maxDeepLookups},
+		searches:    limit.NewGate(maxSearchesOfContest, maxSearches), directories: newDirectories(),
+	}
+	r.database = newDatabase(p, func(ctx context.Context, q Query, fn func(Standing) error) error {
+		return s.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, func(st *repository.Standing) error { return fn(st) }))
+	})
+	r.pasts, r.pastPages = newPasts(), newDatabase(p, r.withPast)
+	return r
+}
+
+// A Query says which board to read, and how.
+type Query struct {
+	ContestID string
+	ranking.Filter
+	Trusted bool // the reader may see all of the contest, a freeze notwithstanding
+	Invited bool // the reader may see of a private contest what the public would of a public one
+	Tasks   bool // with each entry's cells
+	Fresh   bool // compare the cache with the database first
+	Source  Source
+
+	Metadata bool // with that of each entry's score
+	// IsPast asks for the standing from the scores before AsOf.
+	IsPast bool
+	AsOf   ranking.Instant
+
+	partitions ranking.Partitions // as [Reader.Routed] takes them to be
+}
+
+// Read returns a selection from a board.
+func (r *Reader) Read(ctx context.Context, q Query, selection ranking.Selection) (page *Page, err error) {
+	err = r.Routed(ctx, q, func(q Query) (err error) {
+		if q.partitions.Several() {
+			page, err = r.readSeveral(ctx, q, selection)
+		} else {
+			page, err = r.readOne(ctx, q, selection)
+		}
+		return err
+	})
+	return page, err
+}
+
+// wantsDetails reports whether entries need more than a ZSet has of them.
+func (q Query) wantsDetails() bool { return q.Tasks || q.Metadata }
+
+// periodName turns "week" into the week that it stood for, and leaves "all".
+func (q Query) periodName(b ranking.Board) string { return cmp.Or(b.Period, q.Period) }
+
+// checkContest returns an error if a query was routed wrongly, or its reader may not read the contest.
+func (q Query) checkContest(c *ranking.Contest) error {
+	if err := partition.CheckRoute(c, q.partitions); err != nil {
+		return err
+	}
+	return c.CheckAccess(q.Trusted || q.Invited)
+}
+
+// chooseBoard returns the board that a query means under a contest's settings.
+func (r *Reader) chooseBoard(q Query, c *ranking.Contest) (ranking.Board, error) {
+	if err := q.checkContest(c); err != nil {
+		return ranking.Board{}, err
+	}
+	return c.Board(q.Filter, q.Trusted, r.store.Now())
+}
+
+// stillChooses reports whether settings that were read after a board was chosen
+// would choose it too. A freeze in between, for one, changes the public's board.
+func (r *Reader) stillChooses(q Query, c *ranking.Contest, chosen ranking.Board) bool {
+	board, err := r.chooseBoard(q, c)
+	return err == nil && board == chosen
+}
+
+// WithBoard calls fn with a board in one snapshot of the database. The settings
+// that choose the board are from that snapshot too.
+func (r *Reader) WithBoard(ctx context.Context, q Query, timeout time.Duration, fn func(*repository.Standing) error) error {
+	return r.store.Read(ctx, q.ContestID, timeout, r.onBoard(q, fn))
+}
+
+// A Standing is a board at one moment, now or in the past, with all that a reply may show of it.
+type Standing interface {
+	ranking.Standing
+	Subject() (*ranking.Contest, ranking.Board)
+	// CellsUpTo returns the users' cells by task, or [repository.ErrTooManyCells].
+	CellsUpTo(userIDs []string, limit int) (map[string]map[string]ranking.Cell, error)
+	TaskTotals() (map[string]ranking.TaskTotal, error)
+	Metadata(entries []ranking.Entry) (map[int64]ranking.Metadata, error)
+}
+
+// WithStanding is [Reader.WithBoard] for a query that may be of the past.
+func (r *Reader) WithStanding(ctx context.Context, q Query, timeout time.Duration, fn func(Standing) error) error {
+	if q.IsPast {
+		return r.withPast(ctx, q, fn)
+	}
+	return r.WithBoard(ctx, q, timeout, func(st *repository.Standing) error { return fn(st) })
+}
+
+// Tasks are those that a reader may see, with their totals on one board.
+type Tasks struct {
+	Contest *ranking.Contest
+	Listed  []ranking.Task
+	Totals  map[string]ranking.TaskTotal
+}
+
+// Tasks sums up the tasks that a contest lists.
+func (r *Reader) Tasks(ctx context.Context, q Query) (tasks Tasks, err error) {
+	err = r.Routed(ctx, q, func(q Query) error {
+		return r.WithStanding(ctx, q, store.ReadTimeout, func(st Standing) error {
+			if tasks.Contest, _ = st.Subject(); q.partitions.Several() {
+				return ranking.NotWithPartitions("the list of tasks")
+			}
+			tasks.Listed = tasks.Contest.ShownTasks(q.Trusted, r.store.Now()).All()
+			tasks.Totals, err = st.TaskTotals()
+			return err
+		})
+	})
+	return tasks, err
+}
+
+func (r *Reader) onBoard(q Query, fn func(*repository.Standing) error) func(*repository.Snapshot) error {
+	return func(snapshot *repository.Snapshot) error {
+		board, err := r.chooseBoard(q, snapshot.Contest)
+		if err != nil {
+			return err
+		}
+		standing, err := snapshot.Standing(board)
+		if err != nil {
+			return err
+		}
+		return fn(standing)
+	}
+}

@@ -1,0 +1,218 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// A search first finds candidates, and then reads them as a list of friends. So what it
+// returns is on the reader's board at one moment, however old a source of candidates is.
+//
+// A small board's names are all searched, in memory (directory.go). On a large board a rare
+// prefix is looked up in the index of nicknames. A common one has too many users for that,
+// but then some of them are near the top, so the board is read from there.
+
+const (
+	// maxIndexed is the most users of a prefix that are taken from an index.
+	maxIndexed = 500
+	// A large board is read from the top in steps of walkStep, and no further than maxWalked.
+	walkStep, maxWalked = 400, 4000
+)
+
+// Found is the result of a search. Its Page must not be changed.
+type Found struct {
+	Page *Page
+	Rows []Row // of the page, in the search's order
+	More bool  // the list was cut, or the search gave up
+}
+
+// Sought is what a search looks for.
+type Sought struct {
+	Text  string
+	Whole bool // the text is a whole name, and not a part of one
+	Limit int
+}
+
+type search struct {
+	*Reader
+	Sought
+	query  Query
+	folded string
+
+	isSmall, gaveUp bool
+}
+
+// Search finds the user whose id is the text, and then by rank those whose shown names begin
+// with it, or on a small board contain it.
+func (r *Reader) Search(ctx context.Context, q Query, sought Sought) (Found, error) {
+	leave, err := r.searches.Enter(q.ContestID, store.ReadTimeout)
+	if err != nil {
+		return Found{}, err
+	}
+	defer leave()
+	s := search{Reader: r, Sought: sought, query: q, folded: ranking.FoldName(sought.Text)}
+	var userIDs []string
+	err = r.Routed(ctx, q, func(q Query) (err error) {
+		s.query = q
+		userIDs, err = s.candidates(ctx)
+		return err
+	})
+	if err != nil {
+		return Found{}, err
+	}
+	userIDs = append(userIDs, s.Text, strings.TrimSpace(s.Text))
+	page, err := r.Read(ctx, q, ranking.Friends{UserIDs: userIDs, Window: ranking.Window{Limit: len(userIDs)}})
+	if err != nil {
+		return Found{}, err
+	}
+	classOf := func(row Row) int { return s.class(row.UserID, foldedName(row.UserID, row.Profile)) }
+	rows := slices.DeleteFunc(slices.Clone(page.Rows), func(row Row) bool { return classOf(row) == noMatch })
+	slices.SortStableFunc(rows, func(a, b Row) int { return classOf(a) - classOf(b) })
+	return Found{Page: page, Rows: rows[:min(s.Limit, len(rows))], More: len(rows) > s.Limit || s.gaveUp}, nil
+}
+
+// foldedName is the name that is shown, which is the id if the nickname has nothing to see.
+func foldedName(userID string, p ranking.Profile) string {
+	return cmp.Or(ranking.FoldName(p.Nickname), ranking.FoldName(userID))
+}
+
+// The classes of a match, best first.
+const (
+	isID = iota
+	beginsName
+	withinName
+	noMatch
+)
+
+func (s *search) class(userID, name string) int {
+	switch {
+	case userID == s.Text, userID == strings.TrimSpace(s.Text):
+		return isID
+	case s.folded == "", s.Whole && name != s.folded:
+	case strings.HasPrefix(name, s.folded):
+		return beginsName
+	case s.isSmall && strings.Contains(name, s.folded):
+		return withinName
+	}
+	return noMatch
+}
+
+// candidates returns a few more users than the limit, if there are that many.
+func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
+	if s.folded == "" {
+		return nil, nil
+	}
+	totals, beginning := make([]int64, s.query.partitions.Count()), make([][]string, s.query.partitions.Count())
+	agreed, err := s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) (err error) {
+		if totals[p] = st.Total(); totals[p] > maxSmallBoard || s.query.partitions.Several() {
+			beginning[p], err = st.IDsBeginning(strings.TrimSpace(s.Text), maxIndexed+1)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	c, board := agreed.Subject()
+	var total int64
+	for _, own := range totals {
+		total += own
+	}
+	if s.query.IsPast { // Whoever was on the board is on it today, so the indexes of the present lack nobody.
+		err := s.WithStanding(ctx, s.query, store.ReadTimeout, func(past Standing) error {
+			total = past.Total()
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if s.isSmall = total <= maxSmallBoard; !s.isSmall {
+		userIDs = slices.Sorted(slices.Values(slices.Concat(beginning...)))
+		userIDs = userIDs[:min(len(userIDs), maxIndexed+1)]
+	}
+	if s.isSmall || c.Upkeep.Names {
+		d, err := s.directory(ctx, s.query, c, board, s.isSmall)
+		if err != nil {
+			return nil, err
+		}
+		userIDs, s.gaveUp = append(userIDs, s.inDirectory(d)...), d.isCut
+	}
+	if s.isSmall {
+		return userIDs[:min(len(userIDs), s.Limit+1)], nil
+	}
+	named, err := s.profiles.Named(ctx, c.ID, s.folded, maxIndexed+1)
+	if userIDs = append(userIDs, named...); err != nil || len(userIDs) <= s.Limit {
+		return userIDs, err
+	}
+	return s.bestOf(ctx, c, userIDs)
+}
+
+func (s *search) inDirectory(d *directory) []string {
+	var byClass [noMatch][]string
+	for _, user := range d.users {
+		if class := s.class(user.id, user.foldedName); class != noMatch && len(byClass[class]) <= maxIndexed {
+			byClass[class] = append(byClass[class], user.id)
+		}
+	}
+	return slices.Concat(byClass[:]...)
+}
+
+// bestOf returns the best ranked matches of a large board, given those that the indexes have.
+func (s *search) bestOf(ctx context.Context, c *ranking.Contest, indexed []string) (matches []string, err error) {
+	isCommon := len(indexed) > maxIndexed
+	for walked, next := 0, (ranking.Window{Limit: walkStep}); isCommon && walked < maxWalked && len(matches) <= s.Limit; walked += walkStep {
+		run, _, err := s.fromIndex(s.query).run(ctx, next)
+		if err == nil {
+			matches, err = s.addMatches(ctx, c, matches, UsersIn(&run))
+		}
+		if err != nil || !run.More {
+			return matches, err
+		}
+		next.After = run.Entries[len(run.Entries)-1].Key
+	}
+	if len(matches) > s.Limit {
+		return matches, nil
+	}
+	s.gaveUp = s.gaveUp || isCommon
+	byRank, err := s.inOrderOfRank(ctx, indexed)
+	for chunk := range slices.Chunk(byRank, walkStep) {
+		if err == nil && len(matches) <= s.Limit {
+			matches, err = s.addMatches(ctx, c, matches, chunk)
+		}
+	}
+	return matches, err
+}
+
+// inOrderOfRank returns those of the users who are on the board.
+func (s *search) inOrderOfRank(ctx context.Context, userIDs []string) (ordered []string, err error) {
+	users, found := s.query.partitions.Split(userIDs), make([][]ranking.Entry, s.query.partitions.Count())
+	find := func(p int, st Standing) (err error) {
+		found[p], err = st.Find(users[p])
+		return err
+	}
+	if s.query.IsPast { // Only a contest of one partition has a past.
+		err = s.WithStanding(ctx, s.query, store.ReadTimeout, func(past Standing) error { return find(0, past) })
+	} else {
+		_, err = s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) error { return find(p, st) })
+	}
+	for _, e := range slices.SortedFunc(slices.Values(slices.Concat(found...)), func(a, b ranking.Entry) int { return a.Compare(b.Key) }) {
+		ordered = append(ordered, e.UserID)
+	}
+	return ordered, err
+}
+
+func (s *search) addMatches(ctx context.Context, c *ranking.Contest, matches, userIDs []string) ([]string, error) {
+	byUser, err := s.profiles.ForPage(ctx, c, userIDs)
+	for _, id := range userIDs {
+		if len(matches) <= s.Limit && s.class(id, foldedName(id, byUser[id])) != noMatch && !slices.Contains(matches, id) {
+			matches = append(matches, id)
+		}
+	}
+	return matches, err
+}

@@ -1,0 +1,79 @@
+package read
+
+import (
+	"context"
+	"errors"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// Most users are below the top, and to ask Redis for the top's version only to learn
+// that would cost each of their ranks a round trip. So an instance remembers the contests
+// whose reads went below the top. That memory only chooses where to ask first: a deep
+// cache and the database each check the version themselves.
+
+// maxKnownBytes has room for some 10,000 ordinary contests or partitions. A rank in any other takes that round trip.
+const maxKnownBytes = 12 << 20
+
+// knownContests are contests as they were last seen, by their ids.
+type knownContests = limit.Cache[string, *ranking.Contest]
+
+func newKnownContests() knownContests {
+	return otter.Must(&otter.Options[string, *ranking.Contest]{
+		MaximumWeight: maxKnownBytes,
+		Weigher:       func(_ string, c *ranking.Contest) uint32 { return uint32(c.Size()) },
+	})
+}
+
+// tryShortcut reads a deep cache at once, or returns [ranking.ErrBeyondPrefix] for users
+// who were below the top a moment ago. A [ranking.Window] does not take it, as the top may
+// have that page ready. The error is [store.ErrBypass] if the shortcut does not apply.
+func (r *Reader) tryShortcut(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	_, isWindow := selection.(ranking.Window)
+	if lookups, isPart := selection.(part); isWindow || isPart && lookups.isOfTop() || q.Fresh {
+		return nil, store.ErrBypass
+	}
+	known, isKnown := r.known.GetIfPresent(q.ContestID)
+	if !isKnown {
+		return nil, store.ErrBypass
+	}
+	if !r.cache.Deep(known) {
+		if r.wasBelowTop(q, known, selection) {
+			return nil, ranking.ErrBeyondPrefix
+		}
+		return nil, store.ErrBypass
+	}
+	page, err := r.readDeep(ctx, q, known, selection)
+	if errors.Is(err, store.ErrBypass) {
+		r.known.Invalidate(q.ContestID)
+	}
+	return page, err
+}
+
+// wasBelowTop reports whether a selection reaches below all that was cached a moment ago.
+func (r *Reader) wasBelowTop(q Query, known *ranking.Contest, selection ranking.Selection) bool {
+	t := r.lastTop(q, known)
+	if t == nil || r.cache.Deep(t.contest) {
+		return false
+	}
+	_, err := t.contest.Ties.Select(&t.Prefix, selection)
+	return errors.Is(err, ranking.ErrBeyondPrefix)
+}
+
+// readBelowTop is [Reader.readDeep], or [ranking.ErrBeyondPrefix] if the contest has no
+// deep cache. It remembers the contest for the shortcut.
+func (r *Reader) readBelowTop(ctx context.Context, q Query, c *ranking.Contest, selection ranking.Selection) (*Page, error) {
+	if !r.cache.Deep(c) {
+		r.known.Set(q.ContestID, c)
+		return nil, ranking.ErrBeyondPrefix
+	}
+	page, err := r.readDeep(ctx, q, c, selection)
+	if err == nil {
+		r.known.Set(q.ContestID, page.Contest)
+	}
+	return page, err
+}

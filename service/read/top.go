@@ -1,0 +1,141 @@
+package read
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// This file is the main path of GET /contests/{id}/leaderboard: the top 50 comes
+// from the cache, or else from the index, and then fills the cache.
+//
+// A selection says which entries to show; for the top 50 it is a [ranking.Window].
+// A head is what Redis knows of a contest: its version and its settings.
+
+// read answers from the cache if it can, and otherwise from the database.
+func (r *Reader) read(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	if r.cache != nil && !q.wantsDetails() {
+		page, err := r.readCache(ctx, q, selection)
+		if !needsDatabase(err) {
+			return page, err
+		}
+	}
+	return r.database.read(ctx, q, selection)
+}
+
+// needsDatabase reports whether the cache failed, or does not reach as far as a selection.
+func needsDatabase(err error) bool {
+	return errors.Is(err, store.ErrBypass) || errors.Is(err, ranking.ErrBeyondPrefix)
+}
+
+func (r *Reader) readCache(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	if page, err := r.tryShortcut(ctx, q, selection); !errors.Is(err, store.ErrBypass) {
+		return page, err
+	}
+	t, err := r.currentTop(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return r.selectFrom(ctx, q, t, selection)
+}
+
+// currentTop returns the top of a board at its contest's current version.
+func (r *Reader) currentTop(ctx context.Context, q Query) (*top, error) {
+	// Most hits cost only this round trip to Redis, because the top is still in
+	// this process from an earlier read of the same version.
+	head, err := r.cachedVersion(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	if t := r.recentTop(q, head.Contest); t != nil {
+		store.TraceCache(ctx, store.Hit)
+		return t, nil
+	}
+	t, err := r.loads.Do(ctx, q, func(ctx context.Context) (*top, error) {
+		t, err := r.loadFromZSet(ctx, q, head)
+		if err == nil {
+			r.tops.keep(t)
+		}
+		return t, err
+	})
+	if err == nil && head.Contest != nil && t.contest.Version.Counter < head.Contest.Version.Counter {
+		return nil, store.ErrBypass // Redis has failed over to older data since it gave the head.
+	}
+	return t, err
+}
+
+// loadFromZSet reads a top from Redis, and turns to the index if it is not there.
+func (r *Reader) loadFromZSet(ctx context.Context, q Query, head cache.Head) (*top, error) {
+	if head.Contest == nil {
+		return r.fillFromIndex(ctx, q, head.Ticket)
+	}
+	board, err := r.chooseBoard(q, head.Contest)
+	if err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	head, entries, err := r.cache.Top(ctx, q.ContestID, board) // ZRANGE, in cache/lua/top.lua
+	store.TraceRedis(ctx, began)
+	switch {
+	case r.store.CacheFailed(err), head.Full: // A fill that has no room would only slow the read.
+		return nil, store.ErrBypass
+	case entries == nil || !head.Trusted: // It is not there, or was not checked against the database lately.
+		return r.fillFromIndex(ctx, q, head.Ticket)
+	case !r.stillChooses(q, head.Contest, board):
+		return nil, store.ErrBypass
+	}
+	store.TraceCache(ctx, store.Hit)
+	return &top{contest: head.Contest, board: board, Prefix: *entries}, nil
+}
+
+// fillFromIndex is a cache miss. It reads the first entries of the index
+// (contest_id, score DESC), and offers them to Redis.
+//
+// The ticket holds a lease that was taken before that read. If a write has come since,
+// it has deleted the lease, and Redis refuses the entries as too old to keep. They
+// still answer this request, which began before that write.
+func (r *Reader) fillFromIndex(ctx context.Context, q Query, ticket cache.Ticket) (*top, error) {
+	t := &top{}
+	err := r.WithBoard(ctx, q, store.ReadTimeout, func(st *repository.Standing) (err error) {
+		t.contest, t.board = st.Contest, st.Board
+		t.Prefix, err = ranking.PrefixOf(st, r.cache.TopSize(st.Contest)) // ORDER BY score DESC LIMIT 50
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer store.TraceRedis(ctx, time.Now())
+	r.store.CacheFailed(r.cache.Fill(ctx, ticket, t.contest, t.board, t.Prefix)) // ZADD, in cache/lua/fill.lua
+	if r.cache.Deep(t.contest) && !t.Whole() {
+		r.backfills.Start(q.ContestID, t.board)
+	}
+	store.TraceCache(ctx, store.Miss)
+	return t, nil
+}
+
+// selectFrom makes a page of a top. If the selection reaches below the top, the
+// rest of a deep cache may have it. Otherwise the error is [ranking.ErrBeyondPrefix].
+func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection ranking.Selection) (*Page, error) {
+	page, err := r.pageOfTop(ctx, t, q.periodName(t.board), selection)
+	if errors.Is(err, ranking.ErrBeyondPrefix) {
+		return r.readBelowTop(ctx, q, t.contest, selection)
+	}
+	return page, err
+}
+
+type versionQuery struct {
+	contestID string
+	fresh     bool
+}
+
+// cachedVersion asks Redis for a contest's version, once for all who wait together.
+func (r *Reader) cachedVersion(ctx context.Context, q Query) (cache.Head, error) {
+	return r.versions.Do(ctx, versionQuery{q.ContestID, q.Fresh}, func(ctx context.Context) (cache.Head, error) {
+		return r.store.CachedVersion(ctx, q.ContestID, q.Fresh)
+	})
+}

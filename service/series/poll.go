@@ -1,0 +1,131 @@
+package series
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// No transaction touches two contests, so a source cannot tell its series of a
+// commit. An instance instead polls the versions of all series and sources in a
+// few statements, and works out in memory which series are behind.
+
+const (
+	maxPolledBytes    = 96 << 20    // room for some 90,000 ordinary contests
+	polledContestLife = time.Minute // after it was last asked for
+)
+
+func newPolledContests() limit.Cache[string, *ranking.Contest] {
+	return otter.Must(&otter.Options[string, *ranking.Contest]{
+		MaximumWeight:    maxPolledBytes,
+		Weigher:          func(_ string, c *ranking.Contest) uint32 { return uint32(c.Size()) },
+		ExpiryCalculator: otter.ExpiryAccessing[string, *ranking.Contest](polledContestLife),
+	})
+}
+
+// pollContests returns those of the contests that exist, and reads only the ones
+// that have changed. They are shared, and must not be changed. Beside an error,
+// a contest that could not be read is nil in the map.
+func (u *Updater) pollContests(ctx context.Context, ids []string) (map[string]*ranking.Contest, error) {
+	versions, err := u.db.Versions(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	contests := make(map[string]*ranking.Contest, len(versions))
+	var changed []string
+	for id, version := range versions {
+		c, known := u.polled.GetIfPresent(id)
+		if !known || c.Version != version {
+			c, changed = nil, append(changed, id)
+		}
+		contests[id] = c
+	}
+	read, err := u.db.ContestsWithoutTasks(ctx, changed)
+	for id, c := range read {
+		contests[id] = c
+		u.polled.Set(id, c)
+	}
+	if err == nil { // One that is still nil has just been deleted.
+		maps.DeleteFunc(contests, func(_ string, c *ranking.Contest) bool { return c == nil })
+	}
+	return contests, err
+}
+
+// All returns every series by its id, or an error.
+func (u *Updater) All(ctx context.Context) (map[string]*ranking.Contest, error) {
+	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	defer cancel()
+	ids, err := u.db.ContestsWithJob(ctx, repository.JobSeries)
+	if err != nil {
+		return nil, err
+	}
+	all, err := u.pollContests(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// WithoutIdle drops the jobs of the series that have nothing to do. A
+// contest that cannot be read is reported, and holds up no other series.
+func (u *Updater) WithoutIdle(ctx context.Context, jobs []repository.Job) ([]repository.Job, error) {
+	var seriesIDs []string
+	for _, job := range jobs {
+		if job.Kind == repository.JobSeries {
+			seriesIDs = append(seriesIDs, job.ContestID)
+		}
+	}
+	series, seriesErr := u.pollContests(ctx, seriesIDs)
+	sourceIDs := map[string]bool{}
+	for _, c := range series {
+		for i := 0; c != nil && i < len(c.Sources); i++ {
+			sourceIDs[c.Sources[i].ContestID] = true
+		}
+	}
+	sources, err := withPartitions(ctx, slices.Collect(maps.Keys(sourceIDs)), u.pollContests)
+
+	idle := func(job repository.Job) bool {
+		if job.Kind != repository.JobSeries {
+			return false
+		}
+		s := step{Updater: u, series: series[job.ContestID]}
+		if s.series == nil || s.series.IsSealed() || sources == nil {
+			return true
+		}
+		return json.Unmarshal([]byte(job.Progress), &s.progress) == nil && !s.hasWork(sources)
+	}
+	return slices.DeleteFunc(jobs, idle), cmp.Or(seriesErr, err)
+}
+
+// hasWork reports whether a step of the series would commit anything.
+func (s *step) hasWork(sources map[string]*ranking.Contest) bool {
+	s.survey = s.surveyOf(sources)
+	behind := len(s.Cursors) != len(s.logs) || len(s.Backlog) > 0 || s.series.Upkeep.Summing
+	for i, source := range s.logs {
+		from, exists := sources[source.ContestID]
+		if exists && from == nil {
+			return false // The source could not be read.
+		}
+		behind = behind || s.names[i] != s.Cursors[i].Board || s.names[i] != "" && from.Seq > s.Cursors[i].Seq
+	}
+	switch {
+	case len(s.unheld) > 0:
+		return true
+	case s.waits, s.halted != "":
+		s.unreadable = true
+		return s.changesState()
+	case s.OverflowedAt != 0:
+		return s.OverflowedAt != s.fingerprint()
+	}
+	return behind || !s.Unclamped
+}

@@ -1,0 +1,72 @@
+// Package series keeps a series, which is a contest that ranks the sums of other
+// contests, up to date with those sources.
+//
+// A series reads its sources' logs. Each user who is named in a new event is summed
+// again, and the new sum is written to the series like any score.
+//
+// A source's board can also change without an event: by a thaw, a new week or a
+// rebuild. That source's log and the series' own are then read again from the start.
+//
+// A series is unreadable while any of that backlog is left, while a source's board is
+// being built, and while it lags far behind. It could otherwise go on showing users
+// who have since been hidden or made private.
+//
+// It never shows a sum that lacks a source or was cut to fit. It halts instead, and says why.
+package series
+
+import (
+	"context"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// An Updater takes the steps of every series.
+type Updater struct {
+	db     *repository.DB
+	store  *store.Store
+	polled limit.Cache[string, *ranking.Contest] // series and sources, as last read
+}
+
+// New returns an Updater.
+func New(db *repository.DB, s *store.Store) *Updater {
+	return &Updater{db: db, store: s, polled: newPolledContests()}
+}
+
+// snapshot does not wait behind a contest's own readers, so that a crowd at a source
+// cannot make its series lag.
+func (u *Updater) snapshot(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
+	return u.store.ReadInQueue(ctx, "/series", contestID, store.ReadTimeout, fn)
+}
+
+// progress is how far a series has read. Its JSON form is stored in its job.
+type progress struct {
+	Cursors []cursor   `json:"sources"` // one for each partition of each source
+	Backlog []logRange `json:"backlog,omitzero"`
+	// Unclamped is set once the series has been searched for the sums that earlier releases cut to fit.
+	Unclamped bool `json:"unclamped,omitzero"`
+	// OverflowedAt is the fingerprint of the sources with which a sum was too large, or zero.
+	OverflowedAt uint64 `json:"overflowed_at,omitzero"`
+}
+
+// A cursor is how far a source's log has been read, and for which of its boards.
+type cursor struct {
+	Board string `json:"board"` // with its generation; empty if the series may see none
+	Seq   int64  `json:"seq"`
+}
+
+// A logRange is the events of a contest with a seq in (After, Through].
+type logRange struct {
+	ContestID string `json:"contest_id"`
+	After     int64  `json:"after"`
+	Through   int64  `json:"through"`
+}
+
+// readAgain puts a contest's whole log in the backlog.
+func (p *progress) readAgain(c *ranking.Contest) {
+	p.Backlog = slices.DeleteFunc(p.Backlog, func(r logRange) bool { return r.ContestID == c.ID })
+	p.Backlog = append(p.Backlog, logRange{ContestID: c.ID, After: c.BaseSeq(), Through: c.Seq})
+}

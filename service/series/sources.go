@@ -1,0 +1,181 @@
+package series
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/store"
+)
+
+// MaxSeries bounds what every instance polls.
+const MaxSeries = 20_000
+
+// maxSourceLogs bounds the partitions of all the sources of one series, which has a cursor in each.
+const maxSourceLogs = 1024
+
+// sourcesOf returns all the partitions of a series' sources.
+func (u *Updater) sourcesOf(ctx context.Context, series *ranking.Contest) (map[string]*ranking.Contest, error) {
+	ids := make([]string, len(series.Sources))
+	for i, source := range series.Sources {
+		ids[i] = source.ContestID
+	}
+	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	defer cancel()
+	return withPartitions(ctx, ids, u.db.ContestsWithoutTasks)
+}
+
+// withPartitions reads contests, and then the further partitions of those that have any.
+func withPartitions(
+	ctx context.Context, ids []string, read func(context.Context, []string) (map[string]*ranking.Contest, error),
+) (map[string]*ranking.Contest, error) {
+	contests, err := read(ctx, ids)
+	var further []string
+	for _, c := range contests {
+		if c != nil {
+			further = append(further, c.PartitionIDs()[1:]...)
+		}
+	}
+	if len(further) == 0 {
+		return contests, err
+	}
+	partitions, laterErr := read(ctx, further)
+	if partitions == nil {
+		return nil, laterErr
+	}
+	maps.Copy(contests, partitions)
+	return contests, cmp.Or(err, laterErr)
+}
+
+// logsOf repeats each source of a series for each of its partitions, under that partition's id.
+// Every user is in one of them, so their sum is that over the sources.
+func logsOf(series *ranking.Contest, contests map[string]*ranking.Contest) (logs []ranking.SeriesSource) {
+	for _, source := range series.Sources {
+		ids := []string{source.ContestID}
+		if from := contests[source.ContestID]; from != nil {
+			ids = from.PartitionIDs()
+		}
+		for _, source.ContestID = range ids {
+			logs = append(logs, source)
+		}
+	}
+	return logs
+}
+
+// WithOrder adds the order of its sources to a patch that makes a series and names none.
+// A contest that has an order of its own keeps it.
+func (u *Updater) WithOrder(ctx context.Context, before ranking.Settings, p ranking.Patch) (ranking.Patch, error) {
+	restoresDefault := string(p["order"]) == "null"
+	if !restoresDefault && (p["order"] != nil || p["sources"] == nil) {
+		return p, nil
+	}
+	next, err := before.With(p)
+	if err != nil || !next.IsSeries() {
+		return p, err
+	}
+	contests, err := u.sourcesOf(ctx, &ranking.Contest{Settings: next})
+	if err != nil {
+		return nil, err
+	}
+	var sources []*ranking.Contest
+	for _, source := range next.Sources {
+		if from := contests[source.ContestID]; from != nil { // CheckSources refuses the others.
+			sources = append(sources, from)
+		}
+	}
+	kept := !restoresDefault && (before.IsSeries() || before.Order != ranking.DefaultSettings().Order)
+	order, err := before.OrderOver(sources, kept)
+	if err != nil {
+		return nil, err
+	}
+	p = maps.Clone(p)
+	p["order"], err = json.Marshal(order)
+	return p, err
+}
+
+// CheckSources refuses a series whose sources cannot be summed. It looks at other
+// contests, so it must come before the transaction that stores the series.
+func (u *Updater) CheckSources(ctx context.Context, series *ranking.Contest) error {
+	if !series.IsSeries() {
+		return nil
+	}
+	contests, err := u.sourcesOf(ctx, series)
+	if err != nil {
+		return err
+	}
+	for _, source := range series.Sources {
+		_, err := series.SourceBoard(source, contests[source.ContestID], u.store.Now())
+		if ranking.KindOf(err) == ranking.Gone {
+			return ranking.Invalid.Errorf("invalid_field", "%v", err)
+		}
+		if ranking.KindOf(err) == ranking.Invalid {
+			return err
+		}
+	}
+	s := step{Updater: u, series: series}
+	if s.survey = s.surveyOf(contests); len(s.logs) > maxSourceLogs {
+		return ranking.InvalidField("sources", "may have at most %d partitions in all", maxSourceLogs)
+	}
+	if err := u.checkAmongOtherSeries(ctx, series.ID); err != nil || s.waits {
+		return err
+	}
+	if err := s.checkExtremes(ctx); !errors.Is(err, errOutdated) {
+		return err
+	}
+	return nil
+}
+
+// checkExtremes sums the first and the last user of each source, whose sums are the
+// likeliest to be too large. Any other that is will halt the series.
+func (s *step) checkExtremes(ctx context.Context) error {
+	users := map[string]bool{}
+	for _, source := range s.logs {
+		err := s.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
+			board, _, err := s.boardOf(source, snapshot.Contest)
+			if err != nil {
+				return errOutdated
+			}
+			ends, err := firstAndLast(snapshot, board)
+			for _, e := range ends {
+				users[e.UserID] = true
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	sums, err := s.sums(ctx, slices.Sorted(maps.Keys(users)))
+	if err != nil {
+		return err
+	}
+	return s.checkSums(sums)
+}
+
+// firstAndLast returns those entries of a board, unless it is empty.
+func firstAndLast(snapshot *repository.Snapshot, board ranking.Board) ([]ranking.Entry, error) {
+	standing, err := snapshot.Standing(board)
+	if err != nil || standing.Total() == 0 {
+		return nil, err
+	}
+	ends, err := standing.List([]ranking.Stretch{{Limit: 1}, {Position: standing.Total() - 1, Limit: 1}})
+	return slices.Concat(ends...), err
+}
+
+func (u *Updater) checkAmongOtherSeries(ctx context.Context, contestID string) error {
+	others, err := u.All(ctx)
+	if others[contestID] == nil && len(others) >= MaxSeries {
+		return ranking.Conflict.Errorf("too_many_series", "there are already %d series; delete one that has ended", MaxSeries)
+	}
+	for _, other := range others {
+		if slices.ContainsFunc(other.Sources, func(source ranking.SeriesSource) bool { return source.ContestID == contestID }) {
+			return ranking.InvalidField("sources", "would make a series of %s, which is a source of %s", contestID, other.ID)
+		}
+	}
+	return err
+}

@@ -1,0 +1,72 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/cache"
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+// ErrBypass says that the cache cannot answer, so that the database must.
+var ErrBypass = errors.New("the cache cannot answer")
+
+// UpdateCache applies a commit to the contest's cached boards.
+//
+// It is needed even if the commit changed nothing. The reply to a retry vouches
+// for the first try, which another instance may not have applied to the cache yet.
+func (s *Store) UpdateCache(ctx context.Context, commit ranking.Commit) {
+	if s.cache != nil {
+		defer TraceRedis(ctx, time.Now())
+		s.CacheFailed(s.cache.Apply(ctx, commit))
+	}
+}
+
+// DropCache deletes a contest's cached boards.
+func (s *Store) DropCache(ctx context.Context, contestID string) {
+	if s.cache != nil {
+		defer TraceRedis(ctx, time.Now())
+		s.CacheFailed(s.cache.Drop(ctx, contestID))
+	}
+}
+
+// CacheFailed logs an error of the cache, and reports whether there was one. No
+// client needs to hear of it: a read can use the database, and a missed update is
+// noticed within [cache.TrustFor].
+func (s *Store) CacheFailed(err error) bool {
+	if err != nil {
+		s.log.Debug("cache call failed", "error", err)
+	}
+	return err != nil
+}
+
+// CachedVersion asks Redis which version of a contest it holds. It compares that
+// with the database's if fresh is set, or if nobody has for [cache.TrustFor]. The
+// head has no Contest if the cache is empty or was wrong, and so needs a fill.
+// If Redis fails, the error is [ErrBypass].
+func (s *Store) CachedVersion(ctx context.Context, contestID string, fresh bool) (cache.Head, error) {
+	began := time.Now()
+	head, err := s.cache.Head(ctx, contestID)
+	TraceRedis(ctx, began)
+	if s.CacheFailed(err) {
+		return head, ErrBypass
+	}
+	if head.Contest == nil || head.Trusted && !fresh {
+		return head, nil
+	}
+	readContest := s.ContestAtOnce
+	if head.Contest.Partition() > 0 { // All the partitions of a contest fall due together, and would take every connection.
+		readContest = s.Contest
+	}
+	stored, err := readContest(ctx, contestID)
+	if err != nil {
+		return head, err
+	}
+	defer TraceRedis(ctx, time.Now())
+	head, err = s.cache.Reconcile(ctx, head, stored)
+	if s.CacheFailed(err) {
+		return head, ErrBypass
+	}
+	return head, nil
+}

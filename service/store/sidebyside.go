@@ -1,0 +1,30 @@
+package store
+
+import (
+	"cmp"
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
+)
+
+// SideBySide calls fn for each of 0 to count − 1, with up to width calls at once. It waits
+// for all, and returns the error of the lowest that failed.
+func SideBySide(ctx context.Context, count, width int, fn func(ctx context.Context, i int) error) error {
+	if count == 1 {
+		return fn(ctx, 0)
+	}
+	costs, errs := make([]Trace, count), make([]error, count)
+	var group errgroup.Group
+	group.SetLimit(width)
+	for i := range count {
+		group.Go(func() error {
+			errs[i] = panics.Catch(func() error { return fn(WithTrace(ctx, &costs[i]), i) })
+			return nil
+		})
+	}
+	_ = group.Wait() // The errors are in errs.
+	AddTrace(ctx, WorstTrace(costs...))
+	return cmp.Or(errs...)
+}

@@ -1,0 +1,62 @@
+package write
+
+import (
+	"context"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+)
+
+// This file is the main path of POST /contests/{id}/scores: commit to the database,
+// then ZADD to the cached top, then trim it back to 50.
+
+// A Receipt answers a request that was committed.
+type Receipt struct {
+	Contest *ranking.Contest
+	Results []ranking.Result // one for each draft
+}
+
+// Submit appends a request's events to a contest's log, all or none. It returns
+// after the commit, when every instance's reads show them.
+//
+// The request waits in its contest's queue, and reaches addScores in one batch with
+// all the others that waited there. So they share one flush to disk.
+func (w *Writer) Submit(ctx context.Context, contestID string, r ranking.Request) (receipt Receipt, err error) {
+	for i := range r.Drafts {
+		if err := r.Drafts[i].Check(); err != nil {
+			return Receipt{}, &ranking.ItemError{Index: i, Err: err}
+		}
+	}
+	err = w.router.Route(ctx, contestID, func(n ranking.Partitions) (err error) {
+		if n.Several() {
+			receipt, err = w.submitToSeveral(ctx, contestID, n, r) // It calls submitToOne for each.
+		} else {
+			receipt, err = w.submitToOne(ctx, contestID, n, r)
+		}
+		return err
+	})
+	return receipt, err
+}
+
+// addScores writes a batch in one transaction. Each request gets its own receipt or
+// refusal, and an error that is returned fails them all.
+func (w *Writer) addScores(ctx context.Context, contestID string, timeout time.Duration, batch []*queuedWrite) error {
+	// 1. Commit. With the contest's row locked, append the events to the log and
+	// update the users' rows in the indexed scores table.
+	commit, err := w.store.Commit(ctx, contestID, timeout, func(tx *repository.Tx) error {
+		appended, err := fold(tx, w.store.Now(), rightlyRouted(tx.Contest, batch))
+		if err == nil && !appended {
+			return repository.ErrUnchanged // Every request was a retry, or was refused.
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// 2. ZADD and trim. One script, cache/lua/apply.lua, moves these users in the ZSet.
+	// It calls replace in cache/lua/write.lua, which ends with a ZREMRANGEBYRANK of
+	// everything below the top 50. If Redis fails, the scores are safe all the same.
+	w.store.UpdateCache(ctx, commit)
+	return nil
+}

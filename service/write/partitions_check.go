@@ -1,0 +1,54 @@
+package write
+
+import (
+	"context"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
+)
+
+// checkWhole makes the checks that need only the settings, so that one bad score keeps the whole request out.
+func (w *Writer) checkWhole(ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request, anyPartitionID string) error {
+	c, err := w.store.Contest(ctx, anyPartitionID)
+	if err == nil {
+		err = partition.CheckRoute(c, n)
+	}
+	if err != nil {
+		return err
+	}
+	faults, keys := map[int]error{}, map[int][]ranking.EventKey{}
+	for i, d := range r.Drafts {
+		if d.Kind != ranking.KindScore {
+			continue
+		}
+		if r.IsBatch && d.EventID == "" {
+			return &ranking.ItemError{Index: i, Err: ranking.InvalidField("event_id", "is required in a batch for a contest with partitions, so that all of it can be sent again")}
+		}
+		if err := c.CheckScore(&d, w.store.Now()); err != nil {
+			p := n.OfUser(d.UserID)
+			faults[i], keys[p] = err, append(keys[p], ranking.KeyOfEvent(d.EventID))
+		}
+	}
+	// A retry is never refused, though the contest may have ended since its first try.
+	logged := map[int]map[ranking.EventKey]ranking.Event{}
+	for i, d := range r.Drafts {
+		if faults[i] == nil {
+			continue
+		}
+		p := n.OfUser(d.UserID)
+		if logged[p] == nil {
+			err := w.router.ReadPartition(ctx, contestID, n, p, func(snapshot *repository.Snapshot) (err error) {
+				logged[p], err = snapshot.EventsByKey(keys[p])
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		if _, isRetry := logged[p][ranking.KeyOfEvent(d.EventID)]; !isRetry {
+			return &ranking.ItemError{Index: i, Err: faults[i]}
+		}
+	}
+	return nil
+}

@@ -63,17 +63,17 @@ func (f *Backfill) Overtaken() bool { return !f.Ended() && f.last == Finish }
 func (f *Backfill) Err() error { return f.err }
 
 // Step adds one snapshot's chunk to the board. It returns only the database's errors.
-func (f *Backfill) Step(ctx context.Context, contest *ranking.Contest, board StoredBoard) error {
-	return f.step(ctx, contest, board, Ticket{}, false)
+func (f *Backfill) Step(ctx context.Context, part *ranking.Partition, board StoredBoard) error {
+	return f.step(ctx, part, board, Ticket{}, false)
 }
 
 // FinishLocked catches up with a contest whose lock the caller holds. A ticket must
 // usually be taken before its snapshot, so that Redis notices a write in between. Under
 // the lock there can be no such write, so this takes one afterwards.
-func (f *Backfill) FinishLocked(ctx context.Context, contest *ranking.Contest, board StoredBoard) error {
-	head, err := f.cache.Head(ctx, contest.ID)
+func (f *Backfill) FinishLocked(ctx context.Context, part *ranking.Partition, board StoredBoard) error {
+	head, err := f.cache.Head(ctx, part.ID)
 	for steps := 0; err == nil && steps < maxLockedSteps; steps++ {
-		err = f.step(ctx, contest, board, head.Ticket, true)
+		err = f.step(ctx, part, board, head.Ticket, true)
 		if f.Ended() || f.Overtaken() {
 			break
 		}
@@ -81,8 +81,8 @@ func (f *Backfill) FinishLocked(ctx context.Context, contest *ranking.Contest, b
 	return err
 }
 
-func (f *Backfill) step(ctx context.Context, contest *ranking.Contest, board StoredBoard, t Ticket, catchUpOnly bool) error {
-	step, err := f.nextStep(contest, board, catchUpOnly)
+func (f *Backfill) step(ctx context.Context, part *ranking.Partition, board StoredBoard, t Ticket, catchUpOnly bool) error {
+	step, err := f.nextStep(part, board, catchUpOnly)
 	if err != nil {
 		return err
 	}
@@ -96,14 +96,14 @@ func (f *Backfill) step(ctx context.Context, contest *ranking.Contest, board Sto
 
 // nextStep reads what the board needs next. With catchUpOnly it copies no further
 // chunk, which may leave the board shorter than its cache_size.
-func (f *Backfill) nextStep(c *ranking.Contest, board StoredBoard, catchUpOnly bool) (step Step, err error) {
-	p, chunk, size := f.progress, int64(f.cache.Depths.Chunk), int64(c.CacheSize)
-	step = Step{Kind: Abandon, Contest: c}
+func (f *Backfill) nextStep(part *ranking.Partition, board StoredBoard, catchUpOnly bool) (step Step, err error) {
+	p, chunk, size := f.progress, int64(f.cache.Depths.Chunk), int64(part.CacheSize)
+	step = Step{Kind: Abandon, Partition: part}
 	if p.Begun {
 		if canCatchUp, err := board.CanCatchUp(p.Mark); err != nil || !canCatchUp {
 			return step, err
 		}
-		step.Behind = p.Behind + c.Seq - p.Mark.Seq
+		step.Behind = p.Behind + part.Seq - p.Mark.Seq
 	}
 	if step.Behind > min(board.Total(), size)+maxLockedSteps*chunk {
 		return step, nil // Copying it again is less work than catching up.
@@ -126,14 +126,14 @@ func (f *Backfill) nextStep(c *ranking.Contest, board StoredBoard, catchUpOnly b
 		return step, err
 	}
 
-	after := c.Seq - step.Behind
+	after := part.Seq - step.Behind
 	step.Kind, step.Behind = Follow, max(step.Behind-chunk, 0)
 	if step.Behind == 0 {
 		step.Kind = Finish
 	}
-	step.UserIDs, err = board.UsersOf(after, c.Seq-step.Behind)
+	step.UserIDs, err = board.UsersOf(after, part.Seq-step.Behind)
 	if len(step.UserIDs) > maxFollowedUsers {
-		return Step{Kind: Abandon, Contest: c}, err
+		return Step{Kind: Abandon, Partition: part}, err
 	}
 	if err == nil && len(step.UserIDs) > 0 {
 		step.Entries, err = board.Find(step.UserIDs)

@@ -25,22 +25,22 @@ func TestReadsOfEmptyBoardsDoNotUseUpTheLimitOfCachedBoards(t *testing.T) {
 	}
 	// These are the calls that a read of an empty board makes on the cache. A
 	// thousand whole requests would take seconds.
-	fill := func(s *site.Site, c *ranking.Contest, b ranking.Board) {
-		require.NoError(s.T, s.Instance(0).Cache.Fill(s.T.Context(), cache.Ticket{}, c, b, ranking.Prefix{}))
+	fill := func(s *site.Site, p *ranking.Partition, b ranking.Board) {
+		require.NoError(s.T, s.Instance(0).Cache.Fill(s.T.Context(), cache.Ticket{}, p, b, ranking.Prefix{}))
 	}
-	fillInDepth := func(s *site.Site, c *ranking.Contest, b ranking.Board) {
+	fillInDepth := func(s *site.Site, p *ranking.Partition, b ranking.Board) {
 		ctx, redis := s.T.Context(), s.Instance(0).Cache
-		progress, err := redis.Claim(ctx, c.ID, b, true)
+		progress, err := redis.Claim(ctx, p.ID, b, true)
 		for _, kind := range []cache.StepKind{cache.Complete, cache.Finish} {
 			if progress != nil {
-				progress, err = redis.Advance(ctx, progress, cache.Ticket{}, cache.Step{Kind: kind, Contest: c})
+				progress, err = redis.Advance(ctx, progress, cache.Ticket{}, cache.Step{Kind: kind, Partition: p})
 			}
 		}
 		require.NoError(s.T, err)
 	}
 	for name, test := range map[string]struct {
 		cacheSize string
-		read      func(*site.Site, *ranking.Contest, ranking.Board)
+		read      func(*site.Site, *ranking.Partition, ranking.Board)
 	}{
 		"tops":                {`3`, fill},
 		"tops, in deep cache": {`"all"`, fill},
@@ -53,10 +53,10 @@ func TestReadsOfEmptyBoardsDoNotUseUpTheLimitOfCachedBoards(t *testing.T) {
 			s.Ladder(5)
 			s.Put(site.Contest+"/entrants/u2", `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
 			s.ExpectCached(site.Board + "?limit=3&division=nobody")
-			c, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
+			p, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
 			require.NoError(t, err)
 			for i := range cachedBoardsLimit {
-				test.read(s, c, madeUp(i))
+				test.read(s, p, madeUp(i))
 			}
 
 			for _, filter := range []string{"", "&division=KR", "&period=month"} {
@@ -72,11 +72,11 @@ func TestTheOverallBoardIsCachedHoweverManyOthersAre(t *testing.T) {
 	s := site.Cached(t)
 	s.Create(`{}`)
 	s.ExpectCached(site.Board + "?division=first")
-	c, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
+	p, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
 	require.NoError(t, err)
 	oneEntry := ranking.Prefix{Of: 1, Entries: []ranking.Entry{{UserID: "A"}}}
 	for i := range cachedBoardsLimit + 50 {
-		require.NoError(t, s.Instance(0).Cache.Fill(t.Context(), cache.Ticket{}, c, ranking.Board{Division: fmt.Sprint(i)}, oneEntry))
+		require.NoError(t, s.Instance(0).Cache.Fill(t.Context(), cache.Ticket{}, p, ranking.Board{Division: fmt.Sprint(i)}, oneEntry))
 	}
 	require.LessOrEqual(t, s.Redis.Client.HLen(t.Context(), s.HeadKey()).Val(), int64(cachedBoardsLimit+1))
 	s.AwaitHit(site.Board + "?source=zset")

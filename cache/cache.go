@@ -63,14 +63,14 @@ type Cache struct {
 }
 
 // Deep reports whether a contest's boards are cached in depth.
-func (c *Cache) Deep(contest *ranking.Contest) bool { return contest.CacheSize > c.Depths.Shallow }
+func (c *Cache) Deep(part *ranking.Partition) bool { return part.CacheSize > c.Depths.Shallow }
 
 // TopSize is how many entries [Cache.Top] returns and [Cache.Fill] takes.
-func (c *Cache) TopSize(contest *ranking.Contest) int {
-	if c.Deep(contest) {
+func (c *Cache) TopSize(part *ranking.Partition) int {
+	if c.Deep(part) {
 		return c.Depths.Top
 	}
-	return int(contest.CacheSize)
+	return int(part.CacheSize)
 }
 
 // Open returns the cache at a URL. It does not connect until it is used.

@@ -31,7 +31,9 @@ func beginFill(s *site.Site) (finish func()) {
 		standing, err := snapshot.Standing(ranking.Overall)
 		require.NoError(s.T, err)
 		top, err := ranking.PrefixOf(standing, 3)
-		finish = func() { require.NoError(s.T, in.Cache.Fill(ctx, head.Ticket, snapshot.Contest, ranking.Overall, top)) }
+		finish = func() {
+			require.NoError(s.T, in.Cache.Fill(ctx, head.Ticket, snapshot.Partition, ranking.Overall, top))
+		}
 		return err
 	}))
 	return finish

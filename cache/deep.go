@@ -45,12 +45,12 @@ const (
 
 // A Step is what one snapshot adds to a deep board.
 type Step struct {
-	Kind    StepKind
-	Contest *ranking.Contest
-	Total   int64
-	Behind  int64    // afterwards, counted from the contest's mark
-	UserIDs []string // whose entries, if they have any, are among these:
-	Entries []ranking.Entry
+	Kind      StepKind
+	Partition *ranking.Partition
+	Total     int64
+	Behind    int64    // afterwards, counted from the contest's mark
+	UserIDs   []string // whose entries, if they have any, are among these:
+	Entries   []ranking.Entry
 }
 
 // cut splits the first n entries off an Extend or a Complete, whose UserIDs are
@@ -88,13 +88,13 @@ func (c *Cache) Advance(ctx context.Context, p *Progress, t Ticket, s Step) (_ *
 }
 
 func (c *Cache) advance(ctx context.Context, p *Progress, t Ticket, s Step) (*Progress, error) {
-	args, err := c.headArgs(s.Contest)
+	args, err := c.headArgs(s.Partition)
 	if err != nil {
 		return nil, err
 	}
-	claim, trail := rand.Text(), markText(s.Contest.Mark)+" "+text(s.Behind)
+	claim, trail := rand.Text(), markText(s.Partition.Mark)+" "+text(s.Behind)
 	args = append(t.before(args), p.board.String(), p.claim, claim, string(s.Kind), trail, text(s.Total), strconv.Itoa(len(s.UserIDs)))
-	reply, err := c.run(ctx, advanceScript, s.Contest.ID, appendPairs(append(args, s.UserIDs...), s.Entries)...)
+	reply, err := c.run(ctx, advanceScript, s.Partition.ID, appendPairs(append(args, s.UserIDs...), s.Entries)...)
 	return parseProgress(reply, p.board, claim), err
 }
 

@@ -22,7 +22,7 @@ func (f *cachedContest) claim() *cache.Progress {
 
 // nextStep copies the next entries until the board is full, and then catches up with the log.
 func (f *cachedContest) nextStep(p *cache.Progress) cache.Step {
-	step := cache.Step{Contest: new(f.contest), Total: int64(len(f.entries))}
+	step := cache.Step{Partition: new(f.contest), Total: int64(len(f.entries))}
 	if p.Begun {
 		step.Behind = p.Behind + f.contest.Seq - p.Mark.Seq
 	}

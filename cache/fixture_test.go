@@ -23,7 +23,7 @@ type cachedContest struct {
 	cache *cache.Cache
 	redis *redis.Client
 
-	contest ranking.Contest
+	contest ranking.Partition
 	entries []ranking.Entry // best first
 	log     []string        // the user of each event
 }
@@ -43,7 +43,7 @@ func newCachedContest(t *testing.T, size ranking.CacheSize, users int) *cachedCo
 		require.NoError(t, c.Close())
 		require.NoError(t, f.redis.Close())
 	})
-	f.contest = ranking.Contest{ID: "c", Settings: ranking.DefaultSettings(), Version: ranking.Version{}.Next()}
+	f.contest = ranking.Partition{ID: "c", Settings: ranking.DefaultSettings(), Version: ranking.Version{}.Next()}
 	f.contest.CacheSize = size
 	for n := 1; n <= users; n++ {
 		f.commit(map[int]int64{n: 10 * int64(n)})
@@ -73,7 +73,7 @@ func (f *cachedContest) commit(scores map[int]int64) ranking.Commit {
 	slices.SortFunc(f.entries, func(a, b ranking.Entry) int { return a.Compare(b.Key) })
 	change.Total = int64(len(f.entries))
 	f.contest.Version, f.contest.Seq = from.Next(), int64(len(f.log))
-	return ranking.Commit{From: from, Contest: f.contest, Boards: []ranking.BoardChange{change}}
+	return ranking.Commit{From: from, Partition: f.contest, Boards: []ranking.BoardChange{change}}
 }
 
 // randomCommit moves or removes up to three of so many users. Scores are few,
@@ -105,8 +105,8 @@ func (f *cachedContest) prefix(size int) *ranking.Prefix {
 // The function that it returns stores that snapshot.
 func (f *cachedContest) beginFill() (store func()) {
 	ticket := f.head().Ticket
-	contest, top := f.contest, f.prefix(f.cache.TopSize(&f.contest))
-	return func() { require.NoError(f.t, f.cache.Fill(f.t.Context(), ticket, &contest, ranking.Overall, *top)) }
+	part, top := f.contest, f.prefix(f.cache.TopSize(&f.contest))
+	return func() { require.NoError(f.t, f.cache.Fill(f.t.Context(), ticket, &part, ranking.Overall, *top)) }
 }
 
 func (f *cachedContest) fill() { f.beginFill()() }
@@ -121,7 +121,7 @@ func (f *cachedContest) top() *ranking.Prefix {
 func (f *cachedContest) requireHit() {
 	f.t.Helper()
 	require.Equal(f.t, f.prefix(f.cache.TopSize(&f.contest)), f.top())
-	require.Equal(f.t, f.contest.Version, f.head().Contest.Version)
+	require.Equal(f.t, f.contest.Version, f.head().Partition.Version)
 }
 
 func (f *cachedContest) requireMiss() {

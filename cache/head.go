@@ -39,10 +39,10 @@ func (t Ticket) before(args []string) []string { return append([]string{t.lease,
 
 // A Head is what Redis knows of a contest.
 type Head struct {
-	Contest *ranking.Contest // shared, and nil if not cached; Mark and Clock are not kept
-	Trusted bool             // confirmed within TrustFor
-	Ticket  Ticket
-	Full    bool // [Cache.Top] found no room for its board
+	Partition *ranking.Partition // shared, and nil if not cached; Mark and Clock are not kept
+	Trusted   bool               // confirmed within TrustFor
+	Ticket    Ticket
+	Full      bool // [Cache.Top] found no room for its board
 }
 
 // Head asks which version of a contest is cached.
@@ -67,26 +67,26 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	age := time.Duration(integer(now)-integer(checked)) * time.Millisecond
 	head.Trusted = 0 <= age && age < TrustFor
 	if last, ok := c.lastParsed.GetIfPresent(contestID); ok && last.version == version && last.text == contest {
-		head.Contest = last.contest
+		head.Partition = last.partition
 		return head, nil
 	}
 	counter, nonce, _ := strings.Cut(version, "-")
-	head.Contest = &ranking.Contest{ID: contestID, Version: ranking.Version{Counter: integer(counter), Nonce: integer(nonce)}}
-	var form wire.StoredContest
+	head.Partition = &ranking.Partition{ID: contestID, Version: ranking.Version{Counter: integer(counter), Nonce: integer(nonce)}}
+	var form wire.StoredPartition
 	if err := json.Unmarshal([]byte(contest), &form); err != nil {
 		return Head{}, fmt.Errorf("the cached settings of contest %s: %w", contestID, err)
 	}
-	if err := wire.DecodeContest(form, head.Contest); err != nil {
+	if err := wire.DecodePartition(form, head.Partition); err != nil {
 		return Head{}, err
 	}
-	c.lastParsed.Set(contestID, parsedHead{version, contest, head.Contest})
+	c.lastParsed.Set(contestID, parsedHead{version, contest, head.Partition})
 	return head, nil
 }
 
 // A parsedHead is kept so that a hot contest's JSON is parsed once for each version.
 type parsedHead struct {
 	version, text string
-	contest       *ranking.Contest
+	partition     *ranking.Partition
 }
 
 // maxParsedBytes has room for the partitions of some dozens of contests. Any others are only parsed more often.
@@ -95,27 +95,27 @@ const maxParsedBytes = 16 << 20
 func newParsedHeads() limit.Cache[string, parsedHead] {
 	return otter.Must(&otter.Options[string, parsedHead]{
 		MaximumWeight: maxParsedBytes,
-		Weigher:       func(_ string, h parsedHead) uint32 { return uint32(len(h.text) + h.contest.Size()) },
+		Weigher:       func(_ string, h parsedHead) uint32 { return uint32(len(h.text) + h.partition.Size()) },
 	})
 }
 
 // Confirm tells the cache the version that the database had after the ticket
 // was taken. If the cache has another, it is retired and Confirm reports false.
-func (c *Cache) Confirm(ctx context.Context, contest *ranking.Contest, t Ticket) (bool, error) {
-	reply, err := c.run(ctx, confirmScript, contest.ID, versionText(contest.Version), t.redisMS)
+func (c *Cache) Confirm(ctx context.Context, part *ranking.Partition, t Ticket) (bool, error) {
+	reply, err := c.run(ctx, confirmScript, part.ID, versionText(part.Version), t.redisMS)
 	return len(reply) > 0, err
 }
 
 // Reconcile compares a head with the contest that the database had after that head
 // was read. If the cache was wrong, the new head has no Contest, and a ticket to fill it.
-func (c *Cache) Reconcile(ctx context.Context, head Head, current *ranking.Contest) (Head, error) {
+func (c *Cache) Reconcile(ctx context.Context, head Head, current *ranking.Partition) (Head, error) {
 	confirmed, err := c.Confirm(ctx, current, head.Ticket)
 	if err != nil || confirmed {
-		head.Contest = current
+		head.Partition = current
 		return head, err
 	}
 	head, err = c.Head(ctx, current.ID)
-	head.Contest = nil
+	head.Partition = nil
 	return head, err
 }
 
@@ -126,14 +126,14 @@ func (c *Cache) Drop(ctx context.Context, contestID string) error {
 }
 
 // headArgs are what scripts store of a contest: version, contest, size, deep and mark.
-func (c *Cache) headArgs(contest *ranking.Contest) ([]string, error) {
-	form, err := wire.EncodeContest(contest)
+func (c *Cache) headArgs(part *ranking.Partition) ([]string, error) {
+	form, err := wire.EncodePartition(part)
 	if err != nil {
 		return nil, err
 	}
 	settings, err := json.Marshal(form)
 	return []string{
-		versionText(contest.Version), string(settings), text(int64(contest.CacheSize)), strconv.FormatBool(c.Deep(contest)), markText(contest.Mark),
+		versionText(part.Version), string(settings), text(int64(part.CacheSize)), strconv.FormatBool(c.Deep(part)), markText(part.Mark),
 	}, err
 }
 

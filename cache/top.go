@@ -36,10 +36,10 @@ func (c *Cache) Top(ctx context.Context, contestID string, b ranking.Board) (Hea
 // Fill stores the top of a board, read from one snapshot with its contest
 // after the ticket was taken. It does nothing if a write has come in between.
 // Unless a deep board's top is all of it, only the contest is stored.
-func (c *Cache) Fill(ctx context.Context, t Ticket, contest *ranking.Contest, b ranking.Board, top ranking.Prefix) error {
-	args, err := c.headArgs(contest)
+func (c *Cache) Fill(ctx context.Context, t Ticket, part *ranking.Partition, b ranking.Board, top ranking.Prefix) error {
+	args, err := c.headArgs(part)
 	if err == nil {
-		_, err = c.run(ctx, fillScript, contest.ID, appendPairs(append(t.before(args), b.String(), text(top.Of)), top.Entries)...)
+		_, err = c.run(ctx, fillScript, part.ID, appendPairs(append(t.before(args), b.String(), text(top.Of)), top.Entries)...)
 	}
 	return err
 }
@@ -47,7 +47,7 @@ func (c *Cache) Fill(ctx context.Context, t Ticket, contest *ranking.Contest, b 
 // Apply brings the cache up to a commit, or retires the contest if the cache is
 // not at the version that the commit began from.
 func (c *Cache) Apply(ctx context.Context, commit ranking.Commit) error {
-	args, err := c.headArgs(&commit.Contest)
+	args, err := c.headArgs(&commit.Partition)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (c *Cache) Apply(ctx context.Context, commit ranking.Commit) error {
 		}
 		args = appendPairs(args, change.Added)
 	}
-	_, err = c.run(ctx, applyScript, commit.Contest.ID, args...)
+	_, err = c.run(ctx, applyScript, commit.Partition.ID, args...)
 	return err
 }
 

@@ -15,7 +15,7 @@ func TestAFillStoresTheTopWithAnExpiry(t *testing.T) {
 	f.requireMiss()
 	f.fill()
 	f.requireHit()
-	require.Equal(t, f.contest.Settings, f.head().Contest.Settings)
+	require.Equal(t, f.contest.Settings, f.head().Partition.Settings)
 	for _, key := range []string{headKey, zsetKey} {
 		require.Positive(t, f.redis.PTTL(t.Context(), key).Val(), key)
 	}
@@ -168,7 +168,7 @@ func TestTheCachedTopIsExactUnderAnyInterleaving(t *testing.T) {
 					f.fill()
 				}
 				if top := f.top(); top != nil {
-					require.Equal(t, history[f.head().Contest.Version], top)
+					require.Equal(t, history[f.head().Partition.Version], top)
 					hits++
 				}
 			}

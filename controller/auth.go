@@ -93,11 +93,11 @@ func (c *exchange) checkReplacing(d *ranking.Draft) error {
 }
 
 // checkSources keeps a series from showing a contest that its maker's key does not reach.
-func (c *exchange) checkSources(p ranking.Patch) error {
-	if p["sources"] == nil {
+func (c *exchange) checkSources(patch ranking.Patch) error {
+	if patch["sources"] == nil {
 		return nil
 	}
-	series, err := ranking.DefaultSettings().With(ranking.Patch{"sources": p["sources"]})
+	series, err := ranking.DefaultSettings().With(ranking.Patch{"sources": patch["sources"]})
 	if err != nil {
 		return err
 	}
@@ -105,15 +105,15 @@ func (c *exchange) checkSources(p ranking.Patch) error {
 }
 
 // checkGoingPrivate does the same for a series that becomes private, which lets it show private sources.
-func (a *api) checkGoingPrivate(c *exchange, id string, p ranking.Patch) error {
-	if p["private"] == nil {
+func (a *api) checkGoingPrivate(c *exchange, id string, patch ranking.Patch) error {
+	if patch["private"] == nil {
 		return nil
 	}
 	contest, err := a.service.Store.Contest(c.ctx, id)
 	if err != nil || contest.Private {
 		return err
 	}
-	next, err := contest.With(p)
+	next, err := contest.With(patch)
 	if err != nil || !next.Private {
 		return err
 	}

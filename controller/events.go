@@ -37,7 +37,7 @@ type eventsReply struct {
 	Events []eventReply `json:"events"`
 }
 
-func replyOfEvent(c *ranking.Contest, e *ranking.Event) eventReply {
+func replyOfEvent(c *ranking.Partition, e *ranking.Event) eventReply {
 	r := eventReply{
 		Seq: e.Seq, Kind: e.Kind, UserID: e.UserID, At: &e.At,
 		Task: e.Task, EventID: e.EventID, Period: e.Period, Reason: e.Reason,

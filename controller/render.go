@@ -49,7 +49,7 @@ func appendBoard(b []byte, p *read.Page) []byte {
 	return strconv.AppendInt(append(b, `,"total":`...), p.Total, 10)
 }
 
-func appendRows(b []byte, c *ranking.Contest, rows []read.Row) []byte {
+func appendRows(b []byte, c *ranking.Partition, rows []read.Row) []byte {
 	b = append(b, '[')
 	for i := range rows {
 		if i > 0 {

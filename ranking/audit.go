@@ -8,25 +8,25 @@ import (
 
 // Faults lists the differences between a whole record and a replay of its log.
 // Boards that are being built or pruned are skipped, because they may hold anything.
-func (r *Record) Faults(c *Contest) []string { return r.FaultsAgainst(c, r.Replay(c)) }
+func (r *Record) Faults(p *Partition) []string { return r.FaultsAgainst(p, r.Replay(p)) }
 
 // FaultsAgainst is [Record.Faults] for a record whose log has been replayed already.
-func (r *Record) FaultsAgainst(c *Contest, right *Record) []string {
+func (r *Record) FaultsAgainst(p *Partition, right *Record) []string {
 	faults := map[string]bool{}
-	settled := func(b Board) bool { return c.Keeps(b) && !c.Upkeep.Building.has(b) }
+	settled := func(b Board) bool { return p.Keeps(b) && !p.Upkeep.Building.has(b) }
 	if !r.Entrant.Equal(right.Entrant) {
 		faults[fmt.Sprintf("user %q is %s, and by the log %s", r.UserID, describeEntrant(r.Entrant), describeEntrant(right.Entrant))] = true
 	}
 	for _, either := range [...]*Record{r, right} {
 		for b := range either.Tallies {
 			if stored, want := r.Tallies[b], right.Tallies[b]; stored != want && settled(b) {
-				faults[fmt.Sprintf("board %s: user %q has %s, and by the log %s", b, r.UserID, c.describeTally(stored), c.describeTally(want))] = true
+				faults[fmt.Sprintf("board %s: user %q has %s, and by the log %s", b, r.UserID, p.describeTally(stored), p.describeTally(want))] = true
 			}
 		}
 		for slot := range either.Cells {
-			if stored, want := r.Cells[slot], right.Cells[slot]; stored != want && settled(slot.Board) && !c.Upkeep.Building.Cells {
+			if stored, want := r.Cells[slot], right.Cells[slot]; stored != want && settled(slot.Board) && !p.Upkeep.Building.Cells {
 				faults[fmt.Sprintf("board %s: user %q has %s on task %q, and by the log %s",
-					slot.Board, r.UserID, c.describeCell(stored), slot.Task, c.describeCell(want))] = true
+					slot.Board, r.UserID, p.describeCell(stored), slot.Task, p.describeCell(want))] = true
 			}
 		}
 	}

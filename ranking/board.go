@@ -76,56 +76,56 @@ type Filter struct {
 var errBuilding = Unavailable.Errorf("board_building", "this board is being built from the log; try again shortly")
 
 // Board returns the board that a filter stands for, if it can be read. A trusted reader may
-// see through a freeze. Whether they may read the contest at all is up to [Contest.CheckAccess].
-func (c *Contest) Board(f Filter, trusted bool, now Instant) (Board, error) {
+// see through a freeze. Whether they may read the contest at all is up to [Partition.CheckAccess].
+func (p *Partition) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	if f.Live && !trusted {
 		return Board{}, NeedsReadKey("view=live")
 	}
-	if err := c.checkTaskBoard(f.Task); err != nil {
+	if err := p.checkTaskBoard(f.Task); err != nil {
 		return Board{}, err
 	}
 	if f.Task != "" && f.Division != "" {
 		return Board{}, InvalidField("task", "cannot be combined with division; use one of them")
 	}
-	period, err := c.period(f.Period, now)
+	period, err := p.period(f.Period, now)
 	if err != nil {
 		return Board{}, err
 	}
 	b := Board{Period: period, Division: f.Division, Task: f.Task}
 	if !f.Live {
-		b = c.publicView(b)
+		b = p.publicView(b)
 	}
-	if c.Upkeep.Building.has(b) {
+	if p.Upkeep.Building.has(b) {
 		return Board{}, errBuilding
 	}
-	return b, c.checkSummed()
+	return b, p.checkSummed()
 }
 
 // publicView returns the view of a live board that the public reads. A final board is the same for all.
-func (c *Contest) publicView(b Board) Board {
-	if c.FreezeAt != nil && !c.IsFinal(b) {
+func (p *Partition) publicView(b Board) Board {
+	if p.FreezeAt != nil && !p.IsFinal(b) {
 		b.View = Frozen
 	}
 	return b
 }
 
-func (c *Contest) checkTaskBoard(task string) error {
-	if task != "" && !c.TaskBoards {
-		return InvalidField("task", "names a task's board, and contest %s keeps none; turn on the setting task_boards", ContestOf(c.ID))
+func (p *Partition) checkTaskBoard(task string) error {
+	if task != "" && !p.TaskBoards {
+		return InvalidField("task", "names a task's board, and contest %s keeps none; turn on the setting task_boards", ContestOf(p.ID))
 	}
 	return nil
 }
 
 // CheckAccess returns an error if the contest is private and the reader holds no key for it.
-func (c *Contest) CheckAccess(hasKey bool) error {
-	if c.Private && !hasKey {
+func (p *Partition) CheckAccess(hasKey bool) error {
+	if p.Private && !hasKey {
 		return NeedsReadKey("a private contest")
 	}
 	return nil
 }
 
 // period returns the name of a period that the contest keeps, or "" for all time.
-func (c *Contest) period(name string, now Instant) (string, error) {
+func (part *Partition) period(name string, now Instant) (string, error) {
 	if name == "" || name == "all" {
 		return "", nil
 	}
@@ -138,21 +138,21 @@ func (c *Contest) period(name string, now Instant) (string, error) {
 			return "", errNoPeriod
 		}
 	}
-	if err := c.checkKeeps(p.kind); err != nil {
+	if err := part.checkKeeps(p.kind); err != nil {
 		return "", err
 	}
 	if isRelative {
-		p = c.periodAt(kind, now)
+		p = part.periodAt(kind, now)
 	}
 	if isLast {
 		p = p.plus(-1)
 	}
 	switch name = p.String(); {
 	case name == noSeason:
-		return "", NotFound.Errorf("period_not_found", "there is no such season yet; the first begins on %s", c.Season.From)
-	case p.firstDate(c.Season) > lastDate:
+		return "", NotFound.Errorf("period_not_found", "there is no such season yet; the first begins on %s", part.Season.From)
+	case p.firstDate(part.Season) > lastDate:
 		return "", errNoPeriod
-	case isBefore(name, c.oldest(p.kind, now)):
+	case isBefore(name, part.oldest(p.kind, now)):
 		return "", Gone.Errorf("period_dropped", "the board of %s was dropped under keep_periods", name)
 	}
 	return name, nil
@@ -160,9 +160,9 @@ func (c *Contest) period(name string, now Instant) (string, error) {
 
 var errNoPeriod = InvalidField("period", "must be like 2026-08-17, 2026-W34, 2026-08 or S3, or be day, week, month, season, last_day, last_week, last_month, last_season or all")
 
-func (c *Contest) checkKeeps(kind PeriodKind) error {
-	if !slices.Contains(c.Periods, kind) {
-		return InvalidField("period", "is %s, and contest %s keeps no such boards; add it to the setting periods", kind, ContestOf(c.ID))
+func (p *Partition) checkKeeps(kind PeriodKind) error {
+	if !slices.Contains(p.Periods, kind) {
+		return InvalidField("period", "is %s, and contest %s keeps no such boards; add it to the setting periods", kind, ContestOf(p.ID))
 	}
 	return nil
 }

@@ -44,13 +44,13 @@ func TestPeriodBoundsAgreeWithAWatchedClock(t *testing.T) {
 		{"Pacific/Kiritimati", "18:00", "14 hours ahead"},
 	} {
 		t.Run(c.zone+" "+c.why, func(t *testing.T) {
-			contest, err := NewContest("c", Patch{
+			part, err := FirstPartition("c", Patch{
 				"periods": []byte(`["daily","weekly","monthly","seasonal"]`), "season": []byte(`{"from":"2025-11-20","days":10}`),
 				"time_zone": fmt.Appendf(nil, "%q", c.zone), "day_starts_at": fmt.Appendf(nil, "%q", c.start),
 			}, 0)
 			require.NoError(t, err)
 			periodAt := func(name string, at Instant) Board {
-				b, err := contest.Board(Filter{Period: name}, false, at)
+				b, err := part.Board(Filter{Period: name}, false, at)
 				require.NoError(t, err)
 				return b
 			}
@@ -72,8 +72,8 @@ func TestPeriodBoundsAgreeWithAWatchedClock(t *testing.T) {
 						continue
 					}
 					require.Equal(t, before[word], periodAt("last_"+word, first).Period)
-					begins, _, _ := contest.PeriodBounds(periodAt(name, first))
-					_, ends, _ := contest.PeriodBounds(periodAt(before[word], first))
+					begins, _, _ := part.PeriodBounds(periodAt(name, first))
+					_, ends, _ := part.PeriodBounds(periodAt(before[word], first))
 					require.Equal(t, []Instant{first, first}, []Instant{begins, ends}, "between %s and %s", before[word], name)
 					bounds++
 				}

@@ -36,16 +36,16 @@ func (*LongLogsError) Unwrap() error { return ErrReplayOutdated }
 // A Checkpoint is one user's log at one moment, with its early scores folded. Once it
 // is finished it never changes, and may be shared.
 type Checkpoint struct {
-	contest  *Contest
-	need     CheckpointNeed
-	replayer *Replayer // of the early scores
-	log      []Event   // all the other events
-	hasBegun bool      // whether the scores have
+	partition *Partition
+	need      CheckpointNeed
+	replayer  *Replayer // of the early scores
+	log       []Event   // all the other events
+	hasBegun  bool      // whether the scores have
 }
 
 // NewCheckpoint begins one for the user of a record that was read from the same snapshot as c.
-func (r *Record) NewCheckpoint(c *Contest, need CheckpointNeed) *Checkpoint {
-	return &Checkpoint{contest: c, need: need, replayer: r.Replayer(c)}
+func (r *Record) NewCheckpoint(p *Partition, need CheckpointNeed) *Checkpoint {
+	return &Checkpoint{partition: p, need: need, replayer: r.Replayer(p)}
 }
 
 // Add takes the next event, in the order of [Replayer.Add].
@@ -67,7 +67,7 @@ func (k *Checkpoint) beginScores() {
 		return
 	}
 	k.hasBegun = true
-	seq := k.contest.Seq + 1
+	seq := k.partition.Seq + 1
 	for _, void := range k.need.voids {
 		void.Seq = seq
 		k.replayer.Add(&void)
@@ -89,10 +89,10 @@ func (k *Checkpoint) Finish() {
 // hasFolded reports whether an event is a score that belongs before the checkpoint's last.
 // A series is folded in the order of its log.
 func (k *Checkpoint) hasFolded(e *Event) bool {
-	if k.contest.IsSeries() {
-		return e.Kind == KindScore && e.Seq <= k.contest.Seq
+	if k.partition.IsSeries() {
+		return e.Kind == KindScore && e.Seq <= k.partition.Seq
 	}
-	return e.Kind == KindScore && Stamp{e.At, e.Seq}.Compare(Stamp{k.need.through, k.contest.Seq}) <= 0
+	return e.Kind == KindScore && Stamp{e.At, e.Seq}.Compare(Stamp{k.need.through, k.partition.Seq}) <= 0
 }
 
 // Events counts those that are left to replay.
@@ -110,9 +110,9 @@ func (k *Checkpoint) Meets(need CheckpointNeed) bool {
 
 // foldsAlike reports whether the early scores would reach the same boards for a user of another status.
 func (k *Checkpoint) foldsAlike(other Entrant) bool {
-	c, own := k.contest, k.need.entrant
-	for _, kind := range c.Periods {
-		if c.periodAt(kind, own.MovedAt) != c.periodAt(kind, other.MovedAt) {
+	p, own := k.partition, k.need.entrant
+	for _, kind := range p.Periods {
+		if p.periodAt(kind, own.MovedAt) != p.periodAt(kind, other.MovedAt) {
 			return false
 		}
 	}
@@ -120,8 +120,8 @@ func (k *Checkpoint) foldsAlike(other Entrant) bool {
 }
 
 // holdsIn reports whether a later state of the contest folds the early scores alike, and has erased none.
-func (k *Checkpoint) holdsIn(c *Contest) bool {
-	return k.contest.ReplaysAlike(c) && k.contest.Amended == c.Amended
+func (k *Checkpoint) holdsIn(p *Partition) bool {
+	return k.partition.ReplaysAlike(p) && k.partition.Amended == p.Amended
 }
 
 // resume gives a record with a long log the rest of that log, and the user's newer events.

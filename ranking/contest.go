@@ -29,9 +29,12 @@ type Mark struct {
 	Amended int64
 }
 
-// A Contest is the settings and the current state of one event log, which may be
-// one of several [Partitions].
-type Contest struct {
+// A Partition is one event log, with its contest's settings and its own state. It is one row
+// of the table contests, whose lock orders its writes, and each commit gives it a new version.
+//
+// A contest has just one, unless its setting partitions says otherwise. The first has the
+// contest's id, so it also stands for the contest wherever a function returns "a contest".
+type Partition struct {
 	ID string
 	Settings
 	Upkeep  Upkeep
@@ -40,22 +43,22 @@ type Contest struct {
 	Clock Instant // the last default `at`, which never runs backwards
 }
 
-// NewContest returns a contest with no events.
-func NewContest(id string, p Patch, now Instant) (*Contest, error) {
-	c := &Contest{ID: id, Settings: DefaultSettings(), Version: Version{}.Next()}
-	c.Upkeep.NewGeneration()
-	wanted, err := c.With(p)
+// FirstPartition returns that of a new contest, with no events.
+func FirstPartition(id string, patch Patch, now Instant) (*Partition, error) {
+	p := &Partition{ID: id, Settings: DefaultSettings(), Version: Version{}.Next()}
+	p.Upkeep.NewGeneration()
+	wanted, err := p.With(patch)
 	if err == nil {
-		err = c.checkEffect(&wanted)
-		c.adopt(wanted, now, Contents{})
+		err = p.checkEffect(&wanted)
+		p.adopt(wanted, now, Contents{})
 	}
-	if c.Partitions.Several() {
-		c.Upkeep.Partitioning.Origin = rand.Int64()
+	if p.Partitions.Several() {
+		p.Upkeep.Partitioning.Origin = rand.Int64()
 		if len(id) > maxPartitionedID {
 			err = InvalidField("contest_id", "must be at most %d characters long in a contest with partitions", maxPartitionedID)
 		}
 	}
-	return c, cmp.Or(CheckContestID(id), err)
+	return p, cmp.Or(CheckContestID(id), err)
 }
 
 // Contents is what a change of settings needs to know of a contest's log.
@@ -72,61 +75,61 @@ type Contents struct {
 
 // Reconfigure changes the settings, unless the log has scores and that would
 // change what they mean. It reports whether boards must now be built from the log.
-func (c *Contest) Reconfigure(p Patch, now Instant, contents Contents) (build bool, err error) {
-	next, err := c.With(p)
-	if err = cmp.Or(c.checkNotCopying(), err); err != nil {
+func (p *Partition) Reconfigure(patch Patch, now Instant, contents Contents) (build bool, err error) {
+	next, err := p.With(patch)
+	if err = cmp.Or(p.checkNotCopying(), err); err != nil {
 		return false, err
 	}
-	if err := c.checkEffect(&next); err != nil {
+	if err := p.checkEffect(&next); err != nil {
 		return false, err
 	}
-	if next.Partitions != c.Partitions {
+	if next.Partitions != p.Partitions {
 		return false, Conflict.Errorf("setting_fixed", "partitions is fixed at creation; the command leaderboard copy makes a contest with more of them")
 	}
 	fixed := []string{"order", "operator", "decimals"}
-	mayRetime := contents.IsMirrored && !c.IsSealed() && !c.HasSealedPeriods() && !c.Partitions.Several()
-	if c.Operator == ICPC && !mayRetime {
+	mayRetime := contents.IsMirrored && !p.IsSealed() && !p.HasSealedPeriods() && !p.Partitions.Several()
+	if p.Operator == ICPC && !mayRetime {
 		fixed = append(fixed, "starts_at", "penalty_minutes")
 	}
-	if c.IsSeries() != next.IsSeries() {
+	if p.IsSeries() != next.IsSeries() {
 		fixed = append(fixed, "sources")
 	}
-	for _, name := range c.Diff(next) {
-		if (contents.HasScores || c.Upkeep.Partitioning.Opened) && slices.Contains(fixed, name) {
+	for _, name := range p.Diff(next) {
+		if (contents.HasScores || p.Upkeep.Partitioning.Opened) && slices.Contains(fixed, name) {
 			return false, Conflict.Errorf("setting_fixed",
 				"%s is fixed, because the contest has scores that it would give another meaning; create another contest", name)
 		}
 	}
-	if (c.Upkeep.Listings || c.Upkeep.Partitioning.Listed) && next.Order != c.Order {
+	if (p.Upkeep.Listings || p.Upkeep.Partitioning.Listed) && next.Order != p.Order {
 		return false, Conflict.Errorf("setting_fixed", "order is fixed, because the contest has listed entrants; create another contest")
 	}
-	if name := c.settingThatBreaksASeal(&next, contents); name != "" {
+	if name := p.settingThatBreaksASeal(&next, contents); name != "" {
 		return false, Conflict.Errorf("setting_fixed", "this change of %s would alter boards that are sealed; create another contest, or unseal them if they were sealed by hand", name)
 	}
-	return c.adopt(next, now, contents), nil
+	return p.adopt(next, now, contents), nil
 }
 
 // adopt takes on settings that have been checked.
-func (c *Contest) adopt(next Settings, now Instant, contents Contents) (build bool) {
-	c.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
-	build = c.planBuilds(&next, contents)
-	if slices.Contains(c.Diff(next), "sources") {
-		c.Upkeep.Summing = next.IsSeries()
-		c.Upkeep.Halted = ""
+func (p *Partition) adopt(next Settings, now Instant, contents Contents) (build bool) {
+	p.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
+	build = p.planBuilds(&next, contents)
+	if slices.Contains(p.Diff(next), "sources") {
+		p.Upkeep.Summing = next.IsSeries()
+		p.Upkeep.Halted = ""
 	}
-	c.noteFreeze(next.FreezeAt, now)
-	if next.SealAfter != nil && (c.SealAfter == nil || c.IsFrozen(now)) {
-		c.Upkeep.Seals.ResumedAt = now
+	p.noteFreeze(next.FreezeAt, now)
+	if next.SealAfter != nil && (p.SealAfter == nil || p.IsFrozen(now)) {
+		p.Upkeep.Seals.ResumedAt = now
 	}
-	before := c.Settings
-	c.Settings = next
-	c.ExpirePeriods(now)
+	before := p.Settings
+	p.Settings = next
+	p.ExpirePeriods(now)
 	for _, kind := range periodKinds {
 		if before.movesPeriods(&next, kind) {
-			c.keepCurrentPeriod(kind, now)
+			p.keepCurrentPeriod(kind, now)
 		}
 		if before.movesPeriods(&next, kind) || !slices.Contains(next.Periods, kind) {
-			c.Upkeep.Seals.forget(kind)
+			p.Upkeep.Seals.forget(kind)
 		}
 	}
 	return build
@@ -135,9 +138,9 @@ func (c *Contest) adopt(next Settings, now Instant, contents Contents) (build bo
 // A Commit describes what one transaction did to a contest. It has all that a
 // cache needs to make the same change.
 type Commit struct {
-	From    Version
-	Contest Contest // as committed
-	Boards  []BoardChange
+	From      Version
+	Partition Partition // as committed
+	Boards    []BoardChange
 }
 
 // A BoardChange lists the entries that left and joined one board. An entry

@@ -120,27 +120,27 @@ func ValueBoards(view View) []Board { return []Board{{View: view}, {View: view, 
 
 // SetsValue reports whether the solvers of a slot set the value of a task. Hidden
 // users are not counted, and their cells keep a task's first value.
-func (c *Contest) SetsValue(slot Slot) bool {
+func (p *Partition) SetsValue(slot Slot) bool {
 	b := slot.Board
-	return b.View != Hidden && slices.Contains(ValueBoards(b.View), b) && c.Keeps(b) && c.Tasks.Find(slot.Task).Decays()
+	return b.View != Hidden && slices.Contains(ValueBoards(b.View), b) && p.Keeps(b) && p.Tasks.Find(slot.Task).Decays()
 }
 
 // Valued returns a cell with the present value of its task, if it is solved and the task decays.
-func (c *Contest) Valued(slot Slot, cell Cell, solvers Solvers) Cell {
-	if cell.IsSolved() && c.Tasks.Find(slot.Task).Decays() && c.Keeps(slot.Board) {
-		cell.Score = c.Value(slot.Task, solvers[ValueSlot(slot.Board, slot.Task)])
+func (p *Partition) Valued(slot Slot, cell Cell, solvers Solvers) Cell {
+	if cell.IsSolved() && p.Tasks.Find(slot.Task).Decays() && p.Keeps(slot.Board) {
+		cell.Score = p.Value(slot.Task, solvers[ValueSlot(slot.Board, slot.Task)])
 	}
 	return cell
 }
 
 // Value gives the record's solved cells of decaying tasks their present values.
 // The record must have the tally of each board on which it has such a cell.
-func (r *Record) Value(c *Contest, solvers Solvers) {
-	if !c.Tasks.Decays() {
+func (r *Record) Value(p *Partition, solvers Solvers) {
+	if !p.Tasks.Decays() {
 		return
 	}
 	for slot, cell := range r.Cells {
-		if valued := c.Valued(slot, cell, solvers); valued != cell {
+		if valued := p.Valued(slot, cell, solvers); valued != cell {
 			tally := r.Tallies[slot.Board]
 			tally.Score += valued.Score - cell.Score
 			r.SetTally(slot.Board, tally)

@@ -40,7 +40,7 @@ func (e *Entrant) setDisqualified(period string, isDisqualified bool) {
 // disqualify appends a disqualification or its opposite, unless that would change nothing.
 func (p *pendingRequest) disqualify(d *Draft) (Result, error) {
 	entrant := p.record(d.UserID).Entrant
-	period, err := p.contest.storedPeriod(d.Period, p.now)
+	period, err := p.partition.storedPeriod(d.Period, p.now)
 	if err != nil && d.Kind == KindRequalify && entrant.isDisqualifiedFrom(d.Period) { // The period may be gone since.
 		period, err = d.Period, nil
 	}
@@ -49,7 +49,7 @@ func (p *pendingRequest) disqualify(d *Draft) (Result, error) {
 	}
 	isDisqualified := entrant.isDisqualifiedFrom(period)
 	switch {
-	case !isDisqualified && !p.contest.IsFinal(Board{Period: period}):
+	case !isDisqualified && !p.partition.IsFinal(Board{Period: period}):
 		return Result{}, Conflict.Errorf("not_sealed",
 			"%s is not sealed, and only a final board has disqualifications; to take a user off the boards that are still open, hide them",
 			cmp.Or(period, "the contest"))

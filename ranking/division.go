@@ -16,23 +16,23 @@ const MaxDivisions = 4
 func (e Entrant) hasHadDivisions() bool { return len(e.Divisions) > 0 || e.MovedAt != 0 }
 
 // hasEnded reports whether a period that the contest keeps was over by a time.
-func (c *Contest) hasEnded(period string, by Instant) bool {
-	return period != "" && isBefore(period, c.periodAt(kindOfPeriod(period), by).String())
+func (p *Partition) hasEnded(period string, by Instant) bool {
+	return period != "" && isBefore(period, p.periodAt(kindOfPeriod(period), by).String())
 }
 
 // endedBeforeMove reports whether the user's present divisions do not apply to a period.
-func (e Entrant) endedBeforeMove(c *Contest, period string) bool {
-	return e.MovedAt != 0 && c.hasEnded(period, e.MovedAt)
+func (e Entrant) endedBeforeMove(p *Partition, period string) bool {
+	return e.MovedAt != 0 && p.hasEnded(period, e.MovedAt)
 }
 
 // needsFormerDivisions reports whether a score counts in a period for which only the log has the user's divisions.
-func (e Entrant) needsFormerDivisions(c *Contest, at Instant) bool {
+func (e Entrant) needsFormerDivisions(p *Partition, at Instant) bool {
 	if e.MovedAt == 0 || at >= e.MovedAt || e.home().IsSecret() {
 		return false
 	}
-	return slices.ContainsFunc(c.Periods, func(kind PeriodKind) bool {
-		b := Board{Period: c.periodAt(kind, at).String()}
-		return c.Keeps(b) && !c.inSealedPeriod(b) && c.hasEnded(b.Period, e.MovedAt)
+	return slices.ContainsFunc(p.Periods, func(kind PeriodKind) bool {
+		b := Board{Period: p.periodAt(kind, at).String()}
+		return p.Keeps(b) && !p.inSealedPeriod(b) && p.hasEnded(b.Period, e.MovedAt)
 	})
 }
 
@@ -43,8 +43,8 @@ type move struct {
 }
 
 // divisionsIn returns the divisions that the user was in when a period ended.
-func (s *status) divisionsIn(c *Contest, period string) []string {
-	next := sort.Search(len(s.moves), func(i int) bool { return c.hasEnded(period, s.moves[i].at) })
+func (s *status) divisionsIn(p *Partition, period string) []string {
+	next := sort.Search(len(s.moves), func(i int) bool { return p.hasEnded(period, s.moves[i].at) })
 	if next == len(s.moves) {
 		return s.Divisions
 	}

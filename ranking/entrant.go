@@ -69,18 +69,18 @@ func (t Tally) isListing() bool { return t.LastAt == noScoreYet }
 
 // list gives a listed user an entry of 0 on each board of all time and all tasks where
 // they have none. A listing is like a division, and so passes any freeze.
-func (r *Record) list(c *Contest) {
+func (r *Record) list(p *Partition) {
 	if !r.IsListed() || r.home().IsSecret() {
 		return
 	}
 	zero := Tally{Key: Key{AchievedAt: r.Listing.At, Seq: r.Listing.Seq}, LastAt: noScoreYet}
-	if c.StartsAt != nil {
-		zero.AchievedAt = *c.StartsAt
+	if p.StartsAt != nil {
+		zero.AchievedAt = *p.StartsAt
 	}
 	for _, view := range []View{Live, Frozen} {
 		for _, division := range append([]string{""}, r.Divisions...) {
 			b := Board{View: view, Division: division}
-			if _, has := r.Tallies[b]; !has && c.Keeps(b) {
+			if _, has := r.Tallies[b]; !has && p.Keeps(b) {
 				r.SetTally(b, zero)
 			}
 		}

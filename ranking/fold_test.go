@@ -91,22 +91,22 @@ func TestTheFoldAgreesWithANaiveModel(t *testing.T) {
 	} {
 		for seed := range uint64(8) {
 			t.Run(fmt.Sprintf("%s/%s/seed=%d", rules.Operator, rules.Order, seed), func(t *testing.T) {
-				c := &Contest{Settings: DefaultSettings()}
-				c.Operator, c.Order, c.Periods = rules.Operator, rules.Order, []PeriodKind{Daily}
-				c.StartsAt, c.FreezeAt = &contestStart, new(contestStart.Add(30*time.Hour))
-				compareWithModel(t, c, rand.New(rand.NewPCG(seed, 13)))
+				p := &Partition{Settings: DefaultSettings()}
+				p.Operator, p.Order, p.Periods = rules.Operator, rules.Order, []PeriodKind{Daily}
+				p.StartsAt, p.FreezeAt = &contestStart, new(contestStart.Add(30*time.Hour))
+				compareWithModel(t, p, rand.New(rand.NewPCG(seed, 13)))
 			})
 		}
 	}
 }
 
-func compareWithModel(t *testing.T, c *Contest, random *rand.Rand) {
-	g := &traffic{random: random, operator: c.Operator, clock: contestStart}
-	m := &model{settings: c.Settings, hidden: map[string]bool{}, divisions: map[string][]modelDivisions{}}
+func compareWithModel(t *testing.T, p *Partition, random *rand.Rand) {
+	g := &traffic{random: random, operator: p.Operator, clock: contestStart}
+	m := &model{settings: p.Settings, hidden: map[string]bool{}, divisions: map[string][]modelDivisions{}}
 	archive := &memoryArchive{records: map[string]*Record{}}
 	for transaction := range 30 {
 		requests := g.requests()
-		ledger, err := OpenLedger(c, g.clock, archive, requests)
+		ledger, err := OpenLedger(p, g.clock, archive, requests)
 		require.NoError(t, err)
 		for _, r := range requests {
 			applyToBoth(t, ledger, m, r)
@@ -128,7 +128,7 @@ func compareWithModel(t *testing.T, c *Contest, random *rand.Rand) {
 	records, err := archive.WholeRecords(entrantIDs)
 	require.NoError(t, err)
 	for _, r := range records {
-		require.Empty(t, r.Faults(c), "a replay gives the stored record")
+		require.Empty(t, r.Faults(p), "a replay gives the stored record")
 	}
 }
 

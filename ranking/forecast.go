@@ -4,15 +4,15 @@ package ranking
 // bulk load. It may be committed only if the contest is still at the version From.
 type Forecast struct {
 	From      Version
-	Contest   Contest // as the commit will leave it
+	Partition Partition // as the commit will leave it
 	Events    []Event
 	Revisions []Revision
 }
 
 // NewForecast computes the commit of a request. The caller must guarantee that the
 // request has only scores, and that none of their users or event ids is in c's log.
-func NewForecast(c Contest, now Instant, r Request) (Forecast, error) {
-	l := newLedger(&c, now)
+func NewForecast(p Partition, now Instant, r Request) (Forecast, error) {
+	l := newLedger(&p, now)
 	l.byKey, l.stored = map[EventKey]Event{}, make(map[string]*Record, len(r.Drafts))
 	for i := range r.Drafts {
 		id := r.Drafts[i].UserID
@@ -21,8 +21,8 @@ func NewForecast(c Contest, now Instant, r Request) (Forecast, error) {
 	if _, err := l.Apply(r); err != nil {
 		return Forecast{}, err
 	}
-	from := c.Version
-	c.Version = from.Next()
-	c.Tip = c.Version.Nonce
-	return Forecast{From: from, Contest: c, Events: l.Events(), Revisions: l.Revisions()}, nil
+	from := p.Version
+	p.Version = from.Next()
+	p.Tip = p.Version.Nonce
+	return Forecast{From: from, Partition: p, Events: l.Events(), Revisions: l.Revisions()}, nil
 }

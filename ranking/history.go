@@ -97,7 +97,7 @@ func (p *Past) changes(userID string, before Instant) (changes []Point) {
 		}
 		held := int64(0)
 		for i, solvedAt := range p.solves[s.task] {
-			if value := p.Contest.Value(s.task, int64(i+1)); solvedAt < before && value != held {
+			if value := p.Partition.Value(s.task, int64(i+1)); solvedAt < before && value != held {
 				changes, held = append(changes, Point{At: max(solvedAt, s.at), Score: value - held}), value
 			}
 		}

@@ -19,78 +19,78 @@ func isFixedPeriod(name string) bool {
 }
 
 // MustHold reports whether a period that a series names is, or could be, dropped for want of a hold.
-func (c *Contest) MustHold(period string) bool {
-	if c.KeepPeriods == nil && len(c.Upkeep.Oldest) == 0 || !isFixedPeriod(period) || c.Upkeep.Held.has(period) {
+func (p *Partition) MustHold(period string) bool {
+	if p.KeepPeriods == nil && len(p.Upkeep.Oldest) == 0 || !isFixedPeriod(period) || p.Upkeep.Held.has(period) {
 		return false
 	}
 	kind := kindOfPeriod(period)
-	return slices.Contains(c.Periods, kind) && (c.KeepPeriods != nil || isBefore(period, c.Upkeep.Oldest[kind]))
+	return slices.Contains(p.Periods, kind) && (p.KeepPeriods != nil || isBefore(period, p.Upkeep.Oldest[kind]))
 }
 
 // CheckRoomToHold refuses more periods than the contest's row can list.
-func (c *Contest) CheckRoomToHold(periods ...string) error {
-	held := c.Upkeep.Held
+func (p *Partition) CheckRoomToHold(periods ...string) error {
+	held := p.Upkeep.Held
 	for _, period := range periods {
 		held = held.with(periodRun{period, period})
 	}
 	if len(periods) > 0 && held.runs() > maxHeldRuns {
 		return InvalidField("keep_periods", "lets series name at most %d separate runs of the periods of contest %s; "+
-			"delete a series that has ended", maxHeldRuns, ContestOf(c.ID))
+			"delete a series that has ended", maxHeldRuns, ContestOf(p.ID))
 	}
 	return nil
 }
 
 // Hold keeps a period's boards. If they were dropped already, it reports that a sweep must build them again.
-func (c *Contest) Hold(period string, now Instant) (build bool) {
-	if c.Upkeep.Held.has(period) {
+func (p *Partition) Hold(period string, now Instant) (build bool) {
+	if p.Upkeep.Held.has(period) {
 		return false
 	}
 	run := periodRun{period, period}
-	c.Upkeep.Held = c.Upkeep.Held.with(run)
-	if !isBefore(period, c.oldest(kindOfPeriod(period), now)) {
+	p.Upkeep.Held = p.Upkeep.Held.with(run)
+	if !isBefore(period, p.oldest(kindOfPeriod(period), now)) {
 		return false
 	}
-	c.Upkeep.Building.Unsealed = c.Upkeep.Building.Unsealed.with(run)
-	c.Upkeep.NewGeneration()
+	p.Upkeep.Building.Unsealed = p.Upkeep.Building.Unsealed.with(run)
+	p.Upkeep.NewGeneration()
 	return true
 }
 
 // holding returns the contest as a series sees it, for which a period that is held is not dropped.
-func (c *Contest) holding(period string) *Contest {
-	if !c.Upkeep.Held.has(period) {
-		return c
+func (p *Partition) holding(period string) *Partition {
+	if !p.Upkeep.Held.has(period) {
+		return p
 	}
-	undropped := *c
+	undropped := *p
 	undropped.KeepPeriods, undropped.Upkeep.Oldest = nil, nil
 	return &undropped
 }
 
-// storedPeriod is [Contest.period] for a change of seals or a disqualification. Those reach a held
+// storedPeriod is [Partition.period] for a change of seals or a disqualification. Those reach a held
 // period too, since it still counts in a series.
-func (c *Contest) storedPeriod(name string, now Instant) (string, error) {
-	return c.holding(name).period(name, now)
+func (p *Partition) storedPeriod(name string, now Instant) (string, error) {
+	return p.holding(name).period(name, now)
 }
 
 // HoldsPeriods reports whether the contest holds any.
-func (c *Contest) HoldsPeriods() bool { return len(c.Upkeep.Held) > 0 }
+func (p *Partition) HoldsPeriods() bool { return len(p.Upkeep.Held) > 0 }
 
 // ReleaseAllBut ends the hold on every period that is not named, and reports whether there was any.
-func (c *Contest) ReleaseAllBut(named []string) bool {
+func (p *Partition) ReleaseAllBut(named []string) bool {
 	var kept periodSet
 	for _, period := range named {
-		if isFixedPeriod(period) && c.Upkeep.Held.has(period) {
+		if isFixedPeriod(period) && p.Upkeep.Held.has(period) {
 			kept = kept.with(periodRun{period, period})
 		}
 	}
-	released := !maps.EqualFunc(kept, c.Upkeep.Held, slices.Equal)
-	c.Upkeep.Held = kept
+	released := !maps.EqualFunc(kept, p.Upkeep.Held, slices.Equal)
+	p.Upkeep.Held = kept
 	return released
 }
 
 // oldestStored returns the first period of a kind that may still have boards.
-func (c *Contest) oldestStored(kind PeriodKind) string {
-	oldest := c.Upkeep.Oldest[kind]
-	if held := c.Upkeep.Held[kind]; len(held) > 0 && isBefore(held[0].First, oldest) {
+func (p *Partition) oldestStored(kind PeriodKind) string {
+	oldest := p.Upkeep.Oldest[kind]
+	if held := p.Upkeep.Held[kind]; len(held) > 0 && isBefore(held[0].First, oldest) {
 		return held[0].First
 	}
 	return oldest

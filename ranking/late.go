@@ -7,21 +7,21 @@ package ranking
 
 // foldLate adds a late score to a record that has all of its user's rows. It reports false,
 // and leaves the record to be replayed, if the result depends on scores that the rows do not show.
-func (r *Record) foldLate(c *Contest, e *Event) bool {
-	for _, b := range c.openBoardsOf(r.Entrant, e) {
-		slot, isPending := c.slotOf(b, e.Task, e.At, e.Verdict)
+func (r *Record) foldLate(p *Partition, e *Event) bool {
+	for _, b := range p.openBoardsOf(r.Entrant, e) {
+		slot, isPending := p.slotOf(b, e.Task, e.At, e.Verdict)
 		if t, has := r.Tallies[b]; isPending || !has || e.At >= t.LastAt {
-			r.fold(c, e, []Board{b})
-		} else if !r.foldLateInto(c, e, slot) {
+			r.fold(p, e, []Board{b})
+		} else if !r.foldLateInto(p, e, slot) {
 			return false
 		}
 	}
 	return true
 }
 
-func (r *Record) foldLateInto(c *Contest, e *Event, slot Slot) bool {
+func (r *Record) foldLateInto(p *Partition, e *Event, slot Slot) bool {
 	// A penalty under icpc and the solve of a listed task depend on the order of a cell's scores.
-	if c.Operator == ICPC || c.Tasks.Find(e.Task) != nil {
+	if p.Operator == ICPC || p.Tasks.Find(e.Task) != nil {
 		return false
 	}
 	t := r.Tallies[slot.Board]
@@ -30,10 +30,10 @@ func (r *Record) foldLateInto(c *Contest, e *Event, slot Slot) bool {
 		old = r.Cells[slot]
 	}
 	late := lateScore{
-		tally: t, old: old, own: c.combine(Cell{}, e), next: c.combine(old, e),
+		tally: t, old: old, own: p.combine(Cell{}, e), next: p.combine(old, e),
 		isAfterStamp: e.At >= t.AchievedAt, isOnlyCell: r.countCells(slot.Board) == 1,
 	}
-	takesStamp, isKnown := late.resolve(c.Operator)
+	takesStamp, isKnown := late.resolve(p.Operator)
 	if !isKnown {
 		return false
 	}

@@ -37,13 +37,13 @@ type Request struct {
 }
 
 // shownBoard returns the board whose entry answers a score of the given time.
-func (r *Request) shownBoard(c *Contest, at Instant) Board {
+func (r *Request) shownBoard(p *Partition, at Instant) Board {
 	b := Board{Task: r.Task}
-	if r.Period != "" && (r.Period != Seasonal || c.Season != nil) {
-		b.Period = c.periodAt(r.Period, at).String()
+	if r.Period != "" && (r.Period != Seasonal || p.Season != nil) {
+		b.Period = p.periodAt(r.Period, at).String()
 	}
 	if r.Public {
-		return c.publicView(b)
+		return p.publicView(b)
 	}
 	return b
 }
@@ -66,12 +66,12 @@ type Result struct {
 // that they change. [OpenLedger] first reads all that the requests will need, in a
 // few statements however many requests there are.
 type Ledger struct {
-	contest *Contest
-	now     Instant // the default `at`
-	stored  map[string]*Record
-	byKey   map[EventKey]Event // that drafts retry or target, and those accepted
-	bySeq   map[int64]Event    // that drafts target
-	void    map[int64]bool     // of those that drafts retry or target, as stored
+	partition *Partition
+	now       Instant // the default `at`
+	stored    map[string]*Record
+	byKey     map[EventKey]Event // that drafts retry or target, and those accepted
+	bySeq     map[int64]Event    // that drafts target
+	void      map[int64]bool     // of those that drafts retry or target, as stored
 	// replacements has the scores that replaced an event id, at least for the
 	// drafts' targets and for their replacements in turn.
 	replacements map[string][]Event
@@ -82,9 +82,9 @@ type Ledger struct {
 	replayed int // events folded again so far
 }
 
-func newLedger(c *Contest, now Instant) *Ledger {
-	c.ExpirePeriods(now)
-	return &Ledger{contest: c, now: max(now, c.Clock), changed: map[string]*Record{}, replacements: map[string][]Event{}}
+func newLedger(p *Partition, now Instant) *Ledger {
+	p.ExpirePeriods(now)
+	return &Ledger{partition: p, now: max(now, p.Clock), changed: map[string]*Record{}, replacements: map[string][]Event{}}
 }
 
 // Apply accepts a request, or refuses it with an [ItemError] and changes nothing.
@@ -93,18 +93,18 @@ func newLedger(c *Contest, now Instant) *Ledger {
 // user's results have the entry after the whole request instead. So a request
 // replays each user only once, and never shows a rejudge half done.
 func (l *Ledger) Apply(r Request) ([]Result, error) {
-	if err := l.contest.checkNotCopying(); err != nil && !r.Derived {
+	if err := l.partition.checkNotCopying(); err != nil && !r.Derived {
 		return nil, err
 	}
 	if r.Separately {
 		return l.applyEach(r), nil
 	}
 	if r.RequirePeriod || r.Period == Seasonal {
-		if err := l.contest.checkKeeps(r.Period); err != nil {
+		if err := l.partition.checkKeeps(r.Period); err != nil {
 			return nil, err
 		}
 	}
-	if err := l.contest.checkTaskBoard(r.Task); err != nil {
+	if err := l.partition.checkTaskBoard(r.Task); err != nil {
 		return nil, err
 	}
 	p := pendingRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}

@@ -30,9 +30,9 @@ type Archive interface {
 
 // OpenLedger prepares for requests, which must then be applied in this order.
 // The caller holds the contest's lock.
-func OpenLedger(c *Contest, now Instant, archive Archive, requests []Request) (*Ledger, error) {
-	l := newLedger(c, now)
-	l.checkpoints = chooseCheckpoints(c, requests)
+func OpenLedger(p *Partition, now Instant, archive Archive, requests []Request) (*Ledger, error) {
+	l := newLedger(p, now)
+	l.checkpoints = chooseCheckpoints(p, requests)
 	drafts := func(yield func(*Draft) bool) {
 		for _, r := range requests {
 			for i := range r.Drafts {
@@ -111,11 +111,11 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 			continue
 		}
 		at, record := l.timeOf(d), l.stored[d.UserID]
-		for _, b := range l.contest.boardsOf(record.Entrant, at, d.Task) {
+		for _, b := range l.partition.boardsOf(record.Entrant, at, d.Task) {
 			if b != record.home() {
 				slots[Slot{Board: b}] = append(slots[Slot{Board: b}], d.UserID)
 			}
-			if slot, _ := l.contest.slotOf(b, d.Task, at, d.Verdict); slot.Task != "" {
+			if slot, _ := l.partition.slotOf(b, d.Task, at, d.Verdict); slot.Task != "" {
 				slots[slot] = append(slots[slot], d.UserID)
 			}
 		}
@@ -136,7 +136,7 @@ func (l *Ledger) timeOf(d *Draft) Instant {
 func (l *Ledger) readShownTallies(archive Archive, requests []Request) error {
 	slots := map[Slot][]string{}
 	for _, r := range requests {
-		if r.Task == "" && (!r.Public || l.contest.FreezeAt == nil) {
+		if r.Task == "" && (!r.Public || l.partition.FreezeAt == nil) {
 			continue
 		}
 		for i := range r.Drafts {
@@ -145,8 +145,8 @@ func (l *Ledger) readShownTallies(archive Archive, requests []Request) error {
 				continue
 			}
 			at := l.timeOf(d)
-			slot := Slot{Board: r.shownBoard(l.contest, at)}
-			if slot.Board != Overall && !slices.Contains(l.contest.boardsOf(l.stored[d.UserID].Entrant, at, d.Task), slot.Board) {
+			slot := Slot{Board: r.shownBoard(l.partition, at)}
+			if slot.Board != Overall && !slices.Contains(l.partition.boardsOf(l.stored[d.UserID].Entrant, at, d.Task), slot.Board) {
 				slots[slot] = append(slots[slot], d.UserID)
 			}
 		}
@@ -183,9 +183,9 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		case d.Kind == KindHide, d.Kind == KindDisqualify, d.Kind == KindList, d.Kind == KindUnlist, d.Kind == KindErase,
 			d.Kind == KindRemove && l.stored[d.UserID].hasEntry():
 			regroup[d.UserID] = true
-		case d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.contest, at):
+		case d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.partition, at):
 			replay[d.UserID] = true
-		case moved[d.UserID] && at < l.now && len(l.contest.Periods) > 0, l.stored[d.UserID].needsFormerDivisions(l.contest, at):
+		case moved[d.UserID] && at < l.now && len(l.partition.Periods) > 0, l.stored[d.UserID].needsFormerDivisions(l.partition, at):
 			replay[d.UserID] = true
 		default:
 			latest[d.UserID] = at

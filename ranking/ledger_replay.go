@@ -30,7 +30,7 @@ func (l *Ledger) readLogs(archive Archive, users map[string]bool) error {
 		if k == nil || !record.LongLog {
 			continue
 		}
-		since, err := archive.LogSince(id, k.contest.Seq)
+		since, err := archive.LogSince(id, k.partition.Seq)
 		if err != nil {
 			return err
 		}
@@ -40,11 +40,11 @@ func (l *Ledger) readLogs(archive Archive, users map[string]bool) error {
 }
 
 // chooseCheckpoints returns, for each user, the one of the requests' checkpoints that reaches furthest back.
-func chooseCheckpoints(c *Contest, requests []Request) map[string]*Checkpoint {
+func chooseCheckpoints(p *Partition, requests []Request) map[string]*Checkpoint {
 	chosen := map[string]*Checkpoint{}
 	for _, r := range requests {
 		for id, k := range r.Checkpoints {
-			if other := chosen[id]; k.holdsIn(c) && (other == nil || k.need.through < other.need.through) {
+			if other := chosen[id]; k.holdsIn(p) && (other == nil || k.need.through < other.need.through) {
 				chosen[id] = k
 			}
 		}
@@ -115,7 +115,7 @@ func (p *pendingRequest) replayStale() error {
 		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; try again, and send them in batches")
 	}
 	for _, record := range stale {
-		*record = *record.Replay(p.contest)
+		*record = *record.Replay(p.partition)
 		p.replayed += len(record.Log)
 	}
 	for _, i := range p.waiting {
@@ -124,7 +124,7 @@ func (p *pendingRequest) replayStale() error {
 		}
 	}
 	for _, record := range stale { // one may have lost a score to another user's draft
-		if err := record.checkRange(p.contest); err != nil {
+		if err := record.checkRange(p.partition); err != nil {
 			return err
 		}
 	}

@@ -30,11 +30,11 @@ type pendingRequest struct {
 // applyDraft applies one draft. If that calls for a replay, its result waits for replayStale.
 func (p *pendingRequest) applyDraft(i int) (err error) {
 	d := &p.request.Drafts[i]
-	ownsScores := !p.contest.IsSeries() || p.request.Derived
+	ownsScores := !p.partition.IsSeries() || p.request.Derived
 	switch {
 	case !ownsScores && (d.Kind == KindScore || d.Kind == KindRemove || d.isVoiding()):
 		return errSeries
-	case d.Kind == KindList && p.contest.Order != Descending:
+	case d.Kind == KindList && p.partition.Order != Descending:
 		return errListingOrder
 	case d.Kind == KindScore:
 		p.results[i], err = p.score(d)
@@ -48,7 +48,7 @@ func (p *pendingRequest) applyDraft(i int) (err error) {
 	if err != nil {
 		return err
 	}
-	if len(p.newEvents) > 0 && p.contest.IsSealed() && !p.request.Derived && !d.Kind.disqualifies() {
+	if len(p.newEvents) > 0 && p.partition.IsSealed() && !p.request.Derived && !d.Kind.disqualifies() {
 		return errSealed
 	}
 	if p.record(p.results[i].UserID).stale {
@@ -59,7 +59,7 @@ func (p *pendingRequest) applyDraft(i int) (err error) {
 }
 
 func (p *pendingRequest) score(d *Draft) (Result, error) {
-	e, err := p.contest.scoreOf(d, p.now)
+	e, err := p.partition.scoreOf(d, p.now)
 	if err != nil {
 		return Result{}, err
 	}
@@ -71,12 +71,12 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 			return Result{}, Conflict.Errorf("event_id_reused",
 				"event_id %q was already used with another %s; a new event needs a new id", d.EventID, field)
 		}
-		return Result{Seq: first.Seq, Duplicate: true, Void: p.isVoid(first), UserID: d.UserID, Board: p.request.shownBoard(p.contest, first.At)}, nil
+		return Result{Seq: first.Seq, Duplicate: true, Void: p.isVoid(first), UserID: d.UserID, Board: p.request.shownBoard(p.partition, first.At)}, nil
 	}
 	if p.request.NewUsersOnly && p.record(d.UserID).hasEntry() {
 		return Result{UserID: d.UserID}, nil
 	}
-	if p.contest.IsSealed() { // This comes first, since no other fault could be mended.
+	if p.partition.IsSealed() { // This comes first, since no other fault could be mended.
 		return Result{}, errSealed
 	}
 	if d.TargetID != "" {
@@ -94,7 +94,7 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 		}
 	}
 	if !p.request.Derived {
-		if err := p.contest.checkEvent(&e, p.now); err != nil {
+		if err := p.partition.checkEvent(&e, p.now); err != nil {
 			return Result{}, err
 		}
 	}
@@ -102,13 +102,13 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 		return Result{}, err
 	}
 	e.AtGiven = e.AtGiven && !d.AtIsOfDelivery // Its sender gave none, and may retry without.
-	return Result{Seq: p.append(e), UserID: d.UserID, Board: p.request.shownBoard(p.contest, e.At)}, nil
+	return Result{Seq: p.append(e), UserID: d.UserID, Board: p.request.shownBoard(p.partition, e.At)}, nil
 }
 
 // checkReach keeps a sender who may not see a total from finding it out, by scores that are just
 // large enough to be refused for making it overflow.
 func (p *pendingRequest) checkReach(e *Event) error {
-	if !p.request.Public || !p.contest.Private && !p.contest.IsFrozen(p.now.Add(MaxClockLead)) {
+	if !p.request.Public || !p.partition.Private && !p.partition.IsFrozen(p.now.Add(MaxClockLead)) {
 		return nil
 	}
 	if p.reach == nil {
@@ -134,7 +134,7 @@ func (p *pendingRequest) replaced(d *Draft) (Event, error) {
 		return old, err
 	case d.AtGiven && d.At != old.At:
 		return old, InvalidField("at", "is inherited from the event that this one replaces; leave it out")
-	case p.contest.Operator == ICPC && d.Task == "" && old.Task != "":
+	case p.partition.Operator == ICPC && d.Task == "" && old.Task != "":
 		return old, InvalidField("task", "is not inherited; the event that this one replaces has %q", old.Task)
 	}
 	return old, p.checkNotReplaced(old)
@@ -157,7 +157,7 @@ func (p *pendingRequest) target(d *Draft) (Event, error) {
 		name = fmt.Sprint("seq ", d.TargetSeq)
 	}
 	switch {
-	case !found && d.UserID != "" && p.contest.Partitions.Several():
+	case !found && d.UserID != "" && p.partition.Partitions.Several():
 		return e, NotFound.Errorf("event_not_found", "there is no event with %s in this user's partition; to give a score to another user, void it and post a new one", name)
 	case !found:
 		return e, NotFound.Errorf("event_not_found", "there is no event with %s", name)
@@ -223,7 +223,7 @@ func (p *pendingRequest) fillResult(i int) error {
 	if p.copies[result.UserID] == nil {
 		return nil
 	}
-	return record.checkRange(p.contest)
+	return record.checkRange(p.partition)
 }
 
 // find looks for an event by its id, in the log and in this transaction.
@@ -238,7 +238,7 @@ func (p *pendingRequest) record(userID string) *Record {
 	return cmp.Or(p.copies[userID], p.changed[userID], p.stored[userID])
 }
 
-func (p *pendingRequest) nextSeq() int64 { return p.contest.Seq + int64(len(p.newEvents)) + 1 }
+func (p *pendingRequest) nextSeq() int64 { return p.partition.Seq + int64(len(p.newEvents)) + 1 }
 
 // append numbers an event and hands it to its user's record.
 func (p *pendingRequest) append(e Event) int64 {
@@ -259,21 +259,21 @@ func (p *pendingRequest) append(e Event) int64 {
 	if e.Kind == KindScore {
 		p.touch(e.UserID, e.At)
 	}
-	p.copies[e.UserID].addEvent(p.contest, e)
+	p.copies[e.UserID].addEvent(p.partition, e)
 	return e.Seq
 }
 
 // accept makes the request's events and records part of the ledger.
 func (p *pendingRequest) accept() {
 	for _, e := range p.newEvents {
-		p.contest.Seq = e.Seq
+		p.partition.Seq = e.Seq
 		if !e.AtGiven {
-			p.contest.Clock = p.now
+			p.partition.Clock = p.now
 		}
 		if e.EventID != "" {
 			p.byKey[KeyOfEvent(e.EventID)] = e
 		}
-		p.contest.Upkeep.note(&e)
+		p.partition.Upkeep.note(&e)
 		p.noteReplacement(e)
 	}
 	p.events = append(p.events, p.newEvents...)

@@ -8,14 +8,14 @@ import (
 
 // ledgerWithLog returns a ledger whose user A has a long log, folded.
 func ledgerWithLog(events int) *Ledger {
-	c := &Contest{Settings: DefaultSettings(), Mark: Mark{Seq: int64(events)}}
+	p := &Partition{Settings: DefaultSettings(), Mark: Mark{Seq: int64(events)}}
 	record := &Record{UserID: "A", Whole: true}
-	for seq := range c.Seq {
+	for seq := range p.Seq {
 		record.Log = append(record.Log, Event{Seq: seq + 1, Kind: KindScore, UserID: "A", Score: 1, At: Instant(seq + 1)})
 	}
 	return &Ledger{
-		contest: c, now: 1 << 40, byKey: map[EventKey]Event{}, changed: map[string]*Record{},
-		stored: map[string]*Record{"A": record.Replay(c), "B": {UserID: "B"}},
+		partition: p, now: 1 << 40, byKey: map[EventKey]Event{}, changed: map[string]*Record{},
+		stored: map[string]*Record{"A": record.Replay(p), "B": {UserID: "B"}},
 	}
 }
 

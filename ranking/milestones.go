@@ -23,13 +23,13 @@ func (m Milestones) Or(other Milestones) Milestones {
 }
 
 // noteFreeze records a thaw, and forgets it again when another freeze is set.
-func (c *Contest) noteFreeze(next *Instant, now Instant) {
-	if c.Operator != ICPC || equalValues(c.FreezeAt, next) {
+func (p *Partition) noteFreeze(next *Instant, now Instant) {
+	if p.Operator != ICPC || equalValues(p.FreezeAt, next) {
 		return
 	}
-	m := &c.Upkeep.Milestones
-	if next == nil && *c.FreezeAt <= now {
-		m.Frozen, m.Thawed = cmp.Or(m.Frozen, *c.FreezeAt), now
+	m := &p.Upkeep.Milestones
+	if next == nil && *p.FreezeAt <= now {
+		m.Frozen, m.Thawed = cmp.Or(m.Frozen, *p.FreezeAt), now
 	} else {
 		m.Frozen, m.Thawed = 0, 0
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A partition is stored, locked and cached as a [Contest] of its own, which has the
+// A partition is stored, locked and cached as a [Partition] of its own, which has the
 // events of some of the users. Partition 0 has the contest's id, and partition 3 of the
 // contest c has the id c/3, which no client can name. So a contest without the setting
 // is simply one that has only partition 0.
@@ -81,17 +81,17 @@ func ContestOf(partitionID string) string {
 }
 
 // PartitionIDs lists the partitions of the contest that c belongs to.
-func (c *Contest) PartitionIDs() []string {
-	ids := make([]string, c.Partitions.Count())
+func (part *Partition) PartitionIDs() []string {
+	ids := make([]string, part.Partitions.Count())
 	for p := range ids {
-		ids[p] = PartitionID(ContestOf(c.ID), p)
+		ids[p] = PartitionID(ContestOf(part.ID), p)
 	}
 	return ids
 }
 
-// Partition returns which of its contest's partitions c is.
-func (c *Contest) Partition() int {
-	_, number, isLater := strings.Cut(c.ID, "/")
+// Number returns which of its contest's partitions c is.
+func (p *Partition) Number() int {
+	_, number, isLater := strings.Cut(p.ID, "/")
 	if !isLater {
 		return 0
 	}
@@ -100,14 +100,14 @@ func (c *Contest) Partition() int {
 }
 
 // BaseSeq is the seq before the partition's first event.
-func (c *Contest) BaseSeq() int64 { return int64(c.Partition()) * seqsOfPartition }
+func (p *Partition) BaseSeq() int64 { return int64(p.Number()) * seqsOfPartition }
 
 // Events returns the length of the partition's log.
-func (c *Contest) Events() int64 { return c.Seq - c.BaseSeq() }
+func (p *Partition) Events() int64 { return p.Seq - p.BaseSeq() }
 
 // IsUnused reports whether the log is empty, and no other partition can have a score or a listed entrant either.
-func (c *Contest) IsUnused() bool {
-	return c.Events() == 0 && !c.Upkeep.Partitioning.Opened && !c.Upkeep.Partitioning.Listed
+func (p *Partition) IsUnused() bool {
+	return p.Events() == 0 && !p.Upkeep.Partitioning.Opened && !p.Upkeep.Partitioning.Listed
 }
 
 // ErrChanging answers a request that finds a contest's partitions at odds with each other.
@@ -130,17 +130,17 @@ func (s *Settings) checkPartitions() error {
 
 // Joined returns a contest as a reader of a board sees it, given those of its partitions that
 // were read. The board is final only if it is so in all of them. The result is not for storing.
-func Joined(partitions []*Contest, b Board) *Contest {
+func Joined(partitions []*Partition, b Board) *Partition {
 	joined := *partitions[0]
 	joined.ID, joined.Version = ContestOf(joined.ID), Version{}
 	var revised int64
-	for _, c := range partitions {
-		joined.Version.Counter += c.Version.Counter
-		joined.Version.Nonce += c.Version.Nonce
-		joined.Upkeep.Names = joined.Upkeep.Names || c.Upkeep.Names
-		revised += c.Upkeep.Seals.Revisions.of(b.Period)
-		if !c.IsFinal(b) {
-			joined.Upkeep.Seals = c.Upkeep.Seals
+	for _, p := range partitions {
+		joined.Version.Counter += p.Version.Counter
+		joined.Version.Nonce += p.Version.Nonce
+		joined.Upkeep.Names = joined.Upkeep.Names || p.Upkeep.Names
+		revised += p.Upkeep.Seals.Revisions.of(b.Period)
+		if !p.IsFinal(b) {
+			joined.Upkeep.Seals = p.Upkeep.Seals
 		}
 	}
 	joined.Upkeep.Seals.Revisions = revisions{OfAll: revised}

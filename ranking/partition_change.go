@@ -33,12 +33,12 @@ func (UnopenedError) Error() string { return errUnopened.Error() }
 func (UnopenedError) Unwrap() error { return errUnopened }
 
 // CheckOpen returns an [UnopenedError] if the partition may not take these events yet.
-func (c *Contest) CheckOpen(events []Event) error {
+func (p *Partition) CheckOpen(events []Event) error {
 	has := func(kind EventKind) bool {
 		return slices.ContainsFunc(events, func(e Event) bool { return e.Kind == kind })
 	}
-	switch own := c.Upkeep.Partitioning; {
-	case !c.Partitions.Several() || own.Opened:
+	switch own := p.Upkeep.Partitioning; {
+	case !p.Partitions.Several() || own.Opened:
 		return nil
 	case has(KindScore):
 		return UnopenedError{under: own}
@@ -51,8 +51,8 @@ func (c *Contest) CheckOpen(events []Event) error {
 // Open allows what a partition has refused, and reports whether it did. It does not if that
 // partition had yet to follow a change. The new settings may refuse the events, and
 // events that are refused must fix no setting.
-func (c *Contest) Open(refusal UnopenedError) bool {
-	own := &c.Upkeep.Partitioning
+func (p *Partition) Open(refusal UnopenedError) bool {
+	own := &p.Upkeep.Partitioning
 	switch {
 	case *own != refusal.under:
 		return false
@@ -72,59 +72,59 @@ type Change struct {
 	Period  string    `json:"period,omitzero"`
 }
 
-// ChangeSeal is [Contest.Seal] or [Contest.Unseal], with what the other partitions need to follow it.
-func (c *Contest) ChangeSeal(kind EventKind, name string, now Instant) (change Change, events []Event, err error) {
+// ChangeSeal is [Partition.Seal] or [Partition.Unseal], with what the other partitions need to follow it.
+func (p *Partition) ChangeSeal(kind EventKind, name string, now Instant) (change Change, events []Event, err error) {
 	change.Sealing = kind
-	if change.Period, err = c.storedPeriod(name, now); err != nil || c.Upkeep.Copying {
-		return change, nil, cmp.Or(c.checkNotCopying(), err)
+	if change.Period, err = p.storedPeriod(name, now); err != nil || p.Upkeep.Copying {
+		return change, nil, cmp.Or(p.checkNotCopying(), err)
 	}
 	if kind == KindSeal {
-		events, err = c.Seal(change.Period, now)
+		events, err = p.Seal(change.Period, now)
 	} else {
-		events, err = c.Unseal(change.Period, now)
+		events, err = p.Unseal(change.Period, now)
 	}
 	return change, events, err
 }
 
 // NewPartition returns another partition of a contest that has just been created.
-func (c *Contest) NewPartition(partition int) *Contest {
-	p := &Contest{ID: PartitionID(c.ID, partition), Settings: c.Settings, Version: Version{}.Next()}
-	p.Seq, p.Upkeep = p.BaseSeq(), Upkeep{Partitioning: c.Upkeep.Partitioning, Oldest: c.Upkeep.Oldest}
+func (part *Partition) NewPartition(partition int) *Partition {
+	p := &Partition{ID: PartitionID(part.ID, partition), Settings: part.Settings, Version: Version{}.Next()}
+	p.Seq, p.Upkeep = p.BaseSeq(), Upkeep{Partitioning: part.Upkeep.Partitioning, Oldest: part.Upkeep.Oldest}
 	p.Upkeep.NewGeneration()
 	return p
 }
 
 // Follow makes the change that partition 0 has made. It returns the events to append, and
 // whether boards must now be built from the log.
-func (c *Contest) Follow(first *Contest, change Change) (events []Event, build bool) {
-	changed, generation := c.Diff(first.Settings), c.Upkeep.Generation
+func (p *Partition) Follow(first *Partition, change Change) (events []Event, build bool) {
+	changed, generation := p.Diff(first.Settings), p.Upkeep.Generation
 	if slices.ContainsFunc([]string{"seal_after", "ends_at", "freeze_at"}, func(name string) bool { return slices.Contains(changed, name) }) {
-		events = c.unsealAheadOf(first, change.At)
+		events = p.unsealAheadOf(first, change.At)
 	}
-	c.adopt(first.Settings, change.At, Contents{})
-	c.Upkeep.Partitioning = first.Upkeep.Partitioning
+	p.adopt(first.Settings, change.At, Contents{})
+	p.Upkeep.Partitioning = first.Upkeep.Partitioning
 
-	isSealed := c.Upkeep.Seals.Periods.has(change.Period) || change.Period == "" && c.IsSealed()
+	isSealed := p.Upkeep.Seals.Periods.has(change.Period) || change.Period == "" && p.IsSealed()
 	switch {
 	case change.Sealing == KindSeal && !isSealed:
-		events = append(events, c.seal(change.Period, change.At))
+		events = append(events, p.seal(change.Period, change.At))
 	case change.Sealing == KindUnseal && isSealed:
-		events = append(events, c.unseal(change.Period, change.At))
+		events = append(events, p.unseal(change.Period, change.At))
 	}
-	return events, c.Upkeep.Generation != generation
+	return events, p.Upkeep.Generation != generation
 }
 
 // unsealAheadOf takes back what seal_after has sealed here under settings that partition 0
 // had already given up. Nobody has read those boards as final, since partition 0 had not sealed them.
-func (c *Contest) unsealAheadOf(first *Contest, now Instant) (events []Event) {
-	ours, theirs := &c.Upkeep.Seals, &first.Upkeep.Seals
-	if !equalValues(ours.DueEnd, theirs.DueEnd) && c.IsSealed() && !first.IsSealed() {
-		ours.DueEnd, events = theirs.DueEnd, append(events, c.unseal("", now))
+func (p *Partition) unsealAheadOf(first *Partition, now Instant) (events []Event) {
+	ours, theirs := &p.Upkeep.Seals, &first.Upkeep.Seals
+	if !equalValues(ours.DueEnd, theirs.DueEnd) && p.IsSealed() && !first.IsSealed() {
+		ours.DueEnd, events = theirs.DueEnd, append(events, p.unseal("", now))
 	}
-	for _, kind := range c.Periods {
+	for _, kind := range p.Periods {
 		for _, name := range periodsAfter(theirs.DueThrough[kind], ours.DueThrough[kind]) {
 			if ours.Periods.has(name) && !theirs.Periods.has(name) {
-				events = append(events, c.unseal(name, now))
+				events = append(events, p.unseal(name, now))
 			}
 			ours.DueThrough = withEntry(ours.DueThrough, kind, theirs.DueThrough[kind])
 		}

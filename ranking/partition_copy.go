@@ -18,10 +18,10 @@ func (e Event) Copied(seq int64) Event {
 func (k Key) IsCopied() bool { return k.Seq < 0 }
 
 // BeginCopy keeps a new partition from being read, written or changed while its log is copied into it.
-func (c *Contest) BeginCopy() { c.Upkeep.Copying, c.Upkeep.Building = true, Building{All: true} }
+func (p *Partition) BeginCopy() { p.Upkeep.Copying, p.Upkeep.Building = true, Building{All: true} }
 
-func (c *Contest) checkNotCopying() error {
-	if c.Upkeep.Copying {
+func (p *Partition) checkNotCopying() error {
+	if p.Upkeep.Copying {
 		return Conflict.Errorf("copy_unfinished", "this contest is a copy that is not finished; seal the original, and run leaderboard copy again")
 	}
 	return nil
@@ -29,10 +29,10 @@ func (c *Contest) checkNotCopying() error {
 
 // EndCopy gives a partition the settings and seals of the one whose events it has taken.
 // A sweep must then build its boards.
-func (c *Contest) EndCopy(from *Contest) {
-	partitions, own := c.Partitions, c.Upkeep.Partitioning
-	c.Settings, c.Upkeep, c.Clock = from.Settings, from.Upkeep, from.Clock
-	c.Partitions, c.Upkeep.Partitioning = partitions, own
-	c.Upkeep.Building, c.Upkeep.Seals.LastSeq = Building{All: true}, c.Seq // No seal is later than that.
-	c.Upkeep.NewGeneration()
+func (p *Partition) EndCopy(from *Partition) {
+	partitions, own := p.Partitions, p.Upkeep.Partitioning
+	p.Settings, p.Upkeep, p.Clock = from.Settings, from.Upkeep, from.Clock
+	p.Partitions, p.Upkeep.Partitioning = partitions, own
+	p.Upkeep.Building, p.Upkeep.Seals.LastSeq = Building{All: true}, p.Seq // No seal is later than that.
+	p.Upkeep.NewGeneration()
 }

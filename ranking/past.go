@@ -15,8 +15,8 @@ var ErrLogTooLong = TooLarge.Errorf("log_too_long",
 	"the past is worked out from the log, and this would take over %d events", MaxPastEvents)
 
 // CheckPast refuses a contest whose log does not tell its past.
-func (c *Contest) CheckPast() error {
-	if c.IsSeries() {
+func (p *Partition) CheckPast() error {
+	if p.IsSeries() {
 		return InvalidField("as_of and history",
 			"are not for a series, whose log has only the sums as they were worked out; ask its sources")
 	}
@@ -28,8 +28,8 @@ func (c *Contest) CheckPast() error {
 // search in each user's states. A Past never changes, and may be shared. The zero Past is
 // that of an empty log.
 type Past struct {
-	Contest *Contest
-	Board   Board
+	Partition *Partition
+	Board     Board
 
 	tracks []track              // in order of user id
 	solves map[string][]Instant // the first of each decaying task, by anyone in the board's view
@@ -56,9 +56,9 @@ func (p *Past) trackOf(userID string) track {
 
 // A PastBuilder makes a [Past] from one user's log at a time, and keeps none of the events.
 type PastBuilder struct {
-	earlier *Past
-	contest *Contest
-	board   Board
+	earlier   *Past
+	partition *Partition
+	board     Board
 
 	added  []track
 	size   int
@@ -67,8 +67,8 @@ type PastBuilder struct {
 
 // Extend begins the past of a later state of the contest. The builder must be given the
 // whole log of every user who has had events since.
-func (p *Past) Extend(c *Contest, b Board) *PastBuilder {
-	return &PastBuilder{earlier: p, contest: c, board: b}
+func (p *Past) Extend(part *Partition, b Board) *PastBuilder {
+	return &PastBuilder{earlier: p, partition: part, board: b}
 }
 
 // Size estimates the bytes of memory that the added users hold.
@@ -76,7 +76,7 @@ func (b *PastBuilder) Size() int { return b.size }
 
 // AddLog adds a user whose record has their Log.
 func (b *PastBuilder) AddLog(r *Record) {
-	replayer := r.Replayer(b.contest)
+	replayer := r.Replayer(b.partition)
 	for _, e := range replayer.addAllButScores(r.Log) {
 		b.addScore(replayer, e)
 	}
@@ -86,7 +86,7 @@ func (b *PastBuilder) AddLog(r *Record) {
 // AddStream adds a user whose log is too long to hold. The stream must visit their
 // events in the order that [Replayer.Add] wants. After an error the builder is of no use.
 func (b *PastBuilder) AddStream(r *Record, stream func(userID string, visit func(*Event)) error) error {
-	replayer := r.Replayer(b.contest)
+	replayer := r.Replayer(b.partition)
 	err := stream(r.UserID, func(e *Event) {
 		if e.Kind == KindScore {
 			b.addScore(replayer, e)
@@ -103,9 +103,9 @@ func (b *PastBuilder) addScore(replayer *Replayer, e *Event) {
 		return
 	}
 	folded := replayer.record
-	folded.fold(b.contest, e, []Board{b.board})
+	folded.fold(b.partition, e, []Board{b.board})
 	tally, cell := folded.Tallies[b.board], folded.Cells[Slot{b.board, e.Task}]
-	if b.contest.isPlain(b.board, e.Task) {
+	if b.partition.isPlain(b.board, e.Task) {
 		cell = tally.Plain
 		cell.Pending = folded.Cells[Slot{b.board, plainPending}].Pending
 	}
@@ -114,7 +114,7 @@ func (b *PastBuilder) addScore(replayer *Replayer, e *Event) {
 
 func (b *PastBuilder) finishUser(folded *Record) {
 	unscored := Record{Entrant: folded.Entrant}
-	unscored.list(b.contest)
+	unscored.list(b.partition)
 	t := b.writer.finish(folded.UserID, unscored.Tallies[b.board].Key)
 	// A user who is not on the board needs a track only to take the place of an earlier one.
 	if !t.isEmpty() || !b.earlier.trackOf(t.userID).isEmpty() {
@@ -126,7 +126,7 @@ func (b *PastBuilder) finishUser(folded *Record) {
 // Build returns the past, given the first solves of each decaying task.
 func (b *PastBuilder) Build(solves map[string][]Solve) *Past {
 	slices.SortFunc(b.added, func(x, y track) int { return strings.Compare(x.userID, y.userID) })
-	p := &Past{Contest: b.contest, Board: b.board, solves: map[string][]Instant{}, size: b.contest.Size()}
+	p := &Past{Partition: b.partition, Board: b.board, solves: map[string][]Instant{}, size: b.partition.Size()}
 	p.tracks = mergeTracks(b.earlier.tracks, b.added)
 	for _, t := range p.tracks {
 		p.size += t.size()
@@ -169,10 +169,10 @@ type PastStanding struct {
 // Before returns the standing from the scores before a time.
 func (p *Past) Before(at Instant) *PastStanding {
 	st := &PastStanding{past: p, at: at, values: map[string]int64{}}
-	for _, task := range p.Contest.Tasks.All() {
+	for _, task := range p.Partition.Tasks.All() {
 		if times := p.solves[task.ID]; task.Decays() {
 			solvers := sort.Search(len(times), func(i int) bool { return times[i] >= at })
-			st.values[task.ID] = p.Contest.Value(task.ID, int64(solvers))
+			st.values[task.ID] = p.Partition.Value(task.ID, int64(solvers))
 		}
 	}
 	st.Entries = make([]Entry, 0, len(p.tracks))
@@ -210,7 +210,7 @@ func (st *PastStanding) Size() int {
 func (st *PastStanding) At() Instant { return st.at }
 
 // Subject returns the contest and the board.
-func (st *PastStanding) Subject() (*Contest, Board) { return st.past.Contest, st.past.Board }
+func (st *PastStanding) Subject() (*Partition, Board) { return st.past.Partition, st.past.Board }
 
 // Find implements [Standing], without a search of the entries.
 func (st *PastStanding) Find(userIDs []string) (found []Entry, err error) {

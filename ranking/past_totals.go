@@ -4,7 +4,7 @@ package ranking
 func (st *PastStanding) TaskTotals() (map[string]TaskTotal, error) { return st.totals, nil }
 
 func (st *PastStanding) sumTasks() map[string]TaskTotal {
-	if st.past.Contest.Tasks == nil {
+	if st.past.Partition.Tasks == nil {
 		return nil
 	}
 	totals, firsts := map[string]TaskTotal{}, map[string]Stamp{}

@@ -13,9 +13,9 @@ import (
 type Patch map[string]json.RawMessage
 
 // With returns s changed by p.
-func (s Settings) With(p Patch) (Settings, error) {
+func (s Settings) With(patch Patch) (Settings, error) {
 	values := s.asPatch()
-	maps.Copy(values, p)
+	maps.Copy(values, patch)
 	next := DefaultSettings()
 	// One at a time, so that an error can name its setting.
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -53,13 +53,13 @@ func (s Settings) Diff(other Settings) []string {
 }
 
 func (s Settings) asPatch() Patch {
-	var p Patch
+	var patch Patch
 	text, err := json.Marshal(s)
 	if err == nil {
-		err = json.Unmarshal(text, &p)
+		err = json.Unmarshal(text, &patch)
 	}
 	if err != nil {
 		panic(err) // every field is plain data
 	}
-	return p
+	return patch
 }

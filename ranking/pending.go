@@ -11,8 +11,8 @@ type PendingRun struct {
 
 // PendingRuns returns those of the user that would count on any board. The record's
 // log needs no scores but the pending ones.
-func (r *Record) PendingRuns(c *Contest) (runs []PendingRun) {
-	p := r.Replayer(c)
+func (r *Record) PendingRuns(part *Partition) (runs []PendingRun) {
+	p := r.Replayer(part)
 	for _, e := range p.addAllButScores(r.Log) {
 		if boards := p.boardsOf(e); e.Verdict == Pending && len(boards) > 0 {
 			runs = append(runs, PendingRun{Task: e.Task, At: e.At, Boards: boards})

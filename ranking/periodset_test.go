@@ -33,12 +33,12 @@ func TestAPeriodSetAgreesWithAMap(t *testing.T) {
 }
 
 func TestTooManyGapsBetweenSealsAreRefused(t *testing.T) {
-	c, err := NewContest("c", Patch{"periods": []byte(`["daily"]`)}, 0)
+	p, err := FirstPartition("c", Patch{"periods": []byte(`["daily"]`)}, 0)
 	require.NoError(t, err)
 	for n := range maxSealedRuns {
-		_, err := c.Seal(date(2*n).String(), contestStart)
+		_, err := p.Seal(date(2*n).String(), contestStart)
 		require.NoError(t, err)
 	}
-	_, err = c.Seal(date(2*maxSealedRuns).String(), contestStart)
+	_, err = p.Seal(date(2*maxSealedRuns).String(), contestStart)
 	require.ErrorContains(t, err, "gaps")
 }

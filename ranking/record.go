@@ -84,14 +84,14 @@ func (r *Record) clone() *Record {
 
 // isLate reports whether a score at this time belongs before one that is
 // already folded in.
-func (r *Record) isLate(c *Contest, at Instant) bool {
+func (r *Record) isLate(p *Partition, at Instant) bool {
 	t, ok := r.Tallies[r.home()]
-	return ok && at < t.LastAt && !c.IsSeries()
+	return ok && at < t.LastAt && !p.IsSeries()
 }
 
 // addEvent applies the newest event of the log. If the event cannot be folded in,
 // as with a void, it marks r stale, and the caller must replay it.
-func (r *Record) addEvent(c *Contest, e Event) {
+func (r *Record) addEvent(p *Partition, e Event) {
 	if r.Whole {
 		r.Log = append(r.Log, e)
 	}
@@ -102,17 +102,17 @@ func (r *Record) addEvent(c *Contest, e Event) {
 	}
 	if e.Kind != KindScore {
 		r.unlist()
-		defer r.list(c)
+		defer r.list(p)
 	}
 	switch {
 	case e.Kind == KindErase:
 		r.Tallies, r.Cells, r.stale = nil, nil, false
 	case e.Kind == KindRemove:
-		r.moveRows(c, func(Board) []Board { return nil })
+		r.moveRows(p, func(Board) []Board { return nil })
 		r.stale = false
 	case r.stale:
 	case e.Kind == KindScore:
-		r.stale = !r.addScore(c, &e)
+		r.stale = !r.addScore(p, &e)
 	case e.TargetSeq != 0, e.Kind == KindRequalify:
 		r.stale = true
 	case e.Kind == KindDisqualify:
@@ -120,32 +120,32 @@ func (r *Record) addEvent(c *Contest, e Event) {
 	case before.Hidden && !r.Hidden:
 		r.stale = len(r.Tallies)+len(r.Cells) > 0 // a hidden user's scores are not kept by period
 	case !before.Equal(r.Entrant):
-		r.regroup(c, before)
+		r.regroup(p, before)
 	}
 }
 
 // addScore folds in the newest score of the log, and reports false if that takes a replay.
-func (r *Record) addScore(c *Contest, e *Event) bool {
+func (r *Record) addScore(p *Partition, e *Event) bool {
 	switch {
-	case r.needsFormerDivisions(c, e.At):
+	case r.needsFormerDivisions(p, e.At):
 		return false
-	case e.Verdict == Judged && r.isLate(c, e.At):
-		return r.LongLog && r.foldLate(c, e)
+	case e.Verdict == Judged && r.isLate(p, e.At):
+		return r.LongLog && r.foldLate(p, e)
 	}
-	r.fold(c, e, c.openBoardsOf(r.Entrant, e))
+	r.fold(p, e, p.openBoardsOf(r.Entrant, e))
 	return true
 }
 
 // regroup moves the user's rows after a hide or a change of divisions. Neither changes
 // which scores add up together, so each new row is a copy of an old one.
-func (r *Record) regroup(c *Contest, before Entrant) {
-	r.moveRows(c, func(b Board) []Board {
+func (r *Record) regroup(p *Partition, before Entrant) {
+	r.moveRows(p, func(b Board) []Board {
 		switch {
 		case r.Hidden && b == before.home():
 			return []Board{r.home()}
-		case r.Hidden || !c.Keeps(b):
+		case r.Hidden || !p.Keeps(b):
 			return nil
-		case b.Task != "" || b.Disqualified || r.endedBeforeMove(c, b.Period):
+		case b.Task != "" || b.Disqualified || r.endedBeforeMove(p, b.Period):
 			return []Board{b}
 		case b.Division != "":
 			return nil
@@ -159,9 +159,9 @@ func (r *Record) regroup(c *Contest, before Entrant) {
 }
 
 // moveRows is [Record.copyRows] for the boards that are not sealed. The other rows stay where they are.
-func (r *Record) moveRows(c *Contest, to func(from Board) []Board) {
+func (r *Record) moveRows(p *Partition, to func(from Board) []Board) {
 	r.copyRows(func(b Board) []Board {
-		if c.inSealedPeriod(b) {
+		if p.inSealedPeriod(b) {
 			return []Board{b}
 		}
 		return to(b)
@@ -197,16 +197,16 @@ func (b Board) ShownTask(stored string) string {
 }
 
 // isPlain reports whether a task's cell on a board is [Tally.Plain].
-func (c *Contest) isPlain(b Board, task string) bool {
-	return task == b.Task && c.Tasks.Find(task) == nil
+func (p *Partition) isPlain(b Board, task string) bool {
+	return task == b.Task && p.Tasks.Find(task) == nil
 }
 
 // slotOf returns the cell in which a score counts on a board, and whether it only adds to
 // those that are pending there. The slot has no Task if the cell is [Tally.Plain].
-func (c *Contest) slotOf(b Board, task string, at Instant, verdict Verdict) (slot Slot, isPending bool) {
-	isPending = verdict == Pending || b.View == Frozen && at >= *c.FreezeAt
+func (p *Partition) slotOf(b Board, task string, at Instant, verdict Verdict) (slot Slot, isPending bool) {
+	isPending = verdict == Pending || b.View == Frozen && at >= *p.FreezeAt
 	switch {
-	case !c.isPlain(b, task):
+	case !p.isPlain(b, task):
 		return Slot{b, task}, isPending
 	case isPending:
 		return Slot{b, plainPending}, true
@@ -215,9 +215,9 @@ func (c *Contest) slotOf(b Board, task string, at Instant, verdict Verdict) (slo
 }
 
 // fold adds a score to some boards, on which no judged score so far is later.
-func (r *Record) fold(c *Contest, e *Event, boards []Board) {
+func (r *Record) fold(p *Partition, e *Event, boards []Board) {
 	for _, b := range boards {
-		slot, isPending := c.slotOf(b, e.Task, e.At, e.Verdict)
+		slot, isPending := p.slotOf(b, e.Task, e.At, e.Verdict)
 		t, old := r.Tallies[b], r.Cells[slot]
 		if t.isListing() {
 			t = Tally{}
@@ -228,11 +228,11 @@ func (r *Record) fold(c *Contest, e *Event, boards []Board) {
 			r.SetCell(slot, old)
 		case e.Verdict == Ignored:
 		case slot.Task == "":
-			old, t.Plain = t.Plain, c.combine(t.Plain, e)
-			r.SetTally(b, c.advance(t, e, old, t.Plain))
+			old, t.Plain = t.Plain, p.combine(t.Plain, e)
+			r.SetTally(b, p.advance(t, e, old, t.Plain))
 		default:
-			r.SetCell(slot, c.combine(old, e))
-			r.SetTally(b, c.advance(t, e, old, r.Cells[slot]))
+			r.SetCell(slot, p.combine(old, e))
+			r.SetTally(b, p.advance(t, e, old, r.Cells[slot]))
 		}
 	}
 }
@@ -276,10 +276,10 @@ func (r *Record) isVoid(seq int64) bool {
 }
 
 // checkRange refuses a record with a total that a client could not read exactly.
-func (r *Record) checkRange(c *Contest) error {
+func (r *Record) checkRange(p *Partition) error {
 	check := func(b Board, score, penalty int64) error {
 		switch {
-		case inRange(score) && inRange(penalty), c.Upkeep.Building.has(b) && b != Overall:
+		case inRange(score) && inRange(penalty), p.Upkeep.Building.has(b) && b != Overall:
 			return nil
 		case inRange(score):
 			return outOfRange("the total penalty of " + r.UserID)

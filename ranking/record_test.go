@@ -14,8 +14,8 @@ func TestHidesRemovalsAndDivisionsNeedNoLog(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	const day = Instant(24 * time.Hour / time.Microsecond)
 	for _, operator := range []Operator{Add, Best, Set} {
-		c := &Contest{Settings: DefaultSettings()}
-		c.Operator, c.Periods, c.FreezeAt = operator, []PeriodKind{Weekly}, new(150*day)
+		p := &Partition{Settings: DefaultSettings()}
+		p.Operator, p.Periods, p.FreezeAt = operator, []PeriodKind{Weekly}, new(150*day)
 		record, logged := &Record{UserID: "A", LongLog: true}, &Record{UserID: "A", Whole: true}
 		for seq := range int64(300) {
 			e := Event{Seq: seq + 1, Kind: KindScore, At: Instant(seq) * day, Task: []string{"", "x", "y"}[random.IntN(3)], Score: random.Int64N(5)}
@@ -24,12 +24,12 @@ func TestHidesRemovalsAndDivisionsNeedNoLog(t *testing.T) {
 				e.Divisions = []string{"KR", "US"}[:random.IntN(3)]
 			}
 			logged.Log = append(logged.Log, e)
-			want := logged.Replay(c)
-			if record.addEvent(c, e); record.stale {
+			want := logged.Replay(p)
+			if record.addEvent(p, e); record.stale {
 				require.Equal(t, KindUnhide, e.Kind)
 				record = &Record{UserID: "A", LongLog: true, Entrant: want.Entrant, Tallies: want.Tallies, Cells: want.Cells}
 			}
-			require.Empty(t, record.FaultsAgainst(c, want), fmt.Sprint(operator, " at ", e.Seq))
+			require.Empty(t, record.FaultsAgainst(p, want), fmt.Sprint(operator, " at ", e.Seq))
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 // A Replayer derives a user's record from their log. It keeps no scores, so its
 // memory does not grow with a log that is streamed to it.
 type Replayer struct {
-	contest *Contest
-	record  *Record
+	partition *Partition
+	record    *Record
 
 	// A sealed period needs these as they were at its seal, so each keeps its past.
 	void     map[int64]timeline[bool] // by the seq of a score
@@ -46,8 +46,8 @@ func (t timeline[T]) at(seq int64) (value T) {
 }
 
 // Replayer returns one for the record's user that has seen no event.
-func (r *Record) Replayer(c *Contest) *Replayer {
-	return &Replayer{contest: c, record: &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals, Solvers: r.Solvers}, void: map[int64]timeline[bool]{}}
+func (r *Record) Replayer(p *Partition) *Replayer {
+	return &Replayer{partition: p, record: &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals, Solvers: r.Solvers}, void: map[int64]timeline[bool]{}}
 }
 
 // Add takes the next event. All that are not scores must come first, by seq,
@@ -56,7 +56,7 @@ func (r *Record) Replayer(c *Contest) *Replayer {
 func (p *Replayer) Add(e *Event) {
 	switch e.Kind {
 	case KindScore:
-		p.record.fold(p.contest, e, p.boardsOf(e))
+		p.record.fold(p.partition, e, p.boardsOf(e))
 	case KindVoid, KindUnvoid:
 		p.void[e.TargetSeq] = append(p.void[e.TargetSeq], change[bool]{e.Seq, e.Kind == KindVoid})
 	default:
@@ -84,8 +84,8 @@ func (p *Replayer) setStatus(seq int64, s status) {
 // boardsOf lists the boards that a score counts on.
 func (p *Replayer) boardsOf(e *Event) []Board {
 	boards := p.appendBoards(nil, e, "")
-	for _, kind := range p.contest.Periods {
-		boards = p.appendBoards(boards, e, p.contest.periodAt(kind, e.At).String())
+	for _, kind := range p.partition.Periods {
+		boards = p.appendBoards(boards, e, p.partition.periodAt(kind, e.At).String())
 	}
 	return boards
 }
@@ -93,8 +93,8 @@ func (p *Replayer) boardsOf(e *Event) []Board {
 // appendBoards adds the boards of one period, or with "" those of all time. A sealed period goes by
 // the log up to its seal, and any other by the whole log. Only disqualifications pass a seal.
 func (p *Replayer) appendBoards(boards []Board, e *Event, period string) []Board {
-	c, through := p.contest, int64(endOfLog)
-	if c.inSealedPeriod(Board{Period: period}) {
+	part, through := p.partition, int64(endOfLog)
+	if part.inSealedPeriod(Board{Period: period}) {
 		through = p.record.Seals[period]
 	}
 	s := p.statuses.at(through)
@@ -102,40 +102,40 @@ func (p *Replayer) appendBoards(boards []Board, e *Event, period string) []Board
 		return boards
 	}
 	entrant := s.Entrant
-	entrant.Divisions, entrant.Disqualified = s.divisionsIn(c, period), p.record.Disqualified
-	return c.appendBoards(boards, entrant, period, e.At, e.Task)
+	entrant.Divisions, entrant.Disqualified = s.divisionsIn(part, period), p.record.Disqualified
+	return part.appendBoards(boards, entrant, period, e.At, e.Task)
 }
 
 // Record returns the replayed record with newer events added, which must be in seq
 // order. It reports false if one of them needs another replay.
 func (p *Replayer) Record(since []Event) (*Record, bool) {
 	record := p.record.clone()
-	record.finish(p.contest)
+	record.finish(p.partition)
 	for _, e := range since {
-		record.addEvent(p.contest, e)
+		record.addEvent(p.partition, e)
 	}
 	return record, !record.stale
 }
 
 // finish adds to a replayed record what does not come from its own scores.
-func (r *Record) finish(c *Contest) {
-	r.list(c)
-	r.Value(c, r.Solvers)
+func (r *Record) finish(p *Partition) {
+	r.list(p)
+	r.Value(p, r.Solvers)
 }
 
 // Replay derives a whole record again from its log alone.
-func (r *Record) Replay(c *Contest) *Record {
+func (r *Record) Replay(part *Partition) *Record {
 	if !r.Whole {
 		panic("ranking: replay of a record without its log")
 	}
-	p := r.Replayer(c)
+	p := r.Replayer(part)
 	if r.checkpoint != nil {
 		r.checkpoint.restore(p)
 	}
 	for _, e := range p.addAllButScores(r.Log) {
 		p.Add(e)
 	}
-	p.record.finish(c)
+	p.record.finish(part)
 	p.record.Whole, p.record.LongLog = true, r.LongLog
 	p.record.Log, p.record.checkpoint = r.Log, r.checkpoint
 	return p.record
@@ -151,7 +151,7 @@ func (p *Replayer) addAllButScores(log []Event) []*Event {
 			p.Add(e)
 		}
 	}
-	if !p.contest.IsSeries() { // a series stays in seq order, since each of its scores replaces the one before
+	if !p.partition.IsSeries() { // a series stays in seq order, since each of its scores replaces the one before
 		slices.SortFunc(scores, func(a, b *Event) int { return Stamp{a.At, a.Seq}.Compare(Stamp{b.At, b.Seq}) })
 	}
 	return scores
@@ -159,8 +159,8 @@ func (p *Replayer) addAllButScores(log []Event) []*Event {
 
 // ReplaysAlike reports whether a replay under c gives the same record as one under
 // a later state of the contest.
-func (c *Contest) ReplaysAlike(later *Contest) bool {
-	a, b := &c.Upkeep, &later.Upkeep
-	return len(c.Diff(later.Settings)) == 0 && a.Generation == b.Generation && maps.Equal(a.Oldest, b.Oldest) &&
+func (p *Partition) ReplaysAlike(later *Partition) bool {
+	a, b := &p.Upkeep, &later.Upkeep
+	return len(p.Diff(later.Settings)) == 0 && a.Generation == b.Generation && maps.Equal(a.Oldest, b.Oldest) &&
 		a.Seals.LastSeq == b.Seals.LastSeq && maps.Equal(a.Seals.DueThrough, b.Seals.DueThrough)
 }

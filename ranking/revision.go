@@ -38,28 +38,28 @@ func (r revisions) highest() (count int64) {
 }
 
 // Revision returns that of a final board, from 1, or zero for a board that is not final.
-func (c *Contest) Revision(b Board) int64 {
-	if !c.IsFinal(b) {
+func (p *Partition) Revision(b Board) int64 {
+	if !p.IsFinal(b) {
 		return 0
 	}
-	return 1 + c.Upkeep.Seals.Revisions.of(b.Period)
+	return 1 + p.Upkeep.Seals.Revisions.of(b.Period)
 }
 
 // NoteChanges raises the revisions of the final boards whose entries have changed.
 // A task's board that is being built is a new one, and a board that is being dropped cannot be read.
-func (c *Contest) NoteChanges(changes []BoardChange) {
-	if !c.IsSealed() && !c.HasSealedPeriods() {
+func (p *Partition) NoteChanges(changes []BoardChange) {
+	if !p.IsSealed() && !p.HasSealedPeriods() {
 		return
 	}
 	periods := map[string]bool{}
 	for _, change := range changes {
 		b := change.Board
-		isNew := b.Task != "" && c.Upkeep.Building.has(b)
-		if b.View == Live && !b.IsSecret() && c.IsFinal(b) && c.Keeps(b) && !isNew {
+		isNew := b.Task != "" && p.Upkeep.Building.has(b)
+		if b.View == Live && !b.IsSecret() && p.IsFinal(b) && p.Keeps(b) && !isNew {
 			periods[b.Period] = true
 		}
 	}
 	if len(periods) > 0 {
-		c.Upkeep.Seals.Revisions.raise(periods)
+		p.Upkeep.Seals.Revisions.raise(periods)
 	}
 }

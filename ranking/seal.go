@@ -35,58 +35,58 @@ type seals struct {
 var errSealed = Conflict.Errorf("sealed", "the contest is sealed, and takes no more events; unseal it first")
 
 // IsSealed reports whether the whole contest is sealed.
-func (c *Contest) IsSealed() bool { return c.Upkeep.Seals.Contest }
+func (p *Partition) IsSealed() bool { return p.Upkeep.Seals.Contest }
 
 // IsFinal reports whether a board is sealed, by its period or with the whole contest.
-func (c *Contest) IsFinal(b Board) bool { return c.IsSealed() || c.inSealedPeriod(b) }
+func (p *Partition) IsFinal(b Board) bool { return p.IsSealed() || p.inSealedPeriod(b) }
 
 // IsFrozen reports whether the freeze has begun by a time.
 func (s *Settings) IsFrozen(at Instant) bool { return s.FreezeAt != nil && *s.FreezeAt <= at }
 
 // HasSealedPeriods reports whether a replay needs the log's seal events.
-func (c *Contest) HasSealedPeriods() bool { return len(c.Upkeep.Seals.Periods) > 0 }
+func (p *Partition) HasSealedPeriods() bool { return len(p.Upkeep.Seals.Periods) > 0 }
 
-func (c *Contest) inSealedPeriod(b Board) bool { return c.Upkeep.Seals.Periods.has(b.Period) }
+func (p *Partition) inSealedPeriod(b Board) bool { return p.Upkeep.Seals.Periods.has(b.Period) }
 
 // Seal makes a period final, or with "" the whole contest. It returns the event to
 // append, or none if that is sealed already. The name is as in a [Filter].
-func (c *Contest) Seal(name string, now Instant) ([]Event, error) {
-	name, err := c.storedPeriod(name, now)
+func (p *Partition) Seal(name string, now Instant) ([]Event, error) {
+	name, err := p.storedPeriod(name, now)
 	if err != nil {
 		return nil, err
 	}
-	_, end, isPeriod := c.PeriodBounds(Board{Period: name})
+	_, end, isPeriod := p.PeriodBounds(Board{Period: name})
 	switch {
-	case c.Upkeep.Seals.Periods.has(name), c.IsSealed() && !isPeriod:
+	case p.Upkeep.Seals.Periods.has(name), p.IsSealed() && !isPeriod:
 		return nil, nil
-	case c.IsSealed():
+	case p.IsSealed():
 		return nil, errSealed
 	case isPeriod && now < end:
 		return nil, Conflict.Errorf("not_ended", "%s ends at %s, and can be sealed only then", name, end)
-	case c.IsFrozen(now), !isPeriod && c.IsFrozen(now.Add(MaxClockLead)): // A score may be dated that far ahead.
+	case p.IsFrozen(now), !isPeriod && p.IsFrozen(now.Add(MaxClockLead)): // A score may be dated that far ahead.
 		return nil, Conflict.Errorf("frozen", "the contest is frozen, so the public's board is not the result; set freeze_at to null first")
-	case c.Upkeep.Summing:
+	case p.Upkeep.Summing:
 		return nil, errBuilding
 	}
-	return []Event{c.seal(name, now)}, c.checkSealedRuns()
+	return []Event{p.seal(name, now)}, p.checkSealedRuns()
 }
 
-func (c *Contest) seal(name string, now Instant) Event {
-	s := &c.Upkeep.Seals
+func (p *Partition) seal(name string, now Instant) Event {
+	s := &p.Upkeep.Seals
 	if name == "" {
 		s.Contest = true
 	} else {
 		kind := kindOfPeriod(name)
-		s.Periods = s.Periods.since(kind, c.oldestStored(kind)).with(periodRun{name, name})
+		s.Periods = s.Periods.since(kind, p.oldestStored(kind)).with(periodRun{name, name})
 	}
-	return c.appendSeal(KindSeal, name, now)
+	return p.appendSeal(KindSeal, name, now)
 }
 
-// Unseal is the opposite of [Contest.Seal]. The boards of a period are then being
+// Unseal is the opposite of [Partition.Seal]. The boards of a period are then being
 // built, until a sweep has brought them up to the whole log.
-func (c *Contest) Unseal(name string, now Instant) ([]Event, error) {
-	name, err := c.storedPeriod(name, now)
-	s := &c.Upkeep.Seals
+func (p *Partition) Unseal(name string, now Instant) ([]Event, error) {
+	name, err := p.storedPeriod(name, now)
+	s := &p.Upkeep.Seals
 	switch {
 	case err != nil:
 		return nil, err
@@ -95,33 +95,33 @@ func (c *Contest) Unseal(name string, now Instant) ([]Event, error) {
 	case !s.Contest && !s.Periods.has(name):
 		return nil, nil
 	}
-	return []Event{c.unseal(name, now)}, c.checkSealedRuns()
+	return []Event{p.unseal(name, now)}, p.checkSealedRuns()
 }
 
-func (c *Contest) unseal(name string, now Instant) Event {
-	s := &c.Upkeep.Seals
+func (p *Partition) unseal(name string, now Instant) Event {
+	s := &p.Upkeep.Seals
 	if name == "" {
 		s.Contest = false
 		s.Revisions.OfAll++
 	} else {
 		s.Revisions.raise(map[string]bool{name: true})
 		s.Periods = s.Periods.without(name)
-		c.Upkeep.Building.Unsealed = c.Upkeep.Building.Unsealed.with(periodRun{name, name})
-		c.Upkeep.NewGeneration()
+		p.Upkeep.Building.Unsealed = p.Upkeep.Building.Unsealed.with(periodRun{name, name})
+		p.Upkeep.NewGeneration()
 	}
-	return c.appendSeal(KindUnseal, name, now)
+	return p.appendSeal(KindUnseal, name, now)
 }
 
 // appendSeal numbers an event. It also moves the clock on, so that no instance whose
 // own clock is behind dates a new score in a period that is sealed.
-func (c *Contest) appendSeal(kind EventKind, period string, now Instant) Event {
-	c.Seq++
-	c.Clock, c.Upkeep.Seals.LastSeq = max(c.Clock, now), c.Seq
-	return Event{Seq: c.Seq, Kind: kind, At: c.Clock, Period: period, TargetSeq: c.Seq}
+func (p *Partition) appendSeal(kind EventKind, period string, now Instant) Event {
+	p.Seq++
+	p.Clock, p.Upkeep.Seals.LastSeq = max(p.Clock, now), p.Seq
+	return Event{Seq: p.Seq, Kind: kind, At: p.Clock, Period: period, TargetSeq: p.Seq}
 }
 
-func (c *Contest) checkSealedRuns() error {
-	if max(c.Upkeep.Seals.Periods.runs(), c.Upkeep.Building.Unsealed.runs()) > maxSealedRuns {
+func (p *Partition) checkSealedRuns() error {
+	if max(p.Upkeep.Seals.Periods.runs(), p.Upkeep.Building.Unsealed.runs()) > maxSealedRuns {
 		return Conflict.Errorf("too_many_seals", "the sealed periods may have at most %d gaps between them; seal those in between first", maxSealedRuns)
 	}
 	return nil
@@ -129,21 +129,21 @@ func (c *Contest) checkSealedRuns() error {
 
 // settingThatBreaksASeal names one in which next would change a sealed board, or returns "".
 // A new board beside the sealed ones changes none of them, since it is built up to the seal.
-func (c *Contest) settingThatBreaksASeal(next *Settings, contents Contents) string {
+func (p *Partition) settingThatBreaksASeal(next *Settings, contents Contents) string {
 	// Until there is a seal event, only the empty periods from before seal_after are sealed.
-	if !c.IsSealed() && !c.HasSealedPeriods() || c.Upkeep.Seals.LastSeq == 0 && !contents.HasSealEvents {
+	if !p.IsSealed() && !p.HasSealedPeriods() || p.Upkeep.Seals.LastSeq == 0 && !contents.HasSealEvents {
 		return ""
 	}
 	fixed := []string{"ties"}
-	if c.TaskBoards {
+	if p.TaskBoards {
 		fixed = append(fixed, "task_boards")
 	}
-	if c.IsSealed() {
+	if p.IsSealed() {
 		fixed = append(fixed, "sources", "freeze_at", "starts_at", "tasks", "show_pending")
 	}
-	for _, kind := range c.Periods {
-		runs := c.Upkeep.Seals.Periods[kind]
-		if len(runs) == 0 && !c.IsSealed() {
+	for _, kind := range p.Periods {
+		runs := p.Upkeep.Seals.Periods[kind]
+		if len(runs) == 0 && !p.IsSealed() {
 			continue
 		}
 		fixed = append(fixed, "time_zone", "day_starts_at")
@@ -154,12 +154,12 @@ func (c *Contest) settingThatBreaksASeal(next *Settings, contents Contents) stri
 			fixed = append(fixed, "periods")
 		}
 		if len(runs) > 0 && next.FreezeAt != nil {
-			if _, end, _ := c.PeriodBounds(Board{Period: runs[len(runs)-1].Last}); *next.FreezeAt < end {
+			if _, end, _ := p.PeriodBounds(Board{Period: runs[len(runs)-1].Last}); *next.FreezeAt < end {
 				fixed = append(fixed, "freeze_at")
 			}
 		}
 	}
-	return cmp.Or(slices.DeleteFunc(c.Diff(*next), func(name string) bool { return !slices.Contains(fixed, name) })...)
+	return cmp.Or(slices.DeleteFunc(p.Diff(*next), func(name string) bool { return !slices.Contains(fixed, name) })...)
 }
 
 // forget is for a kind of period that is no longer kept, or whose names now stand for

@@ -24,49 +24,49 @@ var firstInstant = InstantOf(time.Time{})
 //
 // The periods that were already due when seal_after was set, or at a thaw, may be too many to
 // have an event each. Only those with entries get one, which usedPeriods is called to list.
-func (c *Contest) SealDue(now Instant, usedPeriods func() ([]string, error)) (events []Event, changed bool, err error) {
-	if c.SealAfter == nil || c.IsSealed() {
+func (p *Partition) SealDue(now Instant, usedPeriods func() ([]string, error)) (events []Event, changed bool, err error) {
+	if p.SealAfter == nil || p.IsSealed() {
 		return nil, false, nil
 	}
-	s, endedBy := &c.Upkeep.Seals, c.lastDueEnd(now)
-	for _, kind := range c.Periods {
-		last := c.periodAt(kind, endedBy).plus(-1)
+	s, endedBy := &p.Upkeep.Seals, p.lastDueEnd(now)
+	for _, kind := range p.Periods {
+		last := p.periodAt(kind, endedBy).plus(-1)
 		if !isBefore(s.DueThrough[kind], last.String()) {
 			continue
 		}
 		through := s.DueThrough[kind]
-		if overdue := c.lastOverdue(last); isBefore(through, overdue) {
-			if c.NeedsSweep() { // Until the sweep ends, any period may have entries.
+		if overdue := p.lastOverdue(last); isBefore(through, overdue) {
+			if p.NeedsSweep() { // Until the sweep ends, any period may have entries.
 				continue
 			}
 			used, err := usedPeriods()
 			if err != nil {
 				return nil, false, err
 			}
-			events, through = append(events, c.sealOverdue(through, overdue, used, now)...), overdue
+			events, through = append(events, p.sealOverdue(through, overdue, used, now)...), overdue
 		}
 		for _, name := range periodsAfter(through, last.String()) {
 			if !s.Periods.has(name) {
-				events = append(events, c.seal(name, now))
+				events = append(events, p.seal(name, now))
 			}
 		}
 		s.DueThrough, changed = withEntry(s.DueThrough, kind, last.String()), true
 	}
-	if c.awaitsEnd() && *c.EndsAt <= endedBy {
-		s.DueEnd, events, changed = c.EndsAt, append(events, c.seal("", now)), true
+	if p.awaitsEnd() && *p.EndsAt <= endedBy {
+		s.DueEnd, events, changed = p.EndsAt, append(events, p.seal("", now)), true
 	}
 	return events, changed, nil
 }
 
 // lastOverdue returns the latest of the due periods that get an event only if they have entries.
-func (c *Contest) lastOverdue(lastDue period) string {
-	s := &c.Upkeep.Seals
+func (p *Partition) lastOverdue(lastDue period) string {
+	s := &p.Upkeep.Seals
 	if s.DueThrough[lastDue.kind] == "" {
 		return lastDue.String()
 	}
 	last := lastDue.plus(-maxEmptySeals)
 	if s.ResumedAt != 0 {
-		last.n = max(last.n, c.periodAt(lastDue.kind, c.lastDueEnd(s.ResumedAt)).n-1)
+		last.n = max(last.n, p.periodAt(lastDue.kind, p.lastDueEnd(s.ResumedAt)).n-1)
 	}
 	through, _ := parsePeriod(s.DueThrough[lastDue.kind])
 	last.n = max(through.n, min(last.n, lastDue.n))
@@ -74,12 +74,12 @@ func (c *Contest) lastOverdue(lastDue period) string {
 }
 
 // sealOverdue seals the periods after one and up to another, and returns the events of those that are used.
-func (c *Contest) sealOverdue(after, last string, used []string, now Instant) (events []Event) {
-	s := &c.Upkeep.Seals
+func (p *Partition) sealOverdue(after, last string, used []string, now Instant) (events []Event) {
+	s := &p.Upkeep.Seals
 	slices.SortFunc(used, comparePeriods)
 	for _, name := range slices.Compact(used) {
 		if kindOfPeriod(name) == kindOfPeriod(last) && isBefore(after, name) && !isBefore(last, name) && !s.Periods.has(name) {
-			events = append(events, c.appendSeal(KindSeal, name, now))
+			events = append(events, p.appendSeal(KindSeal, name, now))
 		}
 	}
 	run := periodRun{Last: last}
@@ -94,41 +94,41 @@ func (c *Contest) sealOverdue(after, last string, used []string, now Instant) (e
 
 // lastDueEnd returns the latest end whose seal is due. Any that fell due during
 // a freeze waits for the thaw.
-func (c *Contest) lastDueEnd(now Instant) Instant {
-	if c.FreezeAt != nil {
-		now = min(now, *c.FreezeAt-1)
+func (p *Partition) lastDueEnd(now Instant) Instant {
+	if p.FreezeAt != nil {
+		now = min(now, *p.FreezeAt-1)
 	}
-	return max(now.Add(-c.sealDelay()), firstInstant)
+	return max(now.Add(-p.sealDelay()), firstInstant)
 }
 
-func (c *Contest) sealDelay() time.Duration { return time.Duration(*c.SealAfter) * time.Second }
+func (p *Partition) sealDelay() time.Duration { return time.Duration(*p.SealAfter) * time.Second }
 
-func (c *Contest) awaitsEnd() bool {
-	return c.EndsAt != nil && !equalValues(c.EndsAt, c.Upkeep.Seals.DueEnd)
+func (p *Partition) awaitsEnd() bool {
+	return p.EndsAt != nil && !equalValues(p.EndsAt, p.Upkeep.Seals.DueEnd)
 }
 
-// NextSeal returns when [Contest.SealDue] will next have work. It reports false if
+// NextSeal returns when [Partition.SealDue] will next have work. It reports false if
 // that first takes a change of settings, or an unseal.
-func (c *Contest) NextSeal(now Instant) (Instant, bool) {
-	if c.SealAfter == nil || c.IsSealed() {
+func (p *Partition) NextSeal(now Instant) (Instant, bool) {
+	if p.SealAfter == nil || p.IsSealed() {
 		return 0, false
 	}
 	var times []Instant
-	for _, kind := range c.Periods {
-		if last, begun := parsePeriod(c.Upkeep.Seals.DueThrough[kind]); begun {
-			times = append(times, c.endOf(last.plus(1)).Add(c.sealDelay()))
+	for _, kind := range p.Periods {
+		if last, begun := parsePeriod(p.Upkeep.Seals.DueThrough[kind]); begun {
+			times = append(times, p.endOf(last.plus(1)).Add(p.sealDelay()))
 		} else {
 			times = append(times, now.Add(time.Second)) // It waits for a sweep.
 		}
 	}
-	if c.awaitsEnd() {
-		times = append(times, c.EndsAt.Add(c.sealDelay()))
+	if p.awaitsEnd() {
+		times = append(times, p.EndsAt.Add(p.sealDelay()))
 	}
 	if len(times) == 0 {
 		return 0, false
 	}
 	next := slices.Min(times)
-	return next, c.FreezeAt == nil || next < *c.FreezeAt
+	return next, p.FreezeAt == nil || next < *p.FreezeAt
 }
 
 // periodsAfter lists those after one period, up to and including another.

@@ -39,14 +39,14 @@ func (s *Settings) checkSeries() error {
 // SourceBoard returns the board that a series takes from the contest of one of its sources,
 // which is nil if it does not exist. That is the board that the public sees, or would
 // if the source were not private and the period not dropped.
-func (c *Contest) SourceBoard(source SeriesSource, from *Contest, now Instant) (Board, error) {
+func (p *Partition) SourceBoard(source SeriesSource, from *Partition, now Instant) (Board, error) {
 	id := ContestOf(source.ContestID)
 	switch {
 	case from == nil:
 		return Board{}, InvalidField("sources", "names %s, which does not exist; create it first", id)
-	case from.IsSeries() || from.ID == c.ID:
+	case from.IsSeries() || from.ID == p.ID:
 		return Board{}, InvalidField("sources", "names %s, and a series cannot be a source", id)
-	case from.Private && !c.Private:
+	case from.Private && !p.Private:
 		return Board{}, InvalidField("sources", "names the private contest %s; make the series private too", id)
 	case from.MustHold(source.Period):
 		if err := from.CheckRoomToHold(source.Period); err != nil {
@@ -67,19 +67,19 @@ func (c *Contest) SourceBoard(source SeriesSource, from *Contest, now Instant) (
 
 // CheckSourceChange refuses to give a source of the series settings under which it could not be
 // summed as before. Making it private is never refused, since that must not wait for anyone.
-func (c *Contest) CheckSourceChange(source SeriesSource, from *Contest, next Settings, now Instant) error {
-	if from.Order == c.Order && next.Order != c.Order {
-		return c.InUse("ranks this contest's scores in the order " + string(c.Order))
+func (p *Partition) CheckSourceChange(source SeriesSource, from *Partition, next Settings, now Instant) error {
+	if from.Order == p.Order && next.Order != p.Order {
+		return p.InUse("ranks this contest's scores in the order " + string(p.Order))
 	}
 	isLost := func(settings Settings) bool {
 		changed := *from
 		changed.Settings = settings
 		changed.Private = false
-		_, err := c.SourceBoard(source, &changed, now)
+		_, err := p.SourceBoard(source, &changed, now)
 		return KindOf(err) == Invalid || KindOf(err) == Gone && !isFixedPeriod(source.Period) // A fixed one is held.
 	}
 	if isLost(next) && !isLost(from.Settings) {
-		return c.InUse("adds up a board that this change of periods, keep_periods or task_boards would take away")
+		return p.InUse("adds up a board that this change of periods, keep_periods or task_boards would take away")
 	}
 	return nil
 }
@@ -88,17 +88,17 @@ const sourceInUse = "source_in_use"
 
 // InUse refuses a change to a source of the series. The reason continues a sentence about the series.
 // The id of a private one is only in the Subject, since the caller may have no right to it.
-func (c *Contest) InUse(reason string) *Error {
+func (p *Partition) InUse(reason string) *Error {
 	const format = "%s %s; delete that series or change its sources first"
-	if !c.Private {
-		return Conflict.Errorf(sourceInUse, format, "the series "+c.ID, reason)
+	if !p.Private {
+		return Conflict.Errorf(sourceInUse, format, "the series "+p.ID, reason)
 	}
 	e := Conflict.Errorf(sourceInUse, format, "a private series", reason)
-	e.Subject = c.ID
+	e.Subject = p.ID
 	return e
 }
 
-// PrivateSeries returns the id that an error from [Contest.InUse] has withheld, or "".
+// PrivateSeries returns the id that an error from [Partition.InUse] has withheld, or "".
 func (e *Error) PrivateSeries() string {
 	if e.Code != sourceInUse {
 		return ""
@@ -112,11 +112,11 @@ func SeriesHalted(cause string) *Error {
 }
 
 // checkSummed refuses to show a series that may hold old sums.
-func (c *Contest) checkSummed() error {
+func (p *Partition) checkSummed() error {
 	switch {
-	case c.Upkeep.Halted != "":
-		return SeriesHalted(c.Upkeep.Halted)
-	case c.Upkeep.Summing:
+	case p.Upkeep.Halted != "":
+		return SeriesHalted(p.Upkeep.Halted)
+	case p.Upkeep.Summing:
 		return errBuilding
 	}
 	return nil
@@ -124,7 +124,7 @@ func (c *Contest) checkSummed() error {
 
 // OrderOver returns the order that a series has over some sources if it is told none. With kept
 // it has its own already, which only a source that it did not name before can contradict.
-func (s *Settings) OrderOver(sources []*Contest, kept bool) (Order, error) {
+func (s *Settings) OrderOver(sources []*Partition, kept bool) (Order, error) {
 	var order Order
 	decidedBy := "the series"
 	if kept {
@@ -152,7 +152,7 @@ type Sum struct {
 }
 
 // Add counts the user's entry on a source.
-func (s *Sum) Add(source SeriesSource, from *Contest, e Entry) {
+func (s *Sum) Add(source SeriesSource, from *Partition, e Entry) {
 	s.points = s.points.Add(from.Points(e.Score).exact().Mul(source.Weight.exact()))
 	if !s.counted || e.AchievedAt > s.achievedAt {
 		s.achievedAt, s.counted = e.AchievedAt, true
@@ -163,22 +163,22 @@ func (s *Sum) Add(source SeriesSource, from *Contest, e Entry) {
 func (s *Sum) scaled(decimals int) decimal.Decimal { return s.points.Shift(int32(decimals)).Round(0) }
 
 // CheckSum refuses a sum that is too large for a score. The error names no user, because it is stored.
-func (c *Contest) CheckSum(sum Sum) error {
-	if sum.scaled(c.Decimals).Abs().GreaterThan(decimal.NewFromInt(MaxScore)) {
+func (p *Partition) CheckSum(sum Sum) error {
+	if sum.scaled(p.Decimals).Abs().GreaterThan(decimal.NewFromInt(MaxScore)) {
 		return Invalid.Errorf("out_of_range", "a user's sum has more than 15 digits, counting the series' %d decimals; "+
-			"lower the weights, correct the score, or create a series with fewer decimals", c.Decimals)
+			"lower the weights, correct the score, or create a series with fewer decimals", p.Decimals)
 	}
 	return nil
 }
 
 // DraftForSum returns the draft that sets a user's entry in a series to a sum, or
-// false if the entry has that sum already. The sum must have passed [Contest.CheckSum].
-func (c *Contest) DraftForSum(r *Record, sum Sum) (Draft, bool) {
+// false if the entry has that sum already. The sum must have passed [Partition.CheckSum].
+func (p *Partition) DraftForSum(r *Record, sum Sum) (Draft, bool) {
 	entry, has := r.Entry(r.home())
 	if !sum.counted {
 		return Draft{Kind: KindRemove, UserID: r.UserID}, has
 	}
-	score := Decimal{Units: sum.scaled(c.Decimals).IntPart(), Places: c.Decimals}
+	score := Decimal{Units: sum.scaled(p.Decimals).IntPart(), Places: p.Decimals}
 	draft := Draft{Kind: KindScore, UserID: r.UserID, Score: score, At: sum.achievedAt, AtGiven: true}
-	return draft, !has || entry.Score != c.oriented(score.Units) || entry.AchievedAt != sum.achievedAt
+	return draft, !has || entry.Score != p.oriented(score.Units) || entry.AchievedAt != sum.achievedAt
 }

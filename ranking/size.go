@@ -16,14 +16,14 @@ func stringBytes(s string) int {
 
 // Size estimates the bytes of memory that the contest holds. Most take a kilobyte, and one
 // that lists many tasks up to ten megabytes, so whatever keeps contests must weigh them.
-func (c *Contest) Size() int {
+func (p *Partition) Size() int {
 	const (
 		ownBytes       = 1024 // the struct, its small maps, and a cache's entry for it
 		periodRunBytes = 96
 	)
-	size := ownBytes + len(c.Title) + c.Tasks.Size()
-	size += periodRunBytes * (c.Upkeep.Seals.Periods.runs() + c.Upkeep.Building.Unsealed.runs())
-	for _, source := range c.Sources {
+	size := ownBytes + len(p.Title) + p.Tasks.Size()
+	size += periodRunBytes * (p.Upkeep.Seals.Periods.runs() + p.Upkeep.Building.Unsealed.runs())
+	for _, source := range p.Sources {
 		size += 2*int(unsafe.Sizeof(source)) + len(source.ContestID) + len(source.Period) + len(source.Task)
 	}
 	return size

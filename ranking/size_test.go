@@ -30,12 +30,12 @@ func TestAListOfTasksWeighsWhatItHolds(t *testing.T) {
 }
 
 func TestAPastAndItsStandingWeighWhatTheyHold(t *testing.T) {
-	c, err := NewContest("c", nil, 0)
+	p, err := FirstPartition("c", nil, 0)
 	require.NoError(t, err)
 	const events, start = 20_000, Instant(1_750_000_000_000_000)
 	for _, shape := range []struct{ users, idBytes int }{{events, 8}, {events, MaxIDBytes}, {10, 8}} {
 		past, held := testkit.HeapHeldBy(func() *Past {
-			builder, seq := new(Past).Extend(c, Overall), int64(0)
+			builder, seq := new(Past).Extend(p, Overall), int64(0)
 			for user := range shape.users {
 				r := &Record{UserID: fmt.Sprintf("%0*d", shape.idBytes, user)}
 				for range events / shape.users {

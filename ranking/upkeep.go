@@ -70,8 +70,8 @@ func (b Building) has(board Board) bool {
 }
 
 // CheckTotals refuses to read the totals of tasks while they are being built.
-func (c *Contest) CheckTotals() error {
-	if c.Upkeep.Building.Cells {
+func (p *Partition) CheckTotals() error {
+	if p.Upkeep.Building.Cells {
 		return errBuilding
 	}
 	return nil
@@ -81,81 +81,81 @@ func (c *Contest) CheckTotals() error {
 func (u *Upkeep) NewGeneration() { u.Generation = rand.Int64() }
 
 // planBuilds records which boards the next settings need built, and reports whether there are any.
-func (c *Contest) planBuilds(next *Settings, contents Contents) bool {
+func (p *Partition) planBuilds(next *Settings, contents Contents) bool {
 	fresh := Building{
-		Frozen: next.FreezeAt != nil && (!equalValues(c.FreezeAt, next.FreezeAt) || c.ShowPending != next.ShowPending),
-		Tasks:  next.TaskBoards && !c.TaskBoards,
-		All:    c.Upkeep.Listings && !equalValues(c.StartsAt, next.StartsAt),
+		Frozen: next.FreezeAt != nil && (!equalValues(p.FreezeAt, next.FreezeAt) || p.ShowPending != next.ShowPending),
+		Tasks:  next.TaskBoards && !p.TaskBoards,
+		All:    p.Upkeep.Listings && !equalValues(p.StartsAt, next.StartsAt),
 	}
-	if c.Operator == ICPC && contents.HasScores {
-		fresh.All = fresh.All || !equalValues(c.StartsAt, next.StartsAt) || c.PenaltyMinutes != next.PenaltyMinutes
+	if p.Operator == ICPC && contents.HasScores {
+		fresh.All = fresh.All || !equalValues(p.StartsAt, next.StartsAt) || p.PenaltyMinutes != next.PenaltyMinutes
 	}
-	for _, id := range c.Tasks.Changed(next.Tasks) {
+	for _, id := range p.Tasks.Changed(next.Tasks) {
 		if contents.HasChangedTasks {
-			fresh.Cells, fresh.All = true, fresh.All || c.Tasks.Find(id).Decays() || next.Tasks.Find(id).Decays()
+			fresh.Cells, fresh.All = true, fresh.All || p.Tasks.Find(id).Decays() || next.Tasks.Find(id).Decays()
 		}
 	}
 	for _, kind := range next.Periods {
-		if !slices.Contains(c.Periods, kind) || c.movesPeriods(next, kind) {
+		if !slices.Contains(p.Periods, kind) || p.movesPeriods(next, kind) {
 			fresh.Periods = append(fresh.Periods, kind)
 		}
 	}
-	if c.Events() == 0 || !fresh.Any() {
+	if p.Events() == 0 || !fresh.Any() {
 		return false
 	}
-	building := &c.Upkeep.Building
+	building := &p.Upkeep.Building
 	building.Frozen, building.Tasks = building.Frozen || fresh.Frozen, building.Tasks || fresh.Tasks
 	building.All, building.Cells = building.All || fresh.All, building.Cells || fresh.Cells
 	building.Periods = slices.Compact(slices.Sorted(slices.Values(slices.Concat(building.Periods, fresh.Periods))))
-	c.Upkeep.NewGeneration()
+	p.Upkeep.NewGeneration()
 	return true
 }
 
 // NeedsSweep reports whether any board that is being built is still wanted.
-func (c *Contest) NeedsSweep() bool {
-	building := c.Upkeep.Building
-	return building.All || building.Cells || building.Frozen && c.FreezeAt != nil || building.Tasks && c.TaskBoards || len(building.Unsealed) > 0 ||
-		slices.ContainsFunc(building.Periods, func(kind PeriodKind) bool { return slices.Contains(c.Periods, kind) })
+func (p *Partition) NeedsSweep() bool {
+	building := p.Upkeep.Building
+	return building.All || building.Cells || building.Frozen && p.FreezeAt != nil || building.Tasks && p.TaskBoards || len(building.Unsealed) > 0 ||
+		slices.ContainsFunc(building.Periods, func(kind PeriodKind) bool { return slices.Contains(p.Periods, kind) })
 }
 
-func (c *Contest) oldest(kind PeriodKind, now Instant) string {
-	if c.KeepPeriods == nil {
-		return c.Upkeep.Oldest[kind]
+func (p *Partition) oldest(kind PeriodKind, now Instant) string {
+	if p.KeepPeriods == nil {
+		return p.Upkeep.Oldest[kind]
 	}
-	return slices.MaxFunc([]string{c.Upkeep.Oldest[kind], c.periodAt(kind, now).plus(-*c.KeepPeriods).String()}, comparePeriods)
+	return slices.MaxFunc([]string{p.Upkeep.Oldest[kind], p.periodAt(kind, now).plus(-*p.KeepPeriods).String()}, comparePeriods)
 }
 
 // ExpirePeriods drops the periods that have grown too old by now.
-func (c *Contest) ExpirePeriods(now Instant) {
-	if c.KeepPeriods == nil {
+func (p *Partition) ExpirePeriods(now Instant) {
+	if p.KeepPeriods == nil {
 		return
 	}
 	oldest := map[PeriodKind]string{}
-	maps.Copy(oldest, c.Upkeep.Oldest)
-	for _, kind := range c.Periods {
-		oldest[kind] = c.oldest(kind, now)
+	maps.Copy(oldest, p.Upkeep.Oldest)
+	for _, kind := range p.Periods {
+		oldest[kind] = p.oldest(kind, now)
 	}
-	c.Upkeep.Oldest = oldest
+	p.Upkeep.Oldest = oldest
 }
 
 // keepCurrentPeriod is called after a change of the calendar. In a zone further west, for
 // one, the current period may be one that the old zone had dropped. Restoring it is safe,
 // because such a change rebuilds every period of the kind.
-func (c *Contest) keepCurrentPeriod(kind PeriodKind, now Instant) {
-	if kind == Seasonal && c.Season == nil {
+func (p *Partition) keepCurrentPeriod(kind PeriodKind, now Instant) {
+	if kind == Seasonal && p.Season == nil {
 		return // This is called again when seasons are set.
 	}
-	if current := c.periodAt(kind, now).String(); isBefore(current, c.Upkeep.Oldest[kind]) {
-		c.Upkeep.Oldest = withEntry(c.Upkeep.Oldest, kind, current)
+	if current := p.periodAt(kind, now).String(); isBefore(current, p.Upkeep.Oldest[kind]) {
+		p.Upkeep.Oldest = withEntry(p.Upkeep.Oldest, kind, current)
 	}
 }
 
 // Keeps reports whether a stored board is still wanted.
-func (c *Contest) Keeps(b Board) bool {
-	if b.View == Frozen && c.FreezeAt == nil || b.Task != "" && !c.TaskBoards || b.Period == noSeason {
+func (p *Partition) Keeps(b Board) bool {
+	if b.View == Frozen && p.FreezeAt == nil || b.Task != "" && !p.TaskBoards || b.Period == noSeason {
 		return false
 	}
 	kind := kindOfPeriod(b.Period)
-	isDropped := isBefore(b.Period, c.Upkeep.Oldest[kind]) && !c.Upkeep.Held.has(b.Period)
-	return b.Period == "" || slices.Contains(c.Periods, kind) && !isDropped
+	isDropped := isBefore(b.Period, p.Upkeep.Oldest[kind]) && !p.Upkeep.Held.has(b.Period)
+	return b.Period == "" || slices.Contains(p.Periods, kind) && !isDropped
 }

@@ -47,21 +47,21 @@ func (s *Settings) checkLimits(e *Event) error {
 }
 
 // CheckScore makes the checks on a score that need only the settings, and not the log.
-func (c *Contest) CheckScore(d *Draft, now Instant) error {
+func (p *Partition) CheckScore(d *Draft, now Instant) error {
 	if err := d.Check(); err != nil {
 		return err
 	}
-	if c.IsSeries() {
+	if p.IsSeries() {
 		return errSeries
 	}
-	e, err := c.scoreOf(d, now)
+	e, err := p.scoreOf(d, now)
 	if err != nil {
 		return err
 	}
 	if e.Replaces != "" { // Only the log has its time.
-		return c.checkLimits(&e)
+		return p.checkLimits(&e)
 	}
-	return c.checkEvent(&e, now)
+	return p.checkEvent(&e, now)
 }
 
 // scoreOf turns a draft into an event with no seq, scaled to the contest's decimals.

@@ -30,7 +30,7 @@ func (db *DB) Overlap() int { return min(maxOverlap, db.pools.Writes.Stats().Max
 // next one waits in awaitTurn for this one: a deadlock that the database cannot see.
 func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(), awaitTurn func() error) (ranking.Commit, error) {
 	defer db.giveWay()
-	tx := &Tx{Snapshot: Snapshot{Contest: &f.Contest, db: db}, next: f.Contest.Version}
+	tx := &Tx{Snapshot: Snapshot{Partition: &f.Partition, db: db}, next: f.Partition.Version}
 	err := db.writes.WithContext(neverHold(ctx)).Transaction(func(sql *gorm.DB) error {
 		tx.sql = sql
 		if err := tx.Append(f.Events); err != nil {
@@ -44,11 +44,11 @@ func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(
 		if err := awaitTurn(); err != nil {
 			return err
 		}
-		c, err := findContest(sql.Clauses(lockAtOnce), f.Contest.ID, false)
+		p, err := findPartition(sql.Clauses(lockAtOnce), f.Partition.ID, false)
 		if err != nil {
 			return err
 		}
-		if c.Version != f.From {
+		if p.Version != f.From {
 			return errOvertaken
 		}
 		if err := tx.updateCounts(changes); err != nil {
@@ -63,5 +63,5 @@ func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(
 		return ranking.Commit{}, translate(err)
 	}
 	tx.publish()
-	return ranking.Commit{From: f.From, Contest: f.Contest, Boards: tx.changes}, nil
+	return ranking.Commit{From: f.From, Partition: f.Partition, Boards: tx.changes}, nil
 }

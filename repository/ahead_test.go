@@ -11,12 +11,12 @@ import (
 
 // forecasts works out one transaction for each user, each after the last.
 func forecasts(t *testing.T, db *DB, users ...int) (list []ranking.Forecast) {
-	c, err := db.Contest(t.Context(), "c")
+	p, err := db.Partition(t.Context(), "c")
 	require.NoError(t, err)
 	for _, user := range users {
-		f, err := ranking.NewForecast(*c, 1, ranking.Request{Drafts: []ranking.Draft{scoreDraft(user, 1)}})
+		f, err := ranking.NewForecast(*p, 1, ranking.Request{Drafts: []ranking.Draft{scoreDraft(user, 1)}})
 		require.NoError(t, err)
-		list, c = append(list, f), &f.Contest
+		list, p = append(list, f), &f.Partition
 	}
 	return list
 }
@@ -35,9 +35,9 @@ func TestALaterForecastStoresItsRowsBeforeAnEarlierCommits(t *testing.T) {
 	})
 	require.NoError(t, err)
 	require.Equal(t, 2, checkAgainstSortedSlice(t, db))
-	stored, err := db.Contest(t.Context(), "c")
+	stored, err := db.Partition(t.Context(), "c")
 	require.NoError(t, err)
-	require.Equal(t, *stored, commit.Contest)
+	require.Equal(t, *stored, commit.Partition)
 }
 
 func TestAForecastThatWasOvertakenLeavesNothing(t *testing.T) {
@@ -88,9 +88,9 @@ func BenchmarkBulkLoad(b *testing.B) {
 	run := func(name string, load func(b *testing.B, db *DB)) {
 		benchmarkEachDB(b, name, func(b *testing.B, db *DB) {
 			measure(b, db, func() { load(b, db) })
-			c, err := db.Contest(b.Context(), "c")
+			p, err := db.Partition(b.Context(), "c")
 			require.NoError(b, err)
-			require.EqualValues(b, b.N*size, c.Seq)
+			require.EqualValues(b, b.N*size, p.Seq)
 		})
 	}
 	run("Write", func(b *testing.B, db *DB) {
@@ -99,14 +99,14 @@ func BenchmarkBulkLoad(b *testing.B) {
 		}
 	})
 	run("WriteAhead", func(b *testing.B, db *DB) {
-		c, err := db.Contest(b.Context(), "c")
+		p, err := db.Partition(b.Context(), "c")
 		require.NoError(b, err)
 		var group errgroup.Group
 		group.SetLimit(db.Overlap())
 		committed := make(chan struct{})
 		close(committed)
 		for n := range b.N {
-			f, err := ranking.NewForecast(*c, 1, ranking.Request{Drafts: chunk(n), Bulk: true})
+			f, err := ranking.NewForecast(*p, 1, ranking.Request{Drafts: chunk(n), Bulk: true})
 			require.NoError(b, err)
 			previous, appended, done := committed, make(chan struct{}), make(chan struct{})
 			group.Go(func() error {
@@ -118,7 +118,7 @@ func BenchmarkBulkLoad(b *testing.B) {
 			case <-appended:
 			case <-done:
 			}
-			c, committed = &f.Contest, done
+			p, committed = &f.Partition, done
 		}
 		require.NoError(b, group.Wait())
 	})

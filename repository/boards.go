@@ -25,7 +25,7 @@ func (s *Snapshot) openBoards(boards []ranking.Board) error {
 	for _, b := range boards {
 		if s.boards[b] == nil {
 			st := &Standing{Snapshot: s, Board: b}
-			st.tree = ranges.Tree{Shape: s.db.Shape, Store: rangeStore{st}, Memo: s.db.memory.Of(s.Contest.ID, b.String())}
+			st.tree = ranges.Tree{Shape: s.db.Shape, Store: rangeStore{st}, Memo: s.db.memory.Of(s.Partition.ID, b.String())}
 			st.tree.Memo.Epoch = s.recent.epoch
 			s.boards[b] = st
 			if r, ok := s.recent.roots[b]; ok {
@@ -36,7 +36,7 @@ func (s *Snapshot) openBoards(boards []ranking.Board) error {
 		}
 	}
 	for chunk := range slices.Chunk(names, maxListItems) {
-		query := s.sql.Raw("SELECT board, total, height, stamp, parts FROM boards WHERE contest_id = ? AND board IN ?", s.Contest.ID, chunk)
+		query := s.sql.Raw("SELECT board, total, height, stamp, parts FROM boards WHERE contest_id = ? AND board IN ?", s.Partition.ID, chunk)
 		err := eachRow(query, func(rows *sql.Rows) error {
 			var name string
 			var r root
@@ -63,7 +63,7 @@ func (tx *Tx) updateCounts(changes []ranking.BoardChange) error {
 	if err := tx.openBoards(boards); err != nil {
 		return err
 	}
-	tx.Contest.NoteChanges(changes)
+	tx.Partition.NoteChanges(changes)
 	rows := newCountRows()
 	for _, change := range changes {
 		st := tx.boards[change.Board]
@@ -89,7 +89,7 @@ func newCountRows() *countRows {
 }
 
 func (rows *countRows) add(st *Standing, edits ranges.Edits) {
-	contestID, board, tree := st.Contest.ID, st.Board.String(), &st.tree
+	contestID, board, tree := st.Partition.ID, st.Board.String(), &st.tree
 	if tree.Root.Count == 0 {
 		rows.emptied = append(rows.emptied, where("board = ?", board))
 		tree.Height, tree.Root = 0, ranges.Range{}

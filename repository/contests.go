@@ -22,22 +22,22 @@ const withoutTasks = shortContestColumns + "'' AS tasks"
 
 const shortContestColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended, "
 
-// scanContests runs a query on the table contests. If one is too new to be read, it
+// scanPartitions runs a query on the table contests. If one is too new to be read, it
 // returns the others beside the error.
-func scanContests(query *gorm.DB, columns string) (contests []*ranking.Contest, err error) {
+func scanPartitions(query *gorm.DB, columns string) (contests []*ranking.Partition, err error) {
 	var tooNew error
 	err = eachRow(query.Select(columns), func(rows *sql.Rows) error {
-		var c ranking.Contest
-		var form wire.StoredContest
-		err := rows.Scan(&c.ID, (*[]byte)(&form.Settings), (*[]byte)(&form.Upkeep),
-			&c.Seq, (*int64)(&c.Clock), &c.Version.Counter, &c.Version.Nonce, &c.Tip, &c.Amended, (*[]byte)(&form.Tasks))
+		var p ranking.Partition
+		var form wire.StoredPartition
+		err := rows.Scan(&p.ID, (*[]byte)(&form.Settings), (*[]byte)(&form.Upkeep),
+			&p.Seq, (*int64)(&p.Clock), &p.Version.Counter, &p.Version.Nonce, &p.Tip, &p.Amended, (*[]byte)(&form.Tasks))
 		if err != nil {
 			return err
 		}
-		if refusal := wire.DecodeContest(form, &c); refusal != nil {
+		if refusal := wire.DecodePartition(form, &p); refusal != nil {
 			tooNew = refusal
 		} else {
-			contests = append(contests, &c)
+			contests = append(contests, &p)
 		}
 		return nil
 	})
@@ -47,29 +47,29 @@ func scanContests(query *gorm.DB, columns string) (contests []*ranking.Contest, 
 	return contests, tooNew
 }
 
-// findContest returns a contest that exists and whose deleted flag is as given.
-func findContest(db *gorm.DB, id string, deleted bool) (*ranking.Contest, error) {
-	found, err := scanContests(db.Table("contests").Where("contest_id = ? AND deleted = ?", id, deleted), contestColumns)
+// findPartition returns a contest that exists and whose deleted flag is as given.
+func findPartition(db *gorm.DB, id string, deleted bool) (*ranking.Partition, error) {
+	found, err := scanPartitions(db.Table("contests").Where("contest_id = ? AND deleted = ?", id, deleted), contestColumns)
 	if err != nil || len(found) == 0 {
 		return nil, cmp.Or(err, error(ranking.NoContest(id)))
 	}
 	return found[0], nil
 }
 
-// Contest returns a contest as last committed.
-func (db *DB) Contest(ctx context.Context, id string) (*ranking.Contest, error) {
-	c, err := findContest(db.reads.WithContext(ctx), id, false)
-	return c, translate(err)
+// Partition returns a contest as last committed.
+func (db *DB) Partition(ctx context.Context, id string) (*ranking.Partition, error) {
+	p, err := findPartition(db.reads.WithContext(ctx), id, false)
+	return p, translate(err)
 }
 
-// DeletedContest returns a contest that waits to be purged.
-func (db *DB) DeletedContest(ctx context.Context, id string) (*ranking.Contest, error) {
-	c, err := findContest(db.reads.WithContext(ctx), id, true)
-	return c, translate(err)
+// DeletedPartition returns a contest that waits to be purged.
+func (db *DB) DeletedPartition(ctx context.Context, id string) (*ranking.Partition, error) {
+	p, err := findPartition(db.reads.WithContext(ctx), id, true)
+	return p, translate(err)
 }
 
-// HasAnyContest reports whether any of the ids is taken, if only by a contest that waits to be purged.
-func (db *DB) HasAnyContest(ctx context.Context, ids []string) (bool, error) {
+// HasAnyPartition reports whether any of the ids is taken, if only by a contest that waits to be purged.
+func (db *DB) HasAnyPartition(ctx context.Context, ids []string) (bool, error) {
 	var taken []string
 	err := db.reads.WithContext(ctx).Table("contests").Where("contest_id IN ?", ids).Pluck("contest_id", &taken).Error
 	return len(taken) > 0, translate(err)
@@ -81,38 +81,38 @@ func contestsAfter(id string) condition {
 }
 
 // Contests returns up to limit contests with ids above after, in order, without their tasks.
-func (db *DB) Contests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
+func (db *DB) Contests(ctx context.Context, after string, limit int) ([]*ranking.Partition, error) {
 	query := db.reads.WithContext(ctx).Table("contests")
-	return listContests(query.Where(contestsAfter(after)).Order("contest_id").Limit(limit), withoutTasks)
+	return listPartitions(query.Where(contestsAfter(after)).Order("contest_id").Limit(limit), withoutTasks)
 }
 
 // PublicContests is [DB.Contests] without the private ones, which it does not read.
-func (db *DB) PublicContests(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
+func (db *DB) PublicContests(ctx context.Context, after string, limit int) ([]*ranking.Partition, error) {
 	query := db.reads.WithContext(ctx).Table("?", where(db.using("contests", "contests_listed")))
 	query = query.Where("listed = TRUE").Where(contestsAfter(after))
-	return listContests(query.Order("contest_id").Limit(limit), withoutTasks)
+	return listPartitions(query.Order("contest_id").Limit(limit), withoutTasks)
 }
 
-// ContestsByID returns those of the contests that exist. If one is too new to be
+// Partitions returns those of the contests that exist. If one is too new to be
 // read, it returns the others beside the error.
-func (db *DB) ContestsByID(ctx context.Context, ids []string) (map[string]*ranking.Contest, error) {
-	return db.contestsByID(ctx, ids, contestColumns)
+func (db *DB) Partitions(ctx context.Context, ids []string) (map[string]*ranking.Partition, error) {
+	return db.partitionsByID(ctx, ids, contestColumns)
 }
 
-// ContestsWithoutTasks is [DB.ContestsByID] for a caller who needs no list of tasks, and stores none of them.
-func (db *DB) ContestsWithoutTasks(ctx context.Context, ids []string) (map[string]*ranking.Contest, error) {
-	return db.contestsByID(ctx, ids, withoutTasks)
+// PartitionsWithoutTasks is [DB.Partitions] for a caller who needs no list of tasks, and stores none of them.
+func (db *DB) PartitionsWithoutTasks(ctx context.Context, ids []string) (map[string]*ranking.Partition, error) {
+	return db.partitionsByID(ctx, ids, withoutTasks)
 }
 
-func (db *DB) contestsByID(
+func (db *DB) partitionsByID(
 	ctx context.Context, ids []string, columns string,
-) (byID map[string]*ranking.Contest, failures error) {
-	byID = map[string]*ranking.Contest{}
+) (byID map[string]*ranking.Partition, failures error) {
+	byID = map[string]*ranking.Partition{}
 	for chunk := range slices.Chunk(ids, maxListItems) {
-		contests, err := listContests(db.reads.WithContext(ctx).Table("contests").Where("contest_id IN ?", chunk), columns)
+		contests, err := listPartitions(db.reads.WithContext(ctx).Table("contests").Where("contest_id IN ?", chunk), columns)
 		failures = cmp.Or(failures, err)
-		for _, c := range contests {
-			byID[c.ID] = c
+		for _, p := range contests {
+			byID[p.ID] = p
 		}
 	}
 	return byID, failures
@@ -137,22 +137,22 @@ func (db *DB) Versions(ctx context.Context, ids []string) (map[string]ranking.Ve
 	return versions, nil
 }
 
-func listContests(query *gorm.DB, columns string) ([]*ranking.Contest, error) {
-	contests, err := scanContests(query.Where("NOT deleted"), columns)
+func listPartitions(query *gorm.DB, columns string) ([]*ranking.Partition, error) {
+	contests, err := scanPartitions(query.Where("NOT deleted"), columns)
 	return contests, translate(err)
 }
 
-// CreateContest stores a new contest and lets fn add to the transaction. It
+// CreatePartition stores a new contest and lets fn add to the transaction. It
 // reports false if the id is taken, as it is while a deleted contest is purged.
-func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx) error) (created bool, err error) {
-	form, err := wire.EncodeContest(c)
+func (db *DB) CreatePartition(ctx context.Context, p *ranking.Partition, fn func(*Tx) error) (created bool, err error) {
+	form, err := wire.EncodePartition(p)
 	if err != nil {
 		return false, err
 	}
 	err = db.transact(neverHold(ctx), func(sql *gorm.DB) error { // so that fn is not called if the id is taken
 		const deleted = false
-		tx := &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql}}
-		if err := tx.insert(rowList{contestsTable, slices.Concat([]any{c.ID}, contestValues(c, form), []any{deleted})}); err != nil {
+		tx := &Tx{Snapshot: Snapshot{Partition: p, db: db, sql: sql}}
+		if err := tx.insert(rowList{contestsTable, slices.Concat([]any{p.ID}, partitionValues(p, form), []any{deleted})}); err != nil {
 			return err
 		}
 		return fn(tx)
@@ -163,20 +163,20 @@ func (db *DB) CreateContest(ctx context.Context, c *ranking.Contest, fn func(*Tx
 	return err == nil, translate(err)
 }
 
-// contestValues are those of [contestColumns], after the id.
-func contestValues(c *ranking.Contest, form wire.StoredContest) []any {
-	return []any{string(form.Settings), string(form.Upkeep), c.Seq, int64(c.Clock), c.Version.Counter, c.Version.Nonce, c.Tip, c.Amended, string(form.Tasks)}
+// partitionValues are those of [contestColumns], after the id.
+func partitionValues(p *ranking.Partition, form wire.StoredPartition) []any {
+	return []any{string(form.Settings), string(form.Upkeep), p.Seq, int64(p.Clock), p.Version.Counter, p.Version.Nonce, p.Tip, p.Amended, string(form.Tasks)}
 }
 
 func (tx *Tx) saveContest() error {
-	c := tx.Contest
-	form, err := wire.EncodeContest(c)
+	p := tx.Partition
+	form, err := wire.EncodePartition(p)
 	if err != nil {
 		return err
 	}
 	// participants_seq comes first, since MySQL would otherwise compare it with the new seq.
 	const update = `UPDATE contests SET participants_seq = CASE WHEN participants_seq = seq AND ? THEN ? ELSE participants_seq END,
 		settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ?, tasks = ? WHERE contest_id = ?`
-	values := slices.Concat([]any{listsParticipants(c), c.Seq}, contestValues(c, form), []any{c.ID})
+	values := slices.Concat([]any{listsParticipants(p), p.Seq}, partitionValues(p, form), []any{p.ID})
 	return tx.sql.WithContext(mayHold(tx.sql.Statement.Context)).Exec(update, values...).Error
 }

@@ -11,7 +11,7 @@ import (
 
 // VisibleContests is [DB.PublicContests] with the private ones whose ids match
 // any of some patterns, in which * stands for any text.
-func (db *DB) VisibleContests(ctx context.Context, patterns []string, after string, limit int) ([]*ranking.Contest, error) {
+func (db *DB) VisibleContests(ctx context.Context, patterns []string, after string, limit int) ([]*ranking.Partition, error) {
 	if len(patterns) == 0 {
 		return db.PublicContests(ctx, after, limit)
 	}
@@ -19,19 +19,19 @@ func (db *DB) VisibleContests(ctx context.Context, patterns []string, after stri
 	for _, pattern := range patterns {
 		terms = append(terms, where("contest_id LIKE ?", strings.ReplaceAll(pattern, "*", "%")))
 	}
-	var visible []*ranking.Contest
+	var visible []*ranking.Partition
 	for len(visible) < limit {
 		query := db.reads.WithContext(ctx).Table("contests").Where(contestsAfter(after))
 		query = query.Where(where("(?)", join(terms, " OR ")))
-		page, err := listContests(query.Order("contest_id").Limit(limit), withoutTasks)
+		page, err := listPartitions(query.Order("contest_id").Limit(limit), withoutTasks)
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range page {
-			after = c.ID
+		for _, p := range page {
+			after = p.ID
 			// LIKE lets more through: its _ is any character, and SQLite's ignores case.
-			if !c.Private || matchesAny(patterns, c.ID) {
-				visible = append(visible, c)
+			if !p.Private || matchesAny(patterns, p.ID) {
+				visible = append(visible, p)
 			}
 		}
 		if len(page) < limit {

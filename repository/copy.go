@@ -62,10 +62,10 @@ func (tx *Tx) AppendCopies(events []CopiedEvent) error {
 	scores, voids := rowList{layout: eventsTable}, []CopiedEvent{}
 	withMetadata := rowList{layout: copiedMetadataTable}
 	for _, e := range events {
-		tx.Contest.Seq++
-		e.Event = e.Copied(tx.Contest.Seq)
+		tx.Partition.Seq++
+		e.Event = e.Copied(tx.Partition.Seq)
 		if e.Metadata != "" {
-			withMetadata.add(tx.Contest.ID, e.CopiedSeq, e.Seq)
+			withMetadata.add(tx.Partition.ID, e.CopiedSeq, e.Seq)
 		}
 		if e.isVoiding() {
 			voids = append(voids, e)

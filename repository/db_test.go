@@ -48,7 +48,7 @@ func TestPurgeGoesInChunksAndFreesTheIDLast(t *testing.T) {
 		require.NoError(t, err)
 		chunks := 0
 		for more := true; more; chunks++ {
-			created, err := db.CreateContest(t.Context(), &ranking.Contest{ID: "c"}, func(*Tx) error { return nil })
+			created, err := db.CreatePartition(t.Context(), &ranking.Partition{ID: "c"}, func(*Tx) error { return nil })
 			require.NoError(t, err)
 			require.False(t, created)
 			more, err = db.Purge(t.Context(), "c", 10)

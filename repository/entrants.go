@@ -45,11 +45,11 @@ func (s *Snapshot) Hidden(after string, limit int) (ids []string, err error) {
 }
 
 // Names returns the names that some users have in a contest, as last committed.
-func (db *DB) Names(ctx context.Context, c *ranking.Contest, userIDs []string) (map[string]string, error) {
+func (db *DB) Names(ctx context.Context, part *ranking.Partition, userIDs []string) (map[string]string, error) {
 	var partitionIDs []string
 	var rows []condition
-	for p, users := range c.Partitions.Split(userIDs) {
-		if id := ranking.PartitionID(ranking.ContestOf(c.ID), p); len(users) > 0 {
+	for p, users := range part.Partitions.Split(userIDs) {
+		if id := ranking.PartitionID(ranking.ContestOf(part.ID), p); len(users) > 0 {
 			partitionIDs, rows = append(partitionIDs, id), append(rows, where("(contest_id = ? AND user_id IN ?)", id, users))
 		}
 	}

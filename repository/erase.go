@@ -21,14 +21,14 @@ func (tx *Tx) Erase(userID string) error {
 	// Amended changes even if no entry did. A stub names no user, so a cache that has
 	// yet to see this user's removal could no longer learn of it from the log.
 	if len(rs[userID].Log) > 0 || rs[userID].LongLog {
-		tx.Contest.Amended = tx.next.Nonce
+		tx.Partition.Amended = tx.next.Nonce
 	}
 	// The user stays a participant until Redis too has forgotten them, so that an
 	// erasure which is repeated finds this contest again.
-	if err := tx.upsert(participantRows(tx.Contest.ID, userID)); err != nil {
+	if err := tx.upsert(participantRows(tx.Partition.ID, userID)); err != nil {
 		return err
 	}
-	return stubUsersEvents(tx.sql, tx.db, tx.Contest.ID, userID)
+	return stubUsersEvents(tx.sql, tx.db, tx.Partition.ID, userID)
 }
 
 // FirstEvents returns the seqs of up to limit events of a user: oldest first,
@@ -41,8 +41,8 @@ func (s *Snapshot) FirstEvents(userID string, limit int) (seqs []int64, err erro
 
 // EraseEvents turns events into stubs. None of them may count on any board.
 func (tx *Tx) EraseEvents(seqs []int64) error {
-	tx.Contest.Amended = tx.next.Nonce
-	return stubEvents(tx.sql, tx.db.using("events", primary), where("contest_id = ? AND seq IN ?", tx.Contest.ID, seqs))
+	tx.Partition.Amended = tx.next.Nonce
+	return stubEvents(tx.sql, tx.db.using("events", primary), where("contest_id = ? AND seq IN ?", tx.Partition.ID, seqs))
 }
 
 func stubUsersEvents(sql *gorm.DB, d dialect, contestID, userID string) error {
@@ -59,7 +59,7 @@ func stubEvents(sql *gorm.DB, table string, rows condition) error {
 // EraseFromDeleted erases a user from a contest that waits to be purged, whose
 // counts no longer matter.
 func (db *DB) EraseFromDeleted(ctx context.Context, contestID, userID string) error {
-	err := db.transactLocked(ctx, contestID, true, func(sql *gorm.DB, _ *ranking.Contest) error {
+	err := db.transactLocked(ctx, contestID, true, func(sql *gorm.DB, _ *ranking.Partition) error {
 		for _, table := range []string{"scores", "board_scores", "cells", "entrants", "solves"} {
 			if err := sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND user_id = ?", contestID, userID).Error; err != nil {
 				return err

@@ -72,7 +72,7 @@ func (tx *Tx) Append(events []ranking.Event) error {
 }
 
 func (tx *Tx) addEvent(rows *rowList, e *ranking.Event, key []byte) {
-	rows.add(tx.Contest.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
+	rows.add(tx.Partition.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
 		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinLines(e.Divisions), tx.next.Nonce, string(e.Metadata), e.Period, int(e.Verdict), e.Name,
 		e.Reason, e.IsMove, sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0})
 }
@@ -168,7 +168,7 @@ func (s *Snapshot) HasScoreAfter(seq int64) (bool, error) {
 // CanCatchUp reports whether the events after a mark explain every change to the
 // contest's entries since. They do not after an erasure, a sweep, a prune or a restore.
 func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
-	if now := s.Contest.Mark; m == now || m.Seq == s.Contest.BaseSeq() || m.Amended != now.Amended {
+	if now := s.Partition.Mark; m == now || m.Seq == s.Partition.BaseSeq() || m.Amended != now.Amended {
 		return m.Amended == now.Amended, nil
 	}
 	nonce, err := s.NonceOf(m.Seq)
@@ -197,7 +197,7 @@ func (s *Snapshot) UsersOf(after, through int64) (userIDs []string, err error) {
 // Metadata returns that of the scores which set the times of entries, by the seqs in their keys.
 func (s *Snapshot) Metadata(entries []ranking.Entry) (map[int64]ranking.Metadata, error) {
 	found := map[int64]ranking.Metadata{}
-	if !s.Contest.Upkeep.Metadata {
+	if !s.Partition.Upkeep.Metadata {
 		return found, nil
 	}
 	seqs, err := s.seqsInLog(entries)

@@ -78,7 +78,7 @@ func TestNoReadWalksATieOrABoard(t *testing.T) {
 func TestAWriteCostsTheSameForAUserWithALongLog(t *testing.T) {
 	db := newMySQL(t)
 	_, err := db.Write(t.Context(), "c", func(tx *Tx) error {
-		_, err := tx.Contest.Reconfigure(ranking.Patch{"periods": []byte(`["weekly"]`)}, 0, ranking.Contents{HasScores: !tx.Contest.IsUnused()})
+		_, err := tx.Partition.Reconfigure(ranking.Patch{"periods": []byte(`["weekly"]`)}, 0, ranking.Contents{HasScores: !tx.Partition.IsUnused()})
 		return err
 	})
 	require.NoError(t, err)

@@ -22,7 +22,7 @@ func BenchmarkInsert(b *testing.B) {
 }
 
 func insertDirectly(tx *Tx, events []ranking.Event) error {
-	d := delta{contestID: tx.Contest.ID, scores: rowList{layout: scoresTable}}
+	d := delta{contestID: tx.Partition.ID, scores: rowList{layout: scoresTable}}
 	for _, e := range events {
 		d.saveTally(ranking.Overall, e.UserID, ranking.Tally{Key: ranking.Key{Score: e.Score, Seq: e.Seq}})
 	}
@@ -47,8 +47,8 @@ func insertThroughGORM(tx *Tx, events []ranking.Event) error {
 	}
 	eventRows, scoreRows := make([]eventRow, len(events)), make([]scoreRow, len(events))
 	for i, e := range events {
-		eventRows[i] = eventRow{ContestID: tx.Contest.ID, Seq: e.Seq, Kind: string(e.Kind), UserID: e.UserID, Score: e.Score}
-		scoreRows[i] = scoreRow{ContestID: tx.Contest.ID, UserID: e.UserID, Score: e.Score, Tiebreak: ranking.Key{Seq: e.Seq}.Tiebreak()}
+		eventRows[i] = eventRow{ContestID: tx.Partition.ID, Seq: e.Seq, Kind: string(e.Kind), UserID: e.UserID, Score: e.Score}
+		scoreRows[i] = scoreRow{ContestID: tx.Partition.ID, UserID: e.UserID, Score: e.Score, Tiebreak: ranking.Key{Seq: e.Seq}.Tiebreak()}
 	}
 	if err := tx.sql.Table("events").CreateInBatches(eventRows, tx.db.insertRows()).Error; err != nil {
 		return err
@@ -66,7 +66,7 @@ func benchmarkInsert(b *testing.B, db *DB, size int, store func(*Tx, []ranking.E
 				events[i] = ranking.Event{Seq: seq, Kind: ranking.KindScore, UserID: fmt.Sprint("u", seq), Score: seq % 1000}
 			}
 			require.NoError(b, db.transact(b.Context(), func(sql *gorm.DB) error {
-				return store(&Tx{Snapshot: Snapshot{Contest: &ranking.Contest{ID: "c"}, db: db, sql: sql}}, events)
+				return store(&Tx{Snapshot: Snapshot{Partition: &ranking.Partition{ID: "c"}, db: db, sql: sql}}, events)
 			}))
 		}
 	})

@@ -103,13 +103,13 @@ func (db *DB) ContestsWithJob(ctx context.Context, kind JobKind) (ids []string, 
 
 // Job returns the contest's job of this kind, if it has one.
 func (s *Snapshot) Job(kind JobKind) (job Job, found bool, err error) {
-	result := s.sql.Where("contest_id = ? AND kind = ?", s.Contest.ID, string(kind)).Find(&job)
+	result := s.sql.Where("contest_id = ? AND kind = ?", s.Partition.ID, string(kind)).Find(&job)
 	return job, result.RowsAffected > 0, result.Error
 }
 
 // SaveJob creates or replaces the contest's job of this kind.
 func (tx *Tx) SaveJob(kind JobKind, due ranking.Instant, progress string) error {
-	return tx.upsert(rowList{jobsTable, []any{tx.Contest.ID, string(kind), int64(due), progress}})
+	return tx.upsert(rowList{jobsTable, []any{tx.Partition.ID, string(kind), int64(due), progress}})
 }
 
 // EndJob deletes the contest's job of this kind.

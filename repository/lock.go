@@ -47,7 +47,7 @@ func newLocks() *locks {
 
 // transactLocked is [DB.transact] with the lock of a contest that exists and
 // whose deleted flag is as given.
-func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Contest) error) error {
+func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Partition) error) error {
 	if isBackground(ctx) {
 		defer db.giveWay() // It runs last, when the lock is free.
 	}
@@ -65,7 +65,7 @@ func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn fu
 	for poll := firstLockPoll; ; poll = min(2*poll, lastLockPoll) {
 		err := db.transact(ctx, func(sql *gorm.DB) error {
 			defer place.leave()
-			c, err := findContest(sql.Clauses(place.locking()...), id, deleted)
+			p, err := findPartition(sql.Clauses(place.locking()...), id, deleted)
 			if db.isContention(err) || err != nil && place.taken() && ctx.Err() != nil {
 				return errLockHeld
 			}
@@ -73,7 +73,7 @@ func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn fu
 				return err
 			}
 			place.leave()
-			return fn(sql, c)
+			return fn(sql, p)
 		})
 		if !errors.Is(err, errLockHeld) {
 			return err

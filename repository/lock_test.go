@@ -38,11 +38,11 @@ func holdLocks(t *testing.T, db *DB, dsn string, contests int) (ids []string, re
 	holder, err := pool.BeginTx(t.Context(), &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	require.NoError(t, err)
 	for i := range contests {
-		c := &ranking.Contest{ID: fmt.Sprint("held", i), Settings: ranking.DefaultSettings()}
-		_, err := db.CreateContest(t.Context(), c, touch)
+		p := &ranking.Partition{ID: fmt.Sprint("held", i), Settings: ranking.DefaultSettings()}
+		_, err := db.CreatePartition(t.Context(), p, touch)
 		require.NoError(t, err)
-		require.NoError(t, holder.QueryRow("SELECT seq FROM contests WHERE contest_id = ? FOR UPDATE", c.ID).Scan(new(int64)))
-		ids = append(ids, c.ID)
+		require.NoError(t, holder.QueryRow("SELECT seq FROM contests WHERE contest_id = ? FOR UPDATE", p.ID).Scan(new(int64)))
+		ids = append(ids, p.ID)
 	}
 	return ids, func() { require.NoError(t, holder.Rollback()) }
 }

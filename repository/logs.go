@@ -123,13 +123,13 @@ func (s *Snapshot) makeWhole(rs records, users condition, long []string) error {
 // longLogs returns those of the users whose logs are too long to read in a
 // transaction. It reads only the index, and no more of it than that limit.
 func (s *Snapshot) longLogs(userIDs []string) (long []string, err error) {
-	if s.Contest.Events() <= int64(s.db.MaxUserReplay) {
+	if s.Partition.Events() <= int64(s.db.MaxUserReplay) {
 		return nil, nil
 	}
 	queries := make([]condition, len(userIDs))
 	for i, id := range userIDs {
 		queries[i] = s.db.operand(where("SELECT user_id FROM "+s.db.using("events", "events_by_user")+
-			" WHERE contest_id = ? AND user_id = ? LIMIT 1 OFFSET ?", s.Contest.ID, id, s.db.MaxUserReplay))
+			" WHERE contest_id = ? AND user_id = ? LIMIT 1 OFFSET ?", s.Partition.ID, id, s.db.MaxUserReplay))
 	}
 	err = s.eachRowOf(queries, func(rows *sql.Rows) error {
 		long = append(long, "")
@@ -159,7 +159,7 @@ func (s *Snapshot) readLogs(rs records, users condition, tooManyEvents int) erro
 // seconds for a million events, so this is not for a [Tx].
 func (s *Snapshot) StreamLog(userID string, visit func(*ranking.Event)) error {
 	order := "kind = 'score', CASE WHEN kind = 'score' THEN at END, seq"
-	if s.Contest.IsSeries() {
+	if s.Partition.IsSeries() {
 		order = "kind = 'score', seq"
 	}
 	query := s.from("events", "events_by_user").Where("user_id = ?", userID).Order(order)

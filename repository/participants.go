@@ -24,8 +24,8 @@ const maxListedEvents = 10_000
 
 // listsParticipants treats a contest with partitions as large. Such a contest is made to grow,
 // and `leaderboard copy` appends to its log without listing the users.
-func listsParticipants(c *ranking.Contest) bool {
-	return c.Seq <= maxListedEvents && !c.Partitions.Several()
+func listsParticipants(p *ranking.Partition) bool {
+	return p.Seq <= maxListedEvents && !p.Partitions.Several()
 }
 
 // keyOfUser hashes an id, so that an erasure by a release that does not know the
@@ -90,17 +90,17 @@ func (db *DB) ContestsToBackfill(ctx context.Context, after string) ([]string, e
 
 // BackfillParticipants lists all the users of a small contest.
 func (tx *Tx) BackfillParticipants() error {
-	if !listsParticipants(tx.Contest) {
+	if !listsParticipants(tx.Partition) {
 		return ErrUnchanged
 	}
-	userIDs, err := tx.UsersOf(0, tx.Contest.Seq)
+	userIDs, err := tx.UsersOf(0, tx.Partition.Seq)
 	if err != nil {
 		return err
 	}
-	if err := tx.upsert(participantRows(tx.Contest.ID, userIDs...)); err != nil {
+	if err := tx.upsert(participantRows(tx.Partition.ID, userIDs...)); err != nil {
 		return err
 	}
-	return tx.sql.Exec("UPDATE contests SET participants_seq = seq WHERE contest_id = ?", tx.Contest.ID).Error
+	return tx.sql.Exec("UPDATE contests SET participants_seq = seq WHERE contest_id = ?", tx.Partition.ID).Error
 }
 
 // ForgetParticipant is the last step of an erasure. A user who has scored again

@@ -18,7 +18,7 @@ func (s *Snapshot) EachLogOf(userIDs []string, visit func(*ranking.Record) error
 		return nil
 	}
 	users := where("user_id IN ?", userIDs)
-	if s.Contest.Events() > ranking.MaxPastEvents { // The index alone tells that there are too many.
+	if s.Partition.Events() > ranking.MaxPastEvents { // The index alone tells that there are too many.
 		var beyond []string
 		query := s.from("events", "events_by_user").Where(users).Offset(ranking.MaxPastEvents).Limit(1)
 		if err := query.Pluck("user_id", &beyond).Error; err != nil {
@@ -81,7 +81,7 @@ func (s *Snapshot) eachLog(users condition, visit func(*ranking.Record) error) e
 
 // usersWithLongLogs reads only the index.
 func (s *Snapshot) usersWithLongLogs(users condition) (userIDs []string, err error) {
-	if s.Contest.Events() <= int64(s.db.MaxUserReplay) {
+	if s.Partition.Events() <= int64(s.db.MaxUserReplay) {
 		return nil, nil
 	}
 	query := s.from("events", "events_by_user").Where(users).Group("user_id").Having("COUNT(*) > ?", s.db.MaxUserReplay)

@@ -22,7 +22,7 @@ func failHeldStatement(t *testing.T, then func(*Tx)) {
 	db := newMySQL(t)
 	load(t, db, 1, func(int) int64 { return 1 })
 	db.pools.Writes.SetMaxOpenConns(1) // The last write then gets the connection that failed.
-	before, err := db.Contest(t.Context(), "c")
+	before, err := db.Partition(t.Context(), "c")
 	require.NoError(t, err)
 
 	_, err = db.Write(t.Context(), "c", func(tx *Tx) error {
@@ -33,7 +33,7 @@ func failHeldStatement(t *testing.T, then func(*Tx)) {
 	})
 	require.True(t, db.isDuplicate(err), err)
 
-	after, err := db.Contest(t.Context(), "c")
+	after, err := db.Partition(t.Context(), "c")
 	require.NoError(t, err)
 	require.Equal(t, before, after)
 	require.NoError(t, submit(t, db, []ranking.Draft{scoreDraft(2, 2)}), "seq 2 is still free")
@@ -46,12 +46,12 @@ func TestATransactionReadsWhatItHasHeldBack(t *testing.T) {
 		for _, count := range []int{1, 100, 100, 5000, 1} {
 			events := make([]ranking.Event, count)
 			for i := range events {
-				tx.Contest.Seq++
-				events[i] = ranking.Event{Seq: tx.Contest.Seq, Kind: ranking.KindScore, UserID: fmt.Sprint("?'; ", tx.Contest.Seq)}
+				tx.Partition.Seq++
+				events[i] = ranking.Event{Seq: tx.Partition.Seq, Kind: ranking.KindScore, UserID: fmt.Sprint("?'; ", tx.Partition.Seq)}
 			}
 			require.NoError(t, tx.Append(events))
 		}
-		userIDs, err := tx.UsersOf(0, tx.Contest.Seq)
+		userIDs, err := tx.UsersOf(0, tx.Partition.Seq)
 		require.Len(t, userIDs, 5202)
 		require.Contains(t, userIDs, "?'; 5202")
 		return err
@@ -81,7 +81,7 @@ func TestACommitThatTimesOutIsNotRunAgain(t *testing.T) {
 }
 
 func TestATakenContestIDIsFoundBeforeTheCallerAddsToTheTransaction(t *testing.T) {
-	created, err := newMySQL(t).CreateContest(t.Context(), &ranking.Contest{ID: "c"}, func(*Tx) error {
+	created, err := newMySQL(t).CreatePartition(t.Context(), &ranking.Partition{ID: "c"}, func(*Tx) error {
 		t.Error("the id is taken")
 		return nil
 	})

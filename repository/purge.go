@@ -27,10 +27,10 @@ var contestTables = []struct{ name, key string }{
 // Delete hides the contest from every reader and writer, and leaves its rows
 // to [DB.Purge].
 func (tx *Tx) Delete() error {
-	if err := tx.sql.Exec("UPDATE contests SET deleted = TRUE WHERE contest_id = ?", tx.Contest.ID).Error; err != nil {
+	if err := tx.sql.Exec("UPDATE contests SET deleted = TRUE WHERE contest_id = ?", tx.Partition.ID).Error; err != nil {
 		return err
 	}
-	if err := tx.sql.Exec("DELETE FROM jobs WHERE contest_id = ?", tx.Contest.ID).Error; err != nil {
+	if err := tx.sql.Exec("DELETE FROM jobs WHERE contest_id = ?", tx.Partition.ID).Error; err != nil {
 		return err
 	}
 	return tx.SaveJob(JobPurge, 1, "")
@@ -39,7 +39,7 @@ func (tx *Tx) Delete() error {
 // Purge deletes up to limit rows of a deleted contest and reports whether any
 // are left. The contest's own row goes last, which frees its id.
 func (db *DB) Purge(ctx context.Context, contestID string, limit int) (more bool, err error) {
-	err = db.transactLocked(ctx, contestID, true, func(tx *gorm.DB, _ *ranking.Contest) error {
+	err = db.transactLocked(ctx, contestID, true, func(tx *gorm.DB, _ *ranking.Partition) error {
 		budget := int64(limit)
 		for _, table := range contestTables {
 			result := tx.Exec(db.deleteSome(table.name, table.key), contestID, budget)

@@ -30,8 +30,8 @@ const (
 // A recentState is a contest and the roots of some of its boards, at one committed
 // version. It is shared, and never changed.
 type recentState struct {
-	contest ranking.Contest
-	roots   map[ranking.Board]root
+	partition ranking.Partition
+	roots     map[ranking.Board]root
 	// epoch is kept from one version to the next only by this instance's own commits.
 	// See [ranges.Memo.Epoch].
 	epoch int64
@@ -46,14 +46,14 @@ func newRecentStates() limit.Cache[string, *recentState] {
 	return otter.Must(&otter.Options[string, *recentState]{
 		MaximumWeight: maxRecentBytes,
 		Weigher: func(_ string, r *recentState) uint32 {
-			return uint32(r.contest.Size() + rootBytes*len(r.roots))
+			return uint32(r.partition.Size() + rootBytes*len(r.roots))
 		},
 	})
 }
 
 // recentAt returns what is remembered at the version of c, or else begins a new epoch.
-func (db *DB) recentAt(c *ranking.Contest) recentState {
-	if recent, ok := db.recent.GetIfPresent(c.ID); ok && recent.contest.Version == c.Version {
+func (db *DB) recentAt(p *ranking.Partition) recentState {
+	if recent, ok := db.recent.GetIfPresent(p.ID); ok && recent.partition.Version == p.Version {
 		return *recent
 	}
 	return recentState{epoch: 1 + rand.Int64N(math.MaxInt64)}
@@ -61,7 +61,7 @@ func (db *DB) recentAt(c *ranking.Contest) recentState {
 
 // state adds the boards that a snapshot has opened to those that it began with.
 func (s *Snapshot) state() *recentState {
-	state := &recentState{contest: *s.Contest, roots: map[ranking.Board]root{}, epoch: s.recent.epoch}
+	state := &recentState{partition: *s.Partition, roots: map[ranking.Board]root{}, epoch: s.recent.epoch}
 	maps.Copy(state.roots, s.recent.roots)
 	for b, st := range s.boards {
 		if len(state.roots) < maxRootsOfContest {
@@ -78,7 +78,7 @@ func (s *Snapshot) remember(before *recentState) {
 	if len(state.roots) == len(s.recent.roots) {
 		return
 	}
-	s.db.recent.Compute(s.Contest.ID, func(current *recentState, _ bool) (*recentState, otter.ComputeOp) {
+	s.db.recent.Compute(s.Partition.ID, func(current *recentState, _ bool) (*recentState, otter.ComputeOp) {
 		if current != before {
 			return nil, otter.CancelOp
 		}
@@ -93,8 +93,8 @@ func (s *Snapshot) remember(before *recentState) {
 func (db *DB) ReadOptimistically(ctx context.Context, contestID string, fn func(*Snapshot) error) error {
 	recent, _ := db.recent.GetIfPresent(contestID)
 	if recent != nil && db.takesSeveralStatements() {
-		g := &guess{DB: db.pools.Reads, contest: &recent.contest}
-		s := &Snapshot{Contest: g.contest, db: db, sql: db.reads.WithContext(ctx), recent: *recent}
+		g := &guess{DB: db.pools.Reads, partition: &recent.partition}
+		s := &Snapshot{Partition: g.partition, db: db, sql: db.reads.WithContext(ctx), recent: *recent}
 		s.sql.Statement.ConnPool = g
 		s.knownPending, _ = db.pending.GetIfPresent(contestID)
 		if fn(s) == nil && g.holds(ctx) {
@@ -103,7 +103,7 @@ func (db *DB) ReadOptimistically(ctx context.Context, contestID string, fn func(
 		}
 	}
 	return db.Read(ctx, contestID, func(s *Snapshot) error {
-		s.recent = db.recentAt(s.Contest)
+		s.recent = db.recentAt(s.Partition)
 		err := fn(s)
 		if err == nil {
 			s.remember(recent)
@@ -120,7 +120,7 @@ var errGuessFailed = errors.New("this read needs a true snapshot")
 // has read what a snapshot would have.
 type guess struct {
 	*sql.DB
-	contest            *ranking.Contest
+	partition          *ranking.Partition
 	queries, confirmed int
 }
 
@@ -128,13 +128,13 @@ const versionQuery = "SELECT version, nonce FROM contests WHERE contest_id = ? A
 
 func (g *guess) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	g.queries++
-	return g.DB.QueryContext(ctx, query+"; "+versionQuery, append(args, g.contest.ID)...)
+	return g.DB.QueryContext(ctx, query+"; "+versionQuery, append(args, g.partition.ID)...)
 }
 
 // confirm reads the check that follows a query's rows.
 func (g *guess) confirm(rows *sql.Rows) error {
 	var stored ranking.Version
-	if !rows.NextResultSet() || !rows.Next() || rows.Scan(&stored.Counter, &stored.Nonce) != nil || stored != g.contest.Version {
+	if !rows.NextResultSet() || !rows.Next() || rows.Scan(&stored.Counter, &stored.Nonce) != nil || stored != g.partition.Version {
 		return errGuessFailed
 	}
 	g.confirmed++
@@ -147,5 +147,5 @@ func (g *guess) holds(ctx context.Context) bool {
 		return g.confirmed == g.queries
 	}
 	var stored ranking.Version
-	return g.QueryRowContext(ctx, versionQuery, g.contest.ID).Scan(&stored.Counter, &stored.Nonce) == nil && stored == g.contest.Version
+	return g.QueryRowContext(ctx, versionQuery, g.partition.ID).Scan(&stored.Counter, &stored.Nonce) == nil && stored == g.partition.Version
 }

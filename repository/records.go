@@ -33,7 +33,7 @@ func (s *Snapshot) Records(userIDs []string) (map[string]*ranking.Record, error)
 	for chunk := range slices.Chunk(userIDs, maxListItems) {
 		users := where("user_id IN ?", chunk)
 		err := s.readTallies(rs, "scores", users)
-		if err == nil && s.Contest.Upkeep.Entrants {
+		if err == nil && s.Partition.Upkeep.Entrants {
 			err = s.readEntrants(rs, users)
 		}
 		if err != nil {
@@ -75,7 +75,7 @@ func slotTerms(users map[ranking.Slot][]string) (tallies, cells []condition) {
 
 // selecting reads some columns of the contest's rows by their primary key.
 func (s *Snapshot) selecting(columns, table string, rows condition) *gorm.DB {
-	return s.sql.Raw("SELECT "+columns+" FROM "+s.db.using(table, primary)+" WHERE contest_id = ? AND ?", s.Contest.ID, rows)
+	return s.sql.Raw("SELECT "+columns+" FROM "+s.db.using(table, primary)+" WHERE contest_id = ? AND ?", s.Partition.ID, rows)
 }
 
 func (s *Snapshot) readTallies(rs records, table string, rows condition) error {
@@ -101,7 +101,7 @@ func (s *Snapshot) readCells(rs records, rows condition) error {
 		return err
 	}
 	return s.eachCell(rows, func(userID string, slot ranking.Slot, cell ranking.Cell) {
-		rs.of(userID).SetCell(slot, s.Contest.Valued(slot, cell, solvers))
+		rs.of(userID).SetCell(slot, s.Partition.Valued(slot, cell, solvers))
 	})
 }
 

@@ -32,7 +32,7 @@ func newRetriedContests() limit.Cache[string, struct{}] {
 // must then append an event for every id that it asks about, or else return an error
 // of any [ranking.Kind]. [DB.Write] calls it again if the assumption may have been wrong.
 func (tx *Tx) AssumeNoRetries() bool {
-	_, retried := tx.db.retried.GetIfPresent(tx.Contest.ID)
+	_, retried := tx.db.retried.GetIfPresent(tx.Partition.ID)
 	tx.assumesNoRetries = tx.mayAssume && !retried
 	return tx.assumesNoRetries
 }
@@ -44,7 +44,7 @@ func (tx *Tx) EventsByKey(keys []ranking.EventKey) (map[ranking.EventKey]ranking
 	}
 	found, err := tx.Snapshot.EventsByKey(keys)
 	if len(found) > 0 {
-		tx.db.retried.Set(tx.Contest.ID, struct{}{})
+		tx.db.retried.Set(tx.Partition.ID, struct{}{})
 	}
 	return found, err
 }

@@ -32,7 +32,7 @@ func (tx *Tx) Revise(revisions []ranking.Revision) error {
 // miss one. The caller must pass the changes to updateCounts.
 func (tx *Tx) storeRecords(revisions []ranking.Revision) ([]ranking.BoardChange, error) {
 	d := delta{
-		contestID: tx.Contest.ID, changes: map[ranking.Board]ranking.BoardChange{},
+		contestID: tx.Partition.ID, changes: map[ranking.Board]ranking.BoardChange{},
 		gone: map[ranking.Slot][]string{}, goneCells: map[ranking.Board][]string{},
 		scores: rowList{layout: scoresTable}, boardScores: rowList{layout: boardScoresTable},
 		cells: rowList{layout: cellsTable}, entrants: rowList{layout: entrantsTable},
@@ -41,14 +41,14 @@ func (tx *Tx) storeRecords(revisions []ranking.Revision) ([]ranking.BoardChange,
 		d.compareTallies(r)
 		d.compareCells(r)
 		d.compareEntrants(r)
-		if len(r.Old.Tallies) == 0 && listsParticipants(tx.Contest) { // it may be the user's first event
+		if len(r.Old.Tallies) == 0 && listsParticipants(tx.Partition) { // it may be the user's first event
 			d.newcomers = append(d.newcomers, r.Old.UserID)
 		}
 	}
 	if err := d.deleteFrom(tx); err != nil {
 		return nil, err
 	}
-	tx.Contest.Upkeep.Entrants = tx.Contest.Upkeep.Entrants || len(d.entrants.values) > 0
+	tx.Partition.Upkeep.Entrants = tx.Partition.Upkeep.Entrants || len(d.entrants.values) > 0
 	err := tx.upsert(d.scores, d.boardScores, d.cells, participantRows(d.contestID, d.newcomers...), d.entrants)
 	return slices.Collect(maps.Values(d.changes)), err
 }

@@ -16,10 +16,10 @@ func (s *Snapshot) sealingEvents(after int64) *gorm.DB {
 
 // readSeals gives records the seals that a replay of their logs needs.
 func (s *Snapshot) readSeals(rs records) error {
-	if !s.Contest.HasSealedPeriods() {
+	if !s.Partition.HasSealedPeriods() {
 		return nil
 	}
-	seals, firstSeq := map[string]int64{}, s.Contest.Seq
+	seals, firstSeq := map[string]int64{}, s.Partition.Seq
 	for _, r := range rs {
 		r.Seals = seals
 		if r.LongLog {
@@ -28,7 +28,7 @@ func (s *Snapshot) readSeals(rs records) error {
 			firstSeq = min(firstSeq, r.Log[0].Seq)
 		}
 	}
-	if firstSeq >= s.Contest.Upkeep.Seals.LastSeq {
+	if firstSeq >= s.Partition.Upkeep.Seals.LastSeq {
 		return nil
 	}
 	return eachRow(s.sealingEvents(firstSeq).Select("seq, kind, period").Order("target_seq"), func(rows *sql.Rows) error {
@@ -46,7 +46,7 @@ func (s *Snapshot) readSeals(rs records) error {
 // SealDue appends the seals that the setting seal_after calls for by now, and reports
 // whether that has changed the contest.
 func (tx *Tx) SealDue(now ranking.Instant) (changed bool, err error) {
-	events, changed, err := tx.Contest.SealDue(now, tx.usedPeriods)
+	events, changed, err := tx.Partition.SealDue(now, tx.usedPeriods)
 	if err != nil || !changed {
 		return false, err
 	}
@@ -59,7 +59,7 @@ func (s *Snapshot) usedPeriods() (periods []string, err error) {
 	const from, to = "live|", "live||"
 	var names []string
 	err = s.from("boards", primary).Where("board > ? AND board < ?", from, to).Pluck("board", &names).Error
-	if err == nil && s.Contest.Upkeep.Verdicts {
+	if err == nil && s.Partition.Upkeep.Verdicts {
 		var pending []string
 		err = s.from("cells", primary).Where("pending > 0 AND board > ? AND board < ?", from, to).Distinct().Pluck("board", &pending).Error
 		names = append(names, pending...)

@@ -33,10 +33,10 @@ func exercise(t *testing.T, dsn, plainDSN string) {
 
 	for _, users := range []int{10, 20} {
 		load(t, db, users, func(n int) int64 { return int64(n + users) })
-		c, err := db.Contest(t.Context(), "c")
+		p, err := db.Partition(t.Context(), "c")
 		require.NoError(t, err)
 		require.NoError(t, other.Read(t.Context(), "c", func(s *Snapshot) error {
-			require.Equal(t, s.Contest, c)
+			require.Equal(t, s.Partition, p)
 			return nil
 		}))
 		require.Equal(t, users, checkAgainstSortedSlice(t, db))

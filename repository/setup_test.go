@@ -19,9 +19,9 @@ func ready(t testing.TB, db *DB, err error) *DB {
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	_, err = db.Migrate(t.Context())
 	require.NoError(t, err)
-	c := &ranking.Contest{ID: "c", Settings: ranking.DefaultSettings()}
-	c.Operator = ranking.Set
-	_, err = db.CreateContest(t.Context(), c, func(*Tx) error { return nil })
+	p := &ranking.Partition{ID: "c", Settings: ranking.DefaultSettings()}
+	p.Operator = ranking.Set
+	_, err = db.CreatePartition(t.Context(), p, func(*Tx) error { return nil })
 	require.NoError(t, err)
 	return db
 }
@@ -53,7 +53,7 @@ func submit(t testing.TB, db *DB, drafts []ranking.Draft) error {
 
 func fold(tx *Tx, drafts []ranking.Draft) error {
 	request := ranking.Request{Drafts: drafts, Bulk: true}
-	ledger, err := ranking.OpenLedger(tx.Contest, 1, tx, []ranking.Request{request})
+	ledger, err := ranking.OpenLedger(tx.Partition, 1, tx, []ranking.Request{request})
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func anyOf(d dialect, terms []condition) iter.Seq[condition] {
 // deleteRows deletes the contest's rows that match any of the terms.
 func (tx *Tx) deleteRows(table string, terms ...condition) error {
 	for matches := range anyOf(tx.db, terms) {
-		if err := tx.sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND ?", tx.Contest.ID, matches).Error; err != nil {
+		if err := tx.sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND ?", tx.Partition.ID, matches).Error; err != nil {
 			return err
 		}
 	}

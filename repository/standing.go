@@ -59,13 +59,13 @@ func (st *Standing) byUser() condition {
 // rowsOf says where a board is stored.
 func (s *Snapshot) rowsOf(b ranking.Board) (table string, rows condition) {
 	if b == ranking.Overall {
-		return "scores", where("contest_id = ?", s.Contest.ID)
+		return "scores", where("contest_id = ?", s.Partition.ID)
 	}
-	return "board_scores", where("contest_id = ? AND board = ?", s.Contest.ID, b.String())
+	return "board_scores", where("contest_id = ? AND board = ?", s.Partition.ID, b.String())
 }
 
 // Subject returns the contest and the board.
-func (st *Standing) Subject() (*ranking.Contest, ranking.Board) { return st.Contest, st.Board }
+func (st *Standing) Subject() (*ranking.Partition, ranking.Board) { return st.Partition, st.Board }
 
 // Total implements [ranking.Standing].
 func (st *Standing) Total() int64 { return st.tree.Root.Count }
@@ -179,7 +179,7 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts, 0, 0, 0 FROM ? AND user_id IN ? AND plain_attempts > 0 UNION ALL "+
 			"SELECT user_id, task, score, penalty, attempts, pending, solved_at, solved_seq FROM "+st.db.using("cells", primary)+
 			" WHERE contest_id = ? AND user_id IN ? AND board = ? LIMIT ?",
-		st.byUser(), userIDs, st.Contest.ID, userIDs, st.Board.String(), limit+1)
+		st.byUser(), userIDs, st.Partition.ID, userIDs, st.Board.String(), limit+1)
 	err = eachRow(query, func(rows *sql.Rows) error {
 		count++
 		if count > limit {
@@ -188,7 +188,7 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 		var userID, task string
 		var cell ranking.Cell
 		err := rows.Scan(&userID, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
-		cell = st.Contest.Valued(ranking.Slot{Board: st.Board, Task: task}, cell, solvers)
+		cell = st.Partition.Valued(ranking.Slot{Board: st.Board, Task: task}, cell, solvers)
 		task = st.Board.ShownTask(task)
 		if cells[userID] == nil {
 			cells[userID] = map[string]ranking.Cell{}

@@ -26,8 +26,8 @@ func (s *Snapshot) readTotals(rows condition) (map[ranking.Slot]taskTotal, error
 
 // TaskTotals returns those of the listed tasks, by id.
 func (st *Standing) TaskTotals() (map[string]ranking.TaskTotal, error) {
-	c := st.Contest
-	if err := c.CheckTotals(); err != nil || c.Tasks == nil {
+	p := st.Partition
+	if err := p.CheckTotals(); err != nil || p.Tasks == nil {
 		return nil, err
 	}
 	stored, err := st.readTotals(where("board = ?", st.Board.String()))
@@ -40,9 +40,9 @@ func (st *Standing) TaskTotals() (map[string]ranking.TaskTotal, error) {
 	}
 	totals := map[string]ranking.TaskTotal{}
 	var solved []string
-	for _, task := range c.Tasks.All() {
+	for _, task := range p.Tasks.All() {
 		total := stored[ranking.Slot{Board: st.Board, Task: task.ID}]
-		value := c.Value(task.ID, solvers[ranking.ValueSlot(st.Board, task.ID)])
+		value := p.Value(task.ID, solvers[ranking.ValueSlot(st.Board, task.ID)])
 		totals[task.ID] = ranking.TaskTotal{Solved: total.solved, Attempts: total.attempts, Value: value}
 		if total.solved > 0 {
 			solved = append(solved, task.ID)
@@ -64,7 +64,7 @@ func (st *Standing) TaskTotals() (map[string]ranking.TaskTotal, error) {
 // ValueSolves returns the solves that have set the values of a board's tasks, in order.
 func (s *Snapshot) ValueSolves(b ranking.Board) (map[string][]ranking.Solve, error) {
 	var tasks []string
-	for _, task := range s.Contest.Tasks.All() {
+	for _, task := range s.Partition.Tasks.All() {
 		if task.Decays() {
 			tasks = append(tasks, task.ID)
 		}
@@ -79,7 +79,7 @@ func (s *Snapshot) firstSolves(boards []ranking.Board, tasks []string, limit int
 	var queries []condition
 	for _, b := range boards {
 		for _, task := range tasks {
-			queries = append(queries, s.db.operand(where(query, s.Contest.ID, b.String(), task, limit)))
+			queries = append(queries, s.db.operand(where(query, s.Partition.ID, b.String(), task, limit)))
 		}
 	}
 	solves := map[string][]ranking.Solve{}
@@ -114,7 +114,7 @@ const maxSearchedEvents = 100_000
 // MayHaveCells reports whether any user has a cell of the tasks. Cells have no index by task,
 // so it takes a large contest to have some.
 func (s *Snapshot) MayHaveCells(tasks []string) (bool, error) {
-	if len(tasks) == 0 || s.Contest.Seq > maxSearchedEvents {
+	if len(tasks) == 0 || s.Partition.Seq > maxSearchedEvents {
 		return len(tasks) > 0, nil
 	}
 	var found []string

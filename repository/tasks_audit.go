@@ -38,7 +38,7 @@ func (tx *Tx) RepairTasks() error {
 func (s *Snapshot) missingTaskDelta() (taskDelta, error) {
 	d, all := newTaskDelta(), where("TRUE")
 	stored, err := s.readTotals(all)
-	if err != nil || len(stored) == 0 && s.Contest.Tasks == nil { // A contest that lists none is spared a scan of its cells.
+	if err != nil || len(stored) == 0 && s.Partition.Tasks == nil { // A contest that lists none is spared a scan of its cells.
 		return d, err
 	}
 	err = s.eachCell(where("(listed OR solved_seq <> 0)"), func(userID string, slot ranking.Slot, cell ranking.Cell) {

@@ -30,7 +30,7 @@ type valueChanges map[ranking.Slot]int64
 
 // solvers reads nothing unless tasks decay. The caller must not change the result.
 func (s *Snapshot) solvers() (ranking.Solvers, error) {
-	if !s.Contest.Tasks.Decays() || s.knownSolvers != nil {
+	if !s.Partition.Tasks.Decays() || s.knownSolvers != nil {
 		return s.knownSolvers, nil
 	}
 	totals, err := s.readTotals(where("board IN ?", valueBoards(ranking.Live, ranking.Frozen)))
@@ -52,12 +52,12 @@ func (s *Snapshot) valueChanges(d taskDelta) (valueChanges, error) {
 	}
 	added, changes := ranking.Solvers{}, valueChanges{}
 	for slot, change := range d.totals {
-		if s.Contest.SetsValue(slot) {
+		if s.Partition.SetsValue(slot) {
 			added[ranking.ValueSlot(slot.Board, slot.Task)] += change.solved
 		}
 	}
 	for slot, count := range added {
-		old, next := s.Contest.Value(slot.Task, before[slot]), s.Contest.Value(slot.Task, before[slot]+count)
+		old, next := s.Partition.Value(slot.Task, before[slot]), s.Partition.Value(slot.Task, before[slot]+count)
 		if next != old {
 			changes[slot] = next - old
 		}
@@ -78,7 +78,7 @@ func (s *Snapshot) solversOf(slot ranking.Slot) (userIDs []string, err error) {
 
 // usersRevalued returns the solvers of the tasks whose values last changed in a part of the log.
 func (s *Snapshot) usersRevalued(after, through int64) ([]string, error) {
-	if !s.Contest.Tasks.Decays() {
+	if !s.Partition.Tasks.Decays() {
 		return nil, nil
 	}
 	totals, err := s.readTotals(where("board IN ? AND revalued_seq > ? AND revalued_seq <= ?",
@@ -131,7 +131,7 @@ func (tx *Tx) moveSolvers(revalued valueChanges) ([]ranking.BoardChange, error) 
 }
 
 func (tx *Tx) moveOnTaskBoard(b ranking.Board, userIDs []string, gain int64) ([]ranking.BoardChange, error) {
-	if !tx.Contest.Keeps(b) {
+	if !tx.Partition.Keeps(b) {
 		return nil, nil
 	}
 	rs := records{}

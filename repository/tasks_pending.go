@@ -31,13 +31,13 @@ const (
 
 // pendingRuns are all those of a contest at one version. They are shared, and never changed.
 type pendingRuns struct {
-	contest ranking.Contest // without its list of tasks, which is large and decides nothing here
-	byUser  map[string][]ranking.PendingRun
-	bytes   uint32
+	partition ranking.Partition // without its list of tasks, which is large and decides nothing here
+	byUser    map[string][]ranking.PendingRun
+	bytes     uint32
 }
 
 func (p *pendingRuns) weigh() uint32 {
-	bytes := p.contest.Size()
+	bytes := p.partition.Size()
 	for userID, runs := range p.byUser {
 		bytes += pendingUserBytes + len(userID) + pendingRunBytes*cap(runs)
 		for _, run := range runs {
@@ -60,7 +60,7 @@ func newPendingRuns() limit.Cache[string, *pendingRuns] {
 
 // withholdFirsts deletes each task's first solve that a pending run may yet come before.
 func (st *Standing) withholdFirsts(firsts map[string][]ranking.Solve) error {
-	if len(firsts) == 0 || !st.Contest.Upkeep.Verdicts {
+	if len(firsts) == 0 || !st.Partition.Upkeep.Verdicts {
 		return nil
 	}
 	pending, err := st.pendingRuns()
@@ -78,19 +78,19 @@ func (st *Standing) withholdFirsts(firsts map[string][]ranking.Solve) error {
 }
 
 func (s *Snapshot) pendingRuns() (_ *pendingRuns, err error) {
-	if s.knownPending == nil || s.knownPending.contest.Version != s.Contest.Version {
+	if s.knownPending == nil || s.knownPending.partition.Version != s.Partition.Version {
 		if s.knownPending, err = s.readPendingRuns(s.knownPending); err != nil {
 			return nil, err
 		}
 	}
-	s.db.pending.Set(s.Contest.ID, s.knownPending)
+	s.db.pending.Set(s.Partition.ID, s.knownPending)
 	return s.knownPending, nil
 }
 
 // readPendingRuns begins with those of an earlier version if it can. They may be nil.
 func (s *Snapshot) readPendingRuns(earlier *pendingRuns) (*pendingRuns, error) {
-	next := &pendingRuns{contest: *s.Contest, byUser: map[string][]ranking.PendingRun{}}
-	next.contest.Tasks = nil
+	next := &pendingRuns{partition: *s.Partition, byUser: map[string][]ranking.PendingRun{}}
+	next.partition.Tasks = nil
 	canCatchUp, err := s.canCatchUpPending(earlier, next)
 	if err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func (s *Snapshot) readPendingRuns(earlier *pendingRuns) (*pendingRuns, error) {
 	// The frozen boards, whose names sort first, also count as pending what a freeze conceals.
 	cells := where("pending > 0 AND board > ?", "live")
 	if canCatchUp {
-		changed, err := s.distinctUsers("events", where("seq > ? AND seq <= ?", earlier.contest.Seq, s.Contest.Seq))
+		changed, err := s.distinctUsers("events", where("seq > ? AND seq <= ?", earlier.partition.Seq, s.Partition.Seq))
 		if err != nil {
 			return nil, err
 		}
@@ -123,11 +123,11 @@ func (s *Snapshot) canCatchUpPending(earlier, next *pendingRuns) (bool, error) {
 	if earlier == nil {
 		return false, nil
 	}
-	events := next.contest.Seq - earlier.contest.Seq
-	if events < 0 || events > maxPendingCatchUp || !earlier.contest.ReplaysAlike(&next.contest) {
+	events := next.partition.Seq - earlier.partition.Seq
+	if events < 0 || events > maxPendingCatchUp || !earlier.partition.ReplaysAlike(&next.partition) {
 		return false, nil
 	}
-	return s.CanCatchUp(earlier.contest.Mark)
+	return s.CanCatchUp(earlier.partition.Mark)
 }
 
 func (s *Snapshot) readRunsOf(userIDs []string, byUser map[string][]ranking.PendingRun) error {
@@ -142,7 +142,7 @@ func (s *Snapshot) readRunsOf(userIDs []string, byUser map[string][]ranking.Pend
 			return err
 		}
 		for id, r := range rs {
-			byUser[id] = r.PendingRuns(s.Contest)
+			byUser[id] = r.PendingRuns(s.Partition)
 		}
 	}
 	return nil

@@ -53,7 +53,7 @@ func (tx *Tx) reviseTasks(revisions []ranking.Revision) (valueChanges, error) {
 	}
 	d := newTaskDelta()
 	for _, r := range revisions {
-		r.New.Value(tx.Contest, solvers)
+		r.New.Value(tx.Partition, solvers)
 		for slot, old := range r.Old.Cells {
 			d.compare(r.Old.UserID, slot, old, r.New.Cells[slot])
 		}
@@ -79,7 +79,7 @@ func (tx *Tx) storeTaskDelta(d taskDelta) (valueChanges, error) {
 		tx.revalued = true
 	}
 	tx.knownSolvers = nil
-	c, stored := tx.Contest, map[ranking.Slot]taskTotal{}
+	p, stored := tx.Partition, map[ranking.Slot]taskTotal{}
 	for matches := range anyOf(tx.db, taskTerms(slices.Collect(maps.Keys(d.totals)))) {
 		found, err := tx.readTotals(matches)
 		if err != nil {
@@ -93,12 +93,12 @@ func (tx *Tx) storeTaskDelta(d taskDelta) (valueChanges, error) {
 		old := stored[slot]
 		next := taskTotal{old.solved + change.solved, old.attempts + change.attempts, old.revaluedSeq}
 		if revalued[slot] != 0 {
-			next.revaluedSeq = c.Seq
+			next.revaluedSeq = p.Seq
 		}
 		if next.solved == 0 && next.attempts == 0 {
 			emptied = append(emptied, slot)
 		} else {
-			totals.add(c.ID, slot.Board.String(), slot.Task, next.solved, next.attempts, next.revaluedSeq)
+			totals.add(p.ID, slot.Board.String(), slot.Task, next.solved, next.attempts, next.revaluedSeq)
 		}
 	}
 	var gone []condition
@@ -106,7 +106,7 @@ func (tx *Tx) storeTaskDelta(d taskDelta) (valueChanges, error) {
 		gone = append(gone, where("board = ? AND task = ? AND at = ? AND seq = ?", s.Board.String(), s.Task, int64(s.At), s.Seq))
 	}
 	for s := range d.added {
-		solves.add(c.ID, s.Board.String(), s.Task, int64(s.At), s.Seq, s.UserID)
+		solves.add(p.ID, s.Board.String(), s.Task, int64(s.At), s.Seq, s.UserID)
 	}
 	if err := tx.deleteRows("task_totals", taskTerms(emptied)...); err != nil {
 		return nil, err

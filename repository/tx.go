@@ -14,7 +14,7 @@ const maxTries = 3
 
 // A Snapshot is one contest at one moment.
 type Snapshot struct {
-	Contest *ranking.Contest
+	Partition *ranking.Partition
 
 	db     *DB
 	sql    *gorm.DB
@@ -31,11 +31,11 @@ type Snapshot struct {
 func (db *DB) Read(ctx context.Context, contestID string, fn func(*Snapshot) error) error {
 	pending, _ := db.pending.GetIfPresent(contestID)
 	return translate(db.reads.WithContext(ctx).Transaction(func(sql *gorm.DB) error {
-		c, err := findContest(sql, contestID, false)
+		p, err := findPartition(sql, contestID, false)
 		if err != nil {
 			return err
 		}
-		return fn(&Snapshot{Contest: c, db: db, sql: sql, knownPending: pending})
+		return fn(&Snapshot{Partition: p, db: db, sql: sql, knownPending: pending})
 	}))
 }
 
@@ -65,22 +65,22 @@ func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (
 	var commit ranking.Commit
 	var tx *Tx
 	mayAssume := true
-	attempt := func(sql *gorm.DB, c *ranking.Contest) error {
-		commit = ranking.Commit{From: c.Version, Contest: *c}
-		tx = &Tx{Snapshot: Snapshot{Contest: c, db: db, sql: sql, recent: db.recentAt(c)}, next: c.Version.Next(), mayAssume: mayAssume}
+	attempt := func(sql *gorm.DB, p *ranking.Partition) error {
+		commit = ranking.Commit{From: p.Version, Partition: *p}
+		tx = &Tx{Snapshot: Snapshot{Partition: p, db: db, sql: sql, recent: db.recentAt(p)}, next: p.Version.Next(), mayAssume: mayAssume}
 		if err := fn(tx); err != nil {
 			return err
 		}
-		c.Version = tx.next
-		if c.Seq != commit.Contest.Seq {
-			c.Tip = c.Version.Nonce
+		p.Version = tx.next
+		if p.Seq != commit.Partition.Seq {
+			p.Tip = p.Version.Nonce
 		} else if len(tx.changes) > 0 {
-			c.Amended = c.Version.Nonce
+			p.Amended = p.Version.Nonce
 		}
-		if tx.revalued && c.Seq == commit.Contest.Seq { // No event tells a series that the other solvers have moved.
-			c.Upkeep.NewGeneration()
+		if tx.revalued && p.Seq == commit.Partition.Seq { // No event tells a series that the other solvers have moved.
+			p.Upkeep.NewGeneration()
 		}
-		commit.Contest, commit.Boards = *c, tx.changes
+		commit.Partition, commit.Boards = *p, tx.changes
 		return tx.saveContest()
 	}
 	err := db.transactLocked(ctx, contestID, false, attempt)
@@ -106,7 +106,7 @@ func (tx *Tx) publish() {
 	}
 	if tx.recent.epoch != 0 {
 		tx.recent.roots = nil // They are of the version before.
-		tx.db.recent.Set(tx.Contest.ID, tx.state())
+		tx.db.recent.Set(tx.Partition.ID, tx.state())
 	}
 }
 
@@ -128,5 +128,5 @@ func (db *DB) transact(ctx context.Context, fn func(*gorm.DB) error) error {
 
 // from starts a query on the contest's rows of a table, read by an index.
 func (s *Snapshot) from(table, index string) *gorm.DB {
-	return s.sql.Table("?", where(s.db.using(table, index))).Where("contest_id = ?", s.Contest.ID)
+	return s.sql.Table("?", where(s.db.using(table, index))).Where("contest_id = ?", s.Partition.ID)
 }

@@ -11,19 +11,19 @@ import (
 )
 
 // contestOfAMegabyte has tasks that take a little more than that.
-func contestOfAMegabyte(t *testing.T) *ranking.Contest {
+func contestOfAMegabyte(t *testing.T) *ranking.Partition {
 	tasks := make([]string, 70)
 	for i := range tasks {
 		tasks[i] = fmt.Sprintf(`{"id":"t%d","values":[%s1]}`, i, strings.Repeat("1,", 999))
 	}
-	c, err := ranking.NewContest("c", ranking.Patch{"tasks": []byte("[" + strings.Join(tasks, ",") + "]")}, 0)
+	p, err := ranking.FirstPartition("c", ranking.Patch{"tasks": []byte("[" + strings.Join(tasks, ",") + "]")}, 0)
 	require.NoError(t, err)
-	return c
+	return p
 }
 
 func TestRecentStatesAreWeighedWithTheirTasks(t *testing.T) {
 	t.Parallel()
-	recent, state := newRecentStates(), &recentState{contest: *contestOfAMegabyte(t)}
+	recent, state := newRecentStates(), &recentState{partition: *contestOfAMegabyte(t)}
 	for i := range 200 {
 		recent.Set(fmt.Sprint(i), state)
 	}
@@ -42,7 +42,7 @@ func TestAListOfContestsReadsNoTasks(t *testing.T) {
 	defer db.Close()
 	_, err = db.Migrate(t.Context())
 	require.NoError(t, err)
-	_, err = db.CreateContest(t.Context(), contestOfAMegabyte(t), func(*Tx) error { return nil })
+	_, err = db.CreatePartition(t.Context(), contestOfAMegabyte(t), func(*Tx) error { return nil })
 	require.NoError(t, err)
 
 	listed, err := db.PublicContests(t.Context(), "", 1000)

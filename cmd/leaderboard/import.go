@@ -115,7 +115,7 @@ func (c *importCommand) columns() results.Columns {
 	return columns
 }
 
-func (c *importCommand) options(contest *ranking.Contest) (results.Options, error) {
+func (c *importCommand) options(contest *ranking.Partition) (results.Options, error) {
 	o := results.Options{
 		Columns: c.columns(), LowerWins: contest.Order == ranking.Ascending, Plus: results.PlusMeaning(c.Plus),
 		Encoding: c.Encoding, Sheet: c.Sheet, Decimals: contest.Decimals, KeepTotals: c.KeepTotals,

@@ -43,7 +43,7 @@ func (f *createFlag) Decode(ctx *kong.DecodeContext) error {
 
 // findContest returns the contest to check the file against. One that --create
 // will make is not stored yet, so that a dry run or a bad file leaves nothing.
-func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (contest *ranking.Contest, isNew bool, err error) {
+func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (contest *ranking.Partition, isNew bool, err error) {
 	settings := c.Create.settings
 	if string(settings["contest_id"]) == `"`+c.Contest+`"` { // as GET /contests/{id} gives it
 		delete(settings, "contest_id")
@@ -53,7 +53,7 @@ func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (
 	case ranking.IsNoContest(err) && settings == nil:
 		return nil, false, fmt.Errorf("%w; pass --create to make it", err)
 	case ranking.IsNoContest(err):
-		contest, err = ranking.NewContest(c.Contest, settings, ranking.InstantOf(time.Now()))
+		contest, err = ranking.FirstPartition(c.Contest, settings, ranking.InstantOf(time.Now()))
 		return contest, true, err
 	case err == nil && settings != nil:
 		contest, _, err = svc.Contests.Ensure(ctx, c.Contest, settings) // It exists, so this only compares the settings.
@@ -91,6 +91,6 @@ func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service,
 }
 
 // describeRules names the settings that are fixed by the first score.
-func describeRules(contest *ranking.Contest) string {
+func describeRules(contest *ranking.Partition) string {
 	return fmt.Sprintf("order %s, operator %s and decimals %d", contest.Order, contest.Operator, contest.Decimals)
 }

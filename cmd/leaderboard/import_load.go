@@ -14,7 +14,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 )
 
-func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, contest *ranking.Contest, isNew bool, file *results.File) error {
+func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, contest *ranking.Partition, isNew bool, file *results.File) error {
 	fmt.Printf("Reading %s.\n", strings.Join(file.Fields(), ", "))
 	options := importer.ImportOptions{Name: c.As, Replace: c.Replace, Add: c.Add}
 	bar := newProgress("checking", unknownTotal)
@@ -84,7 +84,7 @@ func (c *importCommand) checkBadRows(checked *importer.Import) error {
 	return nil
 }
 
-func (c *importCommand) reportDryRun(contest *ranking.Contest, isNew bool, checked *importer.Import) {
+func (c *importCommand) reportDryRun(contest *ranking.Partition, isNew bool, checked *importer.Import) {
 	listRows("", checked.Bad)
 	loadable := checked.Rows - checked.Bad.Count
 	if c.unit() == "score" {

@@ -11,41 +11,41 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// A StoredContest is the stored form of [ranking.Settings] and [ranking.Upkeep].
-type StoredContest struct {
+// A StoredPartition is the stored form of [ranking.Settings] and [ranking.Upkeep].
+type StoredPartition struct {
 	Settings json.RawMessage `json:"settings"`
 	Upkeep   json.RawMessage `json:"upkeep"`
 	Tasks    json.RawMessage `json:"tasks,omitempty"` // the one setting that may be long
 }
 
-// EncodeContest returns the stored form of a contest.
-func EncodeContest(c *ranking.Contest) (StoredContest, error) {
-	var form StoredContest
-	short := c.Settings
+// EncodePartition returns the stored form of a contest.
+func EncodePartition(p *ranking.Partition) (StoredPartition, error) {
+	var form StoredPartition
+	short := p.Settings
 	if short.Tasks != nil {
 		form.Tasks, _ = short.Tasks.MarshalJSON() // It has its text ready.
 		short.Tasks = nil
 	}
 	var settingsErr, upkeepErr error
 	form.Settings, settingsErr = json.Marshal(short)
-	form.Upkeep, upkeepErr = json.Marshal(c.Upkeep)
+	form.Upkeep, upkeepErr = json.Marshal(p.Upkeep)
 	return form, errors.Join(settingsErr, upkeepErr)
 }
 
-// DecodeContest fills in a contest that has its ID. It refuses any key or value that
+// DecodePartition fills in a contest that has its ID. It refuses any key or value that
 // this release does not know, since the next commit would write the settings back without it.
-func DecodeContest(form StoredContest, c *ranking.Contest) error {
-	c.Settings = ranking.DefaultSettings()
-	err := errors.Join(decode(form.Settings, &c.Settings), decode(form.Upkeep, &c.Upkeep))
+func DecodePartition(form StoredPartition, p *ranking.Partition) error {
+	p.Settings = ranking.DefaultSettings()
+	err := errors.Join(decode(form.Settings, &p.Settings), decode(form.Upkeep, &p.Upkeep))
 	if err == nil && len(form.Tasks) > 0 {
-		c.Tasks, err = parseTasks(form.Tasks)
+		p.Tasks, err = parseTasks(form.Tasks)
 	}
 	if err == nil {
-		err = c.Check()
+		err = p.Check()
 	}
 	if err != nil {
 		return ranking.Unavailable.Errorf("contest_too_new",
-			"this instance cannot read the settings of contest %s, which seem to be from a newer release (%v); upgrade the instance", c.ID, err)
+			"this instance cannot read the settings of contest %s, which seem to be from a newer release (%v); upgrade the instance", p.ID, err)
 	}
 	return nil
 }

@@ -11,21 +11,21 @@ import (
 
 func TestStoredSettingsAreReadBackBareOrInsideAnArray(t *testing.T) {
 	settings := ranking.Patch{"title": []byte(`"[x]"`), "periods": []byte(`["daily"]`), "task_boards": []byte(`true`)}
-	c, err := ranking.NewContest("c", settings, 1)
+	p, err := ranking.FirstPartition("c", settings, 1)
 	require.NoError(t, err)
-	c.Upkeep.Building.Frozen, c.Upkeep.Summing, c.Upkeep.Entrants = true, true, true
-	bare, err := EncodeContest(c)
+	p.Upkeep.Building.Frozen, p.Upkeep.Summing, p.Upkeep.Entrants = true, true, true
+	bare, err := EncodePartition(p)
 	require.NoError(t, err)
-	wrapped := StoredContest{Settings: fmt.Appendf(nil, "[%s]", bare.Settings), Upkeep: fmt.Appendf(nil, "[%s]", bare.Upkeep)}
+	wrapped := StoredPartition{Settings: fmt.Appendf(nil, "[%s]", bare.Settings), Upkeep: fmt.Appendf(nil, "[%s]", bare.Upkeep)}
 
-	for _, form := range []StoredContest{bare, wrapped} {
-		read := &ranking.Contest{ID: "c", Version: c.Version}
-		require.NoError(t, DecodeContest(form, read))
-		require.Equal(t, c, read)
+	for _, form := range []StoredPartition{bare, wrapped} {
+		read := &ranking.Partition{ID: "c", Version: p.Version}
+		require.NoError(t, DecodePartition(form, read))
+		require.Equal(t, p, read)
 	}
 }
 
 func TestASettingOfALaterReleaseIsRefusedAndNotDropped(t *testing.T) {
-	form := StoredContest{Settings: []byte(`{"handicap":3}`), Upkeep: []byte(`{}`)}
-	require.ErrorContains(t, DecodeContest(form, &ranking.Contest{}), `unknown field "handicap"`)
+	form := StoredPartition{Settings: []byte(`{"handicap":3}`), Upkeep: []byte(`{}`)}
+	require.ErrorContains(t, DecodePartition(form, &ranking.Partition{}), `unknown field "handicap"`)
 }

@@ -57,7 +57,7 @@ func New(s *store.Store, c *cache.Cache, b *read.Backfiller, l *write.LongLogs, 
 
 // Run runs an audit to its end. Faults are reported, and are not errors.
 func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
-	first, err := auditor.store.ContestAtOnce(ctx, audit.ContestID)
+	first, err := auditor.store.PartitionAtOnce(ctx, audit.ContestID)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
 		}
 		err := a.checkPartition(ctx, first)
 		if p > 0 && ranking.IsNoContest(err) {
-			if _, err = auditor.store.ContestAtOnce(ctx, first.ID); err == nil {
+			if _, err = auditor.store.PartitionAtOnce(ctx, first.ID); err == nil {
 				err = fmt.Errorf("partition %d is missing; unless the contest is just being created, restore its shard from a backup", p)
 			}
 		}
@@ -79,16 +79,16 @@ func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
 	return nil
 }
 
-func (a run) checkPartition(ctx context.Context, first *ranking.Contest) error {
+func (a run) checkPartition(ctx context.Context, first *ranking.Partition) error {
 	var boards []ranking.Board
 	var copying bool
 	err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
-		names := snapshot.Contest.Diff(first.Settings)
-		if len(names) > 0 && first.Partitions.Several() && snapshot.Contest.Upkeep.Partitioning == first.Upkeep.Partitioning {
+		names := snapshot.Partition.Diff(first.Settings)
+		if len(names) > 0 && first.Partitions.Several() && snapshot.Partition.Upkeep.Partitioning == first.Upkeep.Partitioning {
 			return ranking.Conflict.Errorf("contest_differs", "partition %d has another %s than partition 0; restore it from a backup",
-				snapshot.Contest.Partition(), strings.Join(names, ", "))
+				snapshot.Partition.Number(), strings.Join(names, ", "))
 		}
-		a.baseSeq, copying = snapshot.Contest.BaseSeq(), snapshot.Contest.Upkeep.Copying
+		a.baseSeq, copying = snapshot.Partition.BaseSeq(), snapshot.Partition.Upkeep.Copying
 		boards, err = snapshot.EveryBoard()
 		return err
 	})
@@ -137,11 +137,11 @@ func (a run) checkLog(ctx context.Context) error {
 	for after, last := a.baseSeq, false; !last; after += countedEvents {
 		var count, want, beyond int64
 		err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
-			want = min(countedEvents, snapshot.Contest.Seq-after)
+			want = min(countedEvents, snapshot.Partition.Seq-after)
 			if count, err = snapshot.CountEvents(after, after+want); err != nil {
 				return err
 			}
-			last = after+want == snapshot.Contest.Seq
+			last = after+want == snapshot.Partition.Seq
 			if last {
 				beyond, err = snapshot.CountEvents(after+want, math.MaxInt64)
 			}
@@ -208,10 +208,10 @@ func (a run) checkTasks(ctx context.Context) error {
 
 func (a run) checkRecords(ctx context.Context) error {
 	for after, more := "", true; more; more = after != "" {
-		var contest *ranking.Contest
+		var part *ranking.Partition
 		var records []*ranking.Record
 		err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
-			contest = snapshot.Contest
+			part = snapshot.Partition
 			records, after, err = snapshot.NextRecords(after, replayedEvents)
 			return err
 		})
@@ -224,7 +224,7 @@ func (a run) checkRecords(ctx context.Context) error {
 				if err := a.checkLongLog(ctx, r.UserID); err != nil {
 					return err
 				}
-			} else if a.reportAll(r.Faults(contest)) {
+			} else if a.reportAll(r.Faults(part)) {
 				wrong = append(wrong, r.UserID)
 			}
 		}
@@ -245,11 +245,11 @@ func (a run) checkLongLog(ctx context.Context, userID string) error {
 		return err
 	}
 	right, _ := replayed.Record(nil)
-	if !a.reportAll(replayed.Stored.FaultsAgainst(replayed.Contest, right)) || !a.Mend {
+	if !a.reportAll(replayed.Stored.FaultsAgainst(replayed.Partition, right)) || !a.Mend {
 		return nil
 	}
 	return a.longLogs.ReplayAndWrite(ctx, target, func(tx *repository.Tx, record *ranking.Record, _ int64) error {
-		tx.Contest.Upkeep.NewGeneration() // A series may have summed what was wrong.
+		tx.Partition.Upkeep.NewGeneration() // A series may have summed what was wrong.
 		return write.Save(tx, record)
 	})
 }
@@ -271,6 +271,6 @@ func replayUsers(tx *repository.Tx, userIDs []string) error {
 	for i, id := range userIDs {
 		records[i] = whole[id]
 	}
-	tx.Contest.Upkeep.NewGeneration() // A series may have summed what was wrong.
-	return tx.Revise(write.Revisions(tx.Contest, records))
+	tx.Partition.Upkeep.NewGeneration() // A series may have summed what was wrong.
+	return tx.Revise(write.Revisions(tx.Partition, records))
 }

@@ -80,30 +80,30 @@ func (a run) cacheFault(ctx context.Context, b ranking.Board) (fault string, err
 }
 
 func (a run) topFault(ctx context.Context, st *repository.Standing) (string, error) {
-	c := st.Contest
-	head, cached, err := a.cache.Top(ctx, c.ID, st.Board)
+	p := st.Partition
+	head, cached, err := a.cache.Top(ctx, p.ID, st.Board)
 	if err != nil || cached == nil {
 		return "", err
 	}
-	if head.Contest.Version != c.Version {
+	if head.Partition.Version != p.Version {
 		return "", errCacheBehind
 	}
-	if names := c.Diff(head.Contest.Settings); len(names) > 0 {
+	if names := p.Diff(head.Partition.Settings); len(names) > 0 {
 		return "has another " + strings.Join(names, ", "), nil
 	}
-	size := a.cache.TopSize(c)
-	if a.cache.Deep(c) { // A deep board may rightly be shorter than the top size.
+	size := a.cache.TopSize(p)
+	if a.cache.Deep(p) { // A deep board may rightly be shorter than the top size.
 		size = len(cached.Entries)
 	}
 	top, err := ranking.PrefixOf(st, size)
-	return top.Fault(&c.Settings, cached), err
+	return top.Fault(&p.Settings, cached), err
 }
 
 // depthFault looks up a chunk of a deep board's users in the cache, which tests
 // its hash and its ZSet at once. It returns the key to go on from.
 func (a run) depthFault(ctx context.Context, st *repository.Standing, from ranking.Key) (fault string, next ranking.Key, err error) {
-	c, end := st.Contest, ranges.Everything.To
-	if !a.cache.Deep(c) {
+	p, end := st.Partition, ranges.Everything.To
+	if !a.cache.Deep(p) {
 		return "", end, nil
 	}
 	entries, err := st.ListFrom(from, a.cache.Depths.Chunk)
@@ -118,14 +118,14 @@ func (a run) depthFault(ctx context.Context, st *repository.Standing, from ranki
 	for _, e := range entries {
 		lookups = append(lookups, ranking.Lookup{UserID: e.UserID, Limit: 1})
 	}
-	r, err := a.cache.Runs(ctx, c.ID, st.Board, ranking.Earliest, lookups)
+	r, err := a.cache.Runs(ctx, p.ID, st.Board, ranking.Earliest, lookups)
 	if err != nil {
 		return "", from, err
 	}
 	switch {
 	case r.Runs == nil && !r.Filling:
 		return "", end, nil
-	case r.Filling || r.Contest.Version != c.Version:
+	case r.Filling || r.Partition.Version != p.Version:
 		return "", from, errCacheBehind
 	case r.Held > st.Total():
 		return fmt.Sprintf("has %d entries, and the database %d", r.Held, st.Total()), end, nil
@@ -135,7 +135,7 @@ func (a run) depthFault(ctx context.Context, st *repository.Standing, from ranki
 		if want.Rank > r.Held {
 			return "", end, nil
 		}
-		if fault := want.Fault(&c.Settings, run); fault != "" {
+		if fault := want.Fault(&p.Settings, run); fault != "" {
 			return fault, end, nil
 		}
 	}

@@ -34,18 +34,18 @@ func New(db *repository.DB, s *store.Store, sp *partition.Spreader, u *series.Up
 
 // Ensure creates a contest, or checks that the existing one agrees with the
 // settings named. It never changes one, so it is safe in a start-up script.
-func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ranking.Contest, created bool, err error) {
+func (m *Manager) Ensure(ctx context.Context, id string, patch ranking.Patch) (c *ranking.Partition, created bool, err error) {
 	if err := ranking.CheckContestID(id); err != nil {
 		return nil, false, err
 	}
-	c, err = m.store.ContestAtOnce(ctx, id)
+	c, err = m.store.PartitionAtOnce(ctx, id)
 	if ranking.KindOf(err) == ranking.NotFound {
-		c, created, err = m.create(ctx, id, p)
+		c, created, err = m.create(ctx, id, patch)
 		if created || err != nil {
 			return c, created, err
 		}
 		// The id is taken, either by a concurrent request or by a deleted contest.
-		c, err = m.store.ContestAtOnce(ctx, id)
+		c, err = m.store.PartitionAtOnce(ctx, id)
 		if ranking.KindOf(err) == ranking.NotFound {
 			err = ranking.Conflict.Errorf("contest_purging", "a deleted contest %q is still being purged; try again later", id)
 		}
@@ -53,11 +53,11 @@ func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ra
 	if err != nil {
 		return nil, false, err
 	}
-	wanted, err := c.With(p)
+	wanted, err := c.With(patch)
 	if err != nil {
 		return nil, false, err
 	}
-	if c.IsSeries() && string(p["order"]) == "null" { // Its default is the order that it took from its sources.
+	if c.IsSeries() && string(patch["order"]) == "null" { // Its default is the order that it took from its sources.
 		wanted.Order = c.Order
 	}
 	if differing := c.Diff(wanted); len(differing) > 0 {
@@ -67,12 +67,12 @@ func (m *Manager) Ensure(ctx context.Context, id string, p ranking.Patch) (c *ra
 	return c, false, m.spreader.Finish(ctx, c) // An earlier request may have created only some of its partitions.
 }
 
-func (m *Manager) create(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, bool, error) {
-	p, err := m.series.WithOrder(ctx, ranking.DefaultSettings(), p)
+func (m *Manager) create(ctx context.Context, id string, patch ranking.Patch) (*ranking.Partition, bool, error) {
+	patch, err := m.series.WithOrder(ctx, ranking.DefaultSettings(), patch)
 	if err != nil {
 		return nil, false, err
 	}
-	c, err := ranking.NewContest(id, p, m.store.Now())
+	c, err := ranking.FirstPartition(id, patch, m.store.Now())
 	if err == nil {
 		err = m.series.CheckSources(ctx, c)
 	}

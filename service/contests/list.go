@@ -14,9 +14,9 @@ import (
 const listQueue = "/contests"
 
 // All yields the contests with ids above after, in order, or an error.
-func (m *Manager) All(ctx context.Context, after string) iter.Seq2[*ranking.Contest, error] {
+func (m *Manager) All(ctx context.Context, after string) iter.Seq2[*ranking.Partition, error] {
 	const perQuery = 200
-	return func(yield func(*ranking.Contest, error) bool) {
+	return func(yield func(*ranking.Partition, error) bool) {
 		for {
 			contests, err := m.list(ctx, after, perQuery)
 			if err != nil {
@@ -36,19 +36,14 @@ func (m *Manager) All(ctx context.Context, after string) iter.Seq2[*ranking.Cont
 	}
 }
 
-func (m *Manager) list(ctx context.Context, after string, limit int) ([]*ranking.Contest, error) {
+func (m *Manager) list(ctx context.Context, after string, limit int) ([]*ranking.Partition, error) {
 	defer store.TraceDatabase(ctx, time.Now())
 	ctx, cancel := store.Within(ctx, store.ReadTimeout)
 	defer cancel()
 	return m.db.Contests(ctx, after, limit)
 }
 
-// Public returns up to limit public contests with ids above after, and whether more follow.
-func (m *Manager) Public(ctx context.Context, after string, limit int) (list []*ranking.Contest, more bool, err error) {
-	return m.visible(ctx, nil, after, limit)
-}
-
-func (m *Manager) visible(ctx context.Context, private []string, after string, limit int) (list []*ranking.Contest, more bool, err error) {
+func (m *Manager) visible(ctx context.Context, private []string, after string, limit int) (list []*ranking.Partition, more bool, err error) {
 	err = m.store.Query(ctx, listQueue, func(ctx context.Context) (err error) {
 		list, err = m.db.VisibleContests(ctx, private, after, limit+1)
 		return err
@@ -59,7 +54,7 @@ func (m *Manager) visible(ctx context.Context, private []string, after string, l
 // Search returns up to limit contests above an id whose id or title contains a text. They are the
 // public ones, and those whose ids match a pattern in private. last is the id to go on after, or ""
 // at the end. Titles have no index, so it gives up after a few thousand contests.
-func (m *Manager) Search(ctx context.Context, text string, private []string, after string, limit int) (list []*ranking.Contest, last string, err error) {
+func (m *Manager) Search(ctx context.Context, text string, private []string, after string, limit int) (list []*ranking.Partition, last string, err error) {
 	const maxQueries, perQuery = 5, 1000
 	if text = ranking.FoldName(text); text == "" {
 		list, more, err := m.visible(ctx, private, after, limit)

@@ -10,7 +10,7 @@ import (
 
 // Seal makes the boards of a period final, or with "" all those of the contest.
 func (m *Manager) Seal(ctx context.Context, id, period string) error {
-	c, err := m.store.ContestAtOnce(ctx, id)
+	c, err := m.store.PartitionAtOnce(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -38,10 +38,10 @@ func (m *Manager) Unseal(ctx context.Context, id, period string) error {
 }
 
 // changeSeal goes to the other partitions even if the first has nothing to do, since seal_after may not have come as far in all.
-func (m *Manager) changeSeal(ctx context.Context, id string, kind ranking.EventKind, period string) (*ranking.Contest, error) {
+func (m *Manager) changeSeal(ctx context.Context, id string, kind ranking.EventKind, period string) (*ranking.Partition, error) {
 	return m.spreader.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
-		change, events, err := tx.Contest.ChangeSeal(kind, period, m.store.Now())
-		if err != nil || len(events) == 0 && !tx.Contest.Partitions.Several() {
+		change, events, err := tx.Partition.ChangeSeal(kind, period, m.store.Now())
+		if err != nil || len(events) == 0 && !tx.Partition.Partitions.Several() {
 			return change, cmp.Or(err, repository.ErrUnchanged)
 		}
 		if err := tx.Append(events); err != nil || kind == ranking.KindSeal || len(events) == 0 {

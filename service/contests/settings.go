@@ -10,15 +10,15 @@ import (
 
 // Configure changes a contest's settings. The boards that this calls for are
 // complete before it returns if the contest is small, and soon after if not.
-func (m *Manager) Configure(ctx context.Context, id string, p ranking.Patch) (*ranking.Contest, error) {
-	return m.configure(ctx, id, p, nil)
+func (m *Manager) Configure(ctx context.Context, id string, patch ranking.Patch) (*ranking.Partition, error) {
+	return m.configure(ctx, id, patch, nil)
 }
 
 // Mirror is [Manager.Configure] for a contest that follows a judge system. It may change the start
 // and the penalty after scores, and it records the milestones that are given. It waits for
 // the boards, since no server may be running to build them.
-func (m *Manager) Mirror(ctx context.Context, id string, p ranking.Patch, reached ranking.Milestones) error {
-	c, err := m.configure(ctx, id, p, &reached)
+func (m *Manager) Mirror(ctx context.Context, id string, patch ranking.Patch, reached ranking.Milestones) error {
+	c, err := m.configure(ctx, id, patch, &reached)
 	if err != nil || !c.NeedsSweep() {
 		return err
 	}
@@ -26,32 +26,32 @@ func (m *Manager) Mirror(ctx context.Context, id string, p ranking.Patch, reache
 }
 
 func (m *Manager) configure(
-	ctx context.Context, id string, p ranking.Patch, mirrored *ranking.Milestones,
-) (*ranking.Contest, error) {
-	checked, err := m.precheck(ctx, id, p)
+	ctx context.Context, id string, patch ranking.Patch, mirrored *ranking.Milestones,
+) (*ranking.Partition, error) {
+	checked, err := m.precheck(ctx, id, patch)
 	if err != nil {
 		return nil, err
 	}
-	if p, err = m.prepareSeries(ctx, checked, p); err != nil {
+	if patch, err = m.prepareSeries(ctx, checked, patch); err != nil {
 		return nil, err
 	}
 	var needsBuild bool
 	c, err := m.spreader.Change(ctx, id, func(tx *repository.Tx) (change ranking.Change, err error) {
-		contents, err := checked.contentsNow(tx, p)
+		contents, err := checked.contentsNow(tx, patch)
 		if err != nil {
 			return change, err
 		}
 		contents.IsMirrored = mirrored != nil
-		before, milestones := tx.Contest.Settings, tx.Contest.Upkeep.Milestones
-		needsBuild, err = tx.Contest.Reconfigure(p, m.store.Now(), contents)
+		before, milestones := tx.Partition.Settings, tx.Partition.Upkeep.Milestones
+		needsBuild, err = tx.Partition.Reconfigure(patch, m.store.Now(), contents)
 		if err != nil {
 			return change, err
 		}
 		if mirrored != nil {
-			tx.Contest.Upkeep.Milestones = mirrored.Or(tx.Contest.Upkeep.Milestones)
+			tx.Partition.Upkeep.Milestones = mirrored.Or(tx.Partition.Upkeep.Milestones)
 		}
-		changed := before.Diff(tx.Contest.Settings)
-		if len(changed) == 0 && tx.Contest.Upkeep.Milestones == milestones {
+		changed := before.Diff(tx.Partition.Settings)
+		if len(changed) == 0 && tx.Partition.Upkeep.Milestones == milestones {
 			return change, repository.ErrUnchanged
 		}
 		return change, m.store.ScheduleJobs(tx, changed, needsBuild)
@@ -75,60 +75,60 @@ func (m *Manager) configure(
 
 // prechecked is a contest as it was just before its lock was taken.
 type prechecked struct {
-	contest       *ranking.Contest
+	first         *ranking.Partition
 	hasScores     bool
 	hasSealEvents bool // in any partition
 }
 
 // precheck does what would take too long under the lock. It searches the log for a
 // score, after which some settings are fixed.
-func (m *Manager) precheck(ctx context.Context, id string, p ranking.Patch) (checked prechecked, err error) {
+func (m *Manager) precheck(ctx context.Context, id string, patch ranking.Patch) (checked prechecked, err error) {
 	// This waits in no queue, so that a crowd of readers cannot keep a contest from being frozen.
 	reading, cancel := store.Within(ctx, store.SlowTimeout)
 	defer cancel()
 	err = m.db.Read(reading, id, func(snapshot *repository.Snapshot) (err error) {
-		checked.contest = snapshot.Contest
+		checked.first = snapshot.Partition
 		checked.hasScores, err = snapshot.HasScoreAfter(0)
 		return err
 	})
-	if err == nil && checked.contest.Partitions.Several() {
-		err = m.precheckPartitions(reading, &checked, p)
+	if err == nil && checked.first.Partitions.Several() {
+		err = m.precheckPartitions(reading, &checked, patch)
 	}
 	return checked, err
 }
 
 // prepareSeries checks a patch against other contests: the series that the contest is a source
 // of, or its own sources. It returns the patch with the order that those call for.
-func (m *Manager) prepareSeries(ctx context.Context, checked prechecked, p ranking.Patch) (ranking.Patch, error) {
-	p, err := m.series.WithOrder(ctx, checked.contest.Settings, p)
+func (m *Manager) prepareSeries(ctx context.Context, checked prechecked, patch ranking.Patch) (ranking.Patch, error) {
+	patch, err := m.series.WithOrder(ctx, checked.first.Settings, patch)
 	if err != nil {
 		return nil, err
 	}
-	next, err := checked.contest.With(p)
+	next, err := checked.first.With(patch)
 	if err != nil {
 		return nil, err
 	}
 	if !next.IsSeries() {
-		return p, m.series.PrepareChange(ctx, checked.contest, next)
+		return patch, m.series.PrepareChange(ctx, checked.first, next)
 	}
-	if p["sources"] == nil && p["private"] == nil && p["decimals"] == nil {
-		return p, nil
+	if patch["sources"] == nil && patch["private"] == nil && patch["decimals"] == nil {
+		return patch, nil
 	}
-	patched := *checked.contest
-	if _, err := patched.Reconfigure(p, m.store.Now(), ranking.Contents{HasScores: checked.hasScores}); err != nil {
+	patched := *checked.first
+	if _, err := patched.Reconfigure(patch, m.store.Now(), ranking.Contents{HasScores: checked.hasScores}); err != nil {
 		return nil, err
 	}
-	return p, m.series.CheckSources(ctx, &patched)
+	return patch, m.series.CheckSources(ctx, &patched)
 }
 
 // precheckPartitions asks the others about seals, which seal_after makes in each by itself.
-func (m *Manager) precheckPartitions(ctx context.Context, checked *prechecked, p ranking.Patch) error {
-	first := checked.contest
-	changesDelay := first.SealAfter != nil && p["seal_after"] != nil
+func (m *Manager) precheckPartitions(ctx context.Context, checked *prechecked, patch ranking.Patch) error {
+	first := checked.first
+	changesDelay := first.SealAfter != nil && patch["seal_after"] != nil
 	if !changesDelay && (first.Upkeep.Seals.LastSeq > 0 || !first.HasSealedPeriods()) {
 		return nil
 	}
-	partitions, err := m.db.ContestsByID(ctx, first.PartitionIDs())
+	partitions, err := m.db.Partitions(ctx, first.PartitionIDs())
 	for _, c := range partitions {
 		checked.hasSealEvents = checked.hasSealEvents || c.Upkeep.Seals.LastSeq > 0
 		if changesDelay && c.NeedsSweep() { // It has yet to seal what the others may have, and would then never do so.
@@ -147,7 +147,7 @@ func (p prechecked) contentsNow(tx *repository.Tx, patch ranking.Patch) (content
 	}
 	next, err := ranking.ParseTasks(patch["tasks"])
 	if err == nil {
-		contents.HasChangedTasks, err = tx.MayHaveCells(tx.Contest.Tasks.Changed(next))
+		contents.HasChangedTasks, err = tx.MayHaveCells(tx.Partition.Tasks.Changed(next))
 	}
 	return contents, err
 }
@@ -157,9 +157,9 @@ func (p prechecked) hasScoresNow(tx *repository.Tx) (bool, error) {
 	switch {
 	case p.hasScores:
 		return true, nil
-	case tx.Contest.Upkeep.Generation != p.contest.Upkeep.Generation: // It may be another contest of this id.
+	case tx.Partition.Upkeep.Generation != p.first.Upkeep.Generation: // It may be another contest of this id.
 		return tx.HasScoreAfter(0)
 	default:
-		return tx.HasScoreAfter(p.contest.Seq)
+		return tx.HasScoreAfter(p.first.Seq)
 	}
 }

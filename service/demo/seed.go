@@ -83,7 +83,7 @@ func errReplaced(contestID string) error {
 // seedAhead is the fast way, for as long as nothing else writes to the contest.
 // Every user is then new, so a chunk needs nothing from those before it, and
 // several can be on their way. They still append, and commit, in order.
-func (s *Seeder) seedAhead(ctx context.Context, c ranking.Contest, users int, committed func(users int)) error {
+func (s *Seeder) seedAhead(ctx context.Context, c ranking.Partition, users int, committed func(users int)) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.db.Overlap())
 	appends, commits := turns{}, turns{}
@@ -92,7 +92,7 @@ func (s *Seeder) seedAhead(ctx context.Context, c ranking.Contest, users int, co
 		if err != nil {
 			return cmp.Or(group.Wait(), err)
 		}
-		c = forecast.Contest
+		c = forecast.Partition
 		awaitAppend, passAppend := appends.next(ctx)
 		awaitCommit, passCommit := commits.next(ctx)
 		group.Go(panics.Caught(func() error {

@@ -12,7 +12,7 @@ import (
 )
 
 // seedPartitions gathers a chunk for each partition, and commits several side by side.
-func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Contest, users int, progress func(users int)) error {
+func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Partition, users int, progress func(users int)) error {
 	const overlap = 3 // So many chunks fit in a contest's queue.
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(overlap)

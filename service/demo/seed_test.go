@@ -78,7 +78,7 @@ func TestSeedTakesNoRowThatAWriterMayNeed(t *testing.T) {
 	_, err := s.Instance(1).DB.Write(t.Context(), s.PartitionOf("c", "u2501"), func(tx *repository.Tx) error {
 		tries++
 		request := ranking.Request{Drafts: []ranking.Draft{{Kind: ranking.KindScore, UserID: "u2501"}}}
-		ledger, err := ranking.OpenLedger(tx.Contest, 1, tx, []ranking.Request{request})
+		ledger, err := ranking.OpenLedger(tx.Partition, 1, tx, []ranking.Request{request})
 		require.NoError(t, err)
 		_, err = ledger.Apply(request)
 		require.NoError(t, err)

@@ -90,8 +90,8 @@ func (e *erasure) eraseFromSeries(ctx context.Context) error {
 	for id := range e.visited {
 		contests[ranking.ContestOf(id)] = true
 	}
-	for id, c := range all {
-		if err == nil && slices.ContainsFunc(c.Sources, func(source ranking.SeriesSource) bool { return contests[source.ContestID] }) {
+	for id, p := range all {
+		if err == nil && slices.ContainsFunc(p.Sources, func(source ranking.SeriesSource) bool { return contests[source.ContestID] }) {
 			err = e.eraseFrom(ctx, id)
 		}
 	}

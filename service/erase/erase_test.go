@@ -159,9 +159,9 @@ func TestALongLogIsErasedInManyCommits(t *testing.T) {
 		}
 		s.Instance(0).DB.MaxUserReplay = 20
 		version := func() int {
-			c, err := s.Instance(0).DB.Contest(t.Context(), s.PartitionOf("c", secret))
+			p, err := s.Instance(0).DB.Partition(t.Context(), s.PartitionOf("c", secret))
 			require.NoError(t, err)
-			return int(c.Version.Counter)
+			return int(p.Version.Counter)
 		}
 		before := version()
 		s.Delete("/users/" + secret + "?erase=true").Expect(http.StatusNoContent)

@@ -168,7 +168,7 @@ type chunk struct {
 	// These are the same for every chunk.
 	query   read.Query
 	now     ranking.Instant
-	contest *ranking.Contest
+	contest *ranking.Partition
 	board   ranking.Board
 	tasks   []ranking.Task               // that the format shows
 	totals  map[string]ranking.TaskTotal // if the query asks for cells

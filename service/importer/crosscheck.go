@@ -78,7 +78,7 @@ func (c *crossCheck) checkRetries(ctx context.Context) error {
 				retries, lines = append(retries, ranking.Request{Drafts: []ranking.Draft{asLogged(row.Draft, first)}, Bulk: true}), append(lines, row.Line)
 			}
 		}
-		ledger, err := ranking.OpenLedger(snapshot.Contest, c.now, snapshot, retries)
+		ledger, err := ranking.OpenLedger(snapshot.Partition, c.now, snapshot, retries)
 		if err != nil {
 			return err
 		}

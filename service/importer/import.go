@@ -65,10 +65,10 @@ type Import struct {
 	TaskOrder []string
 
 	importer *Importer
-	contest  *ranking.Contest
+	contest  *ranking.Partition
 	file     *results.File
-	now      ranking.Instant    // of the check, so that loading finds the same rows bad
-	logs     []*ranking.Contest // the contest's partitions at the check; none if they had no events
+	now      ranking.Instant      // of the check, so that loading finds the same rows bad
+	logs     []*ranking.Partition // the contest's partitions at the check; none if they had no events
 
 	digest  string    // of the rows that could be read
 	derived int       // good scores that have no event id of their own
@@ -101,7 +101,7 @@ func New(s *store.Store, w *write.Writer, p *profiles.Profiles) *Importer {
 // yet. It refuses a file that would count the results of an earlier one again, unless
 // the options say what to do. It calls progress for each row.
 func (i *Importer) Check(
-	ctx context.Context, contest *ranking.Contest, file *results.File, o ImportOptions, progress func(rows int),
+	ctx context.Context, contest *ranking.Partition, file *results.File, o ImportOptions, progress func(rows int),
 ) (*Import, error) {
 	im := &Import{importer: i, contest: contest, file: file, now: i.store.Now(), history: newHistory()}
 	defer im.history.results.Close()

@@ -23,7 +23,7 @@ import (
 type importTarget struct {
 	*service.Service
 	t       *testing.T
-	contest *ranking.Contest
+	contest *ranking.Partition
 }
 
 func newImportTarget(t *testing.T, settings string) importTarget {

@@ -69,7 +69,7 @@ func (b *bequest) close() {
 
 // keepsTimes reports whether it matters when a score was made, other than in a tie.
 // Elsewhere a replaced file is dated anew, so that its ties are those of a first import.
-func keepsTimes(c *ranking.Contest) bool {
+func keepsTimes(c *ranking.Partition) bool {
 	return len(c.Periods) > 0 || c.FreezeAt != nil || c.Operator == ranking.Set
 }
 

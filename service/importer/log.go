@@ -14,13 +14,13 @@ import (
 // This file is how an import reads what the contest has already.
 
 func (im *Import) findLogs(ctx context.Context) error {
-	first, err := im.importer.store.ContestAtOnce(ctx, im.contest.ID)
+	first, err := im.importer.store.PartitionAtOnce(ctx, im.contest.ID)
 	if err != nil || first.IsUnused() {
 		return err
 	}
-	logs := []*ranking.Contest{first}
+	logs := []*ranking.Partition{first}
 	for _, id := range first.PartitionIDs()[1:] {
-		c, err := im.importer.store.ContestAtOnce(ctx, id)
+		c, err := im.importer.store.PartitionAtOnce(ctx, id)
 		if err != nil {
 			return err
 		}

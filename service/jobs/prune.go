@@ -26,7 +26,7 @@ func (r *Runner) prune(ctx context.Context, contestID string) (more bool, err er
 		return false, err
 	}
 	_, err = r.store.Write(ctx, contestID, store.WriteTimeout, func(tx *repository.Tx) error {
-		tx.Contest.ExpirePeriods(r.store.Now())
+		tx.Partition.ExpirePeriods(r.store.Now())
 		job, _, err := tx.Job(repository.JobPrune)
 		if err != nil {
 			return err
@@ -37,7 +37,7 @@ func (r *Runner) prune(ctx context.Context, contestID string) (more bool, err er
 			return err
 		case more:
 			return tx.SaveJob(repository.JobPrune, job.DueAt, job.Progress)
-		case tx.Contest.KeepPeriods == nil:
+		case tx.Partition.KeepPeriods == nil:
 			return tx.EndJob(repository.JobPrune)
 		}
 		return tx.SaveJob(repository.JobPrune, r.store.Now().Add(pruneEvery), "")
@@ -52,7 +52,7 @@ func pruneAfter(tx *repository.Tx, finished *string) (more bool, err error) {
 	}
 	budget := pruneEntries
 	for _, b := range boards {
-		if !tx.Contest.Keeps(b) {
+		if !tx.Partition.Keeps(b) {
 			deleted, err := tx.Prune(b, budget)
 			budget -= max(deleted, minBoardCost)
 			if err != nil || budget <= 0 {

@@ -18,7 +18,7 @@ func TestABoardIsBuiltInChunksBesideWritesAndAfterCrashes(t *testing.T) {
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Seed("c", 2500)
 		_, err := s.Instance(0).DB.Write(t.Context(), "c", func(tx *repository.Tx) error {
-			_, err := tx.Contest.Reconfigure(ranking.Patch{"periods": []byte(`["monthly"]`)}, 0, ranking.Contents{HasScores: !tx.Contest.IsUnused()})
+			_, err := tx.Partition.Reconfigure(ranking.Patch{"periods": []byte(`["monthly"]`)}, 0, ranking.Contents{HasScores: !tx.Partition.IsUnused()})
 			require.NoError(t, err)
 			return tx.SaveJob(repository.JobSweep, 0, "")
 		})

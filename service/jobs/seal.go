@@ -11,7 +11,7 @@ import (
 // first seals what is due, so this one only has to say when the next will be.
 func (r *Runner) seal(ctx context.Context, contestID string) error {
 	_, err := r.store.Write(ctx, contestID, store.WriteTimeout, func(tx *repository.Tx) error {
-		if next, ok := tx.Contest.NextSeal(r.store.Now()); ok {
+		if next, ok := tx.Partition.NextSeal(r.store.Now()); ok {
 			return tx.SaveJob(repository.JobSeal, next, "")
 		}
 		return tx.EndJob(repository.JobSeal)

@@ -27,7 +27,7 @@ func (r *Runner) sweep(ctx context.Context, contestID string) (more bool, err er
 		if err != nil || !more {
 			return cmp.Or(err, repository.ErrUnchanged)
 		}
-		more = tx.Contest.NeedsSweep()
+		more = tx.Partition.NeedsSweep()
 		if more {
 			more, longLogUser, err = r.sweepUsers(tx, &job)
 		}
@@ -37,7 +37,7 @@ func (r *Runner) sweep(ctx context.Context, contestID string) (more bool, err er
 		case more:
 			return tx.SaveJob(job.Kind, job.DueAt, job.Progress)
 		}
-		tx.Contest.Upkeep.Building = ranking.Building{}
+		tx.Partition.Upkeep.Building = ranking.Building{}
 		return tx.EndJob(job.Kind)
 	})
 	if err != nil || longLogUser == "" {
@@ -56,7 +56,7 @@ func (r *Runner) sweepUsers(tx *repository.Tx, job *repository.Job) (more bool, 
 	if err != nil {
 		return false, "", err
 	}
-	tx.Contest.ExpirePeriods(r.store.Now())
+	tx.Partition.ExpirePeriods(r.store.Now())
 	records, last, err := tx.NextRecords(events[seq].UserID, sweepEvents)
 	if err != nil {
 		return false, "", err
@@ -68,7 +68,7 @@ func (r *Runner) sweepUsers(tx *repository.Tx, job *repository.Job) (more bool, 
 			job.Progress = strconv.FormatInt(record.Log[0].Seq, 10)
 		}
 	}
-	return last != "", longLogUser, tx.Revise(write.Revisions(tx.Contest, records))
+	return last != "", longLogUser, tx.Revise(write.Revisions(tx.Partition, records))
 }
 
 func (r *Runner) sweepLongLog(ctx context.Context, target write.ReplayTarget, job repository.Job) error {

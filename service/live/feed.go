@@ -45,7 +45,7 @@ func NewFeed(s *store.Store, router *partition.Router) *Feed { return &Feed{stor
 // Events returns part of a contest's log. No event can be missed by going on
 // from the last one returned, because seq is handed out in commit order. The contest is nil
 // if there are no events.
-func (f *Feed) Events(ctx context.Context, q FeedQuery) (contest *ranking.Contest, events []ranking.Event, err error) {
+func (f *Feed) Events(ctx context.Context, q FeedQuery) (contest *ranking.Partition, events []ranking.Event, err error) {
 	err = f.router.Route(ctx, q.ContestID, func(n ranking.Partitions) (err error) {
 		contest, events, err = f.events(ctx, q, n)
 		return err
@@ -65,22 +65,22 @@ func (q FeedQuery) partition(n ranking.Partitions) int {
 	return 0
 }
 
-func (q FeedQuery) check(c *ranking.Contest) error {
+func (q FeedQuery) check(c *ranking.Partition) error {
 	switch n := c.Partitions; {
 	case q.Partition != nil && *q.Partition >= n.Count(), q.Partition == nil && q.UserID == "" && n.Several():
 		return ranking.InvalidField("partition", "must be from 0 to %d in this contest, in which each partition has a log of its own", n.Count()-1)
-	case q.After > 0 && n.OfSeq(q.After) != c.Partition():
-		return ranking.InvalidField("after", "is a seq of partition %d, and not of %d; keep one for each partition", n.OfSeq(q.After), c.Partition())
+	case q.After > 0 && n.OfSeq(q.After) != c.Number():
+		return ranking.InvalidField("after", "is a seq of partition %d, and not of %d; keep one for each partition", n.OfSeq(q.After), c.Number())
 	}
 	return nil
 }
 
-func (f *Feed) events(ctx context.Context, q FeedQuery, n ranking.Partitions) (contest *ranking.Contest, events []ranking.Event, err error) {
+func (f *Feed) events(ctx context.Context, q FeedQuery, n ranking.Partitions) (contest *ranking.Partition, events []ranking.Event, err error) {
 	start := time.Now()
 	filter := repository.EventFilter{Through: q.After, UserID: q.UserID, Task: q.Task, Kind: q.Kind}
 	for {
 		err = f.router.ReadPartition(ctx, q.ContestID, n, q.partition(n), func(snapshot *repository.Snapshot) error {
-			contest = snapshot.Contest
+			contest = snapshot.Partition
 			if err := q.check(contest); err != nil {
 				return err
 			}

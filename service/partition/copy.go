@@ -23,7 +23,7 @@ const copyWidth = 4
 type Copier struct {
 	Store    *store.Store
 	Spreader *Spreader
-	Ensure   func(ctx context.Context, id string, p ranking.Patch) (c *ranking.Contest, created bool, err error)
+	Ensure   func(ctx context.Context, id string, patch ranking.Patch) (p *ranking.Partition, created bool, err error)
 	RunJob   func(ctx context.Context, kind repository.JobKind, partitionID string) error
 }
 
@@ -37,7 +37,7 @@ type Copy struct {
 // Copy creates a contest with the log of another, or goes on with that. It can finish only
 // once the original is sealed, and reports whether it has. Until then the copy is not served.
 func (cp Copier) Copy(ctx context.Context, request Copy) (finished bool, err error) {
-	from, err := cp.Store.ContestAtOnce(ctx, request.From)
+	from, err := cp.Store.PartitionAtOnce(ctx, request.From)
 	if err == nil {
 		err = cp.Spreader.Finish(ctx, from)
 	}
@@ -48,7 +48,7 @@ func (cp Copier) Copy(ctx context.Context, request Copy) (finished bool, err err
 	if err != nil {
 		return false, err
 	}
-	sources, targets := make([]*ranking.Contest, from.Partitions.Count()), to.PartitionIDs()
+	sources, targets := make([]*ranking.Partition, from.Partitions.Count()), to.PartitionIDs()
 	for p, id := range from.PartitionIDs() {
 		c := partitionCopy{store: cp.Store, from: id, n: to.Partitions}
 		for target := p; target < len(targets); target += len(sources) {
@@ -58,17 +58,17 @@ func (cp Copier) Copy(ctx context.Context, request Copy) (finished bool, err err
 			return false, err
 		}
 	}
-	if slices.ContainsFunc(sources, func(c *ranking.Contest) bool { return !c.IsSealed() }) {
+	if slices.ContainsFunc(sources, func(part *ranking.Partition) bool { return !part.IsSealed() }) {
 		return false, nil
 	}
 	// Partition 0 comes last, since it lets in changes to all of them.
 	for p, id := range slices.Backward(targets) {
 		_, err := cp.Store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
-			if !tx.Contest.Upkeep.Copying {
+			if !tx.Partition.Upkeep.Copying {
 				return repository.ErrUnchanged
 			}
-			tx.Contest.EndCopy(sources[p%len(sources)])
-			return cp.Store.ScheduleJobs(tx, ranking.DefaultSettings().Diff(tx.Contest.Settings), true)
+			tx.Partition.EndCopy(sources[p%len(sources)])
+			return cp.Store.ScheduleJobs(tx, ranking.DefaultSettings().Diff(tx.Partition.Settings), true)
 		})
 		if err != nil {
 			return false, err
@@ -80,7 +80,7 @@ func (cp Copier) Copy(ctx context.Context, request Copy) (finished bool, err err
 }
 
 // prepareCopy creates the new contest, or finds the one that an earlier run has.
-func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Contest, request Copy) (*ranking.Contest, error) {
+func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Partition, request Copy) (*ranking.Partition, error) {
 	if had := from.Partitions.Count(); request.Partitions <= had || request.Partitions%had != 0 {
 		return nil, ranking.InvalidField("partitions", "must be a larger multiple of the %d that contest %s has", had, from.ID)
 	}
@@ -88,7 +88,7 @@ func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Contest, request
 	if _, err := from.With(settings); err != nil {
 		return nil, err
 	}
-	to, err := cp.Store.ContestAtOnce(ctx, request.To)
+	to, err := cp.Store.PartitionAtOnce(ctx, request.To)
 	if err == nil && to.Upkeep.Partitioning.Opened && to.Partitions.Count() == request.Partitions {
 		return to, cp.Spreader.Finish(ctx, to) // Each partition's progress says what it is a copy of.
 	}
@@ -105,10 +105,10 @@ func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Contest, request
 	sources := from.PartitionIDs()
 	for p, id := range to.PartitionIDs() {
 		_, err := cp.Store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
-			if !tx.Contest.IsUnused() {
+			if !tx.Partition.IsUnused() {
 				return errNotACopy(to.ID)
 			}
-			tx.Contest.BeginCopy()
+			tx.Partition.BeginCopy()
 			return copyProgress{From: sources[p%len(sources)]}.save(tx)
 		})
 		if err != nil {
@@ -116,7 +116,7 @@ func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Contest, request
 		}
 	}
 	_, err = cp.Spreader.Change(ctx, to.ID, func(tx *repository.Tx) (ranking.Change, error) {
-		tx.Contest.Upkeep.Partitioning.Opened = true
+		tx.Partition.Upkeep.Partitioning.Opened = true
 		return ranking.Change{}, nil
 	})
 	return to, err

@@ -43,13 +43,13 @@ func (p copyProgress) save(tx *repository.Tx) error {
 func (c partitionCopy) progressOf(snapshot *repository.Snapshot) (progress copyProgress, err error) {
 	job, _, err := snapshot.Job(repository.JobCopy)
 	if err == nil && (json.Unmarshal([]byte(job.Progress), &progress) != nil || progress.From != c.from) {
-		err = errNotACopy(snapshot.Contest.ID)
+		err = errNotACopy(snapshot.Partition.ID)
 	}
 	return progress, err
 }
 
 // run copies up to the end of the log, and returns the old partition as it was there.
-func (c partitionCopy) run(ctx context.Context, report func(events int)) (source *ranking.Contest, err error) {
+func (c partitionCopy) run(ctx context.Context, report func(events int)) (source *ranking.Partition, err error) {
 	reached := make([]copyProgress, len(c.targets)) // An interruption may have left them at different places.
 	for i, id := range c.targets {
 		err := c.store.Read(ctx, id, store.ReadTimeout, func(snapshot *repository.Snapshot) (err error) {
@@ -64,7 +64,7 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 		var events []repository.CopiedEvent
 		var next copyProgress
 		err := c.store.Read(ctx, c.from, store.SlowTimeout, func(snapshot *repository.Snapshot) (err error) {
-			source = snapshot.Contest
+			source = snapshot.Partition
 			events, next, err = c.readAfter(snapshot, reached, limit)
 			return err
 		})
@@ -87,10 +87,10 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 
 // repeatErasures erases from the targets the users who were erased while their events were on the way.
 // An erasure that reaches the original after this has looked finds them in the targets by itself.
-func (c partitionCopy) repeatErasures(ctx context.Context, read *ranking.Contest, events []repository.CopiedEvent) error {
+func (c partitionCopy) repeatErasures(ctx context.Context, read *ranking.Partition, events []repository.CopiedEvent) error {
 	erased := map[string]bool{}
 	err := c.store.Read(ctx, c.from, store.SlowTimeout, func(snapshot *repository.Snapshot) error {
-		if snapshot.Contest.Amended == read.Amended {
+		if snapshot.Partition.Amended == read.Amended {
 			return nil
 		}
 		first := events[0].Seq
@@ -136,11 +136,11 @@ func (c partitionCopy) append(tx *repository.Tx, events []repository.CopiedEvent
 		return err
 	case before.After >= next.After:
 		return repository.ErrUnchanged
-	case !tx.Contest.Upkeep.Copying:
+	case !tx.Partition.Upkeep.Copying:
 		return ranking.Conflict.Errorf("contest_differs", "contest %q has had events since this copy of it was finished; make another", ranking.ContestOf(c.from))
 	}
 	own := slices.DeleteFunc(slices.Clone(events), func(e repository.CopiedEvent) bool {
-		return e.Seq <= before.After || e.UserID != "" && c.n.OfUser(e.UserID) != tx.Contest.Partition()
+		return e.Seq <= before.After || e.UserID != "" && c.n.OfUser(e.UserID) != tx.Partition.Number()
 	})
 	return errors.Join(tx.AppendCopies(own), next.save(tx))
 }

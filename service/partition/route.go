@@ -45,18 +45,18 @@ func (r *Router) Route(ctx context.Context, contestID string, fn func(ranking.Pa
 	if !mayBeWrong {
 		return err
 	}
-	c, lookupErr := r.store.Contest(ctx, contestID)
+	p, lookupErr := r.store.Contest(ctx, contestID)
 	switch {
-	case ranking.IsNoContest(lookupErr), lookupErr == nil && !c.Partitions.Several():
+	case ranking.IsNoContest(lookupErr), lookupErr == nil && !p.Partitions.Several():
 		r.counts.Invalidate(contestID)
 	case lookupErr == nil:
-		r.counts.Set(contestID, c.Partitions)
+		r.counts.Set(contestID, p.Partitions)
 	}
 	if lookupErr != nil {
 		return lookupErr
 	}
-	if c.Partitions != guess {
-		err = fn(c.Partitions)
+	if p.Partitions != guess {
+		err = fn(p.Partitions)
 	}
 	if ranking.IsNoContest(err) { // The first partition exists, and another does not yet.
 		return ranking.ErrChanging
@@ -65,8 +65,8 @@ func (r *Router) Route(ctx context.Context, contestID string, fn func(ranking.Pa
 }
 
 // CheckRoute refuses a partition whose contest has not the count that [Router.Route] gave.
-func CheckRoute(c *ranking.Contest, n ranking.Partitions) error {
-	if c.Partitions != n {
+func CheckRoute(p *ranking.Partition, n ranking.Partitions) error {
+	if p.Partitions != n {
 		return ranking.ErrChanging
 	}
 	return nil
@@ -75,7 +75,7 @@ func CheckRoute(c *ranking.Contest, n ranking.Partitions) error {
 // ReadPartition is [store.Store.Read] for the function given to [Router.Route].
 func (r *Router) ReadPartition(ctx context.Context, contestID string, n ranking.Partitions, partition int, fn func(*repository.Snapshot) error) error {
 	return r.store.Read(ctx, ranking.PartitionID(contestID, partition), store.ReadTimeout, func(snapshot *repository.Snapshot) error {
-		if err := CheckRoute(snapshot.Contest, n); err != nil {
+		if err := CheckRoute(snapshot.Partition, n); err != nil {
 			return err
 		}
 		return fn(snapshot)

@@ -25,7 +25,7 @@ const (
 type Spreader struct {
 	db       *repository.DB
 	store    *store.Store
-	openings store.SharedCalls[opening, *ranking.Contest]
+	openings store.SharedCalls[opening, *ranking.Partition]
 }
 
 // NewSpreader returns a Spreader.
@@ -35,9 +35,9 @@ var errUnfinished = errors.New("an earlier change has yet to reach all partition
 
 // Change is [store.Store.Write] for settings and seals. fn is given partition 0, and returns
 // the seal or unseal that it has appended, if any. After a 503 the change may still come about.
-func (s *Spreader) Change(ctx context.Context, id string, fn func(*repository.Tx) (ranking.Change, error)) (*ranking.Contest, error) {
+func (s *Spreader) Change(ctx context.Context, id string, fn func(*repository.Tx) (ranking.Change, error)) (*ranking.Partition, error) {
 	for range maxEarlierChanges {
-		c, err := s.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
+		p, err := s.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
 			if err := checkFinished(tx); err != nil {
 				return err
 			}
@@ -48,7 +48,7 @@ func (s *Spreader) Change(ctx context.Context, id string, fn func(*repository.Tx
 			return s.begin(tx, change)
 		})
 		if err == nil {
-			return c, s.Finish(ctx, c)
+			return p, s.Finish(ctx, p)
 		}
 		if !errors.Is(err, errUnfinished) {
 			return nil, err
@@ -61,7 +61,7 @@ func (s *Spreader) Change(ctx context.Context, id string, fn func(*repository.Tx
 }
 
 func checkFinished(tx *repository.Tx) error {
-	if !tx.Contest.Partitions.Several() {
+	if !tx.Partition.Partitions.Several() {
 		return nil
 	}
 	_, found, err := tx.Job(repository.JobSpread)
@@ -72,10 +72,10 @@ func checkFinished(tx *repository.Tx) error {
 }
 
 func (s *Spreader) begin(tx *repository.Tx, change ranking.Change) error {
-	if !tx.Contest.Partitions.Several() {
+	if !tx.Partition.Partitions.Several() {
 		return nil
 	}
-	tx.Contest.Upkeep.Partitioning.Revision++
+	tx.Partition.Upkeep.Partitioning.Revision++
 	change.At = s.store.Now()
 	progress, err := json.Marshal(change)
 	if err != nil {
@@ -92,9 +92,9 @@ type opening struct {
 // Open lets the partitions of a contest take what one of them has refused. If that
 // one was behind, it is only brought up to date, and the write must be tried on it again.
 func (s *Spreader) Open(ctx context.Context, id string, refusal ranking.UnopenedError) error {
-	_, err := s.openings.Do(ctx, opening{id, refusal}, func(ctx context.Context) (*ranking.Contest, error) {
+	_, err := s.openings.Do(ctx, opening{id, refusal}, func(ctx context.Context) (*ranking.Partition, error) {
 		return s.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
-			if !tx.Contest.Open(refusal) {
+			if !tx.Partition.Open(refusal) {
 				return ranking.Change{}, repository.ErrUnchanged
 			}
 			return ranking.Change{}, nil
@@ -104,23 +104,23 @@ func (s *Spreader) Open(ctx context.Context, id string, refusal ranking.Unopened
 }
 
 // Finish takes any change that is under way to the rest of a contest's partitions.
-func (s *Spreader) Finish(ctx context.Context, c *ranking.Contest) error {
-	if !c.Partitions.Several() {
+func (s *Spreader) Finish(ctx context.Context, p *ranking.Partition) error {
+	if !p.Partitions.Several() {
 		return nil
 	}
-	return s.Step(ctx, c.ID)
+	return s.Step(ctx, p.ID)
 }
 
 // Step does the whole job of a contest, if it has one. A partition that fails holds up no other.
 func (s *Spreader) Step(ctx context.Context, id string) error {
-	var first *ranking.Contest
+	var first *ranking.Partition
 	var job repository.Job
 	var found bool
 	// This waits in no queue, so that a crowd of readers cannot keep a contest from being frozen.
 	reading, cancel := store.Within(ctx, store.ReadTimeout)
 	defer cancel()
 	err := s.db.Read(reading, id, func(snapshot *repository.Snapshot) (err error) {
-		first = snapshot.Contest
+		first = snapshot.Partition
 		job, found, err = snapshot.Job(repository.JobSpread)
 		return err
 	})
@@ -141,7 +141,7 @@ func (s *Spreader) Step(ctx context.Context, id string) error {
 		return err
 	}
 	_, err = s.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
-		if tx.Contest.Upkeep.Partitioning != first.Upkeep.Partitioning { // The job is now that of a later change.
+		if tx.Partition.Upkeep.Partitioning != first.Upkeep.Partitioning { // The job is now that of a later change.
 			return repository.ErrUnchanged
 		}
 		return tx.EndJob(repository.JobSpread)
@@ -149,13 +149,13 @@ func (s *Spreader) Step(ctx context.Context, id string) error {
 	return err
 }
 
-func (s *Spreader) follow(ctx context.Context, first *ranking.Contest, partition int, change ranking.Change) error {
+func (s *Spreader) follow(ctx context.Context, first *ranking.Partition, partition int, change ranking.Change) error {
 	_, err := s.store.Write(ctx, ranking.PartitionID(first.ID, partition), store.WriteTimeout, func(tx *repository.Tx) error {
-		if !belongTogether(tx.Contest, first) || tx.Contest.Upkeep.Partitioning.Revision >= first.Upkeep.Partitioning.Revision {
+		if !belongTogether(tx.Partition, first) || tx.Partition.Upkeep.Partitioning.Revision >= first.Upkeep.Partitioning.Revision {
 			return repository.ErrUnchanged // Another instance has done the job meanwhile.
 		}
-		changed := tx.Contest.Diff(first.Settings)
-		events, build := tx.Contest.Follow(first, change)
+		changed := tx.Partition.Diff(first.Settings)
+		events, build := tx.Partition.Follow(first, change)
 		if err := tx.Append(events); err != nil {
 			return err
 		}
@@ -164,6 +164,6 @@ func (s *Spreader) follow(ctx context.Context, first *ranking.Contest, partition
 	return err
 }
 
-func belongTogether(a, b *ranking.Contest) bool {
+func belongTogether(a, b *ranking.Partition) bool {
 	return a.Upkeep.Partitioning.Origin == b.Upkeep.Partitioning.Origin
 }

@@ -17,40 +17,40 @@ import (
 const creation = 1
 
 // Create stores a new contest, and reports false if its id is taken.
-func (s *Spreader) Create(ctx context.Context, c *ranking.Contest) (created bool, err error) {
-	if created, err = s.insert(ctx, c); !created {
+func (s *Spreader) Create(ctx context.Context, p *ranking.Partition) (created bool, err error) {
+	if created, err = s.insert(ctx, p); !created {
 		return false, err
 	}
-	return true, s.Finish(ctx, c)
+	return true, s.Finish(ctx, p)
 }
 
-func (s *Spreader) insert(ctx context.Context, c *ranking.Contest) (created bool, err error) {
+func (s *Spreader) insert(ctx context.Context, p *ranking.Partition) (created bool, err error) {
 	creating, cancel := store.Within(ctx, store.WriteTimeout)
 	defer cancel()
-	if c.Partitions.Several() {
-		c.Upkeep.Partitioning.Revision = creation
+	if p.Partitions.Several() {
+		p.Upkeep.Partitioning.Revision = creation
 	}
-	created, err = s.db.CreateContest(creating, c, func(tx *repository.Tx) error {
-		err := s.store.ScheduleJobs(tx, ranking.DefaultSettings().Diff(c.Settings), false)
-		if err == nil && c.Partitions.Several() && c.Partition() == 0 {
+	created, err = s.db.CreatePartition(creating, p, func(tx *repository.Tx) error {
+		err := s.store.ScheduleJobs(tx, ranking.DefaultSettings().Diff(p.Settings), false)
+		if err == nil && p.Partitions.Several() && p.Number() == 0 {
 			err = tx.SaveJob(repository.JobSpread, s.store.Now(), "{}")
 		}
 		return err
 	})
 	if created {
-		s.store.DropCache(ctx, c.ID) // Redis may still hold an earlier contest of this id.
+		s.store.DropCache(ctx, p.ID) // Redis may still hold an earlier contest of this id.
 	}
 	return created, err
 }
 
 // createPartition may find the partition of an earlier contest in its place, if that was
 // deleted while it was still being created. It deletes that, and the job tries again.
-func (s *Spreader) createPartition(ctx context.Context, first *ranking.Contest, partition int) error {
-	c := first.NewPartition(partition)
-	if created, err := s.insert(ctx, c); created || err != nil {
+func (s *Spreader) createPartition(ctx context.Context, first *ranking.Partition, partition int) error {
+	p := first.NewPartition(partition)
+	if created, err := s.insert(ctx, p); created || err != nil {
 		return err
 	}
-	other, err := s.store.ContestAtOnce(ctx, c.ID)
+	other, err := s.store.PartitionAtOnce(ctx, p.ID)
 	if ranking.IsNoContest(err) { // It is being purged.
 		return ranking.ErrChanging
 	}
@@ -58,7 +58,7 @@ func (s *Spreader) createPartition(ctx context.Context, first *ranking.Contest, 
 		return err
 	}
 	// If the first partition is still ours after the other was read, that one is the earlier.
-	current, err := s.store.ContestAtOnce(ctx, first.ID)
+	current, err := s.store.PartitionAtOnce(ctx, first.ID)
 	if err == nil && belongTogether(current, first) {
 		err = s.deletePartition(ctx, other.ID, other)
 	}
@@ -66,22 +66,22 @@ func (s *Spreader) createPartition(ctx context.Context, first *ranking.Contest, 
 }
 
 // Delete makes a contest disappear, and returns it. A partition that it cannot reach is left to [Spreader.AwaitsPartitions].
-func (s *Spreader) Delete(ctx context.Context, id string) (*ranking.Contest, error) {
+func (s *Spreader) Delete(ctx context.Context, id string) (*ranking.Partition, error) {
 	commit, err := s.store.Commit(ctx, id, store.WriteTimeout, (*repository.Tx).Delete)
 	if err != nil {
 		return nil, err
 	}
 	s.store.DropCache(ctx, id)
-	others := commit.Contest.PartitionIDs()[1:]
+	others := commit.Partition.PartitionIDs()[1:]
 	_ = store.SideBySide(ctx, len(others), spreadWidth, func(ctx context.Context, i int) error {
-		return s.deletePartition(ctx, others[i], &commit.Contest)
+		return s.deletePartition(ctx, others[i], &commit.Partition)
 	})
-	return &commit.Contest, nil
+	return &commit.Partition, nil
 }
 
-func (s *Spreader) deletePartition(ctx context.Context, id string, of *ranking.Contest) error {
+func (s *Spreader) deletePartition(ctx context.Context, id string, of *ranking.Partition) error {
 	_, err := s.store.Commit(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
-		if !belongTogether(tx.Contest, of) {
+		if !belongTogether(tx.Partition, of) {
 			return repository.ErrUnchanged
 		}
 		return tx.Delete()
@@ -98,17 +98,17 @@ func (s *Spreader) deletePartition(ctx context.Context, id string, of *ranking.C
 func (s *Spreader) AwaitsPartitions(ctx context.Context, id string) (bool, error) {
 	ctx, cancel := store.Within(ctx, store.SlowTimeout)
 	defer cancel()
-	first, err := s.db.DeletedContest(ctx, id)
-	if err != nil || !first.Partitions.Several() || first.Partition() != 0 {
+	first, err := s.db.DeletedPartition(ctx, id)
+	if err != nil || !first.Partitions.Several() || first.Number() != 0 {
 		return false, err
 	}
 	others := first.PartitionIDs()[1:]
-	missed, err := s.db.ContestsByID(ctx, others)
+	missed, err := s.db.Partitions(ctx, others)
 	if err != nil {
 		return true, err
 	}
 	// If the id is still held after they were read, they are not those of a later contest.
-	if current, err := s.db.DeletedContest(ctx, id); err != nil || !belongTogether(current, first) {
+	if current, err := s.db.DeletedPartition(ctx, id); err != nil || !belongTogether(current, first) {
 		return true, err
 	}
 	for _, id := range slices.Sorted(maps.Keys(missed)) {
@@ -116,5 +116,5 @@ func (s *Spreader) AwaitsPartitions(ctx context.Context, id string) (bool, error
 			return true, err
 		}
 	}
-	return s.db.HasAnyContest(ctx, others)
+	return s.db.HasAnyPartition(ctx, others)
 }

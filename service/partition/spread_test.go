@@ -18,9 +18,9 @@ func changeOnlyFirst(s *site.Site, settings string) {
 	var patch ranking.Patch
 	require.NoError(s.T, json.Unmarshal([]byte(settings), &patch))
 	_, err := s.Instance(0).DB.Write(s.T.Context(), "c", func(tx *repository.Tx) error {
-		_, err := tx.Contest.Reconfigure(patch, ranking.InstantOf(s.Now()), ranking.Contents{HasScores: !tx.Contest.IsUnused()})
+		_, err := tx.Partition.Reconfigure(patch, ranking.InstantOf(s.Now()), ranking.Contents{HasScores: !tx.Partition.IsUnused()})
 		require.NoError(s.T, err)
-		tx.Contest.Upkeep.Partitioning.Revision++
+		tx.Partition.Upkeep.Partitioning.Revision++
 		return tx.SaveJob(repository.JobSpread, 0, `{"at":"`+s.Now().Format(time.RFC3339)+`"}`)
 	})
 	require.NoError(s.T, err)
@@ -80,9 +80,9 @@ func TestADeletionThatWasCutShortHoldsTheIDUntilEveryPartitionIsPurged(t *testin
 func TestACreationReplacesAPartitionThatAnEarlierOneLeft(t *testing.T) {
 	s := site.SQLite(t)
 	s.Partitions = 3
-	earlier, err := ranking.NewContest("c", ranking.Patch{"partitions": []byte("2"), "order": []byte(`"asc"`)}, 0)
+	earlier, err := ranking.FirstPartition("c", ranking.Patch{"partitions": []byte("2"), "order": []byte(`"asc"`)}, 0)
 	require.NoError(t, err)
-	_, err = s.Instance(0).DB.CreateContest(t.Context(), earlier.NewPartition(1), func(*repository.Tx) error { return nil })
+	_, err = s.Instance(0).DB.CreatePartition(t.Context(), earlier.NewPartition(1), func(*repository.Tx) error { return nil })
 	require.NoError(t, err)
 	require.Equal(t, "contest_changing", s.Put(site.Contest, `{}`).Problem(http.StatusServiceUnavailable).Code)
 	site.Await(t, "the creation", func() bool {

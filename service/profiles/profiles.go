@@ -56,36 +56,36 @@ func New(db *repository.DB, s *store.Store) *Profiles {
 type query func(ctx context.Context, queue string, fn func(context.Context) error) error
 
 // ForTop returns recent profiles for a page of a cached top.
-func (p *Profiles) ForTop(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
-	byUser, err := p.readRecent(ctx, &p.forTops, p.store.QueryForTop, c.ID, userIDs)
+func (p *Profiles) ForTop(ctx context.Context, part *ranking.Partition, userIDs []string) (ByUser, error) {
+	byUser, err := p.readRecent(ctx, &p.forTops, p.store.QueryForTop, part.ID, userIDs)
 	if err != nil {
 		return nil, err
 	}
-	return byUser, p.addNames(ctx, p.store.QueryForTop, c, userIDs, byUser)
+	return byUser, p.addNames(ctx, p.store.QueryForTop, part, userIDs, byUser)
 }
 
 // ForPage returns recent profiles for any other page.
-func (p *Profiles) ForPage(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
-	byUser, err := p.readRecent(ctx, &p.forPages, p.store.Query, c.ID, userIDs)
+func (p *Profiles) ForPage(ctx context.Context, part *ranking.Partition, userIDs []string) (ByUser, error) {
+	byUser, err := p.readRecent(ctx, &p.forPages, p.store.Query, part.ID, userIDs)
 	if err != nil {
 		return nil, err
 	}
-	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
+	return byUser, p.addNames(ctx, p.store.Query, part, userIDs, byUser)
 }
 
 // Uncached reads past the profiles in memory. It is for users who are unlikely to be
 // shown again within the lifetime, and who would only push out those who are.
-func (p *Profiles) Uncached(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
-	byUser, err := p.readStored(ctx, p.store.Query, c.ID, userIDs)
+func (p *Profiles) Uncached(ctx context.Context, part *ranking.Partition, userIDs []string) (ByUser, error) {
+	byUser, err := p.readStored(ctx, p.store.Query, part.ID, userIDs)
 	if err != nil {
 		return nil, err
 	}
-	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
+	return byUser, p.addNames(ctx, p.store.Query, part, userIDs, byUser)
 }
 
 // Shared is [Profiles.Uncached] for readers who are in no batch. Those who wait together share a query.
-func (p *Profiles) Shared(ctx context.Context, c *ranking.Contest, userIDs []string) (ByUser, error) {
-	stored, err := p.readShared(ctx, &p.forPages, p.store.Query, c.ID, userIDs)
+func (p *Profiles) Shared(ctx context.Context, part *ranking.Partition, userIDs []string) (ByUser, error) {
+	stored, err := p.readShared(ctx, &p.forPages, p.store.Query, part.ID, userIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -93,16 +93,16 @@ func (p *Profiles) Shared(ctx context.Context, c *ranking.Contest, userIDs []str
 	for _, id := range userIDs {
 		byUser[id] = stored[id]
 	}
-	return byUser, p.addNames(ctx, p.store.Query, c, userIDs, byUser)
+	return byUser, p.addNames(ctx, p.store.Query, part, userIDs, byUser)
 }
 
 // addNames puts the names that a contest gives its entrants in place of their nicknames.
-func (p *Profiles) addNames(ctx context.Context, inTurn query, c *ranking.Contest, userIDs []string, byUser ByUser) error {
-	if !c.Upkeep.Names || len(userIDs) == 0 {
+func (p *Profiles) addNames(ctx context.Context, inTurn query, part *ranking.Partition, userIDs []string, byUser ByUser) error {
+	if !part.Upkeep.Names || len(userIDs) == 0 {
 		return nil
 	}
-	return inTurn(ctx, c.ID, func(ctx context.Context) error {
-		names, err := p.db.Names(ctx, c, userIDs)
+	return inTurn(ctx, part.ID, func(ctx context.Context) error {
+		names, err := p.db.Names(ctx, part, userIDs)
 		for id, name := range names {
 			byUser[id] = ranking.Profile{Nickname: name, AvatarURL: byUser[id].AvatarURL}
 		}

@@ -103,13 +103,13 @@ func (b *Backfiller) run(ctx context.Context, id backfillID, create bool) error 
 	if err != nil {
 		return err
 	}
-	onBoard := func(step func(context.Context, *ranking.Contest, cache.StoredBoard) error) func(*repository.Snapshot) error {
+	onBoard := func(step func(context.Context, *ranking.Partition, cache.StoredBoard) error) func(*repository.Snapshot) error {
 		return func(snapshot *repository.Snapshot) error {
 			standing, err := snapshot.Standing(id.board)
 			if err != nil {
 				return err
 			}
-			return step(ctx, snapshot.Contest, standing)
+			return step(ctx, snapshot.Partition, standing)
 		}
 	}
 	for err == nil && ctx.Err() == nil && !fill.Ended() && !fill.Overtaken() {

@@ -20,10 +20,10 @@ const (
 // A batch is the lookups that several readers of one board asked for, all read at one
 // moment. Most of a read's cost is its round trips, which these readers share.
 type batch struct {
-	contest *ranking.Contest
-	board   ranking.Board
-	total   int64
-	runs    []*ranking.Run // one for each lookup; nil where a cache does not reach
+	partition *ranking.Partition
+	board     ranking.Board
+	total     int64
+	runs      []*ranking.Run // one for each lookup; nil where a cache does not reach
 	details
 
 	profiles struct { // read by the first reader who needs them
@@ -65,7 +65,7 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 	}
 	if _, isPart := selection.(part); isPart {
 		runs, err := b.runsAt(indexes)
-		return &Page{Contest: b.contest, Board: b.board, Total: b.total, answer: answer{runs, b.details}}, err
+		return &Page{Contest: b.partition, Board: b.board, Total: b.total, answer: answer{runs, b.details}}, err
 	}
 	// The profiles are read after the shared call has ended, so that the next batch can start.
 	readProfiles := bs.profiles.ForPage
@@ -81,11 +81,11 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 	return b.pages.get(selection, period, len(b.runs), func() (*Page, error) { return b.buildPage(period, selection, indexes) })
 }
 
-func (b *batch) loadProfiles(ctx context.Context, read func(context.Context, *ranking.Contest, []string) (profiles.ByUser, error)) {
+func (b *batch) loadProfiles(ctx context.Context, read func(context.Context, *ranking.Partition, []string) (profiles.ByUser, error)) {
 	p := &b.profiles
 	p.once.Do(func() {
 		p.err = panics.Catch(func() (err error) { // The others who wait must not take a panic for success.
-			p.byUser, err = read(store.WithTrace(ctx, &p.trace), b.contest, UsersIn(b.runs...))
+			p.byUser, err = read(store.WithTrace(ctx, &p.trace), b.partition, UsersIn(b.runs...))
 			return err
 		})
 	})
@@ -111,5 +111,5 @@ func (b *batch) buildPage(period string, selection ranking.Selection, indexes []
 	if err != nil {
 		return nil, err
 	}
-	return newPage(b.contest, b.board, period, b.total, run, b.profiles.byUser, b.details), nil
+	return newPage(b.partition, b.board, period, b.total, run, b.profiles.byUser, b.details), nil
 }

@@ -134,7 +134,7 @@ func TestACrowdOnProfilesOrTheListLeavesConnectionsForOthers(t *testing.T) {
 			return err
 		},
 		"contests": func(svc *service.Service) error {
-			_, _, err := svc.Contests.Public(t.Context(), "", 10)
+			_, _, err := svc.Contests.Search(t.Context(), "", nil, "", 10)
 			return err
 		},
 	} {

@@ -52,8 +52,8 @@ func (d database) read(ctx context.Context, q Query, selection ranking.Selection
 func (d database) readBatch(ctx context.Context, q Query, lookups []ranking.Lookup, maxCells int) (*batch, error) {
 	b := new(batch)
 	return b, d.withBoard(ctx, q, func(st Standing) error {
-		b.contest, b.board = st.Subject()
-		runs, err := b.contest.Ties.Runs(st, lookups)
+		b.partition, b.board = st.Subject()
+		runs, err := b.partition.Ties.Runs(st, lookups)
 		b.total, b.runs = st.Total(), nil // This may be the second call.
 		for i := range runs {
 			b.runs = append(b.runs, &runs[i])

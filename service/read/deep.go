@@ -17,7 +17,7 @@ const maxDeepLookups = 100
 
 // readDeep reads a selection from a deep ZSet. known is the contest as it was
 // a moment ago, and the answer is no older.
-func (r *Reader) readDeep(ctx context.Context, q Query, known *ranking.Contest, selection ranking.Selection) (*Page, error) {
+func (r *Reader) readDeep(ctx context.Context, q Query, known *ranking.Partition, selection ranking.Selection) (*Page, error) {
 	page, err := r.deepBatches.read(ctx, q, selection, func(ctx context.Context, lookups []ranking.Lookup) (*batch, error) {
 		return r.readDeepBatch(ctx, q, known, lookups)
 	})
@@ -27,7 +27,7 @@ func (r *Reader) readDeep(ctx context.Context, q Query, known *ranking.Contest, 
 	return page, err
 }
 
-func (r *Reader) readDeepBatch(ctx context.Context, q Query, known *ranking.Contest, lookups []ranking.Lookup) (*batch, error) {
+func (r *Reader) readDeepBatch(ctx context.Context, q Query, known *ranking.Partition, lookups []ranking.Lookup) (*batch, error) {
 	board, err := r.chooseBoard(q, known)
 	if err != nil {
 		return nil, store.ErrBypass
@@ -44,9 +44,9 @@ func (r *Reader) readDeepBatch(ctx context.Context, q Query, known *ranking.Cont
 	if cached.Filling {
 		r.backfills.Start(q.ContestID, board)
 	}
-	if cached.Runs == nil || !cached.Trusted || !r.stillChooses(q, cached.Contest, board) || cached.Contest.Ties != known.Ties {
+	if cached.Runs == nil || !cached.Trusted || !r.stillChooses(q, cached.Partition, board) || cached.Partition.Ties != known.Ties {
 		return nil, store.ErrBypass
 	}
 	store.TraceCache(ctx, store.Hit)
-	return &batch{contest: cached.Contest, board: board, total: cached.Total, runs: cached.Runs}, nil
+	return &batch{partition: cached.Partition, board: board, total: cached.Total, runs: cached.Runs}, nil
 }

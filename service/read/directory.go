@@ -64,10 +64,10 @@ func newDirectories() *directories {
 	})}
 }
 
-func (r *Reader) directory(ctx context.Context, q Query, c *ranking.Contest, b ranking.Board, isSmall bool) (*directory, error) {
-	id, load := directoryID{boardID: boardID{contestID: c.ID}}, r.loadEntrants
+func (r *Reader) directory(ctx context.Context, q Query, p *ranking.Partition, b ranking.Board, isSmall bool) (*directory, error) {
+	id, load := directoryID{boardID: boardID{contestID: p.ID}}, r.loadEntrants
 	if isSmall {
-		id, load = directoryID{boardID{c.ID, b}, c.Version, q.IsPast, q.AsOf}, r.loadSmallBoard
+		id, load = directoryID{boardID{p.ID, b}, p.Version, q.IsPast, q.AsOf}, r.loadSmallBoard
 	}
 	return r.directories.loads.Do(ctx, id, func(ctx context.Context) (*directory, error) {
 		if d, ok := r.directories.recent.GetIfPresent(id); ok {
@@ -88,7 +88,7 @@ func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error
 	if err != nil {
 		return nil, err
 	}
-	c, _ := rs.Subject()
+	p, _ := rs.Subject()
 	d := &directory{isCut: board.More}
 	for _, e := range board.Entries {
 		d.users = append(d.users, namedUser{id: e.UserID})
@@ -98,7 +98,7 @@ func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error
 		for i, user := range users {
 			userIDs[i] = user.id
 		}
-		byUser, err := r.profiles.Uncached(ctx, c, userIDs)
+		byUser, err := r.profiles.Uncached(ctx, p, userIDs)
 		if err != nil {
 			return nil, err
 		}

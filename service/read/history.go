@@ -16,7 +16,7 @@ const historyTop = 10
 
 // A History is the totals of some users over time. It may be shared, and must not be changed.
 type History struct {
-	Contest *ranking.Contest
+	Contest *ranking.Partition
 	Users   []UserHistory
 }
 
@@ -84,7 +84,7 @@ func (r *Reader) foldHistory(ctx context.Context, q Query, userIDs []string) (*H
 		}
 		past, found, err := r.foldUsers(ctx, OfPartition(q, p), own)
 		if err == nil {
-			err = agreed.Add(past.Contest, past.Board)
+			err = agreed.Add(past.Partition, past.Board)
 		}
 		if err != nil {
 			return nil, err
@@ -101,7 +101,7 @@ func (r *Reader) foldHistory(ctx context.Context, q Query, userIDs []string) (*H
 // foldUsers returns the past of those of the users who are on a board, and their entries.
 func (r *Reader) foldUsers(ctx context.Context, q Query, userIDs []string) (past *ranking.Past, found []ranking.Entry, err error) {
 	err = r.WithBoard(ctx, q, store.SlowTimeout, func(st *repository.Standing) (err error) {
-		if err := st.Contest.CheckPast(); err != nil {
+		if err := st.Partition.CheckPast(); err != nil {
 			return err
 		}
 		if found, err = st.Find(userIDs); err != nil {
@@ -111,7 +111,7 @@ func (r *Reader) foldUsers(ctx context.Context, q Query, userIDs []string) (past
 		for i, e := range found {
 			onBoard[i] = e.UserID
 		}
-		builder := new(ranking.Past).Extend(st.Contest, st.Board)
+		builder := new(ranking.Past).Extend(st.Partition, st.Board)
 		if err := st.EachLogOf(onBoard, r.pasts.addTo(builder, st)); err != nil {
 			return err
 		}

@@ -22,7 +22,7 @@ type Row struct {
 // A Page is some rows of a board, all of one moment. It may be shared between
 // requests, and must not be changed.
 type Page struct {
-	Contest *ranking.Contest
+	Contest *ranking.Partition
 	Period  string // as the reply names it; empty unless the query named one
 	Total   int64
 	Rows    []Row
@@ -45,8 +45,8 @@ type details struct {
 	metadata map[int64]ranking.Metadata // by the seq of an entry
 }
 
-func newPage(c *ranking.Contest, b ranking.Board, period string, total int64, run ranking.Run, byUser profiles.ByUser, d details) *Page {
-	page := &Page{Contest: c, Board: b, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More, Offset: run.Offset}
+func newPage(p *ranking.Partition, b ranking.Board, period string, total int64, run ranking.Run, byUser profiles.ByUser, d details) *Page {
+	page := &Page{Contest: p, Board: b, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More, Offset: run.Offset}
 	for i, e := range run.Entries {
 		page.Rows[i] = Row{Ranked: e, Profile: byUser[e.UserID], Cells: d.cells[e.UserID], Metadata: d.metadata[e.Seq], Totals: d.totals}
 		page.size += page.Rows[i].size()

@@ -24,11 +24,11 @@ func (r *Reader) Routed(ctx context.Context, q Query, fn func(Query) error) erro
 		q.partitions = n
 		if q.IsPast && n.Several() {
 			// The contest may since have been made again with one partition.
-			c, err := r.store.Contest(ctx, q.ContestID)
+			p, err := r.store.Contest(ctx, q.ContestID)
 			if err != nil {
 				return err
 			}
-			return cmp.Or(q.checkContest(c), ranking.NotWithPartitions("as_of"))
+			return cmp.Or(q.checkContest(p), ranking.NotWithPartitions("as_of"))
 		}
 		err := fn(q)
 		for i := 0; n.Several() && errors.Is(err, ranking.ErrChanging) && i < len(changePauses); i++ {
@@ -52,21 +52,21 @@ func OfPartition(q Query, partition int) Query {
 // A Consensus checks that the partitions which one reply is made of have the same settings
 // and seals, and show the same period. Its zero value has seen none.
 type Consensus struct {
-	contests []*ranking.Contest
+	contests []*ranking.Partition
 	board    ranking.Board
 }
 
 // Add takes a partition that was read.
-func (c *Consensus) Add(contest *ranking.Contest, b ranking.Board) error {
-	if len(c.contests) > 0 && (contest.Upkeep.Partitioning != c.contests[0].Upkeep.Partitioning || b.Period != c.board.Period) {
+func (c *Consensus) Add(part *ranking.Partition, b ranking.Board) error {
+	if len(c.contests) > 0 && (part.Upkeep.Partitioning != c.contests[0].Upkeep.Partitioning || b.Period != c.board.Period) {
 		return ranking.ErrChanging
 	}
-	c.contests, c.board = append(c.contests, contest), b
+	c.contests, c.board = append(c.contests, part), b
 	return nil
 }
 
 // Subject returns the contest and the board that the partitions make up.
-func (c *Consensus) Subject() (*ranking.Contest, ranking.Board) {
+func (c *Consensus) Subject() (*ranking.Partition, ranking.Board) {
 	return ranking.Joined(c.contests, c.board), c.board
 }
 
@@ -100,12 +100,12 @@ func (r *Reader) gatherPage(ctx context.Context, q Query, selection ranking.Sele
 	} else if part(selection.Spots()).isOfTop() && !q.wantsDetails() {
 		readProfiles = r.profiles.ForTop
 	}
-	c, board := rs.Subject()
-	byUser, err := readProfiles(ctx, c, UsersIn(&run))
+	p, board := rs.Subject()
+	byUser, err := readProfiles(ctx, p, UsersIn(&run))
 	if err != nil {
 		return nil, err
 	}
-	return newPage(c, board, q.periodName(board), total, run, byUser, d), nil
+	return newPage(p, board, q.periodName(board), total, run, byUser, d), nil
 }
 
 // onEachPartition calls fn with the board of every partition, side by side. It may call fn twice for one.

@@ -10,7 +10,7 @@ import (
 
 // CompleteRanks turns the ranks that a write's results have in their own partitions into those on
 // the whole board. Where that fails it leaves no rank, because the write has counted all the same.
-func (r *Reader) CompleteRanks(ctx context.Context, c *ranking.Contest, results []ranking.Result) {
+func (r *Reader) CompleteRanks(ctx context.Context, part *ranking.Partition, results []ranking.Result) {
 	var cost store.Trace
 	defer func() { // The time is the write's, but it must not count as a read of a board.
 		store.AddTrace(ctx, store.Trace{Redis: cost.Redis, Database: cost.Database})
@@ -22,16 +22,16 @@ func (r *Reader) CompleteRanks(ctx context.Context, c *ranking.Contest, results 
 		}
 	}
 	for board, list := range byBoard {
-		counts, counted := make([][]ranking.Lookup, c.Partitions.Count()), make([][]*ranking.Result, c.Partitions.Count())
+		counts, counted := make([][]ranking.Lookup, part.Partitions.Count()), make([][]*ranking.Result, part.Partitions.Count())
 		for _, result := range list {
 			for p := range counts {
-				if p != c.Partitions.OfUser(result.UserID) {
-					counts[p], counted[p] = append(counts[p], partition.CountAbove(c.Ties, result.Entry.Key)), append(counted[p], result)
+				if p != part.Partitions.OfUser(result.UserID) {
+					counts[p], counted[p] = append(counts[p], partition.CountAbove(part.Ties, result.Entry.Key)), append(counted[p], result)
 				}
 			}
 		}
 		filter := ranking.Filter{Period: board.Period, Task: board.Task, Live: board.View == ranking.Live}
-		q := Query{ContestID: c.ID, Filter: filter, Trusted: true, partitions: c.Partitions}
+		q := Query{ContestID: part.ID, Filter: filter, Trusted: true, partitions: part.Partitions}
 		_, answers, err := r.newRounds(q).ask(store.WithTrace(ctx, &cost), counts)
 		for p, a := range answers {
 			for i, run := range a.Runs {

@@ -54,19 +54,19 @@ func (p *pasts) inTurn(q Query, work func() error) error {
 
 // withPast calls fn with a board as it stood at the query's time.
 func (r *Reader) withPast(ctx context.Context, q Query, fn func(Standing) error) error {
-	c, err := r.store.Contest(ctx, q.ContestID)
+	p, err := r.store.Contest(ctx, q.ContestID)
 	if err != nil {
 		return err
 	}
-	board, err := r.choosePast(q, c)
+	board, err := r.choosePast(q, p)
 	if err != nil {
 		return err
 	}
-	id, kept := boardID{c.ID, board}, r.pasts.kept
-	st := kept.standing(id, c.Version, q.AsOf)
+	id, kept := boardID{p.ID, board}, r.pasts.kept
+	st := kept.standing(id, p.Version, q.AsOf)
 	if st == nil {
 		err = r.pasts.inTurn(q, func() error {
-			if st = kept.standing(id, c.Version, q.AsOf); st != nil {
+			if st = kept.standing(id, p.Version, q.AsOf); st != nil {
 				return nil
 			}
 			past, err := r.currentPast(ctx, q)
@@ -85,15 +85,15 @@ func (r *Reader) withPast(ctx context.Context, q Query, fn func(Standing) error)
 	return fn(pastStanding{st, ctx, r.store})
 }
 
-func (r *Reader) choosePast(q Query, c *ranking.Contest) (ranking.Board, error) {
-	board, err := r.chooseBoard(q, c)
+func (r *Reader) choosePast(q Query, p *ranking.Partition) (ranking.Board, error) {
+	board, err := r.chooseBoard(q, p)
 	switch {
 	case err != nil:
 		return board, err
-	case c.Seq > ranking.MaxPastEvents:
+	case p.Seq > ranking.MaxPastEvents:
 		return board, ranking.ErrLogTooLong
 	}
-	return board, c.CheckPast()
+	return board, p.CheckPast()
 }
 
 // currentPast returns the past of a board by the log as it is now.
@@ -107,11 +107,11 @@ func (r *Reader) currentPast(ctx context.Context, q Query) (past *ranking.Past, 
 
 // update brings the kept past of a board up to a snapshot, or else folds the whole log.
 func (p *pasts) update(st *repository.Standing) (*ranking.Past, error) {
-	kept := p.kept.past(boardID{st.Contest.ID, st.Board})
-	if kept != nil && kept.Contest.Version == st.Contest.Version {
+	kept := p.kept.past(boardID{st.Partition.ID, st.Board})
+	if kept != nil && kept.Partition.Version == st.Partition.Version {
 		return kept, nil
 	}
-	builder := new(ranking.Past).Extend(st.Contest, st.Board)
+	builder := new(ranking.Past).Extend(st.Partition, st.Board)
 	if st.Total() == 0 { // Whoever was ever on a board is on it today.
 		return buildPast(builder, st)
 	}
@@ -125,11 +125,11 @@ func (p *pasts) update(st *repository.Standing) (*ranking.Past, error) {
 		}
 		return buildPast(builder, st)
 	}
-	userIDs, err := st.UsersOf(kept.Contest.Seq, st.Contest.Seq)
+	userIDs, err := st.UsersOf(kept.Partition.Seq, st.Partition.Seq)
 	if err != nil {
 		return nil, err
 	}
-	builder = kept.Extend(st.Contest, st.Board)
+	builder = kept.Extend(st.Partition, st.Board)
 	if err := st.EachLogOf(userIDs, p.addTo(builder, st)); err != nil {
 		return nil, err
 	}
@@ -138,13 +138,13 @@ func (p *pasts) update(st *repository.Standing) (*ranking.Past, error) {
 
 // canCatchUp reports whether a past, which may be nil, lacks only a few events at the log's end.
 func canCatchUp(kept *ranking.Past, st *repository.Standing) (bool, error) {
-	if kept == nil || kept.IsEmpty() || st.Contest.Seq-kept.Contest.Seq > maxCatchUp {
+	if kept == nil || kept.IsEmpty() || st.Partition.Seq-kept.Partition.Seq > maxCatchUp {
 		return false, nil
 	}
-	if !kept.Contest.ReplaysAlike(st.Contest) {
+	if !kept.Partition.ReplaysAlike(st.Partition) {
 		return false, nil
 	}
-	return st.CanCatchUp(kept.Contest.Mark)
+	return st.CanCatchUp(kept.Partition.Mark)
 }
 
 // addTo returns the function that gives a builder one user's log, and makes room for the result.
@@ -191,8 +191,8 @@ func (st pastStanding) CellsUpTo(userIDs []string, limit int) (cellsByUser, erro
 
 // Metadata may read a later snapshot, since only an erasure changes an event.
 func (st pastStanding) Metadata(entries []ranking.Entry) (found map[int64]ranking.Metadata, err error) {
-	c, _ := st.Subject()
-	err = st.store.Read(st.ctx, c.ID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
+	p, _ := st.Subject()
+	err = st.store.Read(st.ctx, p.ID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
 		found, err = snapshot.Metadata(entries)
 		return err
 	})

@@ -62,7 +62,7 @@ func (c *pastCache) past(id boardID) *ranking.Past {
 // standing returns nil unless that very standing is kept.
 func (c *pastCache) standing(id boardID, version ranking.Version, at ranking.Instant) *ranking.PastStanding {
 	kept, isKept := c.byBoard.GetIfPresent(id)
-	if !isKept || kept.past.Contest.Version != version {
+	if !isKept || kept.past.Partition.Version != version {
 		return nil
 	}
 	for _, st := range kept.standings {
@@ -75,7 +75,7 @@ func (c *pastCache) standing(id boardID, version ranking.Version, at ranking.Ins
 
 // keep adds a standing of a past, which takes the place of any other past of its board.
 func (c *pastCache) keep(past *ranking.Past, newest *ranking.PastStanding) {
-	id := boardID{past.Contest.ID, past.Board}
+	id := boardID{past.Partition.ID, past.Board}
 	var older []*ranking.PastStanding
 	if kept, _ := c.byBoard.GetIfPresent(id); kept.past == past {
 		older = kept.standings

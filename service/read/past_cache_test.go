@@ -11,24 +11,24 @@ import (
 
 func TestPastsTheirStandingsAndThePastBeingBuiltShareOneLimit(t *testing.T) {
 	t.Parallel()
-	c, err := ranking.NewContest("c", nil, 0)
+	p, err := ranking.FirstPartition("c", nil, 0)
 	require.NoError(t, err)
 	pastOf := func(division string) *ranking.Past {
-		builder := new(ranking.Past).Extend(c, ranking.Board{Division: division})
+		builder := new(ranking.Past).Extend(p, ranking.Board{Division: division})
 		builder.AddLog(&ranking.Record{UserID: "A"})
 		return builder.Build(nil)
 	}
 	first := pastOf("first")
-	id, size := boardID{c.ID, first.Board}, first.Size()+first.Before(0).Size()
+	id, size := boardID{p.ID, first.Board}, first.Size()+first.Before(0).Size()
 	kept := newPastCache(4 * size)
 	kept.keep(first, first.Before(1))
 	kept.keep(first, first.Before(2))
-	require.EqualValues(t, 1, kept.standing(id, c.Version, 1).At())
-	require.Nil(t, kept.standing(id, c.Version.Next(), 1))
+	require.EqualValues(t, 1, kept.standing(id, p.Version, 1).At())
+	require.Nil(t, kept.standing(id, p.Version.Next(), 1))
 
 	newer := pastOf("first")
 	kept.keep(newer, newer.Before(2))
-	require.Nil(t, kept.standing(id, c.Version, 1), "a standing keeps a past that is no longer weighed")
+	require.Nil(t, kept.standing(id, p.Version, 1), "a standing keeps a past that is no longer weighed")
 
 	for i := range 8 {
 		past := pastOf(fmt.Sprint(i))
@@ -39,5 +39,5 @@ func TestPastsTheirStandingsAndThePastBeingBuiltShareOneLimit(t *testing.T) {
 	require.Equal(t, 1, keptIn(kept.byBoard))
 	kept.reserve(0)
 	kept.keep(first, first.Before(0))
-	require.NotNil(t, kept.standing(id, c.Version, 0))
+	require.NotNil(t, kept.standing(id, p.Version, 0))
 }

@@ -99,25 +99,25 @@ func (q Query) wantsDetails() bool { return q.Tasks || q.Metadata }
 func (q Query) periodName(b ranking.Board) string { return cmp.Or(b.Period, q.Period) }
 
 // checkContest returns an error if a query was routed wrongly, or its reader may not read the contest.
-func (q Query) checkContest(c *ranking.Contest) error {
-	if err := partition.CheckRoute(c, q.partitions); err != nil {
+func (q Query) checkContest(p *ranking.Partition) error {
+	if err := partition.CheckRoute(p, q.partitions); err != nil {
 		return err
 	}
-	return c.CheckAccess(q.Trusted || q.Invited)
+	return p.CheckAccess(q.Trusted || q.Invited)
 }
 
 // chooseBoard returns the board that a query means under a contest's settings.
-func (r *Reader) chooseBoard(q Query, c *ranking.Contest) (ranking.Board, error) {
-	if err := q.checkContest(c); err != nil {
+func (r *Reader) chooseBoard(q Query, p *ranking.Partition) (ranking.Board, error) {
+	if err := q.checkContest(p); err != nil {
 		return ranking.Board{}, err
 	}
-	return c.Board(q.Filter, q.Trusted, r.store.Now())
+	return p.Board(q.Filter, q.Trusted, r.store.Now())
 }
 
 // stillChooses reports whether settings that were read after a board was chosen
 // would choose it too. A freeze in between, for one, changes the public's board.
-func (r *Reader) stillChooses(q Query, c *ranking.Contest, chosen ranking.Board) bool {
-	board, err := r.chooseBoard(q, c)
+func (r *Reader) stillChooses(q Query, p *ranking.Partition, chosen ranking.Board) bool {
+	board, err := r.chooseBoard(q, p)
 	return err == nil && board == chosen
 }
 
@@ -130,7 +130,7 @@ func (r *Reader) WithBoard(ctx context.Context, q Query, timeout time.Duration, 
 // A Standing is a board at one moment, now or in the past, with all that a reply may show of it.
 type Standing interface {
 	ranking.Standing
-	Subject() (*ranking.Contest, ranking.Board)
+	Subject() (*ranking.Partition, ranking.Board)
 	// CellsUpTo returns the users' cells by task, or [repository.ErrTooManyCells].
 	CellsUpTo(userIDs []string, limit int) (map[string]map[string]ranking.Cell, error)
 	TaskTotals() (map[string]ranking.TaskTotal, error)
@@ -147,7 +147,7 @@ func (r *Reader) WithStanding(ctx context.Context, q Query, timeout time.Duratio
 
 // Tasks are those that a reader may see, with their totals on one board.
 type Tasks struct {
-	Contest *ranking.Contest
+	Contest *ranking.Partition
 	Listed  []ranking.Task
 	Totals  map[string]ranking.TaskTotal
 }
@@ -169,7 +169,7 @@ func (r *Reader) Tasks(ctx context.Context, q Query) (tasks Tasks, err error) {
 
 func (r *Reader) onBoard(q Query, fn func(*repository.Standing) error) func(*repository.Snapshot) error {
 	return func(snapshot *repository.Snapshot) error {
-		board, err := r.chooseBoard(q, snapshot.Contest)
+		board, err := r.chooseBoard(q, snapshot.Partition)
 		if err != nil {
 			return err
 		}

@@ -22,30 +22,30 @@ const (
 
 // A top is the first entries of one board, at one version of its contest.
 type top struct {
-	contest *ranking.Contest
-	board   ranking.Board
+	partition *ranking.Partition
+	board     ranking.Board
 	ranking.Prefix
 
 	pages   sharedPages
 	expires time.Time // set when it is kept
 }
 
-func (t *top) size() int { return t.contest.Size() + t.Size() + t.pages.size() }
+func (t *top) size() int { return t.partition.Size() + t.Size() + t.pages.size() }
 
 func (r *Reader) pageOfTop(ctx context.Context, t *top, period string, selection ranking.Selection) (*Page, error) {
 	if lookups, isPart := selection.(part); isPart {
-		runs, err := t.contest.Ties.Runs(&t.Prefix, lookups)
-		return &Page{Contest: t.contest, Board: t.board, Total: t.Of, answer: answer{runs: runs}}, err
+		runs, err := t.partition.Ties.Runs(&t.Prefix, lookups)
+		return &Page{Contest: t.partition, Board: t.board, Total: t.Of, answer: answer{runs: runs}}, err
 	}
 	hasGrown := false
 	page, err := t.pages.get(selection, period, maxPagesOfTop, func() (*Page, error) {
 		_, hasGrown = selection.(ranking.Window)
-		run, err := t.contest.Ties.Select(&t.Prefix, selection)
+		run, err := t.partition.Ties.Select(&t.Prefix, selection)
 		if err != nil {
 			return nil, err
 		}
-		byUser, err := r.profiles.ForTop(ctx, t.contest, UsersIn(&run))
-		return newPage(t.contest, t.board, period, t.Of, run, byUser, details{}), err
+		byUser, err := r.profiles.ForTop(ctx, t.partition, UsersIn(&run))
+		return newPage(t.partition, t.board, period, t.Of, run, byUser, details{}), err
 	})
 	if hasGrown {
 		r.tops.weighAgain(t)
@@ -77,13 +77,13 @@ func newRecentTops() recentTops {
 func (tops recentTops) keep(t *top) {
 	if t.Of > 0 || t.board == (ranking.Board{View: t.board.View}) {
 		t.expires = time.Now().Add(topLifetime)
-		tops.Set(boardID{t.contest.ID, t.board}, t)
+		tops.Set(boardID{t.partition.ID, t.board}, t)
 	}
 }
 
 // weighAgain counts a page that has been added to a top, if that top is still kept.
 func (tops recentTops) weighAgain(t *top) {
-	tops.Compute(boardID{t.contest.ID, t.board}, func(kept *top, _ bool) (*top, otter.ComputeOp) {
+	tops.Compute(boardID{t.partition.ID, t.board}, func(kept *top, _ bool) (*top, otter.ComputeOp) {
 		if kept != t {
 			return nil, otter.CancelOp
 		}
@@ -92,22 +92,22 @@ func (tops recentTops) weighAgain(t *top) {
 }
 
 // recentTop returns this process's copy of a top if that has the version of c, and else nil.
-func (r *Reader) recentTop(q Query, c *ranking.Contest) *top {
-	if c == nil {
+func (r *Reader) recentTop(q Query, p *ranking.Partition) *top {
+	if p == nil {
 		return nil
 	}
-	if t := r.lastTop(q, c); t != nil && t.contest.Version == c.Version {
+	if t := r.lastTop(q, p); t != nil && t.partition.Version == p.Version {
 		return t
 	}
 	return nil
 }
 
 // lastTop returns this process's copy of a top at whichever version it has, or nil.
-func (r *Reader) lastTop(q Query, c *ranking.Contest) *top {
-	board, err := r.chooseBoard(q, c)
+func (r *Reader) lastTop(q Query, p *ranking.Partition) *top {
+	board, err := r.chooseBoard(q, p)
 	if err != nil {
 		return nil
 	}
-	t, _ := r.tops.GetIfPresent(boardID{c.ID, board})
+	t, _ := r.tops.GetIfPresent(boardID{p.ID, board})
 	return t
 }

@@ -11,10 +11,10 @@ import (
 
 // AppendJSON appends the row as a page and an export show it. It is written by hand,
 // because reflection for each row would cost more than reading it did.
-func (r *Row) AppendJSON(b []byte, c *ranking.Contest) []byte {
+func (r *Row) AppendJSON(b []byte, p *ranking.Partition) []byte {
 	b = strconv.AppendInt(append(b, `{"rank":`...), r.Rank, 10)
 	b = wire.AppendString(append(b, `,"user_id":`...), r.UserID)
-	b = c.Points(r.Score).Append(append(b, `,"score":`...))
+	b = p.Points(r.Score).Append(append(b, `,"score":`...))
 	b = strconv.AppendInt(append(b, `,"penalty":`...), r.Penalty, 10)
 	b = append(r.AchievedAt.Append(append(b, `,"achieved_at":"`...)), '"')
 	if r.Profile.Nickname != "" {
@@ -27,21 +27,21 @@ func (r *Row) AppendJSON(b []byte, c *ranking.Contest) []byte {
 		b = append(append(b, `,"metadata":`...), r.Metadata...)
 	}
 	if r.Cells != nil {
-		b = r.appendCells(append(b, `,"tasks":`...), c)
+		b = r.appendCells(append(b, `,"tasks":`...), p)
 	}
 	return append(b, '}')
 }
 
-func (r *Row) appendCells(b []byte, c *ranking.Contest) []byte {
+func (r *Row) appendCells(b []byte, p *ranking.Partition) []byte {
 	b, cells := append(b, '{'), r.Cells
 	for i, task := range slices.Sorted(maps.Keys(cells)) {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = c.Points(cells[task].Score).Append(append(wire.AppendString(b, task), `:{"score":`...))
+		b = p.Points(cells[task].Score).Append(append(wire.AppendString(b, task), `:{"score":`...))
 		b = strconv.AppendInt(append(b, `,"penalty":`...), cells[task].Penalty, 10)
 		b = strconv.AppendInt(append(b, `,"attempts":`...), cells[task].Attempts, 10)
-		if pending := c.PendingIn(cells[task]); pending > 0 {
+		if pending := p.PendingIn(cells[task]); pending > 0 {
 			b = strconv.AppendInt(append(b, `,"pending":`...), pending, 10)
 		}
 		if r.Totals[task].First == r.UserID {

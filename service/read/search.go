@@ -118,7 +118,7 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c, board := agreed.Subject()
+	part, board := agreed.Subject()
 	var total int64
 	for _, own := range totals {
 		total += own
@@ -136,8 +136,8 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 		userIDs = slices.Sorted(slices.Values(slices.Concat(beginning...)))
 		userIDs = userIDs[:min(len(userIDs), maxIndexed+1)]
 	}
-	if s.isSmall || c.Upkeep.Names {
-		d, err := s.directory(ctx, s.query, c, board, s.isSmall)
+	if s.isSmall || part.Upkeep.Names {
+		d, err := s.directory(ctx, s.query, part, board, s.isSmall)
 		if err != nil {
 			return nil, err
 		}
@@ -146,11 +146,11 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	if s.isSmall {
 		return userIDs[:min(len(userIDs), s.Limit+1)], nil
 	}
-	named, err := s.profiles.Named(ctx, c.ID, s.folded, maxIndexed+1)
+	named, err := s.profiles.Named(ctx, part.ID, s.folded, maxIndexed+1)
 	if userIDs = append(userIDs, named...); err != nil || len(userIDs) <= s.Limit {
 		return userIDs, err
 	}
-	return s.bestOf(ctx, c, userIDs)
+	return s.bestOf(ctx, part, userIDs)
 }
 
 func (s *search) inDirectory(d *directory) []string {
@@ -164,12 +164,12 @@ func (s *search) inDirectory(d *directory) []string {
 }
 
 // bestOf returns the best ranked matches of a large board, given those that the indexes have.
-func (s *search) bestOf(ctx context.Context, c *ranking.Contest, indexed []string) (matches []string, err error) {
+func (s *search) bestOf(ctx context.Context, p *ranking.Partition, indexed []string) (matches []string, err error) {
 	isCommon := len(indexed) > maxIndexed
 	for walked, next := 0, (ranking.Window{Limit: walkStep}); isCommon && walked < maxWalked && len(matches) <= s.Limit; walked += walkStep {
 		run, _, err := s.fromIndex(s.query).run(ctx, next)
 		if err == nil {
-			matches, err = s.addMatches(ctx, c, matches, UsersIn(&run))
+			matches, err = s.addMatches(ctx, p, matches, UsersIn(&run))
 		}
 		if err != nil || !run.More {
 			return matches, err
@@ -183,7 +183,7 @@ func (s *search) bestOf(ctx context.Context, c *ranking.Contest, indexed []strin
 	byRank, err := s.inOrderOfRank(ctx, indexed)
 	for chunk := range slices.Chunk(byRank, walkStep) {
 		if err == nil && len(matches) <= s.Limit {
-			matches, err = s.addMatches(ctx, c, matches, chunk)
+			matches, err = s.addMatches(ctx, p, matches, chunk)
 		}
 	}
 	return matches, err
@@ -207,8 +207,8 @@ func (s *search) inOrderOfRank(ctx context.Context, userIDs []string) (ordered [
 	return ordered, err
 }
 
-func (s *search) addMatches(ctx context.Context, c *ranking.Contest, matches, userIDs []string) ([]string, error) {
-	byUser, err := s.profiles.ForPage(ctx, c, userIDs)
+func (s *search) addMatches(ctx context.Context, p *ranking.Partition, matches, userIDs []string) ([]string, error) {
+	byUser, err := s.profiles.ForPage(ctx, p, userIDs)
 	for _, id := range userIDs {
 		if len(matches) <= s.Limit && s.class(id, foldedName(id, byUser[id])) != noMatch && !slices.Contains(matches, id) {
 			matches = append(matches, id)

@@ -20,12 +20,12 @@ import (
 const maxKnownBytes = 12 << 20
 
 // knownContests are contests as they were last seen, by their ids.
-type knownContests = limit.Cache[string, *ranking.Contest]
+type knownContests = limit.Cache[string, *ranking.Partition]
 
 func newKnownContests() knownContests {
-	return otter.Must(&otter.Options[string, *ranking.Contest]{
+	return otter.Must(&otter.Options[string, *ranking.Partition]{
 		MaximumWeight: maxKnownBytes,
-		Weigher:       func(_ string, c *ranking.Contest) uint32 { return uint32(c.Size()) },
+		Weigher:       func(_ string, p *ranking.Partition) uint32 { return uint32(p.Size()) },
 	})
 }
 
@@ -55,23 +55,23 @@ func (r *Reader) tryShortcut(ctx context.Context, q Query, selection ranking.Sel
 }
 
 // wasBelowTop reports whether a selection reaches below all that was cached a moment ago.
-func (r *Reader) wasBelowTop(q Query, known *ranking.Contest, selection ranking.Selection) bool {
+func (r *Reader) wasBelowTop(q Query, known *ranking.Partition, selection ranking.Selection) bool {
 	t := r.lastTop(q, known)
-	if t == nil || r.cache.Deep(t.contest) {
+	if t == nil || r.cache.Deep(t.partition) {
 		return false
 	}
-	_, err := t.contest.Ties.Select(&t.Prefix, selection)
+	_, err := t.partition.Ties.Select(&t.Prefix, selection)
 	return errors.Is(err, ranking.ErrBeyondPrefix)
 }
 
 // readBelowTop is [Reader.readDeep], or [ranking.ErrBeyondPrefix] if the contest has no
 // deep cache. It remembers the contest for the shortcut.
-func (r *Reader) readBelowTop(ctx context.Context, q Query, c *ranking.Contest, selection ranking.Selection) (*Page, error) {
-	if !r.cache.Deep(c) {
-		r.known.Set(q.ContestID, c)
+func (r *Reader) readBelowTop(ctx context.Context, q Query, p *ranking.Partition, selection ranking.Selection) (*Page, error) {
+	if !r.cache.Deep(p) {
+		r.known.Set(q.ContestID, p)
 		return nil, ranking.ErrBeyondPrefix
 	}
-	page, err := r.readDeep(ctx, q, c, selection)
+	page, err := r.readDeep(ctx, q, p, selection)
 	if err == nil {
 		r.known.Set(q.ContestID, page.Contest)
 	}

@@ -52,7 +52,7 @@ func (r *Reader) currentTop(ctx context.Context, q Query) (*top, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t := r.recentTop(q, head.Contest); t != nil {
+	if t := r.recentTop(q, head.Partition); t != nil {
 		store.TraceCache(ctx, store.Hit)
 		return t, nil
 	}
@@ -63,7 +63,7 @@ func (r *Reader) currentTop(ctx context.Context, q Query) (*top, error) {
 		}
 		return t, err
 	})
-	if err == nil && head.Contest != nil && t.contest.Version.Counter < head.Contest.Version.Counter {
+	if err == nil && head.Partition != nil && t.partition.Version.Counter < head.Partition.Version.Counter {
 		return nil, store.ErrBypass // Redis has failed over to older data since it gave the head.
 	}
 	return t, err
@@ -71,10 +71,10 @@ func (r *Reader) currentTop(ctx context.Context, q Query) (*top, error) {
 
 // loadFromZSet reads a top from Redis, and turns to the index if it is not there.
 func (r *Reader) loadFromZSet(ctx context.Context, q Query, head cache.Head) (*top, error) {
-	if head.Contest == nil {
+	if head.Partition == nil {
 		return r.fillFromIndex(ctx, q, head.Ticket)
 	}
-	board, err := r.chooseBoard(q, head.Contest)
+	board, err := r.chooseBoard(q, head.Partition)
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +86,11 @@ func (r *Reader) loadFromZSet(ctx context.Context, q Query, head cache.Head) (*t
 		return nil, store.ErrBypass
 	case entries == nil || !head.Trusted: // It is not there, or was not checked against the database lately.
 		return r.fillFromIndex(ctx, q, head.Ticket)
-	case !r.stillChooses(q, head.Contest, board):
+	case !r.stillChooses(q, head.Partition, board):
 		return nil, store.ErrBypass
 	}
 	store.TraceCache(ctx, store.Hit)
-	return &top{contest: head.Contest, board: board, Prefix: *entries}, nil
+	return &top{partition: head.Partition, board: board, Prefix: *entries}, nil
 }
 
 // fillFromIndex is a cache miss. It reads the first entries of the index
@@ -102,16 +102,16 @@ func (r *Reader) loadFromZSet(ctx context.Context, q Query, head cache.Head) (*t
 func (r *Reader) fillFromIndex(ctx context.Context, q Query, ticket cache.Ticket) (*top, error) {
 	t := &top{}
 	err := r.WithBoard(ctx, q, store.ReadTimeout, func(st *repository.Standing) (err error) {
-		t.contest, t.board = st.Contest, st.Board
-		t.Prefix, err = ranking.PrefixOf(st, r.cache.TopSize(st.Contest)) // ORDER BY score DESC LIMIT 50
+		t.partition, t.board = st.Partition, st.Board
+		t.Prefix, err = ranking.PrefixOf(st, r.cache.TopSize(st.Partition)) // ORDER BY score DESC LIMIT 50
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer store.TraceRedis(ctx, time.Now())
-	r.store.CacheFailed(r.cache.Fill(ctx, ticket, t.contest, t.board, t.Prefix)) // ZADD, in cache/lua/fill.lua
-	if r.cache.Deep(t.contest) && !t.Whole() {
+	r.store.CacheFailed(r.cache.Fill(ctx, ticket, t.partition, t.board, t.Prefix)) // ZADD, in cache/lua/fill.lua
+	if r.cache.Deep(t.partition) && !t.Whole() {
 		r.backfills.Start(q.ContestID, t.board)
 	}
 	store.TraceCache(ctx, store.Miss)
@@ -123,7 +123,7 @@ func (r *Reader) fillFromIndex(ctx context.Context, q Query, ticket cache.Ticket
 func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection ranking.Selection) (*Page, error) {
 	page, err := r.pageOfTop(ctx, t, q.periodName(t.board), selection)
 	if errors.Is(err, ranking.ErrBeyondPrefix) {
-		return r.readBelowTop(ctx, q, t.contest, selection)
+		return r.readBelowTop(ctx, q, t.partition, selection)
 	}
 	return page, err
 }

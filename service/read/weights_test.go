@@ -33,14 +33,14 @@ func TestTheTasksOfAContestCountWhereverItIsKept(t *testing.T) {
 	for i := range tasks {
 		tasks[i] = fmt.Sprintf(`{"id":"t%d","values":[%s1]}`, i, strings.Repeat("1,", 999))
 	}
-	large, err := ranking.NewContest("c", ranking.Patch{"tasks": []byte("[" + strings.Join(tasks, ",") + "]")}, 0)
+	large, err := ranking.FirstPartition("c", ranking.Patch{"tasks": []byte("[" + strings.Join(tasks, ",") + "]")}, 0)
 	require.NoError(t, err)
 	known, tops := newKnownContests(), newRecentTops()
 	for i := range offered {
-		c := *large
-		c.ID = fmt.Sprint(i)
-		known.Set(c.ID, &c)
-		tops.keep(&top{contest: &c})
+		p := *large
+		p.ID = fmt.Sprint(i)
+		known.Set(p.ID, &p)
+		tops.keep(&top{partition: &p})
 	}
 	require.Less(t, keptIn(tops.Cache), megabytesAllowed)
 	require.Less(t, keptIn(known), megabytesAllowed)
@@ -49,7 +49,7 @@ func TestTheTasksOfAContestCountWhereverItIsKept(t *testing.T) {
 func TestThePagesOfATopCountTowardsItsWeight(t *testing.T) {
 	t.Parallel()
 	db, st := storetest.Open(t, nil)
-	c := storetest.Create(t, db, nil)
+	p := storetest.Create(t, db, nil)
 	r := New(st, partition.NewRouter(st), nil, profiles.New(db, st), nil)
 	var prefix ranking.Prefix
 	var users []ranking.User
@@ -61,7 +61,7 @@ func TestThePagesOfATopCountTowardsItsWeight(t *testing.T) {
 	}
 	require.NoError(t, r.profiles.Save(t.Context(), users))
 	for i := range offered {
-		kept := &top{contest: c, board: ranking.Board{Division: fmt.Sprint(i)}, Prefix: prefix}
+		kept := &top{partition: p, board: ranking.Board{Division: fmt.Sprint(i)}, Prefix: prefix}
 		r.tops.keep(kept)
 		for _, limit := range []int{98, 99, 100} {
 			_, err := r.pageOfTop(t.Context(), kept, "", ranking.Window{Limit: limit})

@@ -13,7 +13,7 @@ import (
 
 // A use is one mention of a contest among the sources of a series.
 type use struct {
-	series *ranking.Contest
+	series *ranking.Partition
 	source ranking.SeriesSource
 }
 
@@ -37,7 +37,7 @@ func (u *Updater) CheckUnused(ctx context.Context, contestID string) error {
 	if err != nil || len(uses) == 0 {
 		return err
 	}
-	if _, err := u.store.ContestAtOnce(ctx, contestID); err != nil { // A series may name one that is gone.
+	if _, err := u.store.PartitionAtOnce(ctx, contestID); err != nil { // A series may name one that is gone.
 		return err
 	}
 	return uses[0].series.InUse("adds up this contest")
@@ -48,30 +48,30 @@ var reliedOn = []string{"order", "periods", "task_boards", "keep_periods"}
 
 // PrepareChange refuses settings that would take a board from a series. Otherwise it holds
 // the periods that series name, before a new keep_periods can drop them.
-func (u *Updater) PrepareChange(ctx context.Context, c *ranking.Contest, next ranking.Settings) error {
-	if !slices.ContainsFunc(c.Diff(next), func(name string) bool { return slices.Contains(reliedOn, name) }) {
+func (u *Updater) PrepareChange(ctx context.Context, p *ranking.Partition, next ranking.Settings) error {
+	if !slices.ContainsFunc(p.Diff(next), func(name string) bool { return slices.Contains(reliedOn, name) }) {
 		return nil
 	}
-	uses, err := u.usesOf(ctx, c.ID)
+	uses, err := u.usesOf(ctx, p.ID)
 	if err != nil {
 		return err
 	}
-	changed := *c
+	changed := *p
 	changed.Settings = next
 	unheld := map[string]bool{}
 	for _, use := range uses {
-		if err := use.series.CheckSourceChange(use.source, c, next, u.store.Now()); err != nil {
+		if err := use.series.CheckSourceChange(use.source, p, next, u.store.Now()); err != nil {
 			return err
 		}
 		if changed.MustHold(use.source.Period) {
 			unheld[use.source.Period] = true
 		}
 	}
-	if err := c.CheckRoomToHold(slices.Collect(maps.Keys(unheld))...); err != nil {
+	if err := p.CheckRoomToHold(slices.Collect(maps.Keys(unheld))...); err != nil {
 		return err
 	}
 	for period := range unheld {
-		for _, id := range c.PartitionIDs() {
+		for _, id := range p.PartitionIDs() {
 			if err := u.hold(ctx, id, period); err != nil {
 				return err
 			}

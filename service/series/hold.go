@@ -7,10 +7,10 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
-// hold has one partition of a source keep the boards of a period; see [ranking.Contest.Hold].
+// hold has one partition of a source keep the boards of a period; see [ranking.Partition.Hold].
 func (u *Updater) hold(ctx context.Context, partitionID, period string) error {
 	_, err := u.store.Write(ctx, partitionID, store.WriteTimeout, func(tx *repository.Tx) error {
-		if tx.Contest.Hold(period, u.store.Now()) {
+		if tx.Partition.Hold(period, u.store.Now()) {
 			return u.store.ScheduleJobs(tx, nil, true)
 		}
 		return nil
@@ -23,7 +23,7 @@ func (u *Updater) hold(ctx context.Context, partitionID, period string) error {
 //
 // A sealed contest keeps them. A copy begins so, and series can then be pointed at it.
 func (u *Updater) Release(ctx context.Context, partitionID string) error {
-	source, err := u.store.ContestAtOnce(ctx, partitionID)
+	source, err := u.store.PartitionAtOnce(ctx, partitionID)
 	if err != nil || !source.HoldsPeriods() || source.IsSealed() {
 		return err
 	}
@@ -36,7 +36,7 @@ func (u *Updater) Release(ctx context.Context, partitionID string) error {
 		named[i] = use.source.Period
 	}
 	_, err = u.store.Write(ctx, partitionID, store.WriteTimeout, func(tx *repository.Tx) error {
-		if !tx.Contest.ReleaseAllBut(named) {
+		if !tx.Partition.ReleaseAllBut(named) {
 			return repository.ErrUnchanged
 		}
 		return nil

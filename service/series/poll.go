@@ -25,44 +25,44 @@ const (
 	polledContestLife = time.Minute // after it was last asked for
 )
 
-func newPolledContests() limit.Cache[string, *ranking.Contest] {
-	return otter.Must(&otter.Options[string, *ranking.Contest]{
+func newPolledContests() limit.Cache[string, *ranking.Partition] {
+	return otter.Must(&otter.Options[string, *ranking.Partition]{
 		MaximumWeight:    maxPolledBytes,
-		Weigher:          func(_ string, c *ranking.Contest) uint32 { return uint32(c.Size()) },
-		ExpiryCalculator: otter.ExpiryAccessing[string, *ranking.Contest](polledContestLife),
+		Weigher:          func(_ string, p *ranking.Partition) uint32 { return uint32(p.Size()) },
+		ExpiryCalculator: otter.ExpiryAccessing[string, *ranking.Partition](polledContestLife),
 	})
 }
 
 // pollContests returns those of the contests that exist, and reads only the ones
 // that have changed. They are shared, and must not be changed. Beside an error,
 // a contest that could not be read is nil in the map.
-func (u *Updater) pollContests(ctx context.Context, ids []string) (map[string]*ranking.Contest, error) {
+func (u *Updater) pollContests(ctx context.Context, ids []string) (map[string]*ranking.Partition, error) {
 	versions, err := u.db.Versions(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	contests := make(map[string]*ranking.Contest, len(versions))
+	contests := make(map[string]*ranking.Partition, len(versions))
 	var changed []string
 	for id, version := range versions {
-		c, known := u.polled.GetIfPresent(id)
-		if !known || c.Version != version {
-			c, changed = nil, append(changed, id)
+		p, known := u.polled.GetIfPresent(id)
+		if !known || p.Version != version {
+			p, changed = nil, append(changed, id)
 		}
-		contests[id] = c
+		contests[id] = p
 	}
-	read, err := u.db.ContestsWithoutTasks(ctx, changed)
-	for id, c := range read {
-		contests[id] = c
-		u.polled.Set(id, c)
+	read, err := u.db.PartitionsWithoutTasks(ctx, changed)
+	for id, p := range read {
+		contests[id] = p
+		u.polled.Set(id, p)
 	}
 	if err == nil { // One that is still nil has just been deleted.
-		maps.DeleteFunc(contests, func(_ string, c *ranking.Contest) bool { return c == nil })
+		maps.DeleteFunc(contests, func(_ string, p *ranking.Partition) bool { return p == nil })
 	}
 	return contests, err
 }
 
 // All returns every series by its id, or an error.
-func (u *Updater) All(ctx context.Context) (map[string]*ranking.Contest, error) {
+func (u *Updater) All(ctx context.Context) (map[string]*ranking.Partition, error) {
 	ctx, cancel := store.Within(ctx, store.ReadTimeout)
 	defer cancel()
 	ids, err := u.db.ContestsWithJob(ctx, repository.JobSeries)
@@ -87,9 +87,9 @@ func (u *Updater) WithoutIdle(ctx context.Context, jobs []repository.Job) ([]rep
 	}
 	series, seriesErr := u.pollContests(ctx, seriesIDs)
 	sourceIDs := map[string]bool{}
-	for _, c := range series {
-		for i := 0; c != nil && i < len(c.Sources); i++ {
-			sourceIDs[c.Sources[i].ContestID] = true
+	for _, p := range series {
+		for i := 0; p != nil && i < len(p.Sources); i++ {
+			sourceIDs[p.Sources[i].ContestID] = true
 		}
 	}
 	sources, err := withPartitions(ctx, slices.Collect(maps.Keys(sourceIDs)), u.pollContests)
@@ -108,7 +108,7 @@ func (u *Updater) WithoutIdle(ctx context.Context, jobs []repository.Job) ([]rep
 }
 
 // hasWork reports whether a step of the series would commit anything.
-func (s *step) hasWork(sources map[string]*ranking.Contest) bool {
+func (s *step) hasWork(sources map[string]*ranking.Partition) bool {
 	s.survey = s.surveyOf(sources)
 	behind := len(s.Cursors) != len(s.logs) || len(s.Backlog) > 0 || s.series.Upkeep.Summing
 	for i, source := range s.logs {

@@ -20,7 +20,7 @@ func errBehind(cause error) error {
 // Seal seals a series that has every event which its sources had when the call began.
 // The seal shares a commit with the last of those sums, so nothing can come between them.
 func (u *Updater) Seal(ctx context.Context, contestID string) error {
-	var goal map[string]*ranking.Contest // the sources as first read, since writes to them go on
+	var goal map[string]*ranking.Partition // the sources as first read, since writes to them go on
 	for began := time.Now(); ctx.Err() == nil && time.Since(began) < catchUpFor; {
 		s, err := u.begin(ctx, contestID)
 		if err != nil || s.series.IsSealed() {
@@ -59,7 +59,7 @@ func (u *Updater) Seal(ctx context.Context, contestID string) error {
 }
 
 // hasReached reports whether the step leaves nothing unread of some earlier states of the sources.
-func (s *step) hasReached(goal map[string]*ranking.Contest) bool {
+func (s *step) hasReached(goal map[string]*ranking.Partition) bool {
 	for i, source := range s.logs {
 		at, earlier := s.Cursors[i], goal[source.ContestID]
 		// A contest that has been made again may have fewer events than it had.
@@ -87,8 +87,8 @@ func (s *step) checkThawed() error {
 }
 
 func (s *step) appendSeal(tx *repository.Tx) error {
-	tx.Contest.Upkeep.Summing = false // The sources may be far ahead again, but only by later events.
-	_, events, err := tx.Contest.ChangeSeal(ranking.KindSeal, "", s.store.Now())
+	tx.Partition.Upkeep.Summing = false // The sources may be far ahead again, but only by later events.
+	_, events, err := tx.Partition.ChangeSeal(ranking.KindSeal, "", s.store.Now())
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ import (
 type Updater struct {
 	db     *repository.DB
 	store  *store.Store
-	polled limit.Cache[string, *ranking.Contest] // series and sources, as last read
+	polled limit.Cache[string, *ranking.Partition] // series and sources, as last read
 }
 
 // New returns an Updater.
@@ -66,7 +66,7 @@ type logRange struct {
 }
 
 // readAgain puts a contest's whole log in the backlog.
-func (p *progress) readAgain(c *ranking.Contest) {
-	p.Backlog = slices.DeleteFunc(p.Backlog, func(r logRange) bool { return r.ContestID == c.ID })
-	p.Backlog = append(p.Backlog, logRange{ContestID: c.ID, After: c.BaseSeq(), Through: c.Seq})
+func (p *progress) readAgain(part *ranking.Partition) {
+	p.Backlog = slices.DeleteFunc(p.Backlog, func(r logRange) bool { return r.ContestID == part.ID })
+	p.Backlog = append(p.Backlog, logRange{ContestID: part.ID, After: part.BaseSeq(), Through: part.Seq})
 }

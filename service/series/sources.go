@@ -20,25 +20,25 @@ const MaxSeries = 20_000
 const maxSourceLogs = 1024
 
 // sourcesOf returns all the partitions of a series' sources.
-func (u *Updater) sourcesOf(ctx context.Context, series *ranking.Contest) (map[string]*ranking.Contest, error) {
+func (u *Updater) sourcesOf(ctx context.Context, series *ranking.Partition) (map[string]*ranking.Partition, error) {
 	ids := make([]string, len(series.Sources))
 	for i, source := range series.Sources {
 		ids[i] = source.ContestID
 	}
 	ctx, cancel := store.Within(ctx, store.ReadTimeout)
 	defer cancel()
-	return withPartitions(ctx, ids, u.db.ContestsWithoutTasks)
+	return withPartitions(ctx, ids, u.db.PartitionsWithoutTasks)
 }
 
 // withPartitions reads contests, and then the further partitions of those that have any.
 func withPartitions(
-	ctx context.Context, ids []string, read func(context.Context, []string) (map[string]*ranking.Contest, error),
-) (map[string]*ranking.Contest, error) {
+	ctx context.Context, ids []string, read func(context.Context, []string) (map[string]*ranking.Partition, error),
+) (map[string]*ranking.Partition, error) {
 	contests, err := read(ctx, ids)
 	var further []string
-	for _, c := range contests {
-		if c != nil {
-			further = append(further, c.PartitionIDs()[1:]...)
+	for _, p := range contests {
+		if p != nil {
+			further = append(further, p.PartitionIDs()[1:]...)
 		}
 	}
 	if len(further) == 0 {
@@ -54,7 +54,7 @@ func withPartitions(
 
 // logsOf repeats each source of a series for each of its partitions, under that partition's id.
 // Every user is in one of them, so their sum is that over the sources.
-func logsOf(series *ranking.Contest, contests map[string]*ranking.Contest) (logs []ranking.SeriesSource) {
+func logsOf(series *ranking.Partition, contests map[string]*ranking.Partition) (logs []ranking.SeriesSource) {
 	for _, source := range series.Sources {
 		ids := []string{source.ContestID}
 		if from := contests[source.ContestID]; from != nil {
@@ -69,20 +69,20 @@ func logsOf(series *ranking.Contest, contests map[string]*ranking.Contest) (logs
 
 // WithOrder adds the order of its sources to a patch that makes a series and names none.
 // A contest that has an order of its own keeps it.
-func (u *Updater) WithOrder(ctx context.Context, before ranking.Settings, p ranking.Patch) (ranking.Patch, error) {
-	restoresDefault := string(p["order"]) == "null"
-	if !restoresDefault && (p["order"] != nil || p["sources"] == nil) {
-		return p, nil
+func (u *Updater) WithOrder(ctx context.Context, before ranking.Settings, patch ranking.Patch) (ranking.Patch, error) {
+	restoresDefault := string(patch["order"]) == "null"
+	if !restoresDefault && (patch["order"] != nil || patch["sources"] == nil) {
+		return patch, nil
 	}
-	next, err := before.With(p)
+	next, err := before.With(patch)
 	if err != nil || !next.IsSeries() {
-		return p, err
+		return patch, err
 	}
-	contests, err := u.sourcesOf(ctx, &ranking.Contest{Settings: next})
+	contests, err := u.sourcesOf(ctx, &ranking.Partition{Settings: next})
 	if err != nil {
 		return nil, err
 	}
-	var sources []*ranking.Contest
+	var sources []*ranking.Partition
 	for _, source := range next.Sources {
 		if from := contests[source.ContestID]; from != nil { // CheckSources refuses the others.
 			sources = append(sources, from)
@@ -93,14 +93,14 @@ func (u *Updater) WithOrder(ctx context.Context, before ranking.Settings, p rank
 	if err != nil {
 		return nil, err
 	}
-	p = maps.Clone(p)
-	p["order"], err = json.Marshal(order)
-	return p, err
+	patch = maps.Clone(patch)
+	patch["order"], err = json.Marshal(order)
+	return patch, err
 }
 
 // CheckSources refuses a series whose sources cannot be summed. It looks at other
 // contests, so it must come before the transaction that stores the series.
-func (u *Updater) CheckSources(ctx context.Context, series *ranking.Contest) error {
+func (u *Updater) CheckSources(ctx context.Context, series *ranking.Partition) error {
 	if !series.IsSeries() {
 		return nil
 	}
@@ -136,7 +136,7 @@ func (s *step) checkExtremes(ctx context.Context) error {
 	users := map[string]bool{}
 	for _, source := range s.logs {
 		err := s.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
-			board, _, err := s.boardOf(source, snapshot.Contest)
+			board, _, err := s.boardOf(source, snapshot.Partition)
 			if err != nil {
 				return errOutdated
 			}

@@ -23,7 +23,7 @@ const (
 // A step reads a series and its sources without a lock, and then commits once.
 type step struct {
 	*Updater
-	series *ranking.Contest
+	series *ranking.Partition
 	before string // the progress as it is stored
 	progress
 	survey
@@ -59,7 +59,7 @@ func (u *Updater) begin(ctx context.Context, contestID string) (*step, error) {
 	s := &step{Updater: u, users: map[string]bool{}}
 	err := s.snapshot(ctx, contestID, func(snapshot *repository.Snapshot) error {
 		job, _, err := snapshot.Job(repository.JobSeries)
-		s.series, s.before = snapshot.Contest, job.Progress
+		s.series, s.before = snapshot.Partition, job.Progress
 		return err
 	})
 	if err != nil || !s.series.IsSeries() {
@@ -74,10 +74,10 @@ func (s *step) markUnreadable(ctx context.Context) error {
 		return nil
 	}
 	_, err := s.store.Write(ctx, s.series.ID, store.WriteTimeout, func(tx *repository.Tx) error {
-		if tx.Contest.Version != s.series.Version { // Another instance may have succeeded.
+		if tx.Partition.Version != s.series.Version { // Another instance may have succeeded.
 			return repository.ErrUnchanged
 		}
-		tx.Contest.Upkeep.Summing = true
+		tx.Partition.Upkeep.Summing = true
 		return nil
 	})
 	return err
@@ -185,12 +185,12 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 		if divided[from.Partitions] == nil {
 			divided[from.Partitions] = from.Partitions.Split(userIDs)
 		}
-		own := divided[from.Partitions][from.Partition()]
+		own := divided[from.Partitions][from.Number()]
 		if len(own) == 0 {
 			continue
 		}
 		err := s.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
-			board, name, _ := s.boardOf(source, snapshot.Contest) // The next survey will find any error.
+			board, name, _ := s.boardOf(source, snapshot.Partition) // The next survey will find any error.
 			if name != s.names[i] {
 				return errOutdated
 			}
@@ -201,7 +201,7 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 			entries, err := standing.Find(own)
 			for _, e := range entries {
 				sum := sums[e.UserID]
-				sum.Add(source, snapshot.Contest, e)
+				sum.Add(source, snapshot.Partition, e)
 				sums[e.UserID] = sum
 			}
 			return err
@@ -258,7 +258,7 @@ func (s *step) commit(ctx context.Context) error {
 	}
 	_, err = s.store.Write(ctx, s.series.ID, store.WriteTimeout, func(tx *repository.Tx) error {
 		// Another instance may have written newer sums, or erased one of the users.
-		if tx.Contest.Version != s.series.Version {
+		if tx.Partition.Version != s.series.Version {
 			return errOutdated
 		}
 		records, err := tx.Records(userIDs)
@@ -267,14 +267,14 @@ func (s *step) commit(ctx context.Context) error {
 		}
 		request := ranking.Request{Bulk: true, Derived: true}
 		for _, id := range userIDs {
-			if draft, differs := tx.Contest.DraftForSum(records[id], sums[id]); differs {
+			if draft, differs := tx.Partition.DraftForSum(records[id], sums[id]); differs {
 				request.Drafts = append(request.Drafts, draft)
 			}
 		}
 		if _, err := write.InTx(tx, s.store.Now(), request); err != nil {
 			return err
 		}
-		tx.Contest.Upkeep.Summing, tx.Contest.Upkeep.Halted = s.unreadable, s.halted
+		tx.Partition.Upkeep.Summing, tx.Partition.Upkeep.Halted = s.unreadable, s.halted
 		if err := tx.SaveJob(repository.JobSeries, 0, string(after)); err != nil || !s.seals {
 			return err
 		}

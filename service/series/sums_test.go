@@ -58,10 +58,10 @@ func TestASeriesHaltsWhileASumDoesNotFit(t *testing.T) {
 	s.Score("B", 3_000_000)
 	s.Score("C", 2)
 	expectHalted(s, "15 digits")
-	halted, err := s.Instance(0).DB.Contest(t.Context(), "s")
+	halted, err := s.Instance(0).DB.Partition(t.Context(), "s")
 	require.NoError(t, err)
 	s.FinishJobs()
-	later, err := s.Instance(0).DB.Contest(t.Context(), "s")
+	later, err := s.Instance(0).DB.Partition(t.Context(), "s")
 	require.NoError(t, err)
 	require.Equal(t, halted.Version, later.Version, "it waits for a change")
 

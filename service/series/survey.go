@@ -10,16 +10,16 @@ import (
 
 // A survey is what the rows of a series' sources say of them at one moment.
 type survey struct {
-	logs    []ranking.SeriesSource      // see logsOf
-	sources map[string]*ranking.Contest // by the ids in logs
-	names   []string                    // of the board that each log has for the series, as in a cursor
-	unheld  []ranking.SeriesSource      // the logs that have yet to hold their period
-	waits   bool                        // for a board to be built
-	halted  string                      // why a source cannot be summed
+	logs    []ranking.SeriesSource        // see logsOf
+	sources map[string]*ranking.Partition // by the ids in logs
+	names   []string                      // of the board that each log has for the series, as in a cursor
+	unheld  []ranking.SeriesSource        // the logs that have yet to hold their period
+	waits   bool                          // for a board to be built
+	halted  string                        // why a source cannot be summed
 }
 
 // boardOf returns the board of a source that the series sums, and its name in a cursor.
-func (s *step) boardOf(source ranking.SeriesSource, from *ranking.Contest) (ranking.Board, string, error) {
+func (s *step) boardOf(source ranking.SeriesSource, from *ranking.Partition) (ranking.Board, string, error) {
 	board, err := s.series.SourceBoard(source, from, s.store.Now())
 	if err != nil {
 		return board, "", err
@@ -27,7 +27,7 @@ func (s *step) boardOf(source ranking.SeriesSource, from *ranking.Contest) (rank
 	return board, fmt.Sprint(from.Upkeep.Generation, "|", board), nil
 }
 
-func (s *step) surveyOf(sources map[string]*ranking.Contest) survey {
+func (s *step) surveyOf(sources map[string]*ranking.Partition) survey {
 	found := survey{logs: logsOf(s.series, sources), sources: sources}
 	for i, source := range found.logs {
 		from := sources[source.ContestID]

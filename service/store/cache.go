@@ -52,11 +52,11 @@ func (s *Store) CachedVersion(ctx context.Context, contestID string, fresh bool)
 	if s.CacheFailed(err) {
 		return head, ErrBypass
 	}
-	if head.Contest == nil || head.Trusted && !fresh {
+	if head.Partition == nil || head.Trusted && !fresh {
 		return head, nil
 	}
-	readContest := s.ContestAtOnce
-	if head.Contest.Partition() > 0 { // All the partitions of a contest fall due together, and would take every connection.
+	readContest := s.PartitionAtOnce
+	if head.Partition.Number() > 0 { // All the partitions of a contest fall due together, and would take every connection.
 		readContest = s.Contest
 	}
 	stored, err := readContest(ctx, contestID)

@@ -18,7 +18,7 @@ func (s *Store) ScheduleJobs(tx *repository.Tx, changed []string, build bool) er
 	}{
 		{repository.JobSweep, build},
 		{repository.JobPrune, slices.ContainsFunc(changed, dropsBoards)},
-		{repository.JobSeal, tx.Contest.SealAfter != nil}, // It works out anew when it is due. One that is left over ends itself.
+		{repository.JobSeal, tx.Partition.SealAfter != nil}, // It works out anew when it is due. One that is left over ends itself.
 	} {
 		if !job.isNeeded {
 			continue
@@ -30,7 +30,7 @@ func (s *Store) ScheduleJobs(tx *repository.Tx, changed []string, build bool) er
 	if !slices.Contains(changed, "sources") {
 		return nil
 	}
-	if tx.Contest.IsSeries() {
+	if tx.Partition.IsSeries() {
 		return tx.SaveJob(repository.JobSeries, 0, "{}")
 	}
 	return tx.EndJob(repository.JobSeries)

@@ -83,20 +83,20 @@ func (s *Store) Readers() int {
 
 // Contest returns a contest as last committed. Concurrent callers share one
 // query and its result, which they must not change.
-func (s *Store) Contest(ctx context.Context, id string) (*ranking.Contest, error) {
-	return s.contests.Do(ctx, id, func(ctx context.Context) (c *ranking.Contest, err error) {
+func (s *Store) Contest(ctx context.Context, id string) (*ranking.Partition, error) {
+	return s.contests.Do(ctx, id, func(ctx context.Context) (p *ranking.Partition, err error) {
 		err = s.Query(ctx, ranking.ContestOf(id), func(ctx context.Context) (err error) {
-			c, err = s.db.Contest(ctx, id)
+			p, err = s.db.Partition(ctx, id)
 			return err
 		})
-		return c, err
+		return p, err
 	})
 }
 
-// ContestAtOnce is [Store.Contest] for a caller that must not wait behind readers.
-func (s *Store) ContestAtOnce(ctx context.Context, id string) (*ranking.Contest, error) {
+// PartitionAtOnce is [Store.Contest] for a caller that must not wait behind readers.
+func (s *Store) PartitionAtOnce(ctx context.Context, id string) (*ranking.Partition, error) {
 	defer TraceDatabase(ctx, time.Now())
 	ctx, cancel := Within(ctx, ReadTimeout)
 	defer cancel()
-	return s.db.Contest(ctx, id)
+	return s.db.Partition(ctx, id)
 }

@@ -34,7 +34,7 @@ type Store struct {
 	clock func() time.Time
 
 	snapshots, queries, topProfiles *limit.Gate
-	contests                        SharedCalls[string, *ranking.Contest]
+	contests                        SharedCalls[string, *ranking.Partition]
 }
 
 // New returns a Store. The cache may be nil.
@@ -61,13 +61,13 @@ func Within(ctx context.Context, timeout time.Duration) (context.Context, contex
 
 // Write calls fn with a contest locked, commits, and updates the cache. It
 // returns the contest as the commit left it.
-func (s *Store) Write(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Tx) error) (*ranking.Contest, error) {
+func (s *Store) Write(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Tx) error) (*ranking.Partition, error) {
 	commit, err := s.Commit(ctx, contestID, timeout, fn)
 	if err != nil {
 		return nil, err
 	}
 	s.UpdateCache(ctx, commit)
-	return &commit.Contest, nil
+	return &commit.Partition, nil
 }
 
 // Commit is the first half of [Store.Write]. If it changes anything, the caller must

@@ -13,7 +13,7 @@ import (
 
 // A Receipt answers a request that was committed.
 type Receipt struct {
-	Contest *ranking.Contest
+	Contest *ranking.Partition
 	Results []ranking.Result // one for each draft
 }
 
@@ -45,7 +45,7 @@ func (w *Writer) addScores(ctx context.Context, contestID string, timeout time.D
 	// 1. Commit. With the contest's row locked, append the events to the log and
 	// update the users' rows in the indexed scores table.
 	commit, err := w.store.Commit(ctx, contestID, timeout, func(tx *repository.Tx) error {
-		appended, err := fold(tx, w.store.Now(), rightlyRouted(tx.Contest, batch))
+		appended, err := fold(tx, w.store.Now(), rightlyRouted(tx.Partition, batch))
 		if err == nil && !appended {
 			return repository.ErrUnchanged // Every request was a retry, or was refused.
 		}

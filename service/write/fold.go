@@ -19,18 +19,18 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	if len(batch) > 1 {
 		archive = sharedArchive{tx}
 	}
-	ledger, err := ranking.OpenLedger(tx.Contest, now, archive, requests)
+	ledger, err := ranking.OpenLedger(tx.Partition, now, archive, requests)
 	if err != nil {
 		return false, err
 	}
 	for _, w := range batch {
-		w.receipt.Contest = tx.Contest
+		w.receipt.Contest = tx.Partition
 		w.receipt.Results, w.err = ledger.Apply(w.request)
 		if assumesNoRetries && w.err != nil {
 			return false, w.err // It may be a retry, which is never refused. The next call will look.
 		}
 	}
-	if err := tx.Contest.CheckOpen(ledger.Events()); err != nil {
+	if err := tx.Partition.CheckOpen(ledger.Events()); err != nil {
 		return false, err
 	}
 	if err := tx.Append(ledger.Events()); err != nil {
@@ -73,7 +73,7 @@ func updateResults(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWri
 	results := map[ranking.Board][]*ranking.Result{}
 	wantsRank := map[*ranking.Result]bool{}
 	for _, w := range batch {
-		wantsEntry := w.request.Ranked || tx.Contest.Tasks.Decays() && !w.request.Bulk
+		wantsEntry := w.request.Ranked || tx.Partition.Tasks.Decays() && !w.request.Bulk
 		for i := 0; wantsEntry && i < len(w.receipt.Results); i++ {
 			r := &w.receipt.Results[i]
 			if r.Refusal != nil { // It names no user.
@@ -88,7 +88,7 @@ func updateResults(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWri
 	}
 	for board, list := range results {
 		standing, err := tx.Standing(board)
-		if err == nil && tx.Contest.Tasks.Decays() {
+		if err == nil && tx.Partition.Tasks.Decays() {
 			err = rereadEntries(standing, list)
 		}
 		if err == nil {
@@ -123,7 +123,7 @@ func addRanks(standing *repository.Standing, results []*ranking.Result) error {
 	for i, r := range results {
 		entries[i] = *r.Entry
 	}
-	ranked, err := standing.Contest.Ties.Rank(standing, entries)
+	ranked, err := standing.Partition.Ties.Rank(standing, entries)
 	for i := range ranked {
 		results[i].Rank = ranked[i].Rank
 	}

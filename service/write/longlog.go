@@ -30,12 +30,12 @@ const (
 
 // Revisions returns the changes that would make records agree with their logs.
 // It passes over those whose logs were too long to be read.
-func Revisions(c *ranking.Contest, records []*ranking.Record) (revisions []ranking.Revision) {
+func Revisions(p *ranking.Partition, records []*ranking.Record) (revisions []ranking.Revision) {
 	for _, old := range records {
 		if old.LongLog {
 			continue
 		}
-		if fresh := old.Replay(c); !fresh.Equal(old) {
+		if fresh := old.Replay(p); !fresh.Equal(old) {
 			revisions = append(revisions, ranking.Revision{Old: old, New: fresh})
 		}
 	}
@@ -71,9 +71,9 @@ type ReplayTarget struct {
 // A Replayed is one user's log, replayed as it was in one snapshot.
 type Replayed struct {
 	*ranking.Replayer
-	Contest *ranking.Contest
-	Stored  *ranking.Record // the user's rows in that snapshot
-	lastSeq int64           // of the user's events
+	Partition *ranking.Partition
+	Stored    *ranking.Record // the user's rows in that snapshot
+	lastSeq   int64           // of the user's events
 }
 
 // read calls fn with a snapshot and the user's rows in it, once it is their turn. It ends early if ctx does.
@@ -89,7 +89,7 @@ func (l *LongLogs) read(ctx context.Context, t ReplayTarget, fn func(*repository
 		if err != nil {
 			return err
 		}
-		snapshot.Contest.ExpirePeriods(l.store.Now())
+		snapshot.Partition.ExpirePeriods(l.store.Now())
 		return fn(snapshot, records[t.UserID])
 	})
 }
@@ -98,8 +98,8 @@ func (l *LongLogs) read(ctx context.Context, t ReplayTarget, fn func(*repository
 func (l *LongLogs) Replay(ctx context.Context, t ReplayTarget) (*Replayed, error) {
 	r := &Replayed{}
 	return r, l.read(ctx, t, func(snapshot *repository.Snapshot, stored *ranking.Record) error {
-		r.Contest, r.Stored = snapshot.Contest, stored
-		r.Replayer = stored.Replayer(r.Contest)
+		r.Partition, r.Stored = snapshot.Partition, stored
+		r.Replayer = stored.Replayer(r.Partition)
 		return snapshot.StreamLog(t.UserID, func(e *ranking.Event) {
 			r.lastSeq = max(r.lastSeq, e.Seq)
 			r.Add(e)
@@ -116,7 +116,7 @@ func (l *LongLogs) ReplayAndWrite(ctx context.Context, t ReplayTarget, fn func(t
 			return err
 		}
 		_, err = l.store.Write(ctx, t.ContestID, store.SlowTimeout, func(tx *repository.Tx) error {
-			tx.Contest.ExpirePeriods(l.store.Now())
+			tx.Partition.ExpirePeriods(l.store.Now())
 			record, err := r.catchUp(tx)
 			if err != nil {
 				return err
@@ -131,7 +131,7 @@ func (l *LongLogs) ReplayAndWrite(ctx context.Context, t ReplayTarget, fn func(t
 
 // catchUp folds in the events that the user has had since the snapshot.
 func (r *Replayed) catchUp(tx *repository.Tx) (*ranking.Record, error) {
-	if !r.Contest.ReplaysAlike(tx.Contest) {
+	if !r.Partition.ReplaysAlike(tx.Partition) {
 		return nil, ranking.ErrReplayOutdated
 	}
 	last, err := tx.EventsBySeq([]int64{r.lastSeq})
@@ -141,7 +141,7 @@ func (r *Replayed) catchUp(tx *repository.Tx) (*ranking.Record, error) {
 	if last[r.lastSeq].Kind == ranking.KindErased {
 		return nil, ranking.ErrReplayOutdated
 	}
-	since, err := tx.LogSince(r.Stored.UserID, r.Contest.Seq)
+	since, err := tx.LogSince(r.Stored.UserID, r.Partition.Seq)
 	if err != nil {
 		return nil, err
 	}

@@ -81,8 +81,8 @@ func (l *LongLogs) keptFor(ctx context.Context, t ReplayTarget, need ranking.Che
 func (l *LongLogs) checkpoint(ctx context.Context, t ReplayTarget, need ranking.CheckpointNeed, room int) (k *ranking.Checkpoint, err error) {
 	var mark ranking.Mark
 	err = l.read(ctx, t, func(snapshot *repository.Snapshot, stored *ranking.Record) error {
-		mark = snapshot.Contest.Mark
-		k = stored.NewCheckpoint(snapshot.Contest, need)
+		mark = snapshot.Partition.Mark
+		k = stored.NewCheckpoint(snapshot.Partition, need)
 		return snapshot.StreamLog(t.UserID, func(e *ranking.Event) {
 			if k.Events() <= room {
 				k.Add(e)

@@ -21,9 +21,9 @@ func (e *PartlyCounted) Error() string { return e.Err.Error() }
 func (e *PartlyCounted) Unwrap() error { return e.Err }
 
 // rightlyRouted refuses the writes that were sent here on a wrong guess of the contest's partitions.
-func rightlyRouted(c *ranking.Contest, batch []*queuedWrite) (right []*queuedWrite) {
+func rightlyRouted(p *ranking.Partition, batch []*queuedWrite) (right []*queuedWrite) {
 	for _, w := range batch {
-		if w.err = partition.CheckRoute(c, w.partitions); w.err == nil {
+		if w.err = partition.CheckRoute(p, w.partitions); w.err == nil {
 			right = append(right, w)
 		}
 	}
@@ -114,7 +114,7 @@ func (w *Writer) partitionOfTarget(ctx context.Context, contestID string, n rank
 // whose outcome is unknown, if there is any, since the client must then send it all again.
 func reunite(shares []*share, drafts int) (Receipt, error) {
 	results := make([]ranking.Result, drafts)
-	var contests []*ranking.Contest
+	var contests []*ranking.Partition
 	var counted []int
 	var refusal error
 	for _, s := range shares {

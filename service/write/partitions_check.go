@@ -10,9 +10,9 @@ import (
 
 // checkWhole makes the checks that need only the settings, so that one bad score keeps the whole request out.
 func (w *Writer) checkWhole(ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request, anyPartitionID string) error {
-	c, err := w.store.Contest(ctx, anyPartitionID)
+	part, err := w.store.Contest(ctx, anyPartitionID)
 	if err == nil {
-		err = partition.CheckRoute(c, n)
+		err = partition.CheckRoute(part, n)
 	}
 	if err != nil {
 		return err
@@ -25,7 +25,7 @@ func (w *Writer) checkWhole(ctx context.Context, contestID string, n ranking.Par
 		if r.IsBatch && d.EventID == "" {
 			return &ranking.ItemError{Index: i, Err: ranking.InvalidField("event_id", "is required in a batch for a contest with partitions, so that all of it can be sent again")}
 		}
-		if err := c.CheckScore(&d, w.store.Now()); err != nil {
+		if err := part.CheckScore(&d, w.store.Now()); err != nil {
 			p := n.OfUser(d.UserID)
 			faults[i], keys[p] = err, append(keys[p], ranking.KeyOfEvent(d.EventID))
 		}

@@ -95,7 +95,7 @@ func (s *Site) AgeCache() {
 func (s *Site) CommitOnly(user string, score int64) ranking.Commit {
 	request := ranking.Request{Drafts: []ranking.Draft{{Kind: ranking.KindScore, UserID: user, Score: ranking.Decimal{Units: score}}}}
 	commit, err := s.Instance(0).DB.Write(s.T.Context(), s.PartitionOf("c", user), func(tx *repository.Tx) error {
-		ledger, err := ranking.OpenLedger(tx.Contest, ranking.InstantOf(s.Now()), tx, []ranking.Request{request})
+		ledger, err := ranking.OpenLedger(tx.Partition, ranking.InstantOf(s.Now()), tx, []ranking.Request{request})
 		require.NoError(s.T, err)
 		_, err = ledger.Apply(request)
 		require.NoError(s.T, err)

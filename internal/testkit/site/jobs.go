@@ -28,11 +28,11 @@ func (s *Site) FinishJobs() {
 // CommitSettings changes settings as an instance would that dies right after the
 // commit: the job that builds the new boards is saved but not begun.
 func (s *Site) CommitSettings(contestID string, patch ranking.Patch) {
-	c, err := s.Instance(0).DB.Contest(s.T.Context(), contestID)
+	p, err := s.Instance(0).DB.Partition(s.T.Context(), contestID)
 	require.NoError(s.T, err)
-	for _, id := range c.PartitionIDs() {
+	for _, id := range p.PartitionIDs() {
 		_, err := s.Instance(0).DB.Write(s.T.Context(), id, func(tx *repository.Tx) error {
-			if _, err := tx.Contest.Reconfigure(patch, 0, ranking.Contents{HasScores: !tx.Contest.IsUnused()}); err != nil {
+			if _, err := tx.Partition.Reconfigure(patch, 0, ranking.Contents{HasScores: !tx.Partition.IsUnused()}); err != nil {
 				return err
 			}
 			return tx.SaveJob(repository.JobSweep, 0, "")

@@ -33,7 +33,7 @@ func (s *Site) PartitionOf(contestID, user string) string {
 
 // FirstSeq returns that of the first event in a user's partition.
 func (s *Site) FirstSeq(user string) int64 {
-	return 1 + (&ranking.Contest{ID: s.PartitionOf("c", user)}).BaseSeq()
+	return 1 + (&ranking.Partition{ID: s.PartitionOf("c", user)}).BaseSeq()
 }
 
 // UserBeside returns another user of the same partition, who is B if there is only one.

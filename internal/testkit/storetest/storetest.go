@@ -26,10 +26,10 @@ func Open(t *testing.T, c *cache.Cache) (*repository.DB, *store.Store) {
 }
 
 // Create creates the contest "c".
-func Create(t *testing.T, db *repository.DB, settings ranking.Patch) *ranking.Contest {
-	c, err := ranking.NewContest("c", settings, ranking.InstantOf(time.Now()))
+func Create(t *testing.T, db *repository.DB, settings ranking.Patch) *ranking.Partition {
+	p, err := ranking.FirstPartition("c", settings, ranking.InstantOf(time.Now()))
 	require.NoError(t, err)
-	_, err = db.CreateContest(t.Context(), c, func(*repository.Tx) error { return nil })
+	_, err = db.CreatePartition(t.Context(), p, func(*repository.Tx) error { return nil })
 	require.NoError(t, err)
-	return c
+	return p
 }

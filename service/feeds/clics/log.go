@@ -38,7 +38,7 @@ func parseEventID(id string) (prefix, submissionID string, number int, ok bool) 
 
 // A contestLog is what a contest's events say about teams and submissions, whoever wrote them.
 type contestLog struct {
-	contest     *ranking.Contest // nil if there is none
+	contest     *ranking.Partition // nil if there is none
 	users       map[string]loggedUser
 	submissions map[string]*loggedSubmission
 	byEventID   map[string]*loggedSubmission
@@ -107,10 +107,10 @@ func (s *loggedSubmission) standing() (found *loggedScore) {
 
 // catchUp reads the events that have come since the last call, or all of them after an erasure.
 func (l *contestLog) catchUp(ctx context.Context, s *store.Store, contestID string) error {
-	var current *ranking.Contest
+	var current *ranking.Partition
 	var canCatchUp bool
 	err := s.Read(ctx, contestID, store.SlowTimeout, func(snapshot *repository.Snapshot) (err error) {
-		current = snapshot.Contest
+		current = snapshot.Partition
 		if l.contest != nil {
 			canCatchUp, err = snapshot.CanCatchUp(l.contest.Mark)
 		}

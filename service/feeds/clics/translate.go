@@ -14,7 +14,7 @@ import (
 // This file says what a feed's objects become: settings, entrants and scores.
 
 // settings names only those that a feed decides, so that private, for one, stays as it is set.
-func (f *feed) settings(freeze optionalTime) (p ranking.Patch, err error) {
+func (f *feed) settings(freeze optionalTime) (patch ranking.Patch, err error) {
 	text, err := json.Marshal(struct {
 		Operator    ranking.Operator `json:"operator"`
 		Ties        ranking.Ties     `json:"ties"`
@@ -36,7 +36,7 @@ func (f *feed) settings(freeze optionalTime) (p ranking.Patch, err error) {
 		Penalty:     f.contest.Penalty,
 		Tasks:       f.tasks(),
 	})
-	return p, cmp.Or(err, json.Unmarshal(text, &p))
+	return patch, cmp.Or(err, json.Unmarshal(text, &patch))
 }
 
 var rgbForm = regexp.MustCompile(`^#([[:xdigit:]]{3}){1,2}$`)

@@ -1,5 +1,5 @@
 // Command lambda is the service as an AWS Lambda function. It takes the environment
-// variables of `leaderboard serve`; see docs/kafka-and-lambda.md.
+// variables of `leaderboard serve`; see docs/lambda.md.
 //
 // Lambda freezes the process as soon as it has replied. So every kind of event is
 // handled to its end before that, and nothing runs in the background.

@@ -1,4 +1,4 @@
-# Deploys the function with a URL, a queue for scores and a schedule. See docs/kafka-and-lambda.md.
+# Deploys the function with a URL, a queue for scores and a schedule. See docs/lambda.md.
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
 

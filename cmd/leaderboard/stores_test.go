@@ -116,13 +116,13 @@ func TestTheDocumentedBackupAndRestoreWorkWithGTIDs(t *testing.T) {
 
 	succeeds(t, dir, "seed", "--contest", "c", "--users", "300", "--mysql", dsn)
 	before := export()
-	backup := documented(t, "(?s)```sh\n(mysqldump .*?)```")
+	backup := documented(t, "(?s)```bash\n(mysqldump .*?)```")
 	if server.IsMariaDB() {
 		backup = strings.Replace(backup, documented(t, "On MariaDB, leave out `(.*?)`"), "", 1)
 	}
 	shell(backup)
 	succeeds(t, dir, "seed", "--contest", "c", "--users", "400", "--mysql", dsn)
 	require.NotEqual(t, before, export())
-	shell(documented(t, "(?s)```sh\n(mysql .*?)```"))
+	shell(documented(t, "(?s)```bash\n(mysql .*?)```"))
 	require.Equal(t, before, export())
 }

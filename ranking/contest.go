@@ -3,7 +3,6 @@ package ranking
 import (
 	"cmp"
 	"math/rand/v2"
-	"slices"
 )
 
 // A Version names one committed state of a contest. The counter alone would
@@ -59,80 +58,6 @@ func FirstPartition(id string, patch Patch, now Instant) (*Partition, error) {
 		}
 	}
 	return p, cmp.Or(CheckContestID(id), err)
-}
-
-// Contents is what a change of settings needs to know of a contest's log.
-type Contents struct {
-	HasScores bool
-	// HasChangedTasks is whether there are cells of the tasks that [TaskList.Changed] lists.
-	HasChangedTasks bool
-	// HasSealEvents is whether another partition has any. The contest itself knows of its own.
-	HasSealEvents bool
-	// IsMirrored is whether the scores mirror a judge system's, so that the caller can date them anew.
-	// The start and the penalty of an icpc contest may then change, until something is sealed.
-	IsMirrored bool
-}
-
-// Reconfigure changes the settings, unless the log has scores and that would
-// change what they mean. It reports whether boards must now be built from the log.
-func (p *Partition) Reconfigure(patch Patch, now Instant, contents Contents) (build bool, err error) {
-	next, err := p.With(patch)
-	if err = cmp.Or(p.checkNotCopying(), err); err != nil {
-		return false, err
-	}
-	if err := p.checkEffect(&next); err != nil {
-		return false, err
-	}
-	if next.Partitions != p.Partitions {
-		return false, Conflict.Errorf("setting_fixed", "partitions is fixed at creation; the command leaderboard copy makes a contest with more of them")
-	}
-	fixed := []string{"order", "operator", "decimals"}
-	mayRetime := contents.IsMirrored && !p.IsSealed() && !p.HasSealedPeriods() && !p.Partitions.Several()
-	if p.Operator == ICPC && !mayRetime {
-		fixed = append(fixed, "starts_at", "penalty_minutes")
-	}
-	if p.IsSeries() != next.IsSeries() {
-		fixed = append(fixed, "sources")
-	}
-	for _, name := range p.Diff(next) {
-		if (contents.HasScores || p.Upkeep.Partitioning.Opened) && slices.Contains(fixed, name) {
-			return false, Conflict.Errorf("setting_fixed",
-				"%s is fixed, because the contest has scores that it would give another meaning; create another contest", name)
-		}
-	}
-	if (p.Upkeep.Listings || p.Upkeep.Partitioning.Listed) && next.Order != p.Order {
-		return false, Conflict.Errorf("setting_fixed", "order is fixed, because the contest has listed entrants; create another contest")
-	}
-	if name := p.settingThatBreaksASeal(&next, contents); name != "" {
-		return false, Conflict.Errorf("setting_fixed", "this change of %s would alter boards that are sealed; create another contest, or unseal them if they were sealed by hand", name)
-	}
-	return p.adopt(next, now, contents), nil
-}
-
-// adopt takes on settings that have been checked.
-func (p *Partition) adopt(next Settings, now Instant, contents Contents) (build bool) {
-	p.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
-	build = p.planBuilds(&next, contents)
-	if slices.Contains(p.Diff(next), "sources") {
-		p.Upkeep.Summing = next.IsSeries()
-		p.Upkeep.Halted = ""
-	}
-	p.noteFreeze(next.FreezeAt, now)
-	if next.SealAfter != nil && (p.SealAfter == nil || p.IsFrozen(now)) {
-		p.Upkeep.Seals.ResumedAt = now
-	}
-	before := p.Settings
-	p.Settings = next
-	p.ExpirePeriods(now)
-	for _, kind := range periodKinds {
-		if before.movesPeriods(&next, kind) {
-			p.keepCurrentPeriod(kind, now)
-		}
-		if before.movesPeriods(&next, kind) || !slices.Contains(next.Periods, kind) {
-			p.Upkeep.Seals.forget(kind)
-		}
-	}
-	return build
 }
 
 // A Commit describes what one transaction did to a contest. It has all that a

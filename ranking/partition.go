@@ -118,16 +118,6 @@ func NotWithPartitions(field string) error {
 	return InvalidField(field, "is not offered in a contest with partitions")
 }
 
-func (s *Settings) checkPartitions() error {
-	switch {
-	case s.Partitions.Several() && s.Tasks != nil:
-		return NotWithPartitions("the setting tasks")
-	case s.Partitions.Several() && s.IsSeries():
-		return NotWithPartitions("the setting sources")
-	}
-	return nil
-}
-
 // Joined returns a contest as a reader of a board sees it, given those of its partitions that
 // were read. The board is final only if it is so in all of them. The result is not for storing.
 func Joined(partitions []*Partition, b Board) *Partition {

@@ -98,7 +98,7 @@ func (part *Partition) NewPartition(partition int) *Partition {
 // whether boards must now be built from the log.
 func (p *Partition) Follow(first *Partition, change Change) (events []Event, build bool) {
 	changed, generation := p.Diff(first.Settings), p.Upkeep.Generation
-	if slices.ContainsFunc([]string{"seal_after", "ends_at", "freeze_at"}, func(name string) bool { return slices.Contains(changed, name) }) {
+	if changed.timeSeals() {
 		events = p.unsealAheadOf(first, change.At)
 	}
 	p.adopt(first.Settings, change.At, Contents{})

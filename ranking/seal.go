@@ -1,10 +1,6 @@
 package ranking
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-)
+import "maps"
 
 // A seal makes results final. The boards of a sealed period are the fold of the log
 // up to its seal event. So sealing changes no row: later events just pass those rows
@@ -125,41 +121,6 @@ func (p *Partition) checkSealedRuns() error {
 		return Conflict.Errorf("too_many_seals", "the sealed periods may have at most %d gaps between them; seal those in between first", maxSealedRuns)
 	}
 	return nil
-}
-
-// settingThatBreaksASeal names one in which next would change a sealed board, or returns "".
-// A new board beside the sealed ones changes none of them, since it is built up to the seal.
-func (p *Partition) settingThatBreaksASeal(next *Settings, contents Contents) string {
-	// Until there is a seal event, only the empty periods from before seal_after are sealed.
-	if !p.IsSealed() && !p.HasSealedPeriods() || p.Upkeep.Seals.LastSeq == 0 && !contents.HasSealEvents {
-		return ""
-	}
-	fixed := []string{"ties"}
-	if p.TaskBoards {
-		fixed = append(fixed, "task_boards")
-	}
-	if p.IsSealed() {
-		fixed = append(fixed, "sources", "freeze_at", "starts_at", "tasks", "show_pending")
-	}
-	for _, kind := range p.Periods {
-		runs := p.Upkeep.Seals.Periods[kind]
-		if len(runs) == 0 && !p.IsSealed() {
-			continue
-		}
-		fixed = append(fixed, "time_zone", "day_starts_at")
-		if kind == Seasonal {
-			fixed = append(fixed, "season")
-		}
-		if !slices.Contains(next.Periods, kind) {
-			fixed = append(fixed, "periods")
-		}
-		if len(runs) > 0 && next.FreezeAt != nil {
-			if _, end, _ := p.PeriodBounds(Board{Period: runs[len(runs)-1].Last}); *next.FreezeAt < end {
-				fixed = append(fixed, "freeze_at")
-			}
-		}
-	}
-	return cmp.Or(slices.DeleteFunc(p.Diff(*next), func(name string) bool { return !slices.Contains(fixed, name) })...)
 }
 
 // forget is for a kind of period that is no longer kept, or whose names now stand for

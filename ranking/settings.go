@@ -1,68 +1,9 @@
 package ranking
 
-import (
-	"cmp"
-	"encoding/json"
-	"slices"
-)
+import "slices"
 
-// An Order says whether higher or lower scores win.
-type Order string
-
-// The orders.
-const (
-	Descending Order = "desc"
-	Ascending  Order = "asc"
-)
-
-// An Operator says how one user's events on one task combine.
-type Operator string
-
-// The operators.
-const (
-	Add  Operator = "add"
-	Best Operator = "best"
-	Set  Operator = "set"
-	ICPC Operator = "icpc"
-)
-
-// A CacheSize is how many leaders of each board Redis holds.
-type CacheSize int64
-
-// CacheAll is more than any board has. In JSON it is "all".
-const CacheAll CacheSize = MaxScore + 1
-
-// MarshalJSON writes a number or "all".
-func (c CacheSize) MarshalJSON() ([]byte, error) {
-	if c == CacheAll {
-		return []byte(`"all"`), nil
-	}
-	return json.Marshal(int64(c))
-}
-
-// UnmarshalJSON reads a number or "all".
-func (c *CacheSize) UnmarshalJSON(text []byte) error {
-	*c = CacheAll
-	if string(text) == `"all"` {
-		return nil
-	}
-	if err := json.Unmarshal(text, (*int64)(c)); err != nil || *c < 0 || *c > MaxScore {
-		return badSetting("cache_size")
-	}
-	return nil
-}
-
-// Limits on settings.
-const (
-	maxPenaltyMinutes = 100_000
-	maxKeepPeriods    = 10_000
-)
-
-// MaxOrderedTasks bounds the setting task_order. The page has no columns for more tasks.
-const MaxOrderedTasks = 60
-
-// Settings are what an organiser chooses. Their JSON form is the public one.
-// That form can never change, so it is also the one that is stored.
+// Settings are what an organiser chooses. Each has a row in [settingRules]. Their JSON
+// form is the public one. That form can never change, so it is also the one that is stored.
 type Settings struct {
 	Title          string         `json:"title"`
 	Order          Order          `json:"order"`
@@ -80,7 +21,7 @@ type Settings struct {
 	KeepPeriods    *int           `json:"keep_periods"`
 	Sources        []SeriesSource `json:"sources"`
 
-	// These are later than the first release, and so are left out while they are not used.
+	// These are left out of replies and of storage while they are not used.
 	MinScore    *Decimal  `json:"min_score,omitzero"`
 	MaxScore    *Decimal  `json:"max_score,omitzero"`
 	DayStartsAt TimeOfDay `json:"day_starts_at,omitzero"`
@@ -102,95 +43,202 @@ func DefaultSettings() Settings {
 	}
 }
 
-// expected lists every setting, with the values that it takes.
-var expected = map[string]string{
-	"title":           "a string",
-	"order":           `"desc" or "asc"`,
-	"operator":        `"add", "best", "set" or "icpc"`,
-	"decimals":        "a whole number from 0 to 9",
-	"ties":            `"earliest", "shared" or "earliest_shared"`,
-	"private":         "true or false",
-	"cache_size":      `a whole number from 0 up, or "all"`,
-	"starts_at":       aTime,
-	"ends_at":         aTime + ", after starts_at",
-	"penalty_minutes": "a whole number from 0 to 100000",
-	"freeze_at":       aTime,
-	"periods":         `a list of any of "daily", "weekly", "monthly" and "seasonal"`,
-	"time_zone":       `an IANA name such as "Asia/Tokyo"`,
-	"keep_periods":    `a whole number from 0 to 10000, or "all"`,
-	"sources":         `a list of up to 64 of {"contest_id": "…", "weight": 1.5}, each with an optional "period" and "task"`,
-	"min_score":       "a number of at most 15 digits",
-	"max_score":       "a number of at most 15 digits, and no less than min_score",
-	"day_starts_at":   `a time from "00:00" to "23:59"`,
-	"season":          `like {"from": "2026-01-05", "days": 14}, with 1 to 3660 days`,
-	"seal_after":      "a whole number of seconds from 0 to 31622400, which is 366 days",
-	"task_boards":     "true or false",
-	"tasks":           `a list of up to 500 of {"id": "A"}, each with an optional "label", "title", "color", and "values" or "decay"`,
-	"task_order":      "a list of up to 60 different task ids",
-	"show_pending":    "true or false",
-	"partitions":      "a whole number from 1 to 256",
+// A settingRule is all that there is to know about one setting, apart from what it does
+// to a score. Only name and takes are required. settings_change.go applies the rules.
+type settingRule struct {
+	name string
+	// takes describes the values, and completes the error "NAME must be …".
+	takes string
+	// valid checks what the field's type does not.
+	valid func(*Settings) bool
+
+	// needs is another setting, without which this one would do nothing and is refused.
+	needs requirement
+	// notInSeries is for a setting that acts on posted scores, on imports or on periods.
+	notInSeries bool
+	// notWithPartitions reports whether the setting is used, if partitions do not offer it.
+	notWithPartitions func(*Settings) bool
+
+	// fixedByScore reports whether a change would give another meaning to scores in the log.
+	fixedByScore func(settingsChange) bool
+	// fixedBySeal reports whether a change would alter a sealed board. It is asked only if there is one.
+	// A new board beside the sealed ones alters none of them, since it is built up to the seal.
+	fixedBySeal func(settingsChange) bool
+	// builds returns the boards that must be built from the log after a change.
+	builds func(settingsChange) Building
+	// dropsBoards says that a change may leave boards which must be deleted.
+	dropsBoards bool
+	// timesSeals says that the setting decides when seal_after is due.
+	timesSeals bool
+	// mattersToSeries says that a change in a source may take a board from a series.
+	mattersToSeries bool
 }
 
-func badSetting(name string) error { return InvalidField(name, "must be %s", expected[name]) }
-
-// Check refuses settings that this release cannot rank by.
-func (s *Settings) Check() error {
-	_, knownZone := LoadZone(s.TimeZone)
-	switch {
-	case s.Order != Descending && s.Order != Ascending:
-		return badSetting("order")
-	case !slices.Contains([]Operator{Add, Best, Set, ICPC}, s.Operator):
-		return badSetting("operator")
-	case s.Decimals < 0 || s.Decimals > MaxDecimals:
-		return badSetting("decimals")
-	case !slices.Contains([]Ties{Earliest, Shared, EarliestShared}, s.Ties):
-		return badSetting("ties")
-	case s.StartsAt != nil && s.EndsAt != nil && *s.EndsAt <= *s.StartsAt:
-		return badSetting("ends_at")
-	case s.PenaltyMinutes < 0 || s.PenaltyMinutes > maxPenaltyMinutes:
-		return badSetting("penalty_minutes")
-	case slices.ContainsFunc(s.Periods, func(k PeriodKind) bool { return !slices.Contains(periodKinds, k) }):
-		return badSetting("periods")
-	case !knownZone:
-		return badSetting("time_zone")
-	case s.KeepPeriods != nil && (*s.KeepPeriods < 0 || *s.KeepPeriods > maxKeepPeriods):
-		return badSetting("keep_periods")
-	case s.MinScore != nil && s.MaxScore != nil && s.MaxScore.isBelow(*s.MinScore):
-		return badSetting("max_score")
-	case s.Season != nil && !s.Season.valid():
-		return badSetting("season")
-	case s.Season == nil && slices.Contains(s.Periods, Seasonal):
-		return InvalidField("season", "is required by the periods seasonal, and must be %s", expected["season"])
-	case s.SealAfter != nil && (*s.SealAfter < 0 || *s.SealAfter > maxSealAfter):
-		return badSetting("seal_after")
-	case !isTaskOrder(s.TaskOrder):
-		return badSetting("task_order")
-	case s.Operator == ICPC && s.StartsAt == nil:
-		return InvalidField("starts_at", "is required by the operator icpc, which counts minutes from it")
-	case s.Operator == ICPC && s.Order == Ascending:
-		return InvalidField("order", "must be desc under the operator icpc")
-	}
-	return cmp.Or(s.checkPartitions(), s.checkSeries(), s.checkDecay(), checkName("title", s.Title))
+// A requirement is met by some settings, and its name completes the error "… would do nothing without …".
+type requirement struct {
+	name  string
+	isMet func(*Settings) bool
 }
 
-func isTaskOrder(ids []string) bool {
-	for i, id := range ids {
-		if i == MaxOrderedTasks || CheckID("task", id) != nil || slices.Contains(ids[:i], id) {
-			return false
-		}
-	}
-	return true
-}
+var needsPeriods = requirement{"periods", func(s *Settings) bool { return len(s.Periods) > 0 }}
 
-// oriented turns a scaled score into one where higher is better, and back.
-func (s *Settings) oriented(score int64) int64 {
-	if s.Order == Ascending {
-		return -score
-	}
-	return score
-}
-
-// Points returns the score of a key or a cell as clients know it.
-func (s *Settings) Points(score int64) Decimal {
-	return Decimal{Units: s.oriented(score), Places: s.Decimals}
+var settingRules = []settingRule{
+	{name: "title", takes: "a string"},
+	{
+		name:            "order",
+		takes:           `"desc" or "asc"`,
+		valid:           func(s *Settings) bool { return s.Order == Descending || s.Order == Ascending },
+		fixedByScore:    always,
+		mattersToSeries: true,
+	},
+	{
+		name:         "operator",
+		takes:        `"add", "best", "set" or "icpc"`,
+		valid:        func(s *Settings) bool { return slices.Contains([]Operator{Add, Best, Set, ICPC}, s.Operator) },
+		fixedByScore: always,
+	},
+	{
+		name:         "decimals",
+		takes:        "a whole number from 0 to 9",
+		valid:        func(s *Settings) bool { return isWithin(&s.Decimals, 0, MaxDecimals) },
+		fixedByScore: always,
+	},
+	{
+		name:        "ties",
+		takes:       `"earliest", "shared" or "earliest_shared"`,
+		valid:       func(s *Settings) bool { return slices.Contains([]Ties{Earliest, Shared, EarliestShared}, s.Ties) },
+		fixedBySeal: always,
+	},
+	{name: "private", takes: "true or false"},
+	{name: "cache_size", takes: `a whole number from 0 up, or "all"`},
+	{
+		name:         "starts_at",
+		takes:        aTime,
+		fixedByScore: settingsChange.fixesICPCTimes,
+		fixedBySeal:  settingsChange.isSealedWhole,
+		// A listed entrant without a score is dated at the start.
+		builds: func(c settingsChange) Building { return Building{All: c.Upkeep.Listings || c.hasICPCScores()} },
+	},
+	{
+		name:       "ends_at",
+		takes:      aTime + ", after starts_at",
+		valid:      func(s *Settings) bool { return s.StartsAt == nil || s.EndsAt == nil || *s.StartsAt < *s.EndsAt },
+		timesSeals: true,
+	},
+	{
+		name:         "penalty_minutes",
+		takes:        "a whole number from 0 to 100000",
+		valid:        func(s *Settings) bool { return isWithin(&s.PenaltyMinutes, 0, maxPenaltyMinutes) },
+		needs:        requirement{"the operator icpc", func(s *Settings) bool { return s.Operator == ICPC }},
+		notInSeries:  true,
+		fixedByScore: settingsChange.fixesICPCTimes,
+		builds:       func(c settingsChange) Building { return Building{All: c.hasICPCScores()} },
+	},
+	{
+		name:        "freeze_at",
+		takes:       aTime,
+		fixedBySeal: func(c settingsChange) bool { return c.IsSealed() || c.freezesSealedPeriod() },
+		builds:      settingsChange.frozenBoards,
+		dropsBoards: true,
+		timesSeals:  true,
+	},
+	{
+		name:            "periods",
+		takes:           `a list of any of "daily", "weekly", "monthly" and "seasonal"`,
+		valid:           func(s *Settings) bool { return arePeriodKinds(s.Periods) },
+		fixedBySeal:     settingsChange.dropsSealedPeriods,
+		builds:          settingsChange.periodBoards,
+		dropsBoards:     true,
+		mattersToSeries: true,
+	},
+	{
+		name:  "time_zone",
+		takes: `an IANA name such as "Asia/Tokyo"`,
+		valid: func(s *Settings) bool { return isZone(s.TimeZone) },
+		// It needs no periods, because an import reads its times in this zone.
+		notInSeries: true,
+		fixedBySeal: settingsChange.hasSealedKinds,
+		builds:      settingsChange.periodBoards,
+	},
+	{
+		name:            "keep_periods",
+		takes:           `a whole number from 0 to 10000, or "all"`,
+		valid:           func(s *Settings) bool { return isWithin(s.KeepPeriods, 0, maxKeepPeriods) },
+		needs:           needsPeriods,
+		notInSeries:     true,
+		dropsBoards:     true,
+		mattersToSeries: true,
+	},
+	{
+		name:              "sources",
+		takes:             `a list of up to 64 of {"contest_id": "…", "weight": 1.5}, each with an optional "period" and "task"`,
+		notWithPartitions: (*Settings).IsSeries,
+		fixedByScore:      func(c settingsChange) bool { return c.IsSeries() != c.next.IsSeries() },
+		fixedBySeal:       settingsChange.isSealedWhole,
+	},
+	{name: "min_score", takes: "a number of at most 15 digits", notInSeries: true},
+	{
+		name:  "max_score",
+		takes: "a number of at most 15 digits, and no less than min_score",
+		valid: func(s *Settings) bool {
+			return s.MinScore == nil || s.MaxScore == nil || !s.MaxScore.isBelow(*s.MinScore)
+		},
+		notInSeries: true,
+	},
+	{
+		name:        "day_starts_at",
+		takes:       `a time from "00:00" to "23:59"`,
+		needs:       needsPeriods,
+		notInSeries: true,
+		fixedBySeal: settingsChange.hasSealedKinds,
+		builds:      settingsChange.periodBoards,
+	},
+	{
+		name:        "season",
+		takes:       `like {"from": "2026-01-05", "days": 14}, with 1 to 3660 days`,
+		valid:       func(s *Settings) bool { return s.Season == nil || s.Season.valid() },
+		needs:       requirement{`"seasonal" in periods`, (*Settings).hasSeasons},
+		notInSeries: true,
+		fixedBySeal: func(c settingsChange) bool { return slices.Contains(c.sealedKinds(), Seasonal) },
+		builds:      settingsChange.periodBoards,
+	},
+	{
+		name:        "seal_after",
+		takes:       "a whole number of seconds from 0 to 31622400, which is 366 days",
+		valid:       func(s *Settings) bool { return isWithin(s.SealAfter, 0, maxSealAfter) },
+		needs:       requirement{"periods or ends_at", func(s *Settings) bool { return len(s.Periods) > 0 || s.EndsAt != nil }},
+		notInSeries: true,
+		timesSeals:  true,
+	},
+	{
+		name:            "task_boards",
+		takes:           "true or false",
+		notInSeries:     true,
+		fixedBySeal:     func(c settingsChange) bool { return c.TaskBoards },
+		builds:          func(c settingsChange) Building { return Building{Tasks: c.next.TaskBoards} },
+		dropsBoards:     true,
+		mattersToSeries: true,
+	},
+	{
+		name: "tasks",
+		takes: `a list of up to 500 of {"id": "A"}, ` +
+			`each with an optional "label", "title", "color", and "values" or "decay"`,
+		notWithPartitions: func(s *Settings) bool { return s.Tasks != nil },
+		fixedBySeal:       settingsChange.isSealedWhole,
+		builds:            settingsChange.boardsOfChangedTasks,
+	},
+	{
+		name:  "task_order",
+		takes: "a list of up to 60 different task ids",
+		valid: func(s *Settings) bool { return isTaskOrder(s.TaskOrder) },
+	},
+	{
+		name:        "show_pending",
+		takes:       "true or false",
+		needs:       requirement{"freeze_at", func(s *Settings) bool { return s.FreezeAt != nil }},
+		notInSeries: true,
+		fixedBySeal: settingsChange.isSealedWhole,
+		builds:      settingsChange.frozenBoards,
+	},
+	{name: "partitions", takes: "a whole number from 1 to 256"},
 }

@@ -64,6 +64,15 @@ func (b Building) Any() bool {
 	return b.Frozen || len(b.Periods) > 0 || b.Tasks || len(b.Unsealed) > 0 || b.All || b.Cells
 }
 
+// add takes in the boards that a change of settings calls for, among which are no unsealed ones.
+func (b *Building) add(more Building) {
+	b.Frozen = b.Frozen || more.Frozen
+	b.Tasks = b.Tasks || more.Tasks
+	b.All = b.All || more.All
+	b.Cells = b.Cells || more.Cells
+	b.Periods = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Periods, more.Periods))))
+}
+
 func (b Building) has(board Board) bool {
 	return b.All || b.Frozen && board.View == Frozen || (b.Tasks || b.Cells) && board.Task != "" || b.Unsealed.has(board.Period) ||
 		board.Period != "" && slices.Contains(b.Periods, kindOfPeriod(board.Period))
@@ -80,33 +89,21 @@ func (p *Partition) CheckTotals() error {
 // NewGeneration gives Generation a new random value.
 func (u *Upkeep) NewGeneration() { u.Generation = rand.Int64() }
 
-// planBuilds records which boards the next settings need built, and reports whether there are any.
-func (p *Partition) planBuilds(next *Settings, contents Contents) bool {
-	fresh := Building{
-		Frozen: next.FreezeAt != nil && (!equalValues(p.FreezeAt, next.FreezeAt) || p.ShowPending != next.ShowPending),
-		Tasks:  next.TaskBoards && !p.TaskBoards,
-		All:    p.Upkeep.Listings && !equalValues(p.StartsAt, next.StartsAt),
-	}
-	if p.Operator == ICPC && contents.HasScores {
-		fresh.All = fresh.All || !equalValues(p.StartsAt, next.StartsAt) || p.PenaltyMinutes != next.PenaltyMinutes
-	}
-	for _, id := range p.Tasks.Changed(next.Tasks) {
-		if contents.HasChangedTasks {
-			fresh.Cells, fresh.All = true, fresh.All || p.Tasks.Find(id).Decays() || next.Tasks.Find(id).Decays()
-		}
-	}
-	for _, kind := range next.Periods {
-		if !slices.Contains(p.Periods, kind) || p.movesPeriods(next, kind) {
-			fresh.Periods = append(fresh.Periods, kind)
-		}
-	}
-	if p.Events() == 0 || !fresh.Any() {
+// planBuilds records which boards a change of settings needs built, and reports whether there are any.
+func (p *Partition) planBuilds(change settingsChange) bool {
+	if p.Events() == 0 {
 		return false
 	}
-	building := &p.Upkeep.Building
-	building.Frozen, building.Tasks = building.Frozen || fresh.Frozen, building.Tasks || fresh.Tasks
-	building.All, building.Cells = building.All || fresh.All, building.Cells || fresh.Cells
-	building.Periods = slices.Compact(slices.Sorted(slices.Values(slices.Concat(building.Periods, fresh.Periods))))
+	var fresh Building
+	for _, name := range p.Diff(*change.next) {
+		if builds := ruleOf(name).builds; builds != nil {
+			fresh.add(builds(change))
+		}
+	}
+	if !fresh.Any() {
+		return false
+	}
+	p.Upkeep.Building.add(fresh)
 	p.Upkeep.NewGeneration()
 	return true
 }

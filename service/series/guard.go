@@ -43,13 +43,10 @@ func (u *Updater) CheckUnused(ctx context.Context, contestID string) error {
 	return uses[0].series.InUse("adds up this contest")
 }
 
-// reliedOn lists the settings of a source that decide whether a series can sum it.
-var reliedOn = []string{"order", "periods", "task_boards", "keep_periods"}
-
 // PrepareChange refuses settings that would take a board from a series. Otherwise it holds
 // the periods that series name, before a new keep_periods can drop them.
 func (u *Updater) PrepareChange(ctx context.Context, p *ranking.Partition, next ranking.Settings) error {
-	if !slices.ContainsFunc(p.Diff(next), func(name string) bool { return slices.Contains(reliedOn, name) }) {
+	if !p.Diff(next).MatterToSeries() {
 		return nil
 	}
 	uses, err := u.usesOf(ctx, p.ID)

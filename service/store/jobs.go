@@ -3,21 +3,19 @@ package store
 import (
 	"slices"
 
+	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
 // ScheduleJobs stores the jobs that follow from the settings that a transaction has changed,
 // and the sweep if it has boards to build.
-func (s *Store) ScheduleJobs(tx *repository.Tx, changed []string, build bool) error {
-	dropsBoards := func(name string) bool {
-		return slices.Contains([]string{"freeze_at", "periods", "keep_periods", "task_boards"}, name)
-	}
+func (s *Store) ScheduleJobs(tx *repository.Tx, changed ranking.SettingNames, build bool) error {
 	for _, job := range []struct {
 		kind     repository.JobKind
 		isNeeded bool
 	}{
 		{repository.JobSweep, build},
-		{repository.JobPrune, slices.ContainsFunc(changed, dropsBoards)},
+		{repository.JobPrune, changed.DropBoards()},
 		{repository.JobSeal, tx.Partition.SealAfter != nil}, // It works out anew when it is due. One that is left over ends itself.
 	} {
 		if !job.isNeeded {

@@ -31,7 +31,7 @@ func (a *api) getTasks(c *exchange) error {
 		return err
 	}
 	var list tasksReply
-	for _, task := range tasks.Listed {
+	for _, task := range tasks.Declared {
 		total := tasks.Totals[task.ID]
 		r := taskReply{task.ID, task.Label, task.Title, task.Color, total.Solved, total.Attempts, total.First, nil}
 		if task.Decays() {

@@ -60,8 +60,8 @@ func (s *Settings) describeTally(t Tally) string {
 
 func (s *Settings) describeCell(c Cell) string {
 	text := fmt.Sprintf("score %s, penalty %d, attempts %d", s.Points(c.Score), c.Penalty, c.Attempts)
-	if c.Pending != 0 || c.Listed || c.IsSolved() {
-		text += fmt.Sprintf(", pending %d, listed %t, solved by seq %d at %s", c.Pending, c.Listed, c.Solve.Seq, c.Solve.At)
+	if c.Pending != 0 || c.Declared || c.IsSolved() {
+		text += fmt.Sprintf(", pending %d, listed %t, solved by seq %d at %s", c.Pending, c.Declared, c.Solve.Seq, c.Solve.At)
 	}
 	return "(" + text + ")"
 }

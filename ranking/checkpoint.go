@@ -119,8 +119,8 @@ func (k *Checkpoint) foldsAlike(other Entrant) bool {
 	return own.Hidden == other.Hidden && slices.Equal(own.Divisions, other.Divisions) && slices.Equal(own.Disqualified, other.Disqualified)
 }
 
-// holdsIn reports whether a later state of the contest folds the early scores alike, and has erased none.
-func (k *Checkpoint) holdsIn(p *Partition) bool {
+// isValidIn reports whether a later state of the contest folds the early scores alike, and has erased none.
+func (k *Checkpoint) isValidIn(p *Partition) bool {
 	return k.partition.ReplaysAlike(p) && k.partition.Amended == p.Amended
 }
 

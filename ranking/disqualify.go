@@ -38,7 +38,7 @@ func (e *Entrant) setDisqualified(period string, isDisqualified bool) {
 }
 
 // disqualify appends a disqualification or its opposite, unless that would change nothing.
-func (p *pendingRequest) disqualify(d *Draft) (Result, error) {
+func (p *stagedRequest) disqualify(d *Draft) (Result, error) {
 	entrant := p.record(d.UserID).Entrant
 	period, err := p.partition.storedPeriod(d.Period, p.now)
 	if err != nil && d.Kind == KindRequalify && entrant.isDisqualifiedFrom(d.Period) { // The period may be gone since.

@@ -15,8 +15,8 @@ type Cell struct {
 	Pending int64
 
 	// These are set only for a task that the contest lists.
-	Listed bool
-	Solve  Stamp // of the score that solved it, or zero
+	Declared bool
+	Solve    Stamp // of the score that solved it, or zero
 }
 
 // A Stamp places an event in the order in which scores are folded.
@@ -52,8 +52,8 @@ func (s *Settings) combine(cell Cell, e *Event) Cell {
 		next = s.operate(before, &score)
 		isSolved, next.Score = next.Score > 0, cell.Score
 	}
-	next.Pending, next.Listed, next.Solve = cell.Pending, task != nil, Stamp{}
-	if next.Listed && isSolved {
+	next.Pending, next.Declared, next.Solve = cell.Pending, task != nil, Stamp{}
+	if next.Declared && isSolved {
 		next.Solve = cmp.Or(cell.Solve, Stamp{e.At, e.Seq})
 	}
 	return next

@@ -6,7 +6,7 @@ type Forecast struct {
 	From      Version
 	Partition Partition // as the commit will leave it
 	Events    []Event
-	Revisions []Revision
+	Updates   []RecordUpdate
 }
 
 // NewForecast computes the commit of a request. The caller must guarantee that the
@@ -24,5 +24,5 @@ func NewForecast(p Partition, now Instant, r Request) (Forecast, error) {
 	from := p.Version
 	p.Version = from.Next()
 	p.Tip = p.Version.Nonce
-	return Forecast{From: from, Partition: p, Events: l.Events(), Revisions: l.Revisions()}, nil
+	return Forecast{From: from, Partition: p, Events: l.Events(), Updates: l.Revisions()}, nil
 }

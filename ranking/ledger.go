@@ -107,7 +107,7 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 	if err := l.partition.checkTaskBoard(r.Task); err != nil {
 		return nil, err
 	}
-	p := pendingRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
+	p := stagedRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
 	for i := range r.Drafts {
 		if err := p.applyDraft(i); errors.Is(err, errSealed) { // No one draft is at fault.
 			return nil, err
@@ -158,10 +158,10 @@ func (l *Ledger) Entry(userID string, b Board) (Entry, bool) {
 func (l *Ledger) Events() []Event { return l.events }
 
 // Revisions returns the records to store.
-func (l *Ledger) Revisions() []Revision {
-	revisions := make([]Revision, 0, len(l.changed))
+func (l *Ledger) Revisions() []RecordUpdate {
+	updates := make([]RecordUpdate, 0, len(l.changed))
 	for _, id := range slices.Sorted(maps.Keys(l.changed)) {
-		revisions = append(revisions, Revision{Old: l.stored[id], New: l.changed[id]})
+		updates = append(updates, RecordUpdate{Old: l.stored[id], New: l.changed[id]})
 	}
-	return revisions
+	return updates
 }

@@ -125,7 +125,7 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 
 // timeOf returns the time of a score, which for a retry is that of its first try.
 func (l *Ledger) timeOf(d *Draft) Instant {
-	if first, retry := l.known(d.EventID); retry {
+	if first, retry := l.eventByID(d.EventID); retry {
 		return first.At
 	}
 	return d.timeOr(l.now)
@@ -166,11 +166,11 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		replay[id] = true
 	}
 	for d := range drafts {
-		if _, retry := l.known(d.EventID); retry {
+		if _, retry := l.eventByID(d.EventID); retry {
 			continue
 		}
 		if d.TargetID != "" || d.TargetSeq != 0 {
-			target, _ := l.known(d.TargetID)
+			target, _ := l.eventByID(d.TargetID)
 			replay[target.UserID], replay[l.bySeq[d.TargetSeq].UserID], targeted[d.TargetID] = true, true, true
 		}
 		at := d.timeOr(l.now)
@@ -202,8 +202,8 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 	return replay, regroup
 }
 
-// known finds an event by its id, among those read or accepted.
-func (l *Ledger) known(eventID string) (Event, bool) {
+// eventByID finds an event by its id, among those read or accepted.
+func (l *Ledger) eventByID(eventID string) (Event, bool) {
 	if eventID == "" {
 		return Event{}, false
 	}

@@ -19,8 +19,8 @@ import (
 func (l *Ledger) readReplacements(archive Archive, drafts iter.Seq[*Draft]) error {
 	scores := map[int64]Event{}
 	for d := range drafts {
-		_, retry := l.known(d.EventID)
-		if target, found := l.known(d.TargetID); found && !retry && d.Kind == KindScore && target.Kind == KindScore {
+		_, retry := l.eventByID(d.EventID)
+		if target, found := l.eventByID(d.TargetID); found && !retry && d.Kind == KindScore && target.Kind == KindScore {
 			scores[target.Seq] = target
 		}
 	}
@@ -99,7 +99,7 @@ func (l *Ledger) noteReplacement(e Event) {
 
 // checkNotReplaced refuses to replace a score if an earlier replacement of it, direct
 // or indirect, still counts. One submission would otherwise count twice.
-func (p *pendingRequest) checkNotReplaced(score Event) error {
+func (p *stagedRequest) checkNotReplaced(score Event) error {
 	for queue := []Event{score}; len(queue) > 0; queue = queue[1:] {
 		e, record := queue[0], p.record(queue[0].UserID)
 		switch {

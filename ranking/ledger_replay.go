@@ -44,7 +44,7 @@ func chooseCheckpoints(p *Partition, requests []Request) map[string]*Checkpoint 
 	chosen := map[string]*Checkpoint{}
 	for _, r := range requests {
 		for id, k := range r.Checkpoints {
-			if other := chosen[id]; k.holdsIn(p) && (other == nil || k.need.through < other.need.through) {
+			if other := chosen[id]; k.isValidIn(p) && (other == nil || k.need.through < other.need.through) {
 				chosen[id] = k
 			}
 		}
@@ -53,7 +53,7 @@ func chooseCheckpoints(p *Partition, requests []Request) map[string]*Checkpoint 
 }
 
 // touch notes that the request adds or looks at a user's score of some time.
-func (p *pendingRequest) touch(userID string, at Instant) {
+func (p *stagedRequest) touch(userID string, at Instant) {
 	if !p.record(userID).LongLog {
 		return
 	}
@@ -67,9 +67,9 @@ func (p *pendingRequest) touch(userID string, at Instant) {
 
 // needLog notes that the request cannot be accepted without more of a user's log. It goes on
 // all the same, so that one refusal can name all that it needs.
-func (p *pendingRequest) needLog(userID string) { p.lacking = append(p.lacking, userID) }
+func (p *stagedRequest) needLog(userID string) { p.lacking = append(p.lacking, userID) }
 
-func (p *pendingRequest) longLogsError() error {
+func (p *stagedRequest) longLogsError() error {
 	needs := map[string]CheckpointNeed{}
 	for _, id := range p.lacking {
 		if _, seen := needs[id]; !seen {
@@ -79,7 +79,7 @@ func (p *pendingRequest) longLogsError() error {
 	return &LongLogsError{Needs: needs}
 }
 
-func (p *pendingRequest) needOf(userID string) CheckpointNeed {
+func (p *stagedRequest) needOf(userID string) CheckpointNeed {
 	stored := p.stored[userID]
 	need := CheckpointNeed{through: p.now, entrant: p.record(userID).Entrant}
 	if stored.hasEntry() { // The user's next scores may be dated from their latest on.
@@ -101,7 +101,7 @@ func (p *pendingRequest) needOf(userID string) CheckpointNeed {
 }
 
 // replayStale replays the records that need it, and finishes their results.
-func (p *pendingRequest) replayStale() error {
+func (p *stagedRequest) replayStale() error {
 	stale := slices.DeleteFunc(slices.Collect(maps.Values(p.copies)), func(r *Record) bool { return !r.stale })
 	for _, record := range stale {
 		if !record.canReplay() {

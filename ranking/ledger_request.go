@@ -7,9 +7,9 @@ import (
 	"slices"
 )
 
-// A pendingRequest is a request that a Ledger has not yet accepted. It changes only
+// A stagedRequest is a request that a Ledger has not yet accepted. It changes only
 // copies of records, so a request that fails halfway needs no undoing.
-type pendingRequest struct {
+type stagedRequest struct {
 	*Ledger
 	request Request
 	results []Result
@@ -28,7 +28,7 @@ type pendingRequest struct {
 }
 
 // applyDraft applies one draft. If that calls for a replay, its result waits for replayStale.
-func (p *pendingRequest) applyDraft(i int) (err error) {
+func (p *stagedRequest) applyDraft(i int) (err error) {
 	d := &p.request.Drafts[i]
 	ownsScores := !p.partition.IsSeries() || p.request.Derived
 	switch {
@@ -58,7 +58,7 @@ func (p *pendingRequest) applyDraft(i int) (err error) {
 	return p.fillResult(i)
 }
 
-func (p *pendingRequest) score(d *Draft) (Result, error) {
+func (p *stagedRequest) score(d *Draft) (Result, error) {
 	e, err := p.partition.scoreOf(d, p.now)
 	if err != nil {
 		return Result{}, err
@@ -107,7 +107,7 @@ func (p *pendingRequest) score(d *Draft) (Result, error) {
 
 // checkReach keeps a sender who may not see a total from finding it out, by scores that are just
 // large enough to be refused for making it overflow.
-func (p *pendingRequest) checkReach(e *Event) error {
+func (p *stagedRequest) checkReach(e *Event) error {
 	if !p.request.Public || !p.partition.Private && !p.partition.IsFrozen(p.now.Add(MaxClockLead)) {
 		return nil
 	}
@@ -127,7 +127,7 @@ func (p *pendingRequest) checkReach(e *Event) error {
 
 // replaced returns the score that a draft replaces. It refuses a draft that gives
 // another time, or forgets the task under icpc, or whose target is replaced already.
-func (p *pendingRequest) replaced(d *Draft) (Event, error) {
+func (p *stagedRequest) replaced(d *Draft) (Event, error) {
 	old, err := p.target(d)
 	switch {
 	case err != nil:
@@ -140,7 +140,7 @@ func (p *pendingRequest) replaced(d *Draft) (Event, error) {
 	return old, p.checkNotReplaced(old)
 }
 
-func (p *pendingRequest) voidOrUnvoid(d *Draft) (Result, error) {
+func (p *stagedRequest) voidOrUnvoid(d *Draft) (Result, error) {
 	target, err := p.target(d)
 	if err != nil {
 		return Result{}, err
@@ -149,7 +149,7 @@ func (p *pendingRequest) voidOrUnvoid(d *Draft) (Result, error) {
 }
 
 // target returns the score that a draft is about.
-func (p *pendingRequest) target(d *Draft) (Event, error) {
+func (p *stagedRequest) target(d *Draft) (Event, error) {
 	e, found := p.find(d.TargetID)
 	name := fmt.Sprintf("event_id %q", d.TargetID)
 	if d.TargetID == "" {
@@ -168,18 +168,18 @@ func (p *pendingRequest) target(d *Draft) (Event, error) {
 }
 
 // setVoid appends a void or an unvoid, unless the score is so already.
-func (p *pendingRequest) setVoid(score Event, kind EventKind, reason string) (seq int64) {
+func (p *stagedRequest) setVoid(score Event, kind EventKind, reason string) (seq int64) {
 	if p.isVoid(score) == (kind == KindVoid) {
 		return 0
 	}
 	return p.appendVoid(score, kind, reason)
 }
 
-func (p *pendingRequest) appendVoid(score Event, kind EventKind, reason string) (seq int64) {
+func (p *stagedRequest) appendVoid(score Event, kind EventKind, reason string) (seq int64) {
 	return p.append(Event{Kind: kind, UserID: score.UserID, At: p.now, TargetSeq: score.Seq, Reason: reason})
 }
 
-func (p *pendingRequest) isVoid(score Event) bool {
+func (p *stagedRequest) isVoid(score Event) bool {
 	if record := p.record(score.UserID); record != nil && record.Whole {
 		return record.isVoid(score.Seq)
 	}
@@ -187,7 +187,7 @@ func (p *pendingRequest) isVoid(score Event) bool {
 }
 
 // changeStatus applies a draft about a user's status, or a removal.
-func (p *pendingRequest) changeStatus(d *Draft) Result {
+func (p *stagedRequest) changeStatus(d *Draft) Result {
 	e := Event{Kind: d.Kind, UserID: d.UserID, Divisions: d.divisions(), Name: d.Name, Reason: d.Reason}
 	if entrant := p.record(d.UserID).Entrant; d.Kind == KindDivision {
 		if slices.Equal(e.Divisions, entrant.Divisions) {
@@ -199,7 +199,7 @@ func (p *pendingRequest) changeStatus(d *Draft) Result {
 }
 
 // changeEntrant dates and appends such an event, unless it would change nothing.
-func (p *pendingRequest) changeEntrant(e Event) Result {
+func (p *stagedRequest) changeEntrant(e Event) Result {
 	e.Seq, e.At = p.nextSeq(), p.now
 	record := p.record(e.UserID)
 	entrant := record.Entrant
@@ -211,7 +211,7 @@ func (p *pendingRequest) changeEntrant(e Event) Result {
 }
 
 // fillResult puts the user's current entry in a result, and checks that it is in range.
-func (p *pendingRequest) fillResult(i int) error {
+func (p *stagedRequest) fillResult(i int) error {
 	result := &p.results[i]
 	record := p.record(result.UserID)
 	if result.Board == Overall && !p.request.Public {
@@ -227,21 +227,21 @@ func (p *pendingRequest) fillResult(i int) error {
 }
 
 // find looks for an event by its id, in the log and in this transaction.
-func (p *pendingRequest) find(eventID string) (Event, bool) {
+func (p *stagedRequest) find(eventID string) (Event, bool) {
 	if e, ok := p.newByID[eventID]; ok {
 		return e, true
 	}
-	return p.known(eventID)
+	return p.eventByID(eventID)
 }
 
-func (p *pendingRequest) record(userID string) *Record {
+func (p *stagedRequest) record(userID string) *Record {
 	return cmp.Or(p.copies[userID], p.changed[userID], p.stored[userID])
 }
 
-func (p *pendingRequest) nextSeq() int64 { return p.partition.Seq + int64(len(p.newEvents)) + 1 }
+func (p *stagedRequest) nextSeq() int64 { return p.partition.Seq + int64(len(p.newEvents)) + 1 }
 
 // append numbers an event and hands it to its user's record.
-func (p *pendingRequest) append(e Event) int64 {
+func (p *stagedRequest) append(e Event) int64 {
 	e.Seq = p.nextSeq()
 	p.newEvents = append(p.newEvents, e)
 	if p.copies == nil {
@@ -264,7 +264,7 @@ func (p *pendingRequest) append(e Event) int64 {
 }
 
 // accept makes the request's events and records part of the ledger.
-func (p *pendingRequest) accept() {
+func (p *stagedRequest) accept() {
 	for _, e := range p.newEvents {
 		p.partition.Seq = e.Seq
 		if !e.AtGiven {

@@ -14,8 +14,8 @@ type Lookup struct {
 	Limit int // entries from the anchor on
 }
 
-// lone reports whether the lookup is one user's entry, which needs no listing.
-func (s Lookup) lone() bool { return s.UserID != "" && s.Above == 0 && s.Limit == 1 }
+// isSingleEntry reports whether the lookup is one user's entry, which needs no listing.
+func (s Lookup) isSingleEntry() bool { return s.UserID != "" && s.Above == 0 && s.Limit == 1 }
 
 // IsCount reports whether the lookup asks only where its anchor is.
 func (s Lookup) IsCount() bool { return s.UserID == "" && s.Above == 0 && s.Limit == 0 }
@@ -41,7 +41,7 @@ func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 	stretches := map[int]Stretch{}
 	for i, s := range lookups {
 		_, has := found[s.UserID]
-		isListed, above := s.UserID == "" && !s.IsCount() || has && !s.lone(), min(positions[i], int64(s.Above))
+		isListed, above := s.UserID == "" && !s.IsCount() || has && !s.isSingleEntry(), min(positions[i], int64(s.Above))
 		if isListed && positions[i]-above < st.Total() {
 			positions[i] -= above
 			stretches[i] = Stretch{Position: positions[i], Limit: int(above) + s.Limit}
@@ -55,7 +55,7 @@ func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 	// Only the first of a list can tie with entries that are not listed.
 	ties, beforeTies := map[int]Key{}, slices.Clone(positions)
 	for i, s := range lookups {
-		if e, has := found[s.UserID]; has && s.lone() {
+		if e, has := found[s.UserID]; has && s.isSingleEntry() {
 			lists[i], ties[i] = []Entry{e}, t.First(e.Key)
 		} else if t != Earliest && positions[i] > 0 && len(lists[i]) > 0 {
 			ties[i] = t.First(lists[i][0].Key)
@@ -113,7 +113,7 @@ func findAnchors(st Standing, lookups []Lookup) (map[string]Entry, error) {
 func locate(st Standing, lookups []Lookup, found map[string]Entry) ([]int64, error) {
 	positions, keys := make([]int64, len(lookups)), map[int]Key{}
 	for i, s := range lookups {
-		if e, has := found[s.UserID]; has && !s.lone() {
+		if e, has := found[s.UserID]; has && !s.isSingleEntry() {
 			keys[i] = e.Key
 		} else if s.After != (Key{}) {
 			keys[i] = s.After.Next()

@@ -19,7 +19,7 @@ func (st *PastStanding) sumTasks() map[string]TaskTotal {
 			if since, ok := pendingSince[s.task]; s.cell.Pending > 0 && (!ok || s.at < since) {
 				pendingSince[s.task] = s.at
 			}
-			if s.cell.Listed {
+			if s.cell.Declared {
 				cells[s.task] = s.cell
 			}
 		}
@@ -36,7 +36,7 @@ func (st *PastStanding) sumTasks() map[string]TaskTotal {
 		}
 	}
 	for task, since := range pendingSince {
-		if total := totals[task]; total.Solved > 0 && since < firsts[task].At { // as in [PendingRun.HoldsBack]
+		if total := totals[task]; total.Solved > 0 && since < firsts[task].At { // as in [PendingScore.MayPrecede]
 			total.First = ""
 			totals[task] = total
 		}

@@ -32,8 +32,8 @@ func (t track) isEmpty() bool { return len(t.packed) == 0 }
 
 func (t track) size() int { return int(unsafe.Sizeof(t)) + stringBytes(t.userID) + cap(t.packed) }
 
-// open returns the key of the listing, and the packed states that follow it.
-func (t track) open() (Key, varints) {
+// split returns the key of the listing, and the packed states that follow it.
+func (t track) split() (Key, varints) {
 	rest := varints(t.packed)
 	if t.isEmpty() {
 		return Key{}, rest
@@ -45,7 +45,7 @@ func (t track) open() (Key, varints) {
 // fieldsBefore yields the time and the packed fields of each state before a time.
 func (t track) fieldsBefore(end Instant) iter.Seq2[Instant, varints] {
 	return func(yield func(Instant, varints) bool) {
-		_, rest := t.open()
+		_, rest := t.split()
 		for at := Instant(0); len(rest) > 0; {
 			at += Instant(rest.next())
 			length := rest.next()
@@ -80,7 +80,7 @@ func (t track) keyBefore(end Instant) Key {
 			return key
 		}
 	}
-	listing, _ := t.open()
+	listing, _ := t.split()
 	return listing
 }
 
@@ -135,7 +135,7 @@ func (v *varints) key(at Instant) Key {
 
 func (v *varints) putState(s state) {
 	v.putKey(s.key, s.at)
-	v.put(s.cell.Score, s.cell.Penalty, s.cell.Attempts, s.cell.Pending, oneIf(s.cell.Listed))
+	v.put(s.cell.Score, s.cell.Penalty, s.cell.Attempts, s.cell.Pending, oneIf(s.cell.Declared))
 	v.put(oneIf(s.solves), s.cell.Solve.Seq)
 	if s.cell.IsSolved() {
 		v.put(int64(s.cell.Solve.At - s.at))

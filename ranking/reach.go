@@ -13,8 +13,8 @@ func (p *Partition) boardsOf(entrant Entrant, at Instant, task string) []Board {
 	return boards
 }
 
-// openBoardsOf lists the boards that a new score counts on.
-func (p *Partition) openBoardsOf(entrant Entrant, e *Event) []Board {
+// writableBoardsOf lists the boards that a new score counts on.
+func (p *Partition) writableBoardsOf(entrant Entrant, e *Event) []Board {
 	return slices.DeleteFunc(p.boardsOf(entrant, e.At, e.Task), p.inSealedPeriod)
 }
 

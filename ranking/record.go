@@ -132,7 +132,7 @@ func (r *Record) addScore(p *Partition, e *Event) bool {
 	case e.Verdict == Judged && r.isLate(p, e.At):
 		return r.LongLog && r.foldLate(p, e)
 	}
-	r.fold(p, e, p.openBoardsOf(r.Entrant, e))
+	r.fold(p, e, p.writableBoardsOf(r.Entrant, e))
 	return true
 }
 
@@ -302,5 +302,5 @@ func (r *Record) checkRange(p *Partition) error {
 	return nil
 }
 
-// A Revision is a record as it is stored and as it should be.
-type Revision struct{ Old, New *Record }
+// A RecordUpdate is a record as it is stored and as it should be.
+type RecordUpdate struct{ Old, New *Record }

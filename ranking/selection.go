@@ -4,14 +4,14 @@ import "slices"
 
 // A Selection is a way to read a board: a Window, Friends or Around.
 type Selection interface {
-	// Spots returns the lookups to make, and Pick combines their runs into one list.
-	Spots() []Lookup
+	// Lookups returns the lookups to make, and Pick combines their runs into one list.
+	Lookups() []Lookup
 	Pick(runs []Run) (Run, error)
 }
 
 // Select reads one selection from a standing.
 func (t Ties) Select(st Standing, s Selection) (Run, error) {
-	runs, err := t.Runs(st, s.Spots())
+	runs, err := t.Runs(st, s.Lookups())
 	if err != nil {
 		return Run{}, err
 	}
@@ -26,8 +26,10 @@ type Window struct {
 	After  Key // the zero Key stands for none
 }
 
-// Spots implements [Selection].
-func (w Window) Spots() []Lookup { return []Lookup{{After: w.After, Offset: w.Offset, Limit: w.Limit}} }
+// Lookups implements [Selection].
+func (w Window) Lookups() []Lookup {
+	return []Lookup{{After: w.After, Offset: w.Offset, Limit: w.Limit}}
+}
 
 // Pick implements [Selection].
 func (Window) Pick(runs []Run) (Run, error) { return runs[0], nil }
@@ -39,8 +41,8 @@ type Friends struct {
 	Window
 }
 
-// Spots implements [Selection].
-func (f Friends) Spots() (lookups []Lookup) {
+// Lookups implements [Selection].
+func (f Friends) Lookups() (lookups []Lookup) {
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(f.UserIDs))) {
 		lookups = append(lookups, Lookup{UserID: id, Limit: 1})
 	}
@@ -67,8 +69,8 @@ type Around struct {
 	Each   int
 }
 
-// Spots implements [Selection].
-func (a Around) Spots() []Lookup {
+// Lookups implements [Selection].
+func (a Around) Lookups() []Lookup {
 	return []Lookup{{UserID: a.UserID, Above: a.Each, Limit: 1 + a.Each}}
 }
 

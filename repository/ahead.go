@@ -31,13 +31,13 @@ func (db *DB) Overlap() int { return min(maxOverlap, db.pools.Writes.Stats().Max
 func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(), awaitTurn func() error) (ranking.Commit, error) {
 	defer db.giveWay()
 	tx := &Tx{Snapshot: Snapshot{Partition: &f.Partition, db: db}, next: f.Partition.Version}
-	err := db.writes.WithContext(neverHold(ctx)).Transaction(func(sql *gorm.DB) error {
+	err := db.writes.WithContext(neverDefer(ctx)).Transaction(func(sql *gorm.DB) error {
 		tx.sql = sql
 		if err := tx.Append(f.Events); err != nil {
 			return err
 		}
 		appended()
-		changes, err := tx.storeRecords(f.Revisions)
+		changes, err := tx.storeRecords(f.Updates)
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(
 		if err := tx.updateCounts(changes); err != nil {
 			return err
 		}
-		return tx.saveContest()
+		return tx.savePartition()
 	})
 	if db.isContention(err) || db.isDuplicate(err) {
 		err = errOvertaken

@@ -10,14 +10,14 @@ import (
 
 // Standing opens a board. A board with no entries has no row, and opens as empty.
 func (s *Snapshot) Standing(b ranking.Board) (*Standing, error) {
-	if err := s.openBoards([]ranking.Board{b}); err != nil {
+	if err := s.loadBoards([]ranking.Board{b}); err != nil {
 		return nil, err
 	}
 	return s.boards[b], nil
 }
 
-// openBoards reads the roots of the boards that are not open yet.
-func (s *Snapshot) openBoards(boards []ranking.Board) error {
+// loadBoards reads the roots of the boards that are not open yet.
+func (s *Snapshot) loadBoards(boards []ranking.Board) error {
 	if s.boards == nil {
 		s.boards = map[ranking.Board]*Standing{}
 	}
@@ -60,7 +60,7 @@ func (tx *Tx) updateCounts(changes []ranking.BoardChange) error {
 	for i, change := range changes {
 		boards[i] = change.Board
 	}
-	if err := tx.openBoards(boards); err != nil {
+	if err := tx.loadBoards(boards); err != nil {
 		return err
 	}
 	tx.Partition.NoteChanges(changes)

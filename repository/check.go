@@ -21,7 +21,7 @@ func (sqliteDialect) check(context.Context, *sql.DB) error { return nil }
 
 func (mysqlDialect) check(ctx context.Context, pool *sql.DB) error {
 	keyColumns := map[string]string{"contests": "contest_id", "jobs": "contest_id", "users": "user_id"}
-	for _, table := range contestTables {
+	for _, table := range partitionTables {
 		keyColumns[table.name] = "contest_id"
 	}
 	// The server checks the grants for a statement when it prepares it. Other errors are

@@ -12,15 +12,15 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// contestColumns are named, because Vitess can merge sorted rows from several
+// partitionColumns are named, because Vitess can merge sorted rows from several
 // shards only if it knows their columns.
-const contestColumns = shortContestColumns + "tasks"
+const partitionColumns = shortPartitionColumns + "tasks"
 
 // withoutTasks is for reading many contests at once, since one list of tasks may take megabytes.
 // A contest that was read so must never be stored.
-const withoutTasks = shortContestColumns + "'' AS tasks"
+const withoutTasks = shortPartitionColumns + "'' AS tasks"
 
-const shortContestColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended, "
+const shortPartitionColumns = "contest_id, settings, upkeep, seq, clock, version, nonce, tip, amended, "
 
 // scanPartitions runs a query on the table contests. If one is too new to be read, it
 // returns the others beside the error.
@@ -49,7 +49,7 @@ func scanPartitions(query *gorm.DB, columns string) (contests []*ranking.Partiti
 
 // findPartition returns a contest that exists and whose deleted flag is as given.
 func findPartition(db *gorm.DB, id string, deleted bool) (*ranking.Partition, error) {
-	found, err := scanPartitions(db.Table("contests").Where("contest_id = ? AND deleted = ?", id, deleted), contestColumns)
+	found, err := scanPartitions(db.Table("contests").Where("contest_id = ? AND deleted = ?", id, deleted), partitionColumns)
 	if err != nil || len(found) == 0 {
 		return nil, cmp.Or(err, error(ranking.NoContest(id)))
 	}
@@ -96,7 +96,7 @@ func (db *DB) PublicContests(ctx context.Context, after string, limit int) ([]*r
 // Partitions returns those of the contests that exist. If one is too new to be
 // read, it returns the others beside the error.
 func (db *DB) Partitions(ctx context.Context, ids []string) (map[string]*ranking.Partition, error) {
-	return db.partitionsByID(ctx, ids, contestColumns)
+	return db.partitionsByID(ctx, ids, partitionColumns)
 }
 
 // PartitionsWithoutTasks is [DB.Partitions] for a caller who needs no list of tasks, and stores none of them.
@@ -149,7 +149,7 @@ func (db *DB) CreatePartition(ctx context.Context, p *ranking.Partition, fn func
 	if err != nil {
 		return false, err
 	}
-	err = db.transact(neverHold(ctx), func(sql *gorm.DB) error { // so that fn is not called if the id is taken
+	err = db.transact(neverDefer(ctx), func(sql *gorm.DB) error { // so that fn is not called if the id is taken
 		const deleted = false
 		tx := &Tx{Snapshot: Snapshot{Partition: p, db: db, sql: sql}}
 		if err := tx.insert(rowList{contestsTable, slices.Concat([]any{p.ID}, partitionValues(p, form), []any{deleted})}); err != nil {
@@ -163,12 +163,12 @@ func (db *DB) CreatePartition(ctx context.Context, p *ranking.Partition, fn func
 	return err == nil, translate(err)
 }
 
-// partitionValues are those of [contestColumns], after the id.
+// partitionValues are those of [partitionColumns], after the id.
 func partitionValues(p *ranking.Partition, form wire.StoredPartition) []any {
 	return []any{string(form.Settings), string(form.Upkeep), p.Seq, int64(p.Clock), p.Version.Counter, p.Version.Nonce, p.Tip, p.Amended, string(form.Tasks)}
 }
 
-func (tx *Tx) saveContest() error {
+func (tx *Tx) savePartition() error {
 	p := tx.Partition
 	form, err := wire.EncodePartition(p)
 	if err != nil {
@@ -177,6 +177,6 @@ func (tx *Tx) saveContest() error {
 	// participants_seq comes first, since MySQL would otherwise compare it with the new seq.
 	const update = `UPDATE contests SET participants_seq = CASE WHEN participants_seq = seq AND ? THEN ? ELSE participants_seq END,
 		settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ?, tasks = ? WHERE contest_id = ?`
-	values := slices.Concat([]any{listsParticipants(p), p.Seq}, partitionValues(p, form), []any{p.ID})
-	return tx.sql.WithContext(mayHold(tx.sql.Statement.Context)).Exec(update, values...).Error
+	values := slices.Concat([]any{indexesParticipants(p), p.Seq}, partitionValues(p, form), []any{p.ID})
+	return tx.sql.WithContext(mayDefer(tx.sql.Statement.Context)).Exec(update, values...).Error
 }

@@ -36,7 +36,7 @@ type DB struct {
 	memory        ranges.Memory
 	recent        limit.Cache[string, *recentState]
 	retried       limit.Cache[string, struct{}] // the contests that have lately had a retry
-	pending       limit.Cache[string, *pendingRuns]
+	pending       limit.Cache[string, *pendingScores]
 	reads, writes *gorm.DB
 	pools         Pools
 }
@@ -94,8 +94,8 @@ func open(d dialect, pools Pools) (*DB, error) {
 	}
 	db := &DB{
 		Shape: ranges.DefaultShape, MaxReplay: ranking.MaxReplayEvents, MaxUserReplay: ranking.MaxUserReplayEvents,
-		dialect: d, locks: newLocks(), memory: ranges.NewMemory(), recent: newRecentStates(), retried: newRetriedContests(), pools: pools,
-		pending: newPendingRuns(),
+		dialect: d, locks: newLocks(), memory: ranges.NewMemory(), recent: newRecentStates(), retried: newRetriedPartitions(), pools: pools,
+		pending: newPendingScores(),
 	}
 	var readErr, writeErr error
 	db.reads, readErr = gorm.Open(d.gorm(pools.Reads), config())

@@ -15,7 +15,7 @@ func (tx *Tx) Erase(userID string) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Revise([]ranking.Revision{{Old: rs[userID], New: &ranking.Record{UserID: userID}}}); err != nil {
+	if err := tx.Revise([]ranking.RecordUpdate{{Old: rs[userID], New: &ranking.Record{UserID: userID}}}); err != nil {
 		return err
 	}
 	// Amended changes even if no entry did. A stub names no user, so a cache that has

@@ -78,7 +78,7 @@ func (r *rowList) write(sql *gorm.DB, d dialect, verb, onConflict string) error 
 	tuple := ",(?" + strings.Repeat(",?", width-1) + ")"
 	for values := range slices.Chunk(r.values, width*d.insertRows()) {
 		statement := verb + " INTO " + r.table + " (" + columns + ") VALUES " + strings.Repeat(tuple, len(values)/width)[1:] + onConflict
-		if _, err := sql.Statement.ConnPool.ExecContext(mayHold(sql.Statement.Context), statement, values...); err != nil {
+		if _, err := sql.Statement.ConnPool.ExecContext(mayDefer(sql.Statement.Context), statement, values...); err != nil {
 			return err
 		}
 	}

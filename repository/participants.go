@@ -19,13 +19,13 @@ import (
 // advances it only if it was at the end of the log. So it stays behind in a contest that
 // is large, or that an older release has written to, and that contest's log is queried.
 
-// maxListedEvents is the longest log whose users are put in participants.
-const maxListedEvents = 10_000
+// maxIndexedEvents is the longest log whose users are put in participants.
+const maxIndexedEvents = 10_000
 
-// listsParticipants treats a contest with partitions as large. Such a contest is made to grow,
+// indexesParticipants treats a contest with partitions as large. Such a contest is made to grow,
 // and `leaderboard copy` appends to its log without listing the users.
-func listsParticipants(p *ranking.Partition) bool {
-	return p.Seq <= maxListedEvents && !p.Partitions.Several()
+func indexesParticipants(p *ranking.Partition) bool {
+	return p.Seq <= maxIndexedEvents && !p.Partitions.Several()
 }
 
 // keyOfUser hashes an id, so that an erasure by a release that does not know the
@@ -84,13 +84,13 @@ func (db *DB) missingParticipants(ctx context.Context, contests condition) (ids 
 // ContestsToBackfill returns the first few contests above an id that belong in
 // participants and are not complete there.
 func (db *DB) ContestsToBackfill(ctx context.Context, after string) ([]string, error) {
-	ids, err := db.missingParticipants(ctx, where("contest_id > ? AND seq <= ? AND NOT deleted", after, maxListedEvents))
+	ids, err := db.missingParticipants(ctx, where("contest_id > ? AND seq <= ? AND NOT deleted", after, maxIndexedEvents))
 	return ids, translate(err)
 }
 
 // BackfillParticipants lists all the users of a small contest.
 func (tx *Tx) BackfillParticipants() error {
-	if !listsParticipants(tx.Partition) {
+	if !indexesParticipants(tx.Partition) {
 		return ErrUnchanged
 	}
 	userIDs, err := tx.UsersOf(0, tx.Partition.Seq)

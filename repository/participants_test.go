@@ -48,10 +48,10 @@ func TestAUsersContestIsFoundBeforeAndAfterABackfill(t *testing.T) {
 
 func TestALargeContestListsNoMoreParticipantsAndIsAskedInstead(t *testing.T) {
 	db := newMySQL(t)
-	load(t, db, maxListedEvents+1, func(int) int64 { return 1 })
+	load(t, db, maxIndexedEvents+1, func(int) int64 { return 1 })
 	var rows int64
 	require.NoError(t, db.reads.Table("participants").Count(&rows).Error)
-	require.EqualValues(t, maxListedEvents, rows)
+	require.EqualValues(t, maxIndexedEvents, rows)
 	require.Equal(t, []string{"c"}, contestsOf(t, db, "u10000"))
 	require.Empty(t, toBackfill(t, db))
 }

@@ -16,30 +16,32 @@ import (
 // The server runs them in order and stops at the first that fails. That error goes
 // to whoever sent the packet, and so still ends the transaction.
 
-// maxHeldValues bounds the values of the statements that are held back, which keeps
+// maxDeferredValues bounds the values of the statements that are held back, which keeps
 // them to about a megabyte. A larger statement has no need to share its round trip.
-const maxHeldValues = 2000
+const maxDeferredValues = 2000
 
-type holdKey struct{}
+type deferKey struct{}
 
-// mayHold marks a statement whose result is not read, unless ctx is from [neverHold].
-func mayHold(ctx context.Context) context.Context {
-	if ctx.Value(holdKey{}) != nil {
+// mayDefer marks a statement whose result is not read, unless ctx is from [neverDefer].
+func mayDefer(ctx context.Context) context.Context {
+	if ctx.Value(deferKey{}) != nil {
 		return ctx
 	}
-	return context.WithValue(ctx, holdKey{}, true)
+	return context.WithValue(ctx, deferKey{}, true)
 }
 
-// neverHold is for a transaction that relies on when each statement locks or fails.
-func neverHold(ctx context.Context) context.Context { return context.WithValue(ctx, holdKey{}, false) }
+// neverDefer is for a transaction that relies on when each statement locks or fails.
+func neverDefer(ctx context.Context) context.Context {
+	return context.WithValue(ctx, deferKey{}, false)
+}
 
 // A pipeline is a connection that holds statements back. It is also its own transaction.
 type pipeline struct {
 	mysqlConn
-	txCtx  context.Context // of the open transaction, or nil
-	failed error           // of a packet with held statements, after which it must not commit
-	held   []string
-	args   []driver.NamedValue // of those statements, in order
+	txCtx    context.Context // of the open transaction, or nil
+	failed   error           // of a packet with held statements, after which it must not commit
+	deferred []string
+	args     []driver.NamedValue // of those statements, in order
 }
 
 // BeginTx sends nothing yet. Options are left to the driver, which sends them at once.
@@ -47,26 +49,26 @@ func (p *pipeline) BeginTx(ctx context.Context, options driver.TxOptions) (drive
 	if options != (driver.TxOptions{}) {
 		return p.mysqlConn.BeginTx(ctx, options)
 	}
-	p.txCtx, p.held = ctx, []string{"START TRANSACTION"}
+	p.txCtx, p.deferred = ctx, []string{"START TRANSACTION"}
 	return p, nil
 }
 
 func (p *pipeline) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	if p.txCtx != nil && ctx.Value(holdKey{}) == true && len(p.args)+len(args) <= maxHeldValues {
-		p.held, p.args = append(p.held, query), append(p.args, args...)
+	if p.txCtx != nil && ctx.Value(deferKey{}) == true && len(p.args)+len(args) <= maxDeferredValues {
+		p.deferred, p.args = append(p.deferred, query), append(p.args, args...)
 		return driver.ResultNoRows, nil
 	}
-	return sendWithHeld(ctx, p, query, args, p.mysqlConn.ExecContext) // The result is that of the last statement.
+	return sendWithDeferred(ctx, p, query, args, p.mysqlConn.ExecContext) // The result is that of the last statement.
 }
 
 func (p *pipeline) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	return sendWithHeld(ctx, p, query, args, p.mysqlConn.QueryContext) // The driver skips to the first result with rows.
+	return sendWithDeferred(ctx, p, query, args, p.mysqlConn.QueryContext) // The driver skips to the first result with rows.
 }
 
 // PrepareContext is what database/sql turns to if a packet would be too large.
 func (p *pipeline) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
-	if len(p.held) > 0 {
-		_, err := p.mysqlConn.ExecContext(ctx, strings.Join(p.held, "; "), p.args)
+	if len(p.deferred) > 0 {
+		_, err := p.mysqlConn.ExecContext(ctx, strings.Join(p.deferred, "; "), p.args)
 		p.sent(err)
 		if err != nil {
 			return nil, err
@@ -75,12 +77,12 @@ func (p *pipeline) PrepareContext(ctx context.Context, query string) (driver.Stm
 	return p.mysqlConn.PrepareContext(ctx, query)
 }
 
-func sendWithHeld[R any](
+func sendWithDeferred[R any](
 	ctx context.Context, p *pipeline, query string, args []driver.NamedValue,
 	send func(context.Context, string, []driver.NamedValue) (R, error),
 ) (R, error) {
-	if len(p.held) > 0 {
-		query, args = strings.Join(append(p.held, query), "; "), slices.Concat(p.args, args)
+	if len(p.deferred) > 0 {
+		query, args = strings.Join(append(p.deferred, query), "; "), slices.Concat(p.args, args)
 	}
 	result, err := send(ctx, query, args)
 	if !errors.Is(err, driver.ErrSkip) { // ErrSkip says that nothing was sent.
@@ -90,10 +92,10 @@ func sendWithHeld[R any](
 }
 
 func (p *pipeline) sent(err error) {
-	if len(p.held) > 0 && err != nil {
+	if len(p.deferred) > 0 && err != nil {
 		p.failed = err
 	}
-	p.held, p.args = nil, nil
+	p.deferred, p.args = nil, nil
 }
 
 // errCommitHangs tells the operator of likely causes, which MySQL reports to no client.
@@ -103,7 +105,7 @@ var errCommitHangs = errors.New("MySQL holds back commits while the disk of its 
 func (p *pipeline) Commit() error {
 	err := p.failed
 	if err == nil {
-		_, err = sendWithHeld(p.txCtx, p, "COMMIT", nil, p.mysqlConn.ExecContext)
+		_, err = sendWithDeferred(p.txCtx, p, "COMMIT", nil, p.mysqlConn.ExecContext)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("%w: %w", errCommitHangs, err)

@@ -63,7 +63,7 @@ func TestACommitThatHangsNamesTheLikelyCauses(t *testing.T) {
 	db := newMySQL(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 	defer cancel()
-	_, err := db.Write(ctx, "c", func(tx *Tx) error { return tx.sql.WithContext(mayHold(ctx)).Exec("DO SLEEP(3)").Error })
+	_, err := db.Write(ctx, "c", func(tx *Tx) error { return tx.sql.WithContext(mayDefer(ctx)).Exec("DO SLEEP(3)").Error })
 	require.ErrorContains(t, err, errCommitHangs.Error())
 }
 
@@ -73,7 +73,7 @@ func TestACommitThatTimesOutIsNotRunAgain(t *testing.T) {
 		db, calls := newMySQL(t), 0
 		_, err := db.Write(t.Context(), "c", func(tx *Tx) error {
 			calls++
-			return tx.sql.WithContext(mayHold(t.Context())).Exec(fmt.Sprint("SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = ", number)).Error
+			return tx.sql.WithContext(mayDefer(t.Context())).Exec(fmt.Sprint("SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = ", number)).Error
 		})
 		require.Error(t, err)
 		require.Equal(t, wantCalls, calls, number)

@@ -9,8 +9,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
-// contestTables lists what a contest owns, each with the rest of its primary key.
-var contestTables = []struct{ name, key string }{
+// partitionTables lists what a contest owns, each with the rest of its primary key.
+var partitionTables = []struct{ name, key string }{
 	{"boards", "board"},
 	{"ranges", "board, level, score, tiebreak"},
 	{"entrants", "user_id"},
@@ -41,7 +41,7 @@ func (tx *Tx) Delete() error {
 func (db *DB) Purge(ctx context.Context, contestID string, limit int) (more bool, err error) {
 	err = db.transactLocked(ctx, contestID, true, func(tx *gorm.DB, _ *ranking.Partition) error {
 		budget := int64(limit)
-		for _, table := range contestTables {
+		for _, table := range partitionTables {
 			result := tx.Exec(db.deleteSome(table.name, table.key), contestID, budget)
 			budget -= result.RowsAffected
 			more = budget == 0
@@ -75,10 +75,10 @@ func (tx *Tx) Prune(b ranking.Board, limit int) (int, error) {
 		st.tree.Height, st.tree.Root = 0, ranges.Range{}
 		return 0, tx.saveCounts(&countRows{emptied: []condition{where("board = ?", b.String())}})
 	}
-	userIDs, revisions, rs := make([]string, len(entries)), make([]ranking.Revision, len(entries)), records{}
+	userIDs, updates, rs := make([]string, len(entries)), make([]ranking.RecordUpdate, len(entries)), records{}
 	for i, e := range entries {
-		userIDs[i], revisions[i] = e.UserID, ranking.Revision{Old: rs.of(e.UserID), New: &ranking.Record{}}
-		revisions[i].Old.SetTally(b, ranking.Tally{Key: e.Key})
+		userIDs[i], updates[i] = e.UserID, ranking.RecordUpdate{Old: rs.of(e.UserID), New: &ranking.Record{}}
+		updates[i].Old.SetTally(b, ranking.Tally{Key: e.Key})
 	}
 	cells := where("user_id IN ? AND board = ?", userIDs, b.String())
 	if err := tx.readCells(rs, where("? AND listed", cells)); err != nil { // These must leave their totals.
@@ -87,5 +87,5 @@ func (tx *Tx) Prune(b ranking.Board, limit int) (int, error) {
 	if err := tx.deleteRows("cells", cells); err != nil {
 		return 0, err
 	}
-	return len(entries), tx.Revise(revisions)
+	return len(entries), tx.Revise(updates)
 }

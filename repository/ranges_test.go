@@ -20,7 +20,7 @@ var tiny = ranges.Shape{Entries: 4, Fanout: 4}
 // twin is a second instance: the same database, and a memory of its own.
 func twin(db *DB) *DB {
 	other := *db
-	other.memory, other.recent, other.retried, other.locks = ranges.NewMemory(), newRecentStates(), newRetriedContests(), newLocks()
+	other.memory, other.recent, other.retried, other.locks = ranges.NewMemory(), newRecentStates(), newRetriedPartitions(), newLocks()
 	return &other
 }
 

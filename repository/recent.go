@@ -23,8 +23,8 @@ const (
 	maxRecentBytes = 24 << 20
 	// rootBytes is a root in its map, with the longest name that a board can have.
 	rootBytes = 512
-	// maxRootsOfContest bounds the boards of one contest, since a reader can make up their names.
-	maxRootsOfContest = 32
+	// maxRootsOfPartition bounds the boards of one contest, since a reader can make up their names.
+	maxRootsOfPartition = 32
 )
 
 // A recentState is a contest and the roots of some of its boards, at one committed
@@ -64,7 +64,7 @@ func (s *Snapshot) state() *recentState {
 	state := &recentState{partition: *s.Partition, roots: map[ranking.Board]root{}, epoch: s.recent.epoch}
 	maps.Copy(state.roots, s.recent.roots)
 	for b, st := range s.boards {
-		if len(state.roots) < maxRootsOfContest {
+		if len(state.roots) < maxRootsOfPartition {
 			state.roots[b] = root{st.tree.Height, st.tree.Root}
 		}
 	}
@@ -96,8 +96,8 @@ func (db *DB) ReadOptimistically(ctx context.Context, contestID string, fn func(
 		g := &guess{DB: db.pools.Reads, partition: &recent.partition}
 		s := &Snapshot{Partition: g.partition, db: db, sql: db.reads.WithContext(ctx), recent: *recent}
 		s.sql.Statement.ConnPool = g
-		s.knownPending, _ = db.pending.GetIfPresent(contestID)
-		if fn(s) == nil && g.holds(ctx) {
+		s.cachedPending, _ = db.pending.GetIfPresent(contestID)
+		if fn(s) == nil && g.isConfirmed(ctx) {
 			s.remember(recent)
 			return nil
 		}
@@ -141,8 +141,8 @@ func (g *guess) confirm(rows *sql.Rows) error {
 	return nil
 }
 
-// holds reports whether every query was confirmed. If memory alone gave the answer, it asks for the version.
-func (g *guess) holds(ctx context.Context) bool {
+// isConfirmed reports whether every query was confirmed. If memory alone gave the answer, it asks for the version.
+func (g *guess) isConfirmed(ctx context.Context) bool {
 	if g.queries > 0 {
 		return g.confirmed == g.queries
 	}

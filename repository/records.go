@@ -110,7 +110,7 @@ func (s *Snapshot) eachCell(rows condition, visit func(userID string, slot ranki
 	var userID, board, task string
 	var cell ranking.Cell
 	return eachRow(s.selecting("user_id, board, task, "+cellColumns, "cells", rows), func(rows *sql.Rows) error {
-		err := rows.Scan(&userID, &board, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending, &cell.Listed, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
+		err := rows.Scan(&userID, &board, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending, &cell.Declared, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
 		visit(userID, ranking.Slot{Board: ranking.ParseBoard(board), Task: task}, cell)
 		return err
 	})

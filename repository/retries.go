@@ -18,13 +18,13 @@ const (
 	// searchAfterRetry is how long a contest's writes go on searching after a retry
 	// or a refusal. One transaction in vain costs as much as some ten searches.
 	searchAfterRetry = 10 * time.Second
-	// maxRetriedContests bounds the contests that are remembered for that long.
-	maxRetriedContests = 10_000
+	// maxRetriedPartitions bounds the contests that are remembered for that long.
+	maxRetriedPartitions = 10_000
 )
 
-func newRetriedContests() limit.Cache[string, struct{}] {
+func newRetriedPartitions() limit.Cache[string, struct{}] {
 	return otter.Must(&otter.Options[string, struct{}]{
-		MaximumSize: maxRetriedContests, ExpiryCalculator: otter.ExpiryWriting[string, struct{}](searchAfterRetry),
+		MaximumSize: maxRetriedPartitions, ExpiryCalculator: otter.ExpiryWriting[string, struct{}](searchAfterRetry),
 	})
 }
 

@@ -9,12 +9,12 @@ import (
 
 // Revise stores the difference between each old record and its new one. Where that
 // changes the value of a task that decays, it then moves all who have solved the task.
-func (tx *Tx) Revise(revisions []ranking.Revision) error {
-	revalued, err := tx.reviseTasks(revisions)
+func (tx *Tx) Revise(updates []ranking.RecordUpdate) error {
+	revalued, err := tx.reviseTasks(updates)
 	if err != nil {
 		return err
 	}
-	changes, err := tx.storeRecords(revisions)
+	changes, err := tx.storeRecords(updates)
 	if err != nil {
 		return err
 	}
@@ -30,18 +30,18 @@ func (tx *Tx) Revise(revisions []ranking.Revision) error {
 
 // storeRecords is the only code that writes entries, so counts and the cache cannot
 // miss one. The caller must pass the changes to updateCounts.
-func (tx *Tx) storeRecords(revisions []ranking.Revision) ([]ranking.BoardChange, error) {
+func (tx *Tx) storeRecords(updates []ranking.RecordUpdate) ([]ranking.BoardChange, error) {
 	d := delta{
 		contestID: tx.Partition.ID, changes: map[ranking.Board]ranking.BoardChange{},
 		gone: map[ranking.Slot][]string{}, goneCells: map[ranking.Board][]string{},
 		scores: rowList{layout: scoresTable}, boardScores: rowList{layout: boardScoresTable},
 		cells: rowList{layout: cellsTable}, entrants: rowList{layout: entrantsTable},
 	}
-	for _, r := range revisions {
+	for _, r := range updates {
 		d.compareTallies(r)
 		d.compareCells(r)
 		d.compareEntrants(r)
-		if len(r.Old.Tallies) == 0 && listsParticipants(tx.Partition) { // it may be the user's first event
+		if len(r.Old.Tallies) == 0 && indexesParticipants(tx.Partition) { // it may be the user's first event
 			d.newcomers = append(d.newcomers, r.Old.UserID)
 		}
 	}
@@ -65,7 +65,7 @@ type delta struct {
 	changes      map[ranking.Board]ranking.BoardChange
 }
 
-func (d *delta) compareTallies(r ranking.Revision) {
+func (d *delta) compareTallies(r ranking.RecordUpdate) {
 	userID := r.Old.UserID
 	for b, old := range r.Old.Tallies {
 		next, has := r.New.Tallies[b]
@@ -100,7 +100,7 @@ func (d *delta) saveTally(b ranking.Board, userID string, t ranking.Tally) {
 	rows.add(d.contestID, userID, t.Score, t.Tiebreak(), int64(t.LastAt), t.Plain.Score, t.Plain.Penalty, t.Plain.Attempts)
 }
 
-func (d *delta) compareCells(r ranking.Revision) {
+func (d *delta) compareCells(r ranking.RecordUpdate) {
 	// A user may have very many tasks, and leaves a board with all of them at once.
 	stays, left := map[ranking.Board]bool{}, map[ranking.Board]bool{}
 	for slot := range r.New.Cells { // One with only pending scores has cells, and no tally.
@@ -118,12 +118,12 @@ func (d *delta) compareCells(r ranking.Revision) {
 	for slot, next := range r.New.Cells {
 		if next != r.Old.Cells[slot] {
 			d.cells.add(d.contestID, r.Old.UserID, slot.Board.String(), slot.Task, next.Score, next.Penalty, next.Attempts,
-				next.Pending, next.Listed, int64(next.Solve.At), next.Solve.Seq)
+				next.Pending, next.Declared, int64(next.Solve.At), next.Solve.Seq)
 		}
 	}
 }
 
-func (d *delta) compareEntrants(r ranking.Revision) {
+func (d *delta) compareEntrants(r ranking.RecordUpdate) {
 	switch next := r.New.Entrant; {
 	case next.Equal(r.Old.Entrant):
 	case next.Equal(ranking.Entrant{}):

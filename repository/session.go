@@ -151,7 +151,7 @@ func (s *session) ResetSession(ctx context.Context) error {
 // been demoted. Aurora marks its replicas with innodb_read_only alone.
 func (s *session) confirmPrimary(ctx context.Context) error {
 	asked := time.Now()
-	isReadOnly, err := s.holds(ctx, "@@global.read_only OR @@global.innodb_read_only")
+	isReadOnly, err := s.isTrue(ctx, "@@global.read_only OR @@global.innodb_read_only")
 	switch {
 	case err != nil:
 		return err

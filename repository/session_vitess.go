@@ -13,8 +13,8 @@ import (
 // maxShardTries all but surely finds a shard that is up, if half of them are.
 const maxShardTries = 20
 
-// holds asks the server about its variables. Vitess sends each try to a shard at random.
-func (s *session) holds(ctx context.Context, condition string) (holds bool, err error) {
+// isTrue asks the server about its variables. Vitess sends each try to a shard at random.
+func (s *session) isTrue(ctx context.Context, condition string) (holds bool, err error) {
 	var rows driver.Rows
 	for range maxShardTries {
 		if rows, err = s.QueryContext(ctx, "SELECT 1 FROM DUAL WHERE "+condition, nil); !isMySQLError(err, shardErrors...) {
@@ -38,7 +38,7 @@ func (s *session) canDoWithout(ctx context.Context, failure error) bool {
 	if !isMySQLError(failure, shardErrors...) {
 		return false
 	}
-	areSafe, _ := s.holds(ctx, `@@global.transaction_isolation = 'REPEATABLE-READ' AND @@global.unique_checks
+	areSafe, _ := s.isTrue(ctx, `@@global.transaction_isolation = 'REPEATABLE-READ' AND @@global.unique_checks
 		AND @@global.sql_mode LIKE '%STRICT_TRANS_TABLES%' AND @@global.sql_mode NOT LIKE '%NO_BACKSLASH_ESCAPES%'`)
 	return areSafe
 }

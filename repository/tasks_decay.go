@@ -30,18 +30,18 @@ type valueChanges map[ranking.Slot]int64
 
 // solvers reads nothing unless tasks decay. The caller must not change the result.
 func (s *Snapshot) solvers() (ranking.Solvers, error) {
-	if !s.Partition.Tasks.Decays() || s.knownSolvers != nil {
-		return s.knownSolvers, nil
+	if !s.Partition.Tasks.Decays() || s.cachedSolvers != nil {
+		return s.cachedSolvers, nil
 	}
 	totals, err := s.readTotals(where("board IN ?", valueBoards(ranking.Live, ranking.Frozen)))
 	if err != nil {
 		return nil, err
 	}
-	s.knownSolvers = ranking.Solvers{}
+	s.cachedSolvers = ranking.Solvers{}
 	for slot, total := range totals {
-		s.knownSolvers[ranking.ValueSlot(slot.Board, slot.Task)] += total.solved
+		s.cachedSolvers[ranking.ValueSlot(slot.Board, slot.Task)] += total.solved
 	}
-	return s.knownSolvers, nil
+	return s.cachedSolvers, nil
 }
 
 // valueChanges returns what a delta that has yet to be stored does to the values of tasks.
@@ -167,16 +167,16 @@ func (tx *Tx) moveOnWholeBoards(
 
 // addToEntries stores each tally of the records with its user's gain added.
 func (tx *Tx) addToEntries(rs records, gainOf func(userID string) int64) ([]ranking.BoardChange, error) {
-	revisions := make([]ranking.Revision, 0, len(rs))
+	updates := make([]ranking.RecordUpdate, 0, len(rs))
 	for _, userID := range slices.Sorted(maps.Keys(rs)) { // The database writes faster in the order of its key.
 		next := &ranking.Record{UserID: userID}
 		for b, tally := range rs[userID].Tallies {
 			tally.Score += gainOf(userID)
 			next.SetTally(b, tally)
 		}
-		revisions = append(revisions, ranking.Revision{Old: rs[userID], New: next})
+		updates = append(updates, ranking.RecordUpdate{Old: rs[userID], New: next})
 	}
-	return tx.storeRecords(revisions)
+	return tx.storeRecords(updates)
 }
 
 // netChanges returns one change for each board, without the entries that came and went in between.

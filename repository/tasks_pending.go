@@ -20,7 +20,7 @@ const (
 	// maxPendingBytes bounds what is remembered of all contests' pending runs.
 	maxPendingBytes = 16 << 20
 	// What a user, a run and each board of a run take, without their ids.
-	pendingUserBytes, pendingRunBytes, pendingBoardBytes = 96, 64, 64
+	pendingUserBytes, pendingScoreBytes, pendingBoardBytes = 96, 64, 64
 	// pendingLife is how long they are kept after they were last needed.
 	pendingLife = time.Minute
 	// maxPendingCatchUp is the most new events that are read in place of the cells.
@@ -29,17 +29,17 @@ const (
 	pendingUsersPerRead = 50
 )
 
-// pendingRuns are all those of a contest at one version. They are shared, and never changed.
-type pendingRuns struct {
+// pendingScores are all those of a contest at one version. They are shared, and never changed.
+type pendingScores struct {
 	partition ranking.Partition // without its list of tasks, which is large and decides nothing here
-	byUser    map[string][]ranking.PendingRun
+	byUser    map[string][]ranking.PendingScore
 	bytes     uint32
 }
 
-func (p *pendingRuns) weigh() uint32 {
+func (p *pendingScores) weigh() uint32 {
 	bytes := p.partition.Size()
 	for userID, runs := range p.byUser {
-		bytes += pendingUserBytes + len(userID) + pendingRunBytes*cap(runs)
+		bytes += pendingUserBytes + len(userID) + pendingScoreBytes*cap(runs)
 		for _, run := range runs {
 			bytes += len(run.Task) + pendingBoardBytes*cap(run.Boards)
 			for _, b := range run.Boards {
@@ -50,11 +50,11 @@ func (p *pendingRuns) weigh() uint32 {
 	return uint32(bytes)
 }
 
-func newPendingRuns() limit.Cache[string, *pendingRuns] {
-	return otter.Must(&otter.Options[string, *pendingRuns]{
+func newPendingScores() limit.Cache[string, *pendingScores] {
+	return otter.Must(&otter.Options[string, *pendingScores]{
 		MaximumWeight:    maxPendingBytes,
-		Weigher:          func(_ string, p *pendingRuns) uint32 { return p.bytes },
-		ExpiryCalculator: otter.ExpiryWriting[string, *pendingRuns](pendingLife),
+		Weigher:          func(_ string, p *pendingScores) uint32 { return p.bytes },
+		ExpiryCalculator: otter.ExpiryWriting[string, *pendingScores](pendingLife),
 	})
 }
 
@@ -63,13 +63,13 @@ func (st *Standing) withholdFirsts(firsts map[string][]ranking.Solve) error {
 	if len(firsts) == 0 || !st.Partition.Upkeep.Verdicts {
 		return nil
 	}
-	pending, err := st.pendingRuns()
+	pending, err := st.pendingScores()
 	if err != nil {
 		return err
 	}
 	for _, runs := range pending.byUser {
 		for _, run := range runs {
-			if solves, ok := firsts[run.Task]; ok && run.HoldsBack(st.Board, solves[0].Stamp) {
+			if solves, ok := firsts[run.Task]; ok && run.MayPrecede(st.Board, solves[0].Stamp) {
 				delete(firsts, run.Task)
 			}
 		}
@@ -77,19 +77,19 @@ func (st *Standing) withholdFirsts(firsts map[string][]ranking.Solve) error {
 	return nil
 }
 
-func (s *Snapshot) pendingRuns() (_ *pendingRuns, err error) {
-	if s.knownPending == nil || s.knownPending.partition.Version != s.Partition.Version {
-		if s.knownPending, err = s.readPendingRuns(s.knownPending); err != nil {
+func (s *Snapshot) pendingScores() (_ *pendingScores, err error) {
+	if s.cachedPending == nil || s.cachedPending.partition.Version != s.Partition.Version {
+		if s.cachedPending, err = s.readPendingScores(s.cachedPending); err != nil {
 			return nil, err
 		}
 	}
-	s.db.pending.Set(s.Partition.ID, s.knownPending)
-	return s.knownPending, nil
+	s.db.pending.Set(s.Partition.ID, s.cachedPending)
+	return s.cachedPending, nil
 }
 
-// readPendingRuns begins with those of an earlier version if it can. They may be nil.
-func (s *Snapshot) readPendingRuns(earlier *pendingRuns) (*pendingRuns, error) {
-	next := &pendingRuns{partition: *s.Partition, byUser: map[string][]ranking.PendingRun{}}
+// readPendingScores begins with those of an earlier version if it can. They may be nil.
+func (s *Snapshot) readPendingScores(earlier *pendingScores) (*pendingScores, error) {
+	next := &pendingScores{partition: *s.Partition, byUser: map[string][]ranking.PendingScore{}}
 	next.partition.Tasks = nil
 	canCatchUp, err := s.canCatchUpPending(earlier, next)
 	if err != nil {
@@ -112,14 +112,14 @@ func (s *Snapshot) readPendingRuns(earlier *pendingRuns) (*pendingRuns, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.readRunsOf(userIDs, next.byUser); err != nil {
+	if err := s.readPendingOf(userIDs, next.byUser); err != nil {
 		return nil, err
 	}
 	next.bytes = next.weigh()
 	return next, nil
 }
 
-func (s *Snapshot) canCatchUpPending(earlier, next *pendingRuns) (bool, error) {
+func (s *Snapshot) canCatchUpPending(earlier, next *pendingScores) (bool, error) {
 	if earlier == nil {
 		return false, nil
 	}
@@ -130,7 +130,7 @@ func (s *Snapshot) canCatchUpPending(earlier, next *pendingRuns) (bool, error) {
 	return s.CanCatchUp(earlier.partition.Mark)
 }
 
-func (s *Snapshot) readRunsOf(userIDs []string, byUser map[string][]ranking.PendingRun) error {
+func (s *Snapshot) readPendingOf(userIDs []string, byUser map[string][]ranking.PendingScore) error {
 	for chunk := range slices.Chunk(userIDs, pendingUsersPerRead) {
 		rs := records{}
 		events := where("user_id IN ? AND (kind <> ? OR verdict = ?)",
@@ -142,7 +142,7 @@ func (s *Snapshot) readRunsOf(userIDs []string, byUser map[string][]ranking.Pend
 			return err
 		}
 		for id, r := range rs {
-			byUser[id] = r.PendingRuns(s.Partition)
+			byUser[id] = r.PendingScores(s.Partition)
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ func (d taskDelta) compare(userID string, slot ranking.Slot, old, next ranking.C
 	}
 	total := d.totals[slot]
 	count := func(cell ranking.Cell, sign int64, solves map[solveRow]bool) {
-		if cell.Listed {
+		if cell.Declared {
 			total.attempts += sign * cell.Attempts
 		}
 		if cell.IsSolved() && old.Solve != next.Solve {
@@ -46,13 +46,13 @@ func (d taskDelta) compare(userID string, slot ranking.Slot, old, next ranking.C
 
 // reviseTasks stores what revisions do to the totals of tasks. It gives the new records the
 // values from before that, which all other entries have too, and returns how those have changed.
-func (tx *Tx) reviseTasks(revisions []ranking.Revision) (valueChanges, error) {
+func (tx *Tx) reviseTasks(updates []ranking.RecordUpdate) (valueChanges, error) {
 	solvers, err := tx.solvers()
 	if err != nil {
 		return nil, err
 	}
 	d := newTaskDelta()
-	for _, r := range revisions {
+	for _, r := range updates {
 		r.New.Value(tx.Partition, solvers)
 		for slot, old := range r.Old.Cells {
 			d.compare(r.Old.UserID, slot, old, r.New.Cells[slot])
@@ -78,7 +78,7 @@ func (tx *Tx) storeTaskDelta(d taskDelta) (valueChanges, error) {
 		}
 		tx.revalued = true
 	}
-	tx.knownSolvers = nil
+	tx.cachedSolvers = nil
 	p, stored := tx.Partition, map[ranking.Slot]taskTotal{}
 	for matches := range anyOf(tx.db, taskTerms(slices.Collect(maps.Keys(d.totals)))) {
 		found, err := tx.readTotals(matches)

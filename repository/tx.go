@@ -21,9 +21,9 @@ type Snapshot struct {
 	boards map[ranking.Board]*Standing // those opened so far
 	recent recentState                 // zero unless the snapshot may rely on what this instance remembers
 
-	knownSolvers ranking.Solvers // nil until they are read, and after they may have changed
-	// knownPending is taken before the snapshot begins, so that it is of no later version. It may be nil.
-	knownPending *pendingRuns
+	cachedSolvers ranking.Solvers // nil until they are read, and after they may have changed
+	// cachedPending is taken before the snapshot begins, so that it is of no later version. It may be nil.
+	cachedPending *pendingScores
 }
 
 // Read calls fn with a snapshot taken after the call began. Keep fn short: an
@@ -35,7 +35,7 @@ func (db *DB) Read(ctx context.Context, contestID string, fn func(*Snapshot) err
 		if err != nil {
 			return err
 		}
-		return fn(&Snapshot{Partition: p, db: db, sql: sql, knownPending: pending})
+		return fn(&Snapshot{Partition: p, db: db, sql: sql, cachedPending: pending})
 	}))
 }
 
@@ -81,7 +81,7 @@ func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (
 			p.Upkeep.NewGeneration()
 		}
 		commit.Partition, commit.Boards = *p, tx.changes
-		return tx.saveContest()
+		return tx.savePartition()
 	}
 	err := db.transactLocked(ctx, contestID, false, attempt)
 	if tx.assumedWrongly(err) {

@@ -21,7 +21,7 @@ each_bug() {
 	"$1" "a skipped lease" cache/lua/write.lua 'cached[2] ~= lease' 'false'
 	"$1" "a read that trusts its guess" repository/recent.go 'stored != g.partition.Version' 'false'
 	"$1" "roots and keys of another version" repository/recent.go 'recent.partition.Version == p.Version' 'true'
-	"$1" "a late score on a sealed board" ranking/record.go 'p.openBoardsOf(r.Entrant, e)' 'p.boardsOf(r.Entrant, e.At, e.Task)'
+	"$1" "a late score on a sealed board" ranking/record.go 'p.writableBoardsOf(r.Entrant, e)' 'p.boardsOf(r.Entrant, e.At, e.Task)'
 	"$1" "a rank that misses a partition" service/partition/gather_ranks.go 'if p != home {' 'if p > home {'
 	"$1" "a series sealed without its last sums" service/series/seal.go 's.seals = s.hasReached(goal)' 's.seals, s.users = s.hasReached(goal), nil'
 	"$1" "a reply before the commit" service/write/addscore.go 'rightlyRouted(tx.Partition, batch))' 'rightlyRouted(tx.Partition, batch))

@@ -11,8 +11,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/audit"
 )
 
-// maxListedFaults is how many faults are printed. All are counted.
-const maxListedFaults = 1000
+// maxPrintedFaults is how many faults are printed. All are counted.
+const maxPrintedFaults = 1000
 
 type auditFlags struct {
 	Contest string `placeholder:"ID" help:"One contest (default: all)."`
@@ -58,7 +58,7 @@ func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults
 		defer bar.end()
 		one := func(id string) error {
 			return svc.Auditor.Run(ctx, audit.Audit{ContestID: id, Mend: mend, Progress: bar.add, Report: func(fault string) {
-				if faults++; faults <= maxListedFaults {
+				if faults++; faults <= maxPrintedFaults {
 					bar.clear()
 					fmt.Printf("contest %s: %s\n", id, fault)
 				}

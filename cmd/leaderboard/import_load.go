@@ -144,10 +144,10 @@ func describeFile(checked *importer.Import) string {
 }
 
 func listRows(prefix string, bad importer.BadRows) {
-	for _, row := range bad.Listed {
+	for _, row := range bad.Reported {
 		fmt.Fprintln(os.Stderr, prefix+row.Error())
 	}
-	if more := bad.Count - len(bad.Listed); more > 0 {
+	if more := bad.Count - len(bad.Reported); more > 0 {
 		fmt.Fprintf(os.Stderr, "%sand %d more\n", prefix, more)
 	}
 }

@@ -27,18 +27,18 @@ const (
 
 type keysID struct{ epoch, stamp int64 }
 
-// knownKeys has no keys for a range that has been asked for only once.
-type knownKeys struct {
+// cachedKeys has no keys for a range that has been asked for only once.
+type cachedKeys struct {
 	keys  []ranking.Key // best first, and never changed
 	count int64
 }
 
-func newKeyCache() limit.Cache[keysID, knownKeys] {
+func newKeyCache() limit.Cache[keysID, cachedKeys] {
 	// A range weighs as much before its keys are read as after. So it is asked for
 	// twice, and then read, only about as often as its keys would be found there.
-	return otter.Must(&otter.Options[keysID, knownKeys]{
+	return otter.Must(&otter.Options[keysID, cachedKeys]{
 		MaximumWeight: maxMemoKeys,
-		Weigher:       func(_ keysID, k knownKeys) uint32 { return uint32(8 + k.count) },
+		Weigher:       func(_ keysID, k cachedKeys) uint32 { return uint32(8 + k.count) },
 	})
 }
 
@@ -64,7 +64,7 @@ func (t *Tree) Keys(p Place) ([]ranking.Key, error) {
 		known.keys = slices.Clone(keys) // without the spare capacity
 	}
 	if !askedBefore || known.keys != nil {
-		cache.Set(id, knownKeys{known.keys, n.Count})
+		cache.Set(id, cachedKeys{known.keys, n.Count})
 	}
 	if t.Memo.asked == nil {
 		t.Memo.asked = map[int64]bool{}
@@ -87,7 +87,7 @@ func (m *Memo) moveKeys(from, to Range, moves []move) {
 		known.keys = applyMoves(known.keys, moves, max(to.Count, 0))
 	}
 	if known.keys == nil || int64(len(known.keys)) == to.Count {
-		m.memory.keys.Set(keysID{m.Epoch, to.Stamp}, knownKeys{known.keys, max(to.Count, 0)})
+		m.memory.keys.Set(keysID{m.Epoch, to.Stamp}, cachedKeys{known.keys, max(to.Count, 0)})
 	}
 }
 

@@ -14,7 +14,7 @@ const maxMemoRanges = 400_000
 // children are stored with their parent's stamp, and used only while that stamp matches.
 type Memory struct {
 	cache limit.Cache[memoKey, stampedChildren]
-	keys  limit.Cache[keysID, knownKeys]
+	keys  limit.Cache[keysID, cachedKeys]
 }
 
 type memoKey struct {
@@ -49,14 +49,14 @@ type Memo struct {
 
 	memory           Memory
 	contestID, board string
-	held             map[ID]stampedChildren
+	staged           map[ID]stampedChildren
 	asked            map[int64]bool // the stamps of the ranges whose keys it has done without
 	keyReads         int
 }
 
 func (m *Memo) get(n node) ([]Range, bool) {
 	id := ID{n.level, n.First}
-	f, ok := m.held[id]
+	f, ok := m.staged[id]
 	if (!ok || f.stamp != n.Stamp) && m.memory.cache != nil {
 		f, ok = m.memory.cache.GetIfPresent(memoKey{m.contestID, m.board, id})
 	}
@@ -73,18 +73,18 @@ func (m *Memo) share(id ID, f stampedChildren) {
 	}
 }
 
-// hold keeps new children private until Publish, because other readers need the old
+// stage keeps new children private until Publish, because other readers need the old
 // ones until the commit.
-func (m *Memo) hold(level int, parent Range, children []Range) {
-	if m.held == nil {
-		m.held = map[ID]stampedChildren{}
+func (m *Memo) stage(level int, parent Range, children []Range) {
+	if m.staged == nil {
+		m.staged = map[ID]stampedChildren{}
 	}
-	m.held[ID{level, parent.First}] = stampedChildren{parent.Stamp, children}
+	m.staged[ID{level, parent.First}] = stampedChildren{parent.Stamp, children}
 }
 
 // Publish shares what the transaction changed. Call it after the commit.
 func (m *Memo) Publish() {
-	for id, f := range m.held {
+	for id, f := range m.staged {
 		m.share(id, f)
 	}
 }

@@ -89,7 +89,7 @@ func (r *recounter) countChildren(n node) ([]Range, error) {
 	if !n.unpack(children) {
 		r.fault(n.level, n.First, fmt.Sprintf("lacks one count for each of its %d ranges", len(children)))
 	}
-	r.Memo.hold(n.level, n.Range, children)
+	r.Memo.stage(n.level, n.Range, children)
 	return r.revise(n, r.visit)
 }
 

@@ -119,7 +119,7 @@ func (u *update) revise(n node, replace func(child node) ([]Range, error)) ([]Ra
 	if slices.Equal(old, next) && n.Count == sum(next) && n.Parts == pack(n.level, next) {
 		return []Range{n.Range}, nil
 	}
-	u.record(n.level-1, old, next)
+	u.noteEdits(n.level-1, old, next)
 	return u.group(n.level, next), nil
 }
 
@@ -153,15 +153,15 @@ func (u *update) group(level int, parts []Range) []Range {
 		}
 		g.Parts = pack(level, parts[:size])
 		if level > 0 {
-			u.Memo.hold(level, g, parts[:size:size])
+			u.Memo.stage(level, g, parts[:size:size])
 		}
 		groups, parts, left = append(groups, g), parts[size:], left-g.Count
 	}
 	return groups
 }
 
-// record notes the edits that turn one list of ranges into another.
-func (u *update) record(level int, old, next []Range) {
+// noteEdits notes the edits that turn one list of ranges into another.
+func (u *update) noteEdits(level int, old, next []Range) {
 	for len(old) > 0 || len(next) > 0 {
 		switch {
 		case len(old) > 0 && len(next) > 0 && old[0].First == next[0].First:
@@ -181,7 +181,7 @@ func (u *update) record(level int, old, next []Range) {
 // when the root has split, and loses one when the root has a single child.
 func (u *update) setRoot(top []Range) {
 	for len(top) > 1 {
-		u.record(u.Height, nil, top)
+		u.noteEdits(u.Height, nil, top)
 		u.Height++
 		top = u.group(u.Height, top)
 	}

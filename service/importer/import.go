@@ -18,13 +18,13 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/write"
 )
 
-// MaxListedRows is how many bad rows an import lists. It counts them all.
-const MaxListedRows = 100
+// MaxReportedRows is how many bad rows an import lists. It counts them all.
+const MaxReportedRows = 100
 
 // BadRows are rows of a file, each with what is wrong with it.
 type BadRows struct {
-	Count  int
-	Listed []results.LineError // the first, by line
+	Count    int
+	Reported []results.LineError // the first, by line
 
 	lines big.Int // a bit for each that is counted, since a line may have two faults
 }
@@ -35,9 +35,9 @@ func (b *BadRows) add(bad results.LineError) {
 	}
 	b.lines.SetBit(&b.lines, bad.Line, 1)
 	b.Count++
-	i, _ := slices.BinarySearchFunc(b.Listed, bad.Line, func(e results.LineError, line int) int { return e.Line - line })
-	b.Listed = slices.Insert(b.Listed, i, bad)
-	b.Listed = b.Listed[:min(len(b.Listed), MaxListedRows)]
+	i, _ := slices.BinarySearchFunc(b.Reported, bad.Line, func(e results.LineError, line int) int { return e.Line - line })
+	b.Reported = slices.Insert(b.Reported, i, bad)
+	b.Reported = b.Reported[:min(len(b.Reported), MaxReportedRows)]
 }
 
 // An Import is a results file that has been checked against a contest. A large

@@ -105,7 +105,7 @@ func TestImportLoadsNothingBesideABadRowInALaterChunk(t *testing.T) {
 	checked, first := it.check(content), importer.BulkEvents+5
 	require.Equal(t, []int{first, first + 1, first + 2, first + 3, first + 4, first + 5}, importer.BadLines(checked.Bad))
 	for i, want := range []string{"not a number", "decimal places", "starts_at", "nickname", "event_id of line 2", "already used"} {
-		require.ErrorContains(t, &checked.Bad.Listed[i], want)
+		require.ErrorContains(t, &checked.Bad.Reported[i], want)
 	}
 	_, err := checked.Load(t.Context(), false, func(int) {})
 	require.Error(t, err)
@@ -129,10 +129,10 @@ func TestImportSkipsWhatOnlyTheLogRefuses(t *testing.T) {
 
 func TestImportListsTheFirstBadRowsAndCountsThemAll(t *testing.T) {
 	t.Parallel()
-	bad := newImportTarget(t, `{}`).check("user_id,score\n" + strings.Repeat("bo,dns\n", importer.MaxListedRows+5)).Bad
-	require.Equal(t, importer.MaxListedRows+5, bad.Count)
-	require.Len(t, bad.Listed, importer.MaxListedRows)
-	require.Equal(t, 2, bad.Listed[0].Line)
+	bad := newImportTarget(t, `{}`).check("user_id,score\n" + strings.Repeat("bo,dns\n", importer.MaxReportedRows+5)).Bad
+	require.Equal(t, importer.MaxReportedRows+5, bad.Count)
+	require.Len(t, bad.Reported, importer.MaxReportedRows)
+	require.Equal(t, 2, bad.Reported[0].Line)
 }
 
 func TestImportWarnsOfIDsThatLookAlikeAndKeepsThemApart(t *testing.T) {

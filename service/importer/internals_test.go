@@ -7,7 +7,7 @@ const BulkEvents = bulkEvents
 var ErrOwnIDs = errOwnIDs
 
 func BadLines(bad BadRows) (lines []int) {
-	for _, row := range bad.Listed {
+	for _, row := range bad.Reported {
 		lines = append(lines, row.Line)
 	}
 	return lines

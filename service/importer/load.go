@@ -30,7 +30,7 @@ type Loaded struct {
 // true even beside an error. It calls progress as rows are dealt with.
 func (im *Import) Load(ctx context.Context, skipInvalid bool, progress func(rows int)) (Loaded, error) {
 	if im.Bad.Count > 0 && !skipInvalid {
-		return Loaded{}, &im.Bad.Listed[0]
+		return Loaded{}, &im.Bad.Reported[0]
 	}
 	l := loader{Import: im, skipInvalid: skipInvalid, progress: progress}
 	l.toVoid, l.begun = newVoidQueue(im.superseded), map[int]bool{}

@@ -39,8 +39,8 @@ func TestAChunkThatIsTooLargeToReplayIsSplit(t *testing.T) {
 
 func TestARowWithTwoFaultsIsCountedOnce(t *testing.T) {
 	var bad BadRows
-	for n := range 4 * MaxListedRows {
-		bad.add(results.LineError{Line: 1 + n%(2*MaxListedRows)})
+	for n := range 4 * MaxReportedRows {
+		bad.add(results.LineError{Line: 1 + n%(2*MaxReportedRows)})
 	}
-	require.Equal(t, 2*MaxListedRows, bad.Count)
+	require.Equal(t, 2*MaxReportedRows, bad.Count)
 }

@@ -146,7 +146,7 @@ func (c *userCheck) findSharedIDs() error {
 	err := c.nicknames.Find(func(line, first int) {
 		c.SharedIDs.add(results.LineError{Line: line, Err: &sharedID{firstLine: first}})
 	})
-	listed := c.SharedIDs.Listed
+	listed := c.SharedIDs.Reported
 	if err != nil || len(listed) == 0 {
 		return err
 	}

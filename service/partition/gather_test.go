@@ -67,7 +67,7 @@ func (w *world) runs(t *testing.T, surplus int64, lookups []ranking.Lookup) ([]r
 // expect compares a selection with the same of the undivided board.
 func (w *world) expect(t *testing.T, surplus int64, selection ranking.Selection) {
 	want, wantErr := w.ties.Select(&w.whole, selection)
-	runs, total := w.runs(t, surplus, selection.Spots())
+	runs, total := w.runs(t, surplus, selection.Lookups())
 	got, err := selection.Pick(runs)
 	if require.Equal(t, wantErr, err); err != nil {
 		return
@@ -133,7 +133,7 @@ func TestFriendsWhoNeverStopScoringAreRankedWhereTheyWereFound(t *testing.T) {
 		moments = append(moments, ranking.Prefix{Entries: slices.Clone(w.whole.Entries), Of: w.whole.Of})
 	}
 	selection := ranking.Friends{UserIDs: friends, Window: ranking.Window{Limit: 4}}
-	runs, _ := w.runs(t, 0, selection.Spots())
+	runs, _ := w.runs(t, 0, selection.Lookups())
 	require.Equal(t, 1+maxRecounts, w.rounds)
 	got, _ := selection.Pick(runs)
 	want, err := w.ties.Select(&moments[len(moments)-2], selection)

@@ -48,7 +48,7 @@ type readLookups func(context.Context, []ranking.Lookup) (*batch, error)
 // read adds a selection's lookups to a batch that starts after this call, and
 // makes a page of its part of that batch.
 func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selection, fn readLookups) (*Page, error) {
-	lookups, weight := selection.Spots(), 0.0
+	lookups, weight := selection.Lookups(), 0.0
 	for _, lookup := range lookups {
 		if lookup.IsCount() {
 			weight += 1.0 / maxBatchCounts

@@ -97,7 +97,7 @@ func (r *Reader) gatherPage(ctx context.Context, q Query, selection ranking.Sele
 	readProfiles := r.profiles.ForPage
 	if _, isRank := selection.(ranking.Around); isRank {
 		readProfiles = r.profiles.Shared
-	} else if part(selection.Spots()).isOfTop() && !q.wantsDetails() {
+	} else if part(selection.Lookups()).isOfTop() && !q.wantsDetails() {
 		readProfiles = r.profiles.ForTop
 	}
 	p, board := rs.Subject()

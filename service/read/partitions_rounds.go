@@ -19,7 +19,7 @@ const surplusEntries, surplusWithDetails = 2000, 50
 // Its [Page] has only the board's total and an answer, and so needs no profiles.
 type part []ranking.Lookup
 
-func (p part) Spots() []ranking.Lookup               { return p }
+func (p part) Lookups() []ranking.Lookup             { return p }
 func (part) Pick([]ranking.Run) (ranking.Run, error) { return ranking.Run{}, nil }
 
 type answer struct {
@@ -106,7 +106,7 @@ func (rs *rounds) run(ctx context.Context, selection ranking.Selection) (run ran
 	if rs.query.wantsDetails() {
 		board.Surplus = surplusWithDetails
 	}
-	runs, total, err := board.Runs(selection.Spots())
+	runs, total, err := board.Runs(selection.Lookups())
 	if err == nil {
 		run, err = selection.Pick(runs)
 	}

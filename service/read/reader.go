@@ -147,9 +147,9 @@ func (r *Reader) WithStanding(ctx context.Context, q Query, timeout time.Duratio
 
 // Tasks are those that a reader may see, with their totals on one board.
 type Tasks struct {
-	Contest *ranking.Partition
-	Listed  []ranking.Task
-	Totals  map[string]ranking.TaskTotal
+	Contest  *ranking.Partition
+	Declared []ranking.Task
+	Totals   map[string]ranking.TaskTotal
 }
 
 // Tasks sums up the tasks that a contest lists.
@@ -159,7 +159,7 @@ func (r *Reader) Tasks(ctx context.Context, q Query) (tasks Tasks, err error) {
 			if tasks.Contest, _ = st.Subject(); q.partitions.Several() {
 				return ranking.NotWithPartitions("the list of tasks")
 			}
-			tasks.Listed = tasks.Contest.ShownTasks(q.Trusted, r.store.Now()).All()
+			tasks.Declared = tasks.Contest.ShownTasks(q.Trusted, r.store.Now()).All()
 			tasks.Totals, err = st.TaskTotals()
 			return err
 		})

@@ -30,16 +30,16 @@ const (
 
 // Revisions returns the changes that would make records agree with their logs.
 // It passes over those whose logs were too long to be read.
-func Revisions(p *ranking.Partition, records []*ranking.Record) (revisions []ranking.Revision) {
+func Revisions(p *ranking.Partition, records []*ranking.Record) (updates []ranking.RecordUpdate) {
 	for _, old := range records {
 		if old.LongLog {
 			continue
 		}
 		if fresh := old.Replay(p); !fresh.Equal(old) {
-			revisions = append(revisions, ranking.Revision{Old: old, New: fresh})
+			updates = append(updates, ranking.RecordUpdate{Old: old, New: fresh})
 		}
 	}
-	return revisions
+	return updates
 }
 
 // Save replaces a user's rows with those of a record.
@@ -48,7 +48,7 @@ func Save(tx *repository.Tx, record *ranking.Record) error {
 	if err != nil {
 		return err
 	}
-	return tx.Revise([]ranking.Revision{{Old: stored[record.UserID], New: record}})
+	return tx.Revise([]ranking.RecordUpdate{{Old: stored[record.UserID], New: record}})
 }
 
 // LongLogs replays the logs that are too long for a transaction.

@@ -32,8 +32,8 @@ var htmlType = []string{"text/html; charset=utf-8"}
 
 func routePages(public func(path string, h handler)) {
 	files := readWebFiles()
-	public("/", servePage(files["home.html"]))
-	public("/contests/:id/board", servePage(files["board.html"]))
+	public("/", serveHTML(files["home.html"]))
+	public("/contests/:id/board", serveHTML(files["board.html"]))
 	public("/assets/:file", func(c *exchange) error {
 		name := c.Param("file")
 		body, contentType := files[name], assetTypes[path.Ext(name)]
@@ -44,7 +44,7 @@ func routePages(public func(path string, h handler)) {
 	})
 }
 
-func servePage(body *payload) handler {
+func serveHTML(body *payload) handler {
 	return func(c *exchange) error {
 		c.Header("Content-Security-Policy", pagePolicy)
 		// The address may hold a read key, which a photo's host must not learn.

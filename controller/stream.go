@@ -19,7 +19,7 @@ const (
 // can only end it; the client connects again and is then told why.
 func (a *api) getStream(c *exchange) error {
 	q, selection := a.boardQuery(c, c.contestID(), nil), c.selection(defaultLimit)
-	w, withState := subscriber{c: c}, c.flag("state")
+	w, withState := watcher{c: c}, c.flag("state")
 	if c.refuse(c.buffer.checkStream()); c.invalid != nil {
 		return c.invalid
 	}
@@ -48,8 +48,8 @@ func (a *api) getStream(c *exchange) error {
 // The parts of a stream. A body is one line and ends with its line break.
 var eventStart, eventEnd, heartbeat = []byte("event: leaderboard\ndata: "), []byte("\n"), []byte(": heartbeat\n\n")
 
-// A subscriber is the client of a stream, and what it was last sent.
-type subscriber struct {
+// A watcher is the client of a stream, and what it was last sent.
+type watcher struct {
 	c           *exchange
 	sentTag     string
 	sentOpening []byte
@@ -58,7 +58,7 @@ type subscriber struct {
 
 // offer sends a page if it has changed, and else a heartbeat if one is due.
 // All who watch a page are sent the same bytes, with no copy for each.
-func (w *subscriber) offer(page *read.Page, opening []byte) error {
+func (w *watcher) offer(page *read.Page, opening []byte) error {
 	defer w.c.releaseReply()
 	if err := w.c.claimReply(page, page.Size()); err != nil {
 		return err
@@ -78,7 +78,7 @@ func (w *subscriber) offer(page *read.Page, opening []byte) error {
 	return w.push(eventStart, opening, body.Bytes[1:], eventEnd)
 }
 
-func (w *subscriber) push(parts ...[]byte) error {
+func (w *watcher) push(parts ...[]byte) error {
 	if !w.c.Writer.Written() {
 		setTraceHeaders(w.c)
 		w.c.Header("Content-Type", "text/event-stream")

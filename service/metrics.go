@@ -15,7 +15,8 @@ func newBatchSizes() prometheus.Histogram {
 // Collectors returns the service's metrics. No label depends on what clients send.
 func (s *Service) Collectors() []prometheus.Collector {
 	gauge := func(name, help string, value func() int) prometheus.Collector {
-		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "leaderboard_" + name, Help: help}, func() float64 { return float64(value()) })
+		opts := prometheus.GaugeOpts{Name: "leaderboard_" + name, Help: help}
+		return prometheus.NewGaugeFunc(opts, func() float64 { return float64(value()) })
 	}
 	all := []prometheus.Collector{
 		s.batchSizes,
@@ -27,7 +28,9 @@ func (s *Service) Collectors() []prometheus.Collector {
 	}
 	if s.cache != nil {
 		all = append(all,
-			gauge("redis_breaker_state", "0 while Redis answers, 1 while it is being tried again, 2 while it is not called.", s.cache.BreakerState),
+			gauge("redis_breaker_state",
+				"0 while Redis answers, 1 while it is being tried again, 2 while it is not called.",
+				s.cache.BreakerState),
 			gauge("cache_fills", "Deep boards that are being filled or caught up.", s.backfills.Running),
 			gauge("redis_connections", "Open connections to Redis.", s.cache.Connections),
 		)

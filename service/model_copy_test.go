@@ -32,7 +32,7 @@ func TestACopyWithMorePartitionsHasEveryBoardAndEventID(t *testing.T) {
 func (m *modelRun) copyInto(partitions int) {
 	const wide = "/contests/wide"
 	run := func(to string, partitions int) (bool, error) {
-		return m.Instance(0).Service.Copier.Copy(m.T.Context(), partition.Copy{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
+		return m.Instance(0).Service.Copier.Copy(m.T.Context(), partition.CopyRequest{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
 	}
 	m.users, m.tasks, m.withMetadata, m.periods = 12, []string{"", "A"}, true, []string{"weekly", "daily"}
 	m.configure(`"periods":["weekly","daily"]`)
@@ -88,7 +88,7 @@ func (m *modelRun) copyInto(partitions int) {
 func TestACopyNoticesThatItsOriginalWasMadeAgain(t *testing.T) {
 	s := partitioned(t, site.SQLite, `{}`)
 	run := func() error {
-		_, err := s.Instance(0).Service.Copier.Copy(t.Context(), partition.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
+		_, err := s.Instance(0).Service.Copier.Copy(t.Context(), partition.CopyRequest{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
 		return err
 	}
 	s.Score("A", 1)

@@ -28,7 +28,7 @@ func (c *copyCommand) Run(ctx context.Context) error {
 	}
 	return c.run(ctx, func(svc *service.Service) error {
 		bar := newProgress("copying", unknownTotal)
-		finished, err := svc.Copier.Copy(ctx, partition.Copy{From: c.Contest, To: c.To, Partitions: c.Partitions, Progress: bar.add})
+		finished, err := svc.Copier.Copy(ctx, partition.CopyRequest{From: c.Contest, To: c.To, Partitions: c.Partitions, Progress: bar.add})
 		bar.end()
 		switch {
 		case ranking.KindOf(err) == ranking.Unavailable, errors.Is(err, context.Canceled):

@@ -16,7 +16,7 @@ import (
 
 func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, contest *ranking.Partition, isNew bool, file *results.File) error {
 	fmt.Printf("Reading %s.\n", strings.Join(file.Fields(), ", "))
-	options := importer.ImportOptions{Name: c.As, Replace: c.Replace, Add: c.Add}
+	options := importer.Options{Name: c.As, Replace: c.Replace, Add: c.Add}
 	bar := newProgress("checking", unknownTotal)
 	checked, err := svc.Importer.Check(ctx, contest, file, options, bar.add)
 	bar.end()

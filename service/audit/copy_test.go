@@ -15,7 +15,7 @@ func TestAnUnfinishedCopyHasNoFaults(t *testing.T) {
 	s := site.SQLite(t)
 	s.Put("/contests/old", `{}`).Expect(http.StatusCreated)
 	s.Put("/contests/old/entrants/ann", `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
-	request := partition.Copy{From: "old", To: "c", Partitions: 2 * max(s.Partitions, 1), Progress: func(int) {}}
+	request := partition.CopyRequest{From: "old", To: "c", Partitions: 2 * max(s.Partitions, 1), Progress: func(int) {}}
 	finished, err := s.Instance(0).Service.Copier.Copy(t.Context(), request)
 	require.NoError(t, err)
 	require.False(t, finished)

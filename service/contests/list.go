@@ -10,7 +10,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
-// listQueue is where reads of the list wait, since they have no contest.
+// listQueue is the store's queue for reads of the list of contests, which belong to no one contest.
 const listQueue = "/contests"
 
 // All yields the contests with ids above after, in order, or an error.
@@ -43,7 +43,9 @@ func (m *Manager) list(ctx context.Context, after string, limit int) ([]*ranking
 	return m.db.Contests(ctx, after, limit)
 }
 
-func (m *Manager) visible(ctx context.Context, private []string, after string, limit int) (list []*ranking.Partition, more bool, err error) {
+func (m *Manager) visible(
+	ctx context.Context, private []string, after string, limit int,
+) (list []*ranking.Partition, more bool, err error) {
 	err = m.store.Query(ctx, listQueue, func(ctx context.Context) (err error) {
 		list, err = m.db.VisibleContests(ctx, private, after, limit+1)
 		return err
@@ -51,10 +53,13 @@ func (m *Manager) visible(ctx context.Context, private []string, after string, l
 	return list[:min(limit, len(list))], len(list) > limit, err
 }
 
-// Search returns up to limit contests above an id whose id or title contains a text. They are the
-// public ones, and those whose ids match a pattern in private. last is the id to go on after, or ""
-// at the end. Titles have no index, so it gives up after a few thousand contests.
-func (m *Manager) Search(ctx context.Context, text string, private []string, after string, limit int) (list []*ranking.Partition, last string, err error) {
+// Search returns up to limit contests, with ids above after, whose id or title contains a text. It
+// searches the public contests, and the private ones whose ids match a pattern in private. last is the
+// value of after for the next page, or "" at the end. Titles have no index, so a page ends early after a
+// few thousand contests.
+func (m *Manager) Search(
+	ctx context.Context, text string, private []string, after string, limit int,
+) (list []*ranking.Partition, last string, err error) {
 	const maxQueries, perQuery = 5, 1000
 	if text = ranking.FoldName(text); text == "" {
 		list, more, err := m.visible(ctx, private, after, limit)

@@ -20,8 +20,8 @@ import (
 const (
 	// eraseEvents is how many events one commit erases, and so bounds its hold on the lock.
 	eraseEvents = 1000
-	// eraseFor is how long one call works on long logs, so that its client gets an answer.
-	eraseFor = 45 * time.Second
+	// maxErasureTime is how long one call works on long logs, so that its client gets an answer.
+	maxErasureTime = 45 * time.Second
 )
 
 // An Eraser erases users.
@@ -45,7 +45,10 @@ func (eraser *Eraser) Erase(ctx context.Context, userID string) error {
 		return err
 	}
 	e := erasure{Eraser: eraser, userID: userID, visited: map[string]bool{}, began: time.Now()}
-	for _, step := range []func(context.Context) error{e.eraseFromOwnContests, e.eraseFromSeries, e.eraseFromDeleted, e.eraseFromCache, e.forget} {
+	steps := []func(context.Context) error{
+		e.eraseFromOwnContests, e.eraseFromSeries, e.eraseFromDeleted, e.eraseFromCache, e.forget,
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -80,29 +83,30 @@ func (e *erasure) eraseFromUnvisited(ctx context.Context) error {
 	return err
 }
 
-// eraseFromSeries visits the series over the user's contests, since a step of one may
-// have summed the user a moment ago. A new version keeps that step from committing,
-// and if it already has, its sum is erased too. No series is the source of another,
-// so the order of the visits does not matter.
+// eraseFromSeries visits every series that has one of the user's contests as a source, since a step of
+// that series may have just summed the user. The visit gives the series a new version, which keeps such a
+// step from committing. If the step has committed, the visit erases its sum. No series is the source of
+// another, so the order of the visits does not matter.
 func (e *erasure) eraseFromSeries(ctx context.Context) error {
 	all, err := e.series.All(ctx)
 	contests := map[string]bool{}
 	for id := range e.visited {
 		contests[ranking.ContestOf(id)] = true
 	}
+	wasVisited := func(source ranking.SeriesSource) bool { return contests[source.ContestID] }
 	for id, p := range all {
-		if err == nil && slices.ContainsFunc(p.Sources, func(source ranking.SeriesSource) bool { return contests[source.ContestID] }) {
+		if err == nil && slices.ContainsFunc(p.Sources, wasVisited) {
 			err = e.eraseFrom(ctx, id)
 		}
 	}
 	return err
 }
 
-func (e *erasure) eraseFrom(ctx context.Context, contestID string) error {
-	e.visited[contestID] = true
+func (e *erasure) eraseFrom(ctx context.Context, partitionID string) error {
+	e.visited[partitionID] = true
 	ctx = repository.InBackground(ctx)
 	for more := true; more; {
-		_, err := e.store.Write(ctx, contestID, store.SlowTimeout, func(tx *repository.Tx) (err error) {
+		_, err := e.store.Write(ctx, partitionID, store.SlowTimeout, func(tx *repository.Tx) (err error) {
 			more, err = e.eraseSome(tx)
 			return err
 		})
@@ -112,16 +116,17 @@ func (e *erasure) eraseFrom(ctx context.Context, contestID string) error {
 		if err != nil {
 			return err
 		}
-		if more && time.Since(e.began) > eraseFor {
-			return ranking.Unavailable.Errorf("erasure_unfinished", "the user has more events than one request can erase; repeat it to go on")
+		if more && time.Since(e.began) > maxErasureTime {
+			return ranking.Unavailable.Errorf("erasure_unfinished",
+				"the user has more events than one request can erase; repeat it to go on")
 		}
 	}
 	return nil
 }
 
-// eraseSome erases the user's oldest events, and reports whether others are left.
-// In that case it first logs an event that undoes all the earlier ones, so that the
-// rest of the log still adds up to what is stored, which is nothing.
+// eraseSome erases the user's oldest events, and reports whether others are left. If so, it first appends
+// an event that cancels all the earlier ones and deletes the user's rows. The log then agrees with the
+// rows at every step, however many of its events are gone.
 func (e *erasure) eraseSome(tx *repository.Tx) (more bool, err error) {
 	seqs, err := tx.FirstEvents(e.userID, eraseEvents+1)
 	if err != nil {
@@ -154,8 +159,8 @@ func (e *erasure) eraseFromDeleted(ctx context.Context) error {
 	return err
 }
 
-// eraseFromCache relies on versions: a cache at the database's version cannot
-// hold the user, and any other is dropped by the check or as an orphan.
+// eraseFromCache removes the user from Redis. A cache at the database's version cannot hold the user. Any
+// other is dropped, either by the check of its version or as an orphan.
 func (e *erasure) eraseFromCache(ctx context.Context) error {
 	if e.cache == nil {
 		return nil
@@ -211,8 +216,8 @@ func cacheUnanswered() error {
 		"the user is erased from the database, but Redis did not answer; repeat the request")
 }
 
-// forget takes the user off the lists of participants. That comes last, because those
-// lists are how a repeat finds the same contests.
+// forget takes the user off the lists of participants. It comes last, because a repeated erasure finds the
+// user's contests through those lists.
 func (e *erasure) forget(ctx context.Context) error {
 	for id := range e.visited {
 		if err := e.forgetIn(ctx, id); err != nil {
@@ -224,12 +229,14 @@ func (e *erasure) forget(ctx context.Context) error {
 	return e.db.Scrub(ctx)
 }
 
-func (e *erasure) forgetIn(ctx context.Context, contestID string) error {
-	_, err := e.store.Write(ctx, contestID, store.WriteTimeout, func(tx *repository.Tx) error { return tx.ForgetParticipant(e.userID) })
+func (e *erasure) forgetIn(ctx context.Context, partitionID string) error {
+	_, err := e.store.Write(ctx, partitionID, store.WriteTimeout, func(tx *repository.Tx) error {
+		return tx.ForgetParticipant(e.userID)
+	})
 	if !ranking.IsNoContest(err) {
 		return err
 	}
 	ctx, cancel := store.Within(ctx, store.WriteTimeout)
 	defer cancel()
-	return e.db.ForgetParticipantOfDeleted(ctx, contestID, e.userID)
+	return e.db.ForgetParticipantOfDeleted(ctx, partitionID, e.userID)
 }

@@ -17,8 +17,8 @@ import (
 // score is committed after every void in another lineage, so an import that has all its scores
 // has nothing left to do there.
 
-// ImportOptions say what becomes of the earlier imports into the contest.
-type ImportOptions struct {
+// Options say what becomes of the earlier imports into the contest.
+type Options struct {
 	// Name makes the file take the place of the earlier file of that name.
 	Name string
 	// Replace makes it take the place of the files whose results it holds.
@@ -39,7 +39,7 @@ func refuseOverlap(what string) error {
 }
 
 // relate sets the import's id, and what it supersedes.
-func (im *Import) relate(ctx context.Context, o ImportOptions) error {
+func (im *Import) relate(ctx context.Context, o Options) error {
 	h, digest := im.history, im.digest
 	same, err := im.findSameFile(ctx, o.Name)
 	if err != nil {
@@ -125,7 +125,7 @@ func (im *Import) hasEveryScore(ctx context.Context, f *loggedFile) (bool, error
 }
 
 // findOthers returns the imports of other lineages that the file is to replace, or refuses the file.
-func (im *Import) findOthers(ctx context.Context, o ImportOptions) ([]*loggedFile, error) {
+func (im *Import) findOthers(ctx context.Context, o Options) ([]*loggedFile, error) {
 	h, id := im.history, im.id
 	others := h.where(func(f *loggedFile) bool {
 		return f.counts() && f.lineage != id.lineage && (o.Replace || f.digest != id.digest)
@@ -165,7 +165,7 @@ func (im *Import) findOthers(ctx context.Context, o ImportOptions) ([]*loggedFil
 }
 
 // findSuccessor returns the import that counts in the place of this very file, if that has no name, or nil.
-func (im *Import) findSuccessor(o ImportOptions) *loggedFile {
+func (im *Import) findSuccessor(o Options) *loggedFile {
 	h := im.history
 	if own := h.byID[im.id]; o.Name != "" || own.counts() && h.latest[own.lineage] == own {
 		return nil

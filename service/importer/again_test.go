@@ -18,9 +18,9 @@ import (
 )
 
 var (
-	plainly   = importer.ImportOptions{}
-	replacing = importer.ImportOptions{Replace: true}
-	adding    = importer.ImportOptions{Add: true}
+	plainly   = importer.Options{}
+	replacing = importer.Options{Replace: true}
+	adding    = importer.Options{Add: true}
 )
 
 const overlapMessage = "pass --replace .* or --add"
@@ -48,12 +48,12 @@ func sheet(content string) (string, results.Options) {
 	return strings.Replace(content, "Round:", "", 1), results.Options{Columns: columns}
 }
 
-func (it importTarget) checkAgain(again importer.ImportOptions, content string) (*importer.Import, error) {
+func (it importTarget) checkAgain(again importer.Options, content string) (*importer.Import, error) {
 	content, o := sheet(content)
 	return it.checkWith(again, content, o)
 }
 
-func (it importTarget) loadAgain(again importer.ImportOptions, content string) importer.Loaded {
+func (it importTarget) loadAgain(again importer.Options, content string) importer.Loaded {
 	it.t.Helper()
 	checked, err := it.checkAgain(again, content)
 	require.NoError(it.t, err)
@@ -62,7 +62,7 @@ func (it importTarget) loadAgain(again importer.ImportOptions, content string) i
 	return loaded
 }
 
-func (it importTarget) refuses(again importer.ImportOptions, content, message string) {
+func (it importTarget) refuses(again importer.Options, content, message string) {
 	it.t.Helper()
 	_, err := it.checkAgain(again, content)
 	require.Error(it.t, err, content)
@@ -70,7 +70,7 @@ func (it importTarget) refuses(again importer.ImportOptions, content, message st
 }
 
 // interrupt stops an import after some commits, and reports whether it had more to do.
-func (it importTarget) interrupt(again importer.ImportOptions, content string, commits int) bool {
+func (it importTarget) interrupt(again importer.Options, content string, commits int) bool {
 	checked, err := it.checkAgain(again, content)
 	require.NoError(it.t, err)
 	ctx, stop := context.WithCancel(it.t.Context())
@@ -113,11 +113,11 @@ func TestASheetWithOneMoreRoundIsRefusedUntilItReplacesTheEarlierOne(t *testing.
 	inEachLayout(t, func(t *testing.T, it importTarget) {
 		it.loadAgain(plainly, oneRound)
 		it.refuses(plainly, twoRounds, "holds 3 of the 3 results .*"+overlapMessage)
-		it.refuses(importer.ImportOptions{Name: "quiz"}, twoRounds, overlapMessage)
+		it.refuses(importer.Options{Name: "quiz"}, twoRounds, overlapMessage)
 		require.Equal(t, importer.Loaded{New: 6, Voided: 3}, it.loadAgain(replacing, twoRounds))
 		it.refuses(plainly, threeRounds, "holds 6 of the 6 results")
 		require.Equal(t, importer.Loaded{New: 9, Voided: 6}, it.loadAgain(replacing, threeRounds))
-		for _, again := range []importer.ImportOptions{plainly, replacing} {
+		for _, again := range []importer.Options{plainly, replacing} {
 			require.Equal(t, importer.Loaded{Duplicates: 9}, it.loadAgain(again, threeRounds))
 		}
 		require.Equal(t, "yaks 23, emus 20, elks 18", it.standing())
@@ -207,7 +207,7 @@ func TestANameStillServesAFileThatIsLikeAnother(t *testing.T) {
 	require.Equal(t, importer.Loaded{New: 3, Voided: 3}, it.loadAs("second", second))
 	require.Equal(t, importer.Loaded{Duplicates: 3}, it.mustLoad(second), "the name was left out")
 	it.loadAs("second", "user_id,score\na,1\nb,2\nc,5\n")
-	it.loadAgain(importer.ImportOptions{Name: "third", Add: true}, first)
+	it.loadAgain(importer.Options{Name: "third", Add: true}, first)
 	require.Equal(t, "c 11, b 6, a 3", it.standing())
 }
 
@@ -217,7 +217,7 @@ func TestAnInterruptedImportIsFinishedByTheSameCommand(t *testing.T) {
 	const film = "user_id,task,score\nelks,Film,8\nemus,Film,6\nyaks,Film,2\ngone,Film,7\n"
 	for name, c := range map[string]struct {
 		earlier  []string
-		again    importer.ImportOptions
+		again    importer.Options
 		standing string
 	}{
 		"plainly":         {nil, plainly, "yaks 23, emus 20, elks 18"},
@@ -278,10 +278,10 @@ func TestAReplacedFileKeepsTheCorrectionsThatWereMadeByHand(t *testing.T) {
 func TestAReplacedFileDoesNotUndoARemoval(t *testing.T) {
 	t.Parallel()
 	it := newImportTarget(t, `{}`)
-	it.loadAgain(importer.ImportOptions{Name: "quiz"}, oneRound)
+	it.loadAgain(importer.Options{Name: "quiz"}, oneRound)
 	it.submit(ranking.Draft{Kind: ranking.KindRemove, UserID: "elks"})
 	for _, yaks := range []string{"2", "3"} {
-		it.loadAgain(importer.ImportOptions{Name: "quiz"}, strings.Replace(oneRound, "yaks,1", "yaks,"+yaks, 1))
+		it.loadAgain(importer.Options{Name: "quiz"}, strings.Replace(oneRound, "yaks,1", "yaks,"+yaks, 1))
 		require.Equal(t, "emus 5, yaks "+yaks, it.standing())
 	}
 }

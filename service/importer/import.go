@@ -101,7 +101,7 @@ func New(s *store.Store, w *write.Writer, p *profiles.Profiles) *Importer {
 // yet. It refuses a file that would count the results of an earlier one again, unless
 // the options say what to do. It calls progress for each row.
 func (i *Importer) Check(
-	ctx context.Context, contest *ranking.Partition, file *results.File, o ImportOptions, progress func(rows int),
+	ctx context.Context, contest *ranking.Partition, file *results.File, o Options, progress func(rows int),
 ) (*Import, error) {
 	im := &Import{importer: i, contest: contest, file: file, now: i.store.Now(), history: newHistory()}
 	defer im.history.results.Close()

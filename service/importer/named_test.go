@@ -15,10 +15,10 @@ import (
 )
 
 func (it importTarget) checkAs(name, content string, o results.Options) (*importer.Import, error) {
-	return it.checkWith(importer.ImportOptions{Name: name}, content, o)
+	return it.checkWith(importer.Options{Name: name}, content, o)
 }
 
-func (it importTarget) checkWith(again importer.ImportOptions, content string, o results.Options) (*importer.Import, error) {
+func (it importTarget) checkWith(again importer.Options, content string, o results.Options) (*importer.Import, error) {
 	file, err := results.Open(io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), o)
 	require.NoError(it.t, err)
 	return it.Importer.Check(it.t.Context(), it.contest, file, again, func(int) {})

@@ -21,7 +21,7 @@ func (f *Feed) Hidden(ctx context.Context, contestID, after string, limit int) (
 	return ids[:min(limit, len(ids))], len(ids) > limit, err
 }
 
-// Entrants returns up to limit users who have a status, with ids from one on.
+// Entrants returns up to limit users who have a status, in order of id, starting at from.
 func (f *Feed) Entrants(ctx context.Context, contestID, from string, limit int) (entrants []ranking.Record, err error) {
 	list := func(snapshot *repository.Snapshot) ([]ranking.Record, error) { return snapshot.Entrants(from, limit) }
 	err = f.router.Route(ctx, contestID, func(n ranking.Partitions) (err error) {

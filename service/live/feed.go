@@ -20,7 +20,7 @@ const (
 	feedWindow = 50_000
 )
 
-// A FeedQuery asks for the events after one. An empty UserID, Task or Kind matches any.
+// A FeedQuery asks for the events whose seq is above After. An empty UserID, Task or Kind matches any.
 type FeedQuery struct {
 	ContestID    string
 	After        int64
@@ -42,19 +42,20 @@ type Feed struct {
 // NewFeed returns an instance's Feed.
 func NewFeed(s *store.Store, router *partition.Router) *Feed { return &Feed{store: s, router: router} }
 
-// Events returns part of a contest's log. No event can be missed by going on
-// from the last one returned, because seq is handed out in commit order. The contest is nil
-// if there are no events.
-func (f *Feed) Events(ctx context.Context, q FeedQuery) (contest *ranking.Partition, events []ranking.Event, err error) {
+// Events returns some of a log's events, and the partition that they are from, which is nil if there are
+// none. A reader who continues after the last event misses nothing, because seq is handed out in commit
+// order.
+func (f *Feed) Events(ctx context.Context, q FeedQuery) (part *ranking.Partition, events []ranking.Event, err error) {
 	err = f.router.Route(ctx, q.ContestID, func(n ranking.Partitions) (err error) {
-		contest, events, err = f.events(ctx, q, n)
+		part, events, err = f.events(ctx, q, n)
 		return err
 	})
-	return contest, events, err
+	return part, events, err
 }
 
-// partition returns the one that a query is about. If there is none it returns the first,
-// where [FeedQuery.check] refuses it, since n may yet be wrong.
+// partition returns the number of the partition that the query is about. If the query names no valid one,
+// it returns 0 and leaves the refusal to [FeedQuery.check]. That is because n is a guess until a partition
+// has been read.
 func (q FeedQuery) partition(n ranking.Partitions) int {
 	switch {
 	case q.Partition != nil && *q.Partition < n.Count():
@@ -65,27 +66,32 @@ func (q FeedQuery) partition(n ranking.Partitions) int {
 	return 0
 }
 
-func (q FeedQuery) check(c *ranking.Partition) error {
-	switch n := c.Partitions; {
+func (q FeedQuery) check(p *ranking.Partition) error {
+	switch n := p.Partitions; {
 	case q.Partition != nil && *q.Partition >= n.Count(), q.Partition == nil && q.UserID == "" && n.Several():
-		return ranking.InvalidField("partition", "must be from 0 to %d in this contest, in which each partition has a log of its own", n.Count()-1)
-	case q.After > 0 && n.OfSeq(q.After) != c.Number():
-		return ranking.InvalidField("after", "is a seq of partition %d, and not of %d; keep one for each partition", n.OfSeq(q.After), c.Number())
+		return ranking.InvalidField("partition",
+			"must be from 0 to %d in this contest, in which each partition has a log of its own", n.Count()-1)
+	case q.After > 0 && n.OfSeq(q.After) != p.Number():
+		return ranking.InvalidField("after",
+			"is a seq of partition %d, and not of %d; keep one for each partition", n.OfSeq(q.After), p.Number())
 	}
 	return nil
 }
 
-func (f *Feed) events(ctx context.Context, q FeedQuery, n ranking.Partitions) (contest *ranking.Partition, events []ranking.Event, err error) {
+func (f *Feed) events(
+	ctx context.Context, q FeedQuery, n ranking.Partitions,
+) (part *ranking.Partition, events []ranking.Event, err error) {
 	start := time.Now()
 	filter := repository.EventFilter{Through: q.After, UserID: q.UserID, Task: q.Task, Kind: q.Kind}
 	for {
 		err = f.router.ReadPartition(ctx, q.ContestID, n, q.partition(n), func(snapshot *repository.Snapshot) error {
-			contest = snapshot.Partition
-			if err := q.check(contest); err != nil {
+			part = snapshot.Partition
+			if err := q.check(part); err != nil {
 				return err
 			}
-			filter.After, filter.Limit = max(filter.Through, contest.BaseSeq()), q.Limit-len(events)
-			filter.Through = max(filter.After, contest.Seq)
+			filter.After = max(filter.Through, part.BaseSeq())
+			filter.Limit = q.Limit - len(events)
+			filter.Through = max(filter.After, part.Seq)
 			if !filter.IsIndexed() {
 				filter.Through = min(filter.Through, filter.After+feedWindow)
 			}
@@ -93,17 +99,18 @@ func (f *Feed) events(ctx context.Context, q FeedQuery, n ranking.Partitions) (c
 			events = append(events, found...)
 			return err
 		})
-		unfinished := err == nil && len(events) < q.Limit && filter.Through < contest.Seq
+		unfinished := err == nil && len(events) < q.Limit && filter.Through < part.Seq
 		switch {
 		case unfinished && time.Since(start) < store.SlowTimeout && ctx.Err() == nil:
 			continue
 		case err != nil || len(events) > 0:
-			return contest, events, err
+			return part, events, err
 		case unfinished:
-			return nil, nil, ranking.Unavailable.Errorf("search_too_long", "the search reached seq %d; raise after, or add user_id", filter.Through)
+			return nil, nil, ranking.Unavailable.Errorf("search_too_long",
+				"the search reached seq %d; raise after, or add user_id", filter.Through)
 		}
-		partitionID := contest.ID
-		contest = nil // It may be large, and is not held during a wait.
+		partitionID := part.ID
+		part = nil // It may be large, and is not held during a wait.
 		if grown, err := f.awaitEvent(ctx, partitionID, filter.Through, start.Add(q.Wait)); !grown {
 			return nil, nil, err
 		}
@@ -111,17 +118,18 @@ func (f *Feed) events(ctx context.Context, q FeedQuery, n ranking.Partitions) (c
 }
 
 // awaitEvent reports whether the log grew beyond a seq before the deadline.
-func (f *Feed) awaitEvent(ctx context.Context, contestID string, seq int64, deadline time.Time) (bool, error) {
+func (f *Feed) awaitEvent(ctx context.Context, partitionID string, seq int64, deadline time.Time) (bool, error) {
 	if !time.Now().Before(deadline) {
 		return false, nil
 	}
 	defer f.waiters.Add(-1)
 	if f.waiters.Add(1) > maxFeedWaiters {
-		return false, ranking.Busy.Errorf("too_many_waiters", "%d readers already wait for events; ask without wait", maxFeedWaiters)
+		return false, ranking.Busy.Errorf("too_many_waiters",
+			"%d readers already wait for events; ask without wait", maxFeedWaiters)
 	}
 	for time.Now().Before(deadline) && store.NextTick(ctx, feedPoll) {
-		c, err := f.store.Contest(ctx, contestID)
-		if err != nil || c.Seq > seq {
+		p, err := f.store.Contest(ctx, partitionID)
+		if err != nil || p.Seq > seq {
 			return err == nil, err
 		}
 	}

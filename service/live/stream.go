@@ -30,13 +30,15 @@ const (
 	// maxTopics bounds how many different pages are watched, as each is read
 	// up to once a tick.
 	maxTopics = 500
-	// Each topic keeps its page in memory. The first freeTopicBytes of each are
-	// bounded by maxTopics, and the rest by maxTopicBytes. So are the lists of tasks.
+	// Each topic keeps its page in memory. The first freeTopicBytes of a page need no claim, since
+	// maxTopics bounds their sum. The rest of the page, and its contest's list of tasks, count against
+	// maxTopicBytes.
 	freeTopicBytes = 64 << 10
 	maxTopicBytes  = 32 << 20
 )
 
-var errTooManyWatchers = ranking.Busy.Errorf("too_many_watchers", "this instance has all the streams it can take; read the leaderboard route instead")
+var errTooManyWatchers = ranking.Busy.Errorf("too_many_watchers",
+	"this instance has all the streams it can take; read the leaderboard route instead")
 
 // A topic is one page that is being watched. One goroutine reads it for all
 // its watchers, who each take the newest reading when they are ready for it.
@@ -65,7 +67,8 @@ type Streams struct {
 	audiences limit.Split[*audience]
 }
 
-// A topicKey is a hash of what is watched. The text may be 30 KB, and each watcher holds its key.
+// A topicKey is a hash of the query and the selection. Their text may be 30 KB, which is too much for each
+// watcher to hold.
 type topicKey [sha256.Size]byte
 
 // An audience is either the public or the callers with a key.
@@ -90,8 +93,8 @@ func (s *Streams) Watchers() int {
 	return s.audiences.Public.watchers + s.audiences.Keyed.watchers
 }
 
-// A room is what a topic claims for its page. The pages of a contest share its
-// list of tasks, which may be much larger than they are, so that counts once.
+// A room is a topic's share of the memory budget. The list of tasks is claimed apart from the page. It may
+// be much larger, and all the pages of a contest share it, so it must count only once.
 type room struct{ page, tasks *limit.Claim }
 
 func (a *audience) claimRoom(page *read.Page) (r room, ok bool) {
@@ -114,7 +117,8 @@ func (r room) release() {
 	r.tasks.Release()
 }
 
-// ownCopy returns a selection whose ids are not parts of a request, which its topic may outlive.
+// ownCopy copies a selection's user ids. They point into the request's URL, which a topic would otherwise
+// keep in memory after the request has ended.
 func ownCopy(selection ranking.Selection) ranking.Selection {
 	friends, hasIDs := selection.(ranking.Friends)
 	if !hasIDs {
@@ -137,7 +141,8 @@ func (s *Streams) Watch(ctx context.Context, q read.Query, selection ranking.Sel
 			yield(nil, err)
 			return
 		}
-		// A reading that began earlier could be older than this page.
+		// The topic's readings that began before this could be older than the page just read, and are
+		// skipped.
 		notBefore := time.Now().Add(watchTick)
 		t, leave, err := s.join(q, selection, page)
 		if err != nil {
@@ -151,7 +156,9 @@ func (s *Streams) Watch(ctx context.Context, q read.Query, selection ranking.Sel
 		for {
 			// Only stale is used after the yield, so that a slow watcher keeps no old page in memory.
 			r := t.latest()
-			due, failed, stale := r.began.After(notBefore), r.err != nil, r.stale
+			due := r.began.After(notBefore)
+			failed := r.err != nil
+			stale := r.stale
 			if due && (!yield(r.page, r.err) || failed) {
 				return
 			}
@@ -164,7 +171,9 @@ func (s *Streams) Watch(ctx context.Context, q read.Query, selection ranking.Sel
 	}
 }
 
-func (s *Streams) join(q read.Query, selection ranking.Selection, first *read.Page) (t *topic, leave func(), err error) {
+func (s *Streams) join(
+	q read.Query, selection ranking.Selection, first *read.Page,
+) (t *topic, leave func(), err error) {
 	key := topicKey(sha256.Sum256(fmt.Appendf(nil, "%#v %#v", q, selection)))
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -197,7 +206,8 @@ func (s *Streams) join(q read.Query, selection ranking.Selection, first *read.Pa
 	}, nil
 }
 
-// runTopic gives a panic to the watchers like any other error, and reads on for those who come later.
+// runTopic reads a topic until ctx ends. A panic reaches the watchers as an error, and reading goes on for
+// those who join later.
 func (s *Streams) runTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room room) {
 	defer room.release()
 	for ctx.Err() == nil {
@@ -211,9 +221,9 @@ func (s *Streams) runTopic(ctx context.Context, t *topic, q read.Query, selectio
 	}
 }
 
-// readTopic reads a page again when its contest has a new version, and once a
-// second regardless, for profiles and the turn of a period. With partitions it does so at
-// every tick, since to ask each for its version would cost as much.
+// readTopic reads the page again when its contest has a new version. It also does so once a second, since
+// profiles and the current period change without one. A contest of several partitions is read at every
+// tick, because asking each for its version would cost as much.
 func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room room) {
 	last := reading{began: time.Now()}
 	for store.NextTick(ctx, watchTick) {

@@ -12,14 +12,15 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
-// A contest outgrows its partitions by a copy of its log. The new count is a multiple of the
-// old, so each new partition takes its users from just one old one. Its log is that one's
-// with the other users left out, and every seal keeps its place among the scores.
+// A contest gets more partitions by being copied into a new contest. The new count is a multiple of the
+// old, so each new partition takes its users from just one old partition. Its log is the old one's with
+// the other users left out, so every seal keeps its place among the scores.
 
 // copyWidth is how many partitions commit or build their boards at once.
 const copyWidth = 4
 
-// A Copier copies contests. Creating one and running its jobs lie above this package, and so are given to it.
+// A Copier copies contests. Ensure and RunJob are passed in, because the packages that create contests and
+// run jobs import this one.
 type Copier struct {
 	Store    *store.Store
 	Spreader *Spreader
@@ -27,16 +28,16 @@ type Copier struct {
 	RunJob   func(ctx context.Context, kind repository.JobKind, partitionID string) error
 }
 
-// A Copy says which contest to copy into which.
-type Copy struct {
+// A CopyRequest says which contest to copy into which.
+type CopyRequest struct {
 	From, To   string
 	Partitions int
 	Progress   func(events int)
 }
 
-// Copy creates a contest with the log of another, or goes on with that. It can finish only
-// once the original is sealed, and reports whether it has. Until then the copy is not served.
-func (cp Copier) Copy(ctx context.Context, request Copy) (finished bool, err error) {
+// Copy creates a contest with the log of another, or resumes an earlier copy. It can finish only once the
+// original is sealed, and reports whether it has finished. Until then the copy is not served.
+func (cp Copier) Copy(ctx context.Context, request CopyRequest) (finished bool, err error) {
 	from, err := cp.Store.PartitionAtOnce(ctx, request.From)
 	if err == nil {
 		err = cp.Spreader.Finish(ctx, from)
@@ -48,7 +49,8 @@ func (cp Copier) Copy(ctx context.Context, request Copy) (finished bool, err err
 	if err != nil {
 		return false, err
 	}
-	sources, targets := make([]*ranking.Partition, from.Partitions.Count()), to.PartitionIDs()
+	sources := make([]*ranking.Partition, from.Partitions.Count())
+	targets := to.PartitionIDs()
 	for p, id := range from.PartitionIDs() {
 		c := partitionCopy{store: cp.Store, from: id, n: to.Partitions}
 		for target := p; target < len(targets); target += len(sources) {
@@ -61,7 +63,8 @@ func (cp Copier) Copy(ctx context.Context, request Copy) (finished bool, err err
 	if slices.ContainsFunc(sources, func(part *ranking.Partition) bool { return !part.IsSealed() }) {
 		return false, nil
 	}
-	// Partition 0 comes last, since it lets in changes to all of them.
+	// Partition 0 comes last, because once its copy has ended it accepts changes of settings and seals,
+	// which spread to all the others.
 	for p, id := range slices.Backward(targets) {
 		_, err := cp.Store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
 			if !tx.Partition.Upkeep.Copying {
@@ -79,10 +82,13 @@ func (cp Copier) Copy(ctx context.Context, request Copy) (finished bool, err err
 	})
 }
 
-// prepareCopy creates the new contest, or finds the one that an earlier run has.
-func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Partition, request Copy) (*ranking.Partition, error) {
+// prepareCopy creates the new contest, or finds the one that an earlier run created.
+func (cp Copier) prepareCopy(
+	ctx context.Context, from *ranking.Partition, request CopyRequest,
+) (*ranking.Partition, error) {
 	if had := from.Partitions.Count(); request.Partitions <= had || request.Partitions%had != 0 {
-		return nil, ranking.InvalidField("partitions", "must be a larger multiple of the %d that contest %s has", had, from.ID)
+		return nil, ranking.InvalidField("partitions",
+			"must be a larger multiple of the %d that contest %s has", had, from.ID)
 	}
 	settings := ranking.Patch{"partitions": json.RawMessage(strconv.Itoa(request.Partitions))}
 	if _, err := from.With(settings); err != nil {
@@ -92,7 +98,7 @@ func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Partition, reque
 	if err == nil && to.Upkeep.Partitioning.Opened && to.Partitions.Count() == request.Partitions {
 		return to, cp.Spreader.Finish(ctx, to) // Each partition's progress says what it is a copy of.
 	}
-	// No contest that is meant for anything else has this title.
+	// The title marks the contest as this copy, so that Ensure refuses any other contest of this id.
 	settings["private"], settings["title"] = json.RawMessage("true"), json.RawMessage(`"An unfinished copy of `+from.ID+`"`)
 	to, _, err = cp.Ensure(ctx, request.To, settings)
 	if refusal, ok := errors.AsType[*ranking.Error](err); ok && refusal.Code == "contest_differs" {
@@ -101,7 +107,8 @@ func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Partition, reque
 	if err != nil {
 		return nil, err
 	}
-	// Each partition is claimed before the contest is opened, so none can have taken a score.
+	// Each partition is marked as a copy before the contest is opened to writes, so none can have taken a
+	// score.
 	sources := from.PartitionIDs()
 	for p, id := range to.PartitionIDs() {
 		_, err := cp.Store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
@@ -123,5 +130,6 @@ func (cp Copier) prepareCopy(ctx context.Context, from *ranking.Partition, reque
 }
 
 func errNotACopy(id string) error {
-	return ranking.Conflict.Errorf("contest_differs", "contest %q exists, and is not an unfinished copy of this one; choose another id", ranking.ContestOf(id))
+	return ranking.Conflict.Errorf("contest_differs",
+		"contest %q exists, and is not an unfinished copy of this one; choose another id", ranking.ContestOf(id))
 }

@@ -32,7 +32,7 @@ type partitionCopy struct {
 type copyProgress struct {
 	From  string `json:"from"`  // the id of the old partition
 	After int64  `json:"after"` // the last seq of it that has been dealt with
-	Nonce int64  `json:"nonce"` // of that event, which tells the log from one that was restored or made again
+	Nonce int64  `json:"nonce"` // of that event; it differs if the log was restored or recreated
 }
 
 func (p copyProgress) save(tx *repository.Tx) error {
@@ -70,7 +70,9 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 		})
 		if err == nil && len(events) > 0 {
 			err = store.SideBySide(ctx, len(c.targets), copyWidth, func(ctx context.Context, i int) error {
-				_, err := c.store.Write(ctx, c.targets[i], store.SlowTimeout, func(tx *repository.Tx) error { return c.append(tx, events, next) })
+				_, err := c.store.Write(ctx, c.targets[i], store.SlowTimeout, func(tx *repository.Tx) error {
+					return c.append(tx, events, next)
+				})
 				return err
 			})
 		}
@@ -85,9 +87,11 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 	return nil, context.Cause(ctx)
 }
 
-// repeatErasures erases from the targets the users who were erased while their events were on the way.
-// An erasure that reaches the original after this has looked finds them in the targets by itself.
-func (c partitionCopy) repeatErasures(ctx context.Context, read *ranking.Partition, events []repository.CopiedEvent) error {
+// repeatErasures erases from the targets the users who were erased from the original after these events
+// were read. A later erasure needs no help: the events are in the targets by then, so it finds them there.
+func (c partitionCopy) repeatErasures(
+	ctx context.Context, read *ranking.Partition, events []repository.CopiedEvent,
+) error {
 	erased := map[string]bool{}
 	err := c.store.Read(ctx, c.from, store.SlowTimeout, func(snapshot *repository.Snapshot) error {
 		if snapshot.Partition.Amended == read.Amended {
@@ -105,14 +109,19 @@ func (c partitionCopy) repeatErasures(ctx context.Context, read *ranking.Partiti
 	delete(erased, "")
 	for userID := range erased {
 		target := ranking.PartitionID(ranking.ContestOf(c.targets[0]), c.n.OfUser(userID))
-		_, eraseErr := c.store.Write(ctx, target, store.SlowTimeout, func(tx *repository.Tx) error { return tx.Erase(userID) })
+		_, eraseErr := c.store.Write(ctx, target, store.SlowTimeout, func(tx *repository.Tx) error {
+			return tx.Erase(userID)
+		})
 		err = cmp.Or(err, eraseErr)
 	}
 	return err
 }
 
-// readAfter goes on from the target that is furthest behind, and returns the progress that the events make.
-func (c partitionCopy) readAfter(source *repository.Snapshot, reached []copyProgress, limit int) (events []repository.CopiedEvent, next copyProgress, err error) {
+// readAfter reads the events that the target furthest behind needs next. It also returns the progress to
+// store once they are copied.
+func (c partitionCopy) readAfter(
+	source *repository.Snapshot, reached []copyProgress, limit int,
+) (events []repository.CopiedEvent, next copyProgress, err error) {
 	for _, p := range slices.Compact(slices.Clone(reached)) {
 		if nonce, err := source.NonceOf(p.After); err != nil || nonce != p.Nonce {
 			return nil, next, cmp.Or(err, error(ranking.Conflict.Errorf("contest_differs",
@@ -137,7 +146,8 @@ func (c partitionCopy) append(tx *repository.Tx, events []repository.CopiedEvent
 	case before.After >= next.After:
 		return repository.ErrUnchanged
 	case !tx.Partition.Upkeep.Copying:
-		return ranking.Conflict.Errorf("contest_differs", "contest %q has had events since this copy of it was finished; make another", ranking.ContestOf(c.from))
+		return ranking.Conflict.Errorf("contest_differs",
+			"contest %q has had events since this copy of it was finished; make another", ranking.ContestOf(c.from))
 	}
 	own := slices.DeleteFunc(slices.Clone(events), func(e repository.CopiedEvent) bool {
 		return e.Seq <= before.After || e.UserID != "" && c.n.OfUser(e.UserID) != tx.Partition.Number()

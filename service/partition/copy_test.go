@@ -29,7 +29,7 @@ func copyContest(s *site.Site, from, to string, partitions int) {
 
 func sealAndCopy(s *site.Site, from, to string, partitions int) {
 	s.Put("/contests/"+from+"/sealed", "").Expect(http.StatusNoContent)
-	finished, err := s.Instance(0).Service.Copier.Copy(s.T.Context(), partition.Copy{From: from, To: to, Partitions: partitions, Progress: func(int) {}})
+	finished, err := s.Instance(0).Service.Copier.Copy(s.T.Context(), partition.CopyRequest{From: from, To: to, Partitions: partitions, Progress: func(int) {}})
 	require.NoError(s.T, err)
 	require.True(s.T, finished)
 }
@@ -84,7 +84,7 @@ func TestAnErasureReachesEventsThatACopyIsCarrying(t *testing.T) {
 	s := site.Cached(t)
 	s.Create(`{"partitions":1}`)
 	run := func(ctx context.Context) error {
-		_, err := s.Instance(0).Service.Copier.Copy(ctx, partition.Copy{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
+		_, err := s.Instance(0).Service.Copier.Copy(ctx, partition.CopyRequest{From: "c", To: "wide", Partitions: 2, Progress: func(int) {}})
 		return err
 	}
 	require.NoError(t, run(t.Context()))

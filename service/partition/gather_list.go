@@ -6,45 +6,50 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// boosts widen what each partition is asked for, if the last try fell short. That takes a
-// very uneven board, such as a large tie, which lists one partition after another.
+// boosts multiply what each partition is asked for, one after another, while the answers fall short. Only
+// a very uneven board needs more than the first, such as one with a large tie, whose entries are ordered
+// by partition.
 var boosts = []int{1, 4, 16, 64, 256}
 
 // list answers a lookup of consecutive entries.
-func (b *Board) list(l ranking.Lookup) (ranking.Run, error) {
+func (g *Gatherer) list(l ranking.Lookup) (ranking.Run, error) {
 	switch {
 	case l.UserID != "":
-		return b.aroundUser(l)
+		return g.aroundUser(l)
 	case l.After != ranking.Key{}:
-		return b.aroundKey(l, noPartition)
+		return g.aroundKey(l, noPartition)
 	}
-	return b.atOffset(max(l.Offset-int64(l.Above), 0), l.Limit+int(min(l.Offset, int64(l.Above))))
+	return g.atOffset(max(l.Offset-int64(l.Above), 0), l.Limit+int(min(l.Offset, int64(l.Above))))
 }
 
 const noPartition = -1
 
-func (b *Board) aroundUser(l ranking.Lookup) (ranking.Run, error) {
-	// The user's own partition gives all that could be needed of it, since it cannot be asked again.
-	home := b.Partitions.OfUser(l.UserID)
-	if err := b.askOnly(home, ranking.Lookup{UserID: l.UserID, Above: l.Above + 1, Limit: l.Limit + 1}); err != nil {
+func (g *Gatherer) aroundUser(l ranking.Lookup) (ranking.Run, error) {
+	// The user's own partition is asked only once, since the user might move between two reads. So it is
+	// asked for every neighbour that could be needed.
+	home := g.Partitions.OfUser(l.UserID)
+	if err := g.askOnly(home, ranking.Lookup{UserID: l.UserID, Above: l.Above + 1, Limit: l.Limit + 1}); err != nil {
 		return ranking.Run{}, err
 	}
-	own := b.answers[home].Runs[0].Entries
+	own := g.answers[home].Runs[0].Entries
 	at := slices.IndexFunc(own, func(e ranking.Ranked) bool { return e.UserID == l.UserID })
 	if at < 0 {
 		return ranking.Run{}, nil
 	}
-	return b.aroundKey(ranking.Lookup{After: own[at].Key, Above: l.Above + 1, Limit: l.Limit - 1}, home)
+	return g.aroundKey(ranking.Lookup{After: own[at].Key, Above: l.Above + 1, Limit: l.Limit - 1}, home)
 }
 
-// aroundKey does not ask the partition that has answered already.
-func (b *Board) aroundKey(l ranking.Lookup, answered int) (ranking.Run, error) {
+// aroundKey returns the entries on both sides of l.After. It does not ask the partition named by answered,
+// whose last answer already covers them.
+func (g *Gatherer) aroundKey(l ranking.Lookup, answered int) (ranking.Run, error) {
 	for _, boost := range boosts {
-		err := b.askOthers(answered, ranking.Lookup{After: l.After, Above: b.share(int64(l.Above), boost), Limit: b.share(int64(l.Limit), boost)})
+		above := g.share(int64(l.Above), boost)
+		limit := g.share(int64(l.Limit), boost)
+		err := g.askOthers(answered, ranking.Lookup{After: l.After, Above: above, Limit: limit})
 		if err != nil {
 			return ranking.Run{}, err
 		}
-		m := b.merge()
+		m := g.merge()
 		anchor := m.positionAfter(l.After)
 		first := max(anchor-int64(l.Above), 0)
 		if run, ok := m.run(first, int(anchor-first)+l.Limit); ok {
@@ -54,18 +59,18 @@ func (b *Board) aroundKey(l ranking.Lookup, answered int) (ranking.Run, error) {
 	return ranking.Run{}, ranking.ErrChanging
 }
 
-// A merged is the part of a board of which the partitions' runs leave out no entry.
+// A merged is the stretch of the whole board that the partitions' runs cover with no entry missing.
 type merged struct {
-	*Board
+	*Gatherer
 	entries  []ranking.Entry
 	position int64 // of the first of them
 }
 
-// merge takes runs that all reach across one key, or that all begin at the top.
-func (b *Board) merge() merged {
-	m := merged{Board: b}
+// merge combines the latest answers. Their runs must all span the same key, or all begin at the top.
+func (g *Gatherer) merge() merged {
+	m := merged{Gatherer: g}
 	var from, through *ranking.Key // nil where no partition has more
-	for _, a := range b.answers {
+	for _, a := range g.answers {
 		run := a.Runs[0]
 		if len(run.Entries) == 0 {
 			continue
@@ -77,7 +82,7 @@ func (b *Board) merge() merged {
 			through = last
 		}
 	}
-	for _, a := range b.answers {
+	for _, a := range g.answers {
 		m.position += a.Runs[0].Offset
 		for _, e := range a.Runs[0].Entries {
 			if from != nil && e.Compare(*from) < 0 {
@@ -91,7 +96,7 @@ func (b *Board) merge() merged {
 	return m
 }
 
-// positionAfter takes the key that the runs reach across.
+// positionAfter returns the position of the first entry after k, which must be the key that the runs span.
 func (m merged) positionAfter(k ranking.Key) int64 {
 	i, _ := slices.BinarySearchFunc(m.entries, k.Next(), ranking.Entry.Compare)
 	return m.position + int64(i)
@@ -111,8 +116,8 @@ func (m merged) run(position int64, limit int) (ranking.Run, bool) {
 	return m.ties.Run(entries, position, m.countAboveTie(entries[0].Key), total), true
 }
 
-// countAboveTie needs no further round. Where a tie begins above a partition's run, the
-// first entry of that run is in the tie, and its rank has the count.
+// countAboveTie counts the entries that rank above k's tie, from the answers at hand. If the tie begins
+// above a partition's run, the first entry of that run is in the tie, so its rank gives the count.
 func (m merged) countAboveTie(k ranking.Key) (count int64) {
 	for _, a := range m.answers {
 		run := a.Runs[0]

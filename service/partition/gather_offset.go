@@ -11,33 +11,38 @@ import (
 // step by the root of that error. So one step serves millions of entries, and two serve billions.
 
 const (
-	// maxSteps is more than any board at rest needs, since each step at least halves the
+	// maxSteps is more than a board needs unless writes keep moving it. Each step at least halves the
 	// distance from one side, however unevenly the entries lie.
 	maxSteps = 80
-	// drift is how far writes may move an offset between two rounds at no cost.
+	// drift is how many extra entries are read on each side, in case writes move the offset between two
+	// rounds.
 	drift = 8
 )
 
-func (b *Board) atOffset(offset int64, limit int) (ranking.Run, error) {
+func (g *Gatherer) atOffset(offset int64, limit int) (ranking.Run, error) {
 	var pivot ranking.Key // zero stands for the top
 	var next int64        // the position after it
 	for _, boost := range boosts {
-		if !b.isNear(next, offset) {
+		if !g.isNear(next, offset) {
 			var found bool
 			var err error
-			if pivot, next, found, err = b.approach(offset); !found {
-				return b.ties.Run(nil, 0, 0, b.total()), err
+			if pivot, next, found, err = g.approach(offset); !found {
+				return g.ties.Run(nil, 0, 0, g.total()), err
 			}
 		}
-		l := ranking.Lookup{Limit: b.share(offset+int64(limit), boost)}
+		l := ranking.Lookup{Limit: g.share(offset+int64(limit), boost)}
 		if pivot != (ranking.Key{}) {
 			margin := int64(drift * boost)
-			l = ranking.Lookup{After: pivot, Above: b.share(max(next-offset, 0)+margin, boost), Limit: b.share(max(offset-next, 0)+int64(limit)+margin, boost)}
+			l = ranking.Lookup{
+				After: pivot,
+				Above: g.share(max(next-offset, 0)+margin, boost),
+				Limit: g.share(max(offset-next, 0)+int64(limit)+margin, boost),
+			}
 		}
-		if err := b.askAll(l); err != nil {
+		if err := g.askAll(l); err != nil {
 			return ranking.Run{}, err
 		}
-		m := b.merge()
+		m := g.merge()
 		if run, ok := m.run(offset, limit); ok {
 			return run, nil
 		}
@@ -48,8 +53,8 @@ func (b *Board) atOffset(offset int64, limit int) (ranking.Run, error) {
 	return ranking.Run{}, ranking.ErrChanging
 }
 
-func (b *Board) isNear(position, offset int64) bool {
-	return max(position-offset, offset-position) <= b.Surplus
+func (g *Gatherer) isNear(position, offset int64) bool {
+	return max(position-offset, offset-position) <= g.Surplus
 }
 
 // A bracket is the positions of one partition among which an offset must fall.
@@ -58,21 +63,24 @@ type bracket struct{ from, to int64 }
 func (s bracket) size() int64 { return max(s.to-s.from, 0) }
 
 // approach finds a key near an offset, and the position after it. It reports false if the board ends before the offset.
-func (b *Board) approach(offset int64) (pivot ranking.Key, next int64, found bool, err error) {
-	brackets := make([]bracket, b.Partitions.Count())
+func (g *Gatherer) approach(offset int64) (pivot ranking.Key, next int64, found bool, err error) {
+	brackets := make([]bracket, g.Partitions.Count())
 	guess := func(int) int64 { return offset / int64(len(brackets)) } // The totals are not yet known.
 	for step := range maxSteps {
-		if err := b.ask(func(p int) []ranking.Lookup { return []ranking.Lookup{{Offset: guess(p), Limit: 1}} }); err != nil || offset >= b.total() {
+		err := g.ask(func(p int) []ranking.Lookup { return []ranking.Lookup{{Offset: guess(p), Limit: 1}} })
+		if err != nil || offset >= g.total() {
 			return pivot, 0, false, err
 		}
-		if pivot, found = b.median(brackets); step == 0 || !found { // Writes may have left the brackets behind.
-			for p, a := range b.answers {
+		// The brackets start as whole partitions. They start over if writes have moved the entries out of
+		// them.
+		if pivot, found = g.median(brackets); step == 0 || !found {
+			for p, a := range g.answers {
 				brackets[p] = bracket{to: a.Total}
 			}
-			pivot, found = b.median(brackets)
+			pivot, found = g.median(brackets)
 		}
 		if found {
-			if next, err = b.narrow(brackets, pivot, offset); err != nil || b.isNear(next, offset) {
+			if next, err = g.narrow(brackets, pivot, offset); err != nil || g.isNear(next, offset) {
 				return pivot, next, err == nil, err
 			}
 		}
@@ -81,17 +89,19 @@ func (b *Board) approach(offset int64) (pivot ranking.Key, next int64, found boo
 	return pivot, 0, false, ranking.ErrChanging
 }
 
-// median chooses among the entries just read, each weighing as much as its partition's bracket.
-func (b *Board) median(brackets []bracket) (ranking.Key, bool) {
+// median returns the weighted median of the entries just read. Each weighs as much as the size of its
+// partition's bracket.
+func (g *Gatherer) median(brackets []bracket) (ranking.Key, bool) {
 	type candidate struct {
 		ranking.Key
 		weight int64
 	}
 	var candidates []candidate
 	var weight int64
-	for p, a := range b.answers {
+	for p, a := range g.answers {
 		if entries := a.Runs[0].Entries; len(entries) > 0 && brackets[p].size() > 0 {
-			candidates, weight = append(candidates, candidate{entries[0].Key, brackets[p].size()}), weight+brackets[p].size()
+			candidates = append(candidates, candidate{entries[0].Key, brackets[p].size()})
+			weight = weight + brackets[p].size()
 		}
 	}
 	slices.SortFunc(candidates, func(x, y candidate) int { return x.Compare(y.Key) })
@@ -104,14 +114,14 @@ func (b *Board) median(brackets []bracket) (ranking.Key, bool) {
 }
 
 // narrow ranks the pivot, and moves one end of every bracket to it.
-func (b *Board) narrow(brackets []bracket, pivot ranking.Key, offset int64) (next int64, err error) {
-	if err := b.askAll(ranking.Lookup{After: pivot}); err != nil {
+func (g *Gatherer) narrow(brackets []bracket, pivot ranking.Key, offset int64) (next int64, err error) {
+	if err := g.askAll(ranking.Lookup{After: pivot}); err != nil {
 		return 0, err
 	}
-	for _, a := range b.answers {
+	for _, a := range g.answers {
 		next += a.Runs[0].Offset
 	}
-	for p, a := range b.answers {
+	for p, a := range g.answers {
 		if next <= offset {
 			brackets[p].from = a.Runs[0].Offset
 		} else {
@@ -121,7 +131,8 @@ func (b *Board) narrow(brackets []bracket, pivot ranking.Key, offset int64) (nex
 	return next, nil
 }
 
-// interpolate goes as far into each bracket as the offset lies into their sum.
+// interpolate returns each partition's next guess. If the offset lies a third of the way into the sum of
+// the brackets, each guess lies a third of the way into its own.
 func interpolate(brackets []bracket, offset int64) func(partition int) int64 {
 	var from, size int64
 	for _, s := range brackets {

@@ -44,16 +44,16 @@ func (w *world) divide() {
 }
 
 func (w *world) runs(t *testing.T, surplus int64, lookups []ranking.Lookup) ([]ranking.Run, int64) {
-	answers := make([]Answer, len(w.partitions))
-	board := Board{Partitions: ranking.Partitions(len(w.partitions)), Surplus: surplus}
-	board.Ask = func(lookups [][]ranking.Lookup) (ranking.Ties, []Answer, error) {
+	answers := make([]BoardPart, len(w.partitions))
+	board := Gatherer{Partitions: ranking.Partitions(len(w.partitions)), Surplus: surplus}
+	board.Ask = func(lookups [][]ranking.Lookup) (ranking.Ties, []BoardPart, error) {
 		w.between()
 		w.rounds++
 		for p, own := range lookups {
 			if len(own) > 0 {
 				runs, err := w.ties.Runs(&w.partitions[p], own)
 				require.NoError(t, err)
-				answers[p], w.listed = Answer{w.partitions[p].Of, runs}, w.listed+len(runs[0].Entries)
+				answers[p], w.listed = BoardPart{w.partitions[p].Of, runs}, w.listed+len(runs[0].Entries)
 			}
 		}
 		return w.ties, answers, nil

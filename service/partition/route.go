@@ -1,7 +1,7 @@
 // Package partition makes one contest of several partitions, each of which is stored as if it
 // were a contest of its own.
 //
-//   - route.go finds out how many partitions a request must reckon with.
+//   - route.go finds out how many partitions a request must reach.
 //   - gather.go works out exact ranks and pages from their answers.
 //   - spread.go takes a change of settings or seals to all of them.
 //   - copy.go copies a contest into one with more of them.
@@ -20,8 +20,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
-// maxPartitioned is how many contests' counts of partitions an instance remembers.
-const maxPartitioned = 100_000
+// maxRememberedCounts is how many contests' counts of partitions an instance remembers.
+const maxRememberedCounts = 100_000
 
 // A Router takes a request to the partitions of its contest.
 type Router struct {
@@ -31,7 +31,7 @@ type Router struct {
 
 // NewRouter returns an instance's Router.
 func NewRouter(s *store.Store) *Router {
-	counts := otter.Must(&otter.Options[string, ranking.Partitions]{MaximumSize: maxPartitioned})
+	counts := otter.Must(&otter.Options[string, ranking.Partitions]{MaximumSize: maxRememberedCounts})
 	return &Router{store: s, counts: counts}
 }
 
@@ -58,13 +58,14 @@ func (r *Router) Route(ctx context.Context, contestID string, fn func(ranking.Pa
 	if p.Partitions != guess {
 		err = fn(p.Partitions)
 	}
-	if ranking.IsNoContest(err) { // The first partition exists, and another does not yet.
+	if ranking.IsNoContest(err) { // The contest is being created: only some of its partitions exist.
 		return ranking.ErrChanging
 	}
 	return err
 }
 
-// CheckRoute refuses a partition whose contest has not the count that [Router.Route] gave.
+// CheckRoute returns [ranking.ErrChanging] if the contest does not have the n partitions that
+// [Router.Route] guessed.
 func CheckRoute(p *ranking.Partition, n ranking.Partitions) error {
 	if p.Partitions != n {
 		return ranking.ErrChanging
@@ -73,8 +74,11 @@ func CheckRoute(p *ranking.Partition, n ranking.Partitions) error {
 }
 
 // ReadPartition is [store.Store.Read] for the function given to [Router.Route].
-func (r *Router) ReadPartition(ctx context.Context, contestID string, n ranking.Partitions, partition int, fn func(*repository.Snapshot) error) error {
-	return r.store.Read(ctx, ranking.PartitionID(contestID, partition), store.ReadTimeout, func(snapshot *repository.Snapshot) error {
+func (r *Router) ReadPartition(
+	ctx context.Context, contestID string, n ranking.Partitions, partition int, fn func(*repository.Snapshot) error,
+) error {
+	partitionID := ranking.PartitionID(contestID, partition)
+	return r.store.Read(ctx, partitionID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
 		if err := CheckRoute(snapshot.Partition, n); err != nil {
 			return err
 		}
@@ -82,9 +86,12 @@ func (r *Router) ReadPartition(ctx context.Context, contestID string, n ranking.
 	})
 }
 
-// ListAll returns what each of a contest's partitions lists, in the order of the partitions.
-// Like [Router.ReadPartition], it is for the function given to [Router.Route].
-func ListAll[T any](ctx context.Context, r *Router, contestID string, n ranking.Partitions, list func(*repository.Snapshot) ([]T, error)) ([]T, error) {
+// ListAll calls list on each of a contest's partitions, and joins the results in the order of the
+// partitions. Like [Router.ReadPartition], it is for the function given to [Router.Route].
+func ListAll[T any](
+	ctx context.Context, r *Router, contestID string, n ranking.Partitions,
+	list func(*repository.Snapshot) ([]T, error),
+) ([]T, error) {
 	lists := make([][]T, n.Count())
 	err := store.SideBySide(ctx, n.Count(), store.ReadWidth, func(ctx context.Context, p int) error {
 		return r.ReadPartition(ctx, contestID, n, p, func(snapshot *repository.Snapshot) (err error) {

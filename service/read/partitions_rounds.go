@@ -12,7 +12,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
-// These are [partition.Board.Surplus]. An entry costs far more if it comes with its details.
+// These are [partition.Gatherer.Surplus]. An entry costs far more if it comes with its details.
 const surplusEntries, surplusWithDetails = 2000, 50
 
 // A part is a selection whose runs are to be merged with those of other partitions.
@@ -35,7 +35,7 @@ type rounds struct {
 	*Reader
 	query Query
 	Consensus
-	answers []partition.Answer
+	answers []partition.BoardPart
 	details []details                  // of each partition's latest answer
 	earlier map[int64]ranking.Metadata // of the answers before, for a friend who is shown as they were then
 	status  store.CacheStatus          // a hit only if every round so far was
@@ -43,10 +43,10 @@ type rounds struct {
 
 func (r *Reader) newRounds(q Query) *rounds {
 	n := q.partitions.Count()
-	return &rounds{Reader: r, query: q, answers: make([]partition.Answer, n), details: make([]details, n), earlier: map[int64]ranking.Metadata{}}
+	return &rounds{Reader: r, query: q, answers: make([]partition.BoardPart, n), details: make([]details, n), earlier: map[int64]ranking.Metadata{}}
 }
 
-func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.Ties, []partition.Answer, error) {
+func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.Ties, []partition.BoardPart, error) {
 	var asked []int
 	for p := range lookups {
 		if len(lookups[p]) > 0 {
@@ -71,7 +71,7 @@ func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.
 	for i := 0; i < len(asked) && err == nil; i++ {
 		p, page := asked[i], pages[i]
 		maps.Copy(rs.earlier, rs.details[p].metadata)
-		rs.answers[p], rs.details[p] = partition.Answer{Total: page.Total, Runs: page.answer.runs}, page.answer.details
+		rs.answers[p], rs.details[p] = partition.BoardPart{Total: page.Total, Runs: page.answer.runs}, page.answer.details
 		err = rs.Add(page.Contest, page.Board)
 	}
 	if err != nil || len(rs.contests) == 0 {
@@ -99,8 +99,8 @@ func countCells(cells cellsByUser) (count int) {
 
 // run reads a selection, without profiles.
 func (rs *rounds) run(ctx context.Context, selection ranking.Selection) (run ranking.Run, total int64, err error) {
-	board := partition.Board{Partitions: rs.query.partitions, Surplus: surplusEntries}
-	board.Ask = func(lookups [][]ranking.Lookup) (ranking.Ties, []partition.Answer, error) {
+	board := partition.Gatherer{Partitions: rs.query.partitions, Surplus: surplusEntries}
+	board.Ask = func(lookups [][]ranking.Lookup) (ranking.Ties, []partition.BoardPart, error) {
 		return rs.ask(ctx, lookups)
 	}
 	if rs.query.wantsDetails() {

@@ -12,10 +12,10 @@ import (
 // ErrBypass says that the cache cannot answer, so that the database must.
 var ErrBypass = errors.New("the cache cannot answer")
 
-// UpdateCache applies a commit to the contest's cached boards.
+// UpdateCache applies a commit to its partition's cached boards.
 //
-// It is needed even if the commit changed nothing. The reply to a retry vouches
-// for the first try, which another instance may not have applied to the cache yet.
+// It is needed even if the commit changed nothing. A client that is told that its retry was a
+// duplicate expects to read the first try, which another instance may not have applied to the cache yet.
 func (s *Store) UpdateCache(ctx context.Context, commit ranking.Commit) {
 	if s.cache != nil {
 		defer TraceRedis(ctx, time.Now())
@@ -23,11 +23,11 @@ func (s *Store) UpdateCache(ctx context.Context, commit ranking.Commit) {
 	}
 }
 
-// DropCache deletes a contest's cached boards.
-func (s *Store) DropCache(ctx context.Context, contestID string) {
+// DropCache deletes a partition's cached boards.
+func (s *Store) DropCache(ctx context.Context, partitionID string) {
 	if s.cache != nil {
 		defer TraceRedis(ctx, time.Now())
-		s.CacheFailed(s.cache.Drop(ctx, contestID))
+		s.CacheFailed(s.cache.Drop(ctx, partitionID))
 	}
 }
 
@@ -41,13 +41,12 @@ func (s *Store) CacheFailed(err error) bool {
 	return err != nil
 }
 
-// CachedVersion asks Redis which version of a contest it holds. It compares that
-// with the database's if fresh is set, or if nobody has for [cache.TrustFor]. The
-// head has no Contest if the cache is empty or was wrong, and so needs a fill.
-// If Redis fails, the error is [ErrBypass].
-func (s *Store) CachedVersion(ctx context.Context, contestID string, fresh bool) (cache.Head, error) {
+// CachedVersion asks Redis which version of a partition it holds. It compares that with the database's
+// version if fresh is set, or if nobody has done so for [cache.TrustFor]. The head's Partition is nil if
+// the cache is empty or was wrong, and so needs a fill. If Redis fails, the error is [ErrBypass].
+func (s *Store) CachedVersion(ctx context.Context, partitionID string, fresh bool) (cache.Head, error) {
 	began := time.Now()
-	head, err := s.cache.Head(ctx, contestID)
+	head, err := s.cache.Head(ctx, partitionID)
 	TraceRedis(ctx, began)
 	if s.CacheFailed(err) {
 		return head, ErrBypass
@@ -55,11 +54,13 @@ func (s *Store) CachedVersion(ctx context.Context, contestID string, fresh bool)
 	if head.Partition == nil || head.Trusted && !fresh {
 		return head, nil
 	}
-	readContest := s.PartitionAtOnce
-	if head.Partition.Number() > 0 { // All the partitions of a contest fall due together, and would take every connection.
-		readContest = s.Contest
+	readPartition := s.PartitionAtOnce
+	// The checks of all a contest's partitions fall due together. They queue, or they would take every
+	// connection.
+	if head.Partition.Number() > 0 {
+		readPartition = s.Contest
 	}
-	stored, err := readContest(ctx, contestID)
+	stored, err := readPartition(ctx, partitionID)
 	if err != nil {
 		return head, err
 	}

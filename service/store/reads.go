@@ -10,41 +10,49 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
-// Read calls fn with a snapshot of a contest, once it is that contest's turn. All the
-// partitions of a contest wait in one queue.
-func (s *Store) Read(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Snapshot) error) error {
-	return s.ReadInQueue(ctx, ranking.ContestOf(contestID), contestID, timeout, fn)
+// Read calls fn with a snapshot of a partition, once a connection is free for it. All the partitions of a
+// contest wait in one queue, so that no contest can take every connection.
+func (s *Store) Read(
+	ctx context.Context, partitionID string, timeout time.Duration, fn func(*repository.Snapshot) error,
+) error {
+	return s.ReadInQueue(ctx, ranking.ContestOf(partitionID), partitionID, timeout, fn)
 }
 
 // ReadOptimistically is [Store.Read] by way of [repository.DB.ReadOptimistically], which may call fn twice.
-func (s *Store) ReadOptimistically(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
-	return inTurn(ctx, s.snapshots, ranking.ContestOf(contestID), ReadTimeout, func(ctx context.Context) error {
-		return s.db.ReadOptimistically(ctx, contestID, fn)
+func (s *Store) ReadOptimistically(ctx context.Context, partitionID string, fn func(*repository.Snapshot) error) error {
+	return inTurn(ctx, s.snapshots, ranking.ContestOf(partitionID), ReadTimeout, func(ctx context.Context) error {
+		return s.db.ReadOptimistically(ctx, partitionID, fn)
 	})
 }
 
 // ReadInQueue is [Store.Read] for a caller that must not wait behind the
 // contest's own readers. It waits in a queue of its own, whose name should begin
 // with a slash, as no contest's id can.
-func (s *Store) ReadInQueue(ctx context.Context, queue, contestID string, timeout time.Duration, fn func(*repository.Snapshot) error) error {
-	return inTurn(ctx, s.snapshots, queue, timeout, func(ctx context.Context) error { return s.db.Read(ctx, contestID, fn) })
+func (s *Store) ReadInQueue(
+	ctx context.Context, queue, partitionID string, timeout time.Duration, fn func(*repository.Snapshot) error,
+) error {
+	return inTurn(ctx, s.snapshots, queue, timeout, func(ctx context.Context) error {
+		return s.db.Read(ctx, partitionID, fn)
+	})
 }
 
 // ReadCancelable is [Store.Read] for a long read that nobody shares. It ends with ctx.
-func (s *Store) ReadCancelable(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
-	leave, err := s.snapshots.Enter(ranking.ContestOf(contestID), ReadTimeout)
+func (s *Store) ReadCancelable(ctx context.Context, partitionID string, fn func(*repository.Snapshot) error) error {
+	leave, err := s.snapshots.Enter(ranking.ContestOf(partitionID), ReadTimeout)
 	if err != nil {
 		return err
 	}
 	defer leave()
-	return s.db.Read(ctx, contestID, fn)
+	return s.db.Read(ctx, partitionID, fn)
 }
 
-// ReadLocked calls fn with a snapshot that stays current, because the contest's
+// ReadLocked calls fn with a snapshot that stays current, because the partition's
 // writes wait until fn returns.
-func (s *Store) ReadLocked(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
-	var fnErr error // It may come from Redis, so the repository must not report it as its own.
-	_, err := s.Commit(ctx, contestID, WriteTimeout, func(tx *repository.Tx) error {
+func (s *Store) ReadLocked(ctx context.Context, partitionID string, fn func(*repository.Snapshot) error) error {
+	// fn's error may come from Redis. It is kept apart, or the repository would report it as a failure of
+	// the database.
+	var fnErr error
+	_, err := s.Commit(ctx, partitionID, WriteTimeout, func(tx *repository.Tx) error {
 		fnErr = fn(&tx.Snapshot)
 		return repository.ErrUnchanged
 	})
@@ -64,7 +72,9 @@ func (s *Store) QueryForTop(ctx context.Context, contestID string, fn func(conte
 	return inTurn(ctx, s.topProfiles, contestID, ReadTimeout, fn)
 }
 
-func inTurn(ctx context.Context, gate *limit.Gate, queue string, timeout time.Duration, fn func(context.Context) error) error {
+func inTurn(
+	ctx context.Context, gate *limit.Gate, queue string, timeout time.Duration, fn func(context.Context) error,
+) error {
 	defer TraceDatabase(ctx, time.Now())
 	ctx, cancel := Within(ctx, timeout)
 	defer cancel()
@@ -81,10 +91,10 @@ func (s *Store) Readers() int {
 	return s.snapshots.Readers() + s.queries.Readers() + s.topProfiles.Readers()
 }
 
-// Contest returns a contest as last committed. Concurrent callers share one
+// Contest returns a partition as last committed. Concurrent callers share one
 // query and its result, which they must not change.
 func (s *Store) Contest(ctx context.Context, id string) (*ranking.Partition, error) {
-	return s.contests.Do(ctx, id, func(ctx context.Context) (p *ranking.Partition, err error) {
+	return s.partitions.Do(ctx, id, func(ctx context.Context) (p *ranking.Partition, err error) {
 		err = s.Query(ctx, ranking.ContestOf(id), func(ctx context.Context) (err error) {
 			p, err = s.db.Partition(ctx, id)
 			return err

@@ -19,9 +19,12 @@ import (
 //  3. That client joins the call, and is given the board without its own write.
 type SharedCalls[K comparable, V any] struct{ batcher BatchedCalls[K, struct{}, V] }
 
-// Do returns the result of one caller's fn, which must bound its own time.
+// Do waits for the next call of a key, and returns its result. That call runs the fn of the first caller
+// to join it. fn must set its own time limit.
 func (g *SharedCalls[K, V]) Do(ctx context.Context, key K, fn func(context.Context) (V, error)) (V, error) {
-	value, _, err := g.batcher.Do(ctx, key, nil, 0, func(ctx context.Context, _ []struct{}) (V, error) { return fn(ctx) })
+	value, _, err := g.batcher.Do(ctx, key, nil, 0, func(ctx context.Context, _ []struct{}) (V, error) {
+		return fn(ctx)
+	})
 	return value, err
 }
 
@@ -85,9 +88,11 @@ func (b *BatchedCalls[K, I, V]) join(key K, items []I, weight float64) (c *call[
 		q.next = nil
 	}
 	if q.next == nil {
-		q.next, isFirst = &call[I, V]{start: make(chan struct{}), done: make(chan struct{})}, true
+		q.next = &call[I, V]{start: make(chan struct{}), done: make(chan struct{})}
+		isFirst = true
 	}
-	c, indexes = q.next, q.next.add(items, weight)
+	c = q.next
+	indexes = q.next.add(items, weight)
 	if q.running == nil {
 		q.startNext()
 	}
@@ -131,7 +136,8 @@ func (c *call[I, V]) add(items []I, weight float64) (indexes []int) {
 	for _, item := range items {
 		index, found := c.indexes[item]
 		if !found {
-			index, c.items = len(c.items), append(c.items, item)
+			index = len(c.items)
+			c.items = append(c.items, item)
 			c.indexes[item] = index
 		}
 		indexes = append(indexes, index)

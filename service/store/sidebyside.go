@@ -9,13 +9,14 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/panics"
 )
 
-// SideBySide calls fn for each of 0 to count − 1, with up to width calls at once. It waits
-// for all, and returns the error of the lowest that failed.
+// SideBySide calls fn for each i from 0 to count − 1, with up to width calls at once. It waits for all of
+// them. If several fail, it returns the error of the lowest i.
 func SideBySide(ctx context.Context, count, width int, fn func(ctx context.Context, i int) error) error {
 	if count == 1 {
 		return fn(ctx, 0)
 	}
-	costs, errs := make([]Trace, count), make([]error, count)
+	costs := make([]Trace, count)
+	errs := make([]error, count)
 	var group errgroup.Group
 	group.SetLimit(width)
 	for i := range count {

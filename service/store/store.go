@@ -34,7 +34,7 @@ type Store struct {
 	clock func() time.Time
 
 	snapshots, queries, topProfiles *limit.Gate
-	contests                        SharedCalls[string, *ranking.Partition]
+	partitions                      SharedCalls[string, *ranking.Partition]
 }
 
 // New returns a Store. The cache may be nil.
@@ -59,10 +59,12 @@ func Within(ctx context.Context, timeout time.Duration) (context.Context, contex
 	return context.WithTimeout(context.WithoutCancel(ctx), timeout)
 }
 
-// Write calls fn with a contest locked, commits, and updates the cache. It
-// returns the contest as the commit left it.
-func (s *Store) Write(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Tx) error) (*ranking.Partition, error) {
-	commit, err := s.Commit(ctx, contestID, timeout, fn)
+// Write calls fn with a partition locked, commits, and updates the cache. It
+// returns the partition as the commit left it.
+func (s *Store) Write(
+	ctx context.Context, partitionID string, timeout time.Duration, fn func(*repository.Tx) error,
+) (*ranking.Partition, error) {
+	commit, err := s.Commit(ctx, partitionID, timeout, fn)
 	if err != nil {
 		return nil, err
 	}
@@ -73,15 +75,17 @@ func (s *Store) Write(ctx context.Context, contestID string, timeout time.Durati
 // Commit is the first half of [Store.Write]. If it changes anything, the caller must
 // update or drop the cache before it answers a client.
 //
-// Whatever seal_after has made due is sealed first, so no event can come before its
-// seal. That takes a commit of its own, since fn may yet roll back.
-func (s *Store) Commit(ctx context.Context, contestID string, timeout time.Duration, fn func(*repository.Tx) error) (ranking.Commit, error) {
+// Any period that seal_after has made due is sealed first, so that fn's events cannot change it.
+// The seal is committed by itself, because fn may still roll back.
+func (s *Store) Commit(
+	ctx context.Context, partitionID string, timeout time.Duration, fn func(*repository.Tx) error,
+) (ranking.Commit, error) {
 	ctx, cancel := Within(ctx, timeout)
 	defer cancel()
 	for {
 		var sealed bool
 		began := time.Now()
-		commit, err := s.db.Write(ctx, contestID, func(tx *repository.Tx) (err error) {
+		commit, err := s.db.Write(ctx, partitionID, func(tx *repository.Tx) (err error) {
 			if sealed, err = tx.SealDue(s.Now()); sealed || err != nil {
 				return err
 			}

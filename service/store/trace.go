@@ -9,11 +9,11 @@ import (
 // A CacheStatus says what part the cache had in a read.
 type CacheStatus string
 
-// The statuses.
+// These are the values of the X-Cache header.
 const (
-	Hit    CacheStatus = "hit"
-	Miss   CacheStatus = "miss" // read from the database, and offered to the cache
-	Bypass CacheStatus = "bypass"
+	Hit    CacheStatus = "hit"    // answered by the cache
+	Miss   CacheStatus = "miss"   // read from the database, and offered to the cache
+	Bypass CacheStatus = "bypass" // read from the database alone
 )
 
 // A Trace is what one request cost in Redis and in the database. It belongs to one goroutine.
@@ -51,10 +51,12 @@ func AddTrace(ctx context.Context, cost Trace) {
 	}
 }
 
-// WorstTrace returns the cost of work that ran side by side: the longest times, and a hit only if all were.
+// WorstTrace returns the cost of work that ran side by side. It has the longest of the times, and is a hit
+// only if every part was.
 func WorstTrace(costs ...Trace) (worst Trace) {
 	for _, cost := range costs {
-		worst.Redis, worst.Database = max(worst.Redis, cost.Redis), max(worst.Database, cost.Database)
+		worst.Redis = max(worst.Redis, cost.Redis)
+		worst.Database = max(worst.Database, cost.Database)
 		if worst.Cache == "" || worst.Cache == Hit || cost.Cache == Bypass {
 			worst.Cache = cmp.Or(cost.Cache, worst.Cache)
 		}

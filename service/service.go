@@ -116,7 +116,7 @@ func New(c Config) *Service {
 	s.Importer = importer.New(s.Store, s.Writer, s.Profiles)
 	s.Exporter = export.New(s.Store, s.Reader, s.Profiles)
 	s.CLICS = clics.NewFollower(s.Store, s.Contests, s.Writer)
-	s.Copier = partition.Copier{Store: s.Store, Spreader: spreader, Ensure: s.Contests.Ensure, RunJob: s.Jobs.RunToEnd}
+	s.Copier = partition.Copier{Store: s.Store, Spreader: spreader, Ensure: s.Contests.Ensure, RunJob: s.Jobs.Finish}
 	s.Records = ingest.Counter{Submit: s.Writer.Submit, Contests: s.Contests}
 	s.Demo = demo.New(s.Store, s.Contests, s.Writer, s.Reader, s.Profiles, log)
 	s.Seeder = demo.NewSeeder(c.DB, s.Store, s.Contests, s.Writer, log)

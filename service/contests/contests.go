@@ -81,10 +81,10 @@ func (m *Manager) create(ctx context.Context, id string, patch ranking.Patch) (*
 	}
 	created, err := m.spreader.Create(ctx, c)
 	if created && c.IsSeries() {
-		m.jobs.RunNow(ctx, repository.JobSeries, id)
+		m.startJob(ctx, repository.JobSeries, id)
 	}
 	if created && c.SealAfter != nil {
-		m.jobs.RunNow(ctx, repository.JobSeal, c.PartitionIDs()...)
+		m.startJob(ctx, repository.JobSeal, c.PartitionIDs()...)
 	}
 	return c, created, err
 }
@@ -111,6 +111,6 @@ func (m *Manager) Delete(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	m.jobs.RunNow(ctx, repository.JobPurge, append(c.PartitionIDs()[1:], id)...)
+	m.startJob(ctx, repository.JobPurge, append(c.PartitionIDs()[1:], id)...)
 	return nil
 }

@@ -29,10 +29,10 @@ func (m *Manager) Unseal(ctx context.Context, id, period string) error {
 		return err
 	}
 	if c.NeedsSweep() || c.Partitions.Several() {
-		m.jobs.RunNow(ctx, repository.JobSweep, c.PartitionIDs()...)
+		m.startJob(ctx, repository.JobSweep, c.PartitionIDs()...)
 	}
 	if c.IsSeries() {
-		m.jobs.RunNow(ctx, repository.JobSeries, id)
+		m.startJob(ctx, repository.JobSeries, id)
 	}
 	return nil
 }

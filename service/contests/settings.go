@@ -22,7 +22,7 @@ func (m *Manager) Mirror(ctx context.Context, id string, patch ranking.Patch, re
 	if err != nil || !c.NeedsSweep() {
 		return err
 	}
-	return m.jobs.RunToEnd(ctx, repository.JobSweep, id)
+	return m.jobs.Finish(ctx, repository.JobSweep, id)
 }
 
 func (m *Manager) configure(
@@ -62,13 +62,13 @@ func (m *Manager) configure(
 	// A build that the new settings have made needless takes one more step to end.
 	// The first partition cannot tell whether the others have anything to build.
 	if needsBuild || c.Upkeep.Building.Any() && !c.NeedsSweep() || c.Partitions.Several() {
-		m.jobs.RunNow(ctx, repository.JobSweep, c.PartitionIDs()...)
+		m.startJob(ctx, repository.JobSweep, c.PartitionIDs()...)
 	}
 	if c.Upkeep.Summing {
-		m.jobs.RunNow(ctx, repository.JobSeries, id)
+		m.startJob(ctx, repository.JobSeries, id)
 	}
 	if c.SealAfter != nil {
-		m.jobs.RunNow(ctx, repository.JobSeal, c.PartitionIDs()...)
+		m.startJob(ctx, repository.JobSeal, c.PartitionIDs()...)
 	}
 	return c, nil
 }

@@ -1,8 +1,15 @@
 // Package jobs does the work that is too long for one transaction.
 //
-// A job is a row with a contest, a kind, a due time and its progress. It goes in
-// short steps, each of which holds the contest's lock and saves that progress. So
+// A job is a row with a partition, a kind, a due time and its progress. It goes in
+// short steps, each of which holds the partition's lock and saves that progress. So
 // any instance may take the next step, and a crash loses at most one.
+//
+// Each kind of job is a type in a file of its own, and has a row in the table in [New].
+// [Runner.Step] takes one step, and is called in three ways:
+//
+//   - [Runner.Run] does all jobs as they fall due, in a server.
+//   - [Runner.CatchUp] does those that are due and returns, in a process that is called on a schedule.
+//   - [Runner.Finish] does one job, for a caller that waits for its result.
 package jobs
 
 import (
@@ -13,7 +20,6 @@ import (
 	"log/slog"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/internal/panics"
@@ -25,120 +31,106 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/write"
 )
 
-const (
-	// jobsPerPoll is how many jobs of one kind a poll lists, which is more than are done before the next.
-	jobsPerPoll = 1000
-	// runNowFor is how long a request works on the job that it has caused.
-	runNowFor = 2 * time.Second
-	// purgeRows is how many rows of a deleted contest one step deletes.
-	purgeRows = 5000
-)
+// jobsPerPoll is how many jobs of one kind a poll lists, which is more than are done before the next.
+const jobsPerPoll = 1000
+
+// A job is the code of one kind of job.
+type job interface {
+	// step does a bounded part of a partition's job, and reports whether there is more to do at once.
+	// It may be called for a job that has already ended, and by several instances at the same time.
+	step(ctx context.Context, partitionID string) (more bool, err error)
+}
+
+// A jobKind is a row in the table of jobs.
+type jobKind struct {
+	name repository.JobKind
+	job  job
+	// urgent jobs have workers of their own, since readers wait for them.
+	urgent bool
+	// perPoll replaces jobsPerPoll, if it is not zero.
+	perPoll int
+}
 
 // A Runner takes the steps of jobs.
 type Runner struct {
-	db       *repository.DB
-	store    *store.Store
-	cache    *cache.Cache // nil if there is none
-	series   *series.Updater
-	spreader *partition.Spreader
-	longLogs *write.LongLogs
-	log      *slog.Logger
+	kinds  []jobKind
+	db     *repository.DB
+	store  *store.Store
+	cache  *cache.Cache // nil if there is none
+	series *series.Updater
+	log    *slog.Logger
 
-	housekeptAt atomic.Int64 // by CatchUp, in Unix seconds
+	orphansDroppedAt atomic.Int64 // by CatchUp, in Unix seconds
 }
 
 // New returns a Runner, which does nothing until it is called. The cache may be nil.
-func New(db *repository.DB, s *store.Store, c *cache.Cache, u *series.Updater, sp *partition.Spreader, l *write.LongLogs, log *slog.Logger) *Runner {
-	return &Runner{db: db, store: s, cache: c, series: u, spreader: sp, longLogs: l, log: log}
-}
-
-type jobID struct {
-	contestID string
-	kind      repository.JobKind
-}
-
-// newCursors returns one for each kind of job that [Runner.step] takes. Jobs of any other
-// kind are those of a newer release, whose instances will do them.
-func newCursors() []*repository.JobCursor {
-	return []*repository.JobCursor{
-		{Kind: repository.JobSpread, PageSize: jobsPerPoll},
-		{Kind: repository.JobSweep, PageSize: jobsPerPoll},
-		{Kind: repository.JobSeal, PageSize: jobsPerPoll},
-		{Kind: repository.JobPrune, PageSize: jobsPerPoll},
-		{Kind: repository.JobPurge, PageSize: jobsPerPoll},
-		// The job of a series is always due, and each poll must see whether it is behind.
-		{Kind: repository.JobSeries, PageSize: series.MaxSeries + 1},
+func New(
+	db *repository.DB, s *store.Store, c *cache.Cache,
+	updater *series.Updater, spreader *partition.Spreader, longLogs *write.LongLogs, log *slog.Logger,
+) *Runner {
+	// repository.JobCopy has no row here, since it only records the progress of a command.
+	kinds := []jobKind{
+		{name: repository.JobSpread, job: spreadJob{spreader}, urgent: true},
+		{name: repository.JobSweep, job: sweepJob{s, longLogs}},
+		{name: repository.JobSeal, job: sealJob{s}},
+		{name: repository.JobPrune, job: pruneJob{s, updater}},
+		{name: repository.JobPurge, job: purgeJob{db, spreader}},
+		{name: repository.JobSeries, job: seriesJob{updater}, urgent: true, perPoll: seriesPerPoll},
 	}
+	return &Runner{kinds: kinds, db: db, store: s, cache: c, series: updater, log: log}
 }
 
-// step reports whether the job has more to do at once, which after a failure it has not.
-func (r *Runner) step(ctx context.Context, id jobID) (more bool, err error) {
+// Step takes one step of a partition's job. It reports whether the job has more to do
+// at once, which after a failure it has not.
+func (r *Runner) Step(ctx context.Context, kind repository.JobKind, partitionID string) (more bool, err error) {
 	err = panics.Catch(func() (err error) {
-		more, err = r.stepOfKind(ctx, id)
+		row := slices.IndexFunc(r.kinds, func(k jobKind) bool { return k.name == kind })
+		more, err = r.kinds[row].job.step(ctx, partitionID)
 		return err
 	})
 	if err != nil && !ranking.IsNoContest(err) { // The contest may just have been deleted.
-		return false, fmt.Errorf("%s of contest %s: %w", id.kind, id.contestID, err)
+		return false, fmt.Errorf("%s of contest %s: %w", kind, partitionID, err)
 	}
 	return more && err == nil, nil
 }
 
-func (r *Runner) stepOfKind(ctx context.Context, id jobID) (more bool, err error) {
-	switch id.kind {
-	case repository.JobPurge:
-		more, err = r.purge(ctx, id.contestID)
-	case repository.JobSweep:
-		more, err = r.sweep(ctx, id.contestID)
-	case repository.JobPrune:
-		more, err = r.prune(ctx, id.contestID)
-	case repository.JobSeal:
-		err = r.seal(ctx, id.contestID)
-	case repository.JobSeries:
-		more, err = r.series.Step(ctx, id.contestID)
-	case repository.JobSpread:
-		err = r.spreader.Step(ctx, id.contestID)
-	case repository.JobCopy: // It only records the progress of a command.
-	}
-	return more, err
-}
-
-func (r *Runner) purge(ctx context.Context, contestID string) (more bool, err error) {
-	if waits, err := r.spreader.AwaitsPartitions(ctx, contestID); waits || err != nil {
-		return false, err
-	}
-	ctx, cancel := store.Within(ctx, store.WriteTimeout)
-	defer cancel()
-	return r.db.Purge(ctx, contestID, purgeRows)
-}
-
-// RunNow works for a moment on a job of some partitions, in order, so that for a small
-// contest it is done before the reply. What fails or is left over falls to [Runner.Run].
-func (r *Runner) RunNow(ctx context.Context, kind repository.JobKind, partitionIDs ...string) {
-	ctx, cancel := store.Within(ctx, runNowFor)
-	defer cancel()
-	for _, id := range partitionIDs {
-		for more := true; more && ctx.Err() == nil; {
-			more, _ = r.step(ctx, jobID{id, kind})
-		}
-	}
-}
-
-// RunToEnd works on a job until it is done, or ctx ends.
-func (r *Runner) RunToEnd(ctx context.Context, kind repository.JobKind, partitionID string) (err error) {
+// Finish takes the steps of a partition's job until it has no more to do at once, a step fails, or ctx ends.
+func (r *Runner) Finish(ctx context.Context, kind repository.JobKind, partitionID string) (err error) {
 	for more := true; more && ctx.Err() == nil; {
-		more, err = r.step(ctx, jobID{partitionID, kind})
+		more, err = r.Step(ctx, kind, partitionID)
 	}
 	return cmp.Or(err, context.Cause(ctx))
+}
+
+// NewCursors returns a cursor for each kind of job, for [Runner.Due].
+func (r *Runner) NewCursors() []*repository.JobCursor {
+	cursors := make([]*repository.JobCursor, len(r.kinds))
+	for i, kind := range r.kinds {
+		cursors[i] = &repository.JobCursor{Kind: kind.name, PageSize: cmp.Or(kind.perPoll, jobsPerPoll)}
+	}
+	return cursors
+}
+
+// Due returns the next page of each cursor's due jobs, without the series that are up to date.
+// It may return some jobs beside an error.
+func (r *Runner) Due(ctx context.Context, cursors []*repository.JobCursor) ([]repository.Job, error) {
+	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	defer cancel()
+	due, err := r.db.DueJobs(ctx, r.store.Now(), cursors)
+	if err != nil {
+		return nil, err
+	}
+	return r.series.WithoutIdle(ctx, due)
 }
 
 // StepAll takes one step of every job that is due, one after another, and
 // reports whether any has more to do at once.
 func (r *Runner) StepAll(ctx context.Context) (more bool, err error) {
-	for cursors := newCursors(); len(cursors) > 0 && ctx.Err() == nil; {
-		due, pollErr := r.due(ctx, cursors)
+	for cursors := r.NewCursors(); len(cursors) > 0 && ctx.Err() == nil; {
+		due, pollErr := r.Due(ctx, cursors)
 		err = errors.Join(err, pollErr)
 		for i := 0; i < len(due) && ctx.Err() == nil; i++ {
-			again, stepErr := r.step(ctx, jobID{due[i].ContestID, due[i].Kind})
+			again, stepErr := r.Step(ctx, due[i].Kind, due[i].ContestID)
 			more, err = more || again, errors.Join(err, stepErr)
 		}
 		if pollErr != nil {
@@ -147,15 +139,4 @@ func (r *Runner) StepAll(ctx context.Context) (more bool, err error) {
 		cursors = slices.DeleteFunc(cursors, func(c *repository.JobCursor) bool { return !c.InRound() })
 	}
 	return more, err
-}
-
-// due returns the next page of each cursor. It may return some jobs beside an error.
-func (r *Runner) due(ctx context.Context, cursors []*repository.JobCursor) ([]repository.Job, error) {
-	ctx, cancel := store.Within(ctx, store.ReadTimeout)
-	defer cancel()
-	due, err := r.db.DueJobs(ctx, r.store.Now(), cursors)
-	if err != nil {
-		return nil, err
-	}
-	return r.series.WithoutIdle(ctx, due)
 }

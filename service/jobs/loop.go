@@ -63,8 +63,8 @@ func (r *Runner) CatchUp(ctx context.Context) error {
 	}
 	s.goroutines.Wait()
 	err := cmp.Or(stepErr, pollErr)
-	if ctx.Err() == nil && time.Since(time.Unix(r.housekeptAt.Load(), 0)) >= housekeepingEvery {
-		r.housekeptAt.Store(time.Now().Unix())
+	if ctx.Err() == nil && time.Since(time.Unix(r.orphansDroppedAt.Load(), 0)) >= housekeepingEvery {
+		r.orphansDroppedAt.Store(time.Now().Unix())
 		err = errors.Join(err, r.keepHouse(ctx))
 	}
 	return err

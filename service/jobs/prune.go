@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/series"
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
@@ -19,14 +20,19 @@ const (
 	pruneEvery = time.Hour
 )
 
-// prune deletes some entries of the boards that a contest no longer keeps. Its progress
+// A pruneJob deletes the entries of the boards that a contest no longer keeps. Its progress
 // is the name of the last board that it has finished with.
-func (r *Runner) prune(ctx context.Context, contestID string) (more bool, err error) {
-	if err := r.series.Release(ctx, contestID); err != nil {
+type pruneJob struct {
+	store  *store.Store
+	series *series.Updater
+}
+
+func (j pruneJob) step(ctx context.Context, partitionID string) (more bool, err error) {
+	if err := j.series.Release(ctx, partitionID); err != nil {
 		return false, err
 	}
-	_, err = r.store.Write(ctx, contestID, store.WriteTimeout, func(tx *repository.Tx) error {
-		tx.Partition.ExpirePeriods(r.store.Now())
+	_, err = j.store.Write(ctx, partitionID, store.WriteTimeout, func(tx *repository.Tx) error {
+		tx.Partition.ExpirePeriods(j.store.Now())
 		job, _, err := tx.Job(repository.JobPrune)
 		if err != nil {
 			return err
@@ -40,7 +46,7 @@ func (r *Runner) prune(ctx context.Context, contestID string) (more bool, err er
 		case tx.Partition.KeepPeriods == nil:
 			return tx.EndJob(repository.JobPrune)
 		}
-		return tx.SaveJob(repository.JobPrune, r.store.Now().Add(pruneEvery), "")
+		return tx.SaveJob(repository.JobPrune, j.store.Now().Add(pruneEvery), "")
 	})
 	return more, err
 }

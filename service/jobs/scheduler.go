@@ -12,9 +12,13 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
-// Series must be current within 2 s, and a contest is not read while a change spreads over
-// its partitions. So those jobs have workers of their own.
+// The urgent kinds of job share so many workers, and so do the other kinds.
 const urgentWorkers, otherWorkers = 2, 1
+
+type jobID struct {
+	partitionID string
+	kind        repository.JobKind
+}
 
 // A scheduler gives each job that is due a goroutine, and shares the workers fairly: the
 // kinds of job take turns a step at a time, and so do the jobs of each kind. However many
@@ -46,9 +50,9 @@ func (l *lane) isFull() bool { return l.jobs.Load() > int64(l.cursor.PageSize) }
 func newScheduler(r *Runner, report func(error)) *scheduler {
 	s := &scheduler{runner: r, report: report, lanes: map[repository.JobKind]*lane{}, ended: make(chan struct{}, 1)}
 	urgent, other := limit.NewWorkers(urgentWorkers), limit.NewWorkers(otherWorkers)
-	for _, cursor := range newCursors() {
+	for i, cursor := range r.NewCursors() {
 		l := &lane{cursor: cursor, workers: other, front: semaphore.NewWeighted(1)}
-		if cursor.Kind == repository.JobSeries || cursor.Kind == repository.JobSpread {
+		if r.kinds[i].urgent {
 			l.workers = urgent
 		}
 		s.lanes[cursor.Kind] = l
@@ -64,7 +68,7 @@ func (s *scheduler) poll(ctx context.Context) error {
 			cursors = append(cursors, l.cursor)
 		}
 	}
-	due, err := s.runner.due(ctx, cursors)
+	due, err := s.runner.Due(ctx, cursors)
 	for _, job := range due {
 		s.start(ctx, jobID{job.ContestID, job.Kind})
 	}
@@ -106,7 +110,7 @@ func (s *scheduler) stepInTurn(ctx context.Context, l *lane, id jobID) (more boo
 	defer leaveFront()
 	l.workers.Do(ctx, func() {
 		leaveFront()
-		more, err = s.runner.step(ctx, id)
+		more, err = s.runner.Step(ctx, id.kind, id.partitionID)
 	})
 	return more, err
 }

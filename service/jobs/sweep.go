@@ -14,22 +14,27 @@ import (
 // sweepEvents is how many events one step replays, and so bounds its hold on the lock.
 const sweepEvents = 1000
 
-// sweep builds the boards that new settings call for. Each step replays the logs of
+// A sweepJob builds the boards that new settings call for. Each step replays the logs of
 // the next few users, in the order of their ids, and stores whatever differs.
 //
 // Writes go on meanwhile, and update the new boards like any other. That is right for
 // a user whom the sweep has passed. For the rest, the sweep will overwrite it.
-func (r *Runner) sweep(ctx context.Context, contestID string) (more bool, err error) {
+type sweepJob struct {
+	store    *store.Store
+	longLogs *write.LongLogs
+}
+
+func (j sweepJob) step(ctx context.Context, partitionID string) (more bool, err error) {
 	var job repository.Job
 	var longLogUser string
-	_, err = r.store.Write(ctx, contestID, store.WriteTimeout, func(tx *repository.Tx) (err error) {
+	_, err = j.store.Write(ctx, partitionID, store.WriteTimeout, func(tx *repository.Tx) (err error) {
 		job, more, err = tx.Job(repository.JobSweep)
 		if err != nil || !more {
 			return cmp.Or(err, repository.ErrUnchanged)
 		}
 		more = tx.Partition.NeedsSweep()
 		if more {
-			more, longLogUser, err = r.sweepUsers(tx, &job)
+			more, longLogUser, err = j.sweepUsers(tx, &job)
 		}
 		switch {
 		case err != nil:
@@ -43,12 +48,12 @@ func (r *Runner) sweep(ctx context.Context, contestID string) (more bool, err er
 	if err != nil || longLogUser == "" {
 		return more, err
 	}
-	return true, r.sweepLongLog(ctx, write.ReplayTarget{ContestID: contestID, UserID: longLogUser}, job)
+	return true, j.sweepLongLog(ctx, write.ReplayTarget{ContestID: partitionID, UserID: longLogUser}, job)
 }
 
 // sweepUsers moves a job past the next few users. It stops before one whose log is
 // too long to replay under the lock, and names them.
-func (r *Runner) sweepUsers(tx *repository.Tx, job *repository.Job) (more bool, longLogUser string, err error) {
+func (j sweepJob) sweepUsers(tx *repository.Tx, job *repository.Job) (more bool, longLogUser string, err error) {
 	// Progress names a user by the seq of one of their events, so that no id outlives
 	// an erasure here. An erased event has no user, and the sweep then starts over.
 	seq, _ := strconv.ParseInt(job.Progress, 10, 64)
@@ -56,7 +61,7 @@ func (r *Runner) sweepUsers(tx *repository.Tx, job *repository.Job) (more bool, 
 	if err != nil {
 		return false, "", err
 	}
-	tx.Partition.ExpirePeriods(r.store.Now())
+	tx.Partition.ExpirePeriods(j.store.Now())
 	records, last, err := tx.NextRecords(events[seq].UserID, sweepEvents)
 	if err != nil {
 		return false, "", err
@@ -71,8 +76,8 @@ func (r *Runner) sweepUsers(tx *repository.Tx, job *repository.Job) (more bool, 
 	return last != "", longLogUser, tx.Revise(write.Revisions(tx.Partition, records))
 }
 
-func (r *Runner) sweepLongLog(ctx context.Context, target write.ReplayTarget, job repository.Job) error {
-	return r.longLogs.ReplayAndWrite(ctx, target, func(tx *repository.Tx, record *ranking.Record, seq int64) error {
+func (j sweepJob) sweepLongLog(ctx context.Context, target write.ReplayTarget, job repository.Job) error {
+	return j.longLogs.ReplayAndWrite(ctx, target, func(tx *repository.Tx, record *ranking.Record, seq int64) error {
 		// Another instance may have gone on, or new settings may have begun the sweep again.
 		if now, _, err := tx.Job(job.Kind); err != nil || now != job {
 			return cmp.Or(err, repository.ErrUnchanged)

@@ -34,7 +34,8 @@ func (a *api) keyed(role Role, h handler) handler {
 	return func(c *exchange) error {
 		c.grants = a.grants.Of(bearer(c))
 		if c.keyed = c.may(role); !c.keyed {
-			return ranking.Unauthorized.Errorf("unauthorized", "this route needs the header Authorization: Bearer KEY, with an API key")
+			return ranking.Unauthorized.Errorf("unauthorized",
+				"this route needs the header Authorization: Bearer KEY, with an API key")
 		}
 		return h(c)
 	}
@@ -44,7 +45,7 @@ func (a *api) keyed(role Role, h handler) handler {
 // URL, where proxies and browsers would record it.
 func (a *api) identifyReader(c *exchange) {
 	c.grants = append(a.grants.Of(bearer(c)), a.grants.Of(c.query.Get("key")).OnlyReading()...)
-	// A key of the role view is handed to a crowd, which therefore has the public's allowances.
+	// A key of the role view is handed to a crowd, so its requests count against the public's limits.
 	c.keyed = c.may(RoleRead)
 	if len(c.grants) > 0 {
 		c.Writer.Header()["Cache-Control"] = revalidatePrivately
@@ -62,8 +63,8 @@ func (a *api) trusted(h handler) handler {
 	}
 }
 
-// explainRefusal tells the holder of a scoped key that it is known, and does not reach
-// so far. An unscoped read key that tries to write gets a 401, as it always has.
+// explainRefusal turns a 401 into a 403 for the holder of a scoped key, who thus learns that the key is
+// valid but does not cover this request. An unscoped read key that tries to write gets the 401.
 func (c *exchange) explainRefusal(err error) error {
 	if err != nil && ranking.KindOf(err) == ranking.Unauthorized && c.grants.AnyScoped() {
 		return forbidden("this request is outside its role or its pattern of contests")
@@ -71,7 +72,8 @@ func (c *exchange) explainRefusal(err error) error {
 	return c.namePrivateSeries(err)
 }
 
-// namePrivateSeries tells a caller which private series is in their way, if their key may read it.
+// namePrivateSeries adds to an error the id of the private series that caused it, if the caller may view
+// that series.
 func (c *exchange) namePrivateSeries(err error) error {
 	e, ok := errors.AsType[*ranking.Error](err)
 	if !ok || e.PrivateSeries() == "" || !c.grants.Allow(RoleView, e.PrivateSeries()) {
@@ -104,7 +106,8 @@ func (c *exchange) checkSources(patch ranking.Patch) error {
 	return c.checkReadsSources(series)
 }
 
-// checkGoingPrivate does the same for a series that becomes private, which lets it show private sources.
+// checkGoingPrivate checks the sources of a series that is being made private. A private series may show
+// private sources, so the caller's key must reach them all.
 func (a *api) checkGoingPrivate(c *exchange, id string, patch ranking.Patch) error {
 	if patch["private"] == nil {
 		return nil

@@ -7,22 +7,26 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// maxBufferedWait is short, since each request that waits takes a whole function, and a gateway soon gives up.
+// maxBufferedWait is short because on Lambda each waiting request occupies a whole instance, and the
+// gateway soon times out.
 const maxBufferedWait = 5 * time.Second
 
-// A replyBuffer is [Config.MaxReplyBytes]. Zero stands for an ordinary server, which refuses none of this.
+// A replyBuffer is [Config.MaxReplyBytes]: the size of the buffer in which a deployment holds each reply
+// until it is whole. It is zero on an ordinary server, where the checks below always pass.
 type replyBuffer int
 
 func (b replyBuffer) checkStream() error {
 	if b > 0 {
-		return ranking.Invalid.Errorf("cannot_stream", "this deployment sends each reply whole, and so has no streams; poll the leaderboard route")
+		return ranking.Invalid.Errorf("cannot_stream",
+			"this deployment sends each reply whole, and so has no streams; poll the leaderboard route")
 	}
 	return nil
 }
 
 func (b replyBuffer) checkWait(wait time.Duration) error {
 	if b > 0 && wait > maxBufferedWait {
-		return ranking.Invalid.Errorf("cannot_stream", "in this deployment wait may be at most %d; ask again after that", maxBufferedWait/time.Second)
+		return ranking.Invalid.Errorf("cannot_stream",
+			"in this deployment wait may be at most %d; ask again after that", maxBufferedWait/time.Second)
 	}
 	return nil
 }
@@ -30,7 +34,8 @@ func (b replyBuffer) checkWait(wait time.Duration) error {
 func (b replyBuffer) checkSize(bytes int) error {
 	if b > 0 && bytes > int(b) {
 		return ranking.TooLarge.Errorf("reply_too_large",
-			"this deployment cannot send over %d bytes; accept gzip, ask for fewer entries, or use the command leaderboard export", b)
+			"this deployment cannot send over %d bytes; accept gzip, ask for fewer entries, "+
+				"or use the command leaderboard export", b)
 	}
 	return nil
 }

@@ -21,7 +21,9 @@ type contestsReply struct {
 }
 
 func (a *api) listContests(c *exchange) error {
-	text, limit, after := c.searchText(), c.limit(defaultContestsLimit), c.afterID()
+	text := c.searchText()
+	limit := c.limit(defaultContestsLimit)
+	after := c.afterID()
 	var private []string
 	if c.flag("private") {
 		if a.identifyReader(c); len(c.grants) == 0 {
@@ -39,7 +41,7 @@ func (a *api) listContests(c *exchange) error {
 	list := contestsReply{NextCursor: wire.IDCursor(last)}
 	for _, contest := range contests {
 		r := contestReply{contest.ID, contest.Settings}
-		r.Tasks, r.TaskOrder = nil, nil // One contest's may be longer than all the rest of the list.
+		r.Tasks, r.TaskOrder = nil, nil // One contest's tasks may be longer than all the rest of the list.
 		list.Contests = append(list.Contests, r)
 	}
 	return reply(c, http.StatusOK, list)
@@ -61,14 +63,15 @@ func (a *api) getContest(c *exchange) error {
 	r := contestReply{id, contest.Settings}
 	now := a.service.Store.Now()
 	r.Tasks = contest.ShownTasks(c.may(RoleRead), now)
-	if !c.may(RoleRead) && r.StartsAt != nil && now < *r.StartsAt { // It names tasks too.
+	// The order would reveal the tasks before the start.
+	if !c.may(RoleRead) && r.StartsAt != nil && now < *r.StartsAt {
 		r.TaskOrder = nil
 	}
 	return reply(c, http.StatusOK, r)
 }
 
-// readPatch takes a contest's own id in the body too, so that what GET gave
-// can be sent back.
+// readPatch reads the contest's id from the path and its settings from the body. The body may repeat the
+// id, so that the reply to a GET can be sent back.
 func readPatch(c *exchange) (string, ranking.Patch, error) {
 	id := c.contestID()
 	patch, err := readBody[ranking.Patch](c)
@@ -122,7 +125,8 @@ func (a *api) deleteContest(c *exchange) error {
 // sealing handles the routes that seal and unseal.
 func sealing(change func(ctx context.Context, contestID, period string) error) handler {
 	return func(c *exchange) error {
-		id, period := c.contestID(), c.text("period")
+		id := c.contestID()
+		period := c.text("period")
 		if c.invalid != nil {
 			return c.invalid
 		}

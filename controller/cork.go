@@ -37,7 +37,7 @@ func (l corkListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = conn.SetWriteBuffer(sendBufferBytes) // To return this error would end the server.
+	_ = conn.SetWriteBuffer(sendBufferBytes) // An error from Accept would stop the server.
 	return &corkConn{TCPConn: conn}, nil
 }
 

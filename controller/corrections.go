@@ -21,12 +21,13 @@ func readReason(c *exchange) (string, error) {
 }
 
 // correct handles the routes that append one event other than a score. The path says whom or
-// what it is about. A route that takes no body or period has refused them by now.
+// what it is about. If the route takes no body or period, [takes] has refused them.
 func (a *api) correct(kind ranking.EventKind) handler {
 	return func(c *exchange) error {
 		reason, err := readReason(c)
 		c.refuse(err)
-		id, draft := c.contestID(), ranking.Draft{Kind: kind, Period: c.text("period"), Reason: reason}
+		id := c.contestID()
+		draft := ranking.Draft{Kind: kind, Period: c.text("period"), Reason: reason}
 		switch about := c.Params[len(c.Params)-1]; about.Key {
 		case "user_id":
 			draft.UserID = c.pathID(about.Key)

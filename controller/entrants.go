@@ -8,7 +8,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// An entrantRequest changes what it names. A field that is null is not named.
+// An entrantRequest changes only the fields that it gives. A field that is null counts as absent.
 type entrantRequest struct {
 	UserID    wire.Scalar   `json:"user_id"`
 	Divisions []wire.Scalar `json:"divisions"`
@@ -48,7 +48,8 @@ func (r *entrantRequest) draftsFor(userID string) (drafts []ranking.Draft, err e
 }
 
 func (a *api) putEntrant(c *exchange) error {
-	id, userID := c.contestID(), c.pathID("user_id")
+	id := c.contestID()
+	userID := c.pathID("user_id")
 	body, err := readBody[entrantRequest](c)
 	c.refuse(err)
 	c.refuse(checkSameAsPath(body.UserID, userID))
@@ -78,7 +79,8 @@ func (a *api) putEntrants(c *exchange) error {
 	var itemOfDraft []int
 	for i, drafts := range lists {
 		for _, d := range drafts {
-			request.Drafts, itemOfDraft = append(request.Drafts, d), append(itemOfDraft, i)
+			request.Drafts = append(request.Drafts, d)
+			itemOfDraft = append(itemOfDraft, i)
 		}
 	}
 	_, err = a.service.Writer.Submit(c.ctx, id, request)
@@ -110,7 +112,8 @@ func replyOfEntrant(r ranking.Record) entrantReply {
 }
 
 func (a *api) getEntrant(c *exchange) error {
-	id, userID := c.contestID(), c.pathID("user_id")
+	id := c.contestID()
+	userID := c.pathID("user_id")
 	if c.invalid != nil {
 		return c.invalid
 	}
@@ -119,14 +122,18 @@ func (a *api) getEntrant(c *exchange) error {
 		return err
 	}
 	if len(found) == 0 || found[0].UserID != userID {
-		return ranking.NotFound.Errorf("entrant_not_found", "user %q has no name or division in this contest, and is not listed, hidden or disqualified", userID)
+		return ranking.NotFound.Errorf("entrant_not_found",
+			"user %q has no name or division in this contest, and is not listed, hidden or disqualified", userID)
 	}
 	return reply(c, http.StatusOK, replyOfEntrant(found[0]))
 }
 
-// listEntrants has a cursor that holds the first id of the next page.
+// listEntrants serves a page of entrants. Its cursor holds the first id of the next page, and not the last
+// of this.
 func (a *api) listEntrants(c *exchange) error {
-	id, from, limit := c.contestID(), c.afterID(), c.limit(maxLimit)
+	id := c.contestID()
+	from := c.afterID()
+	limit := c.limit(maxLimit)
 	if c.invalid != nil {
 		return c.invalid
 	}

@@ -48,9 +48,11 @@ func replyOfEvent(c *ranking.Partition, e *ranking.Event) eventReply {
 	switch e.Kind {
 	case ranking.KindScore:
 		r.Replaces = e.Replaces
-		r.Pending, r.Ignored = e.Verdict == ranking.Pending, e.Verdict == ranking.Ignored
+		r.Pending = e.Verdict == ranking.Pending
+		r.Ignored = e.Verdict == ranking.Ignored
 		if e.Verdict == ranking.Judged {
-			r.Score, r.Penalty = &ranking.Decimal{Units: e.Score, Places: c.Decimals}, &e.Penalty
+			r.Score = &ranking.Decimal{Units: e.Score, Places: c.Decimals}
+			r.Penalty = &e.Penalty
 		}
 	case ranking.KindName:
 		r.Name = &e.Name
@@ -103,7 +105,9 @@ type hiddenReply struct {
 }
 
 func (a *api) getHidden(c *exchange) error {
-	id, after, limit := c.contestID(), c.afterID(), c.limit(maxLimit)
+	id := c.contestID()
+	after := c.afterID()
+	limit := c.limit(maxLimit)
 	if c.invalid != nil {
 		return c.invalid
 	}

@@ -31,7 +31,13 @@ type pointsRequest struct {
 func (a *api) addPoints(c *exchange) error {
 	body, err := readBody[pointsRequest](c)
 	c.refuse(err)
-	score := wire.Score{UserID: body.UserID, Score: body.Points, At: body.At, EventID: body.EventID, Metadata: body.Metadata}
+	score := wire.Score{
+		UserID:   body.UserID,
+		Score:    body.Points,
+		At:       body.At,
+		EventID:  body.EventID,
+		Metadata: body.Metadata,
+	}
 	draft, err := score.Draft("points")
 	c.refuse(err)
 	c.refuse(useIdempotencyKey(c, &draft))
@@ -56,9 +62,13 @@ func (a *api) gameQuery(c *exchange, sources []read.Source) read.Query {
 }
 
 func (a *api) getGameTop(c *exchange) error {
-	return a.service.Contests.InGame(c.ctx, func() error { return a.servePage(c, a.gameQuery(c, pageSources), gameLimit) })
+	return a.service.Contests.InGame(c.ctx, func() error {
+		return a.servePage(c, a.gameQuery(c, pageSources), gameLimit)
+	})
 }
 
 func (a *api) getGameRank(c *exchange) error {
-	return a.service.Contests.InGame(c.ctx, func() error { return a.serveRank(c, a.gameQuery(c, rankSources), gameAround) })
+	return a.service.Contests.InGame(c.ctx, func() error {
+		return a.serveRank(c, a.gameQuery(c, rankSources), gameAround)
+	})
 }

@@ -25,7 +25,8 @@ type pointReply struct {
 }
 
 func (a *api) getHistory(c *exchange) error {
-	q, userIDs := a.boardQuery(c, c.contestID(), nil), c.userIDs(maxHistoryUsers)
+	q := a.boardQuery(c, c.contestID(), nil)
+	userIDs := c.userIDs(maxHistoryUsers)
 	if c.invalid != nil {
 		return c.invalid
 	}

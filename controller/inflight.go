@@ -10,9 +10,9 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// This file bounds what is held for clients while bytes travel to or from them.
-// Large replies, large request bodies, downloads and the long requests of streams each claim room in a budget.
-// When that is short, clients that have stalled are dropped to make more.
+// This file bounds the memory that is held for clients while bytes travel to or from them. Large replies,
+// large request bodies, downloads and the headers of long-lived requests each claim room in a budget. When
+// a budget is used up, clients that have stalled are dropped to make room.
 
 const (
 	// smallBytes is the most that is held without a claim. It is about what an open
@@ -42,18 +42,22 @@ type budgets struct {
 
 func newBudgets() *budgets {
 	return &budgets{
-		replies: limit.NewSplit(maxReplyBytes), downloads: limit.NewSplit(maxDownloads), requests: limit.NewBudget(maxRequestBytes),
-		heads: limit.NewSplit(maxHeadBytes),
+		replies:   limit.NewSplit(maxReplyBytes),
+		downloads: limit.NewSplit(maxDownloads),
+		requests:  limit.NewBudget(maxRequestBytes),
+		heads:     limit.NewSplit(maxHeadBytes),
 	}
 }
 
 var (
-	errNoRoomForReply   = ranking.Unavailable.Errorf("overloaded", "too many large replies are being sent; try again, or ask for fewer entries")
-	errNoRoomForRequest = ranking.Unavailable.Errorf("overloaded", "too many large bodies are being received; try again, or send smaller batches")
+	errNoRoomForReply = ranking.Unavailable.Errorf("overloaded",
+		"too many large replies are being sent; try again, or ask for fewer entries")
+	errNoRoomForRequest = ranking.Unavailable.Errorf("overloaded",
+		"too many large bodies are being received; try again, or send smaller batches")
 )
 
-// claimReply makes the request hold room for size bytes of its reply, in place of
-// what it held for an earlier stage of it. Requests with the same key share them.
+// claimReply claims room for size bytes of the reply, and gives up any earlier claim for it. Requests that
+// pass the same key hold the same bytes, which are then counted once.
 func (c *exchange) claimReply(key any, size int) error {
 	ok := true
 	switch {
@@ -87,7 +91,8 @@ func (c *exchange) claimHead(code string) (*limit.Claim, error) {
 	c.Header("Connection", "close")
 	claim, ok := c.budgets.heads.For(c.keyed).Claim(nil, size-freeHeadBytes)
 	if !ok {
-		return nil, ranking.Busy.Errorf(code, "too many long requests are open; name fewer users, or send shorter headers")
+		return nil, ranking.Busy.Errorf(code,
+			"too many long requests are open; name fewer users, or send shorter headers")
 	}
 	return claim, nil
 }
@@ -112,10 +117,12 @@ type pacedWriter struct {
 	timeout time.Duration // for each chunk
 }
 
-// pace ignores a failure to set a deadline, here and in Write. Either the connection
-// is closed, which a write reports, or the writer has none and so cannot stall.
+// pace returns a writer that drops a client who takes no chunk within the timeout. A failure to set a
+// deadline is ignored, here and in Write. Either the connection is closed, which a write reports, or the
+// writer has no connection and so cannot stall.
 func pace(c *exchange, timeout time.Duration) pacedWriter {
-	control, claim := http.NewResponseController(c.Writer), c.replyClaim
+	control := http.NewResponseController(c.Writer)
+	claim := c.replyClaim
 	if claim != nil {
 		claim.BeginTransfer(func() { _ = control.SetWriteDeadline(time.Now()) })
 	}
@@ -124,7 +131,8 @@ func pace(c *exchange, timeout time.Duration) pacedWriter {
 
 func (w pacedWriter) Write(p []byte) (written int, err error) {
 	for written < len(p) && err == nil {
-		// The deadline is set before the check, so that it cannot undo a drop.
+		// Another request drops this one by setting its deadline to now. So the deadline is extended
+		// before the check for a drop, and never after it.
 		_ = w.control.SetWriteDeadline(time.Now().Add(w.timeout))
 		if w.claim != nil && !w.claim.Moved() {
 			_ = w.control.SetWriteDeadline(time.Now())

@@ -107,7 +107,7 @@ func (all Grants) Allow(role Role, contestID string) bool {
 	return slices.ContainsFunc(all, func(g Grant) bool { return g.allows(role, contestID) })
 }
 
-// Patterns returns those of the contests in which the grants have a role.
+// Patterns returns the patterns of the grants that include a role.
 func (all Grants) Patterns(role Role) (patterns []string) {
 	for _, g := range all {
 		if g.role.includes(role) {

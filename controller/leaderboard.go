@@ -14,7 +14,7 @@ var (
 	rankSources = []read.Source{read.FromCount, read.FromRanges}
 )
 
-// noNeighbors is an absent around, which is not the same as around=0.
+// noNeighbors stands for a request without around. It gets no field neighbors, whereas around=0 does.
 const noNeighbors = -1
 
 func (a *api) getLeaderboard(c *exchange) error {
@@ -22,10 +22,13 @@ func (a *api) getLeaderboard(c *exchange) error {
 }
 
 func (a *api) servePage(c *exchange, q read.Query, defaultLimit int64) error {
-	selection, withState := c.selection(defaultLimit), c.flag("state")
-	// This form of a rank can name the users "." and "..", which a browser takes out of a path.
-	friends, isAround := selection.(ranking.Friends)
-	if isAround = isAround && len(friends.UserIDs) == 1 && c.text("around") != ""; isAround {
+	selection := c.selection(defaultLimit)
+	withState := c.flag("state")
+	// ?user_id=X&around=N is another way to ask for a rank. It can name the users "." and "..", which a
+	// browser removes from a path.
+	friends, hasUserIDs := selection.(ranking.Friends)
+	isAround := hasUserIDs && len(friends.UserIDs) == 1 && c.text("around") != ""
+	if isAround {
 		selection = ranking.Around{UserID: friends.UserIDs[0], Each: int(c.integer("around", 0, 1, maxAround))}
 	}
 	if c.invalid != nil {
@@ -38,7 +41,8 @@ func (a *api) servePage(c *exchange, q read.Query, defaultLimit int64) error {
 	if err := c.claimReply(page, page.Size()); err != nil {
 		return err
 	}
-	body, opening := render(page).body, []byte("{")
+	body := render(page).body
+	opening := []byte("{")
 	if withState {
 		opening = stateOpening(page, a.service.Store.Now())
 	}
@@ -56,7 +60,8 @@ func (a *api) getRank(c *exchange) error {
 }
 
 func (a *api) serveRank(c *exchange, q read.Query, defaultAround int64) error {
-	userID, around := c.pathID("user_id"), c.integer("around", defaultAround, 0, maxAround)
+	userID := c.pathID("user_id")
+	around := c.integer("around", defaultAround, 0, maxAround)
 	if c.invalid != nil {
 		return c.invalid
 	}
@@ -81,7 +86,9 @@ type divisionsReply struct {
 }
 
 func (a *api) getDivisions(c *exchange) error {
-	q, after, limit := a.boardQuery(c, c.contestID(), nil), c.afterID(), c.limit(maxLimit)
+	q := a.boardQuery(c, c.contestID(), nil)
+	after := c.afterID()
+	limit := c.limit(maxLimit)
 	if c.invalid != nil {
 		return c.invalid
 	}

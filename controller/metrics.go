@@ -27,16 +27,19 @@ func newMetrics(others []prometheus.Collector) *metrics {
 		}, []string{"result"}),
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.latency, m.reads, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(m.latency, m.reads)
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	registry.MustRegister(others...)
 	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m
 }
 
-// count labels a request by its route's pattern. One that matched no route has
-// no method either, since a client can make up both.
+// count records a request under its route's pattern. If it matched no route, its method and route are both
+// recorded as "other", since a client could make up any number of each.
 func (m *metrics) count(c *exchange) {
-	method, route := c.Request.Method, c.FullPath()
+	method := c.Request.Method
+	route := c.FullPath()
 	if route == "" {
 		method, route = "other", "other"
 	}

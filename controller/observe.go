@@ -35,7 +35,7 @@ type exchange struct {
 
 	buffer                replyBuffer
 	budgets               *budgets
-	bodyClaim, replyClaim *limit.Claim // nil unless they are large
+	bodyClaim, replyClaim *limit.Claim // nil unless the body or the reply is large
 }
 
 // Header values that every reply shares.
@@ -51,14 +51,20 @@ type handler func(*exchange) error
 // handle gives each request its id and its trace, turns its error or panic into a reply, and logs it.
 func (a *api) handle(h handler) gin.HandlerFunc {
 	return func(ginContext *gin.Context) {
-		c := &exchange{Context: ginContext, requestID: requestID(ginContext.GetHeader("X-Request-Id")), start: time.Now(), buffer: a.buffer, budgets: a.budgets}
+		c := &exchange{
+			Context:   ginContext,
+			requestID: requestID(ginContext.GetHeader("X-Request-Id")),
+			start:     time.Now(),
+			buffer:    a.buffer,
+			budgets:   a.budgets,
+		}
 		c.ctx = store.WithTrace(c.Request.Context(), &c.trace)
 		c.parseQuery()
 
 		header := c.Writer.Header()
 		header["X-Request-Id"] = []string{c.requestID}
 		header["X-Content-Type-Options"] = noSniff
-		header["Cache-Control"] = noStore // unless the handler knows better
+		header["Cache-Control"] = noStore // A handler may replace this.
 		// These do not depend on Origin, so a cached reply is good for any page.
 		header["Access-Control-Expose-Headers"] = exposedHeaders
 		header["Access-Control-Allow-Origin"] = anyOrigin
@@ -89,7 +95,8 @@ func requestID(given string) string {
 // logRequest names the route and not the URL, which may hold a key or the id
 // of a user who is later erased.
 func (a *api) logRequest(c *exchange, err error) {
-	level, status := slog.LevelDebug, c.Writer.Status()
+	level := slog.LevelDebug
+	status := c.Writer.Status()
 	if status >= http.StatusInternalServerError {
 		level = slog.LevelError
 	} else if status >= http.StatusBadRequest {
@@ -99,8 +106,12 @@ func (a *api) logRequest(c *exchange, err error) {
 		return
 	}
 	attrs := []slog.Attr{
-		slog.String("request_id", c.requestID), slog.String("method", c.Request.Method), slog.String("route", c.FullPath()),
-		slog.String("contest_id", c.Param("id")), slog.Int("status", status), slog.Duration("took", time.Since(c.start)),
+		slog.String("request_id", c.requestID),
+		slog.String("method", c.Request.Method),
+		slog.String("route", c.FullPath()),
+		slog.String("contest_id", c.Param("id")),
+		slog.Int("status", status),
+		slog.Duration("took", time.Since(c.start)),
 	}
 	if err != nil {
 		attrs = append(attrs, slog.String("code", problemOf(err).Code))

@@ -8,7 +8,7 @@ import (
 	"regexp"
 )
 
-// The pages are the same bytes for every contest and reader. Their scripts use
+// The web pages are the same bytes for every contest and reader. Their scripts use
 // the public API, so a page can show nothing that the API would refuse.
 //
 //go:embed web
@@ -17,7 +17,8 @@ var webFiles embed.FS
 // pagePolicy lets a page run only our files and call only this server. Trusted
 // Types make the browser refuse to parse any string as HTML. Photos are wherever
 // their profiles say, and any site may frame a board, which changes nothing.
-const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' https: http:; " +
+const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
+	"img-src 'self' https: http:; " +
 	"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 // assetTypes does not ask package mime, which on Windows may call a script
@@ -36,7 +37,8 @@ func routePages(public func(path string, h handler)) {
 	public("/contests/:id/board", serveHTML(files["board.html"]))
 	public("/assets/:file", func(c *exchange) error {
 		name := c.Param("file")
-		body, contentType := files[name], assetTypes[path.Ext(name)]
+		body := files[name]
+		contentType := assetTypes[path.Ext(name)]
 		if body == nil || contentType == nil {
 			return noRoute(c)
 		}
@@ -55,8 +57,8 @@ func serveHTML(body *payload) handler {
 
 var pageWithSlash = regexp.MustCompile(`^/contests/[^/]+/board/$`)
 
-// redirectToPage forgives a slash after the address of a page, which people type. The
-// new address is relative, so that it keeps the prefix of any proxy.
+// redirectToPage redirects a web page's address that was typed with a trailing slash. The new address is
+// relative, so that it keeps the prefix of any proxy.
 func redirectToPage(c *exchange) bool {
 	if c.Request.Method != http.MethodGet || !pageWithSlash.MatchString(c.Request.URL.EscapedPath()) {
 		return false
@@ -68,7 +70,7 @@ func redirectToPage(c *exchange) bool {
 
 func readWebFiles() map[string]*payload {
 	files := map[string]*payload{}
-	entries, _ := webFiles.ReadDir("web") // what is embedded can be read
+	entries, _ := webFiles.ReadDir("web") // Reading an embedded file cannot fail.
 	for _, entry := range entries {
 		text, _ := webFiles.ReadFile("web/" + entry.Name())
 		files[entry.Name()] = newPayload(text)

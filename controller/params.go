@@ -20,16 +20,17 @@ const (
 )
 
 // This file reads a request's path and query. An exchange keeps the first error, so
-// that a handler reads all it needs and checks once. An empty value is no value.
+// that a handler reads all it needs and checks once. An empty value counts as absent.
 //
-// The names of a contest and a board are copied, because caches keep them as keys. A part
-// of the request would keep all of it alive, which may be a hundred times what they weigh.
+// The names of a contest and a board are cloned, because caches keep them as keys. A substring
+// would keep the whole URL in memory, which may be a hundred times as large.
 
 func (c *exchange) parseQuery() {
 	if raw := c.Request.URL.RawQuery; raw != "" {
 		var err error
 		if c.query, err = url.ParseQuery(raw); err != nil {
-			c.refuse(ranking.Invalid.Errorf("malformed_query", "the query string is malformed; percent-encode each value"))
+			c.refuse(ranking.Invalid.Errorf("malformed_query",
+				"the query string is malformed; percent-encode each value"))
 		}
 	}
 }
@@ -102,9 +103,13 @@ func (a *api) boardQuery(c *exchange, contestID string, sources []read.Source) r
 	}
 	a.identifyReader(c)
 	q := read.Query{
-		ContestID: contestID, Filter: ranking.Filter{Period: c.text("period"), Division: c.id("division"), Task: c.id("task"), Live: view == "live"},
+		ContestID: contestID,
+		Filter: ranking.Filter{
+			Period: c.text("period"), Division: c.id("division"), Task: c.id("task"), Live: view == "live",
+		},
 		Trusted: c.may(RoleRead), Invited: c.may(RoleView),
-		Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"), Source: read.Source(c.text("source")),
+		Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"),
+		Source: read.Source(c.text("source")),
 	}
 	if asOf := c.text("as_of"); asOf != "" {
 		var err error

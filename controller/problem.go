@@ -54,16 +54,18 @@ func problemOf(err error) problem {
 	p := problem{Status: statuses[known.Kind], Code: known.Code, Detail: known.Detail + httpAdvice(known)}
 	batch, inBatch := errors.AsType[batchError](err)
 	if item, ok := errors.AsType[*ranking.ItemError](err); ok && inBatch {
-		p.Index, p.Detail = &item.Index, fmt.Sprintf("%s[%d]: %s", batch.field, item.Index, p.Detail)
+		p.Index = &item.Index
+		p.Detail = fmt.Sprintf("%s[%d]: %s", batch.field, item.Index, p.Detail)
 	}
 	if partly, ok := errors.AsType[*write.PartlyCounted](err); ok && inBatch {
-		p.Counted, p.Detail = partly.Counted, p.Detail+"; the items in counted, which other partitions took, have counted all the same"
+		p.Counted = partly.Counted
+		p.Detail += "; the items in counted, which other partitions took, have counted all the same"
 	}
 	return p
 }
 
-// httpAdvice completes the errors whose fix is a route or a header, of which
-// package ranking knows nothing.
+// httpAdvice returns the end of the message for an error whose fix is a route or a header. Package
+// ranking, which makes those errors, knows nothing of HTTP.
 func httpAdvice(e *ranking.Error) string {
 	switch {
 	case ranking.IsNoContest(e):
@@ -81,7 +83,8 @@ func writeProblem(c *exchange, p problem) {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		c.Header("Retry-After", "1")
 	}
-	p.Type, p.Title = "about:blank", http.StatusText(p.Status)
+	p.Type = "about:blank"
+	p.Title = http.StatusText(p.Status)
 	c.Writer.Header()["Cache-Control"] = noStore
 	body, _ := marshal(p) // nothing in a problem can fail to encode
 	send(c, p.Status, problemType, body)

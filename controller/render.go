@@ -8,7 +8,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
-// Boards are written by hand: they are the one reply with many rows, and
+// Boards are encoded by hand: they are the one reply with many rows, and
 // reflection for each row would cost more than reading it did.
 
 const typicalRowBytes = 128

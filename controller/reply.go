@@ -93,9 +93,10 @@ func shouldGzip(c *exchange, body []byte) bool {
 // sendBody answers 304 to a client that has the body already.
 func sendBody(c *exchange, contentType []string, body *payload) error {
 	header := c.Writer.Header()
-	zipped, tag := shouldGzip(c, body.Bytes), body.ETag
+	zipped := shouldGzip(c, body.Bytes)
+	tag := body.ETag
 	if zipped {
-		tag = "W/" + tag // a strong tag stands for the very bytes
+		tag = "W/" + tag // A strong tag would promise identical bytes.
 	}
 	if len(c.grants) == 0 {
 		header["Cache-Control"] = revalidate
@@ -113,7 +114,7 @@ func sendBody(c *exchange, contentType []string, body *payload) error {
 	if err := c.buffer.checkSize(len(bytes)); err != nil {
 		return err
 	}
-	// From here on only these bytes are held, and not the page that they were made of.
+	// Only the encoded bytes are held from here on, so their claim replaces that of the page.
 	if err := c.claimReply(&bytes[0], len(bytes)); err != nil {
 		return err
 	}

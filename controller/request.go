@@ -49,7 +49,8 @@ func readBody[T any](c *exchange) (value T, err error) {
 func decodeBody[T any](body []byte) (T, error) {
 	var value T
 	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-		return value, ranking.Invalid.Errorf("malformed_json", `the body must be a JSON object; a list goes in a field, as in {"scores": [...]}`)
+		return value, ranking.Invalid.Errorf("malformed_json",
+			`the body must be a JSON object; a list goes in a field, as in {"scores": [...]}`)
 	}
 	if err := checkLengths(body); err != nil {
 		return value, err
@@ -78,9 +79,11 @@ func checkLengths(body []byte) error {
 		}
 		return atField(d.StackPointer().Parent(), func(field string) error {
 			if slices.Contains(batchFields, field) {
-				return ranking.Invalid.Errorf("batch_too_large", "%s has more than %[2]d items; send at most %[2]d at a time", field, maxBatchItems)
+				return ranking.Invalid.Errorf("batch_too_large",
+					"%s has more than %[2]d items; send at most %[2]d at a time", field, maxBatchItems)
 			}
-			return ranking.InvalidField(cmp.Or(field, "the body"), "has more than %d items, far more than it may have", maxBatchItems)
+			return ranking.InvalidField(cmp.Or(field, "the body"),
+				"has more than %d items, far more than it may have", maxBatchItems)
 		})
 	}
 }
@@ -92,7 +95,8 @@ func atField(p jsontext.Pointer, blame func(field string) error) error {
 		return blame(strings.Join(tokens, "."))
 	}
 	index, _ := strconv.Atoi(tokens[1])
-	return batchError{tokens[0], &ranking.ItemError{Index: index, Err: blame(cmp.Or(strings.Join(tokens[2:], "."), "the item"))}}
+	field := cmp.Or(strings.Join(tokens[2:], "."), "the item")
+	return batchError{tokens[0], &ranking.ItemError{Index: index, Err: blame(field)}}
 }
 
 func explainJSON(err error) error {
@@ -110,7 +114,8 @@ func explainJSON(err error) error {
 	return atField(semantic.JSONPointer, func(field string) error {
 		switch {
 		case errors.Is(err, json.ErrUnknownName):
-			return ranking.Invalid.Errorf("unknown_field", "%s is not a field of this request; check its spelling or leave it out", field)
+			return ranking.Invalid.Errorf("unknown_field",
+				"%s is not a field of this request; check its spelling or leave it out", field)
 		case semantic.GoType.Kind() == reflect.Slice:
 			return ranking.InvalidField(field, "must be an array")
 		case semantic.GoType.Kind() == reflect.Bool:

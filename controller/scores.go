@@ -29,7 +29,8 @@ func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
 	r := ranking.Request{Ranked: c.flag("rank"), Period: kind, Task: c.id("task"), Public: !c.may(RoleRead)}
 	if word := c.text("period"); word != "" {
 		if r.Period, r.RequirePeriod = ranking.ParsePeriodKind(word); !r.RequirePeriod && word != "all" {
-			c.refuse(ranking.InvalidField("period", "must be day, week, month, season or all on a write, since the score's at says which one"))
+			c.refuse(ranking.InvalidField("period",
+				"must be day, week, month, season or all on a write, since the score's at says which one"))
 		}
 	}
 	return r
@@ -61,7 +62,8 @@ type entryReply struct {
 func (a *api) submitScores(c *exchange, contestID string, request ranking.Request) ([]resultReply, error) {
 	receipt, err := a.service.Writer.Submit(c.ctx, contestID, request)
 	if refusal, ok := errors.AsType[*ranking.Error](err); ok && refusal.Code == "event_id_reused" && request.Public {
-		// To name the field that differs would tell a guesser which fields were right.
+		// Naming the field that differs would help a caller to guess the content of an event that they may
+		// not read.
 		refusal.Detail = "the event_id was already used with other content; a new event needs a new id"
 	}
 	if err != nil {
@@ -71,7 +73,8 @@ func (a *api) submitScores(c *exchange, contestID string, request ranking.Reques
 	isShutOut := receipt.Contest.CheckAccess(c.may(RoleView)) != nil
 	isBehindFreeze := request.Public && receipt.Contest.IsFrozen(a.service.Store.Now())
 	for i := range replies {
-		if isShutOut || isBehindFreeze { // A seq counts the events of others, and a void is the jury's verdict.
+		// A seq would reveal how many events others have had, and void would reveal the jury's decision.
+		if isShutOut || isBehindFreeze {
 			replies[i].Seq, replies[i].Void = 0, false
 		}
 		if isShutOut {
@@ -84,13 +87,19 @@ func (a *api) submitScores(c *exchange, contestID string, request ranking.Reques
 func replyOfReceipt(receipt write.Receipt) []resultReply {
 	replies := make([]resultReply, len(receipt.Results))
 	for i, r := range receipt.Results {
-		replies[i] = resultReply{Seq: r.Seq, Duplicate: r.Duplicate, Void: r.Void, Final: receipt.Contest.IsFinal(r.Board)}
+		replies[i] = resultReply{
+			Seq:       r.Seq,
+			Duplicate: r.Duplicate,
+			Void:      r.Void,
+			Final:     receipt.Contest.IsFinal(r.Board),
+		}
 		if _, _, isPeriod := receipt.Contest.PeriodBounds(r.Board); isPeriod {
 			replies[i].Period = r.Board.Period
 		}
 		if e := r.Entry; e != nil {
 			replies[i].Entry = &entryReply{
-				Rank: r.Rank, UserID: e.UserID, Score: receipt.Contest.Points(e.Score), Penalty: e.Penalty, AchievedAt: e.AchievedAt,
+				Rank: r.Rank, UserID: e.UserID,
+				Score: receipt.Contest.Points(e.Score), Penalty: e.Penalty, AchievedAt: e.AchievedAt,
 			}
 		}
 	}
@@ -117,7 +126,8 @@ func useIdempotencyKey(c *exchange, d *ranking.Draft) error {
 }
 
 func (a *api) addScore(c *exchange) error {
-	id, request := c.contestID(), c.writeRequest("")
+	id := c.contestID()
+	request := c.writeRequest("")
 	body, err := readBody[wire.Score](c)
 	c.refuse(err)
 	draft, err := c.draft(&body)
@@ -135,7 +145,8 @@ func (a *api) addScore(c *exchange) error {
 }
 
 func (a *api) addScores(c *exchange) error {
-	id, request := c.contestID(), c.writeRequest("")
+	id := c.contestID()
+	request := c.writeRequest("")
 	body, err := readBody[scoresRequest](c)
 	c.refuse(err)
 	request.IsBatch = true

@@ -21,7 +21,11 @@ func (c *exchange) searchText() string {
 
 func (a *api) search(c *exchange) error {
 	q := a.boardQuery(c, c.contestID(), nil)
-	sought := read.Sought{Text: c.searchText(), Whole: c.flag("whole"), Limit: int(c.integer("limit", defaultSearchLimit, 1, maxSearchLimit))}
+	sought := read.Sought{
+		Text:  c.searchText(),
+		Whole: c.flag("whole"),
+		Limit: int(c.integer("limit", defaultSearchLimit, 1, maxSearchLimit)),
+	}
 	if c.invalid != nil {
 		return c.invalid
 	}

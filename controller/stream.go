@@ -18,8 +18,10 @@ const (
 // getStream sends a page whenever its bytes change. Once it has begun, an error
 // can only end it; the client connects again and is then told why.
 func (a *api) getStream(c *exchange) error {
-	q, selection := a.boardQuery(c, c.contestID(), nil), c.selection(defaultLimit)
-	w, withState := watcher{c: c}, c.flag("state")
+	q := a.boardQuery(c, c.contestID(), nil)
+	selection := c.selection(defaultLimit)
+	w := watcher{c: c}
+	withState := c.flag("state")
 	if c.refuse(c.buffer.checkStream()); c.invalid != nil {
 		return c.invalid
 	}
@@ -37,7 +39,7 @@ func (a *api) getStream(c *exchange) error {
 			opening = stateOpening(page, a.service.Store.Now())
 		}
 		err = w.offer(page, opening)
-		// A watcher for whose page there is no room now gets a later one.
+		// If there is no room for this page, a stream that has begun skips it and sends a later one.
 		if err != nil && (!c.Writer.Written() || !errors.Is(err, errNoRoomForReply)) {
 			return err
 		}
@@ -74,7 +76,8 @@ func (w *watcher) offer(page *read.Page, opening []byte) error {
 	if err := w.c.claimReply(&body.Bytes[0], len(body.Bytes)); err != nil {
 		return err
 	}
-	w.sentTag, w.sentOpening = body.ETag, opening
+	w.sentTag = body.ETag
+	w.sentOpening = opening
 	return w.push(eventStart, opening, body.Bytes[1:], eventEnd)
 }
 

@@ -3,7 +3,7 @@
 //
 // The two main paths are one file each:
 //
-//   - read/top.go reads the top 50: the cache, else the index, then fill.
+//   - read/top.go reads the top 50: from the cache, or else from the index, which fills the cache.
 //   - write/addscore.go adds a score: commit, then ZADD and trim.
 package service
 
@@ -38,7 +38,7 @@ import (
 const (
 	// DefaultWriteBatch is the default of [Config.WriteBatch].
 	DefaultWriteBatch = 1000
-	// MaxWriteBatch keeps every list of ids within what one statement takes.
+	// MaxWriteBatch keeps a batch's lists of ids small enough for one SQL statement.
 	MaxWriteBatch = 5000
 )
 
@@ -47,8 +47,8 @@ type Config struct {
 	DB    *repository.DB
 	Cache *cache.Cache
 	Log   *slog.Logger
-	// WriteBatch is the most events that share a transaction, unless they are
-	// one request.
+	// WriteBatch is the most events that share a transaction. One request is never split, even if it has
+	// more.
 	WriteBatch int
 	Now        func() time.Time
 	// NoBackground is for a process that is frozen between calls, and so must leave no work
@@ -56,7 +56,7 @@ type Config struct {
 	NoBackground bool
 }
 
-// A Service is one instance. It holds nothing that it could not lose.
+// A Service is one instance. All its state is in the database, so it may be killed at any time.
 type Service struct {
 	Reader   *read.Reader
 	Writer   *write.Writer
@@ -105,7 +105,8 @@ func New(c Config) *Service {
 
 	router := partition.NewRouter(s.Store)
 	s.Reader = read.New(s.Store, router, c.Cache, s.Profiles, s.backfills)
-	s.Writer = write.New(s.Store, router, s.Reader, spreader, longLogs, cmp.Or(c.WriteBatch, DefaultWriteBatch), s.batchSizes)
+	writeBatch := cmp.Or(c.WriteBatch, DefaultWriteBatch)
+	s.Writer = write.New(s.Store, router, s.Reader, spreader, longLogs, writeBatch, s.batchSizes)
 	s.Jobs = jobs.New(c.DB, s.Store, c.Cache, updater, spreader, longLogs, log)
 	s.Contests = contests.New(c.DB, s.Store, spreader, updater, s.Jobs)
 

@@ -1,10 +1,10 @@
-// Package audit is the commands verify and rebuild. It compares everything that is
+// Package audit implements the commands verify and rebuild. It compares everything that is
 // derived from a contest's log with that log, and can repair what differs.
 //
 // An audit goes in chunks, each from one snapshot, so writes go on beside it. A chunk
-// is repaired under the contest's lock, from what is read again there. Counted ranges
-// and the totals of tasks come before entries, because changing an entry leaves those as
-// right or wrong as they were. So no commit makes anything worse, and after a crash an audit can
+// is repaired under the partition's lock, from what is read again there. Counted ranges
+// and the totals of tasks are repaired before entries, because repairing an entry updates them
+// and keeps them right. So no commit makes anything worse, and after a crash an audit can
 // simply be run again.
 package audit
 
@@ -26,8 +26,9 @@ import (
 )
 
 const (
-	// These are how many events one snapshot counts, and how many one replays.
-	countedEvents  = 100_000
+	// countedEvents is how many events one snapshot counts.
+	countedEvents = 100_000
+	// replayedEvents is how many events one snapshot replays.
 	replayedEvents = 1000
 	// maxRepairs is how often one place is repaired. If it is still wrong, something else is altering it.
 	maxRepairs = 5
@@ -63,13 +64,17 @@ func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
 	}
 	for p, id := range first.PartitionIDs() {
 		a := run{Auditor: auditor, Audit: audit}
-		if a.ContestID = id; first.Partitions.Several() {
+		a.partitionID = id
+		if first.Partitions.Several() {
 			a.Report = func(fault string) { audit.Report(fmt.Sprintf("partition %d: %s", p, fault)) }
 		}
 		err := a.checkPartition(ctx, first)
 		if p > 0 && ranking.IsNoContest(err) {
 			if _, err = auditor.store.PartitionAtOnce(ctx, first.ID); err == nil {
-				err = fmt.Errorf("partition %d is missing; unless the contest is just being created, restore its shard from a backup", p)
+				err = fmt.Errorf(
+					"partition %d is missing; unless the contest is just being created, "+
+						"restore its shard from a backup",
+					p)
 			}
 		}
 		if err != nil {
@@ -84,11 +89,14 @@ func (a run) checkPartition(ctx context.Context, first *ranking.Partition) error
 	var copying bool
 	err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
 		names := snapshot.Partition.Diff(first.Settings)
-		if len(names) > 0 && first.Partitions.Several() && snapshot.Partition.Upkeep.Partitioning == first.Upkeep.Partitioning {
-			return ranking.Conflict.Errorf("contest_differs", "partition %d has another %s than partition 0; restore it from a backup",
+		sameRevision := snapshot.Partition.Upkeep.Partitioning == first.Upkeep.Partitioning
+		if len(names) > 0 && first.Partitions.Several() && sameRevision {
+			return ranking.Conflict.Errorf("contest_differs",
+				"partition %d has another %s than partition 0; restore it from a backup",
 				snapshot.Partition.Number(), strings.Join(names, ", "))
 		}
-		a.baseSeq, copying = snapshot.Partition.BaseSeq(), snapshot.Partition.Upkeep.Copying
+		a.baseSeq = snapshot.Partition.BaseSeq()
+		copying = snapshot.Partition.Upkeep.Copying
 		boards, err = snapshot.EveryBoard()
 		return err
 	})
@@ -113,26 +121,27 @@ func (a run) checkPartition(ctx context.Context, first *ranking.Partition) error
 	return a.checkCache(ctx, boards)
 }
 
-// A run is the audit of one partition, which its ContestID names.
+// A run is the audit of one partition.
 type run struct {
 	*Auditor
 	Audit
-	baseSeq int64
+	partitionID string
+	baseSeq     int64
 }
 
 func (a run) snapshot(ctx context.Context, fn func(*repository.Snapshot) error) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	return a.store.Read(ctx, a.ContestID, store.SlowTimeout, fn)
+	return a.store.Read(ctx, a.partitionID, store.SlowTimeout, fn)
 }
 
 func (a run) repair(ctx context.Context, fn func(*repository.Tx) error) error {
-	_, err := a.store.Write(ctx, a.ContestID, store.SlowTimeout, fn)
+	_, err := a.store.Write(ctx, a.partitionID, store.SlowTimeout, fn)
 	return err
 }
 
-// checkLog checks that the log has every seq from its first to the contest's, and none beyond.
+// checkLog checks that the log has every seq from its first to the partition's latest, and none beyond.
 func (a run) checkLog(ctx context.Context) error {
 	for after, last := a.baseSeq, false; !last; after += countedEvents {
 		var count, want, beyond int64
@@ -154,11 +163,12 @@ func (a run) checkLog(ctx context.Context) error {
 		case count != want:
 			a.Report(fmt.Sprintf("the log has %d events where seq %d to %d should be", count, after+1, after+want))
 		case beyond > 0:
-			a.Report(fmt.Sprintf("the log has %d events beyond seq %d, where contests.seq says that it ends", beyond, after+want))
+			a.Report(fmt.Sprintf("the log has %d events beyond seq %d, where contests.seq says that it ends",
+				beyond, after+want))
 		default:
 			continue
 		}
-		if a.Mend { // The entries may be all that is left of the lost scores.
+		if a.Mend { // A repair would delete entries that may be the only trace of the lost scores.
 			return errors.New("the log itself is damaged, so nothing was changed; restore it from a backup")
 		}
 	}
@@ -239,7 +249,7 @@ func (a run) checkRecords(ctx context.Context) error {
 }
 
 func (a run) checkLongLog(ctx context.Context, userID string) error {
-	target := write.ReplayTarget{ContestID: a.ContestID, UserID: userID}
+	target := write.ReplayTarget{ContestID: a.partitionID, UserID: userID}
 	replayed, err := a.longLogs.Replay(ctx, target)
 	if err != nil {
 		return err
@@ -249,12 +259,12 @@ func (a run) checkLongLog(ctx context.Context, userID string) error {
 		return nil
 	}
 	return a.longLogs.ReplayAndWrite(ctx, target, func(tx *repository.Tx, record *ranking.Record, _ int64) error {
-		tx.Partition.Upkeep.NewGeneration() // A series may have summed what was wrong.
+		tx.Partition.Upkeep.NewGeneration() // A series may have summed the faulty rows.
 		return write.Save(tx, record)
 	})
 }
 
-// reportAll returns whether there are any faults.
+// reportAll reports each fault, and returns whether there were any.
 func (a run) reportAll(faults []string) bool {
 	for _, fault := range faults {
 		a.Report(fault)
@@ -271,6 +281,6 @@ func replayUsers(tx *repository.Tx, userIDs []string) error {
 	for i, id := range userIDs {
 		records[i] = whole[id]
 	}
-	tx.Partition.Upkeep.NewGeneration() // A series may have summed what was wrong.
+	tx.Partition.Upkeep.NewGeneration() // A series may have summed the faulty rows.
 	return tx.Revise(write.Revisions(tx.Partition, records))
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
-// A cache that is not at the database's version is tried again this often, after a pause.
+// A cache that is not at the database's version is compared again up to cacheTries times, after a pause.
 const cacheTries, cachePause = 20, 10 * time.Millisecond
 
 var errCacheBehind = errors.New("the cache is at another version")
@@ -24,7 +24,7 @@ func (a run) checkCache(ctx context.Context, boards []ranking.Board) error {
 		if err != nil && !a.Mend {
 			return fmt.Errorf("compare the cache: %w", err)
 		}
-		if err != nil { // Dropping it, below, repairs that too.
+		if err != nil { // The cache is dropped below, which repairs this too.
 			a.Report(fmt.Sprintf("board %s: the cache cannot be compared: %v", b, err))
 			break
 		}
@@ -35,7 +35,7 @@ func (a run) checkCache(ctx context.Context, boards []ranking.Board) error {
 	if !a.Mend {
 		return nil
 	}
-	if err := a.cache.Drop(ctx, a.ContestID); err != nil {
+	if err := a.cache.Drop(ctx, a.partitionID); err != nil {
 		return fmt.Errorf("drop the cache: %w", err)
 	}
 	// An empty commit makes a new version, so that no instance goes on serving its own copy.
@@ -48,15 +48,16 @@ func (a run) cacheFault(ctx context.Context, b ranking.Board) (fault string, err
 	from := ranges.Everything.From
 	for tries := 0; fault == "" && from != ranges.Everything.To && ctx.Err() == nil; {
 		if tries == cacheTries {
-			a.log.Warn("a board's cache stayed behind the database, so not all of it was compared", "contest_id", a.ContestID, "board", b)
+			a.log.Warn("a board's cache stayed behind the database, so not all of it was compared",
+				"contest_id", a.partitionID, "board", b)
 			break
 		}
 		// A deep board that has missed a commit will be served once it has caught up, so it must be checked.
-		if err := a.backfills.CatchUp(ctx, a.ContestID, b); err != nil && !errors.Is(err, cache.ErrBackfillBroken) {
+		if err := a.backfills.CatchUp(ctx, a.partitionID, b); err != nil && !errors.Is(err, cache.ErrBackfillBroken) {
 			return "", err
 		}
-		// Without the lock, writes might never let both stores be seen at one version.
-		err := a.store.ReadLocked(ctx, a.ContestID, func(snapshot *repository.Snapshot) error {
+		// Writes are held off. Otherwise Redis and the database might never be seen at the same version.
+		err := a.store.ReadLocked(ctx, a.partitionID, func(snapshot *repository.Snapshot) error {
 			st, err := snapshot.Standing(b)
 			if err == nil && from == ranges.Everything.From {
 				fault, err = a.topFault(ctx, st)
@@ -101,7 +102,9 @@ func (a run) topFault(ctx context.Context, st *repository.Standing) (string, err
 
 // depthFault looks up a chunk of a deep board's users in the cache, which tests
 // its hash and its ZSet at once. It returns the key to go on from.
-func (a run) depthFault(ctx context.Context, st *repository.Standing, from ranking.Key) (fault string, next ranking.Key, err error) {
+func (a run) depthFault(
+	ctx context.Context, st *repository.Standing, from ranking.Key,
+) (fault string, next ranking.Key, err error) {
 	p, end := st.Partition, ranges.Everything.To
 	if !a.cache.Deep(p) {
 		return "", end, nil

@@ -34,7 +34,9 @@ func New(db *repository.DB, s *store.Store, sp *partition.Spreader, u *series.Up
 
 // Ensure creates a contest, or checks that the existing one agrees with the
 // settings named. It never changes one, so it is safe in a start-up script.
-func (m *Manager) Ensure(ctx context.Context, id string, patch ranking.Patch) (c *ranking.Partition, created bool, err error) {
+func (m *Manager) Ensure(
+	ctx context.Context, id string, patch ranking.Patch,
+) (c *ranking.Partition, created bool, err error) {
 	if err := ranking.CheckContestID(id); err != nil {
 		return nil, false, err
 	}
@@ -47,7 +49,8 @@ func (m *Manager) Ensure(ctx context.Context, id string, patch ranking.Patch) (c
 		// The id is taken, either by a concurrent request or by a deleted contest.
 		c, err = m.store.PartitionAtOnce(ctx, id)
 		if ranking.KindOf(err) == ranking.NotFound {
-			err = ranking.Conflict.Errorf("contest_purging", "a deleted contest %q is still being purged; try again later", id)
+			err = ranking.Conflict.Errorf("contest_purging",
+				"a deleted contest %q is still being purged; try again later", id)
 		}
 	}
 	if err != nil {
@@ -57,7 +60,8 @@ func (m *Manager) Ensure(ctx context.Context, id string, patch ranking.Patch) (c
 	if err != nil {
 		return nil, false, err
 	}
-	if c.IsSeries() && string(patch["order"]) == "null" { // Its default is the order that it took from its sources.
+	// A series' default order is the one that it took from its sources.
+	if c.IsSeries() && string(patch["order"]) == "null" {
 		wanted.Order = c.Order
 	}
 	if differing := c.Diff(wanted); len(differing) > 0 {
@@ -89,7 +93,7 @@ func (m *Manager) create(ctx context.Context, id string, patch ranking.Patch) (*
 	return c, created, err
 }
 
-// InGame calls fn, and again after creating the game's contest if that was missing.
+// InGame calls fn. If the game's contest does not exist yet, it creates it and calls fn again.
 func (m *Manager) InGame(ctx context.Context, fn func() error) error {
 	err := fn()
 	if !ranking.IsNoContest(err) {

@@ -14,7 +14,8 @@ func (m *Manager) Seal(ctx context.Context, id, period string) error {
 	if err != nil {
 		return err
 	}
-	if c.IsSeries() && (period == "" || period == "all") { // It has no periods, so any other is refused below.
+	// A series has no periods, so changeSeal refuses any other.
+	if c.IsSeries() && (period == "" || period == "all") {
 		return m.series.Seal(ctx, id)
 	}
 	_, err = m.changeSeal(ctx, id, ranking.KindSeal, period)
@@ -37,8 +38,11 @@ func (m *Manager) Unseal(ctx context.Context, id, period string) error {
 	return nil
 }
 
-// changeSeal goes to the other partitions even if the first has nothing to do, since seal_after may not have come as far in all.
-func (m *Manager) changeSeal(ctx context.Context, id string, kind ranking.EventKind, period string) (*ranking.Partition, error) {
+// changeSeal spreads the change even if partition 0 has nothing to do. Each partition applies seal_after
+// by itself, so the others may not have come as far.
+func (m *Manager) changeSeal(
+	ctx context.Context, id string, kind ranking.EventKind, period string,
+) (*ranking.Partition, error) {
 	return m.spreader.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
 		change, events, err := tx.Partition.ChangeSeal(kind, period, m.store.Now())
 		if err != nil || len(events) == 0 && !tx.Partition.Partitions.Several() {
@@ -47,7 +51,9 @@ func (m *Manager) changeSeal(ctx context.Context, id string, kind ranking.EventK
 		if err := tx.Append(events); err != nil || kind == ranking.KindSeal || len(events) == 0 {
 			return change, err
 		}
-		isBehind := change.Period != "" // A sealed contest has taken no events to catch up with.
+		// A sealed period has missed later events, which a sweep must add. A contest sealed as a whole
+		// accepts none, and so has missed none.
+		isBehind := change.Period != ""
 		return change, m.store.ScheduleJobs(tx, nil, isBehind)
 	})
 }

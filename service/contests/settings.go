@@ -42,7 +42,8 @@ func (m *Manager) configure(
 			return change, err
 		}
 		contents.IsMirrored = mirrored != nil
-		before, milestones := tx.Partition.Settings, tx.Partition.Upkeep.Milestones
+		before := tx.Partition.Settings
+		milestones := tx.Partition.Upkeep.Milestones
 		needsBuild, err = tx.Partition.Reconfigure(patch, m.store.Now(), contents)
 		if err != nil {
 			return change, err
@@ -59,8 +60,9 @@ func (m *Manager) configure(
 	if err != nil {
 		return nil, err
 	}
-	// A build that the new settings have made needless takes one more step to end.
-	// The first partition cannot tell whether the others have anything to build.
+	// The sweep also runs if the new settings have made a build needless, since it takes a step to end
+	// that build. With several partitions it always runs: partition 0 cannot tell whether the others have
+	// anything to build.
 	if needsBuild || c.Upkeep.Building.Any() && !c.NeedsSweep() || c.Partitions.Several() {
 		m.startJob(ctx, repository.JobSweep, c.PartitionIDs()...)
 	}
@@ -73,7 +75,7 @@ func (m *Manager) configure(
 	return c, nil
 }
 
-// prechecked is a contest as it was just before its lock was taken.
+// prechecked is what was read of a contest just before its lock was taken.
 type prechecked struct {
 	first         *ranking.Partition
 	hasScores     bool
@@ -121,7 +123,7 @@ func (m *Manager) prepareSeries(ctx context.Context, checked prechecked, patch r
 	return patch, m.series.CheckSources(ctx, &patched)
 }
 
-// precheckPartitions asks the others about seals, which seal_after makes in each by itself.
+// precheckPartitions reads the seals of every partition, since seal_after seals each one separately.
 func (m *Manager) precheckPartitions(ctx context.Context, checked *prechecked, patch ranking.Patch) error {
 	first := checked.first
 	changesDelay := first.SealAfter != nil && patch["seal_after"] != nil
@@ -131,15 +133,19 @@ func (m *Manager) precheckPartitions(ctx context.Context, checked *prechecked, p
 	partitions, err := m.db.Partitions(ctx, first.PartitionIDs())
 	for _, c := range partitions {
 		checked.hasSealEvents = checked.hasSealEvents || c.Upkeep.Seals.LastSeq > 0
-		if changesDelay && c.NeedsSweep() { // It has yet to seal what the others may have, and would then never do so.
-			return ranking.Unavailable.Errorf("board_building", "seal_after can be changed once every partition has built its boards; try again shortly")
+		// A partition that is building has put off its seals. With a new delay it might never make those
+		// that the others have made.
+		if changesDelay && c.NeedsSweep() {
+			return ranking.Unavailable.Errorf("board_building",
+				"seal_after can be changed once every partition has built its boards; try again shortly")
 		}
 	}
 	return err
 }
 
-// contentsNow looks for the cells of changed tasks, so that a task which is added
-// during a contest, and which nobody has tried, takes no board out of service.
+// contentsNow finds, under the lock, what the contest holds that limits or is affected by a patch. It
+// checks whether the changed tasks have any cells. So adding a task that nobody has tried needs no
+// rebuild, which would take the boards out of service.
 func (p prechecked) contentsNow(tx *repository.Tx, patch ranking.Patch) (contents ranking.Contents, err error) {
 	contents.HasSealEvents = p.hasSealEvents
 	if contents.HasScores, err = p.hasScoresNow(tx); err != nil || !contents.HasScores || patch["tasks"] == nil {

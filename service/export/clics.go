@@ -13,7 +13,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// A clicsScoreboard is that of the ICPC's Contest API, version 2023-06.
+// A clicsScoreboard is the scoreboard of the ICPC's Contest API, version 2023-06.
 type clicsScoreboard struct {
 	Time        *string `json:"time"`
 	ContestTime string  `json:"contest_time"`
@@ -94,7 +94,9 @@ func (cw *clicsWriter) writeTie(w *bufio.Writer, c chunk) error {
 	}
 	head := clicsHead(c)
 	for _, team := range cw.tied {
-		c.offset, c.Entries, c.More = cw.written, []ranking.Ranked{team.Ranked}, true
+		c.offset = cw.written
+		c.Entries = []ranking.Ranked{team.Ranked}
+		c.More = true
 		if err := writeJSON(w, c, head, func(ranking.Ranked) clicsRow { return clicsRowOf(c, team) }); err != nil {
 			return err
 		}
@@ -109,7 +111,8 @@ func clicsRowOf(c chunk, team tiedTeam) clicsRow {
 		return new(max(0, int64(at.Time().Sub(c.contest.StartsAt.Time())/time.Minute)))
 	}
 	row := clicsRow{Rank: team.Rank, TeamID: team.UserID, Problems: []clicsProblem{}}
-	row.Score.Solved, row.Score.TotalTime = c.contest.Points(team.Score), team.Penalty
+	row.Score.Solved = c.contest.Points(team.Score)
+	row.Score.TotalTime = team.Penalty
 	if team.Score > 0 {
 		row.Score.Time = minuteOf(team.AchievedAt)
 	}
@@ -144,20 +147,25 @@ func clicsHead(c chunk) (head clicsScoreboard) {
 		}
 		return ifPassed(&milestone)
 	}
-	state, shown, reached := &head.State, now, c.contest.Upkeep.Milestones
-	state.Started, state.Ended = ifPassed(c.contest.StartsAt), ifPassed(c.contest.EndsAt)
+	state := &head.State
+	shown := now
+	reached := c.contest.Upkeep.Milestones
+	state.Started = ifPassed(c.contest.StartsAt)
+	state.Ended = ifPassed(c.contest.EndsAt)
 	state.Frozen = cmp.Or(ifReached(reached.Frozen), ifPassed(c.contest.FreezeAt))
 	if state.Frozen != nil {
 		state.Thawed = ifReached(reached.Thawed)
 	}
-	state.Finalized, state.EndOfUpdates = ifReached(reached.Finalized), ifReached(reached.EndOfUpdates)
+	state.Finalized = ifReached(reached.Finalized)
+	state.EndOfUpdates = ifReached(reached.EndOfUpdates)
 	if state.Ended != nil {
 		shown = *c.contest.EndsAt
 	}
 	if c.board.View == ranking.Frozen {
 		shown = min(shown, *c.contest.FreezeAt)
 	}
-	elapsed, sign := shown.Time().Sub(c.contest.StartsAt.Time()), ""
+	elapsed := shown.Time().Sub(c.contest.StartsAt.Time())
+	sign := ""
 	if elapsed < 0 {
 		elapsed, sign = elapsed.Abs(), "-"
 	}

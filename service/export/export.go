@@ -28,14 +28,15 @@ const (
 	maxExports       = 4
 	maxPublicExports = 2
 	exportTimeout    = 30 * time.Minute
-	// A chunk has so many entries, or fewer if each comes with its cells.
-	exportChunk, exportChunkWithCells = 2000, 100
+	// These are the most entries in a chunk, without and with their cells.
+	exportChunk          = 2000
+	exportChunkWithCells = 100
 )
 
-// An Format is a way to write a whole standing.
+// A Format is a way to write a whole standing.
 type Format string
 
-// The formats.
+// These are the values of the parameter format.
 const (
 	CSV     Format = "csv"
 	CTFtime Format = "ctftime"
@@ -72,7 +73,13 @@ type Exporter struct {
 
 // New returns an instance's Exporter.
 func New(s *store.Store, r *read.Reader, p *profiles.Profiles) *Exporter {
-	return &Exporter{store: s, reader: r, profiles: p, slots: limit.NewBudget(maxExports), publicSlots: limit.NewBudget(maxPublicExports)}
+	return &Exporter{
+		store:       s,
+		reader:      r,
+		profiles:    p,
+		slots:       limit.NewBudget(maxExports),
+		publicSlots: limit.NewBudget(maxPublicExports),
+	}
 }
 
 // Export writes a whole board as it is at one moment. The snapshot stays open
@@ -85,7 +92,8 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 	if !q.Trusted {
 		slot, ok := e.publicSlots.Claim(nil, 1)
 		if !ok {
-			return ranking.Busy.Errorf("too_many_exports", "%d exports without a key are under way; try again shortly", maxPublicExports)
+			return ranking.Busy.Errorf("too_many_exports",
+				"%d exports without a key are under way; try again shortly", maxPublicExports)
 		}
 		defer slot.Release()
 	}
@@ -105,7 +113,7 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 		return ranking.InvalidField("metadata", "is only for the formats csv and jsonl")
 	}
 	if fileType.BOM {
-		_, _ = out.WriteString("\uFEFF") // A failure is kept for the next write.
+		_, _ = out.WriteString("\uFEFF") // bufio reports a failure at the next write.
 	}
 	q.Tasks = q.Tasks && format == JSONL
 	c := chunk{query: q, now: e.store.Now()}
@@ -120,7 +128,9 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 		if read.Partitions(q).Several() {
 			return e.exportPartitions(ctx, q, c, emit)
 		}
-		return e.reader.WithStanding(ctx, q, exportTimeout, func(st read.Standing) error { return e.exportStanding(ctx, st, format, c, emit) })
+		return e.reader.WithStanding(ctx, q, exportTimeout, func(st read.Standing) error {
+			return e.exportStanding(ctx, st, format, c, emit)
+		})
 	})
 	if err = cmp.Or(err, stopped); err != nil {
 		return err
@@ -136,7 +146,9 @@ func checkSize(q read.Query, total int64) error {
 }
 
 // exportStanding emits chunks until the board ends, or emit reports false.
-func (e *Exporter) exportStanding(ctx context.Context, st read.Standing, format Format, c chunk, emit func(chunk) bool) error {
+func (e *Exporter) exportStanding(
+	ctx context.Context, st read.Standing, format Format, c chunk, emit func(chunk) bool,
+) error {
 	if err := checkSize(c.query, st.Total()); err != nil {
 		return err
 	}

@@ -57,7 +57,8 @@ type ctftimeSolve struct {
 
 func writeCTFtime(w *bufio.Writer, c chunk) error {
 	// CTFtime knows a task only by its name, so two must not share one.
-	names, taken := make([]string, len(c.tasks)), map[string]bool{}
+	names := make([]string, len(c.tasks))
+	taken := map[string]bool{}
 	for i, task := range c.tasks {
 		for names[i] = cmp.Or(task.Title, task.Label, task.ID); taken[names[i]]; {
 			names[i] += " (" + task.ID + ")"
@@ -65,11 +66,17 @@ func writeCTFtime(w *bufio.Writer, c chunk) error {
 		taken[names[i]] = true
 	}
 	return writeJSON(w, c, ctftimeFeed{Tasks: names}, func(r ranking.Ranked) ctftimeTeam {
-		team := ctftimeTeam{Pos: r.Rank, Team: cmp.Or(c.profiles[r.UserID].Nickname, r.UserID), Score: c.contest.Points(r.Score), TaskStats: map[string]ctftimeSolve{}}
+		team := ctftimeTeam{
+			Pos:       r.Rank,
+			Team:      cmp.Or(c.profiles[r.UserID].Nickname, r.UserID),
+			Score:     c.contest.Points(r.Score),
+			TaskStats: map[string]ctftimeSolve{},
+		}
 		for i, task := range c.tasks {
 			if cell := c.cells[r.UserID][task.ID]; cell.IsSolved() {
 				at := cell.Solve.At.Time().Unix()
-				team.TaskStats[names[i]], team.LastAccept = ctftimeSolve{c.contest.Points(cell.Score), at}, max(team.LastAccept, at)
+				team.TaskStats[names[i]] = ctftimeSolve{c.contest.Points(cell.Score), at}
+				team.LastAccept = max(team.LastAccept, at)
 			}
 		}
 		return team

@@ -18,7 +18,7 @@ import (
 // To hold a snapshot of every partition would take as many connections. So each is copied to
 // a temporary file in turn, from a snapshot of its own, and the copies are then merged.
 
-// A block is the part of each copy that is in memory during the merge. A chunk makes so many of them.
+// During the merge, one block of each copy is in memory. blocksOfChunk is how many blocks make a chunk.
 const blocksOfChunk = 10
 
 type copiedEntry struct {
@@ -44,10 +44,12 @@ func (e *Exporter) exportPartitions(ctx context.Context, q read.Query, c chunk, 
 	var queue mergeQueue
 	var total, size int64
 	for p := range read.Partitions(q).Count() {
-		own, blocks := new(partitionCopy), gob.NewEncoder(file)
-		var stopped error // as in [Exporter.Export]
+		own := new(partitionCopy)
+		blocks := gob.NewEncoder(file)
+		var stopped error // This is kept apart, so that a full disk is not blamed on the database.
 		err := e.reader.WithBoard(ctx, read.OfPartition(q, p), exportTimeout, func(st *repository.Standing) error {
-			own.left, total = st.Total(), total+st.Total()
+			own.left = st.Total()
+			total = total + st.Total()
 			if err := cmp.Or(agreed.Add(st.Subject()), checkSize(q, total)); err != nil {
 				return err
 			}
@@ -57,7 +59,8 @@ func (e *Exporter) exportPartitions(ctx context.Context, q read.Query, c chunk, 
 			})
 		})
 		end, seekErr := file.Seek(0, io.SeekCurrent)
-		own.blocks, size = gob.NewDecoder(io.NewSectionReader(file, size, end-size)), end
+		own.blocks = gob.NewDecoder(io.NewSectionReader(file, size, end-size))
+		size = end
 		if err := cmp.Or(err, stopped, seekErr); err != nil {
 			return err
 		}
@@ -108,7 +111,9 @@ func withDetails(st *repository.Standing, q read.Query, entries []ranking.Entry)
 	return copied, err
 }
 
-func (e *Exporter) exportMerged(ctx context.Context, queue mergeQueue, total int64, c chunk, emit func(chunk) bool) (err error) {
+func (e *Exporter) exportMerged(
+	ctx context.Context, queue mergeQueue, total int64, c chunk, emit func(chunk) bool,
+) (err error) {
 	var last ranking.Ranked // of the chunk before, with which this one's first may tie
 	for ties := c.contest.Ties; ; c.offset += int64(len(c.Entries)) {
 		var entries []ranking.Entry
@@ -124,7 +129,8 @@ func (e *Exporter) exportMerged(ctx context.Context, queue mergeQueue, total int
 			if c.query.Tasks {
 				c.cells[best.UserID] = best.Cells
 			}
-			if entries = append(entries, best.Entry); c.query.Metadata {
+			entries = append(entries, best.Entry)
+			if c.query.Metadata {
 				c.metadata[best.Seq] = best.Metadata
 			}
 		}
@@ -133,7 +139,8 @@ func (e *Exporter) exportMerged(ctx context.Context, queue mergeQueue, total int
 			beforeTie = last.Rank - 1
 		}
 		c.Run = ties.Run(entries, c.offset, beforeTie, total)
-		if c.profiles, err = e.profiles.Uncached(ctx, c.contest, read.UsersIn(&c.Run)); err != nil || !emit(c) || !c.More {
+		c.profiles, err = e.profiles.Uncached(ctx, c.contest, read.UsersIn(&c.Run))
+		if err != nil || !emit(c) || !c.More {
 			return err
 		}
 		last = c.Entries[len(c.Entries)-1]
@@ -153,7 +160,9 @@ func (q *mergeQueue) add(own *partitionCopy) error {
 			return err
 		}
 	}
-	i, _ := slices.BinarySearchFunc(*q, own, func(a, b *partitionCopy) int { return a.block[0].Compare(b.block[0].Key) })
+	i, _ := slices.BinarySearchFunc(*q, own, func(a, b *partitionCopy) int {
+		return a.block[0].Compare(b.block[0].Key)
+	})
 	*q = slices.Insert(*q, i, own)
 	return nil
 }
@@ -161,6 +170,8 @@ func (q *mergeQueue) add(own *partitionCopy) error {
 func (q *mergeQueue) pop() (copiedEntry, error) {
 	own := (*q)[0]
 	best := own.block[0]
-	*q, own.block, own.left = slices.Delete(*q, 0, 1), own.block[1:], own.left-1
+	*q = slices.Delete(*q, 0, 1)
+	own.block = own.block[1:]
+	own.left = own.left - 1
 	return best, q.add(own)
 }

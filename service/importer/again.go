@@ -7,23 +7,25 @@ import (
 	"slices"
 )
 
-// This file decides how a file stands to the earlier imports: which ids its rows get, and
-// which imports it supersedes.
+// This file decides how a file relates to the earlier imports: which ids its rows get, and which imports
+// it supersedes.
 //
-// Loading appends the file's scores and voids those of the superseded imports. Two rules let
-// the log alone say how to go on after an interruption. No void is committed before the first
-// new score, so the latest version of a lineage has lost nothing to an import: the same file
-// goes on with it, and any other begins the next version and voids the rest. And the last new
-// score is committed after every void in another lineage, so an import that has all its scores
-// has nothing left to do there.
+// Loading appends the file's scores and voids those of the superseded imports. It may be interrupted, and
+// only the log says how far it came. Two rules on the order of commits make that enough:
+//
+//   - No void is committed before the first new score. So no import has voided any score of a lineage's
+//     latest version. If the same file is imported again it resumes that version. Any other file begins
+//     the next version, and voids the rest.
+//   - The last new score is committed after every void in another lineage. So an import that has all
+//     its scores has nothing left to void there.
 
 // Options say what becomes of the earlier imports into the contest.
 type Options struct {
-	// Name makes the file take the place of the earlier file of that name.
+	// Name is --as. It makes the file take the place of the earlier file of that name.
 	Name string
-	// Replace makes it take the place of the files whose results it holds.
+	// Replace makes the file take the place of the earlier files whose results it repeats.
 	Replace bool
-	// Add makes it count beside those, and beside an identical file.
+	// Add makes the file count in addition to those, even if one of them is identical.
 	Add bool
 }
 
@@ -38,8 +40,8 @@ func refuseOverlap(what string) error {
 	return fmt.Errorf("the file %s; pass --replace to take that file's place, or --add to count this one as well", what)
 }
 
-// relate sets the import's id, and what it supersedes.
-func (im *Import) relate(ctx context.Context, o Options) error {
+// relateToEarlier sets the import's id, and what it supersedes.
+func (im *Import) relateToEarlier(ctx context.Context, o Options) error {
 	h, digest := im.history, im.digest
 	same, err := im.findSameFile(ctx, o.Name)
 	if err != nil {
@@ -51,11 +53,13 @@ func (im *Import) relate(ctx context.Context, o Options) error {
 	case o.Name != "":
 		im.id = h.nextVersion(lineageOfName(o.Name), digest)
 	case o.Add || o.Replace:
-		im.id, im.isLoaded = h.unusedID(digest), false
+		im.id = h.unusedID(digest)
+		im.isLoaded = false
 	default:
 		im.id = unnamedFile(digest)
 	}
-	// A file that was loaded beside an earlier one by mistake can still replace it.
+	// A file that was already loaded, by mistake in addition to an earlier one, can still replace that
+	// one.
 	mayMend := o.Replace && im.id.version == 0
 	var others []*loggedFile
 	if !o.Add && (!im.isLoaded || mayMend) {
@@ -64,10 +68,12 @@ func (im *Import) relate(ctx context.Context, o Options) error {
 		}
 	}
 	if o.Replace && o.Name == "" && len(others) > 0 && (same == nil || mayMend) {
-		im.id, im.isLoaded = h.nextVersion(others[0].lineage, digest), false
+		im.id = h.nextVersion(others[0].lineage, digest)
+		im.isLoaded = false
 	}
-	// A file that was loaded with no name is taken over, so that it can be corrected later.
-	if unnamed := h.byID[unnamedFile(digest)]; unnamed.counts() && !im.isLoaded && !o.Add {
+	// If this same file was loaded without a name, the new import supersedes that one. Its scores then
+	// belong to a lineage in which a later file can correct them.
+	if unnamed := h.byID[unnamedFile(digest)]; unnamed.stillCounts() && !im.isLoaded && !o.Add {
 		if o.Name != "" || len(others) > 0 {
 			others = append(others, unnamed)
 		}
@@ -81,7 +87,7 @@ func (im *Import) relate(ctx context.Context, o Options) error {
 func (im *Import) findSameFile(ctx context.Context, name string) (*loggedFile, error) {
 	h := im.history
 	same := h.where(func(f *loggedFile) bool {
-		return f.digest == im.digest && f.counts() && h.latest[f.lineage] == f &&
+		return f.digest == im.digest && f.stillCounts() && h.latest[f.lineage] == f &&
 			(name == "" || f.lineage == lineageOfName(name))
 	})
 	if len(same) == 0 {
@@ -128,7 +134,7 @@ func (im *Import) hasEveryScore(ctx context.Context, f *loggedFile) (bool, error
 func (im *Import) findOthers(ctx context.Context, o Options) ([]*loggedFile, error) {
 	h, id := im.history, im.id
 	others := h.where(func(f *loggedFile) bool {
-		return f.counts() && f.lineage != id.lineage && (o.Replace || f.digest != id.digest)
+		return f.stillCounts() && f.lineage != id.lineage && (o.Replace || f.digest != id.digest)
 	})
 	if successor := im.findSuccessor(o); successor != nil && o.Replace {
 		return []*loggedFile{successor}, nil
@@ -139,11 +145,11 @@ func (im *Import) findOthers(ctx context.Context, o Options) ([]*loggedFile, err
 	if before := h.before(id); before != nil {
 		taken = append(taken, before)
 	}
-	if unnamed := h.byID[unnamedFile(id.digest)]; unnamed.counts() && o.Name != "" && !o.Replace {
+	if unnamed := h.byID[unnamedFile(id.digest)]; unnamed.stillCounts() && o.Name != "" && !o.Replace {
 		taken = append(taken, unnamed) // It is being given a name.
 	}
-	// Half is enough for one who has said that the file replaces another.
-	isEnough := func(share float64) bool { return share > 0.5 || o.Replace && share == 0.5 }
+	// With --replace the user has said that the file replaces another, so exactly half is enough.
+	isEnough := func(fraction float64) bool { return fraction > 0.5 || o.Replace && fraction == 0.5 }
 	held, lookalikes, err := im.findOverlaps(ctx, others, taken, isEnough)
 	switch {
 	case err != nil:
@@ -164,21 +170,23 @@ func (im *Import) findOthers(ctx context.Context, o Options) ([]*loggedFile, err
 	return files, nil
 }
 
-// findSuccessor returns the import that counts in the place of this very file, if that has no name, or nil.
+// findSuccessor returns the import that has taken the place of this very file. It returns nil if there is
+// none, or if the file is being imported under a name.
 func (im *Import) findSuccessor(o Options) *loggedFile {
 	h := im.history
-	if own := h.byID[im.id]; o.Name != "" || own.counts() && h.latest[own.lineage] == own {
+	if own := h.byID[im.id]; o.Name != "" || own.stillCounts() && h.latest[own.lineage] == own {
 		return nil
 	}
 	for _, f := range slices.Backward(h.files) {
-		if latest := h.latest[f.lineage]; f.digest == im.id.digest && latest != f && latest.counts() {
+		if latest := h.latest[f.lineage]; f.digest == im.id.digest && latest != f && latest.stillCounts() {
 			return latest
 		}
 	}
 	return nil
 }
 
-// supersede notes the other imports of the file's own lineage, and of the lineages of some others.
+// supersede marks as superseded the other imports of the file's own lineage, and every import in the
+// lineages of others.
 func (im *Import) supersede(others []*loggedFile) {
 	lineages := map[string]bool{im.id.lineage: im.id.version > 0}
 	for _, f := range others {

@@ -50,14 +50,15 @@ func (c *crossCheck) finish(ctx context.Context) error {
 	return errors.Join(
 		c.checkRetries(ctx),
 		c.eventIDs.Find(report(&c.Bad, "has the event_id of line %d, with other content")),
-		c.spellings.Find(report(&c.Lookalikes, "its user_id or task looks like that of line %d, but is spelled another way and counts as another")),
+		c.spellings.Find(report(&c.Lookalikes,
+			"its user_id or task looks like that of line %d, but is spelled another way and counts as another")),
 	)
 }
 
 func (c *crossCheck) close() error { return errors.Join(c.eventIDs.Close(), c.spellings.Close()) }
 
 // checkRetries notes the rows whose event id the log has with other content.
-// A ledger judges them, as it will when they are loaded, and is then dropped.
+// A ledger judges them just as it will at loading, but nothing that it works out is saved.
 func (c *crossCheck) checkRetries(ctx context.Context) error {
 	rows := c.withIDs
 	c.withIDs = nil
@@ -75,7 +76,9 @@ func (c *crossCheck) checkRetries(ctx context.Context) error {
 		var lines []int
 		for i, row := range rows {
 			if first, ok := logged[keys[i]]; ok {
-				retries, lines = append(retries, ranking.Request{Drafts: []ranking.Draft{asLogged(row.Draft, first)}, Bulk: true}), append(lines, row.Line)
+				drafts := []ranking.Draft{asLogged(row.Draft, first)}
+				retries = append(retries, ranking.Request{Drafts: drafts, Bulk: true})
+				lines = append(lines, row.Line)
 			}
 		}
 		ledger, err := ranking.OpenLedger(snapshot.Partition, c.now, snapshot, retries)

@@ -17,12 +17,12 @@ type history struct {
 
 	void         numberSet // by seq
 	replacements []replacement
-	removals     map[string]int64 // the seq of each user's last
-	hasErasures  bool             // whose stubs no longer say which file they were from
+	removals     map[string]int64 // by user, the seq of the latest removal
+	hasErasures  bool             // an erased event no longer says which file it came from
 	tasks        taskOrder
 
 	results scratch.Notes // for each imported score, its result, its seq and the index of its file
-	details detailSet     // by which those results are known
+	details detailSet     // the details that the keys in results include
 }
 
 // A loggedFile is what the log holds of one import.
@@ -44,7 +44,7 @@ func (t *tally) add(isVoid bool) {
 	}
 }
 
-func (f *loggedFile) counts() bool { return f != nil && f.size.counting > 0 }
+func (f *loggedFile) stillCounts() bool { return f != nil && f.size.counting > 0 }
 
 // A replacement is a score that was posted in the place of an imported one, or of another replacement.
 type replacement struct {
@@ -52,7 +52,7 @@ type replacement struct {
 	original string // the event id of the imported score
 }
 
-// A numberSet takes about a bit for each member, where they lie close together.
+// A numberSet is a sparse bitmap. It takes about a bit for each member, if they lie close together.
 type numberSet map[int64]uint64
 
 func (s numberSet) has(n int64) bool { return s[n/64]&(1<<(n%64)) != 0 }
@@ -142,7 +142,7 @@ func (h *history) where(test func(*loggedFile) bool) []*loggedFile {
 	return slices.DeleteFunc(slices.Clone(h.files), func(f *loggedFile) bool { return !test(f) })
 }
 
-// nextVersion returns the id under which a file follows all that a lineage has.
+// nextVersion returns the id that makes a file the newest version of a lineage.
 func (h *history) nextVersion(lineage, digest string) fileID {
 	id := fileID{lineage: lineage, version: 1, digest: digest}
 	if latest := h.latest[lineage]; latest != nil {

@@ -25,8 +25,8 @@ type fileID struct {
 
 func unnamedFile(digest string) fileID { return fileID{lineage: digest, digest: digest} }
 
-// eventID takes a row's ordinal among those that could be read. It does not take the
-// line, because a title or a blank row changes no result.
+// eventID returns the event id of a row. ordinal is the row's position among those that could be read. The
+// line number would not do, since adding a title or a blank row must not change any id.
 func (f fileID) eventID(ordinal int) string {
 	if f.version == 0 {
 		return fmt.Sprintf("import-%s-%d", f.digest, ordinal)

@@ -18,7 +18,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/write"
 )
 
-// MaxReportedRows is how many bad rows an import lists. It counts them all.
+// MaxReportedRows is how many bad rows an import reports. It counts them all.
 const MaxReportedRows = 100
 
 // BadRows are rows of a file, each with what is wrong with it.
@@ -35,21 +35,23 @@ func (b *BadRows) add(bad results.LineError) {
 	}
 	b.lines.SetBit(&b.lines, bad.Line, 1)
 	b.Count++
-	i, _ := slices.BinarySearchFunc(b.Reported, bad.Line, func(e results.LineError, line int) int { return e.Line - line })
+	i, _ := slices.BinarySearchFunc(b.Reported, bad.Line, func(e results.LineError, line int) int {
+		return e.Line - line
+	})
 	b.Reported = slices.Insert(b.Reported, i, bad)
 	b.Reported = b.Reported[:min(len(b.Reported), MaxReportedRows)]
 }
 
-// An Import is a results file that has been checked against a contest. A large
-// file takes many commits, so "one bad row loads nothing" rests on that check.
+// An Import is a results file that has been checked against a contest. A large file takes many commits, so
+// only this check beforehand can ensure that a file with a bad row loads nothing.
 type Import struct {
 	Rows int // good and bad
 	Bad  BadRows
 	// Scores and Users count what the good rows hold. A row has several scores
 	// if each round has a column.
 	Scores, Users int
-	// Lookalikes are loaded as they are, since ids are compared byte for byte,
-	// but may be slips of the pen: "Mary" below "mary".
+	// Lookalikes are rows whose id may be a typo, such as "Mary" below "mary". They are loaded as they
+	// are, since ids are compared byte for byte.
 	Lookalikes BadRows
 	// SharedIDs give an earlier row's user id another nickname, and so may be another person.
 	SharedIDs BadRows
@@ -72,7 +74,7 @@ type Import struct {
 
 	digest  string    // of the rows that could be read
 	derived int       // good scores that have no event id of their own
-	detail  detail    // that any of those has
+	detail  detail    // the optional parts that any of those scores has
 	tasks   taskOrder // of the good scores
 
 	history         *history // empty unless the file has derived ids
@@ -114,13 +116,14 @@ func (i *Importer) Check(
 	if contest.IsSealed() {
 		im.Warnings = append(im.Warnings, "the contest is sealed, and takes no new rows until it is unsealed")
 	} else if contest.HasSealedPeriods() {
-		im.Warnings = append(im.Warnings, "the contest has sealed periods; a row that is dated in one of them counts only on the other boards")
+		im.Warnings = append(im.Warnings,
+			"the contest has sealed periods; a row that is dated in one of them counts only on the other boards")
 	}
 	if im.DerivesIDs() {
 		if err := im.readHistory(ctx); err != nil {
 			return nil, err
 		}
-		if err := im.relate(ctx, o); err != nil {
+		if err := im.relateToEarlier(ctx, o); err != nil {
 			return nil, err
 		}
 	}
@@ -129,7 +132,8 @@ func (i *Importer) Check(
 }
 
 func (im *Import) checkRows(ctx context.Context, refusesOwnIDs bool, progress func(rows int)) error {
-	cross, users := crossCheck{Import: im}, userCheck{Import: im}
+	cross := crossCheck{Import: im}
+	users := userCheck{Import: im}
 	defer cross.close()
 	defer users.close()
 	digest := sha256.New()
@@ -249,14 +253,15 @@ func (im *Import) fault(rows ...results.Row) error {
 			return row.Err
 		}
 		user := ranking.User{ID: row.Draft.UserID, Profile: ranking.Profile{Nickname: row.Nickname}}
-		if err := cmp.Or(im.contest.CheckScore(&row.Draft, im.now), user.Check(), new(naming(row)).Check()); err != nil {
+		err := cmp.Or(im.contest.CheckScore(&row.Draft, im.now), user.Check(), new(nameDraft(row)).Check())
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// naming returns the draft that gives a row's user its name in the contest.
-func naming(row results.Row) ranking.Draft {
+// nameDraft returns the draft that gives a row's user its name in the contest.
+func nameDraft(row results.Row) ranking.Draft {
 	return ranking.Draft{Kind: ranking.KindName, UserID: row.Draft.UserID, Name: row.Name}
 }

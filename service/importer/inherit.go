@@ -53,7 +53,8 @@ func (p *pairing) each(visit func(score scratch.Note, ordinal int64)) error {
 	return nil
 }
 
-// A bequest is what the superseded imports have to hand on.
+// A bequest is what the superseded imports hand on to the rows that take their place. It is read from the
+// log, and paired with the file's rows to give an [inheritance].
 type bequest struct {
 	results  pairing   // of the scores that may have been voided by hand
 	replaced pairing   // of those that were replaced, each with the seq of the replacement
@@ -67,13 +68,14 @@ func (b *bequest) close() {
 	}
 }
 
-// keepsTimes reports whether it matters when a score was made, other than in a tie.
-// Elsewhere a replaced file is dated anew, so that its ties are those of a first import.
+// keepsTimes reports whether the time of a score matters in a contest for more than breaking ties. If it
+// does not, the rows of a replacing file get new times, so that they tie as in a first import.
 func keepsTimes(c *ranking.Partition) bool {
 	return len(c.Periods) > 0 || c.FreezeAt != nil || c.Operator == ranking.Set
 }
 
-// inherit finds what the rows keep. A replacement of a row that the file no longer has is to be voided.
+// inherit finds what the rows keep from the superseded imports. If a score was replaced by hand and the
+// file no longer has its row, the replacement is queued to be voided.
 func (l *loader) inherit(ctx context.Context) error {
 	if l.isLoaded || len(l.superseded) == 0 || !l.history.hasCorrections() && !keepsTimes(l.contest) {
 		return nil
@@ -110,12 +112,13 @@ func (l *loader) readBequest(ctx context.Context, b *bequest) error {
 			replacements[r.original] = r.seq
 		}
 	}
-	// A lineage's latest file has lost nothing to an import. Nor had the one before this
-	// very import, up to the first score of that in each partition.
+	// Only voids made by hand are inherited, and not those of an import. All the voids of a lineage's
+	// latest file were made by hand. If this import is being resumed, so were those of the file before it,
+	// up to this import's first score in each partition.
 	resumed := h.byID[l.id]
 	isLatest := map[fileID]bool{} // for each superseded import
 	for _, f := range l.superseded {
-		isLatest[f.fileID] = f.counts() && h.latest[f.lineage] == f
+		isLatest[f.fileID] = f.stillCounts() && h.latest[f.lineage] == f
 	}
 	if before := h.before(l.id); resumed != nil && before != nil {
 		isLatest[before.fileID] = true
@@ -132,7 +135,8 @@ func (l *loader) readBequest(ctx context.Context, b *bequest) error {
 		if !isSuperseded {
 			continue
 		}
-		r, shared := resultOf(e), detailOf(e.Task, e.AtGiven)&l.detail
+		r := resultOf(e)
+		shared := detailOf(e.Task, e.AtGiven) & l.detail
 		if latest && h.hasCorrections() {
 			b.byHand.set(e.Seq, e.Seq < h.removals[e.UserID])
 			err = b.results.addScore(r, shared, e.Seq, 0)
@@ -140,7 +144,7 @@ func (l *loader) readBequest(ctx context.Context, b *bequest) error {
 		if seq, isReplaced := replacements[e.EventID]; isReplaced {
 			err = errors.Join(err, b.replaced.addScore(r, shared, e.Seq, seq))
 		}
-		if (latest || h.byID[id].counts()) && !e.AtGiven && keepsTimes(l.contest) {
+		if (latest || h.byID[id].stillCounts()) && !e.AtGiven && keepsTimes(l.contest) {
 			r.score = 0 // A score that is mended keeps its time too.
 			err = errors.Join(err, b.times.addScore(r, shared, e.Seq, int64(e.At)))
 		}
@@ -151,12 +155,13 @@ func (l *loader) readBequest(ctx context.Context, b *bequest) error {
 	return nil
 }
 
-// precedes reports whether an import has a first score in the partition of a seq, and after it.
+// precedes reports whether a seq comes before the first score of an import in the same partition.
 func (im *Import) precedes(seq int64, f *loggedFile) bool {
 	i, _ := slices.BinarySearch(f.starts, seq)
 	return i < len(f.starts) && im.partitionOfSeq(f.starts[i]) == im.partitionOfSeq(seq)
 }
 
+// noteHeirs adds the file's rows to each of a bequest's pairings.
 func (l *loader) noteHeirs(ctx context.Context, b *bequest) error {
 	for score, err := range l.derivedScores(ctx) {
 		if err != nil {
@@ -202,16 +207,23 @@ func (l *loader) withInheritance(scores []pendingEvent) ([]pendingEvent, error) 
 		if err != nil {
 			return nil, err
 		}
-		// The log must not take the time for the file's own, or the next file would not match it.
+		// The time is marked as not being the file's own. Otherwise a later file, which lacks it too,
+		// would not match this score.
 		dated := score.Draft
-		dated.At, dated.AtGiven, dated.AtIsOfDelivery = at, true, true
+		dated.At = at
+		dated.AtGiven = true
+		dated.AtIsOfDelivery = true
 		if at != 0 && l.contest.CheckScore(&dated, l.now) == nil {
 			score.Draft = dated
 		}
 		events = append(events, score)
 		if l.inherited.void.has(int64(score.ordinal)) {
 			var void pendingEvent
-			void.Draft = ranking.Draft{Kind: ranking.KindVoid, UserID: score.Draft.UserID, TargetID: score.Draft.EventID}
+			void.Draft = ranking.Draft{
+				Kind:     ranking.KindVoid,
+				UserID:   score.Draft.UserID,
+				TargetID: score.Draft.EventID,
+			}
 			events = append(events, void)
 		}
 	}

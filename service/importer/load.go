@@ -33,7 +33,8 @@ func (im *Import) Load(ctx context.Context, skipInvalid bool, progress func(rows
 		return Loaded{}, &im.Bad.Reported[0]
 	}
 	l := loader{Import: im, skipInvalid: skipInvalid, progress: progress}
-	l.toVoid, l.begun = newVoidQueue(im.superseded), map[int]bool{}
+	l.toVoid = newVoidQueue(im.superseded)
+	l.begun = map[int]bool{}
 	err := l.run(ctx)
 	return l.Loaded, err
 }
@@ -60,7 +61,8 @@ func (l *loader) run(ctx context.Context) error {
 	var chunk []pendingEvent
 	for score, err := range l.scores(ctx) {
 		if err == nil && score.fault == nil && len(chunk) == chunkSize {
-			chunk, err = chunk[:0], l.loadChunk(ctx, chunk, false)
+			err = l.loadChunk(ctx, chunk, false)
+			chunk = chunk[:0]
 		}
 		if err == nil && score.fault != nil {
 			err = l.refuse(score, score.fault)
@@ -74,13 +76,14 @@ func (l *loader) run(ctx context.Context) error {
 	return l.finish(ctx, chunk)
 }
 
-// finish loads the last chunk and the voids that remain. Where some of those are in
-// another lineage, and one commit may not hold them, the very last score follows them.
+// finish loads the last chunk and the remaining voids. If some voids are in another lineage and the import
+// may take several commits, the last score is held back until after them; see again.go.
 func (l *loader) finish(ctx context.Context, chunk []pendingEvent) error {
 	var last []pendingEvent
 	takesOneCommit := !l.contest.Partitions.Several() && l.Scores+l.Superseded <= bulkEvents
 	if l.crossesLineages && !takesOneCommit && l.Scores > 1 && len(chunk) > 0 {
-		chunk, last = slices.Clip(chunk[:len(chunk)-1]), chunk[len(chunk)-1:]
+		last = chunk[len(chunk)-1:]
+		chunk = slices.Clip(chunk[:len(chunk)-1])
 	}
 	err := l.loadChunk(ctx, chunk, true)
 	for err == nil && l.toVoid.hasMore() {
@@ -98,11 +101,11 @@ func (l *loader) refuse(event pendingEvent, fault error) error {
 		return &bad
 	}
 	l.Skipped.add(bad)
-	l.advance(event)
+	l.reportProgress(event)
 	return nil
 }
 
-func (l *loader) advance(events ...pendingEvent) { l.progress(countLines(events)) }
+func (l *loader) reportProgress(events ...pendingEvent) { l.progress(countLines(events)) }
 
 func countLines(events []pendingEvent) (lines int) {
 	for i := range events {
@@ -126,13 +129,15 @@ func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent, isLast bo
 	if scores, err = l.withInheritance(scores); err != nil {
 		return err
 	}
-	// After an interruption, a void that precedes its partition's first score is taken for one made by hand.
+	// A partition gets no void before its first score. A resumed import would take such a void for one
+	// made by hand.
 	voids, err := l.nextVoids(ctx, bulkEvents-len(scores), func(p int) bool { return isLast || l.begun[p] })
 	if err != nil {
 		return err
 	}
-	// A request is all or none only within a partition.
-	for _, own := range byPartition(append(scores, voids...), func(e pendingEvent) int { return l.partitionOf(e.Draft) }) {
+	// A request is atomic only within a partition, so each partition gets its own.
+	partitionOf := func(e pendingEvent) int { return l.partitionOf(e.Draft) }
+	for _, own := range byPartition(append(scores, voids...), partitionOf) {
 		if err := l.submitInParts(ctx, own, l.submit); err != nil {
 			return err
 		}
@@ -159,12 +164,13 @@ func (l *loader) identify(ctx context.Context, scores []pendingEvent) ([]pending
 	return kept, nil
 }
 
-// submitInParts may work around the rows that the log refuses. A request is all
-// or none, so it retries the rows before a refused one, then that one alone. It
-// halves a request whose users' logs are too long to replay together. It widens
-// again only by doubling, or a file of refusals would take a whole chunk's work
-// for each.
-func (l *loader) submitInParts(ctx context.Context, events []pendingEvent, submit func(context.Context, []pendingEvent) error) error {
+// submitInParts submits events, in smaller requests where it must. One refused row fails its whole
+// request. So if bad rows may be skipped, it resubmits the rows before that one, and then that one alone.
+// It also halves a request whose users' logs are too long to replay together. After a success it only
+// doubles the size, or a file with many refusals would cost a whole chunk's work for each.
+func (l *loader) submitInParts(
+	ctx context.Context, events []pendingEvent, submit func(context.Context, []pendingEvent) error,
+) error {
 	for size := len(events); len(events) > 0; {
 		size = min(size, len(events))
 		err := submit(ctx, events[:size])
@@ -177,7 +183,8 @@ func (l *loader) submitInParts(ctx context.Context, events []pendingEvent, submi
 		case !refused:
 			return err
 		case events[refusal.Index].Draft.TargetSeq != 0:
-			return fmt.Errorf("the earlier file's score with seq %d cannot be voided: %w", events[refusal.Index].Draft.TargetSeq, refusal.Err)
+			return fmt.Errorf("the earlier file's score with seq %d cannot be voided: %w",
+				events[refusal.Index].Draft.TargetSeq, refusal.Err)
 		case size > 1 && l.skipInvalid:
 			size = max(refusal.Index, 1)
 		case events[refusal.Index].Draft.Kind == ranking.KindVoid:
@@ -192,13 +199,14 @@ func (l *loader) submitInParts(ctx context.Context, events []pendingEvent, submi
 	return nil
 }
 
-// submit saves the nicknames of duplicates too: an earlier run may have
-// stopped between the scores and the names.
+// submit commits events, and then saves their users' names and nicknames. It does so for duplicates too,
+// since an earlier run may have stopped between the scores and the names.
 func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
-	drafts, nicknames := make([]ranking.Draft, len(events)), map[string]string{}
+	drafts := make([]ranking.Draft, len(events))
+	nicknames := map[string]string{}
 	for i, event := range events {
 		drafts[i] = event.Draft
 		if event.Nickname != "" {
@@ -221,19 +229,21 @@ func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
 			l.New++
 		}
 	}
-	l.advance(events...)
+	l.reportProgress(events...)
 	if err := l.saveNames(ctx, events); err != nil {
 		return err
 	}
 	return l.importer.saveNicknames(ctx, nicknames)
 }
 
-// saveNames gives each user the name of their last row. One that they have already adds no event.
+// saveNames gives each user the name of their last row. An unchanged name adds no event.
 func (l *loader) saveNames(ctx context.Context, events []pendingEvent) error {
-	request, named := ranking.Request{Bulk: true}, map[string]bool{}
+	request := ranking.Request{Bulk: true}
+	named := map[string]bool{}
 	for _, event := range slices.Backward(events) {
 		if event.Name != "" && !named[event.Draft.UserID] {
-			request.Drafts, named[event.Draft.UserID] = append(request.Drafts, naming(event.Row)), true
+			request.Drafts = append(request.Drafts, nameDraft(event.Row))
+			named[event.Draft.UserID] = true
 		}
 	}
 	if len(request.Drafts) == 0 {

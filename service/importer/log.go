@@ -30,8 +30,8 @@ func (im *Import) findLogs(ctx context.Context) error {
 	return nil
 }
 
-// nextPage returns the next seqs above one that the logs had at the check, as (from, through].
-// They are equal at the end.
+// nextPage returns the next range of seqs to read, as (from, through]. It lies above after, within one
+// partition's log as that was at the check. from equals through when nothing is left.
 func (im *Import) nextPage(after int64) (from, through int64) {
 	for _, c := range im.logs {
 		if from = max(after, c.BaseSeq()); from < c.Seq {
@@ -41,7 +41,7 @@ func (im *Import) nextPage(after int64) (from, through int64) {
 	return after, after
 }
 
-// events yields those above a seq that the logs had at the check. Each page has its own snapshot.
+// events yields the events above a seq that the logs had at the check. Each page has its own snapshot.
 func (im *Import) events(ctx context.Context, after int64) iter.Seq2[ranking.Event, error] {
 	return func(yield func(ranking.Event, error) bool) {
 		for from, through := im.nextPage(after); from < through; from, through = im.nextPage(through) {
@@ -63,13 +63,17 @@ func (im *Import) events(ctx context.Context, after int64) iter.Seq2[ranking.Eve
 	}
 }
 
-// inLogs calls fn with a snapshot of each partition that has some of the items, and with those.
-func inLogs[T any](ctx context.Context, im *Import, items []T, partitionOf func(T) int, fn func(*repository.Snapshot, []T) error) error {
+// inLogs groups items by partition, and calls fn with each group and a snapshot of its partition.
+func inLogs[T any](
+	ctx context.Context, im *Import, items []T, partitionOf func(T) int, fn func(*repository.Snapshot, []T) error,
+) error {
 	if len(im.logs) == 0 {
 		return nil
 	}
 	for _, own := range byPartition(items, partitionOf) {
-		err := im.snapshot(ctx, partitionOf(own[0]), func(snapshot *repository.Snapshot) error { return fn(snapshot, own) })
+		err := im.snapshot(ctx, partitionOf(own[0]), func(snapshot *repository.Snapshot) error {
+			return fn(snapshot, own)
+		})
 		if err != nil {
 			return err
 		}
@@ -77,13 +81,15 @@ func inLogs[T any](ctx context.Context, im *Import, items []T, partitionOf func(
 	return nil
 }
 
-// byPartition keeps the order of the items within each list, and that of the lists' first items.
+// byPartition groups items by partition. It keeps their order within each group, and orders the groups by
+// their first items.
 func byPartition[T any](items []T, partitionOf func(T) int) (lists [][]T) {
 	places := map[int]int{}
 	for _, item := range items {
 		p := partitionOf(item)
 		if _, seen := places[p]; !seen {
-			places[p], lists = len(lists), append(lists, nil)
+			places[p] = len(lists)
+			lists = append(lists, nil)
 		}
 		lists[places[p]] = append(lists[places[p]], item)
 	}
@@ -109,7 +115,8 @@ type scoreID struct {
 // user is found too, as a stub.
 func (im *Import) logged(ctx context.Context, ids []scoreID) (map[scoreID]ranking.Event, error) {
 	events := map[scoreID]ranking.Event{}
-	return events, inLogs(ctx, im, ids, func(id scoreID) int { return id.partition }, func(snapshot *repository.Snapshot, own []scoreID) error {
+	partitionOf := func(id scoreID) int { return id.partition }
+	return events, inLogs(ctx, im, ids, partitionOf, func(snapshot *repository.Snapshot, own []scoreID) error {
 		keys := make([]ranking.EventKey, len(own))
 		for i, id := range own {
 			keys[i] = ranking.KeyOfEvent(id.eventID)
@@ -134,7 +141,8 @@ func (im *Import) withoutErased(ctx context.Context, scores []pendingEvent) ([]p
 			sameFile = append(sameFile, f.fileID)
 		}
 	}
-	kept, ids := slices.Clone(scores), make([]scoreID, len(scores))
+	kept := slices.Clone(scores)
+	ids := make([]scoreID, len(scores))
 	isErased := make([]bool, len(scores))
 	for round := range len(sameFile) + 1 {
 		for i, score := range scores {

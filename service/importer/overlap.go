@@ -59,7 +59,8 @@ func (r result) key(d detail) string {
 	return fmt.Sprintf("%d\n%s\n%s\n%d\n%d", d, r.userID, r.task, r.score, minute)
 }
 
-// resultOfRow returns a row's result with a score, unless the contest cannot keep that.
+// resultOfRow returns the result that a row would have with the given score. It reports false if the score
+// does not fit the contest's decimals.
 func (im *Import) resultOfRow(row results.Row, score ranking.Decimal) (result, bool) {
 	scaled, err := score.Scale("score", im.contest.Decimals)
 	return result{row.Draft.UserID, row.Draft.Task, scaled, row.Draft.At}, err == nil
@@ -84,8 +85,9 @@ type overlap struct {
 	held tally
 }
 
-// share is the larger of two, since a file may or may not have kept the rows that were voided.
-func (o overlap) share() float64 {
+// fraction returns how much of the earlier import the file holds. It is worked out with and without the
+// voided scores, and the larger counts, since the file may or may not have kept their rows.
+func (o overlap) fraction() float64 {
 	return max(float64(o.held.all)/float64(o.size.all), float64(o.held.counting)/float64(max(o.size.counting, 1)))
 }
 
@@ -100,7 +102,7 @@ func (o overlap) String() string {
 // both, but a round that is mended does not hold another that happens to be like it: such
 // imports are returned as lookalikes. The imports in taken get their rows before any other.
 func (im *Import) findOverlaps(
-	ctx context.Context, files, taken []*loggedFile, isEnough func(share float64) bool,
+	ctx context.Context, files, taken []*loggedFile, isEnough func(fraction float64) bool,
 ) (held, lookalikes []overlap, err error) {
 	if len(files) == 0 {
 		return nil, nil, nil
@@ -114,8 +116,10 @@ func (im *Import) findOverlaps(
 	if err != nil {
 		return nil, nil, err
 	}
-	each = slices.DeleteFunc(each, func(o overlap) bool { return !isEnough(o.share()) })
-	slices.SortFunc(each, func(a, b overlap) int { return cmp.Or(cmp.Compare(b.share(), a.share()), b.index-a.index) })
+	each = slices.DeleteFunc(each, func(o overlap) bool { return !isEnough(o.fraction()) })
+	slices.SortFunc(each, func(a, b overlap) int {
+		return cmp.Or(cmp.Compare(b.fraction(), a.fraction()), b.index-a.index)
+	})
 	if len(each) == 0 {
 		return nil, nil, nil
 	}
@@ -123,9 +127,9 @@ func (im *Import) findOverlaps(
 	for _, o := range each {
 		order = append(order, o.loggedFile)
 	}
-	inTurn, err := im.history.match(&rows, order, true)
-	for i, o := range inTurn[len(taken):] {
-		if isEnough(o.share()) {
+	exclusive, err := im.history.match(&rows, order, true)
+	for i, o := range exclusive[len(taken):] {
+		if isEnough(o.fraction()) {
 			held = append(held, each[i])
 		} else {
 			lookalikes = append(lookalikes, each[i])
@@ -134,7 +138,8 @@ func (im *Import) findOverlaps(
 	return held, lookalikes, err
 }
 
-// noteResults also notes a gap or a percentage as the bare number that it may have been loaded as before.
+// noteResults notes the result of each row. A gap or a percentage is also noted as a bare number, since an
+// earlier import with other flags may have read it so.
 func (im *Import) noteResults(ctx context.Context, notes *scratch.Notes) error {
 	for score, err := range im.derivedScores(ctx) {
 		if err != nil {
@@ -157,8 +162,9 @@ func (im *Import) noteResults(ctx context.Context, notes *scratch.Notes) error {
 	return nil
 }
 
-// match returns an overlap for each of some imports. In turn, each has only the rows that those before it left.
-func (h *history) match(rows *scratch.Notes, files []*loggedFile, inTurn bool) ([]overlap, error) {
+// match returns the file's overlap with each of some imports. If exclusive is set, a row matches only the
+// first import that has its result.
+func (h *history) match(rows *scratch.Notes, files []*loggedFile, exclusive bool) ([]overlap, error) {
 	type hit struct {
 		key   scratch.Key
 		place int // in files
@@ -190,7 +196,7 @@ func (h *history) match(rows *scratch.Notes, files []*loggedFile, inTurn bool) (
 			used := min(hits[at].all, left[at.key])
 			held.all += used
 			held.counting += min(hits[at].counting, used)
-			if inTurn {
+			if exclusive {
 				left[at.key] -= used
 			}
 		}

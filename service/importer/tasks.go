@@ -35,7 +35,7 @@ func (o *taskOrder) add(userID, task string) {
 	o.lastUser, o.lastPlace = userID, place
 }
 
-// order returns nil if the scores have none.
+// order returns the tasks in order, or nil if the scores show no order.
 func (o *taskOrder) order() []string {
 	if o.notByTask && o.notByUser {
 		return nil
@@ -43,7 +43,7 @@ func (o *taskOrder) order() []string {
 	return o.tasks
 }
 
-// orderTasks sets TaskOrder. The tasks that have a place keep it.
+// orderTasks sets TaskOrder. Tasks that the contest's order already has keep their place in it.
 func (im *Import) orderTasks() {
 	own := im.file.TaskColumns()
 	if own == nil {

@@ -23,11 +23,12 @@ type userCheck struct {
 	firstRename string
 
 	hasTasks      bool
-	firstTaskless int // a line
+	firstTaskless int // the first line that has no task
 }
 
 func (c *userCheck) add(ctx context.Context, row results.Row) error {
-	userID, task := row.Draft.UserID, row.Draft.Task
+	userID := row.Draft.UserID
+	task := row.Draft.Task
 	if task == "" {
 		c.firstTaskless = cmp.Or(c.firstTaskless, row.Line)
 	} else {
@@ -84,7 +85,8 @@ func (c *userCheck) compareProfiles(ctx context.Context) error {
 func (c *userCheck) finish(ctx context.Context) error {
 	if c.hasTasks && c.firstTaskless != 0 {
 		c.Warnings = append(c.Warnings, fmt.Sprintf(
-			"line %d has no task, though other rows have one; if the task's cells were merged, write it on each row", c.firstTaskless))
+			"line %d has no task, though other rows have one; if the task's cells were merged, write it on each row",
+			c.firstTaskless))
 	}
 	return errors.Join(c.countUsers(), c.findSharedIDs(), c.countRenamed(ctx))
 }
@@ -102,11 +104,13 @@ func (c *userCheck) countUsers() error {
 	switch {
 	case cells < users*tasks:
 		c.Warnings = append(c.Warnings, fmt.Sprintf(
-			"lower scores win, and some users lack tasks: %d of %d results are missing. A missing one counts as 0, so those users may rank above others who finished every task",
+			"lower scores win, and some users lack tasks: %d of %d results are missing. "+
+				"A missing one counts as 0, so those users may rank above others who finished every task",
 			users*tasks-cells, users*tasks))
 	case c.contest.Order == ranking.Ascending && c.contest.Operator == ranking.Add && fewest < most:
 		c.Warnings = append(c.Warnings, fmt.Sprintf(
-			"lower scores win and add up, and users have from %d to %d scores, so those with fewer may rank above the others", fewest, most))
+			"lower scores win and add up, and users have from %d to %d scores, "+
+				"so those with fewer may rank above the others", fewest, most))
 	}
 	return errors.Join(usersErr, tasksErr, cellsErr)
 }
@@ -124,7 +128,8 @@ func (c *userCheck) countRenamed(ctx context.Context) error {
 		profiles = fmt.Sprint(renamed, " profiles")
 	}
 	c.Warnings = append(c.Warnings, fmt.Sprintf(
-		"the file renames %s, such as %s. Every contest shares a profile, so if ids are given out anew each time, as bibs are, read the names with --name-column",
+		"the file renames %s, such as %s. Every contest shares a profile, "+
+			"so if ids are given out anew each time, as bibs are, read the names with --name-column",
 		profiles, c.firstRename))
 	return nil
 }
@@ -137,27 +142,29 @@ type sharedID struct {
 }
 
 func (e *sharedID) Error() string {
-	return fmt.Sprintf("user_id %q is %q here and %q on line %d; the two count as one user", e.userID, e.nickname, e.firstNickname, e.firstLine)
+	return fmt.Sprintf("user_id %q is %q here and %q on line %d; the two count as one user",
+		e.userID, e.nickname, e.firstNickname, e.firstLine)
 }
 
 // findSharedIDs reads the file once more for the names of the rows that it
-// lists, since only hashes of them were kept.
+// reports, since only hashes of them were kept.
 func (c *userCheck) findSharedIDs() error {
 	err := c.nicknames.Find(func(line, first int) {
 		c.SharedIDs.add(results.LineError{Line: line, Err: &sharedID{firstLine: first}})
 	})
-	listed := c.SharedIDs.Reported
-	if err != nil || len(listed) == 0 {
+	reported := c.SharedIDs.Reported
+	if err != nil || len(reported) == 0 {
 		return err
 	}
 	for row, err := range c.file.Rows() {
-		if err != nil || row.Line > listed[len(listed)-1].Line {
+		if err != nil || row.Line > reported[len(reported)-1].Line {
 			return err
 		}
-		for _, entry := range listed {
+		for _, entry := range reported {
 			switch shared, _ := errors.AsType[*sharedID](entry.Err); row.Line {
 			case entry.Line:
-				shared.userID, shared.nickname = row.Draft.UserID, shownName(row)
+				shared.userID = row.Draft.UserID
+				shared.nickname = shownName(row)
 			case shared.firstLine:
 				shared.firstNickname = shownName(row)
 			}

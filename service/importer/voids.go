@@ -16,7 +16,7 @@ type voidQueue struct {
 func newVoidQueue(superseded []*loggedFile) voidQueue {
 	q := voidQueue{files: map[fileID]bool{}}
 	for _, f := range superseded {
-		if !f.counts() {
+		if !f.stillCounts() {
 			continue
 		}
 		if len(q.files) == 0 {
@@ -35,8 +35,8 @@ func voidOf(seq int64) (void pendingEvent) {
 	return void
 }
 
-// nextVoids returns voids for up to limit of the superseded scores. It stops short of
-// a partition for which mayVoidIn is false.
+// nextVoids returns voids for up to limit of the superseded scores. It stops at the first score in a
+// partition for which mayVoidIn is false.
 func (l *loader) nextVoids(
 	ctx context.Context, limit int, mayVoidIn func(partition int) bool,
 ) (voids []pendingEvent, err error) {

@@ -99,7 +99,8 @@ func (cp Copier) prepareCopy(
 		return to, cp.Spreader.Finish(ctx, to) // Each partition's progress says what it is a copy of.
 	}
 	// The title marks the contest as this copy, so that Ensure refuses any other contest of this id.
-	settings["private"], settings["title"] = json.RawMessage("true"), json.RawMessage(`"An unfinished copy of `+from.ID+`"`)
+	settings["private"] = json.RawMessage("true")
+	settings["title"] = json.RawMessage(`"An unfinished copy of ` + from.ID + `"`)
 	to, _, err = cp.Ensure(ctx, request.To, settings)
 	if refusal, ok := errors.AsType[*ranking.Error](err); ok && refusal.Code == "contest_differs" {
 		err = errNotACopy(request.To)

@@ -125,7 +125,8 @@ func (c partitionCopy) readAfter(
 	for _, p := range slices.Compact(slices.Clone(reached)) {
 		if nonce, err := source.NonceOf(p.After); err != nil || nonce != p.Nonce {
 			return nil, next, cmp.Or(err, error(ranking.Conflict.Errorf("contest_differs",
-				"contest %q has been restored or made again since the copy began; delete the copy, and start over", ranking.ContestOf(p.From))))
+				"contest %q has been restored or made again since the copy began; delete the copy, and start over",
+				ranking.ContestOf(p.From))))
 		}
 	}
 	next = slices.MinFunc(reached, func(a, b copyProgress) int { return cmp.Compare(a.After, b.After) })

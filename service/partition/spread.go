@@ -17,11 +17,12 @@ import (
 const (
 	// spreadWidth is how many partitions are changed at once. It leaves most connections to other writers.
 	spreadWidth = 4
-	// maxEarlierChanges is how many changes of others one finishes before it gives up its own.
+	// maxEarlierChanges is how many unfinished changes of other callers [Spreader.Change] completes before
+	// it gives up on its own.
 	maxEarlierChanges = 8
 )
 
-// A Spreader changes contests.
+// A Spreader creates, changes and deletes all the partitions of a contest together.
 type Spreader struct {
 	db       *repository.DB
 	store    *store.Store
@@ -35,7 +36,9 @@ var errUnfinished = errors.New("an earlier change has yet to reach all partition
 
 // Change is [store.Store.Write] for settings and seals. fn is given partition 0, and returns
 // the seal or unseal that it has appended, if any. After a 503 the change may still come about.
-func (s *Spreader) Change(ctx context.Context, id string, fn func(*repository.Tx) (ranking.Change, error)) (*ranking.Partition, error) {
+func (s *Spreader) Change(
+	ctx context.Context, id string, fn func(*repository.Tx) (ranking.Change, error),
+) (*ranking.Partition, error) {
 	for range maxEarlierChanges {
 		p, err := s.store.Write(ctx, id, store.WriteTimeout, func(tx *repository.Tx) error {
 			if err := checkFinished(tx); err != nil {
@@ -89,8 +92,9 @@ type opening struct {
 	refusal   ranking.UnopenedError
 }
 
-// Open lets the partitions of a contest take what one of them has refused. If that
-// one was behind, it is only brought up to date, and the write must be tried on it again.
+// Open opens every partition of a contest to the kind of write that one of them refused as unopened. If
+// that partition had yet to follow a change of settings, Open only brings it up to date, since the new
+// settings may refuse the write. Either way the caller must try the write again.
 func (s *Spreader) Open(ctx context.Context, id string, refusal ranking.UnopenedError) error {
 	_, err := s.openings.Do(ctx, opening{id, refusal}, func(ctx context.Context) (*ranking.Partition, error) {
 		return s.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
@@ -111,7 +115,7 @@ func (s *Spreader) Finish(ctx context.Context, p *ranking.Partition) error {
 	return s.Step(ctx, p.ID)
 }
 
-// Step does the whole job of a contest, if it has one. A partition that fails holds up no other.
+// Step runs a contest's spread job to its end, if it has one. A partition that fails holds up no other.
 func (s *Spreader) Step(ctx context.Context, id string) error {
 	var first *ranking.Partition
 	var job repository.Job
@@ -150,8 +154,10 @@ func (s *Spreader) Step(ctx context.Context, id string) error {
 }
 
 func (s *Spreader) follow(ctx context.Context, first *ranking.Partition, partition int, change ranking.Change) error {
-	_, err := s.store.Write(ctx, ranking.PartitionID(first.ID, partition), store.WriteTimeout, func(tx *repository.Tx) error {
-		if !belongTogether(tx.Partition, first) || tx.Partition.Upkeep.Partitioning.Revision >= first.Upkeep.Partitioning.Revision {
+	partitionID := ranking.PartitionID(first.ID, partition)
+	_, err := s.store.Write(ctx, partitionID, store.WriteTimeout, func(tx *repository.Tx) error {
+		isCurrent := tx.Partition.Upkeep.Partitioning.Revision >= first.Upkeep.Partitioning.Revision
+		if !belongTogether(tx.Partition, first) || isCurrent {
 			return repository.ErrUnchanged // Another instance has done the job meanwhile.
 		}
 		changed := tx.Partition.Diff(first.Settings)
@@ -164,6 +170,8 @@ func (s *Spreader) follow(ctx context.Context, first *ranking.Partition, partiti
 	return err
 }
 
+// belongTogether reports whether two partitions are of one contest, and not of two that have had the same
+// id.
 func belongTogether(a, b *ranking.Partition) bool {
 	return a.Upkeep.Partitioning.Origin == b.Upkeep.Partitioning.Origin
 }

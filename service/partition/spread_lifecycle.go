@@ -43,8 +43,9 @@ func (s *Spreader) insert(ctx context.Context, p *ranking.Partition) (created bo
 	return created, err
 }
 
-// createPartition may find the partition of an earlier contest in its place, if that was
-// deleted while it was still being created. It deletes that, and the job tries again.
+// createPartition creates a partition other than the first. Its id may be taken by a leftover of an
+// earlier contest that was deleted while it was being created. It then deletes the leftover and fails, so
+// that the job tries again.
 func (s *Spreader) createPartition(ctx context.Context, first *ranking.Partition, partition int) error {
 	p := first.NewPartition(partition)
 	if created, err := s.insert(ctx, p); created || err != nil {
@@ -57,7 +58,8 @@ func (s *Spreader) createPartition(ctx context.Context, first *ranking.Partition
 	if err != nil || belongTogether(other, first) {
 		return err
 	}
-	// If the first partition is still ours after the other was read, that one is the earlier.
+	// The other partition may instead belong to a later contest. It cannot if our partition 0 still exists
+	// after the other was read.
 	current, err := s.store.PartitionAtOnce(ctx, first.ID)
 	if err == nil && belongTogether(current, first) {
 		err = s.deletePartition(ctx, other.ID, other)
@@ -65,7 +67,8 @@ func (s *Spreader) createPartition(ctx context.Context, first *ranking.Partition
 	return cmp.Or(err, error(ranking.ErrChanging))
 }
 
-// Delete makes a contest disappear, and returns it. A partition that it cannot reach is left to [Spreader.AwaitsPartitions].
+// Delete makes a contest disappear, and returns it. A partition that it cannot reach is left to
+// [Spreader.AwaitsPartitions].
 func (s *Spreader) Delete(ctx context.Context, id string) (*ranking.Partition, error) {
 	commit, err := s.store.Commit(ctx, id, store.WriteTimeout, (*repository.Tx).Delete)
 	if err != nil {
@@ -107,7 +110,8 @@ func (s *Spreader) AwaitsPartitions(ctx context.Context, id string) (bool, error
 	if err != nil {
 		return true, err
 	}
-	// If the id is still held after they were read, they are not those of a later contest.
+	// If the deleted partition 0 still holds the id after the others were read, they cannot belong to a
+	// later contest.
 	if current, err := s.db.DeletedPartition(ctx, id); err != nil || !belongTogether(current, first) {
 		return true, err
 	}

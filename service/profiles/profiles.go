@@ -22,7 +22,7 @@ const (
 	maxBytes = 8 << 20
 	// maxSharedUsers is how many users the pages of one contest put in one query.
 	maxSharedUsers = 200
-	// usersQueue is where reads of a single profile wait, since they have no contest.
+	// usersQueue is the store's queue for reads of a single profile, which belong to no contest.
 	usersQueue = "/users"
 )
 
@@ -33,7 +33,7 @@ type ByUser = map[string]ranking.Profile
 type Profiles struct {
 	db     *repository.DB
 	store  *store.Store
-	recent limit.Cache[string, ranking.Profile] // A user who has none is here too.
+	recent limit.Cache[string, ranking.Profile] // A user without a profile has the zero value.
 
 	forTops, forPages sharedQueries
 }
@@ -73,8 +73,8 @@ func (p *Profiles) ForPage(ctx context.Context, part *ranking.Partition, userIDs
 	return byUser, p.addNames(ctx, p.store.Query, part, userIDs, byUser)
 }
 
-// Uncached reads past the profiles in memory. It is for users who are unlikely to be
-// shown again within the lifetime, and who would only push out those who are.
+// Uncached reads profiles from the database, and does not keep them in memory. It is for users who are
+// unlikely to be shown again soon, and who would only push out those who are.
 func (p *Profiles) Uncached(ctx context.Context, part *ranking.Partition, userIDs []string) (ByUser, error) {
 	byUser, err := p.readStored(ctx, p.store.Query, part.ID, userIDs)
 	if err != nil {
@@ -83,7 +83,8 @@ func (p *Profiles) Uncached(ctx context.Context, part *ranking.Partition, userID
 	return byUser, p.addNames(ctx, p.store.Query, part, userIDs, byUser)
 }
 
-// Shared is [Profiles.Uncached] for readers who are in no batch. Those who wait together share a query.
+// Shared is [Profiles.Uncached] for readers whose entries were not read in a batch. Those who wait
+// together share one query.
 func (p *Profiles) Shared(ctx context.Context, part *ranking.Partition, userIDs []string) (ByUser, error) {
 	stored, err := p.readShared(ctx, &p.forPages, p.store.Query, part.ID, userIDs)
 	if err != nil {
@@ -97,11 +98,13 @@ func (p *Profiles) Shared(ctx context.Context, part *ranking.Partition, userIDs 
 }
 
 // addNames puts the names that a contest gives its entrants in place of their nicknames.
-func (p *Profiles) addNames(ctx context.Context, inTurn query, part *ranking.Partition, userIDs []string, byUser ByUser) error {
+func (p *Profiles) addNames(
+	ctx context.Context, run query, part *ranking.Partition, userIDs []string, byUser ByUser,
+) error {
 	if !part.Upkeep.Names || len(userIDs) == 0 {
 		return nil
 	}
-	return inTurn(ctx, part.ID, func(ctx context.Context) error {
+	return run(ctx, part.ID, func(ctx context.Context) error {
 		names, err := p.db.Names(ctx, part, userIDs)
 		for id, name := range names {
 			byUser[id] = ranking.Profile{Nickname: name, AvatarURL: byUser[id].AvatarURL}
@@ -118,7 +121,9 @@ func (p *Profiles) Stored(ctx context.Context, userIDs []string) (ByUser, error)
 	return p.db.Profiles(ctx, userIDs)
 }
 
-func (p *Profiles) readRecent(ctx context.Context, shared *sharedQueries, inTurn query, contestID string, userIDs []string) (ByUser, error) {
+func (p *Profiles) readRecent(
+	ctx context.Context, shared *sharedQueries, run query, contestID string, userIDs []string,
+) (ByUser, error) {
 	found := ByUser{}
 	var unknown []string
 	for _, id := range userIDs {
@@ -132,7 +137,7 @@ func (p *Profiles) readRecent(ctx context.Context, shared *sharedQueries, inTurn
 		return found, nil
 	}
 	// The readers of a contest's many small boards share no batch of entries, but can share this query.
-	stored, err := p.readShared(ctx, shared, inTurn, contestID, unknown)
+	stored, err := p.readShared(ctx, shared, run, contestID, unknown)
 	if err != nil {
 		return nil, err
 	}
@@ -146,18 +151,24 @@ func (p *Profiles) readRecent(ctx context.Context, shared *sharedQueries, inTurn
 }
 
 // readShared may return the profiles of other readers too, in a map that must not be changed.
-func (p *Profiles) readShared(ctx context.Context, shared *sharedQueries, inTurn query, contestID string, userIDs []string) (ByUser, error) {
-	stored, _, err := shared.Do(ctx, contestID, userIDs, float64(len(userIDs))/maxSharedUsers, func(ctx context.Context, userIDs []string) (ByUser, error) {
-		return p.readStored(ctx, inTurn, contestID, userIDs)
-	})
+func (p *Profiles) readShared(
+	ctx context.Context, shared *sharedQueries, run query, contestID string, userIDs []string,
+) (ByUser, error) {
+	weight := float64(len(userIDs)) / maxSharedUsers
+	read := func(ctx context.Context, userIDs []string) (ByUser, error) {
+		return p.readStored(ctx, run, contestID, userIDs)
+	}
+	stored, _, err := shared.Do(ctx, contestID, userIDs, weight, read)
 	return stored, err
 }
 
-func (p *Profiles) readStored(ctx context.Context, inTurn query, queue string, userIDs []string) (stored ByUser, err error) {
+func (p *Profiles) readStored(
+	ctx context.Context, run query, queue string, userIDs []string,
+) (stored ByUser, err error) {
 	if len(userIDs) == 0 {
 		return ByUser{}, nil
 	}
-	err = inTurn(ctx, queue, func(ctx context.Context) (err error) {
+	err = run(ctx, queue, func(ctx context.Context) (err error) {
 		stored, err = p.db.Profiles(ctx, userIDs)
 		return err
 	})

@@ -14,19 +14,20 @@ var errAmbiguous = errors.New("is ambiguous")
 // A convention reads values that people write in one of several styles, such as
 // with a decimal point or a decimal comma. The rest of a value's column decides which.
 type convention[Style ~string, Value comparable] struct {
-	flag   string // that chooses a style
-	what   string // a value should be
+	flag   string // the flag that chooses a style
+	what   string // what a value should be, for error messages
 	styles []Style
 	parse  func(text string, style Style) (Value, bool)
 
-	proven func() []Style // those that fit the whole column
+	proven func() []Style // the styles that fit the whole column
 }
 
 // forColumn narrows c to the chosen style, if there is one. The column is read
 // only when a value turns out to need it.
 func (c convention[Style, Value]) forColumn(column iter.Seq[string], chosen Style) convention[Style, Value] {
 	if chosen != "" {
-		c.styles, c.what = []Style{chosen}, fmt.Sprintf("%s, with %s %s", c.what, c.flag, chosen)
+		c.styles = []Style{chosen}
+		c.what = fmt.Sprintf("%s, with %s %s", c.what, c.flag, chosen)
 	}
 	c.proven = sync.OnceValue(func() []Style {
 		left := slices.Clone(c.styles)
@@ -46,7 +47,8 @@ func (c convention[Style, Value]) try(text string, styles []Style) (fit []Style,
 	for _, style := range styles {
 		if v, ok := c.parse(text, style); ok {
 			agreed = fit == nil || agreed && v == value
-			fit, value = append(fit, style), v
+			fit = append(fit, style)
+			value = v
 		}
 	}
 	return fit, value, agreed

@@ -34,7 +34,9 @@ func csvTable(t text, delimiter rune) table {
 	return tableOf(func(emit func(record) bool) error {
 		feed := &rowFeed{lines: t.lines()}
 		reader := csv.NewReader(feed)
-		reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = delimiter, -1, true
+		reader.Comma = delimiter
+		reader.FieldsPerRecord = -1
+		reader.ReuseRecord = true
 		for {
 			r, err := readCSV(reader, feed)
 			if errors.Is(err, io.EOF) {
@@ -59,7 +61,8 @@ func readCSV(reader *csv.Reader, feed *rowFeed) (record, error) {
 		if malformed.Line > malformed.StartLine {
 			return r, &LineError{r.line, errQuote}
 		}
-		if tight := spaceAfterQuote.ReplaceAll(feed.row, []byte(`"$1`)); errors.Is(err, csv.ErrBareQuote) || len(tight) < len(feed.row) {
+		tight := spaceAfterQuote.ReplaceAll(feed.row, []byte(`"$1`))
+		if errors.Is(err, csv.ErrBareQuote) || len(tight) < len(feed.row) {
 			values, err = readLoosely(tight, reader.Comma)
 		}
 		if err != nil {
@@ -79,7 +82,8 @@ var spaceAfterQuote = regexp.MustCompile(`" +([,;|\t\n])`)
 // one line only, because LazyQuotes would let an open quote eat the file.
 func readLoosely(line []byte, delimiter rune) ([]string, error) {
 	reader := csv.NewReader(bytes.NewReader(line))
-	reader.Comma, reader.LazyQuotes = delimiter, true
+	reader.Comma = delimiter
+	reader.LazyQuotes = true
 	reader.TrimLeadingSpace = delimiter != '\t' && delimiter != ' '
 	return reader.Read()
 }

@@ -22,7 +22,8 @@ const (
 
 func dates(chosen DateOrder) convention[DateOrder, writtenTime] {
 	return convention[DateOrder, writtenTime]{
-		flag: "--date-order", what: "a date such as 2026-08-17 09:30:00", styles: []DateOrder{DayFirst, MonthFirst, YearFirst},
+		flag: "--date-order", what: "a date such as 2026-08-17 09:30:00",
+		styles: []DateOrder{DayFirst, MonthFirst, YearFirst},
 		parse: func(text string, order DateOrder) (writtenTime, bool) {
 			return parseWrittenTime(text, order, order == chosen)
 		},
@@ -76,10 +77,12 @@ func span(hours, minutes, seconds int) time.Duration {
 	return time.Duration((hours*60+minutes)*60+seconds) * time.Second
 }
 
-// parseDay uses order only where the parts themselves leave it open.
+// parseDay reads the three parts of a date. It uses order only if they could be read in more than one way.
 func parseDay(a, b, c string, order DateOrder, chosen bool) (time.Time, bool) {
 	isName := func(part string) bool { return part[0] > '9' }
-	year, month, day := c, b, a
+	year := c
+	month := b
+	day := a
 	switch {
 	case isName(a):
 		month, day = a, b
@@ -123,11 +126,15 @@ func (s writtenTime) in(zone *time.Location) (ranking.Instant, error) {
 		_, seconds := i.Time().In(zone).Zone()
 		return span(0, 0, seconds)
 	}
-	before, after := offsetAt(s.wall.Add(-24*time.Hour)), offsetAt(s.wall.Add(24*time.Hour))
-	fitsBefore, fitsAfter := offsetAt(s.wall.Add(-before)) == before, offsetAt(s.wall.Add(-after)) == after
+	before := offsetAt(s.wall.Add(-24 * time.Hour))
+	after := offsetAt(s.wall.Add(24 * time.Hour))
+	fitsBefore := offsetAt(s.wall.Add(-before)) == before
+	fitsAfter := offsetAt(s.wall.Add(-after)) == after
 	switch {
 	case fitsBefore && fitsAfter && before != after:
-		return 0, fmt.Errorf("%w: clocks in %s showed it twice; write its offset, or pass a --time-zone that has one offset", errAmbiguous, zone)
+		return 0, fmt.Errorf(
+			"%w: clocks in %s showed it twice; write its offset, or pass a --time-zone that has one offset",
+			errAmbiguous, zone)
 	case fitsBefore:
 		return s.wall.Add(-before), nil
 	case fitsAfter:

@@ -35,7 +35,7 @@ type gaps struct {
 type gapList struct {
 	leader    writtenScore // its line is zero until there is one
 	section   int          // of the latest score
-	hasTimes  bool         // among the scores without a plus
+	hasTimes  bool         // some score without a plus is a time
 	rivalLine int          // of another score without a plus, which gaps might be counted from
 	signLine  int          // of a plus that was taken for a sign
 	lastGap   decimal.Decimal
@@ -108,9 +108,11 @@ func (g *gaps) readPlus(list *gapList, s writtenScore) (score ranking.Decimal, e
 	mayBeShortTime := g.lowerWins && leader.value.Units > 0 && list.rivalLine == 0 && list.signLine == 0
 	switch {
 	case leader.isUnreadable:
-		return score, fmt.Errorf("score %.40q %w: it may be a gap to line %d, which cannot be read; mend that line", s.text, errAmbiguous, leader.line)
+		return score, fmt.Errorf("score %.40q %w: it may be a gap to line %d, which cannot be read; mend that line",
+			s.text, errAmbiguous, leader.line)
 	case g.meaning == PlusGap && leader.line == 0:
-		return score, fmt.Errorf("score %.40q %w: it is a gap, and no leader stands above it; sort the rows by place", s.text, errAmbiguous)
+		return score, fmt.Errorf("score %.40q %w: it is a gap, and no leader stands above it; sort the rows by place",
+			s.text, errAmbiguous)
 	case g.meaning == PlusGap:
 	case !list.hasTimes && mayBeShortTime:
 		return score, unclearPlus(s, "it may be a gap to the %s on line %d", leader.value, leader.line)
@@ -120,14 +122,16 @@ func (g *gaps) readPlus(list *gapList, s writtenScore) (score ranking.Decimal, e
 	case list.rivalLine != 0:
 		return score, unclearPlus(s, "it may be a gap to line %d or to line %d", leader.line, list.rivalLine)
 	case gap.LessThan(list.lastGap):
-		return score, unclearPlus(s, "it is less than the gap before it, so it may be to the row above and not to the leader")
+		return score, unclearPlus(s,
+			"it is less than the gap before it, so it may be to the row above and not to the leader")
 	}
 	list.lastGap = gap
 	return ranking.ParseDecimal("score", exact(leader.value).Add(gap).String())
 }
 
 func unclearPlus(s writtenScore, format string, args ...any) error {
-	return fmt.Errorf("score %.40q %w: %s; write whole times, or pass --plus gap to count from the first score of the section, or --plus sign to read each as it stands",
+	return fmt.Errorf("score %.40q %w: %s; write whole times, "+
+		"or pass --plus gap to count from the first score of the section, or --plus sign to read each as it stands",
 		s.text, errAmbiguous, fmt.Sprintf(format, args...))
 }
 

@@ -51,7 +51,8 @@ func (e *noHeaderError) orCloser(other *noHeaderError) *noHeaderError {
 // findHeaders returns the header of each table that has one, and an error if
 // none has. Delimiters are by table, and nil for a format that has none.
 func findHeaders(tables []table, delimiters []rune, columns Columns) (map[int]header, error) {
-	headers, closest := map[int]header{}, &noHeaderError{}
+	headers := map[int]header{}
+	closest := &noHeaderError{}
 	var broken error
 	for i, t := range tables {
 		h := header{table: t}
@@ -99,9 +100,11 @@ func (h *header) match(r record, columns Columns) error {
 	for _, c := range r.cells {
 		h.names = append(h.names, c.trimmed())
 	}
-	h.isExport = h.line != jsonHeaderLine && !slices.ContainsFunc(ExportColumns, func(name string) bool { return h.columnsNamed(name) == nil })
+	isAbsent := func(name string) bool { return h.columnsNamed(name) == nil }
+	h.isExport = h.line != jsonHeaderLine && !slices.ContainsFunc(ExportColumns, isAbsent)
+	isExactly := func(c cell, name string) bool { return c.text == name }
 	h.isVerbatim = h.isExport && h.delimiter == ',' &&
-		slices.EqualFunc(r.cells[:len(ExportColumns)], ExportColumns, func(c cell, name string) bool { return c.text == name })
+		slices.EqualFunc(r.cells[:len(ExportColumns)], ExportColumns, isExactly)
 	if h.isExport && h.columnsNamed("at") == nil {
 		columns.At = cmp.Or(columns.At, "achieved_at")
 	}
@@ -132,7 +135,10 @@ func (h *header) match(r record, columns Columns) error {
 	}
 	for _, f := range [...]field{taskField, replacesField} {
 		if h.hasColumnPerTask() && h.columns[f] != nil {
-			return fmt.Errorf("each of several score columns is a task of its own, so the column %s cannot be used; remove or rename it", h.namesOf(f))
+			return fmt.Errorf(
+				"each of several score columns is a task of its own, so the column %s cannot be used; "+
+					"remove or rename it",
+				h.namesOf(f))
 		}
 	}
 	return twice
@@ -208,13 +214,15 @@ func (h *header) body() table {
 				followsHeader = true
 				continue
 			}
-			r.followsHeader, followsHeader = followsHeader, false
+			r.followsHeader = followsHeader
+			followsHeader = false
 			if h.delimiter != 0 && len(r.cells) > len(h.names) && !allBlank(r.cells[len(h.names):]) {
 				r.err = fmt.Errorf("has %d values and the header has %d; put quotes around a value that holds %q",
 					len(r.cells), len(h.names), h.delimiter)
 			}
 			if h.delimiter != 0 && slices.ContainsFunc(r.cells, h.holdsRows) {
-				r, err = record{}, &LineError{r.line, errors.New(`a value that opens with " runs over what look like whole rows; is a quote left open?`)}
+				r, err = record{}, &LineError{r.line, errors.New(
+					`a value that opens with " runs over what look like whole rows; is a quote left open?`)}
 			}
 			if !yield(r, err) || err != nil {
 				return

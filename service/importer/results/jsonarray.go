@@ -33,13 +33,14 @@ func countBreaks(text []byte) int { return bytes.Count(text, []byte("\n")) }
 func eachItem(t text, firstLine int, visit objectVisitor) error {
 	source := bufio.NewReader(t.reader())
 	for range firstLine - 1 {
-		if _, err := source.ReadBytes('\n'); err != nil { // Finding that line has shown these to be short.
+		// jsonObjects found the array near the start, so the lines above it are short.
+		if _, err := source.ReadBytes('\n'); err != nil {
 			return fmt.Errorf("the lines above the JSON array cannot be read: %w", err)
 		}
 	}
 	budget := &io.LimitedReader{R: source, N: MaxLineBytes}
 	counter := &lineCounter{Reader: budget, breaks: firstLine - 1}
-	// These two are faults of one item, and parseObject finds them.
+	// Duplicate names and bad UTF-8 are checked for each item below, so that the error names its line.
 	decoder := jsontext.NewDecoder(counter, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	reached := func() int { return 1 + counter.breaks - countBreaks(decoder.UnreadBuffer()) }
 

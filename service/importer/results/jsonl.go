@@ -43,7 +43,7 @@ func (t text) jsonObjects() objects {
 // An objectVisitor is given an object, or the reason why a line has none. It returns false to stop.
 type objectVisitor func(line int, o object, fault error) bool
 
-// objects reads those of a file from the first, each time it is called.
+// objects visits a file's objects, from the first each time that it is called.
 type objects func(objectVisitor) error
 
 type object map[string]jsontext.Value
@@ -93,7 +93,8 @@ func findJSONHeader(each objects, columns Columns) (header, error) {
 		}
 		for key := range o {
 			if !keys[key] {
-				keys[key], keyBytes = true, keyBytes+len(key)
+				keys[key] = true
+				keyBytes = keyBytes + len(key)
 			}
 		}
 		return fits()
@@ -104,7 +105,8 @@ func findJSONHeader(each objects, columns Columns) (header, error) {
 	case len(keys) == 0:
 		return header{}, noKeys
 	case !fits():
-		return header{}, fmt.Errorf("the keys pass the limit of %d different ones, or of %d MiB", MaxColumns, MaxLineBytes>>20)
+		return header{}, fmt.Errorf("the keys pass the limit of %d different ones, or of %d MiB",
+			MaxColumns, MaxLineBytes>>20)
 	}
 	names := slices.Sorted(maps.Keys(keys))
 	first := record{line: jsonHeaderLine}
@@ -116,7 +118,8 @@ func findJSONHeader(each objects, columns Columns) (header, error) {
 	return h, err
 }
 
-// jsonTable lets one spelling of a key stand in for another that a line lacks.
+// jsonTable makes a table with a column for each key. If an object lacks a key, another spelling of that
+// key stands in, such as userId for user_id.
 func jsonTable(each objects, keys []string) table {
 	folded := map[string]string{}
 	for _, key := range keys {
@@ -127,7 +130,8 @@ func jsonTable(each objects, keys []string) table {
 			if fault != nil {
 				return emit(record{line: line, err: fault})
 			}
-			cells, others := make([]cell, len(keys)), make(object, len(o))
+			cells := make([]cell, len(keys))
+			others := make(object, len(o))
 			for _, key := range slices.Sorted(maps.Keys(o)) {
 				others[folded[key]] = o[key]
 			}

@@ -17,7 +17,7 @@ var roundedID = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
 // spreadsheetDigits is how many digits of a number a spreadsheet keeps.
 const spreadsheetDigits = 15
 
-// checkDigits refuses a record whose user id has lost some.
+// checkDigits refuses a record whose user id seems to have lost digits in a spreadsheet.
 func (v *values) checkDigits(r record) error {
 	for _, column := range v.columns[userField] {
 		c := r.at(column)

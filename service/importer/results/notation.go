@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// sportNumbers reads what numbers does, and also 4½ and 1h02m03s.
+// sportNumbers reads all that [numbers] reads, and also 4½ and 1h02m03s.
 var sportNumbers = convention[DecimalMark, string]{
 	flag: numbers.flag, what: numbers.what, styles: numbers.styles,
 	parse: func(text string, mark DecimalMark) (string, bool) {
@@ -48,7 +48,13 @@ func parseUnits(text string) (string, bool) {
 	if m == nil {
 		return "", false
 	}
-	sign, hours, minutes, minutesUnit, seconds, decimals, lastUnit := m[1], m[2], m[3], m[4], m[5], m[6], m[7]
+	sign := m[1]
+	hours := m[2]
+	minutes := m[3]
+	minutesUnit := m[4]
+	seconds := m[5]
+	decimals := m[6]
+	lastUnit := m[7]
 	saysMinutes := strings.Contains(minutesUnit, "n")
 	saysSeconds := strings.HasPrefix(lastUnit, "s")
 	switch {

@@ -47,7 +47,9 @@ func parseNumber(text string, mark DecimalMark) (string, bool) {
 	if m == nil {
 		return "", false
 	}
-	sign, parts, fraction := m[1], m[2:5], m[5]
+	sign := m[1]
+	parts := m[2:5]
+	fraction := m[5]
 	var seconds int64
 	for _, part := range parts {
 		if part != "" {

@@ -17,8 +17,8 @@ type numberFormat struct {
 	minDigits          int  // 3 for the format 000, which shows 7 as 007
 }
 
-// read gives a duration in whole milliseconds, the least that a spreadsheet
-// shows. A duration is often the difference of two dates, and has their noise.
+// read turns a cell's stored number into text. It rounds a duration to milliseconds, the finest unit that
+// a spreadsheet shows. A duration is often the difference of two dates, and so has their rounding errors.
 func (f numberFormat) read(value float64, from1904 bool) cell {
 	const secondsPerDay = 24 * 60 * 60
 	switch {
@@ -80,7 +80,7 @@ func (s styleSheet) formats() []numberFormat {
 	return formats
 }
 
-// builtInFormat knows those that a workbook uses without defining them.
+// builtInFormat returns one of the formats that a workbook uses without defining them.
 func builtInFormat(id int) numberFormat {
 	switch {
 	case id == 9, id == 10:

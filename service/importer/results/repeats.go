@@ -47,7 +47,9 @@ func (r *Repeats) Count() (keys, fewest, most int, err error) {
 			return 0, 0, 0, err
 		}
 		for _, n := range times {
-			keys, fewest, most = keys+1, min(cmp.Or(fewest, n), n), max(most, n)
+			keys = keys + 1
+			fewest = min(cmp.Or(fewest, n), n)
+			most = max(most, n)
 		}
 	}
 	return keys, fewest, most, nil

@@ -22,7 +22,7 @@ const (
 	MaxFileBytes     = 2 << 30
 	MaxUnzippedBytes = 1 << 30 // of all the parts of a workbook
 	MaxLineBytes     = 1 << 20 // of a row, even one that spans lines or is XML
-	MaxSheetRows     = 1 << 20 // as in Excel
+	maxSheetRows     = 1 << 20 // as in Excel
 	MaxColumns       = 1 << 14 // as in Excel
 	MaxTitleRows     = 100     // above the header, not counting blank ones
 )
@@ -55,7 +55,7 @@ type Row struct {
 	Name    string // of the user in this contest alone
 
 	// OtherScore is what a gap or a percentage is as a bare number, and nil for any other score.
-	// Other flags, or an earlier release, may have loaded the row with that.
+	// An earlier import may have loaded the row with that number.
 	OtherScore *ranking.Decimal
 }
 
@@ -63,7 +63,8 @@ type Row struct {
 // Event ids are derived from it, so a change makes old imports count again.
 func (r Row) Content() string {
 	d := &r.Draft
-	return fmt.Sprintf("%q %q %q %q %s %d %t %d%s\n", d.EventID, d.TargetID, d.UserID, d.Task, d.Score, d.Penalty, d.AtGiven, d.At, d.Metadata)
+	return fmt.Sprintf("%q %q %q %q %s %d %t %d%s\n",
+		d.EventID, d.TargetID, d.UserID, d.Task, d.Score, d.Penalty, d.AtGiven, d.At, d.Metadata)
 }
 
 // A LineError is a fault and its place.

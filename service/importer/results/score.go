@@ -45,9 +45,14 @@ func (v *values) score(r record, column int) (s writtenScore, err error) {
 		return s, fmt.Errorf("score %.40q %w: the column also has a fraction with no %%, which may be a share of 1; "+
 			"give every score of the column a %%", s.text, errAmbiguous)
 	case maximum != "" && !v.survey().isOutOf(column):
-		return s, fmt.Errorf("score %.40q may be points or a fraction; write it as one number, or give every score of the column the same maximum", s.text)
+		return s, fmt.Errorf(
+			"score %.40q may be points or a fraction; write it as one number, "+
+				"or give every score of the column the same maximum",
+			s.text)
 	case evenPar.MatchString(s.text) && !v.survey().isToPar():
-		return s, fmt.Errorf("score %q may be even par or a word such as eliminated, and the other scores do not say; write 0 for par", s.text)
+		return s, fmt.Errorf(
+			"score %q may be even par or a word such as eliminated, and the other scores do not say; write 0 for par",
+			s.text)
 	case evenPar.MatchString(s.text):
 		return s, nil
 	}
@@ -73,7 +78,8 @@ func (v *values) decimal(c cell) (ranking.Decimal, error) {
 	case errors.Is(err, errAmbiguous):
 		return asWritten, asWrittenErr
 	case err == nil && score != asWritten:
-		return score, fmt.Errorf("score %q %w, because other rows have a decimal comma; pass --decimal-mark point for %s, or --decimal-mark comma for %s",
+		return score, fmt.Errorf("score %q %w, because other rows have a decimal comma; "+
+			"pass --decimal-mark point for %s, or --decimal-mark comma for %s",
 			text, errAmbiguous, asWritten, score)
 	}
 	return score, err

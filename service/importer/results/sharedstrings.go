@@ -36,7 +36,8 @@ func (s *sharedStrings) load(w *workbook, part string) (err error) {
 	if s.offsets, err = scratch.New(); err != nil {
 		return err
 	}
-	texts, offsets := bufio.NewWriter(s.texts), bufio.NewWriter(s.offsets)
+	texts := bufio.NewWriter(s.texts)
+	offsets := bufio.NewWriter(s.offsets)
 	var end uint32
 	writeEnd := func() error { return binary.Write(offsets, binary.BigEndian, end) }
 	if err := writeEnd(); err != nil {
@@ -60,7 +61,8 @@ func (s *sharedStrings) at(number string) (string, error) {
 	if _, err := s.offsets.ReadAt(bounds[:], i*offsetBytes); err != nil {
 		return "", err
 	}
-	begin, end := binary.BigEndian.Uint32(bounds[:]), binary.BigEndian.Uint32(bounds[offsetBytes:])
+	begin := binary.BigEndian.Uint32(bounds[:])
+	end := binary.BigEndian.Uint32(bounds[offsetBytes:])
 	text := make([]byte, end-begin)
 	_, err = s.texts.ReadAt(text, int64(begin))
 	return string(text), err

@@ -42,14 +42,14 @@ func (w *workbook) isUncalculated(c sheetCell) bool {
 
 func (w *workbook) table(s sheet) table {
 	return tableOf(func(emit func(record) bool) error {
-		tooLong := fmt.Errorf("the sheet %q is longer than the limit of %d rows", s.Name, MaxSheetRows)
-		if w.declaredRows(s) > MaxSheetRows {
+		tooLong := fmt.Errorf("the sheet %q is longer than the limit of %d rows", s.Name, maxSheetRows)
+		if w.declaredRows(s) > maxSheetRows {
 			return tooLong
 		}
 		line := 0
 		return eachElement(w, s.part, "row", func(row sheetRow) (bool, error) {
 			line = max(row.Number, line+1)
-			if line > MaxSheetRows {
+			if line > maxSheetRows {
 				return false, tooLong
 			}
 			cells, err := w.cells(row)
@@ -83,7 +83,8 @@ func (w *workbook) declaredRows(s sheet) int {
 
 // cells puts back the empty cells that a row leaves out.
 func (w *workbook) cells(row sheetRow) ([]cell, error) {
-	cells, textBytes := make([]cell, 0, len(row.Cells)), 0
+	cells := make([]cell, 0, len(row.Cells))
+	textBytes := 0
 	for _, stored := range row.Cells {
 		column := max(columnNumber(stored.Name), len(cells)+1)
 		if column > MaxColumns {

@@ -24,10 +24,10 @@ type record struct {
 	cells []cell
 	err   error // why the line could not be cut into cells
 
-	followsHeader bool // or one of its repeats
+	followsHeader bool // it comes just after the header, or after a repeat of it
 }
 
-// at is blank where the record ends early.
+// at returns the cell in a column, which is blank if the record ends before it.
 func (r record) at(column int) cell {
 	if column < len(r.cells) {
 		return r.cells[column]
@@ -50,7 +50,7 @@ func allBlank(cells []cell) bool {
 	return !slices.ContainsFunc(cells, func(c cell) bool { return c.trimmed() != "" })
 }
 
-// A cellKind is what the format knows of a value. CSV knows nothing.
+// A cellKind is the type that the file's format gives a value. In CSV every cell is text.
 type cellKind int
 
 const (

@@ -15,7 +15,9 @@ import (
 )
 
 var (
-	errNotUTF8 = errors.New("the text is not UTF-8; name its encoding with --encoding, such as windows-1252, windows-1250, shift_jis or utf-16le")
+	errNotUTF8 = errors.New(
+		"the text is not UTF-8; name its encoding with --encoding, such as windows-1252, windows-1250, " +
+			"shift_jis or utf-16le")
 	errLongRow = fmt.Errorf("the row is longer than the limit of %d MiB", MaxLineBytes>>20)
 )
 
@@ -31,7 +33,8 @@ func findTextHeader(content *io.SectionReader, o Options) (header, error) {
 	if o.Encoding != "" {
 		named, err := htmlindex.Get(o.Encoding)
 		if err != nil {
-			return header{}, fmt.Errorf("--encoding %q is unknown; use a name such as windows-1252, shift_jis or utf-16le", o.Encoding)
+			return header{}, fmt.Errorf(
+				"--encoding %q is unknown; use a name such as windows-1252, shift_jis or utf-16le", o.Encoding)
 		}
 		if named != unicode.UTF8 {
 			t.encoding = named

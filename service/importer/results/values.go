@@ -21,15 +21,16 @@ type values struct {
 	dates   convention[DateOrder, writtenTime]
 	zone    *time.Location
 	survey  func() survey // reads the file once, and only if a score needs it
-	// pointIsDecimal reads an ambiguous score such as 97.304 as a fraction. It is set for
-	// our own export, and for JSON or comma-separated files when the contest keeps
-	// thousandths, since those formats do not come from a locale with a decimal comma.
+	// pointIsDecimal reads an ambiguous score such as 97.304 as a fraction. It is set for our own export.
+	// It is also set for JSON and comma-separated files if the contest keeps thousandths, since those
+	// formats do not come from a locale with a decimal comma.
 	pointIsDecimal bool
-	mayHaveTotals  bool // as a table that a person laid out may
-	mayLoseLetters bool // as CSV that was saved in a code page does
+	mayHaveTotals  bool // a table that a person laid out may have a row of totals
+	mayLoseLetters bool // CSV may have been saved in a code page that lacks some letters
 }
 
 func newValues(h *header, o Options) values {
+	isCommaOrJSON := h.delimiter == ',' || h.line == jsonHeaderLine
 	return values{
 		header:  h,
 		numbers: sportNumbers.forColumn(figuresOf(h.texts(scoreField, penaltyField)), o.DecimalMark),
@@ -37,7 +38,7 @@ func newValues(h *header, o Options) values {
 		zone:    cmp.Or(o.Zone, time.UTC),
 		survey:  sync.OnceValue(h.surveyScores),
 
-		pointIsDecimal: o.DecimalMark == "" && (h.isVerbatim || o.Decimals >= 3 && (h.delimiter == ',' || h.line == jsonHeaderLine)),
+		pointIsDecimal: o.DecimalMark == "" && (h.isVerbatim || o.Decimals >= 3 && isCommaOrJSON),
 		mayHaveTotals:  !o.KeepTotals && !h.isExport && h.line != jsonHeaderLine,
 		mayLoseLetters: h.delimiter != 0 && !h.isVerbatim,
 	}
@@ -72,10 +73,14 @@ func figuresOf(texts iter.Seq[string]) iter.Seq[string] {
 }
 
 var (
-	totalLabel = regexp.MustCompile(`^(?i:(grand |sub-?)?totals?|sum|average|summe|gesamt|totale|totaal|итого|합계|合计|合計):?$`)
+	totalLabel = regexp.MustCompile(`^(?i:(grand |sub-?)?totals?|sum|average|` +
+		`summe|gesamt|totale|totaal|итого|합계|合计|合計):?$`)
 
-	errUncalculated = errors.New("is a formula that was never calculated; open the workbook in a spreadsheet, let it calculate, and save it")
-	errHours        = errors.New("the workbook stores this score, and any like it, as hours and minutes; if 20:00 was meant as minutes and seconds, enter it as 0:20:00")
+	errUncalculated = errors.New(
+		"is a formula that was never calculated; open the workbook in a spreadsheet, let it calculate, and save it")
+	errHours = errors.New(
+		"the workbook stores this score, and any like it, as hours and minutes; " +
+			"if 20:00 was meant as minutes and seconds, enter it as 0:20:00")
 )
 
 // read returns a row for each score of a record, or why the whole record is bad.
@@ -113,8 +118,12 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 	name, nameWarning := v.name(r, nameField)
 	for i := range rows {
 		row := &rows[i]
-		d.UserID, d.Task, d.Score = userID, row.Draft.Task, row.Draft.Score
-		row.Draft, row.Nickname, row.Name = d, nickname, name
+		d.UserID = userID
+		d.Task = row.Draft.Task
+		d.Score = row.Draft.Score
+		row.Draft = d
+		row.Nickname = nickname
+		row.Name = name
 		row.Warning = cmp.Or(row.Warning, userWarning, nicknameWarning, nameWarning)
 		if v.hasColumnPerTask() && d.EventID != "" {
 			row.Draft.EventID += "/" + d.Task
@@ -154,16 +163,18 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 		} else if r.at(column).beginsAsTime() {
 			gaps.noteUnreadable(row.Draft.Task, r.line)
 		}
-		row.IsTime, row.OtherScore = written.isTime, written.otherThan(row.Draft.Score)
+		row.IsTime = written.isTime
+		row.OtherScore = written.otherThan(row.Draft.Score)
 		if r.at(column).kind == hoursCell {
 			row.Warning = errHours
 		}
-		rows, fault = append(rows, row), cmp.Or(fault, err)
+		rows = append(rows, row)
+		fault = cmp.Or(fault, err)
 	}
 	return rows, fault
 }
 
-// task returns that of a record's score in one of the score columns.
+// task returns the task of a record's score in one of the score columns.
 func (v *values) task(r record, column int) string {
 	if v.hasColumnPerTask() {
 		return v.taskOf(column)
@@ -173,7 +184,11 @@ func (v *values) task(r record, column int) string {
 
 // details reads the optional fields that all the scores of a record share.
 func (v *values) details(r record) (d ranking.Draft, err error) {
-	d = ranking.Draft{Kind: ranking.KindScore, EventID: v.cell(r, eventIDField).trimmed(), TargetID: v.cell(r, replacesField).trimmed()}
+	d = ranking.Draft{
+		Kind:     ranking.KindScore,
+		EventID:  v.cell(r, eventIDField).trimmed(),
+		TargetID: v.cell(r, replacesField).trimmed(),
+	}
 	if c := v.cell(r, penaltyField); c.trimmed() != "" {
 		if d.Penalty, err = readNumber("penalty", c, v.numbers, ranking.ParseInteger); err != nil {
 			return d, err
@@ -189,7 +204,9 @@ func (v *values) details(r record) (d ranking.Draft, err error) {
 	return d, err
 }
 
-func readNumber[N int64 | ranking.Decimal](name string, c cell, column convention[DecimalMark, string], parse func(field, text string) (N, error)) (n N, err error) {
+func readNumber[N int64 | ranking.Decimal](
+	name string, c cell, column convention[DecimalMark, string], parse func(field, text string) (N, error),
+) (n N, err error) {
 	text := c.trimmed()
 	if c.kind == textCell {
 		if text, err = column.read(name, text); err != nil {

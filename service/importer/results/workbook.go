@@ -39,7 +39,8 @@ type sheet struct {
 	part     string
 }
 
-// openWorkbook may return a workbook to close along with an error.
+// openWorkbook reads a workbook's index. If it returns a workbook, the caller must close it, even beside
+// an error.
 func openWorkbook(content *io.SectionReader) (*workbook, error) {
 	archive, err := zip.NewReader(content, content.Size())
 	if err != nil {
@@ -50,7 +51,8 @@ func openWorkbook(content *io.SectionReader) (*workbook, error) {
 	room := uint64(MaxUnzippedBytes)
 	for _, part := range archive.File {
 		if part.UncompressedSize64 > room {
-			return nil, fmt.Errorf("the workbook unzips to more than the limit of %d GiB; save it as CSV", MaxUnzippedBytes>>30)
+			return nil, fmt.Errorf("the workbook unzips to more than the limit of %d GiB; save it as CSV",
+				MaxUnzippedBytes>>30)
 		}
 		room -= part.UncompressedSize64
 		w.parts[strings.ToLower(part.Name)] = part
@@ -74,7 +76,9 @@ func (w *workbook) readIndex() error {
 	if err != nil {
 		return err
 	}
-	w.sheets, w.from1904, w.awaitsCalculation = book.Sheets, book.Properties.From1904, book.Calculation.OnLoad
+	w.sheets = book.Sheets
+	w.from1904 = book.Properties.From1904
+	w.awaitsCalculation = book.Calculation.OnLoad
 	relations, err := decodePart[struct {
 		List []relation `xml:"Relationship"`
 	}](w, "xl/_rels/workbook.xml.rels")
@@ -119,7 +123,8 @@ func (r relation) part() string {
 func (w *workbook) findHeader(o Options) (header, error) {
 	var all, names []string
 	var tables []table
-	isRead := map[string]bool{} // Otherwise a small workbook could have one large part searched without end.
+	// Many sheets may name one large part. Each part is searched once, which bounds the work.
+	isRead := map[string]bool{}
 	for _, s := range w.sheets {
 		all = append(all, s.Name)
 		if isRead[s.part] {
@@ -127,7 +132,8 @@ func (w *workbook) findHeader(o Options) (header, error) {
 		}
 		if strings.EqualFold(s.Name, o.Sheet) || o.Sheet == "" && (s.State == "" || s.State == "visible") {
 			isRead[s.part] = true
-			names, tables = append(names, s.Name), append(tables, w.table(s))
+			names = append(names, s.Name)
+			tables = append(tables, w.table(s))
 		}
 	}
 	if tables == nil {
@@ -139,7 +145,8 @@ func (w *workbook) findHeader(o Options) (header, error) {
 	}
 	found := slices.Sorted(maps.Keys(headers))
 	if len(found) > 1 {
-		return header{}, fmt.Errorf("the sheets %q and %q both hold results; choose one with --sheet", names[found[0]], names[found[1]])
+		return header{}, fmt.Errorf("the sheets %q and %q both hold results; choose one with --sheet",
+			names[found[0]], names[found[1]])
 	}
 	return headers[found[0]], nil
 }
@@ -158,7 +165,8 @@ func decodePart[T any](w *workbook, part string) (value T, err error) {
 	}
 	defer content.Close()
 	if err := xml.NewDecoder(io.LimitReader(content, maxIndexBytes)).Decode(&value); err != nil {
-		return value, fmt.Errorf("the workbook's %s is damaged, or larger than the limit of %d MiB: %w", part, maxIndexBytes>>20, err)
+		return value, fmt.Errorf("the workbook's %s is damaged, or larger than the limit of %d MiB: %w",
+			part, maxIndexBytes>>20, err)
 	}
 	return value, nil
 }

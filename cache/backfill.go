@@ -8,17 +8,17 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// maxLockedSteps bounds how long [Backfill.FinishLocked] holds up a contest's writes.
+// maxLockedSteps bounds how long [Backfill.FinishLocked] holds up a partition's writes.
 const maxLockedSteps = 20
 
-// maxFollowedUsers is as many as one script can take. Only values that decay make a step's
-// events move more, and the board is then copied again.
+// maxFollowedUsers is the most users that one script can replace. A step's events move more
+// than that only when they change the value of a decaying task. The board is then copied again.
 const maxFollowedUsers = 3000
 
 // ErrBackfillBroken says that Redis ended a backfill before it was done.
 var ErrBackfillBroken = errors.New("a board was evicted, dropped or refused while it was filled")
 
-// A StoredBoard is a board and its contest's log, in one snapshot of the database.
+// A StoredBoard is a board and its partition's log, in one snapshot of the database.
 type StoredBoard interface {
 	Total() int64
 	// ListFrom returns up to limit entries from a key on, best first.
@@ -47,8 +47,10 @@ type Backfill struct {
 // BeginBackfill claims a deep board. The backfill has ended already if the board
 // is current, if another instance has the claim, or if Redis does not hold the
 // board and create is false.
-func (c *Cache) BeginBackfill(ctx context.Context, contestID string, b ranking.Board, create bool) (*Backfill, error) {
-	progress, err := c.Claim(ctx, contestID, b, create)
+func (c *Cache) BeginBackfill(
+	ctx context.Context, partitionID string, b ranking.Board, create bool,
+) (*Backfill, error) {
+	progress, err := c.Claim(ctx, partitionID, b, create)
 	return &Backfill{cache: c, progress: progress}, err
 }
 
@@ -63,17 +65,18 @@ func (f *Backfill) Overtaken() bool { return !f.Ended() && f.last == Finish }
 func (f *Backfill) Err() error { return f.err }
 
 // Step adds one snapshot's chunk to the board. It returns only the database's errors.
-func (f *Backfill) Step(ctx context.Context, part *ranking.Partition, board StoredBoard) error {
-	return f.step(ctx, part, board, Ticket{}, false)
+// A failure of Redis ends the backfill instead; see [Backfill.Err].
+func (f *Backfill) Step(ctx context.Context, p *ranking.Partition, board StoredBoard) error {
+	return f.step(ctx, p, board, Ticket{}, false)
 }
 
-// FinishLocked catches up with a contest whose lock the caller holds. A ticket must
+// FinishLocked catches up with a partition whose lock the caller holds. A ticket must
 // usually be taken before its snapshot, so that Redis notices a write in between. Under
 // the lock there can be no such write, so this takes one afterwards.
-func (f *Backfill) FinishLocked(ctx context.Context, part *ranking.Partition, board StoredBoard) error {
-	head, err := f.cache.Head(ctx, part.ID)
+func (f *Backfill) FinishLocked(ctx context.Context, p *ranking.Partition, board StoredBoard) error {
+	head, err := f.cache.Head(ctx, p.ID)
 	for steps := 0; err == nil && steps < maxLockedSteps; steps++ {
-		err = f.step(ctx, part, board, head.Ticket, true)
+		err = f.step(ctx, p, board, head.Ticket, true)
 		if f.Ended() || f.Overtaken() {
 			break
 		}
@@ -81,8 +84,10 @@ func (f *Backfill) FinishLocked(ctx context.Context, part *ranking.Partition, bo
 	return err
 }
 
-func (f *Backfill) step(ctx context.Context, part *ranking.Partition, board StoredBoard, t Ticket, catchUpOnly bool) error {
-	step, err := f.nextStep(part, board, catchUpOnly)
+func (f *Backfill) step(
+	ctx context.Context, p *ranking.Partition, board StoredBoard, t Ticket, catchUpOnly bool,
+) error {
+	step, err := f.nextStep(p, board, catchUpOnly)
 	if err != nil {
 		return err
 	}
@@ -96,24 +101,26 @@ func (f *Backfill) step(ctx context.Context, part *ranking.Partition, board Stor
 
 // nextStep reads what the board needs next. With catchUpOnly it copies no further
 // chunk, which may leave the board shorter than its cache_size.
-func (f *Backfill) nextStep(part *ranking.Partition, board StoredBoard, catchUpOnly bool) (step Step, err error) {
-	p, chunk, size := f.progress, int64(f.cache.Depths.Chunk), int64(part.CacheSize)
-	step = Step{Kind: Abandon, Partition: part}
-	if p.Begun {
-		if canCatchUp, err := board.CanCatchUp(p.Mark); err != nil || !canCatchUp {
+func (f *Backfill) nextStep(p *ranking.Partition, board StoredBoard, catchUpOnly bool) (step Step, err error) {
+	progress := f.progress
+	chunk := int64(f.cache.Depths.Chunk)
+	size := int64(p.CacheSize)
+	step = Step{Kind: Abandon, Partition: p}
+	if progress.Begun {
+		if canCatchUp, err := board.CanCatchUp(progress.Mark); err != nil || !canCatchUp {
 			return step, err
 		}
-		step.Behind = p.Behind + part.Seq - p.Mark.Seq
+		step.Behind = progress.Behind + p.Seq - progress.Mark.Seq
 	}
 	if step.Behind > min(board.Total(), size)+maxLockedSteps*chunk {
 		return step, nil // Copying it again is less work than catching up.
 	}
 	step.Total = board.Total()
 
-	if room := int(min(chunk, size-p.Held)); room > 0 && !p.Whole && !catchUpOnly {
+	if room := int(min(chunk, size-progress.Cached)); room > 0 && !progress.Whole && !catchUpOnly {
 		from := ranking.Key{Score: math.MaxInt64} // above every entry
-		if p.Held > 0 {
-			from = p.Lowest.Next()
+		if progress.Cached > 0 {
+			from = progress.Lowest.Next()
 		}
 		step.Kind = Extend
 		step.Entries, err = board.ListFrom(from, room)
@@ -126,14 +133,15 @@ func (f *Backfill) nextStep(part *ranking.Partition, board StoredBoard, catchUpO
 		return step, err
 	}
 
-	after := part.Seq - step.Behind
-	step.Kind, step.Behind = Follow, max(step.Behind-chunk, 0)
+	after := p.Seq - step.Behind
+	step.Kind = Follow
+	step.Behind = max(step.Behind-chunk, 0)
 	if step.Behind == 0 {
 		step.Kind = Finish
 	}
-	step.UserIDs, err = board.UsersOf(after, part.Seq-step.Behind)
+	step.UserIDs, err = board.UsersOf(after, p.Seq-step.Behind)
 	if len(step.UserIDs) > maxFollowedUsers {
-		return Step{Kind: Abandon, Partition: part}, err
+		return Step{Kind: Abandon, Partition: p}, err
 	}
 	if err == nil && len(step.UserIDs) > 0 {
 		step.Entries, err = board.Find(step.UserIDs)

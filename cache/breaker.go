@@ -10,7 +10,10 @@ import (
 )
 
 // After breakerFailures in a row, calls to a node fail at once for breakerPause.
-const breakerFailures, breakerPause = 3, time.Second
+const (
+	breakerFailures = 3
+	breakerPause    = time.Second
+)
 
 type breaker = gobreaker.CircuitBreaker[[]string]
 
@@ -26,7 +29,8 @@ func (c *Cache) breakerFor(ctx context.Context, key string) *breaker {
 	if !isCluster {
 		return c.breakers.at("")
 	}
-	// To find the node takes a call while the cluster's layout is unknown, so that has a breaker too.
+	// While the cluster's layout is unknown, finding a key's node takes a call to Redis. That call
+	// can hang like any other, so it goes through the breaker at the address "".
 	var address string
 	finder := c.breakers.at("")
 	_, err := finder.Execute(func() ([]string, error) {
@@ -54,8 +58,9 @@ func (bs *breakers) at(address string) *breaker {
 	return bs.byAddress[address]
 }
 
-// worstState forgets the nodes of a cluster that are due to be tried again. One that a replica
-// has replaced never is, and would be reported for ever.
+// worstState returns the highest state of any breaker. It also forgets each node of a cluster that is
+// due to be tried again. A node that a replica has replaced is never called again, so its breaker
+// would otherwise be reported as failing for ever.
 func (bs *breakers) worstState() (worst int) {
 	bs.mu.Lock()
 	defer bs.mu.Unlock()

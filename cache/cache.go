@@ -1,11 +1,11 @@
 // Package cache keeps the top of each board in a Redis ZSet.
 //
 // A ZSet that is served is always an exact prefix of its board at one version
-// of the contest. A contest has these keys, which share a hash tag and all expire.
+// of the partition. A partition has these keys, which share a hash tag and all expire.
 // Each begins with leaderboard:DATABASE:, so that several databases can use one Redis.
 //
 //	{ID}:head                    hash
-//	    version                  the contest's version
+//	    version                  the partition's version
 //	    contest, size, mark      its settings, cache_size and [ranking.Mark] at that version
 //	    deep                     whether that size is above [Depths.Shallow]
 //	    checked                  when the database last confirmed it, in Redis's ms
@@ -17,7 +17,7 @@
 //	{ID}:users:NAME              hash from user id to tiebreak; only of a deep board
 //
 // A board counts only while the head lists it and its keys have the size that
-// is listed, so any key may be evicted at any time. Every operation is one
+// the head records, so any key may be evicted at any time. Every operation is one
 // script, is harmless to repeat, and touches a bounded number of members.
 package cache
 
@@ -62,15 +62,15 @@ type Cache struct {
 	faults     *faultLog
 }
 
-// Deep reports whether a contest's boards are cached in depth.
-func (c *Cache) Deep(part *ranking.Partition) bool { return part.CacheSize > c.Depths.Shallow }
+// Deep reports whether a partition's boards are cached in depth.
+func (c *Cache) Deep(p *ranking.Partition) bool { return p.CacheSize > c.Depths.Shallow }
 
 // TopSize is how many entries [Cache.Top] returns and [Cache.Fill] takes.
-func (c *Cache) TopSize(part *ranking.Partition) int {
-	if c.Deep(part) {
+func (c *Cache) TopSize(p *ranking.Partition) int {
+	if c.Deep(p) {
 		return c.Depths.Top
 	}
-	return int(part.CacheSize)
+	return int(p.CacheSize)
 }
 
 // Open returns the cache at a URL. It does not connect until it is used.
@@ -88,9 +88,9 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 	}, nil
 }
 
-// Key returns the name in Redis of one of a contest's keys, such as "head".
-func (c *Cache) Key(contestID, name string) string {
-	return keyPrefix + c.Database + ":{" + contestID + "}:" + name
+// Key returns the name in Redis of one of a partition's keys, such as "head".
+func (c *Cache) Key(partitionID, name string) string {
+	return keyPrefix + c.Database + ":{" + partitionID + "}:" + name
 }
 
 // Ping reports whether Redis answers. [Cache.Check] also finds out whether it can be used.
@@ -100,7 +100,7 @@ func (c *Cache) Ping(ctx context.Context) error { return c.client.Ping(ctx).Err(
 // while it is not called. In a cluster it is that of the worst node.
 func (c *Cache) BreakerState() int { return c.breakers.worstState() }
 
-// Connections returns how many are open.
+// Connections returns the number of open connections to Redis.
 func (c *Cache) Connections() int { return int(c.client.PoolStats().TotalConns) }
 
 // Close closes every connection.
@@ -122,15 +122,15 @@ func script(names ...string) *redis.Script {
 	return redis.NewScript(string(source))
 }
 
-// run calls a script on a contest. Arguments and results are all strings,
+// run calls a script on a partition. Arguments and results are all strings,
 // since Lua would print a 15-digit number with only 14.
 //
 // The caller's cancellation is ignored: a client that hangs up must neither
 // leave a commit unapplied nor count against Redis.
-func (c *Cache) run(ctx context.Context, s *redis.Script, contestID string, args ...string) ([]string, error) {
+func (c *Cache) run(ctx context.Context, s *redis.Script, partitionID string, args ...string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
-	head := c.Key(contestID, "head")
+	head := c.Key(partitionID, "head")
 	return c.breakerFor(ctx, head).Execute(func() ([]string, error) {
 		reply, err := s.Run(ctx, c.client, []string{head}, args).StringSlice()
 		c.faults.observe(err, time.Now())

@@ -43,11 +43,13 @@ func (c *Cache) Check(ctx context.Context) error {
 }
 
 func (c *Cache) tryCommands(ctx context.Context) error {
-	// SCAN is first so that a full Redis, which takes it, does not hide its refusal.
+	// SCAN goes first. A full Redis refuses the script but takes SCAN, so the other order
+	// would miss an ACL that denies it.
 	if err := c.client.Scan(ctx, 0, checkKey, 1).Err(); err != nil {
 		return err
 	}
-	check, keys := redis.NewScript(checkSource), []string{checkKey}
+	check := redis.NewScript(checkSource)
+	keys := []string{checkKey}
 	if err := check.Eval(ctx, c.client, keys).Err(); err != nil {
 		return err
 	}
@@ -77,7 +79,8 @@ func (c *Cache) adviceFor(err error) string {
 	case code == "MOVED" && !isCluster:
 		return "it is a cluster, so begin the URL with redis+cluster://"
 	case code == "NOPERM", code == "ERR" && !redis.IsMaxClientsError(err):
-		return "check the URL, that Redis is 7.0 or later, and that the user's ACL allows the commands that docs/operations.md lists"
+		return "check the URL, that Redis is 7.0 or later, " +
+			"and that the user's ACL allows the commands that docs/operations.md lists"
 	}
 	return ""
 }

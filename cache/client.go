@@ -10,7 +10,7 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 )
 
-// The faultLog reports an outage once; go-redis would report every dial.
+// The log of go-redis is turned off, since it reports every failed dial. The faultLog reports an outage once.
 func init() { logging.Disable() }
 
 // errURL stands in for the messages of go-redis's parsers, which may quote a password.
@@ -35,26 +35,39 @@ func newClient(address string) (redis.UniversalClient, error) {
 	query := u.Query()
 	serverName := query.Get(serverNameParameter)
 	query.Del(serverNameParameter)
-	u.Scheme, u.RawQuery = scheme, query.Encode()
+	u.Scheme = scheme
+	u.RawQuery = query.Encode()
 
 	switch topology {
 	case "":
 		if o, err := redis.ParseURL(u.String()); err == nil {
-			o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries, o.DialTimeout, o.Protocol = true, noRetries, 1, callTimeout, resp2
+			o.ContextTimeoutEnabled = true
+			o.MaxRetries = noRetries
+			o.DialerRetries = 1
+			o.DialTimeout = callTimeout
+			o.Protocol = resp2
 			o.DisableIdentity = true
 			setServerName(o.TLSConfig, serverName)
 			return redis.NewClient(o), nil
 		}
 	case "cluster":
 		if o, err := redis.ParseClusterURL(u.String()); err == nil {
-			o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries, o.DialTimeout, o.Protocol = true, noRetries, 1, callTimeout, resp2
+			o.ContextTimeoutEnabled = true
+			o.MaxRetries = noRetries
+			o.DialerRetries = 1
+			o.DialTimeout = callTimeout
+			o.Protocol = resp2
 			o.DisableIdentity = true
 			setServerName(o.TLSConfig, serverName)
 			return redis.NewClusterClient(o), nil
 		}
 	case "sentinel":
 		if o, err := redis.ParseFailoverURL(u.String()); err == nil && o.MasterName != "" {
-			o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries, o.DialTimeout, o.Protocol = true, noRetries, 1, callTimeout, resp2
+			o.ContextTimeoutEnabled = true
+			o.MaxRetries = noRetries
+			o.DialerRetries = 1
+			o.DialTimeout = callTimeout
+			o.Protocol = resp2
 			o.DisableIdentity = true
 			setServerName(o.TLSConfig, serverName)
 			return redis.NewFailoverClient(o), nil

@@ -18,14 +18,14 @@ var (
 //
 // The board mixes entries that were read at several moments, none later than
 // Mark. It is right about every user with no event after Mark.Seq − Behind:
-// they are held as they stand, unless they stand below Lowest.
+// their current entry is cached, unless it is below Lowest.
 type Progress struct {
-	Begun  bool
+	Begun  bool // a step has been stored, so Mark and Behind are set
 	Mark   ranking.Mark
 	Behind int64
-	Whole  bool // nobody stands below Lowest
-	Held   int64
-	Lowest ranking.Key // if Held is not zero
+	Whole  bool        // nobody stands below Lowest
+	Cached int64       // entries in the ZSet
+	Lowest ranking.Key // if Cached is not zero
 
 	board ranking.Board
 	claim string
@@ -48,34 +48,37 @@ type Step struct {
 	Kind      StepKind
 	Partition *ranking.Partition
 	Total     int64
-	Behind    int64    // afterwards, counted from the contest's mark
-	UserIDs   []string // whose entries, if they have any, are among these:
-	Entries   []ranking.Entry
+	Behind    int64           // events that are left to catch up with after this step
+	UserIDs   []string        // whose cached entries the step replaces
+	Entries   []ranking.Entry // of those users, where they have one
 }
 
 // cut splits the first n entries off an Extend or a Complete, whose UserIDs are
 // in the order of its entries.
 func (s Step) cut(n int) (first, rest Step) {
 	first, rest = s, s
-	first.Kind, first.UserIDs, first.Entries = Extend, s.UserIDs[:n], s.Entries[:n]
-	rest.UserIDs, rest.Entries = s.UserIDs[n:], s.Entries[n:]
+	first.Kind = Extend
+	first.UserIDs = s.UserIDs[:n]
+	first.Entries = s.Entries[:n]
+	rest.UserIDs = s.UserIDs[n:]
+	rest.Entries = s.Entries[n:]
 	return first, rest
 }
 
 // Claim asks to fill a deep board. It returns nil if there is nothing to do, or
 // if another instance is doing it. Unless begin is set, it resumes a board
 // that Redis holds, and creates none.
-func (c *Cache) Claim(ctx context.Context, contestID string, b ranking.Board, begin bool) (*Progress, error) {
+func (c *Cache) Claim(ctx context.Context, partitionID string, b ranking.Board, begin bool) (*Progress, error) {
 	claim := rand.Text()
-	reply, err := c.run(ctx, claimScript, contestID, b.String(), claim, strconv.FormatBool(begin))
+	reply, err := c.run(ctx, claimScript, partitionID, b.String(), claim, strconv.FormatBool(begin))
 	return parseProgress(reply, b, claim), err
 }
 
-// Advance stores a step. A Finish makes the board current if the head has the
-// step's version, or takes it by the ticket. Then, and if the claim is lost,
-// Advance returns nil.
+// Advance stores a step, and returns the new progress. A Finish makes the board current if the head
+// has the step's version, or if the ticket's lease still stands and lets the head take that version.
+// The progress is nil once the board is current, and also if the claim is lost.
 func (c *Cache) Advance(ctx context.Context, p *Progress, t Ticket, s Step) (_ *Progress, err error) {
-	// A backfill is nearly all such steps. They go in short pieces, because a script
+	// Nearly all steps of a backfill are of these two kinds. They go in short pieces, because a script
 	// that the kernel preempts on a busy core blocks Redis until it runs again.
 	for (s.Kind == Extend || s.Kind == Complete) && len(s.Entries) > c.Depths.Piece {
 		var piece Step
@@ -92,8 +95,10 @@ func (c *Cache) advance(ctx context.Context, p *Progress, t Ticket, s Step) (*Pr
 	if err != nil {
 		return nil, err
 	}
-	claim, trail := rand.Text(), markText(s.Partition.Mark)+" "+text(s.Behind)
-	args = append(t.before(args), p.board.String(), p.claim, claim, string(s.Kind), trail, text(s.Total), strconv.Itoa(len(s.UserIDs)))
+	claim := rand.Text()
+	trail := markText(s.Partition.Mark) + " " + text(s.Behind)
+	args = append(t.before(args), p.board.String(), p.claim, claim, string(s.Kind), trail)
+	args = append(args, text(s.Total), strconv.Itoa(len(s.UserIDs)))
 	reply, err := c.run(ctx, advanceScript, s.Partition.ID, appendPairs(append(args, s.UserIDs...), s.Entries)...)
 	return parseProgress(reply, p.board, claim), err
 }
@@ -102,9 +107,10 @@ func parseProgress(reply []string, b ranking.Board, claim string) *Progress {
 	if len(reply) == 0 {
 		return nil
 	}
-	p := &Progress{Whole: reply[1] == "true", Held: integer(reply[2]), board: b, claim: claim}
+	p := &Progress{Whole: reply[1] == "true", Cached: integer(reply[2]), board: b, claim: claim}
 	_, err := fmt.Sscan(reply[0], &p.Mark.Seq, &p.Mark.Tip, &p.Mark.Amended, &p.Behind)
-	if p.Begun = err == nil; p.Held > 0 {
+	p.Begun = err == nil
+	if p.Cached > 0 {
 		p.Lowest = entryOf(reply[3], reply[4]).Key
 	}
 	return p

@@ -27,12 +27,12 @@ func (f *cachedContest) nextStep(p *cache.Progress) cache.Step {
 		step.Behind = p.Behind + f.contest.Seq - p.Mark.Seq
 	}
 	chunk := f.cache.Depths.Chunk
-	if room := min(chunk, int(int64(f.contest.CacheSize)-p.Held)); room > 0 && !p.Whole {
+	if room := min(chunk, int(int64(f.contest.CacheSize)-p.Cached)); room > 0 && !p.Whole {
 		step.Kind = cache.Complete
 		for _, e := range f.entries {
 			if len(step.Entries) == room {
 				step.Kind = cache.Extend
-			} else if p.Held == 0 || e.Compare(p.Lowest) > 0 {
+			} else if p.Cached == 0 || e.Compare(p.Lowest) > 0 {
 				step.UserIDs, step.Entries = append(step.UserIDs, e.UserID), append(step.Entries, e)
 			}
 		}

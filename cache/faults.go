@@ -60,7 +60,8 @@ func faultMessage(err error) string {
 	case "":
 		return "Redis does not answer; reading from the database"
 	case "OOM":
-		return "Redis is out of memory; reading from the database. Raise maxmemory, or set a maxmemory-policy that evicts"
+		return "Redis is out of memory; reading from the database. " +
+			"Raise maxmemory, or set a maxmemory-policy that evicts"
 	default:
 		return "Redis refuses a call; reading from the database"
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// TrustFor is how long a cached contest is served before it is compared with
+// TrustFor is how long a cached partition is served before it is compared with
 // the database again. It bounds how old a reply can be after an update to the
 // cache was lost, and leaves part of the promised second for the reply to travel.
 const TrustFor = 800 * time.Millisecond
@@ -30,14 +30,14 @@ var (
 // A Ticket must be taken before reading the database, and passed when what was
 // read is stored. It lets Redis refuse entries that are older than its own.
 type Ticket struct {
-	lease   string // empty if the contest was cached
+	lease   string // empty if the partition was cached
 	redisMS string // Redis's clock, so that instances need not agree on the time
 }
 
 // before puts the ticket before the arguments of a script that adopts a version.
 func (t Ticket) before(args []string) []string { return append([]string{t.lease, t.redisMS}, args...) }
 
-// A Head is what Redis knows of a contest.
+// A Head is what Redis knows of a partition.
 type Head struct {
 	Partition *ranking.Partition // shared, and nil if not cached; Mark and Clock are not kept
 	Trusted   bool               // confirmed within TrustFor
@@ -45,20 +45,20 @@ type Head struct {
 	Full      bool // [Cache.Top] found no room for its board
 }
 
-// Head asks which version of a contest is cached.
-func (c *Cache) Head(ctx context.Context, contestID string) (Head, error) {
-	reply, err := c.run(ctx, headScript, contestID, rand.Text())
+// Head asks which version of a partition is cached.
+func (c *Cache) Head(ctx context.Context, partitionID string) (Head, error) {
+	reply, err := c.run(ctx, headScript, partitionID, rand.Text())
 	if err != nil {
 		return Head{}, err
 	}
-	return c.parseHead(contestID, reply)
+	return c.parseHead(partitionID, reply)
 }
 
 // headFields is the length of the reply of the Lua function head.
 const headFields = 5
 
-func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
-	now, lease, version, contest, checked := reply[0], reply[1], reply[2], reply[3], reply[4]
+func (c *Cache) parseHead(partitionID string, reply []string) (Head, error) {
+	now, lease, version, settings, checked := reply[0], reply[1], reply[2], reply[3], reply[4]
 	head := Head{Ticket: Ticket{lease: lease, redisMS: now}}
 	if version == "" {
 		return head, nil
@@ -66,24 +66,27 @@ func (c *Cache) parseHead(contestID string, reply []string) (Head, error) {
 	// A negative age comes from a promoted replica whose clock is behind.
 	age := time.Duration(integer(now)-integer(checked)) * time.Millisecond
 	head.Trusted = 0 <= age && age < TrustFor
-	if last, ok := c.lastParsed.GetIfPresent(contestID); ok && last.version == version && last.text == contest {
+	if last, ok := c.lastParsed.GetIfPresent(partitionID); ok && last.version == version && last.text == settings {
 		head.Partition = last.partition
 		return head, nil
 	}
 	counter, nonce, _ := strings.Cut(version, "-")
-	head.Partition = &ranking.Partition{ID: contestID, Version: ranking.Version{Counter: integer(counter), Nonce: integer(nonce)}}
+	head.Partition = &ranking.Partition{
+		ID:      partitionID,
+		Version: ranking.Version{Counter: integer(counter), Nonce: integer(nonce)},
+	}
 	var form wire.StoredPartition
-	if err := json.Unmarshal([]byte(contest), &form); err != nil {
-		return Head{}, fmt.Errorf("the cached settings of contest %s: %w", contestID, err)
+	if err := json.Unmarshal([]byte(settings), &form); err != nil {
+		return Head{}, fmt.Errorf("the cached settings of contest %s: %w", partitionID, err)
 	}
 	if err := wire.DecodePartition(form, head.Partition); err != nil {
 		return Head{}, err
 	}
-	c.lastParsed.Set(contestID, parsedHead{version, contest, head.Partition})
+	c.lastParsed.Set(partitionID, parsedHead{version, settings, head.Partition})
 	return head, nil
 }
 
-// A parsedHead is kept so that a hot contest's JSON is parsed once for each version.
+// A parsedHead is kept so that a hot partition's JSON is parsed once for each version.
 type parsedHead struct {
 	version, text string
 	partition     *ranking.Partition
@@ -101,13 +104,13 @@ func newParsedHeads() limit.Cache[string, parsedHead] {
 
 // Confirm tells the cache the version that the database had after the ticket
 // was taken. If the cache has another, it is retired and Confirm reports false.
-func (c *Cache) Confirm(ctx context.Context, part *ranking.Partition, t Ticket) (bool, error) {
-	reply, err := c.run(ctx, confirmScript, part.ID, versionText(part.Version), t.redisMS)
+func (c *Cache) Confirm(ctx context.Context, p *ranking.Partition, t Ticket) (bool, error) {
+	reply, err := c.run(ctx, confirmScript, p.ID, versionText(p.Version), t.redisMS)
 	return len(reply) > 0, err
 }
 
-// Reconcile compares a head with the contest that the database had after that head
-// was read. If the cache was wrong, the new head has no Contest, and a ticket to fill it.
+// Reconcile compares a head with the partition that the database had after that head
+// was read. If the cache was wrong, the new head has no Partition, and a ticket to fill it.
 func (c *Cache) Reconcile(ctx context.Context, head Head, current *ranking.Partition) (Head, error) {
 	confirmed, err := c.Confirm(ctx, current, head.Ticket)
 	if err != nil || confirmed {
@@ -119,21 +122,25 @@ func (c *Cache) Reconcile(ctx context.Context, head Head, current *ranking.Parti
 	return head, err
 }
 
-// Drop forgets a contest, and turns away any fill that is under way.
-func (c *Cache) Drop(ctx context.Context, contestID string) error {
-	_, err := c.run(ctx, dropScript, contestID)
+// Drop forgets a partition, and turns away any fill that is under way.
+func (c *Cache) Drop(ctx context.Context, partitionID string) error {
+	_, err := c.run(ctx, dropScript, partitionID)
 	return err
 }
 
-// headArgs are what scripts store of a contest: version, contest, size, deep and mark.
-func (c *Cache) headArgs(part *ranking.Partition) ([]string, error) {
-	form, err := wire.EncodePartition(part)
+// headArgs are what scripts store of a partition: its version, settings, cache_size, depth and mark.
+func (c *Cache) headArgs(p *ranking.Partition) ([]string, error) {
+	form, err := wire.EncodePartition(p)
 	if err != nil {
 		return nil, err
 	}
 	settings, err := json.Marshal(form)
 	return []string{
-		versionText(part.Version), string(settings), text(int64(part.CacheSize)), strconv.FormatBool(c.Deep(part)), markText(part.Mark),
+		versionText(p.Version),
+		string(settings),
+		text(int64(p.CacheSize)),
+		strconv.FormatBool(c.Deep(p)),
+		markText(p.Mark),
 	}, err
 }
 
@@ -142,7 +149,7 @@ func versionText(v ranking.Version) string { return text(v.Counter) + "-" + text
 func text(n int64) string { return strconv.FormatInt(n, 10) }
 
 // integer reads a number that a script wrote. Anything else reads as zero,
-// which matches no version and is long unchecked.
+// which is safe: it matches no version, and as the time of a check it is too old to trust.
 func integer(s string) int64 {
 	n, _ := strconv.ParseInt(s, 10, 64)
 	return n

@@ -17,26 +17,26 @@ func (c *Cache) DropOrphans(ctx context.Context, erasedUserID string) error {
 	return c.DropOrphansOf(ctx, erasedUserID, func(string) bool { return true })
 }
 
-// DropOrphansOf is [Cache.DropOrphans] for the contests that are chosen. It leaves other
-// databases' keys alone, and deletes every board whose key names no database: earlier releases
-// wrote those, and nothing else would take an erased user out of them before they expire.
-func (c *Cache) DropOrphansOf(ctx context.Context, erasedUserID string, chosen func(contestID string) bool) error {
+// DropOrphansOf is [Cache.DropOrphans] for the partitions that are chosen. It leaves other
+// databases' keys alone. A board whose key names no database is always deleted. Redis may still
+// have one from before keys were named so, and nothing else would take an erased user out of it.
+func (c *Cache) DropOrphansOf(ctx context.Context, erasedUserID string, chosen func(partitionID string) bool) error {
 	const keysPerScan = 1000
 	var choosing sync.Mutex // a Cluster's masters are scanned side by side
-	isChosen := func(contestID string) bool {
+	isChosen := func(partitionID string) bool {
 		choosing.Lock()
 		defer choosing.Unlock()
-		return chosen(contestID)
+		return chosen(partitionID)
 	}
 	visit := func(ctx context.Context, key string) (err error) {
 		database, rest, _ := strings.Cut(strings.TrimPrefix(key, keyPrefix), "{")
-		contestID, name, _ := strings.Cut(rest, "}:")
+		partitionID, name, _ := strings.Cut(rest, "}:")
 		switch {
 		case database == "":
 			err = c.client.Unlink(ctx, key).Err()
-		case database == c.Database+":" && isChosen(contestID):
+		case database == c.Database+":" && isChosen(partitionID):
 			_, board, _ := strings.Cut(name, ":")
-			_, err = c.run(ctx, orphanScript, contestID, board, erasedUserID)
+			_, err = c.run(ctx, orphanScript, partitionID, board, erasedUserID)
 		}
 		return err
 	}
@@ -50,7 +50,8 @@ func (c *Cache) DropOrphansOf(ctx context.Context, erasedUserID string, chosen f
 		return keys.Err()
 	}
 	if cluster, ok := c.client.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error { return scan(ctx, node) })
+		scanMaster := func(ctx context.Context, node *redis.Client) error { return scan(ctx, node) }
+		return cluster.ForEachMaster(ctx, scanMaster)
 	}
 	return scan(ctx, c.client)
 }

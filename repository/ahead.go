@@ -18,8 +18,8 @@ var errOvertaken = ranking.Conflict.Errorf("overtaken", "something else has chan
 func (db *DB) Overlap() int { return min(maxOverlap, db.pools.Writes.Stats().MaxOpenConnections) }
 
 // WriteAhead commits a forecast, for a bulk load of new users. Unlike [DB.Write] it
-// inserts the rows first, which is most of the work, and locks the contest only once
-// awaitTurn has returned. So one contest's transactions can use several of the
+// inserts the rows first, which is most of the work, and locks the partition only once
+// awaitTurn has returned. So one partition's transactions can use several of the
 // database's cores. BenchmarkBulkLoad compares the two.
 //
 // It fails if another writer holds the lock, or has committed since the forecast.
@@ -28,7 +28,9 @@ func (db *DB) Overlap() int { return min(maxOverlap, db.pools.Writes.Stats().Max
 // The next forecast must not begin until this one has called appended. Otherwise another
 // writer could take this one's seqs and then wait for the next one's rows, while the
 // next one waits in awaitTurn for this one: a deadlock that the database cannot see.
-func (db *DB) WriteAhead(ctx context.Context, f ranking.Forecast, appended func(), awaitTurn func() error) (ranking.Commit, error) {
+func (db *DB) WriteAhead(
+	ctx context.Context, f ranking.Forecast, appended func(), awaitTurn func() error,
+) (ranking.Commit, error) {
 	defer db.giveWay()
 	tx := &Tx{Snapshot: Snapshot{Partition: &f.Partition, db: db}, next: f.Partition.Version}
 	err := db.writes.WithContext(neverDefer(ctx)).Transaction(func(sql *gorm.DB) error {

@@ -22,13 +22,14 @@ func (s *Snapshot) EveryBoard() ([]ranking.Board, error) {
 	}
 	var names []string
 	err = s.from("board_scores", "board_scores_by_rank").Distinct().Pluck("board", &names).Error
-	listed := make(map[ranking.Board]bool, len(boards))
+	seen := make(map[ranking.Board]bool, len(boards))
 	for _, b := range boards {
-		listed[b] = true
+		seen[b] = true
 	}
 	for _, name := range append(names, ranking.Overall.String()) {
-		if b := ranking.ParseBoard(name); !listed[b] {
-			boards, listed[b] = append(boards, b), true
+		if b := ranking.ParseBoard(name); !seen[b] {
+			boards = append(boards, b)
+			seen[b] = true
 		}
 	}
 	return boards, err
@@ -54,7 +55,8 @@ func (tx *Tx) RepairRanges(b ranking.Board, from ranking.Key) error {
 	// Two kinds of damaged row are deleted first. The tree's edits cannot address a row
 	// with a malformed key. Rows at or above the root's level remain when a root is lost,
 	// and would become part of the tree as it grows.
-	stray := where("board = ? AND (level >= ? OR LENGTH(tiebreak) <> ?)", b.String(), st.tree.Height, ranking.TiebreakBytes)
+	stray := where("board = ? AND (level >= ? OR LENGTH(tiebreak) <> ?)",
+		b.String(), st.tree.Height, ranking.TiebreakBytes)
 	if err := tx.deleteRows("ranges", stray); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
-// Standing opens a board. A board with no entries has no row, and opens as empty.
+// Standing returns a board of the snapshot. A board with no entries has no row, and is returned as empty.
 func (s *Snapshot) Standing(b ranking.Board) (*Standing, error) {
 	if err := s.loadBoards([]ranking.Board{b}); err != nil {
 		return nil, err
@@ -16,7 +16,7 @@ func (s *Snapshot) Standing(b ranking.Board) (*Standing, error) {
 	return s.boards[b], nil
 }
 
-// loadBoards reads the roots of the boards that are not open yet.
+// loadBoards reads the roots of the boards that the snapshot has not loaded yet.
 func (s *Snapshot) loadBoards(boards []ranking.Board) error {
 	if s.boards == nil {
 		s.boards = map[ranking.Board]*Standing{}
@@ -25,7 +25,8 @@ func (s *Snapshot) loadBoards(boards []ranking.Board) error {
 	for _, b := range boards {
 		if s.boards[b] == nil {
 			st := &Standing{Snapshot: s, Board: b}
-			st.tree = ranges.Tree{Shape: s.db.Shape, Store: rangeStore{st}, Memo: s.db.memory.Of(s.Partition.ID, b.String())}
+			memo := s.db.memory.Of(s.Partition.ID, b.String())
+			st.tree = ranges.Tree{Shape: s.db.Shape, Store: rangeStore{st}, Memo: memo}
 			st.tree.Memo.Epoch = s.recent.epoch
 			s.boards[b] = st
 			if r, ok := s.recent.roots[b]; ok {
@@ -36,7 +37,8 @@ func (s *Snapshot) loadBoards(boards []ranking.Board) error {
 		}
 	}
 	for chunk := range slices.Chunk(names, maxListItems) {
-		query := s.sql.Raw("SELECT board, total, height, stamp, parts FROM boards WHERE contest_id = ? AND board IN ?", s.Partition.ID, chunk)
+		query := s.sql.Raw("SELECT board, total, height, stamp, parts FROM boards WHERE contest_id = ? AND board IN ?",
+			s.Partition.ID, chunk)
 		err := eachRow(query, func(rows *sql.Rows) error {
 			var name string
 			var r root
@@ -89,22 +91,25 @@ func newCountRows() *countRows {
 }
 
 func (rows *countRows) add(st *Standing, edits ranges.Edits) {
-	contestID, board, tree := st.Partition.ID, st.Board.String(), &st.tree
+	partitionID := st.Partition.ID
+	board := st.Board.String()
+	tree := &st.tree
 	if tree.Root.Count == 0 {
 		rows.emptied = append(rows.emptied, where("board = ?", board))
 		tree.Height, tree.Root = 0, ranges.Range{}
 		return
 	}
 	root := storedPart(tree.Height, tree.Root)
-	rows.roots.add(contestID, board, tree.Root.Count, tree.Height, root.Stamp, []byte(root.Parts))
+	rows.roots.add(partitionID, board, tree.Root.Count, tree.Height, root.Stamp, []byte(root.Parts))
 	for id, r := range edits {
 		if r == nil {
-			rows.deleted = append(rows.deleted,
-				where("board = ? AND level = ? AND score = ? AND tiebreak = ?", board, id.Level, id.First.Score, id.First.Tiebreak()))
+			rows.deleted = append(rows.deleted, where("board = ? AND level = ? AND score = ? AND tiebreak = ?",
+				board, id.Level, id.First.Score, id.First.Tiebreak()))
 			continue
 		}
 		part := storedPart(id.Level, *r)
-		rows.saved.add(contestID, board, id.Level, id.First.Score, id.First.Tiebreak(), part.Count, part.Stamp, []byte(part.Parts))
+		rows.saved.add(partitionID, board, id.Level, id.First.Score, id.First.Tiebreak(),
+			part.Count, part.Stamp, []byte(part.Parts))
 	}
 }
 
@@ -145,7 +150,8 @@ type rangeStore struct{ *Standing }
 
 func (st rangeStore) Ranges(level int, span ranges.Span) ([]ranges.Range, error) {
 	var list []ranges.Range
-	query := st.from("ranges", primary).Where("board = ? AND level = ?", st.Board.String(), level).Where(st.db.within(span)).
+	query := st.from("ranges", primary).Where("board = ? AND level = ?", st.Board.String(), level).
+		Where(st.db.within(span)).
 		Select("score, tiebreak, entries, stamp, parts").Order(bestFirst)
 	var tiebreak sql.RawBytes
 	err := eachRow(query, func(rows *sql.Rows) error {
@@ -162,7 +168,8 @@ func (st rangeStore) Keys(span ranges.Span, limit int) ([]ranking.Key, error) {
 	var keys []ranking.Key
 	var score int64
 	var tiebreak sql.RawBytes
-	query := st.sql.Raw("SELECT score, tiebreak FROM ? AND ? ORDER BY "+bestFirst+" LIMIT ?", st.byRank(), st.db.within(span), limit)
+	query := st.sql.Raw("SELECT score, tiebreak FROM ? AND ? ORDER BY "+bestFirst+" LIMIT ?",
+		st.byRank(), st.db.within(span), limit)
 	err := eachRow(query, func(rows *sql.Rows) error {
 		err := rows.Scan(&score, &tiebreak)
 		keys = append(keys, ranking.KeyOf(score, tiebreak))

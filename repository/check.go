@@ -29,7 +29,9 @@ func (mysqlDialect) check(ctx context.Context, pool *sql.DB) error {
 	for table, key := range keyColumns {
 		spelling := strings.NewReplacer("$table", table, "$key", key)
 		for _, pattern := range []string{
-			"INSERT INTO $table ($key) VALUES ('')", "UPDATE $table SET $key = '' WHERE $key = ''", "DELETE FROM $table WHERE $key = ''",
+			"INSERT INTO $table ($key) VALUES ('')",
+			"UPDATE $table SET $key = '' WHERE $key = ''",
+			"DELETE FROM $table WHERE $key = ''",
 		} {
 			statement, err := pool.PrepareContext(ctx, spelling.Replace(pattern))
 			if err == nil {

@@ -11,9 +11,9 @@ import (
 // A CopiedEvent is an event on its way to another contest's log.
 type CopiedEvent struct {
 	ranking.Event
-	key []byte // which an erased event has kept, though not its id
-	// target says what a void or unvoid is about, since seqs change: it is the place of that
-	// score among its user's events, voids and unvoids aside.
+	key []byte // the hash of the event id, which an erased event keeps after it has lost the id
+	// target identifies the score that a void or unvoid is about, since a copy changes its seq.
+	// It is the position of that score among its user's events, not counting voids and unvoids.
 	target int64
 }
 
@@ -28,7 +28,9 @@ func (s *Snapshot) EventsToCopy(after int64, limit int, n ranking.Partitions) (e
 	}
 	for i := 0; i < len(events) && err == nil; i++ {
 		if e := &events[i]; e.isVoiding() {
-			err = s.from("events", "events_by_user").Where("user_id = ? AND target_seq = 0 AND seq < ?", e.UserID, e.TargetSeq).Count(&e.target).Error
+			err = s.from("events", "events_by_user").
+				Where("user_id = ? AND target_seq = 0 AND seq < ?", e.UserID, e.TargetSeq).
+				Count(&e.target).Error
 		}
 	}
 	return events, err
@@ -45,7 +47,8 @@ func (s *Snapshot) markReplaced(events []CopiedEvent, n ranking.Partitions) erro
 	next := beyond[last+1]
 	for i := range slices.Backward(events) {
 		e := &events[i].Event
-		if e.Kind == ranking.KindVoid && next.Kind == ranking.KindScore && next.Replaces != "" && n.OfUser(next.UserID) != n.OfUser(e.UserID) {
+		isReplaced := e.Kind == ranking.KindVoid && next.Kind == ranking.KindScore && next.Replaces != ""
+		if isReplaced && n.OfUser(next.UserID) != n.OfUser(e.UserID) {
 			e.Replaces = next.Replaces
 		}
 		next = *e
@@ -59,7 +62,8 @@ func (e *CopiedEvent) isVoiding() bool {
 
 // AppendCopies numbers events and adds them to the log. It derives nothing from them.
 func (tx *Tx) AppendCopies(events []CopiedEvent) error {
-	scores, voids := rowList{layout: eventsTable}, []CopiedEvent{}
+	scores := rowList{layout: eventsTable}
+	voids := []CopiedEvent{}
 	withMetadata := rowList{layout: copiedMetadataTable}
 	for _, e := range events {
 		tx.Partition.Seq++
@@ -89,7 +93,8 @@ func (tx *Tx) AppendCopies(events []CopiedEvent) error {
 	return tx.insert(rows)
 }
 
-// seqsInLog returns the seqs of the scores that entries' keys name. Of copied scores, it finds only those with metadata.
+// seqsInLog returns the seqs of the scores that entries' keys name. Of copied scores, it
+// finds only those with metadata.
 func (s *Snapshot) seqsInLog(entries []ranking.Entry) (seqs []int64, err error) {
 	var copied []int64
 	for _, e := range entries {

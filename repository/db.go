@@ -1,8 +1,8 @@
 // Package repository keeps contests in MySQL or SQLite, through GORM.
 //
-// There are two ways into a contest. [DB.Read] gives a [Snapshot] of one
-// moment, and [DB.Write] gives a [Tx] that holds the contest's lock. Neither
-// can reach another contest or the users table, so a sharded database serves
+// There are two ways into a partition. [DB.Read] gives a [Snapshot] of one
+// moment, and [DB.Write] gives a [Tx] that holds the partition's lock. Neither
+// can reach another partition or the users table, so a sharded database serves
 // each from one shard.
 package repository
 
@@ -35,7 +35,7 @@ type DB struct {
 	locks         *locks
 	memory        ranges.Memory
 	recent        limit.Cache[string, *recentState]
-	retried       limit.Cache[string, struct{}] // the contests that have lately had a retry
+	retried       limit.Cache[string, struct{}] // the partitions that have lately had a retry
 	pending       limit.Cache[string, *pendingScores]
 	reads, writes *gorm.DB
 	pools         Pools
@@ -52,7 +52,7 @@ type Pools struct{ Reads, Writes *sql.DB }
 type dialect interface {
 	gorm(pool *sql.DB) gorm.Dialector
 	migrate(ctx context.Context) (applied int, err error)
-	// place tells a database from its clones, however a process names it.
+	// place says where the database is. It differs between clones, but not between the addresses of one database.
 	place(ctx context.Context, pool *sql.DB) (string, error)
 	// check runs writes that change nothing, to see whether they are refused.
 	check(ctx context.Context, writes *sql.DB) error
@@ -74,9 +74,10 @@ type dialect interface {
 	within(span ranges.Span) condition
 	// operand lets a query with a LIMIT of its own be part of a UNION.
 	operand(query condition) condition
-	// deleteSome is a DELETE of a bounded number of one contest's rows. Its
-	// arguments are the contest and the bound.
+	// deleteSome is a DELETE of a bounded number of one partition's rows. Its
+	// arguments are the partition and the bound.
 	deleteSome(table, primaryKey string) string
+	// giveWay pauses a long job between its transactions, if other writers could not otherwise get the lock.
 	giveWay()
 	// scrub removes the old copies of changed rows from the database's files.
 	scrub(ctx context.Context) error
@@ -93,9 +94,16 @@ func open(d dialect, pools Pools) (*DB, error) {
 		return &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true}
 	}
 	db := &DB{
-		Shape: ranges.DefaultShape, MaxReplay: ranking.MaxReplayEvents, MaxUserReplay: ranking.MaxUserReplayEvents,
-		dialect: d, locks: newLocks(), memory: ranges.NewMemory(), recent: newRecentStates(), retried: newRetriedPartitions(), pools: pools,
-		pending: newPendingScores(),
+		Shape:         ranges.DefaultShape,
+		MaxReplay:     ranking.MaxReplayEvents,
+		MaxUserReplay: ranking.MaxUserReplayEvents,
+		dialect:       d,
+		locks:         newLocks(),
+		memory:        ranges.NewMemory(),
+		recent:        newRecentStates(),
+		retried:       newRetriedPartitions(),
+		pending:       newPendingScores(),
+		pools:         pools,
 	}
 	var readErr, writeErr error
 	db.reads, readErr = gorm.Open(d.gorm(pools.Reads), config())

@@ -10,7 +10,7 @@ import (
 // membersOfQuery is how many entries of divisions one query reads.
 const membersOfQuery = 500
 
-// divisionBoard returns that of a division, in the standing's view and period.
+// divisionBoard returns the board of a division, in the standing's view and period.
 func (st *Standing) divisionBoard(division string) ranking.Board {
 	return ranking.Board{View: st.Board.View, Period: st.Board.Period, Division: division}
 }
@@ -37,7 +37,8 @@ func (st *Standing) DivisionsAfter(after string, limit int) (divisions []string,
 func (st *Standing) DivisionsWith(passes func(userID string) bool, after string, limit int) ([]string, error) {
 	var divisions []string
 	for len(divisions) < limit {
-		read, found := 0, false
+		read := 0
+		found := false
 		query := st.from("board_scores", "board_scores_by_rank").Where(st.divisionsAbove(after))
 		err := eachRow(query.Select("board, user_id").Order("board").Limit(membersOfQuery), func(rows *sql.Rows) error {
 			var board, userID string
@@ -46,10 +47,12 @@ func (st *Standing) DivisionsWith(passes func(userID string) bool, after string,
 			}
 			read++
 			if division := ranking.ParseBoard(board).Division; division != after {
-				after, found = division, false
+				after = division
+				found = false
 			}
 			if !found && passes(userID) {
-				divisions, found = append(divisions, after), true
+				divisions = append(divisions, after)
+				found = true
 			}
 			return nil
 		})

@@ -15,14 +15,16 @@ func eachEntrant(query *gorm.DB, visit func(userID string, e ranking.Entrant)) e
 	return eachRow(query, func(rows *sql.Rows) error {
 		err := rows.Scan(&userID, &e.Hidden, &divisions, &e.Name, (*int64)(&e.Listing.At), &e.Listing.Seq,
 			(*int64)(&e.MovedAt), &disqualified)
-		e.Divisions, e.Disqualified = splitLines(divisions), splitLines(disqualified)
+		e.Divisions = splitLines(divisions)
+		e.Disqualified = splitLines(disqualified)
 		visit(userID, e)
 		return err
 	})
 }
 
 func (s *Snapshot) readEntrants(rs records, rows condition) error {
-	return eachEntrant(s.selecting("user_id, "+entrantColumns, "entrants", rows), func(userID string, e ranking.Entrant) { rs.of(userID).Entrant = e })
+	query := s.selecting("user_id, "+entrantColumns, "entrants", rows)
+	return eachEntrant(query, func(userID string, e ranking.Entrant) { rs.of(userID).Entrant = e })
 }
 
 // Entrants returns up to limit users who have any status, from an id on and in order.
@@ -30,7 +32,8 @@ func (s *Snapshot) readEntrants(rs records, rows condition) error {
 func (s *Snapshot) Entrants(from string, limit int) (list []ranking.Record, err error) {
 	// A user who has left all their divisions keeps a row, which says only when they did.
 	const hasStatus = "(hidden OR divisions <> '' OR name <> '' OR listed_seq <> 0 OR disqualified <> '')"
-	query := s.from("entrants", primary).Select("user_id, "+entrantColumns).Where("user_id >= ?", from).Where(hasStatus).Order("user_id").Limit(limit)
+	query := s.from("entrants", primary).Select("user_id, "+entrantColumns).
+		Where("user_id >= ?", from).Where(hasStatus).Order("user_id").Limit(limit)
 	err = eachEntrant(query, func(userID string, e ranking.Entrant) {
 		list = append(list, ranking.Record{UserID: userID, Entrant: e})
 	})
@@ -45,12 +48,13 @@ func (s *Snapshot) Hidden(after string, limit int) (ids []string, err error) {
 }
 
 // Names returns the names that some users have in a contest, as last committed.
-func (db *DB) Names(ctx context.Context, part *ranking.Partition, userIDs []string) (map[string]string, error) {
+func (db *DB) Names(ctx context.Context, p *ranking.Partition, userIDs []string) (map[string]string, error) {
 	var partitionIDs []string
 	var rows []condition
-	for p, users := range part.Partitions.Split(userIDs) {
-		if id := ranking.PartitionID(ranking.ContestOf(part.ID), p); len(users) > 0 {
-			partitionIDs, rows = append(partitionIDs, id), append(rows, where("(contest_id = ? AND user_id IN ?)", id, users))
+	for number, users := range p.Partitions.Split(userIDs) {
+		if id := ranking.PartitionID(ranking.ContestOf(p.ID), number); len(users) > 0 {
+			partitionIDs = append(partitionIDs, id)
+			rows = append(rows, where("(contest_id = ? AND user_id IN ?)", id, users))
 		}
 	}
 	names := map[string]string{}
@@ -58,7 +62,8 @@ func (db *DB) Names(ctx context.Context, part *ranking.Partition, userIDs []stri
 		return names, nil
 	}
 	// The list of ids tells Vitess which shards to ask.
-	query := db.reads.WithContext(ctx).Raw("SELECT user_id, name FROM entrants WHERE contest_id IN ? AND ( ? ) AND name <> ''", partitionIDs, join(rows, " OR "))
+	const statement = "SELECT user_id, name FROM entrants WHERE contest_id IN ? AND ( ? ) AND name <> ''"
+	query := db.reads.WithContext(ctx).Raw(statement, partitionIDs, join(rows, " OR "))
 	err := eachRow(query, func(rows *sql.Rows) error {
 		var userID, name string
 		err := rows.Scan(&userID, &name)

@@ -24,7 +24,7 @@ func (tx *Tx) Erase(userID string) error {
 		tx.Partition.Amended = tx.next.Nonce
 	}
 	// The user stays a participant until Redis too has forgotten them, so that an
-	// erasure which is repeated finds this contest again.
+	// erasure which is repeated finds this partition again.
 	if err := tx.upsert(participantRows(tx.Partition.ID, userID)); err != nil {
 		return err
 	}
@@ -35,37 +35,42 @@ func (tx *Tx) Erase(userID string) error {
 // and voids and unvoids after all the others.
 func (s *Snapshot) FirstEvents(userID string, limit int) (seqs []int64, err error) {
 	// The index ends with seq. Asked to order by that too, MySQL would sort the user's whole log.
-	err = s.from("events", "events_by_user").Where("user_id = ?", userID).Order("target_seq").Limit(limit).Pluck("seq", &seqs).Error
+	err = s.from("events", "events_by_user").Where("user_id = ?", userID).
+		Order("target_seq").Limit(limit).Pluck("seq", &seqs).Error
 	return seqs, err
 }
 
 // EraseEvents turns events into stubs. None of them may count on any board.
 func (tx *Tx) EraseEvents(seqs []int64) error {
 	tx.Partition.Amended = tx.next.Nonce
-	return stubEvents(tx.sql, tx.db.using("events", primary), where("contest_id = ? AND seq IN ?", tx.Partition.ID, seqs))
+	rows := where("contest_id = ? AND seq IN ?", tx.Partition.ID, seqs)
+	return stubEvents(tx.sql, tx.db.using("events", primary), rows)
 }
 
-func stubUsersEvents(sql *gorm.DB, d dialect, contestID, userID string) error {
-	return stubEvents(sql, d.using("events", "events_by_user"), where("contest_id = ? AND user_id = ?", contestID, userID))
+func stubUsersEvents(sql *gorm.DB, d dialect, partitionID, userID string) error {
+	rows := where("contest_id = ? AND user_id = ?", partitionID, userID)
+	return stubEvents(sql, d.using("events", "events_by_user"), rows)
 }
 
 func stubEvents(sql *gorm.DB, table string, rows condition) error {
 	return sql.Exec("UPDATE "+table+` SET kind = ?, user_id = '', at = 0, at_given = FALSE,
-		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, divisions = '', metadata = '', verdict = 0, name = '',
+		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, `+
+		`divisions = '', metadata = '', verdict = 0, name = '',
 		period = '', reason = '', is_move = FALSE
 		WHERE ?`, string(ranking.KindErased), rows).Error
 }
 
-// EraseFromDeleted erases a user from a contest that waits to be purged, whose
+// EraseFromDeleted erases a user from a partition that waits to be purged, whose
 // counts no longer matter.
-func (db *DB) EraseFromDeleted(ctx context.Context, contestID, userID string) error {
-	err := db.transactLocked(ctx, contestID, true, func(sql *gorm.DB, _ *ranking.Partition) error {
+func (db *DB) EraseFromDeleted(ctx context.Context, partitionID, userID string) error {
+	err := db.transactLocked(ctx, partitionID, true, func(sql *gorm.DB, _ *ranking.Partition) error {
 		for _, table := range []string{"scores", "board_scores", "cells", "entrants", "solves"} {
-			if err := sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND user_id = ?", contestID, userID).Error; err != nil {
+			statement := "DELETE FROM " + table + " WHERE contest_id = ? AND user_id = ?"
+			if err := sql.Exec(statement, partitionID, userID).Error; err != nil {
 				return err
 			}
 		}
-		return stubUsersEvents(sql, db, contestID, userID)
+		return stubUsersEvents(sql, db, partitionID, userID)
 	})
 	if ranking.KindOf(err) == ranking.NotFound {
 		return nil // the purge has finished

@@ -43,7 +43,8 @@ func translate(err error) error {
 		what = "refused the request"
 	}
 	return ranking.Unavailable.Errorf("database_unavailable",
-		"the database %s, as the server's log tells; try again, and give a write the same event_id", what).Because(withAdvice(err))
+		"the database %s, as the server's log tells; try again, and give a write the same event_id", what).
+		Because(withAdvice(err))
 }
 
 // A sqliteError has a result code of SQLite's.

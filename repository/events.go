@@ -28,8 +28,8 @@ const (
 	replayColumns eventColumns = commonEventColumns + "'', ''"
 	allColumns    eventColumns = commonEventColumns + "metadata, reason"
 
-	commonEventColumns = "seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, " +
-		"divisions, period, verdict, name, is_move, copied_seq, "
+	commonEventColumns = "seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, " +
+		"replaces, target_seq, divisions, period, verdict, name, is_move, copied_seq, "
 )
 
 // eachEvent runs a query on the log. It reuses the event and its key, so visit must copy what it keeps.
@@ -47,7 +47,8 @@ func eachEvent(query *gorm.DB, columns eventColumns, visit func(e *ranking.Event
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
-		e.Divisions, e.CopiedSeq = splitLines(divisions), copiedSeq.Int64
+		e.Divisions = splitLines(divisions)
+		e.CopiedSeq = copiedSeq.Int64
 		visit(&e, key)
 		return nil
 	})
@@ -73,8 +74,9 @@ func (tx *Tx) Append(events []ranking.Event) error {
 
 func (tx *Tx) addEvent(rows *rowList, e *ranking.Event, key []byte) {
 	rows.add(tx.Partition.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
-		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinLines(e.Divisions), tx.next.Nonce, string(e.Metadata), e.Period, int(e.Verdict), e.Name,
-		e.Reason, e.IsMove, sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0})
+		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinLines(e.Divisions), tx.next.Nonce,
+		string(e.Metadata), e.Period, int(e.Verdict), e.Name, e.Reason, e.IsMove,
+		sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0})
 }
 
 // EventsByKey implements [ranking.Archive].
@@ -86,7 +88,8 @@ func (s *Snapshot) EventsByKey(keys []ranking.EventKey) (map[ranking.EventKey]ra
 	}
 	for chunk := range slices.Chunk(values, maxListItems) {
 		query := s.from("events", "events_by_key").Where("event_key IN ?", chunk)
-		if err := eachEvent(query, allColumns, func(e *ranking.Event, key []byte) { found[ranking.EventKey(key)] = *e }); err != nil {
+		err := eachEvent(query, allColumns, func(e *ranking.Event, key []byte) { found[ranking.EventKey(key)] = *e })
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -161,12 +164,13 @@ func (s *Snapshot) Events(f EventFilter) ([]ranking.Event, error) {
 // It reads the log up to the first.
 func (s *Snapshot) HasScoreAfter(seq int64) (bool, error) {
 	var seqs []int64
-	err := s.from("events", primary).Where("seq > ? AND kind = ?", seq, string(ranking.KindScore)).Limit(1).Pluck("seq", &seqs).Error
+	err := s.from("events", primary).Where("seq > ? AND kind = ?", seq, string(ranking.KindScore)).
+		Limit(1).Pluck("seq", &seqs).Error
 	return len(seqs) > 0, err
 }
 
 // CanCatchUp reports whether the events after a mark explain every change to the
-// contest's entries since. They do not after an erasure, a sweep, a prune or a restore.
+// partition's entries since. They do not after an erasure, a sweep, a prune or a restore.
 func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
 	if now := s.Partition.Mark; m == now || m.Seq == s.Partition.BaseSeq() || m.Amended != now.Amended {
 		return m.Amended == now.Amended, nil
@@ -175,26 +179,28 @@ func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
 	return nonce == m.Tip, err
 }
 
-// NonceOf returns that of an event's commit, or zero if there is no such event.
+// NonceOf returns the nonce of an event's commit, or zero if there is no such event.
 func (s *Snapshot) NonceOf(seq int64) (nonce int64, err error) {
 	err = s.from("events", primary).Where("seq = ?", seq).Select("nonce").Scan(&nonce).Error
 	return nonce, err
 }
 
-// UsersOf returns the distinct users whose entries the events with after < seq ≤ through
-// may have changed: those events' own, and the solvers of each task whose value they
-// changed last. Whoever reads a log to its end in such parts misses no change.
+// UsersOf returns the distinct users whose entries the events with after < seq ≤ through may have
+// changed: the users of those events, and the solvers of each task whose value last changed in that
+// part of the log. A caller that reads the log to its end, part by part, therefore misses no change.
 func (s *Snapshot) UsersOf(after, through int64) (userIDs []string, err error) {
-	if err := s.from("events", primary).Where("seq > ? AND seq <= ?", after, through).Pluck("user_id", &userIDs).Error; err != nil {
+	query := s.from("events", primary).Where("seq > ? AND seq <= ?", after, through)
+	if err := query.Pluck("user_id", &userIDs).Error; err != nil {
 		return nil, err
 	}
 	revalued, err := s.usersRevalued(after, through)
 	userIDs = append(userIDs, revalued...)
 	slices.Sort(userIDs)
-	return slices.DeleteFunc(slices.Compact(userIDs), func(id string) bool { return id == "" }), err // Seals and erased events have no user.
+	// Seals and erased events have no user.
+	return slices.DeleteFunc(slices.Compact(userIDs), func(id string) bool { return id == "" }), err
 }
 
-// Metadata returns that of the scores which set the times of entries, by the seqs in their keys.
+// Metadata returns the metadata of the scores that set the times of entries, by the seqs in their keys.
 func (s *Snapshot) Metadata(entries []ranking.Entry) (map[int64]ranking.Metadata, error) {
 	found := map[int64]ranking.Metadata{}
 	if !s.Partition.Upkeep.Metadata {

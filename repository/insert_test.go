@@ -22,7 +22,7 @@ func BenchmarkInsert(b *testing.B) {
 }
 
 func insertDirectly(tx *Tx, events []ranking.Event) error {
-	d := delta{contestID: tx.Partition.ID, scores: rowList{layout: scoresTable}}
+	d := delta{partitionID: tx.Partition.ID, scores: rowList{layout: scoresTable}}
 	for _, e := range events {
 		d.saveTally(ranking.Overall, e.UserID, ranking.Tally{Key: ranking.Key{Score: e.Score, Seq: e.Seq}})
 	}

@@ -14,40 +14,45 @@ import (
 )
 
 const (
-	// maxLockWait bounds the wait for a contest's lock, if the caller's deadline does not.
+	// maxLockWait bounds the wait for a partition's lock, if the caller's deadline does not.
 	maxLockWait = 15 * time.Second
 	// maxQueuedWait is how long a transaction stays in the database's queue for a lock.
 	maxQueuedWait = time.Second
 	// At most six connections, half of the write pool, may wait in such queues.
 	// Writers that have waited less than maxQueuedWait have places of their own,
 	// so that those behind a paused instance cannot take them all.
-	newWaiterPlaces, oldWaiterPlaces = 4, 2
+	newWaiterPlaces = 4
+	oldWaiterPlaces = 2
 	// A writer that gets no place tries the lock again after these growing pauses.
-	firstLockPoll, lastLockPoll = 25 * time.Millisecond, 500 * time.Millisecond
+	firstLockPoll = 25 * time.Millisecond
+	lastLockPoll  = 500 * time.Millisecond
 )
 
-var errLockHeld = errors.New("another transaction holds the contest's lock, such as one of an instance that is paused or cut off")
+var errLockHeld = errors.New("another transaction holds the contest's lock, " +
+	"such as one of an instance that is paused or cut off")
 
-// locks keeps the writers that wait for contests' locks from using up the write pool.
+// locks keeps the writers that wait for partitions' locks from using up the write pool.
 //
 // The database's own queue for a lock is fair, and hands it over with no delay,
-// but each waiter there holds a connection. So only one writer of a contest goes
+// but each waiter there holds a connection. So only one writer of a partition goes
 // to the database at a time, and it first tries the lock without waiting. If
 // that fails it joins the database's queue when one of a few places is free,
 // and otherwise polls.
 type locks struct {
 	newWaiters, oldWaiters chan struct{}
 
-	local limit.Turns // orders this process's writers of each contest
+	local limit.Turns // orders this process's writers of each partition
 }
 
 func newLocks() *locks {
 	return &locks{newWaiters: make(chan struct{}, newWaiterPlaces), oldWaiters: make(chan struct{}, oldWaiterPlaces)}
 }
 
-// transactLocked is [DB.transact] with the lock of a contest that exists and
+// transactLocked is [DB.transact] with the lock of a partition that exists and
 // whose deleted flag is as given.
-func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Partition) error) error {
+func (db *DB) transactLocked(
+	ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Partition) error,
+) error {
 	if isBackground(ctx) {
 		defer db.giveWay() // It runs last, when the lock is free.
 	}
@@ -89,7 +94,7 @@ func (db *DB) transactLocked(ctx context.Context, id string, deleted bool, fn fu
 	}
 }
 
-// awaitTurn waits for the earlier writers of a contest in this process.
+// awaitTurn waits for the earlier writers of a partition in this process.
 func (l *locks) awaitTurn(ctx context.Context, id string) (endTurn func(), err error) {
 	turn, _, leave := l.local.Join(id, 1)
 	endTurn = func() { <-turn; leave() }
@@ -141,7 +146,10 @@ func (p *waitingPlace) locking() []clause.Expression {
 	}
 	return []clause.Expression{
 		optimizerHint(fmt.Sprintf("MAX_EXECUTION_TIME(%d)", maxQueuedWait.Milliseconds())),
-		clause.Locking{Strength: clause.LockingStrengthUpdate, Options: fmt.Sprintf("/*M! WAIT %d */", maxQueuedWait/time.Second)},
+		clause.Locking{
+			Strength: clause.LockingStrengthUpdate,
+			Options:  fmt.Sprintf("/*M! WAIT %d */", maxQueuedWait/time.Second),
+		},
 	}
 }
 

@@ -67,7 +67,8 @@ func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record
 			return nil, "", err
 		}
 	}
-	rs, short := records{}, users
+	rs := records{}
+	short := users
 	if len(long) > 0 {
 		short = where("user_id > ? AND user_id < ?", after, last)
 	}
@@ -82,7 +83,8 @@ func (s *Snapshot) NextRecords(after string, events int) (list []*ranking.Record
 	return list, last, err
 }
 
-const noLimit = -1 // to GORM
+// noLimit makes GORM leave out the LIMIT clause.
+const noLimit = -1
 
 func (s *Snapshot) readAllTallies(rs records, users condition) error {
 	if err := s.readTallies(rs, "scores", users); err != nil {
@@ -140,7 +142,8 @@ func (s *Snapshot) longLogs(userIDs []string) (long []string, err error) {
 
 func (s *Snapshot) readLogs(rs records, users condition, tooManyEvents int) error {
 	count := 0
-	err := eachEvent(s.from("events", "events_by_user").Where(users).Limit(tooManyEvents), replayColumns, func(e *ranking.Event, _ []byte) {
+	query := s.from("events", "events_by_user").Where(users).Limit(tooManyEvents)
+	err := eachEvent(query, replayColumns, func(e *ranking.Event, _ []byte) {
 		r := rs.of(e.UserID)
 		r.Log = append(r.Log, *e)
 		count++
@@ -171,7 +174,8 @@ func (s *Snapshot) StreamLog(userID string, visit func(*ranking.Event)) error {
 func (s *Snapshot) LogSince(userID string, seq int64) (log []ranking.Event, err error) {
 	for _, kinds := range []string{"target_seq = 0", "target_seq > 0"} {
 		query := s.from("events", "events_by_user").Where("user_id = ? AND seq > ?", userID, seq).Where(kinds)
-		if err := eachEvent(query, replayColumns, func(e *ranking.Event, _ []byte) { log = append(log, *e) }); err != nil {
+		err := eachEvent(query, replayColumns, func(e *ranking.Event, _ []byte) { log = append(log, *e) })
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -37,7 +37,7 @@ func (s *Snapshot) EachLog(visit func(*ranking.Record) error) error {
 }
 
 func (s *Snapshot) eachLog(users condition, visit func(*ranking.Record) error) error {
-	// With LongLog it gets every seal, since the logs' first events are not known yet.
+	// LongLog makes readSeals read every seal. Which ones matter depends on logs that are not read yet.
 	r := &ranking.Record{LongLog: true}
 	if err := s.readSeals(records{"": r}); err != nil {
 		return err
@@ -79,7 +79,7 @@ func (s *Snapshot) eachLog(users condition, visit func(*ranking.Record) error) e
 	return visitErr
 }
 
-// usersWithLongLogs reads only the index.
+// usersWithLongLogs returns those of the users whose logs are too long to keep in memory. It reads only the index.
 func (s *Snapshot) usersWithLongLogs(users condition) (userIDs []string, err error) {
 	if s.Partition.Events() <= int64(s.db.MaxUserReplay) {
 		return nil, nil

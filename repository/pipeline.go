@@ -10,13 +10,13 @@ import (
 )
 
 // A round trip to MySQL costs more than a small statement does. So inside a
-// transaction, a statement whose result nobody reads is held back, and sent in one
+// transaction, a statement whose result nobody reads is deferred, and sent in one
 // packet with the next statement that is awaited, or with the COMMIT.
 //
 // The server runs them in order and stops at the first that fails. That error goes
 // to whoever sent the packet, and so still ends the transaction.
 
-// maxDeferredValues bounds the values of the statements that are held back, which keeps
+// maxDeferredValues bounds the values of the deferred statements, which keeps
 // them to about a megabyte. A larger statement has no need to share its round trip.
 const maxDeferredValues = 2000
 
@@ -35,11 +35,11 @@ func neverDefer(ctx context.Context) context.Context {
 	return context.WithValue(ctx, deferKey{}, false)
 }
 
-// A pipeline is a connection that holds statements back. It is also its own transaction.
+// A pipeline is a connection that defers statements. It is also its own transaction.
 type pipeline struct {
 	mysqlConn
 	txCtx    context.Context // of the open transaction, or nil
-	failed   error           // of a packet with held statements, after which it must not commit
+	failed   error           // of a packet with deferred statements, after which it must not commit
 	deferred []string
 	args     []driver.NamedValue // of those statements, in order
 }
@@ -49,20 +49,24 @@ func (p *pipeline) BeginTx(ctx context.Context, options driver.TxOptions) (drive
 	if options != (driver.TxOptions{}) {
 		return p.mysqlConn.BeginTx(ctx, options)
 	}
-	p.txCtx, p.deferred = ctx, []string{"START TRANSACTION"}
+	p.txCtx = ctx
+	p.deferred = []string{"START TRANSACTION"}
 	return p, nil
 }
 
 func (p *pipeline) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
 	if p.txCtx != nil && ctx.Value(deferKey{}) == true && len(p.args)+len(args) <= maxDeferredValues {
-		p.deferred, p.args = append(p.deferred, query), append(p.args, args...)
+		p.deferred = append(p.deferred, query)
+		p.args = append(p.args, args...)
 		return driver.ResultNoRows, nil
 	}
-	return sendWithDeferred(ctx, p, query, args, p.mysqlConn.ExecContext) // The result is that of the last statement.
+	// The result is that of the last statement.
+	return sendWithDeferred(ctx, p, query, args, p.mysqlConn.ExecContext)
 }
 
 func (p *pipeline) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	return sendWithDeferred(ctx, p, query, args, p.mysqlConn.QueryContext) // The driver skips to the first result with rows.
+	// The driver skips to the first result with rows.
+	return sendWithDeferred(ctx, p, query, args, p.mysqlConn.QueryContext)
 }
 
 // PrepareContext is what database/sql turns to if a packet would be too large.
@@ -82,7 +86,8 @@ func sendWithDeferred[R any](
 	send func(context.Context, string, []driver.NamedValue) (R, error),
 ) (R, error) {
 	if len(p.deferred) > 0 {
-		query, args = strings.Join(append(p.deferred, query), "; "), slices.Concat(p.args, args)
+		query = strings.Join(append(p.deferred, query), "; ")
+		args = slices.Concat(p.args, args)
 	}
 	result, err := send(ctx, query, args)
 	if !errors.Is(err, driver.ErrSkip) { // ErrSkip says that nothing was sent.
@@ -99,9 +104,10 @@ func (p *pipeline) sent(err error) {
 }
 
 // errCommitHangs tells the operator of likely causes, which MySQL reports to no client.
-var errCommitHangs = errors.New("MySQL holds back commits while the disk of its binary log is full or a semisynchronous replica is away, as its own log would tell")
+var errCommitHangs = errors.New("MySQL holds back commits while the disk of its binary log is full " +
+	"or a semisynchronous replica is away, as its own log would tell")
 
-// Commit rolls back after an error, because a held statement that fails leaves the transaction open.
+// Commit rolls back after an error, because a deferred statement that fails leaves the transaction open.
 func (p *pipeline) Commit() error {
 	err := p.failed
 	if err == nil {

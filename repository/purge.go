@@ -9,7 +9,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
-// partitionTables lists what a contest owns, each with the rest of its primary key.
+// partitionTables lists what a partition owns, each with the rest of its primary key.
 var partitionTables = []struct{ name, key string }{
 	{"boards", "board"},
 	{"ranges", "board, level, score, tiebreak"},
@@ -24,10 +24,11 @@ var partitionTables = []struct{ name, key string }{
 	{"participants", "user_key"},
 }
 
-// Delete hides the contest from every reader and writer, and leaves its rows
+// Delete hides the partition from every reader and writer, and leaves its rows
 // to [DB.Purge].
 func (tx *Tx) Delete() error {
-	if err := tx.sql.Exec("UPDATE contests SET deleted = TRUE WHERE contest_id = ?", tx.Partition.ID).Error; err != nil {
+	const markDeleted = "UPDATE contests SET deleted = TRUE WHERE contest_id = ?"
+	if err := tx.sql.Exec(markDeleted, tx.Partition.ID).Error; err != nil {
 		return err
 	}
 	if err := tx.sql.Exec("DELETE FROM jobs WHERE contest_id = ?", tx.Partition.ID).Error; err != nil {
@@ -36,23 +37,23 @@ func (tx *Tx) Delete() error {
 	return tx.SaveJob(JobPurge, 1, "")
 }
 
-// Purge deletes up to limit rows of a deleted contest and reports whether any
-// are left. The contest's own row goes last, which frees its id.
-func (db *DB) Purge(ctx context.Context, contestID string, limit int) (more bool, err error) {
-	err = db.transactLocked(ctx, contestID, true, func(tx *gorm.DB, _ *ranking.Partition) error {
+// Purge deletes up to limit rows of a deleted partition and reports whether any
+// are left. The partition's own row goes last, which frees its id.
+func (db *DB) Purge(ctx context.Context, partitionID string, limit int) (more bool, err error) {
+	err = db.transactLocked(ctx, partitionID, true, func(tx *gorm.DB, _ *ranking.Partition) error {
 		budget := int64(limit)
 		for _, table := range partitionTables {
-			result := tx.Exec(db.deleteSome(table.name, table.key), contestID, budget)
+			result := tx.Exec(db.deleteSome(table.name, table.key), partitionID, budget)
 			budget -= result.RowsAffected
 			more = budget == 0
 			if more || result.Error != nil {
 				return result.Error
 			}
 		}
-		if err := tx.Exec("DELETE FROM jobs WHERE contest_id = ?", contestID).Error; err != nil {
+		if err := tx.Exec("DELETE FROM jobs WHERE contest_id = ?", partitionID).Error; err != nil {
 			return err
 		}
-		return tx.Exec("DELETE FROM contests WHERE contest_id = ?", contestID).Error
+		return tx.Exec("DELETE FROM contests WHERE contest_id = ?", partitionID).Error
 	})
 	if ranking.KindOf(err) == ranking.NotFound {
 		return false, nil // another instance finished it
@@ -75,13 +76,17 @@ func (tx *Tx) Prune(b ranking.Board, limit int) (int, error) {
 		st.tree.Height, st.tree.Root = 0, ranges.Range{}
 		return 0, tx.saveCounts(&countRows{emptied: []condition{where("board = ?", b.String())}})
 	}
-	userIDs, updates, rs := make([]string, len(entries)), make([]ranking.RecordUpdate, len(entries)), records{}
+	userIDs := make([]string, len(entries))
+	updates := make([]ranking.RecordUpdate, len(entries))
+	rs := records{}
 	for i, e := range entries {
-		userIDs[i], updates[i] = e.UserID, ranking.RecordUpdate{Old: rs.of(e.UserID), New: &ranking.Record{}}
+		userIDs[i] = e.UserID
+		updates[i] = ranking.RecordUpdate{Old: rs.of(e.UserID), New: &ranking.Record{}}
 		updates[i].Old.SetTally(b, ranking.Tally{Key: e.Key})
 	}
 	cells := where("user_id IN ? AND board = ?", userIDs, b.String())
-	if err := tx.readCells(rs, where("? AND listed", cells)); err != nil { // These must leave their totals.
+	// The cells of declared tasks are read, so that Revise takes them out of task_totals and solves.
+	if err := tx.readCells(rs, where("? AND listed", cells)); err != nil {
 		return 0, err
 	}
 	if err := tx.deleteRows("cells", cells); err != nil {

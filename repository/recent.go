@@ -15,19 +15,19 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
-// Every commit gives its contest a new version. So whatever an instance has read or
+// Every commit gives its partition a new version. So whatever an instance has read or
 // written at one version is still true for as long as the database has that version.
 
 const (
-	// maxRecentBytes bounds what is remembered in all. Most contests take about 1.5 KB.
+	// maxRecentBytes bounds what is remembered in all. Most partitions take about 1.5 KB.
 	maxRecentBytes = 24 << 20
 	// rootBytes is a root in its map, with the longest name that a board can have.
 	rootBytes = 512
-	// maxRootsOfPartition bounds the boards of one contest, since a reader can make up their names.
+	// maxRootsOfPartition bounds the boards of one partition, since a reader can make up their names.
 	maxRootsOfPartition = 32
 )
 
-// A recentState is a contest and the roots of some of its boards, at one committed
+// A recentState is a partition and the roots of some of its boards, at one committed
 // version. It is shared, and never changed.
 type recentState struct {
 	partition ranking.Partition
@@ -51,7 +51,7 @@ func newRecentStates() limit.Cache[string, *recentState] {
 	})
 }
 
-// recentAt returns what is remembered at the version of c, or else begins a new epoch.
+// recentAt returns what is remembered at the version of p, or else begins a new epoch.
 func (db *DB) recentAt(p *ranking.Partition) recentState {
 	if recent, ok := db.recent.GetIfPresent(p.ID); ok && recent.partition.Version == p.Version {
 		return *recent
@@ -59,7 +59,7 @@ func (db *DB) recentAt(p *ranking.Partition) recentState {
 	return recentState{epoch: 1 + rand.Int64N(math.MaxInt64)}
 }
 
-// state adds the boards that a snapshot has opened to those that it began with.
+// state adds the boards that a snapshot has loaded to those that it began with.
 func (s *Snapshot) state() *recentState {
 	state := &recentState{partition: *s.Partition, roots: map[ranking.Board]root{}, epoch: s.recent.epoch}
 	maps.Copy(state.roots, s.recent.roots)
@@ -87,22 +87,22 @@ func (s *Snapshot) remember(before *recentState) {
 }
 
 // ReadOptimistically is [DB.Read] in fewer round trips, for a short read of a [Standing].
-// It first calls fn on the contest as this instance last saw it, with no transaction.
-// If the contest has changed since, or if fn fails, it calls fn again on a true
-// snapshot. So fn must keep nothing from an earlier call, and must not change the contest.
-func (db *DB) ReadOptimistically(ctx context.Context, contestID string, fn func(*Snapshot) error) error {
-	recent, _ := db.recent.GetIfPresent(contestID)
+// It first calls fn on the partition as this instance last saw it, with no transaction.
+// If the partition has changed since, or if fn fails, it calls fn again on a true
+// snapshot. So fn must keep nothing from an earlier call, and must not change the partition.
+func (db *DB) ReadOptimistically(ctx context.Context, partitionID string, fn func(*Snapshot) error) error {
+	recent, _ := db.recent.GetIfPresent(partitionID)
 	if recent != nil && db.takesSeveralStatements() {
 		g := &guess{DB: db.pools.Reads, partition: &recent.partition}
 		s := &Snapshot{Partition: g.partition, db: db, sql: db.reads.WithContext(ctx), recent: *recent}
 		s.sql.Statement.ConnPool = g
-		s.cachedPending, _ = db.pending.GetIfPresent(contestID)
+		s.cachedPending, _ = db.pending.GetIfPresent(partitionID)
 		if fn(s) == nil && g.isConfirmed(ctx) {
 			s.remember(recent)
 			return nil
 		}
 	}
-	return db.Read(ctx, contestID, func(s *Snapshot) error {
+	return db.Read(ctx, partitionID, func(s *Snapshot) error {
 		s.recent = db.recentAt(s.Partition)
 		err := fn(s)
 		if err == nil {
@@ -114,7 +114,7 @@ func (db *DB) ReadOptimistically(ctx context.Context, contestID string, fn func(
 
 var errGuessFailed = errors.New("this read needs a true snapshot")
 
-// A guess is a pool of connections that sends a check of the contest's version after
+// A guess is a pool of connections that sends a check of the partition's version after
 // each query, in the same packet. That version was committed before the query began.
 // If it still stands after the query, nothing changed in between, and so the query
 // has read what a snapshot would have.
@@ -134,7 +134,8 @@ func (g *guess) QueryContext(ctx context.Context, query string, args ...any) (*s
 // confirm reads the check that follows a query's rows.
 func (g *guess) confirm(rows *sql.Rows) error {
 	var stored ranking.Version
-	if !rows.NextResultSet() || !rows.Next() || rows.Scan(&stored.Counter, &stored.Nonce) != nil || stored != g.partition.Version {
+	isRead := rows.NextResultSet() && rows.Next() && rows.Scan(&stored.Counter, &stored.Nonce) == nil
+	if !isRead || stored != g.partition.Version {
 		return errGuessFailed
 	}
 	g.confirmed++
@@ -147,5 +148,6 @@ func (g *guess) isConfirmed(ctx context.Context) bool {
 		return g.confirmed == g.queries
 	}
 	var stored ranking.Version
-	return g.QueryRowContext(ctx, versionQuery, g.partition.ID).Scan(&stored.Counter, &stored.Nonce) == nil && stored == g.partition.Version
+	err := g.QueryRowContext(ctx, versionQuery, g.partition.ID).Scan(&stored.Counter, &stored.Nonce)
+	return err == nil && stored == g.partition.Version
 }

@@ -73,9 +73,10 @@ func slotTerms(users map[ranking.Slot][]string) (tallies, cells []condition) {
 	return tallies, cells
 }
 
-// selecting reads some columns of the contest's rows by their primary key.
+// selecting reads some columns of the partition's rows by their primary key.
 func (s *Snapshot) selecting(columns, table string, rows condition) *gorm.DB {
-	return s.sql.Raw("SELECT "+columns+" FROM "+s.db.using(table, primary)+" WHERE contest_id = ? AND ?", s.Partition.ID, rows)
+	statement := "SELECT " + columns + " FROM " + s.db.using(table, primary) + " WHERE contest_id = ? AND ?"
+	return s.sql.Raw(statement, s.Partition.ID, rows)
 }
 
 func (s *Snapshot) readTallies(rs records, table string, rows condition) error {
@@ -88,7 +89,8 @@ func (s *Snapshot) readTallies(rs records, table string, rows condition) error {
 	var t ranking.Tally
 	var tiebreak sql.RawBytes
 	return eachRow(s.selecting(columns, table, rows), func(rows *sql.Rows) error {
-		err := rows.Scan(&userID, &t.Score, &tiebreak, (*int64)(&t.LastAt), &t.Plain.Score, &t.Plain.Penalty, &t.Plain.Attempts, &board)
+		err := rows.Scan(&userID, &t.Score, &tiebreak, (*int64)(&t.LastAt),
+			&t.Plain.Score, &t.Plain.Penalty, &t.Plain.Attempts, &board)
 		t.Key = ranking.KeyOf(t.Score, tiebreak)
 		rs.of(userID).SetTally(ranking.ParseBoard(board), t)
 		return err
@@ -110,7 +112,8 @@ func (s *Snapshot) eachCell(rows condition, visit func(userID string, slot ranki
 	var userID, board, task string
 	var cell ranking.Cell
 	return eachRow(s.selecting("user_id, board, task, "+cellColumns, "cells", rows), func(rows *sql.Rows) error {
-		err := rows.Scan(&userID, &board, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending, &cell.Declared, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
+		err := rows.Scan(&userID, &board, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending,
+			&cell.Declared, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
 		visit(userID, ranking.Slot{Board: ranking.ParseBoard(board), Task: task}, cell)
 		return err
 	})

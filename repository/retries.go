@@ -15,10 +15,10 @@ import (
 // again, with the search.
 
 const (
-	// searchAfterRetry is how long a contest's writes go on searching after a retry
-	// or a refusal. One transaction in vain costs as much as some ten searches.
+	// searchAfterRetry is how long a partition's writes go on searching after a retry
+	// or a refusal. A transaction that must be run again costs as much as about ten searches.
 	searchAfterRetry = 10 * time.Second
-	// maxRetriedPartitions bounds the contests that are remembered for that long.
+	// maxRetriedPartitions bounds the partitions that are remembered for that long.
 	maxRetriedPartitions = 10_000
 )
 
@@ -28,9 +28,9 @@ func newRetriedPartitions() limit.Cache[string, struct{}] {
 	})
 }
 
-// AssumeNoRetries makes [Tx.EventsByKey] find nothing, unless it reports false. The caller
-// must then append an event for every id that it asks about, or else return an error
-// of any [ranking.Kind]. [DB.Write] calls it again if the assumption may have been wrong.
+// AssumeNoRetries asks [Tx.EventsByKey] to skip its search and find nothing, and reports whether it will.
+// If so, the caller must append an event for every id that it asks about, or else return an error of any
+// [ranking.ErrorKind]. If the assumption may have been wrong, [DB.Write] runs the transaction again.
 func (tx *Tx) AssumeNoRetries() bool {
 	_, retried := tx.db.retried.GetIfPresent(tx.Partition.ID)
 	tx.assumesNoRetries = tx.mayAssume && !retried
@@ -51,5 +51,6 @@ func (tx *Tx) EventsByKey(keys []ranking.EventKey) (map[ranking.EventKey]ranking
 
 // assumedWrongly reports whether a search for the event ids might have avoided an error.
 func (tx *Tx) assumedWrongly(err error) bool {
-	return tx != nil && tx.assumesNoRetries && (tx.db.isDuplicate(err) || ranking.KindOf(err) != 0 || errors.Is(err, ErrUnchanged))
+	return tx != nil && tx.assumesNoRetries &&
+		(tx.db.isDuplicate(err) || ranking.KindOf(err) != 0 || errors.Is(err, ErrUnchanged))
 }

@@ -32,7 +32,7 @@ func (tx *Tx) Revise(updates []ranking.RecordUpdate) error {
 // miss one. The caller must pass the changes to updateCounts.
 func (tx *Tx) storeRecords(updates []ranking.RecordUpdate) ([]ranking.BoardChange, error) {
 	d := delta{
-		contestID: tx.Partition.ID, changes: map[ranking.Board]ranking.BoardChange{},
+		partitionID: tx.Partition.ID, changes: map[ranking.Board]ranking.BoardChange{},
 		gone: map[ranking.Slot][]string{}, goneCells: map[ranking.Board][]string{},
 		scores: rowList{layout: scoresTable}, boardScores: rowList{layout: boardScoresTable},
 		cells: rowList{layout: cellsTable}, entrants: rowList{layout: entrantsTable},
@@ -49,13 +49,13 @@ func (tx *Tx) storeRecords(updates []ranking.RecordUpdate) ([]ranking.BoardChang
 		return nil, err
 	}
 	tx.Partition.Upkeep.Entrants = tx.Partition.Upkeep.Entrants || len(d.entrants.values) > 0
-	err := tx.upsert(d.scores, d.boardScores, d.cells, participantRows(d.contestID, d.newcomers...), d.entrants)
+	err := tx.upsert(d.scores, d.boardScores, d.cells, participantRows(d.partitionID, d.newcomers...), d.entrants)
 	return slices.Collect(maps.Values(d.changes)), err
 }
 
 // A delta is the rows to write and to delete, gathered by table.
 type delta struct {
-	contestID                            string
+	partitionID                          string
 	scores, boardScores, cells, entrants rowList
 
 	gone         map[ranking.Slot][]string  // users who lose a tally or a cell
@@ -74,7 +74,8 @@ func (d *delta) compareTallies(r ranking.RecordUpdate) {
 		}
 		if !has || next.Key != old.Key {
 			change := d.changes[b]
-			change.Board, change.Removed = b, append(change.Removed, ranking.Entry{UserID: userID, Key: old.Key})
+			change.Board = b
+			change.Removed = append(change.Removed, ranking.Entry{UserID: userID, Key: old.Key})
 			d.changes[b] = change
 		}
 	}
@@ -85,7 +86,8 @@ func (d *delta) compareTallies(r ranking.RecordUpdate) {
 		}
 		if next.Key != old.Key {
 			change := d.changes[b]
-			change.Board, change.Added = b, append(change.Added, ranking.Entry{UserID: userID, Key: next.Key})
+			change.Board = b
+			change.Added = append(change.Added, ranking.Entry{UserID: userID, Key: next.Key})
 			d.changes[b] = change
 		}
 	}
@@ -93,17 +95,19 @@ func (d *delta) compareTallies(r ranking.RecordUpdate) {
 
 func (d *delta) saveTally(b ranking.Board, userID string, t ranking.Tally) {
 	rows := &d.scores
-	if b != ranking.Overall { // The other table has one more column, which is listed first.
+	if b != ranking.Overall { // board_scores has one more column, which comes first.
 		rows = &d.boardScores
 		rows.add(b.String())
 	}
-	rows.add(d.contestID, userID, t.Score, t.Tiebreak(), int64(t.LastAt), t.Plain.Score, t.Plain.Penalty, t.Plain.Attempts)
+	rows.add(d.partitionID, userID, t.Score, t.Tiebreak(), int64(t.LastAt),
+		t.Plain.Score, t.Plain.Penalty, t.Plain.Attempts)
 }
 
 func (d *delta) compareCells(r ranking.RecordUpdate) {
-	// A user may have very many tasks, and leaves a board with all of them at once.
-	stays, left := map[ranking.Board]bool{}, map[ranking.Board]bool{}
-	for slot := range r.New.Cells { // One with only pending scores has cells, and no tally.
+	// A user may have very many tasks. If they leave a board, one condition deletes all their cells there.
+	stays := map[ranking.Board]bool{}
+	left := map[ranking.Board]bool{}
+	for slot := range r.New.Cells { // A user with only pending scores has cells, and no tally.
 		stays[slot.Board] = true
 	}
 	for slot := range r.Old.Cells {
@@ -117,8 +121,9 @@ func (d *delta) compareCells(r ranking.RecordUpdate) {
 	}
 	for slot, next := range r.New.Cells {
 		if next != r.Old.Cells[slot] {
-			d.cells.add(d.contestID, r.Old.UserID, slot.Board.String(), slot.Task, next.Score, next.Penalty, next.Attempts,
-				next.Pending, next.Declared, int64(next.Solve.At), next.Solve.Seq)
+			d.cells.add(d.partitionID, r.Old.UserID, slot.Board.String(), slot.Task,
+				next.Score, next.Penalty, next.Attempts, next.Pending,
+				next.Declared, int64(next.Solve.At), next.Solve.Seq)
 		}
 	}
 }
@@ -129,8 +134,8 @@ func (d *delta) compareEntrants(r ranking.RecordUpdate) {
 	case next.Equal(ranking.Entrant{}):
 		d.goneEntrants = append(d.goneEntrants, r.Old.UserID)
 	default:
-		d.entrants.add(d.contestID, r.Old.UserID, next.Hidden, joinLines(next.Divisions), next.Name, int64(next.Listing.At), next.Listing.Seq,
-			int64(next.MovedAt), joinLines(next.Disqualified))
+		d.entrants.add(d.partitionID, r.Old.UserID, next.Hidden, joinLines(next.Divisions), next.Name,
+			int64(next.Listing.At), next.Listing.Seq, int64(next.MovedAt), joinLines(next.Disqualified))
 	}
 }
 

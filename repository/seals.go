@@ -19,7 +19,8 @@ func (s *Snapshot) readSeals(rs records) error {
 	if !s.Partition.HasSealedPeriods() {
 		return nil
 	}
-	seals, firstSeq := map[string]int64{}, s.Partition.Seq
+	seals := map[string]int64{}
+	firstSeq := s.Partition.Seq
 	for _, r := range rs {
 		r.Seals = seals
 		if r.LongLog {
@@ -31,7 +32,8 @@ func (s *Snapshot) readSeals(rs records) error {
 	if firstSeq >= s.Partition.Upkeep.Seals.LastSeq {
 		return nil
 	}
-	return eachRow(s.sealingEvents(firstSeq).Select("seq, kind, period").Order("target_seq"), func(rows *sql.Rows) error {
+	query := s.sealingEvents(firstSeq).Select("seq, kind, period").Order("target_seq")
+	return eachRow(query, func(rows *sql.Rows) error {
 		var seq int64
 		var kind, period string
 		err := rows.Scan(&seq, &kind, &period)
@@ -44,7 +46,7 @@ func (s *Snapshot) readSeals(rs records) error {
 }
 
 // SealDue appends the seals that the setting seal_after calls for by now, and reports
-// whether that has changed the contest.
+// whether that has changed the partition.
 func (tx *Tx) SealDue(now ranking.Instant) (changed bool, err error) {
 	events, changed, err := tx.Partition.SealDue(now, tx.usedPeriods)
 	if err != nil || !changed {
@@ -61,7 +63,8 @@ func (s *Snapshot) usedPeriods() (periods []string, err error) {
 	err = s.from("boards", primary).Where("board > ? AND board < ?", from, to).Pluck("board", &names).Error
 	if err == nil && s.Partition.Upkeep.Verdicts {
 		var pending []string
-		err = s.from("cells", primary).Where("pending > 0 AND board > ? AND board < ?", from, to).Distinct().Pluck("board", &pending).Error
+		err = s.from("cells", primary).Where("pending > 0 AND board > ? AND board < ?", from, to).
+			Distinct().Pluck("board", &pending).Error
 		names = append(names, pending...)
 	}
 	for _, name := range names {

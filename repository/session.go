@@ -51,8 +51,8 @@ var (
 		silenceLimit: time.Hour, bulkSilenceLimit: time.Hour,
 	}
 	// A writer must see what was committed while it waited for the lock, and must
-	// not lock the gaps between contests. Its limits on silence are how long an
-	// instance that is paused or cut off keeps others from a contest.
+	// not lock the gaps between partitions. Its limits on silence are how long an
+	// instance that is paused or cut off keeps others from a partition.
 	writerRole = role{
 		settings: []string{
 			"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE",

@@ -10,14 +10,15 @@ import (
 // Vitess chooses a shard for each statement that names no table. Without this file, one
 // shard that is down could keep every connection from all the others.
 
-// maxShardTries all but surely finds a shard that is up, if half of them are.
+// maxShardTries is enough to find a shard that is up: with half of them down, one search in a million fails.
 const maxShardTries = 20
 
-// isTrue asks the server about its variables. Vitess sends each try to a shard at random.
-func (s *session) isTrue(ctx context.Context, condition string) (holds bool, err error) {
+// isTrue evaluates a condition on the server's variables. Vitess sends each try to a shard at random.
+func (s *session) isTrue(ctx context.Context, condition string) (_ bool, err error) {
 	var rows driver.Rows
 	for range maxShardTries {
-		if rows, err = s.QueryContext(ctx, "SELECT 1 FROM DUAL WHERE "+condition, nil); !isMySQLError(err, shardErrors...) {
+		rows, err = s.QueryContext(ctx, "SELECT 1 FROM DUAL WHERE "+condition, nil)
+		if !isMySQLError(err, shardErrors...) {
 			break
 		}
 	}
@@ -31,9 +32,10 @@ func (s *session) isTrue(ctx context.Context, condition string) (holds bool, err
 	return err == nil, err
 }
 
-// canDoWithout reports whether a setting failed only because the first shard is down, where
-// Vitess checks them all, and the other shards have defaults that are safe. A writer is right
-// under REPEATABLE READ too, since it takes its lock before it reads. It only meets more deadlocks.
+// canDoWithout reports whether a session may go on after a SET has failed. Vitess checks
+// every SET on its first shard, so they all fail while that shard is down. The session may
+// then go on if the server's defaults are safe. A writer is correct under REPEATABLE READ
+// too, since it takes its lock before it reads; it only meets more deadlocks.
 func (s *session) canDoWithout(ctx context.Context, failure error) bool {
 	if !isMySQLError(failure, shardErrors...) {
 		return false

@@ -63,10 +63,11 @@ func anyOf(d dialect, terms []condition) iter.Seq[condition] {
 	}
 }
 
-// deleteRows deletes the contest's rows that match any of the terms.
+// deleteRows deletes the partition's rows that match any of the terms.
 func (tx *Tx) deleteRows(table string, terms ...condition) error {
 	for matches := range anyOf(tx.db, terms) {
-		if err := tx.sql.Exec("DELETE FROM "+table+" WHERE contest_id = ? AND ?", tx.Partition.ID, matches).Error; err != nil {
+		statement := "DELETE FROM " + table + " WHERE contest_id = ? AND ?"
+		if err := tx.sql.Exec(statement, tx.Partition.ID, matches).Error; err != nil {
 			return err
 		}
 	}

@@ -22,14 +22,16 @@ const (
 
 	// A writer waits sqliteLockWait for another process. One try to empty the
 	// write-ahead log waits sqliteFlushWait for readers and writers.
-	sqliteLockWait, sqliteFlushWait = 10 * time.Second, 50 * time.Millisecond
+	sqliteLockWait  = 10 * time.Second
+	sqliteFlushWait = 50 * time.Millisecond
 
 	// maxVacuumBytes is the largest file that an erasure rewrites, since every write waits for that.
 	maxVacuumBytes = 16 << 20
 
 	// SQLite has no queue for its lock. A process that wants it tries every
 	// 100 ms, so only a longer break in a long job is sure to let it in.
-	sqliteBreak, sqliteBreakEvery = 120 * time.Millisecond, time.Second
+	sqliteBreak      = 120 * time.Millisecond
+	sqliteBreakEvery = time.Second
 )
 
 // OpenSQLite returns the database in a file, which is created if need be.
@@ -48,12 +50,14 @@ func OpenSQLite(path string) (*DB, error) {
 		return nil, err
 	}
 	writes.SetMaxOpenConns(1)
-	return open(sqliteDialect{path: path, writes: writes, breaks: time.Tick(sqliteBreakEvery)}, Pools{Reads: reads, Writes: writes})
+	d := sqliteDialect{path: path, writes: writes, breaks: time.Tick(sqliteBreakEvery)}
+	return open(d, Pools{Reads: reads, Writes: writes})
 }
 
 func sqliteDSN(path string, lockWait time.Duration) string {
 	file := &url.URL{Path: filepath.ToSlash(path)}
-	return fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)&%s", file.EscapedPath(), lockWait.Milliseconds(), sqliteOptions)
+	return fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)&%s",
+		file.EscapedPath(), lockWait.Milliseconds(), sqliteOptions)
 }
 
 type sqliteDialect struct {
@@ -87,14 +91,16 @@ func (d sqliteDialect) ignoring(table, _ string) string { return d.using(table, 
 // SQLite is the reverse of MySQL: it seeks only by a row comparison.
 func (sqliteDialect) within(span ranges.Span) condition {
 	from, to := span.From, span.To
-	return where("(score, tiebreak) <= (?, ?) AND (score, tiebreak) > (?, ?)", from.Score, from.Tiebreak(), to.Score, to.Tiebreak())
+	return where("(score, tiebreak) <= (?, ?) AND (score, tiebreak) > (?, ?)",
+		from.Score, from.Tiebreak(), to.Score, to.Tiebreak())
 }
 
 func (sqliteDialect) operand(query condition) condition { return where("SELECT * FROM ( ? )", query) }
 
 func (sqliteDialect) deleteSome(table, primaryKey string) string {
-	return fmt.Sprintf("DELETE FROM %[1]s WHERE (contest_id, %[2]s) IN (SELECT contest_id, %[2]s FROM %[1]s WHERE contest_id = ? LIMIT ?)",
-		table, primaryKey)
+	const statement = "DELETE FROM %[1]s WHERE (contest_id, %[2]s) IN " +
+		"(SELECT contest_id, %[2]s FROM %[1]s WHERE contest_id = ? LIMIT ?)"
+	return fmt.Sprintf(statement, table, primaryKey)
 }
 
 func (d sqliteDialect) giveWay() {
@@ -131,7 +137,8 @@ func (d sqliteDialect) scrub(ctx context.Context) error {
 // but not the copies that it left in the free space of pages which it was moved from.
 func (d sqliteDialect) vacuumIfSmall(ctx context.Context) error {
 	var size int64
-	err := d.writes.QueryRowContext(ctx, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&size)
+	const sizeQuery = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+	err := d.writes.QueryRowContext(ctx, sizeQuery).Scan(&size)
 	if err == nil && size <= maxVacuumBytes {
 		_, err = d.writes.ExecContext(ctx, "VACUUM")
 	}

@@ -64,7 +64,7 @@ func (s *Snapshot) rowsOf(b ranking.Board) (table string, rows condition) {
 	return "board_scores", where("contest_id = ? AND board = ?", s.Partition.ID, b.String())
 }
 
-// Subject returns the contest and the board.
+// Subject returns the partition and the board.
 func (st *Standing) Subject() (*ranking.Partition, ranking.Board) { return st.Partition, st.Board }
 
 // Total implements [ranking.Standing].
@@ -73,7 +73,8 @@ func (st *Standing) Total() int64 { return st.tree.Root.Count }
 // Find implements [ranking.Standing].
 func (st *Standing) Find(userIDs []string) (found []ranking.Entry, err error) {
 	for chunk := range slices.Chunk(userIDs, maxListItems) {
-		entries, err := scanEntries(st.sql.Raw("SELECT user_id, score, tiebreak FROM ? AND user_id IN ?", st.byUser(), chunk), len(chunk))
+		query := st.sql.Raw("SELECT user_id, score, tiebreak FROM ? AND user_id IN ?", st.byUser(), chunk)
+		entries, err := scanEntries(query, len(chunk))
 		if err != nil {
 			return nil, err
 		}
@@ -84,9 +85,11 @@ func (st *Standing) Find(userIDs []string) (found []ranking.Entry, err error) {
 
 // List implements [ranking.Standing].
 func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error) {
-	lists, queries := make([][]ranking.Entry, len(stretches)), make([]condition, len(stretches))
+	lists := make([][]ranking.Entry, len(stretches))
+	queries := make([]condition, len(stretches))
 	for i, s := range stretches {
-		rows, skip := st.byRank(), s.Position
+		rows := st.byRank()
+		skip := s.Position
 		if s.Position > 0 {
 			place, err := st.tree.At(s.Position)
 			if err != nil {
@@ -96,13 +99,16 @@ func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error)
 			if err != nil {
 				return nil, err
 			}
-			rows, skip = st.byRankFrom(place.First), skip-place.Before
+			rows = st.byRankFrom(place.First)
+			skip = skip - place.Before
 			if skip < int64(len(keys)) {
-				rows, skip = st.byRankFrom(keys[skip]), 0
+				rows = st.byRankFrom(keys[skip])
+				skip = 0
 			}
 		}
 		lists[i] = make([]ranking.Entry, 0, min(int64(s.Limit), max(0, st.Total())))
-		queries[i] = st.db.operand(where("SELECT ?, user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ? OFFSET ?", i, rows, s.Limit, skip))
+		const statement = "SELECT ?, user_id, score, tiebreak FROM ? ORDER BY " + bestFirst + " LIMIT ? OFFSET ?"
+		queries[i] = st.db.operand(where(statement, i, rows, s.Limit, skip))
 	}
 	var i int
 	var row entryRow
@@ -119,7 +125,8 @@ func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error)
 
 // ListFrom returns up to limit entries, from a key on.
 func (st *Standing) ListFrom(k ranking.Key, limit int) ([]ranking.Entry, error) {
-	return scanEntries(st.sql.Raw("SELECT user_id, score, tiebreak FROM ? ORDER BY "+bestFirst+" LIMIT ?", st.byRankFrom(k), limit), limit)
+	const statement = "SELECT user_id, score, tiebreak FROM ? ORDER BY " + bestFirst + " LIMIT ?"
+	return scanEntries(st.sql.Raw(statement, st.byRankFrom(k), limit), limit)
 }
 
 // CountBefore implements [ranking.Standing]: for each key, the entries in
@@ -132,13 +139,13 @@ func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		known, err := st.tree.Keys(place)
+		cachedKeys, err := st.tree.Keys(place)
 		if err != nil {
 			return nil, err
 		}
-		inside, _ := slices.BinarySearchFunc(known, k, ranking.Key.Compare)
+		inside, _ := slices.BinarySearchFunc(cachedKeys, k, ranking.Key.Compare)
 		counts[i] = place.Before + int64(inside)
-		if known == nil && place.First != k {
+		if cachedKeys == nil && place.First != k {
 			span := ranges.Span{From: place.First, To: k}
 			queries = append(queries, where("SELECT ?, COUNT(*) FROM ? AND ?", i, st.byRank(), st.db.within(span)))
 		}
@@ -167,7 +174,8 @@ var ErrTooManyCells = ranking.InvalidField("tasks", "would list too many cells; 
 // CellsUpTo returns the users' cells by task, with "" for the scores that name none. It
 // gives up with [ErrTooManyCells] beyond a limit.
 func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[string]ranking.Cell, error) {
-	cells, count := map[string]map[string]ranking.Cell{}, 0
+	cells := map[string]map[string]ranking.Cell{}
+	count := 0
 	if len(userIDs) == 0 {
 		return cells, nil
 	}
@@ -176,8 +184,10 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 		return nil, err
 	}
 	query := st.sql.Raw(
-		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts, 0, 0, 0 FROM ? AND user_id IN ? AND plain_attempts > 0 UNION ALL "+
-			"SELECT user_id, task, score, penalty, attempts, pending, solved_at, solved_seq FROM "+st.db.using("cells", primary)+
+		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts, 0, 0, 0 "+
+			"FROM ? AND user_id IN ? AND plain_attempts > 0 UNION ALL "+
+			"SELECT user_id, task, score, penalty, attempts, pending, solved_at, solved_seq FROM "+
+			st.db.using("cells", primary)+
 			" WHERE contest_id = ? AND user_id IN ? AND board = ? LIMIT ?",
 		st.byUser(), userIDs, st.Partition.ID, userIDs, st.Board.String(), limit+1)
 	err = eachRow(query, func(rows *sql.Rows) error {
@@ -187,7 +197,8 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 		}
 		var userID, task string
 		var cell ranking.Cell
-		err := rows.Scan(&userID, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
+		err := rows.Scan(&userID, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending,
+			(*int64)(&cell.Solve.At), &cell.Solve.Seq)
 		cell = st.Partition.Valued(ranking.Slot{Board: st.Board, Task: task}, cell, solvers)
 		task = st.Board.ShownTask(task)
 		if cells[userID] == nil {

@@ -8,14 +8,15 @@ import (
 )
 
 // This file reads the tables task_totals and solves, which are derived from the cells
-// of listed tasks. tasks_revise.go keeps them in step with those cells.
+// of declared tasks. tasks_revise.go keeps them in step with those cells.
 
 // A taskTotal is a row of task_totals.
 type taskTotal struct{ solved, attempts, revaluedSeq int64 }
 
 func (s *Snapshot) readTotals(rows condition) (map[ranking.Slot]taskTotal, error) {
 	totals := map[ranking.Slot]taskTotal{}
-	return totals, eachRow(s.selecting("board, task, solved, attempts, revalued_seq", "task_totals", rows), func(rows *sql.Rows) error {
+	query := s.selecting("board, task, solved, attempts, revalued_seq", "task_totals", rows)
+	return totals, eachRow(query, func(rows *sql.Rows) error {
 		var board, task string
 		var total taskTotal
 		err := rows.Scan(&board, &task, &total.solved, &total.attempts, &total.revaluedSeq)
@@ -24,7 +25,7 @@ func (s *Snapshot) readTotals(rows condition) (map[ranking.Slot]taskTotal, error
 	})
 }
 
-// TaskTotals returns those of the listed tasks, by id.
+// TaskTotals returns the totals of the declared tasks, by id.
 func (st *Standing) TaskTotals() (map[string]ranking.TaskTotal, error) {
 	p := st.Partition
 	if err := p.CheckTotals(); err != nil || p.Tasks == nil {
@@ -112,7 +113,7 @@ func taskTerms(slots []ranking.Slot) (terms []condition) {
 const maxSearchedEvents = 100_000
 
 // MayHaveCells reports whether any user has a cell of the tasks. Cells have no index by task,
-// so it takes a large contest to have some.
+// so for a long log it answers true without a search.
 func (s *Snapshot) MayHaveCells(tasks []string) (bool, error) {
 	if len(tasks) == 0 || s.Partition.Seq > maxSearchedEvents {
 		return len(tasks) > 0, nil

@@ -14,11 +14,13 @@ func (s *Snapshot) TaskFaults() ([]string, error) {
 	d, err := s.missingTaskDelta()
 	faults := map[string]bool{}
 	for slot, total := range d.totals {
-		faults[fmt.Sprintf("board %s: the totals of task %q are short by %d solved and %d attempts", slot.Board, slot.Task, total.solved, total.attempts)] = true
+		const format = "board %s: the totals of task %q are short by %d solved and %d attempts"
+		faults[fmt.Sprintf(format, slot.Board, slot.Task, total.solved, total.attempts)] = true
 	}
 	for _, solves := range []map[solveRow]bool{d.added, d.gone} {
 		for solve := range solves {
-			faults[fmt.Sprintf("board %s: the list of solves of task %q is wrong about user %q", solve.Board, solve.Task, solve.UserID)] = true
+			const format = "board %s: the list of solves of task %q is wrong about user %q"
+			faults[fmt.Sprintf(format, solve.Board, solve.Task, solve.UserID)] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(faults)), err
@@ -36,9 +38,11 @@ func (tx *Tx) RepairTasks() error {
 
 // missingTaskDelta returns what would bring the two tables in line with the cells.
 func (s *Snapshot) missingTaskDelta() (taskDelta, error) {
-	d, all := newTaskDelta(), where("TRUE")
+	d := newTaskDelta()
+	all := where("TRUE")
 	stored, err := s.readTotals(all)
-	if err != nil || len(stored) == 0 && s.Partition.Tasks == nil { // A contest that lists none is spared a scan of its cells.
+	// A contest that declares no task is spared a scan of its cells.
+	if err != nil || len(stored) == 0 && s.Partition.Tasks == nil {
 		return d, err
 	}
 	err = s.eachCell(where("(listed OR solved_seq <> 0)"), func(userID string, slot ranking.Slot, cell ranking.Cell) {
@@ -48,7 +52,8 @@ func (s *Snapshot) missingTaskDelta() (taskDelta, error) {
 		return d, err
 	}
 	for slot, total := range stored {
-		d.totals[slot] = taskTotal{solved: d.totals[slot].solved - total.solved, attempts: d.totals[slot].attempts - total.attempts}
+		counted := d.totals[slot]
+		d.totals[slot] = taskTotal{solved: counted.solved - total.solved, attempts: counted.attempts - total.attempts}
 	}
 	maps.DeleteFunc(d.totals, func(_ ranking.Slot, missing taskTotal) bool { return missing == taskTotal{} })
 	return d, eachRow(s.selecting("board, task, at, seq, user_id", "solves", all), func(rows *sql.Rows) error {

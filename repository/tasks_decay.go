@@ -28,7 +28,8 @@ func valueBoards(views ...ranking.View) (names []string) {
 // valueChanges has what each solver gains, by a task's [ranking.ValueSlot].
 type valueChanges map[ranking.Slot]int64
 
-// solvers reads nothing unless tasks decay. The caller must not change the result.
+// solvers counts the users who have solved each task. It reads nothing unless tasks decay.
+// The caller must not change the result.
 func (s *Snapshot) solvers() (ranking.Solvers, error) {
 	if !s.Partition.Tasks.Decays() || s.cachedSolvers != nil {
 		return s.cachedSolvers, nil
@@ -50,14 +51,16 @@ func (s *Snapshot) valueChanges(d taskDelta) (valueChanges, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, changes := ranking.Solvers{}, valueChanges{}
+	added := ranking.Solvers{}
+	changes := valueChanges{}
 	for slot, change := range d.totals {
 		if s.Partition.SetsValue(slot) {
 			added[ranking.ValueSlot(slot.Board, slot.Task)] += change.solved
 		}
 	}
 	for slot, count := range added {
-		old, next := s.Partition.Value(slot.Task, before[slot]), s.Partition.Value(slot.Task, before[slot]+count)
+		old := s.Partition.Value(slot.Task, before[slot])
+		next := s.Partition.Value(slot.Task, before[slot]+count)
 		if next != old {
 			changes[slot] = next - old
 		}
@@ -146,7 +149,8 @@ func (tx *Tx) moveOnTaskBoard(b ranking.Board, userIDs []string, gain int64) ([]
 func (tx *Tx) moveOnWholeBoards(
 	view ranking.View, userIDs []string, gains map[string]int64,
 ) ([]ranking.BoardChange, error) {
-	rs, users := records{}, where("user_id IN ?", userIDs)
+	rs := records{}
+	users := where("user_id IN ?", userIDs)
 	if view == ranking.Live {
 		if err := tx.readTallies(rs, "scores", users); err != nil {
 			return nil, err

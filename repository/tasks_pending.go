@@ -12,15 +12,17 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// Nobody has a task's first solve while an earlier run is pending. An index of pending runs
-// would tax every contest, so an instance scans a contest's cells for them once, and from
-// then on looks only at the users of new events.
+// A task's first solve is withheld while an earlier score on that task is pending. An index
+// of pending scores would slow the writes of every contest. So an instance scans a
+// partition's cells for them once, and from then on looks only at the users of new events.
 
 const (
-	// maxPendingBytes bounds what is remembered of all contests' pending runs.
+	// maxPendingBytes bounds what is remembered of all partitions' pending scores.
 	maxPendingBytes = 16 << 20
-	// What a user, a run and each board of a run take, without their ids.
-	pendingUserBytes, pendingScoreBytes, pendingBoardBytes = 96, 64, 64
+	// The bytes that a user, a pending score and each board of that score take, without their ids.
+	pendingUserBytes  = 96
+	pendingScoreBytes = 64
+	pendingBoardBytes = 64
 	// pendingLife is how long they are kept after they were last needed.
 	pendingLife = time.Minute
 	// maxPendingCatchUp is the most new events that are read in place of the cells.
@@ -29,7 +31,7 @@ const (
 	pendingUsersPerRead = 50
 )
 
-// pendingScores are all those of a contest at one version. They are shared, and never changed.
+// pendingScores are all the pending scores of a partition at one version. They are shared, and never changed.
 type pendingScores struct {
 	partition ranking.Partition // without its list of tasks, which is large and decides nothing here
 	byUser    map[string][]ranking.PendingScore
@@ -38,11 +40,11 @@ type pendingScores struct {
 
 func (p *pendingScores) weigh() uint32 {
 	bytes := p.partition.Size()
-	for userID, runs := range p.byUser {
-		bytes += pendingUserBytes + len(userID) + pendingScoreBytes*cap(runs)
-		for _, run := range runs {
-			bytes += len(run.Task) + pendingBoardBytes*cap(run.Boards)
-			for _, b := range run.Boards {
+	for userID, scores := range p.byUser {
+		bytes += pendingUserBytes + len(userID) + pendingScoreBytes*cap(scores)
+		for _, score := range scores {
+			bytes += len(score.Task) + pendingBoardBytes*cap(score.Boards)
+			for _, b := range score.Boards {
 				bytes += len(b.Period) + len(b.Division)
 			}
 		}
@@ -58,7 +60,7 @@ func newPendingScores() limit.Cache[string, *pendingScores] {
 	})
 }
 
-// withholdFirsts deletes each task's first solve that a pending run may yet come before.
+// withholdFirsts deletes each task's first solve that a pending score may yet come before.
 func (st *Standing) withholdFirsts(firsts map[string][]ranking.Solve) error {
 	if len(firsts) == 0 || !st.Partition.Upkeep.Verdicts {
 		return nil
@@ -67,10 +69,10 @@ func (st *Standing) withholdFirsts(firsts map[string][]ranking.Solve) error {
 	if err != nil {
 		return err
 	}
-	for _, runs := range pending.byUser {
-		for _, run := range runs {
-			if solves, ok := firsts[run.Task]; ok && run.MayPrecede(st.Board, solves[0].Stamp) {
-				delete(firsts, run.Task)
+	for _, scores := range pending.byUser {
+		for _, score := range scores {
+			if solves, ok := firsts[score.Task]; ok && score.MayPrecede(st.Board, solves[0].Stamp) {
+				delete(firsts, score.Task)
 			}
 		}
 	}
@@ -87,7 +89,8 @@ func (s *Snapshot) pendingScores() (_ *pendingScores, err error) {
 	return s.cachedPending, nil
 }
 
-// readPendingScores begins with those of an earlier version if it can. They may be nil.
+// readPendingScores reads the snapshot's pending scores. If it can, it starts from those of
+// an earlier version, which may be nil, and reads only what has changed.
 func (s *Snapshot) readPendingScores(earlier *pendingScores) (*pendingScores, error) {
 	next := &pendingScores{partition: *s.Partition, byUser: map[string][]ranking.PendingScore{}}
 	next.partition.Tasks = nil
@@ -95,7 +98,8 @@ func (s *Snapshot) readPendingScores(earlier *pendingScores) (*pendingScores, er
 	if err != nil {
 		return nil, err
 	}
-	// The frozen boards, whose names sort first, also count as pending what a freeze conceals.
+	// This leaves out the frozen boards, whose names sort before "live". Their cells also count
+	// as pending the judged scores that a freeze conceals.
 	cells := where("pending > 0 AND board > ?", "live")
 	if canCatchUp {
 		changed, err := s.distinctUsers("events", where("seq > ? AND seq <= ?", earlier.partition.Seq, s.Partition.Seq))

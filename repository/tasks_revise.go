@@ -22,7 +22,7 @@ func newTaskDelta() taskDelta {
 	return taskDelta{totals: map[ranking.Slot]taskTotal{}, added: map[solveRow]bool{}, gone: map[solveRow]bool{}}
 }
 
-// compare takes a cell that is zero for one that is absent.
+// compare adds the change of one cell to the delta. A zero cell stands for an absent one.
 func (d taskDelta) compare(userID string, slot ranking.Slot, old, next ranking.Cell) {
 	if slot.Board.View == ranking.Hidden {
 		return
@@ -44,8 +44,9 @@ func (d taskDelta) compare(userID string, slot ranking.Slot, old, next ranking.C
 	}
 }
 
-// reviseTasks stores what revisions do to the totals of tasks. It gives the new records the
-// values from before that, which all other entries have too, and returns how those have changed.
+// reviseTasks stores what the updates do to the totals of tasks, and returns how that
+// changes the values of tasks. The new records get the values from before the change, as all
+// other entries have, so that moveSolvers can then move every solver alike.
 func (tx *Tx) reviseTasks(updates []ranking.RecordUpdate) (valueChanges, error) {
 	solvers, err := tx.solvers()
 	if err != nil {
@@ -66,20 +67,23 @@ func (tx *Tx) reviseTasks(updates []ranking.RecordUpdate) (valueChanges, error) 
 	return tx.storeTaskDelta(d)
 }
 
-// storeTaskDelta returns how it has changed the values of tasks.
+// storeTaskDelta stores a delta, and returns how that has changed the values of tasks.
 func (tx *Tx) storeTaskDelta(d taskDelta) (valueChanges, error) {
 	revalued, err := tx.valueChanges(d)
 	if err != nil {
 		return nil, err
 	}
 	for slot := range revalued {
-		if _, ok := d.totals[slot]; !ok { // Only the disqualified have changed, but this row must tell of it.
+		// The slot has no delta if only disqualified solvers have changed. Its row is written
+		// all the same, because revalued_seq must record the change of value.
+		if _, ok := d.totals[slot]; !ok {
 			d.totals[slot] = taskTotal{}
 		}
 		tx.revalued = true
 	}
 	tx.cachedSolvers = nil
-	p, stored := tx.Partition, map[ranking.Slot]taskTotal{}
+	p := tx.Partition
+	stored := map[ranking.Slot]taskTotal{}
 	for matches := range anyOf(tx.db, taskTerms(slices.Collect(maps.Keys(d.totals)))) {
 		found, err := tx.readTotals(matches)
 		if err != nil {
@@ -87,7 +91,8 @@ func (tx *Tx) storeTaskDelta(d taskDelta) (valueChanges, error) {
 		}
 		maps.Copy(stored, found)
 	}
-	totals, solves := rowList{layout: taskTotalsTable}, rowList{layout: solvesTable}
+	totals := rowList{layout: taskTotalsTable}
+	solves := rowList{layout: solvesTable}
 	var emptied []ranking.Slot
 	for slot, change := range d.totals {
 		old := stored[slot]
@@ -103,7 +108,8 @@ func (tx *Tx) storeTaskDelta(d taskDelta) (valueChanges, error) {
 	}
 	var gone []condition
 	for s := range d.gone {
-		gone = append(gone, where("board = ? AND task = ? AND at = ? AND seq = ?", s.Board.String(), s.Task, int64(s.At), s.Seq))
+		gone = append(gone, where("board = ? AND task = ? AND at = ? AND seq = ?",
+			s.Board.String(), s.Task, int64(s.At), s.Seq))
 	}
 	for s := range d.added {
 		solves.add(p.ID, s.Board.String(), s.Task, int64(s.At), s.Seq, s.UserID)

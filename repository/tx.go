@@ -12,13 +12,13 @@ import (
 // maxTries bounds how often a transaction is run after a deadlock.
 const maxTries = 3
 
-// A Snapshot is one contest at one moment.
+// A Snapshot is one partition at one moment.
 type Snapshot struct {
 	Partition *ranking.Partition
 
 	db     *DB
 	sql    *gorm.DB
-	boards map[ranking.Board]*Standing // those opened so far
+	boards map[ranking.Board]*Standing // those loaded so far
 	recent recentState                 // zero unless the snapshot may rely on what this instance remembers
 
 	cachedSolvers ranking.Solvers // nil until they are read, and after they may have changed
@@ -28,10 +28,10 @@ type Snapshot struct {
 
 // Read calls fn with a snapshot taken after the call began. Keep fn short: an
 // open snapshot slows every other read, as the database must keep old rows.
-func (db *DB) Read(ctx context.Context, contestID string, fn func(*Snapshot) error) error {
-	pending, _ := db.pending.GetIfPresent(contestID)
+func (db *DB) Read(ctx context.Context, partitionID string, fn func(*Snapshot) error) error {
+	pending, _ := db.pending.GetIfPresent(partitionID)
 	return translate(db.reads.WithContext(ctx).Transaction(func(sql *gorm.DB) error {
-		p, err := findPartition(sql, contestID, false)
+		p, err := findPartition(sql, partitionID, false)
 		if err != nil {
 			return err
 		}
@@ -39,8 +39,8 @@ func (db *DB) Read(ctx context.Context, contestID string, fn func(*Snapshot) err
 	}))
 }
 
-// A Tx changes one contest. It reads its own writes, and whatever is done to
-// its Contest is stored.
+// A Tx changes one partition. It reads its own writes, and whatever is done to
+// its Partition is stored.
 type Tx struct {
 	Snapshot
 	next     ranking.Version // that the commit will have
@@ -54,20 +54,24 @@ type Tx struct {
 // to do. Write then rolls back, which avoids a flush to disk and a new version.
 var ErrUnchanged = errors.New("nothing to commit")
 
-// Write calls fn with the contest locked, and commits unless fn fails. The
+// Write calls fn with the partition locked, and commits unless fn fails. The
 // lock orders writers across instances, and however many calls wait for locks,
 // they leave connections to the others. After a deadlock or a wrong
 // [Tx.AssumeNoRetries] fn is called again, so it must keep nothing from an earlier call.
 //
 // MySQL rolls the transaction back if fn sends it nothing for 8 s, or for 30 s
 // where the deadline of ctx is further off than that.
-func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (ranking.Commit, error) {
+func (db *DB) Write(ctx context.Context, partitionID string, fn func(*Tx) error) (ranking.Commit, error) {
 	var commit ranking.Commit
 	var tx *Tx
 	mayAssume := true
 	attempt := func(sql *gorm.DB, p *ranking.Partition) error {
 		commit = ranking.Commit{From: p.Version, Partition: *p}
-		tx = &Tx{Snapshot: Snapshot{Partition: p, db: db, sql: sql, recent: db.recentAt(p)}, next: p.Version.Next(), mayAssume: mayAssume}
+		tx = &Tx{
+			Snapshot:  Snapshot{Partition: p, db: db, sql: sql, recent: db.recentAt(p)},
+			next:      p.Version.Next(),
+			mayAssume: mayAssume,
+		}
 		if err := fn(tx); err != nil {
 			return err
 		}
@@ -77,17 +81,19 @@ func (db *DB) Write(ctx context.Context, contestID string, fn func(*Tx) error) (
 		} else if len(tx.changes) > 0 {
 			p.Amended = p.Version.Nonce
 		}
-		if tx.revalued && p.Seq == commit.Partition.Seq { // No event tells a series that the other solvers have moved.
+		// A task's value has changed with no new event, so a series cannot learn of it from the log.
+		if tx.revalued && p.Seq == commit.Partition.Seq {
 			p.Upkeep.NewGeneration()
 		}
-		commit.Partition, commit.Boards = *p, tx.changes
+		commit.Partition = *p
+		commit.Boards = tx.changes
 		return tx.savePartition()
 	}
-	err := db.transactLocked(ctx, contestID, false, attempt)
+	err := db.transactLocked(ctx, partitionID, false, attempt)
 	if tx.assumedWrongly(err) {
 		mayAssume = false
-		db.retried.Set(contestID, struct{}{})
-		err = db.transactLocked(ctx, contestID, false, attempt)
+		db.retried.Set(partitionID, struct{}{})
+		err = db.transactLocked(ctx, partitionID, false, attempt)
 	}
 	if errors.Is(err, ErrUnchanged) {
 		return commit, nil
@@ -119,14 +125,15 @@ func (db *DB) transact(ctx context.Context, fn func(*gorm.DB) error) error {
 			failure = fn(sql)
 			return failure
 		})
-		lost := db.isContention(failure) || isMySQLError(err, lockErrors...) // A statement may have been sent with the COMMIT.
+		// A deferred statement is sent with the COMMIT, so its deadlock shows in err and not in failure.
+		lost := db.isContention(failure) || isMySQLError(err, lockErrors...)
 		if try == maxTries || !lost {
 			return err
 		}
 	}
 }
 
-// from starts a query on the contest's rows of a table, read by an index.
+// from starts a query on the partition's rows of a table, read by an index.
 func (s *Snapshot) from(table, index string) *gorm.DB {
 	return s.sql.Table("?", where(s.db.using(table, index))).Where("contest_id = ?", s.Partition.ID)
 }

@@ -12,7 +12,8 @@ import (
 // Profiles returns the profiles of those users who have one.
 func (db *DB) Profiles(ctx context.Context, userIDs []string) (map[string]ranking.Profile, error) {
 	profiles := map[string]ranking.Profile{}
-	query := db.reads.WithContext(ctx).Raw("SELECT user_id, nickname, avatar_url FROM users WHERE user_id IN ?", userIDs)
+	const statement = "SELECT user_id, nickname, avatar_url FROM users WHERE user_id IN ?"
+	query := db.reads.WithContext(ctx).Raw(statement, userIDs)
 	err := eachRow(query, func(rows *sql.Rows) error {
 		var u ranking.User
 		err := rows.Scan(&u.ID, &u.Nickname, &u.AvatarURL)
@@ -26,7 +27,8 @@ func (db *DB) Profiles(ctx context.Context, userIDs []string) (map[string]rankin
 // transaction, since users are on many shards; after an error, repeat it.
 func (db *DB) SaveUsers(ctx context.Context, users []ranking.User) error {
 	// Batches that lock their rows in one order cannot deadlock.
-	sorted := slices.SortedStableFunc(slices.Values(users), func(a, b ranking.User) int { return strings.Compare(a.ID, b.ID) })
+	byID := func(a, b ranking.User) int { return strings.Compare(a.ID, b.ID) }
+	sorted := slices.SortedStableFunc(slices.Values(users), byID)
 	rows := rowList{layout: usersTable}
 	for _, u := range sorted {
 		rows.add(u.ID, u.Nickname, u.AvatarURL)

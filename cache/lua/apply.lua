@@ -7,10 +7,10 @@ local cached = redis.call('HMGET', HEAD, 'version', 'size')
 if cached[1] == to then
   return {} -- a repeat, or a reader filled from this very commit
 elseif cached[2] ~= size then
-  drop_contest()
+  drop_partition()
   return {}
 elseif cached[1] ~= from then
-  retire_contest()
+  retire_partition()
   return {}
 end
 
@@ -25,7 +25,8 @@ while i <= #ARGV do
   local name, first_added = ARGV[i], i + 4 + ARGV[i + 2]
   local b, next_board = open(name), first_added + 2 * ARGV[i + 3]
   if current(b) then
-    replace(b, b.state.held == tonumber(b.state.total), { unpack(ARGV, i + 4, first_added - 1) }, first_added, next_board - 1)
+    local whole = b.state.held == tonumber(b.state.total)
+    replace(b, whole, { unpack(ARGV, i + 4, first_added - 1) }, first_added, next_board - 1)
     save(b, { total = ARGV[i + 1] })
     changed[name] = b
   elseif not b.state then

@@ -1,4 +1,4 @@
--- Tries every command that the other scripts call, on keys that no contest can
+-- Tries every command that the other scripts call, on keys that no partition can
 -- have, and leaves none behind. It does not begin with shared.lua, which would
 -- stop at the first command that is refused.
 local hash = KEYS[1]

@@ -1,4 +1,4 @@
--- Records the time of a check if the head has the database's version, and retires the contest if not.
+-- Records the time of a check if the head has the database's version, and retires the partition if not.
 local version, checked = ARGV[1], ARGV[2]
 
 local cached = redis.call('HGET', HEAD, 'version')
@@ -7,6 +7,6 @@ if cached == version then
   keep_alive()
   return { 'confirmed' }
 elseif cached then
-  retire_contest()
+  retire_partition()
 end
 return {}

@@ -1,2 +1,2 @@
-drop_contest()
+drop_partition()
 return {}

@@ -1,4 +1,4 @@
--- Returns the head. If the contest is not cached, readers share one lease,
+-- Returns the head. If the partition is not cached, readers share one lease,
 -- which the next write deletes.
 local new_lease = ARGV[1]
 local LEASE_MS = 5000

@@ -58,7 +58,8 @@ for i = 3, #ARGV, 4 do
   else
     local values, before_tie = redis.call('ZRANGE', b.zset, position, stop - 1, 'REV', 'WITHSCORES'), position
     if shared_bytes < TIEBREAK_BYTES and position > 0 then
-      before_tie = count_above(values[2], string.sub(values[1], 1, shared_bytes) .. string.rep('\255', TIEBREAK_BYTES - shared_bytes))
+      local fence = string.sub(values[1], 1, shared_bytes) .. string.rep('\255', TIEBREAK_BYTES - shared_bytes)
+      before_tie = count_above(values[2], fence)
     end
     put(#values / 2, position, before_tie, values)
   end

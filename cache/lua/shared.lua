@@ -4,7 +4,7 @@ local HEAD = KEYS[1]
 local PREFIX = string.sub(HEAD, 1, -#'head' - 1)
 local TIEBREAK_BYTES = 24
 
--- A contest stays cached for LIFETIME_MS after it is filled, and a deep one for
+-- A partition stays cached for LIFETIME_MS after it is filled, and a deep one for
 -- DEEP_LIFETIME_MS after it was last read. Redis frees an expired key in the
 -- foreground, so a deep board outlives its head by GRACE_MS, in which some
 -- instance unlinks it. Lifetimes are renewed at most once in RENEWAL_MS.
@@ -15,7 +15,7 @@ local DEEP = redis.call('HGET', HEAD, 'deep') == 'true'
 local TIME = redis.call('TIME')
 local NOW = TIME[1] .. string.format('%03d', math.floor(TIME[2] / 1000))
 
--- head returns Redis's time in ms, the lease, version, contest and checked.
+-- head returns Redis's time in ms, and the fields lease, version, contest and checked.
 local function head()
   local f = redis.call('HMGET', HEAD, 'lease', 'version', 'contest', 'checked')
   return { NOW, f[1] or '', f[2] or '', f[3] or '', f[4] or '' }
@@ -27,10 +27,11 @@ end
 -- leaves the rest for boards with entries.
 local MAX_FIELDS, MAX_FIELDS_FOR_EMPTY = 1000, 100
 
--- has_room reports whether the head can list one more board. It always can the
+-- has_room reports whether the head can list one more board. There is always room for the
 -- overall board of a view, which has no period, division or task.
 local function has_room(name, empty)
-  return string.find(name, '^%a+||$') ~= nil or redis.call('HLEN', HEAD) <= (empty and MAX_FIELDS_FOR_EMPTY or MAX_FIELDS)
+  local limit = empty and MAX_FIELDS_FOR_EMPTY or MAX_FIELDS
+  return string.find(name, '^%a+||$') ~= nil or redis.call('HLEN', HEAD) <= limit
 end
 
 -- open returns a board: the names of its keys and, unless one of them was
@@ -39,7 +40,8 @@ local function open(name)
   local b = { field = 'board:' .. name, zset = PREFIX .. 'board:' .. name, users = PREFIX .. 'users:' .. name }
   local text = redis.call('HGET', HEAD, b.field)
   local state = text and cjson.decode(text)
-  if state and redis.call('ZCARD', b.zset) == state.held and (not DEEP or redis.call('HLEN', b.users) == state.held) then
+  if state and redis.call('ZCARD', b.zset) == state.held
+    and (not DEEP or redis.call('HLEN', b.users) == state.held) then
     b.state = state
   end
   return b
@@ -85,7 +87,7 @@ local function each_board(visit)
   end
 end
 
-local function drop_contest()
+local function drop_partition()
   each_board(drop_board)
   redis.call('UNLINK', HEAD)
 end
@@ -101,16 +103,16 @@ local function retire(b)
   end
 end
 
--- retire_contest forgets the version and the lease, so any fill under way is refused.
-local function retire_contest()
+-- retire_partition forgets the version and the lease, so any fill under way is refused.
+local function retire_partition()
   if not DEEP then
-    drop_contest()
+    drop_partition()
   elseif redis.call('HDEL', HEAD, 'version', 'lease') > 0 then
     each_board(retire)
   end
 end
 
--- keep_alive starts a deep contest's lifetime again, and drops the boards that
+-- keep_alive starts a deep partition's lifetime again, and drops the boards that
 -- nobody reads. An empty one goes sooner, since a reader can make up its name.
 local function keep_alive()
   if DEEP and redis.call('PTTL', HEAD) < DEEP_LIFETIME_MS - RENEWAL_MS then

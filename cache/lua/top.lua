@@ -1,5 +1,5 @@
 -- Returns the head and, if the board is cached, its total and then each member
--- and score, best first. Of a deep board it lists only so many. If the board
+-- and score, best first. Of a deep board it lists deep_count at most. If the board
 -- is not cached and a fill would be refused, the word full follows the head.
 local b, deep_count = open(ARGV[1]), ARGV[2]
 

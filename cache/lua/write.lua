@@ -81,10 +81,11 @@ local function adopt()
     return cached[1] == version
   end
   if cached[3] ~= size then
-    drop_contest()
+    drop_partition()
   end
   redis.call('HDEL', HEAD, 'lease')
-  redis.call('HSET', HEAD, 'version', version, 'contest', contest, 'size', size, 'deep', deep, 'mark', mark, 'checked', checked)
+  redis.call('HSET', HEAD, 'version', version, 'contest', contest,
+    'size', size, 'deep', deep, 'mark', mark, 'checked', checked)
   DEEP = deep == 'true'
   if DEEP then
     keep_alive()

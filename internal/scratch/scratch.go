@@ -9,7 +9,7 @@ type File struct {
 	deleted bool
 }
 
-// New creates one. Where an open file can be deleted it is at once, so that
+// New creates a temporary file. If the system allows it, the file is unlinked at once, so that
 // even a killed process leaves nothing behind.
 func New() (*File, error) {
 	file, err := os.CreateTemp("", "leaderboard-")
@@ -19,7 +19,7 @@ func New() (*File, error) {
 	return &File{File: file, deleted: os.Remove(file.Name()) == nil}, nil
 }
 
-// Close does nothing for nil.
+// Close closes and deletes the file. It does nothing if f is nil.
 func (f *File) Close() error {
 	if f == nil {
 		return nil

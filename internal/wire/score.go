@@ -8,7 +8,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// A Score is one as a client sends it.
+// A Score is a score in the JSON that a client sends.
 type Score struct {
 	UserID   Scalar `json:"user_id"`
 	Score    Scalar `json:"score"`
@@ -23,7 +23,7 @@ type Score struct {
 	Ignored  bool           `json:"ignored"`
 }
 
-// Draft takes the name of the score's field, which differs in the game API.
+// Draft parses the score. Errors call its number scoreField, since the game API has another name for that.
 func (r *Score) Draft(scoreField string) (ranking.Draft, error) {
 	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.Given(), ScoreField: scoreField}
 	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr, metadataErr error
@@ -48,7 +48,8 @@ func (r *Score) Draft(scoreField string) (ranking.Draft, error) {
 func (r *Score) verdict(scoreField string) (score ranking.Decimal, verdict ranking.Verdict, err error) {
 	switch {
 	case r.Pending && r.Ignored, (r.Pending || r.Ignored) && r.Score.Given():
-		return score, verdict, ranking.InvalidField("score, pending and ignored", "exclude each other; send one of them")
+		const fields = "score, pending and ignored"
+		return score, verdict, ranking.InvalidField(fields, "exclude each other; send one of them")
 	case r.Pending:
 		return score, ranking.Pending, nil
 	case r.Ignored:

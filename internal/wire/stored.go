@@ -18,12 +18,12 @@ type StoredPartition struct {
 	Tasks    json.RawMessage `json:"tasks,omitempty"` // the one setting that may be long
 }
 
-// EncodePartition returns the stored form of a contest.
+// EncodePartition returns the stored form of a partition's settings and upkeep.
 func EncodePartition(p *ranking.Partition) (StoredPartition, error) {
 	var form StoredPartition
 	short := p.Settings
 	if short.Tasks != nil {
-		form.Tasks, _ = short.Tasks.MarshalJSON() // It has its text ready.
+		form.Tasks, _ = short.Tasks.MarshalJSON() // This cannot fail: the list keeps its JSON.
 		short.Tasks = nil
 	}
 	var settingsErr, upkeepErr error
@@ -32,7 +32,7 @@ func EncodePartition(p *ranking.Partition) (StoredPartition, error) {
 	return form, errors.Join(settingsErr, upkeepErr)
 }
 
-// DecodePartition fills in a contest that has its ID. It refuses any key or value that
+// DecodePartition fills in the settings and upkeep of p, whose ID must be set. It refuses any key or value that
 // this release does not know, since the next commit would write the settings back without it.
 func DecodePartition(form StoredPartition, p *ranking.Partition) error {
 	p.Settings = ranking.DefaultSettings()
@@ -45,12 +45,14 @@ func DecodePartition(form StoredPartition, p *ranking.Partition) error {
 	}
 	if err != nil {
 		return ranking.Unavailable.Errorf("contest_too_new",
-			"this instance cannot read the settings of contest %s, which seem to be from a newer release (%v); upgrade the instance", p.ID, err)
+			"this instance cannot read the settings of contest %s, which seem to be from a newer release (%v); "+
+				"upgrade the instance", p.ID, err)
 	}
 	return nil
 }
 
-// decode also reads an object inside an array, as which some are stored.
+// decode reads a JSON object, and refuses unknown keys. Some stored rows have the object inside
+// an array, so it drops any brackets around it.
 func decode[T any](text []byte, value *T) error {
 	decoder := json.NewDecoder(bytes.NewReader(bytes.Trim(text, "[]")))
 	decoder.DisallowUnknownFields()

@@ -13,10 +13,10 @@ import (
 // keys of the ranges in which ranks are asked for are remembered, and an update that
 // this process makes is applied to them too.
 //
-// They are kept under the range's stamp, which on level 0 is not stored but drawn by
-// this process, and drawn again when the parent's stamp changes. The first release leaves
-// the parent's stamp alone if an entry moves inside its range, and may share the database
-// during an upgrade. So keys are only used within one [Memo.Epoch].
+// They are kept under the range's stamp, which on level 0 is not stored but drawn by this
+// process, and drawn again when the parent's stamp changes. Keys are used only within one
+// [Memo.Epoch], since an instance of the first release, which may share the database during
+// an upgrade, leaves the parent's stamp alone if an entry moves inside its range.
 
 const (
 	// maxMemoKeys, at 32 bytes each, takes 64 MB. In any other range the database counts.
@@ -34,8 +34,8 @@ type cachedKeys struct {
 }
 
 func newKeyCache() limit.Cache[keysID, cachedKeys] {
-	// A range weighs as much before its keys are read as after. So it is asked for
-	// twice, and then read, only about as often as its keys would be found there.
+	// A range weighs as much before its keys are read as after. So a range that the cache is too full
+	// to keep is forgotten before it is asked for again, and its keys are not read in vain.
 	return otter.Must(&otter.Options[keysID, cachedKeys]{
 		MaximumWeight: maxMemoKeys,
 		Weigher:       func(_ keysID, k cachedKeys) uint32 { return uint32(8 + k.count) },
@@ -50,10 +50,11 @@ func (t *Tree) Keys(p Place) ([]ranking.Key, error) {
 	if err != nil || t.Memo.Epoch == 0 || n.Stamp == 0 || n.Count == 0 || n.Count > t.Shape.Entries {
 		return nil, err
 	}
-	id, cache := keysID{t.Memo.Epoch, n.Stamp}, t.Memo.memory.keys
-	known, askedBefore := cache.GetIfPresent(id)
-	if known.keys != nil {
-		return known.keys, nil
+	id := keysID{t.Memo.Epoch, n.Stamp}
+	cache := t.Memo.memory.keys
+	cached, askedBefore := cache.GetIfPresent(id)
+	if cached.keys != nil {
+		return cached.keys, nil
 	}
 	if askedBefore && !t.Memo.asked[n.Stamp] && t.Memo.keyReads < maxKeyReads {
 		t.Memo.keyReads++
@@ -61,16 +62,16 @@ func (t *Tree) Keys(p Place) ([]ranking.Key, error) {
 		if err != nil || int64(len(keys)) != n.Count { // A damaged count is for an audit to find.
 			return nil, err
 		}
-		known.keys = slices.Clone(keys) // without the spare capacity
+		cached.keys = slices.Clone(keys) // without the spare capacity
 	}
-	if !askedBefore || known.keys != nil {
-		cache.Set(id, cachedKeys{known.keys, n.Count})
+	if !askedBefore || cached.keys != nil {
+		cache.Set(id, cachedKeys{cached.keys, n.Count})
 	}
 	if t.Memo.asked == nil {
 		t.Memo.asked = map[int64]bool{}
 	}
 	t.Memo.asked[n.Stamp] = true
-	return known.keys, nil
+	return cached.keys, nil
 }
 
 // moveKeys passes what is known of a range on to the range that some moves make of it.
@@ -79,15 +80,15 @@ func (m *Memo) moveKeys(from, to Range, moves []move) {
 	if m.Epoch == 0 {
 		return
 	}
-	known, ok := m.memory.keys.Invalidate(keysID{m.Epoch, from.Stamp})
+	cached, ok := m.memory.keys.Invalidate(keysID{m.Epoch, from.Stamp})
 	if !ok {
 		return
 	}
-	if known.keys != nil {
-		known.keys = applyMoves(known.keys, moves, max(to.Count, 0))
+	if cached.keys != nil {
+		cached.keys = applyMoves(cached.keys, moves, max(to.Count, 0))
 	}
-	if known.keys == nil || int64(len(known.keys)) == to.Count {
-		m.memory.keys.Set(keysID{m.Epoch, to.Stamp}, cachedKeys{known.keys, max(to.Count, 0)})
+	if cached.keys == nil || int64(len(cached.keys)) == to.Count {
+		m.memory.keys.Set(keysID{m.Epoch, to.Stamp}, cachedKeys{cached.keys, max(to.Count, 0)})
 	}
 }
 
@@ -96,7 +97,8 @@ func applyMoves(keys []ranking.Key, moves []move, count int64) []ranking.Key {
 	next := make([]ranking.Key, 0, count)
 	for _, m := range moves {
 		i, found := slices.BinarySearchFunc(keys, m.key, ranking.Key.Compare)
-		next, keys = append(next, keys[:i]...), keys[i:]
+		next = append(next, keys[:i]...)
+		keys = keys[i:]
 		if m.delta > 0 {
 			next = append(next, m.key)
 		} else if found {

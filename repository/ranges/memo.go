@@ -18,7 +18,7 @@ type Memory struct {
 }
 
 type memoKey struct {
-	contestID, board string
+	partitionID, board string
 	ID
 }
 
@@ -36,8 +36,8 @@ func NewMemory() Memory {
 }
 
 // Of returns one transaction's view of the memory of a board.
-func (m Memory) Of(contestID, board string) Memo {
-	return Memo{memory: m, contestID: contestID, board: board}
+func (m Memory) Of(partitionID, board string) Memo {
+	return Memo{memory: m, partitionID: partitionID, board: board}
 }
 
 // A Memo is one transaction's view of a board's Memory, plus the changes that it has
@@ -47,18 +47,18 @@ type Memo struct {
 	// it. If it is zero, no keys are remembered.
 	Epoch int64
 
-	memory           Memory
-	contestID, board string
-	staged           map[ID]stampedChildren
-	asked            map[int64]bool // the stamps of the ranges whose keys it has done without
-	keyReads         int
+	memory             Memory
+	partitionID, board string
+	staged             map[ID]stampedChildren
+	asked              map[int64]bool // by stamp, the ranges whose keys this transaction has asked for
+	keyReads           int
 }
 
 func (m *Memo) get(n node) ([]Range, bool) {
 	id := ID{n.level, n.First}
 	f, ok := m.staged[id]
 	if (!ok || f.stamp != n.Stamp) && m.memory.cache != nil {
-		f, ok = m.memory.cache.GetIfPresent(memoKey{m.contestID, m.board, id})
+		f, ok = m.memory.cache.GetIfPresent(memoKey{m.partitionID, m.board, id})
 	}
 	return f.children, ok && f.stamp == n.Stamp
 }
@@ -69,7 +69,7 @@ func (m *Memo) put(level int, parent Range, children []Range) {
 
 func (m *Memo) share(id ID, f stampedChildren) {
 	if m.memory.cache != nil {
-		m.memory.cache.Set(memoKey{m.contestID, m.board, id}, f)
+		m.memory.cache.Set(memoKey{m.partitionID, m.board, id}, f)
 	}
 }
 

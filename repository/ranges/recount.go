@@ -26,7 +26,8 @@ type Recount struct {
 func (t *Tree) Recount(from ranking.Key, ranges int) (Recount, error) {
 	t.Memo = Memo{}
 	r := recounter{update: update{Tree: t, edits: Edits{}}, budget: ranges * int(t.Shape.Entries)}
-	r.Next, r.Edits = from, r.edits
+	r.Next = from
+	r.Edits = r.edits
 	if t.Height < 0 || t.Height > maxHeight {
 		r.fault(t.Height, Everything.From, "is on no level that a root can be")
 		t.Height = 0
@@ -68,7 +69,8 @@ func (r *recounter) countEntries(n node) ([]Range, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Next, r.Entries = n.end, r.Entries+max(len(keys), 1)
+	r.Next = n.end
+	r.Entries = r.Entries + max(len(keys), 1)
 	if len(keys) < limit {
 		return r.cut(n, keys), nil
 	}
@@ -84,7 +86,8 @@ func (r *recounter) countChildren(n node) ([]Range, error) {
 	if len(children) == 0 || children[0].First != n.First {
 		r.fault(n.level-1, n.First, "is missing")
 		lost := Range{First: n.First}
-		children, r.edits[ID{n.level - 1, n.First}] = slices.Insert(children, 0, lost), &lost
+		children = slices.Insert(children, 0, lost)
+		r.edits[ID{n.level - 1, n.First}] = &lost
 	}
 	if !n.unpack(children) {
 		r.fault(n.level, n.First, fmt.Sprintf("lacks one count for each of its %d ranges", len(children)))

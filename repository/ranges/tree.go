@@ -60,7 +60,9 @@ func (n node) unpack(children []Range) bool {
 		if size <= 0 {
 			return false
 		}
-		children[i].Count, children[i].Stamp, parts = int64(count), newStamp(), parts[size:]
+		children[i].Count = int64(count)
+		children[i].Stamp = newStamp()
+		parts = parts[size:]
 	}
 	return len(parts) == 0
 }
@@ -185,7 +187,8 @@ func (t *Tree) children(n node) ([]Range, error) {
 }
 
 // ErrDamaged reports ranges that cannot have been written by this package.
-var ErrDamaged = ranking.Unavailable.Errorf("board_damaged", "the board's counts do not match its entries; run leaderboard rebuild")
+var ErrDamaged = ranking.Unavailable.Errorf("board_damaged",
+	"the board's counts do not match its entries; run leaderboard rebuild")
 
 func sum(ranges []Range) (count int64) {
 	for i := range ranges {

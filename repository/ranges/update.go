@@ -133,21 +133,26 @@ func (u *update) appendOrMerge(level int, ranges []Range, r Range) []Range {
 	if last.Count > 0 && r.Count > 0 && last.Count+r.Count > u.Shape.capacity(level)/2 {
 		return append(ranges, r)
 	}
-	last.Count, last.Stamp, last.Parts = last.Count+r.Count, newStamp(), last.Parts+r.Parts
+	last.Count = last.Count + r.Count
+	last.Stamp = newStamp()
+	last.Parts = last.Parts + r.Parts
 	return ranges
 }
 
 // group puts consecutive parts into one range of a level if they fit, and
 // otherwise into equal ones with room to grow.
 func (u *update) group(level int, parts []Range) []Range {
-	left, capacity, pieces := sum(parts), u.Shape.capacity(level), int64(1)
+	left := sum(parts)
+	capacity := u.Shape.capacity(level)
+	pieces := int64(1)
 	if left > capacity {
 		roomy := capacity - capacity/4
 		pieces = (left + roomy - 1) / roomy
 	}
 	var groups []Range
 	for ; len(parts) > 0; pieces-- {
-		g, size := Range{First: parts[0].First, Stamp: newStamp()}, 0
+		g := Range{First: parts[0].First, Stamp: newStamp()}
+		size := 0
 		for ; size < len(parts) && (size == 0 || pieces == 1 || g.Count < left/pieces); size++ {
 			g.Count += parts[size].Count
 		}
@@ -155,7 +160,9 @@ func (u *update) group(level int, parts []Range) []Range {
 		if level > 0 {
 			u.Memo.stage(level, g, parts[:size:size])
 		}
-		groups, parts, left = append(groups, g), parts[size:], left-g.Count
+		groups = append(groups, g)
+		parts = parts[size:]
+		left = left - g.Count
 	}
 	return groups
 }
@@ -170,9 +177,11 @@ func (u *update) noteEdits(level int, old, next []Range) {
 			}
 			old, next = old[1:], next[1:]
 		case len(next) == 0 || len(old) > 0 && old[0].First.Compare(next[0].First) < 0:
-			u.edits[ID{level, old[0].First}], old = nil, old[1:]
+			u.edits[ID{level, old[0].First}] = nil
+			old = old[1:]
 		default:
-			u.edits[ID{level, next[0].First}], next = &next[0], next[1:]
+			u.edits[ID{level, next[0].First}] = &next[0]
+			next = next[1:]
 		}
 	}
 }
@@ -191,7 +200,8 @@ func (u *update) setRoot(top []Range) {
 		if !ok || len(children) > 1 {
 			return
 		}
-		u.Height, u.Root = u.Height-1, children[0]
+		u.Height = u.Height - 1
+		u.Root = children[0]
 		u.edits[ID{u.Height, u.Root.First}] = nil
 	}
 }

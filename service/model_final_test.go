@@ -79,7 +79,7 @@ func (m *modelRun) consume() {
 	}
 	var got []string
 	for _, outcome := range m.either().Service.Records.Count(m.T.Context(), records) {
-		require.False(m.T, ingest.IsPassing(outcome.Err), "step %d: %v", m.step, outcome.Err)
+		require.False(m.T, ingest.IsTransient(outcome.Err), "step %d: %v", m.step, outcome.Err)
 		switch {
 		case outcome.Err != nil:
 			got = append(got, "refused")

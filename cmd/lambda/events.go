@@ -11,7 +11,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/feeds/ingest"
 )
 
-// stepMargin is the time that is left for a job's last step, if the function has twice that.
+// stepMargin is how long before the function's deadline the last step of a job may start. A function with
+// less than twice that left keeps half of its time instead.
 const stepMargin = 15 * time.Second
 
 // Invoke tells the kinds of event apart by their fields.
@@ -40,10 +41,13 @@ func (f *function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	case event.DetailType == "Scheduled Event":
 		return []byte("{}"), f.runJobs(ctx)
 	}
-	return nil, errors.New(`the event is not from a function URL, a REST API or SQS, and has no "detail-type": "Scheduled Event"`)
+	return nil, errors.New(
+		`the event is not from a function URL, a REST API or SQS, and has no "detail-type": "Scheduled Event"`)
 }
 
-func handleAs[Event, Reply any](ctx context.Context, payload []byte, handle func(context.Context, Event) (Reply, error)) ([]byte, error) {
+func handleAs[Event, Reply any](
+	ctx context.Context, payload []byte, handle func(context.Context, Event) (Reply, error),
+) ([]byte, error) {
 	var event Event
 	if err := json.Unmarshal(payload, &event); err != nil {
 		return nil, err
@@ -61,7 +65,8 @@ func (f *function) countMessages(ctx context.Context, batch events.SQSEvent) (ev
 	reply := events.SQSEventResponse{BatchItemFailures: []events.SQSBatchItemFailure{}}
 	fail := func(messageID string, err error) {
 		reply.BatchItemFailures = append(reply.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: messageID})
-		f.log.Warn("a message has not counted", "message_id", messageID, "may_pass", ingest.IsPassing(err), "error", err)
+		f.log.Warn("a message has not counted",
+			"message_id", messageID, "may_pass", ingest.IsTransient(err), "error", err)
 	}
 	var scores []ingest.Score
 	var messageIDs []string
@@ -71,7 +76,8 @@ func (f *function) countMessages(ctx context.Context, batch events.SQSEvent) (ev
 		if score, err := ingest.Parse(record, f.contestID); err != nil {
 			fail(message.MessageId, err)
 		} else {
-			scores, messageIDs = append(scores, score), append(messageIDs, message.MessageId)
+			scores = append(scores, score)
+			messageIDs = append(messageIDs, message.MessageId)
 		}
 	}
 	for i, outcome := range f.service.Records.Count(ctx, scores) {
@@ -82,7 +88,8 @@ func (f *function) countMessages(ctx context.Context, batch events.SQSEvent) (ev
 	return reply, nil
 }
 
-// runJobs stops in good time. The next scheduled event goes on from there.
+// runJobs works on the jobs until shortly before the function's deadline. The next scheduled event goes on
+// from there.
 func (f *function) runJobs(ctx context.Context) error {
 	deadline, _ := ctx.Deadline() // Lambda always sets one.
 	left := time.Until(deadline)

@@ -23,7 +23,8 @@ const (
 	maxBodyBytes = 4_500_000
 )
 
-// These fronts change a request in ways that cannot be undone, so that it could reach the wrong user.
+// An HTTP API and a load balancer alter a request in ways that cannot be undone, so that it could reach
+// the wrong user. Their events are refused.
 var (
 	errHTTPAPI = errors.New("the event is from an HTTP API, which decodes the path and so changes the ids in it; " +
 		"use a function URL or a REST API")
@@ -39,20 +40,20 @@ type gatewayReply struct {
 	IsBase64Encoded bool              `json:"isBase64Encoded"`
 }
 
-// isFunctionURL tells its events from those of an HTTP API, which have the same format. An event
-// with no domain has passed through neither.
+// isFunctionURL tells the events of a function URL from those of an HTTP API, which have the same format.
+// An event with no domain has passed through neither, and is accepted.
 func isFunctionURL(domain string) bool {
 	return domain == "" || strings.Contains(domain, ".lambda-url.") && strings.HasSuffix(domain, ".on.aws")
 }
 
-// serveRESTAPI is given the path as it was sent, and the query decoded.
+// serveRESTAPI serves an event of a REST API, which has the path as it was sent, and the query decoded.
 func (f *function) serveRESTAPI(ctx context.Context, e events.APIGatewayProxyRequest) (gatewayReply, error) {
 	query := url.Values(merged(e.QueryStringParameters, e.MultiValueQueryStringParameters))
 	headers := merged(e.Headers, e.MultiValueHeaders)
 	return f.serve(ctx, e.HTTPMethod, addressOf(e.Path, query.Encode()), headers, e.Body, e.IsBase64Encoded)
 }
 
-// serveFunctionURL is given both as they were sent.
+// serveFunctionURL serves an event of a function URL, which has the path and the query as they were sent.
 func (f *function) serveFunctionURL(ctx context.Context, e events.LambdaFunctionURLRequest) (gatewayReply, error) {
 	address := addressOf(e.RawPath, e.RawQueryString)
 	return f.serve(ctx, e.RequestContext.HTTP.Method, address, merged(e.Headers, nil), e.Body, e.IsBase64Encoded)
@@ -69,8 +70,9 @@ func merged(last map[string]string, all map[string][]string) map[string][]string
 	return values
 }
 
-// addressOf returns nil if the path is not validly escaped. It escapes each segment anew, since
-// net/url drops all of a path's escapes if one character lacks its own, and a slash in an id would then divide it.
+// addressOf builds a request's URL, or returns nil if the path is not validly escaped. It escapes each
+// segment anew. If one character lacks its escape, net/url drops all the others, and a slash in an id
+// would then split the id in two.
 func addressOf(path, query string) *url.URL {
 	var decoded, escaped []string
 	for segment := range strings.SplitSeq(path, "/") {
@@ -84,7 +86,9 @@ func addressOf(path, query string) *url.URL {
 	return &url.URL{Path: strings.Join(decoded, "/"), RawPath: strings.Join(escaped, "/"), RawQuery: query}
 }
 
-func (f *function) serve(ctx context.Context, method string, address *url.URL, headers map[string][]string, text string, isBase64 bool) (_ gatewayReply, err error) {
+func (f *function) serve(
+	ctx context.Context, method string, address *url.URL, headers map[string][]string, text string, isBase64 bool,
+) (_ gatewayReply, err error) {
 	if address == nil { // net/http answers this too before any route sees it.
 		headers := map[string]string{"Content-Type": "text/plain; charset=utf-8"}
 		return gatewayReply{StatusCode: http.StatusBadRequest, Headers: headers, Body: "in a path, write % as %25"}, nil
@@ -95,7 +99,10 @@ func (f *function) serve(ctx context.Context, method string, address *url.URL, h
 			return gatewayReply{}, err
 		}
 	}
-	request := &http.Request{Method: method, URL: address, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body))}
+	request := &http.Request{
+		Method: method, URL: address, Header: http.Header{},
+		Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)),
+	}
 	for name, values := range headers {
 		request.Header[http.CanonicalHeaderKey(name)] = values
 	}
@@ -114,7 +121,8 @@ func replyOf(recorded *httptest.ResponseRecorder) gatewayReply {
 		reply.Headers[name] = strings.Join(values, ", ")
 	}
 	if quoted, _ := json.Marshal(reply.Body); !utf8.ValidString(reply.Body) || len(quoted) > maxEncodedBytes {
-		reply.Body, reply.IsBase64Encoded = base64.StdEncoding.EncodeToString(recorded.Body.Bytes()), true
+		reply.Body = base64.StdEncoding.EncodeToString(recorded.Body.Bytes())
+		reply.IsBase64Encoded = true
 	}
 	return reply
 }

@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	// poolSize is that for reads, and that for writes. A function serves one event at
+	// poolSize is the size of both the read pool and the write pool. A function serves one event at
 	// a time, and an export needs a second connection beside its snapshot.
 	poolSize = 2
 	// startTimeout is within the 10 s that Lambda allows a start.
@@ -72,7 +72,8 @@ func start() (*function, error) {
 	}
 	svc := service.New(config)
 	routes := controller.New(controller.Config{
-		Service: svc, Log: config.Log, APIKeys: v.APIKey, ReadKeys: v.ReadKey, ScopedKeys: scopedKeys, MaxReplyBytes: maxBodyBytes,
+		Service: svc, Log: config.Log, MaxReplyBytes: maxBodyBytes,
+		APIKeys: v.APIKey, ReadKeys: v.ReadKey, ScopedKeys: scopedKeys,
 	})
 	return &function{service: svc, routes: routes, log: config.Log, contestID: v.Contest}, nil
 }

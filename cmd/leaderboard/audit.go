@@ -22,7 +22,8 @@ type auditFlags struct {
 type verifyCommand struct{ auditFlags }
 
 func (*verifyCommand) Help() string {
-	return "It changes no score, and may run beside servers. Give it their --redis, or the cache is not compared.\n\nExample:\n\n  leaderboard verify --contest spring"
+	return "It changes no score, and may run beside servers. Give it their --redis, or the cache is not compared.\n\n" +
+		"Example:\n\n  leaderboard verify --contest spring"
 }
 
 func (c *verifyCommand) Run(ctx context.Context) error {
@@ -40,7 +41,9 @@ func (c *verifyCommand) Run(ctx context.Context) error {
 type rebuildCommand struct{ auditFlags }
 
 func (*rebuildCommand) Help() string {
-	return "It may run beside servers, and again if it is interrupted. Give it their --redis, or the cache is not mended.\n\nExample:\n\n  leaderboard rebuild --contest spring"
+	return "It may run beside servers, and again if it is interrupted. " +
+		"Give it their --redis, or the cache is not mended.\n\n" +
+		"Example:\n\n  leaderboard rebuild --contest spring"
 }
 
 func (c *rebuildCommand) Run(ctx context.Context) error {
@@ -57,12 +60,14 @@ func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults
 		bar := newProgress(doing, unknownTotal)
 		defer bar.end()
 		one := func(id string) error {
-			return svc.Auditor.Run(ctx, audit.Audit{ContestID: id, Mend: mend, Progress: bar.add, Report: func(fault string) {
-				if faults++; faults <= maxPrintedFaults {
+			report := func(fault string) {
+				faults++
+				if faults <= maxPrintedFaults {
 					bar.clear()
 					fmt.Printf("contest %s: %s\n", id, fault)
 				}
-			}})
+			}
+			return svc.Auditor.Run(ctx, audit.Audit{ContestID: id, Mend: mend, Progress: bar.add, Report: report})
 		}
 		if f.Contest != "" {
 			return one(f.Contest)
@@ -75,8 +80,8 @@ func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults
 	return faults, err
 }
 
-// eachContest goes on past a contest that fails. Finding none is a failure too,
-// or a mistyped store would pass.
+// eachContest calls fn for every contest, and goes on past one that fails. To find no contest is an error
+// too. Otherwise a mistyped --mysql or --data-dir would pass the audit.
 func eachContest(ctx context.Context, svc *service.Service, fn func(id string) error) (failures error) {
 	found := false
 	for c, err := range svc.Contests.All(ctx, "") {

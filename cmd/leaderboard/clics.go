@@ -16,7 +16,8 @@ type clicsCommand struct {
 }
 
 func (*clicsCommand) Help() string {
-	return `It reads the event feed of DOMjudge, PC² or a contest data server, and fetches nothing itself. Run again, it goes on from where it was.
+	return `It reads the event feed of DOMjudge, PC² or a contest data server, and fetches nothing itself. ` +
+		`Run again, it goes on from where it was.
 
 Examples:
 
@@ -35,7 +36,8 @@ func (c *clicsCommand) Run(ctx context.Context) (err error) {
 	return c.run(ctx, func(svc *service.Service) error {
 		read, err := svc.CLICS.Follow(ctx, c.Contest, source, func(warning string) { fmt.Fprintf(os.Stderr, "warning: %s.\n", warning) })
 		fmt.Printf("Read %s, with %s, %s and %s, and made %s to contest %s.\n", count(read.Lines, "line"),
-			count(read.Teams, "team"), count(read.Problems, "problem"), count(read.Submissions, "submission"), count(read.Changes, "change"), c.Contest)
+			count(read.Teams, "team"), count(read.Problems, "problem"), count(read.Submissions, "submission"),
+			count(read.Changes, "change"), c.Contest)
 		if err != nil {
 			return fmt.Errorf("%w\nWhat came before is kept. Once this is mended, run the command again to go on", err)
 		}

@@ -18,7 +18,8 @@ type copyCommand struct {
 }
 
 func (*copyCommand) Help() string {
-	return "It may run while the contest takes scores. Then seal the contest and run it again, which copies the rest and builds the boards.\n\n" +
+	return "It may run while the contest takes scores. " +
+		"Then seal the contest and run it again, which copies the rest and builds the boards.\n\n" +
 		"Example:\n\n  leaderboard copy --contest season --to season-wide --partitions 16"
 }
 
@@ -28,7 +29,8 @@ func (c *copyCommand) Run(ctx context.Context) error {
 	}
 	return c.run(ctx, func(svc *service.Service) error {
 		bar := newProgress("copying", unknownTotal)
-		finished, err := svc.Copier.Copy(ctx, partition.CopyRequest{From: c.Contest, To: c.To, Partitions: c.Partitions, Progress: bar.add})
+		request := partition.CopyRequest{From: c.Contest, To: c.To, Partitions: c.Partitions, Progress: bar.add}
+		finished, err := svc.Copier.Copy(ctx, request)
 		bar.end()
 		switch {
 		case ranking.KindOf(err) == ranking.Unavailable, errors.Is(err, context.Canceled):
@@ -36,9 +38,11 @@ func (c *copyCommand) Run(ctx context.Context) error {
 		case err != nil:
 			return err
 		case finished:
-			fmt.Printf("Contest %s has the whole log of %s. It takes no scores while it is sealed; unseal it with DELETE /contests/%[1]s/sealed.\n", c.To, c.Contest)
+			fmt.Printf("Contest %s has the whole log of %s. It takes no scores while it is sealed; "+
+				"unseal it with DELETE /contests/%[1]s/sealed.\n", c.To, c.Contest)
 		default:
-			fmt.Printf("Contest %s has the log of %s so far, and is not yet served. To finish, send PUT /contests/%[2]s/sealed and run this again.\n", c.To, c.Contest)
+			fmt.Printf("Contest %s has the log of %s so far, and is not yet served. "+
+				"To finish, send PUT /contests/%[2]s/sealed and run this again.\n", c.To, c.Contest)
 		}
 		return nil
 	})

@@ -13,8 +13,8 @@ import (
 // an ordinary instance, and takes too much memory once its caches are full.
 
 const (
-	// A ballast that is never touched allows so much more garbage, whatever the heap's size.
-	// It counts towards Go's memory limit, but is not resident.
+	// The ballast is an allocation that is never touched. It makes the heap look larger, so that Go allows
+	// ballastBytes more garbage. It counts towards Go's memory limit, but is not resident.
 	ballastBytes = 32 << 20
 	// Beyond roomyBytes, garbage may take only a quarter as much as what is in use. Together
 	// with the program's code, that is what keeps an instance under 400 MB.

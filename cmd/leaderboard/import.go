@@ -48,7 +48,9 @@ type importCommand struct {
 }
 
 func (*importCommand) Help() string {
-	return `Every row is checked before any is loaded. The same file counts once however often it is imported, so an interrupted import can be run again. A changed file that holds over half of an earlier one's results needs --replace or --add.
+	return `Every row is checked before any is loaded. ` +
+		`The same file counts once however often it is imported, so an interrupted import can be run again. ` +
+		`A changed file that holds over half of an earlier one's results needs --replace or --add.
 
 Examples:
 
@@ -104,7 +106,8 @@ func (c *importCommand) columns() results.Columns {
 		switch {
 		case len(field.names) == 0:
 		case field.further != nil:
-			*field.first, *field.further = field.names[0], field.names[1:]
+			*field.first = field.names[0]
+			*field.further = field.names[1:]
 		default:
 			*field.first = field.names[len(field.names)-1]
 			if len(field.names) > 1 {

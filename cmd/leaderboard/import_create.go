@@ -28,7 +28,7 @@ func (f *createFlag) Decode(ctx *kong.DecodeContext) error {
 	if next.Type == kong.FlagValueToken || strings.HasPrefix(strings.TrimSpace(next.String()), "{") {
 		text = ctx.Scan.Pop().String()
 	}
-	switch text { // as an environment variable may say it
+	switch text { // An environment variable may give the flag as true or false.
 	case "", "false":
 		f.settings = nil
 		return nil
@@ -43,7 +43,9 @@ func (f *createFlag) Decode(ctx *kong.DecodeContext) error {
 
 // findContest returns the contest to check the file against. One that --create
 // will make is not stored yet, so that a dry run or a bad file leaves nothing.
-func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (contest *ranking.Partition, isNew bool, err error) {
+func (c *importCommand) findContest(
+	ctx context.Context, svc *service.Service,
+) (contest *ranking.Partition, isNew bool, err error) {
 	settings := c.Create.settings
 	if string(settings["contest_id"]) == `"`+c.Contest+`"` { // as GET /contests/{id} gives it
 		delete(settings, "contest_id")
@@ -56,7 +58,8 @@ func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (
 		contest, err = ranking.FirstPartition(c.Contest, settings, ranking.InstantOf(time.Now()))
 		return contest, true, err
 	case err == nil && settings != nil:
-		contest, _, err = svc.Contests.Ensure(ctx, c.Contest, settings) // It exists, so this only compares the settings.
+		// It exists, so this only compares the settings.
+		contest, _, err = svc.Contests.Ensure(ctx, c.Contest, settings)
 	}
 	return contest, false, err
 }
@@ -65,7 +68,8 @@ func (c *importCommand) findContest(ctx context.Context, svc *service.Service) (
 // be changed once it has scores.
 func (f *createFlag) checkOrder(checked *importer.Import) error {
 	if checked.HasTimes && f.settings["order"] == nil {
-		return errors.New(`nothing was loaded: the scores are times, so say which of them win: "order": "asc" in the settings of --create for the lowest, or "desc" for the highest`)
+		return errors.New(`nothing was loaded: the scores are times, so say which of them win: ` +
+			`"order": "asc" in the settings of --create for the lowest, or "desc" for the highest`)
 	}
 	return nil
 }

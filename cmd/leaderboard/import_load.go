@@ -14,7 +14,9 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 )
 
-func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, contest *ranking.Partition, isNew bool, file *results.File) error {
+func (c *importCommand) checkAndLoad(
+	ctx context.Context, svc *service.Service, contest *ranking.Partition, isNew bool, file *results.File,
+) error {
 	fmt.Printf("Reading %s.\n", strings.Join(file.Fields(), ", "))
 	options := importer.Options{Name: c.As, Replace: c.Replace, Add: c.Add}
 	bar := newProgress("checking", unknownTotal)
@@ -25,9 +27,11 @@ func (c *importCommand) checkAndLoad(ctx context.Context, svc *service.Service, 
 	}
 	c.warn(checked)
 	if err := c.checkBadRows(checked); err != nil {
-		listRows("", checked.Bad)
+		printRows("", checked.Bad)
 		if isNew {
-			fmt.Fprintf(os.Stderr, "note: the file was checked for a new contest with %s; --create takes other settings.\n", describeRules(contest))
+			fmt.Fprintf(os.Stderr,
+				"note: the file was checked for a new contest with %s; --create takes other settings.\n",
+				describeRules(contest))
 		}
 		return err
 	}
@@ -66,7 +70,7 @@ func (c *importCommand) saveTaskOrder(ctx context.Context, svc *service.Service,
 
 func (c *importCommand) warn(checked *importer.Import) {
 	for _, rows := range []importer.BadRows{checked.Doubts, checked.Lookalikes, checked.SharedIDs} {
-		listRows("warning: ", rows)
+		printRows("warning: ", rows)
 	}
 	for _, warning := range checked.Warnings {
 		fmt.Fprintf(os.Stderr, "warning: %s.\n", warning)
@@ -78,14 +82,15 @@ func (c *importCommand) checkBadRows(checked *importer.Import) error {
 	case checked.Bad.Count == checked.Rows:
 		return errors.New("nothing was loaded: the file has no good rows")
 	case checked.Bad.Count > 0 && !c.SkipInvalid:
-		return fmt.Errorf("nothing was loaded: %d of %s cannot be used; mend the file, or pass --skip-invalid to load the rest",
+		return fmt.Errorf("nothing was loaded: %d of %s cannot be used; "+
+			"mend the file, or pass --skip-invalid to load the rest",
 			checked.Bad.Count, count(checked.Rows, "row"))
 	}
 	return nil
 }
 
 func (c *importCommand) reportDryRun(contest *ranking.Partition, isNew bool, checked *importer.Import) {
-	listRows("", checked.Bad)
+	printRows("", checked.Bad)
 	loadable := checked.Rows - checked.Bad.Count
 	if c.unit() == "score" {
 		loadable = checked.Scores
@@ -107,7 +112,7 @@ func (c *importCommand) load(ctx context.Context, svc *service.Service, checked 
 	bar := newProgress("loading", int64(checked.Rows))
 	loaded, err := checked.Load(ctx, c.SkipInvalid, bar.add)
 	bar.end()
-	listRows("", loaded.Skipped)
+	printRows("", loaded.Skipped)
 	fmt.Printf("Loaded %s into contest %s; %d already there, %d skipped. %s\n",
 		count(loaded.New, c.unit()), c.Contest, loaded.Duplicates, loaded.Skipped.Count, describeFile(checked))
 	if loaded.Voided > 0 {
@@ -138,12 +143,14 @@ func (c *importCommand) unit() string {
 	return "row"
 }
 
-// describeFile sets the rows beside the users, which shows when people were merged under one id.
+// describeFile gives the count of rows beside that of users, so that one can see if several people were
+// merged under one id.
 func describeFile(checked *importer.Import) string {
-	return fmt.Sprintf("The file has %s for %s.", count(checked.Rows-checked.Bad.Count, "good row"), count(checked.Users, "user"))
+	return fmt.Sprintf("The file has %s for %s.",
+		count(checked.Rows-checked.Bad.Count, "good row"), count(checked.Users, "user"))
 }
 
-func listRows(prefix string, bad importer.BadRows) {
+func printRows(prefix string, bad importer.BadRows) {
 	for _, row := range bad.Reported {
 		fmt.Fprintln(os.Stderr, prefix+row.Error())
 	}

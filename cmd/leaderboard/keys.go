@@ -17,7 +17,8 @@ func (c *serveCommand) settleKeys(addr *net.TCPAddr) (file string, err error) {
 		return "", nil
 	}
 	if !addr.IP.IsLoopback() {
-		return "", fmt.Errorf("%s can be reached from other machines, so give a key with --api-key or LEADERBOARD_API_KEY", c.Addr)
+		return "", fmt.Errorf(
+			"%s can be reached from other machines, so give a key with --api-key or LEADERBOARD_API_KEY", c.Addr)
 	}
 	if file, err = c.dataFile("api-key"); err != nil {
 		return "", err

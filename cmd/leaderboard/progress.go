@@ -49,7 +49,7 @@ func (p progressBar) clear() { _ = p.bar.Clear() }
 
 func (p progressBar) end() {
 	if p.total == unknownTotal {
-		_ = p.bar.Finish() // or it would rest on an old count
+		_ = p.bar.Finish() // Otherwise the bar would go on showing an old count.
 	}
 	fmt.Fprintln(os.Stderr)
 }

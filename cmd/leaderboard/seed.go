@@ -25,10 +25,12 @@ func (c *seedCommand) Run(ctx context.Context) error {
 		return errors.New("--users must be at least 1")
 	}
 	return c.run(ctx, func(svc *service.Service) error {
-		start, bar := time.Now(), newProgress("seeding", int64(c.Users))
+		start := time.Now()
+		bar := newProgress("seeding", int64(c.Users))
 		err := svc.Seeder.Seed(ctx, c.Contest, c.Users, bar.add)
 		bar.end()
-		if kind := ranking.KindOf(err); kind == ranking.Unavailable || kind == ranking.Busy || errors.Is(err, context.Canceled) {
+		kind := ranking.KindOf(err)
+		if kind == ranking.Unavailable || kind == ranking.Busy || errors.Is(err, context.Canceled) {
 			return fmt.Errorf("seeding stopped, and goes on if you run it again: %w", err)
 		}
 		if err != nil {

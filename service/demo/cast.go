@@ -21,15 +21,16 @@ var (
 	demoTasks     = []string{"Cipher", "Maze", "Relay", "Sprint", "Summit"}
 	demoDivisions = []string{"Juniors", "Students", "Veterans"}
 
-	demoGivenNames = strings.Fields(`Aiko Amara Anders Beatriz Chen Dalia Diego Elif Emeka Farah Freya Giulia Hana Idris
-		Inès Jonas Kavya Kofi Lars Leila Mateo Mei Minjun Nadia Noor Olga Omar Priya Quinn Rafael Ravi Sofía Tariq Thandi
-		Uma Viktor Wanjiru Yara Yusuf Zoë`)
-	demoFamilyNames = strings.Fields(`Abara Andersson Bianchi Castillo Costa Demir Dubois Eze Fischer García Haddad Ivanov
-		Jensen Kim Kowalski Larsen Mensah Müller Nakamura Nguyen Novak Okafor Park Patel Rossi Santos Singh Tanaka Walsh Zhang`)
+	demoGivenNames = strings.Fields(`Aiko Amara Anders Beatriz Chen Dalia Diego Elif Emeka Farah Freya Giulia Hana
+		Idris Inès Jonas Kavya Kofi Lars Leila Mateo Mei Minjun Nadia Noor Olga Omar Priya Quinn Rafael Ravi Sofía
+		Tariq Thandi Uma Viktor Wanjiru Yara Yusuf Zoë`)
+	demoFamilyNames = strings.Fields(`Abara Andersson Bianchi Castillo Costa Demir Dubois Eze Fischer García Haddad
+		Ivanov Jensen Kim Kowalski Larsen Mensah Müller Nakamura Nguyen Novak Okafor Park Patel Rossi Santos Singh
+		Tanaka Walsh Zhang`)
 )
 
-// invent invents the same users and scores every time, and no two with one
-// name. They have no photos, which a browser would have to fetch from somewhere.
+// invent returns the same users and scores every time. No two users share a name. They have no photos,
+// which a browser would have to fetch from somewhere.
 func invent(now ranking.Instant) (users []ranking.User, drafts []ranking.Draft) {
 	random := rand.New(rand.NewPCG(1, 0x5eed))
 	for i, name := range random.Perm(len(demoGivenNames) * len(demoFamilyNames))[:demoUsers] {

@@ -42,12 +42,14 @@ type Demo struct {
 }
 
 // New returns a Demo, which writes nothing until it is called.
-func New(s *store.Store, m *contests.Manager, w *write.Writer, r *read.Reader, p *profiles.Profiles, log *slog.Logger) *Demo {
+func New(
+	s *store.Store, m *contests.Manager, w *write.Writer, r *read.Reader, p *profiles.Profiles, log *slog.Logger,
+) *Demo {
 	return &Demo{store: s, contests: m, writer: w, reader: r, profiles: p, log: log}
 }
 
-// Prepare fills the demo's contests that do not exist. It reports false if the id of
-// the one in motion belongs to a real contest, which must get no invented scores.
+// Prepare creates and fills those of the demo's contests that do not exist. It reports false if contest 1,
+// in which the demo keeps scoring, is a real contest. That must get no invented scores.
 func (d *Demo) Prepare(ctx context.Context) (bool, error) {
 	if err := errors.Join(d.prepareRound(ctx, icpcRound()), d.prepareRound(ctx, ctfRound())); err != nil {
 		return false, err
@@ -67,7 +69,8 @@ func (d *Demo) Prepare(ctx context.Context) (bool, error) {
 // fill writes its events last and in one commit, so a start that was
 // interrupted leaves an empty contest, which the next one fills.
 func (d *Demo) fill(ctx context.Context) error {
-	if _, err := d.contests.Configure(ctx, demoContest, ranking.Patch{"periods": json.RawMessage(`["daily"]`)}); err != nil {
+	daily := ranking.Patch{"periods": json.RawMessage(`["daily"]`)}
+	if _, err := d.contests.Configure(ctx, demoContest, daily); err != nil {
 		return err
 	}
 	users, drafts := invent(d.store.Now())
@@ -119,7 +122,9 @@ func (d *Demo) play(ctx context.Context) error {
 	if err != nil || page.Contest.Title != demoTitle {
 		return err
 	}
-	rows := slices.DeleteFunc(slices.Clone(page.Rows), func(r read.Row) bool { return !strings.HasPrefix(r.UserID, demoUserPrefix) })
+	rows := slices.DeleteFunc(slices.Clone(page.Rows), func(r read.Row) bool {
+		return !strings.HasPrefix(r.UserID, demoUserPrefix)
+	})
 	if len(rows) < 2 {
 		return nil
 	}

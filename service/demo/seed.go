@@ -53,14 +53,15 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 		progress(users)
 	}
 	for done < users && ctx.Err() == nil {
-		// Each user so far has an event, so a log of just that length has no other user.
-		// Only the queue's transactions look for seals that are due.
+		// Each user seeded so far has one event. So if the log is just that long, it has no other user,
+		// and the fast way is safe. It is not with seal_after, because only the write queue makes the
+		// seals that are due.
 		if c.Seq == int64(done) && c.SealAfter == nil {
 			err := s.seedAhead(ctx, *c, users, committed)
 			if done == users || ctx.Err() != nil {
 				break
 			}
-			// Whatever stopped it, the queue either gets past that or reports it.
+			// The fast way has stopped early. The write queue will either get past the cause or report it.
 			s.log.Debug("a seed's next chunk goes through the queue", "contest_id", contestID, "error", err)
 		}
 		chunk := seedChunk(done, users)
@@ -77,7 +78,8 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 }
 
 func errReplaced(contestID string) error {
-	return ranking.Conflict.Errorf("contest_replaced", "contest %q was deleted and made again during the seed", contestID)
+	return ranking.Conflict.Errorf("contest_replaced",
+		"contest %q was deleted and made again during the seed", contestID)
 }
 
 // seedAhead is the fast way, for as long as nothing else writes to the contest.
@@ -117,7 +119,8 @@ func (s *Seeder) seedAhead(ctx context.Context, c ranking.Partition, users int, 
 type turns struct{ last chan struct{} }
 
 func (t *turns) next(ctx context.Context) (await func() error, pass func()) {
-	before, mine := t.last, make(chan struct{})
+	before := t.last
+	mine := make(chan struct{})
 	t.last = mine
 	await = func() error {
 		if before != nil {
@@ -131,7 +134,7 @@ func (t *turns) next(ctx context.Context) (await func() error, pass func()) {
 	return await, func() { close(mine) }
 }
 
-// seedChunk has the scores of the users after the first so many.
+// seedChunk returns the next chunk of scores. It begins with user number after + 1.
 func seedChunk(after, users int) ranking.Request {
 	return seedRequest(min(seedEvents, users-after), func(i int) int { return after + i + 1 })
 }

@@ -13,7 +13,7 @@ import (
 
 // seedPartitions gathers a chunk for each partition, and commits several side by side.
 func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Partition, users int, progress func(users int)) error {
-	const overlap = 3 // So many chunks fit in a contest's queue.
+	const overlap = 3 // A contest's write queue has room for this many chunks.
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(overlap)
 	var reporting sync.Mutex
@@ -38,7 +38,8 @@ func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Partition, users
 	chunks := make([][]int, c.Partitions.Count())
 	for n := 1; n <= users && ctx.Err() == nil; n++ {
 		p := c.Partitions.OfUser(seedUser(n))
-		if chunks[p] = append(chunks[p], n); len(chunks[p]) == seedEvents {
+		chunks[p] = append(chunks[p], n)
+		if len(chunks[p]) == seedEvents {
 			submit(chunks[p])
 			chunks[p] = nil
 		}

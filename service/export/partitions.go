@@ -49,7 +49,7 @@ func (e *Exporter) exportPartitions(ctx context.Context, q read.Query, c chunk, 
 		var stopped error // This is kept apart, so that a full disk is not blamed on the database.
 		err := e.reader.WithBoard(ctx, read.OfPartition(q, p), exportTimeout, func(st *repository.Standing) error {
 			own.left = st.Total()
-			total = total + st.Total()
+			total += st.Total()
 			if err := cmp.Or(agreed.Add(st.Subject()), checkSize(q, total)); err != nil {
 				return err
 			}
@@ -172,6 +172,6 @@ func (q *mergeQueue) pop() (copiedEntry, error) {
 	best := own.block[0]
 	*q = slices.Delete(*q, 0, 1)
 	own.block = own.block[1:]
-	own.left = own.left - 1
+	own.left--
 	return best, q.add(own)
 }

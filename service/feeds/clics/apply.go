@@ -14,7 +14,8 @@ import (
 // chunkEvents is how many events are read from a log, or written to it, at once.
 const chunkEvents = 1000
 
-// A mirror keeps a contest like a feed. It knows what the contest holds, and writes only the difference.
+// A mirror keeps a contest in step with a feed. It knows what the contest holds, and writes only the
+// difference.
 type mirror struct {
 	*Follower
 	contestID string
@@ -31,13 +32,15 @@ type mirror struct {
 	entrants   map[string]ranking.Entrant
 	isFrozen   bool
 
-	// overtaken means that the feed has surely said all that earlier runs have written.
-	// Until then, it takes back only those verdicts and hides that it has itself repeated.
+	// overtaken means that the feed has certainly got past everything that earlier runs wrote. Until then
+	// the contest may be newer than the feed. So a stored verdict or hide is changed only if this feed has
+	// itself given it, and then revised it.
 	overtaken bool
 	// isAtEnd means that the feed has ended after a whole line, or has long been silent.
 	isAtEnd bool
-	// These say what the last apply left unwritten: everything, or so many verdicts.
+	// wasAhead means that the last apply wrote nothing, because the contest was ahead of the feed.
 	wasAhead bool
+	// withheld is how many verdicts the last apply left as they were, because the feed may be older.
 	withheld int
 }
 
@@ -66,7 +69,8 @@ func (m *mirror) apply(ctx context.Context, f *feed) (err error) {
 	}
 
 	now := m.store.Now()
-	freeze, milestones := f.freezeAt(now), f.milestones(now)
+	freeze := f.freezeAt(now)
+	milestones := f.milestones(now)
 	if freeze.isSet && m.wasThawed(f, freeze.at) {
 		freeze = optionalTime{}
 	}
@@ -81,8 +85,9 @@ func (m *mirror) apply(ctx context.Context, f *feed) (err error) {
 		return m.submit(ctx, changes)
 	}
 
-	// A freeze comes sooner before the scores are written, and goes later only after. Otherwise a
-	// start that moves would show frozen scores to the public while they have their old dates.
+	// If the freeze moves earlier, that is stored before the scores. If it moves later, that is stored
+	// after them. Otherwise, when the start moves, scores that still have their old dates could show
+	// through the freeze.
 	cautious := freeze
 	if c := m.log.contest; c != nil && c.FreezeAt != nil {
 		cautious = earlier(freeze, timeAt(*c.FreezeAt))
@@ -93,7 +98,8 @@ func (m *mirror) apply(ctx context.Context, f *feed) (err error) {
 	if err := m.submit(ctx, changes); err != nil {
 		return err
 	}
-	m.settings, m.milestones = settings, milestones
+	m.settings = settings
+	m.milestones = milestones
 	return m.configure(ctx, f, freeze, milestones)
 }
 
@@ -141,7 +147,8 @@ func (m *mirror) teamChanges(f *feed, isComplete bool) (changes []change) {
 	if !isComplete {
 		return changes
 	}
-	for _, id := range slices.Sorted(maps.Keys(m.log.users)) { // A judge system may leave out a team that it hides.
+	// A judge system may leave a hidden team out of its feed, so a team that is gone is hidden.
+	for _, id := range slices.Sorted(maps.Keys(m.log.users)) {
 		if user := m.log.users[id]; f.teams[id] == nil && user.isListed && !user.isHidden && !user.hasOtherScores {
 			hide := ranking.Draft{Kind: ranking.KindHide, UserID: id, Reason: ownReason}
 			changes = append(changes, change{Draft: hide})
@@ -150,10 +157,11 @@ func (m *mirror) teamChanges(f *feed, isComplete bool) (changes []change) {
 	return changes
 }
 
-// draftsOfTeam returns what brings an entrant in line with a team, and takes that as done.
+// draftsOfTeam returns the drafts that bring an entrant in line with a team. It records the entrant as
+// written, so the caller must submit them.
 func (m *mirror) draftsOfTeam(f *feed, t *member[team]) (drafts []ranking.Draft) {
 	id, e := t.value.ID, f.entrantOf(t)
-	switch user, wasHidden := m.log.users[id], f.past.hiddenTeams[id]; {
+	switch user, wasHidden := m.log.users[id], f.everSaid.hiddenTeams[id]; {
 	case e.Hidden || !user.isHidden:
 	case user.isHiddenByHand && wasHidden:
 		m.warnOnce("the feed no longer hides team %q, but it seems to be hidden by hand, and stays so", id)
@@ -188,7 +196,8 @@ func (m *mirror) submit(ctx context.Context, changes []change) error {
 		}
 		receipt, err := m.writer.Submit(ctx, m.contestID, request)
 		if refusal, isRefused := errors.AsType[*ranking.ItemError](err); isRefused {
-			refused, kind := changes[refusal.Index], ranking.KindOf(err)
+			refused := changes[refusal.Index]
+			kind := ranking.KindOf(err)
 			isCorrection := refused.TargetID != "" || refused.TargetSeq != 0
 			if !isCorrection || kind != ranking.Conflict && kind != ranking.NotFound {
 				return fmt.Errorf("line %d: %w", refused.line, err)

@@ -7,7 +7,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// scoreOf is [feed.scoreOf], but leaves out what was erased and whatever else its team submits.
+// scoreOf is [feed.scoreOf], but returns no score for an erased submission, or for any submission of an
+// erased team.
 func (m *mirror) scoreOf(f *feed, submissionID string) score {
 	if s := f.scoreOf(submissionID); !m.erased[s.userID] && !m.log.isErased[submissionID] {
 		return s
@@ -26,11 +27,12 @@ func (m *mirror) scoreChanges(f *feed, isComplete bool) (changes []change) {
 	if !isComplete {
 		return changes
 	}
-	// A judge system may leave out one that it has deleted.
+	// A judge system may leave a deleted submission out of its feed, so a submission that is gone is
+	// voided.
 	for _, id := range slices.Sorted(maps.Keys(m.log.submissions)) {
 		logged := m.log.submissions[id]
-		if f.submissions[id] == nil && !logged.isCorrected() && logged.standing() != nil {
-			changes = append(changes, change{Draft: voidOf(logged.standing())})
+		if f.submissions[id] == nil && !logged.isCorrected() && logged.counting() != nil {
+			changes = append(changes, change{Draft: voidOf(logged.counting())})
 		}
 	}
 	return changes
@@ -39,15 +41,17 @@ func (m *mirror) scoreChanges(f *feed, isComplete bool) (changes []change) {
 // draftsOfSubmission returns what turns a submission's logged score into the feed's.
 func (m *mirror) draftsOfSubmission(f *feed, s *member[submission]) []ranking.Draft {
 	id := s.value.ID
-	next, logged := m.scoreOf(f, id), m.log.submissions[id]
+	next := m.scoreOf(f, id)
+	logged := m.log.submissions[id]
 	if logged == nil {
 		return revise(nil, next, id, 1)
 	}
 	if logged.isCorrected() {
 		return keepCorrection(logged, next, id)
 	}
-	old := logged.standing()
-	// A feed may give all its submissions before any judgement, so one that is pending says nothing of a verdict.
+	old := logged.counting()
+	// A feed may give all its submissions before any judgement. So a pending submission does not mean that
+	// its stored verdict was taken back.
 	isNews := m.overtaken && (next.verdict != ranking.Pending || old == nil)
 	if !isNews && !f.isFinalizedLast && !f.hasRepeated(s, old) {
 		var kept score
@@ -85,15 +89,15 @@ func revise(old *loggedScore, next score, submissionID string, number int) (draf
 	return append(drafts, d)
 }
 
-// keepCorrection leaves a submission as an organiser has it. It only sees to it that their
-// verdict counts alone, and at the submission's time.
+// keepCorrection handles a submission that an organiser has corrected, and keeps their verdict. Its drafts
+// only void any other score of the submission, and move that verdict to the submission's time.
 func keepCorrection(logged *loggedSubmission, fed score, submissionID string) (drafts []ranking.Draft) {
-	kept := logged.standing()
+	kept := logged.counting()
 	if kept == nil {
 		return nil
 	}
 	for _, s := range logged.scores {
-		if s != kept && s.counts() && !s.isByHand && !s.isRetired {
+		if s != kept && s.counts() && !s.isByHand && !s.isTakenBack {
 			drafts = append(drafts, voidOf(s))
 		}
 	}
@@ -101,7 +105,8 @@ func keepCorrection(logged *loggedSubmission, fed score, submissionID string) (d
 		return drafts
 	}
 	moved := kept.score().draft()
-	moved.At, moved.Metadata = fed.at, kept.Metadata
+	moved.At = fed.at
+	moved.Metadata = kept.Metadata
 	moved.EventID = eventID(movedPrefix, submissionID, logged.number+1)
 	return append(drafts, voidOf(kept), moved)
 }

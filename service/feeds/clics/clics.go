@@ -2,7 +2,7 @@
 // Contest API (CLICS).
 //
 // Lines are not turned into events one for one, because a feed repeats and revises its
-// objects. They build up a picture of the contest (feed.go). Whenever the feed pauses, the
+// objects. They build up a picture of the contest (feed.go). At each lull in the feed, the
 // contest is brought in line with that picture (translate.go, apply.go, rerun.go). So the
 // contest itself is the only state (log.go), and a feed can be read again from its start at any time.
 package clics
@@ -26,10 +26,10 @@ import (
 const (
 	// maxLineBytes has room for a line with every team.
 	maxLineBytes = 16 << 20
-	// The lines that have come are applied once no other has for this long.
-	pause = 100 * time.Millisecond
-	// maxDelay is how long a line waits if the feed never pauses. It holds only after the
-	// first pause, so that a backlog is applied as a whole, without its revised verdicts.
+	// lull is how long the feed must be quiet before the lines that have come are applied.
+	lull = 100 * time.Millisecond
+	// maxDelay is the longest that a line waits if there is no lull. It applies only after the first lull,
+	// so that a backlog is applied as a whole, and verdicts that it later revises are never written.
 	maxDelay = time.Second
 	// A feed that stays open is taken to have sent all that it has after this long a silence.
 	silence = 3 * time.Second
@@ -47,7 +47,7 @@ func NewFollower(s *store.Store, m *contests.Manager, w *write.Writer) *Follower
 	return &Follower{store: s, contests: m, writer: w}
 }
 
-// A Summary says what a feed had. Its counts are true even beside an error.
+// A Summary says what a feed had. Its counts are valid even if Follow returns an error.
 type Summary struct {
 	Lines, Teams, Problems, Submissions int
 	Changes                             int  // that were made to teams and submissions
@@ -57,7 +57,9 @@ type Summary struct {
 
 // Follow reads a feed until it or ctx ends. A line that cannot be read ends it
 // too, once the lines before it have been applied.
-func (fo *Follower) Follow(ctx context.Context, contestID string, source io.Reader, warn func(string)) (Summary, error) {
+func (fo *Follower) Follow(
+	ctx context.Context, contestID string, source io.Reader, warn func(string),
+) (Summary, error) {
 	if err := ranking.CheckContestID(contestID); err != nil {
 		return Summary{}, err
 	}
@@ -90,8 +92,8 @@ func (fo *Follower) Follow(ctx context.Context, contestID string, source io.Read
 }
 
 func follow(ctx context.Context, lines <-chan line, f *feed, m *mirror) (count int, err error) {
-	var paused, overdue, silent, thawed <-chan time.Time // nil while nothing waits for them
-	for hasPaused := false; ; {
+	var lulled, overdue, silent, thawed <-chan time.Time // nil while nothing waits for them
+	for hadLull := false; ; {
 		select {
 		case <-ctx.Done():
 			return count, context.Cause(ctx)
@@ -111,18 +113,22 @@ func follow(ctx context.Context, lines <-chan line, f *feed, m *mirror) (count i
 			if l.err != nil {
 				return count, cmp.Or(m.apply(ctx, f), fmt.Errorf("line %d: %w", count, l.err))
 			}
-			if paused = time.After(pause); hasPaused && overdue == nil {
+			lulled = time.After(lull)
+			if hadLull && overdue == nil {
 				overdue = time.After(maxDelay)
 			}
 			continue
-		case <-paused:
-			hasPaused = true
+		case <-lulled:
+			hadLull = true
 		case <-silent:
 			m.isAtEnd = true
 		case <-overdue:
 		case <-thawed:
 		}
-		paused, overdue, silent, thawed = nil, nil, nil, nil
+		lulled = nil
+		overdue = nil
+		silent = nil
+		thawed = nil
 		if now := m.store.Now(); f.state.Thawed.isSet && !f.isThawed(now) {
 			thawed = time.After(f.state.Thawed.at.Time().Sub(now.Time()))
 		}
@@ -140,7 +146,7 @@ type line struct {
 	err  error
 }
 
-// readLines reads in the background, so that a pause of the source can be noticed.
+// readLines reads in the background, so that a lull of the source can be noticed.
 func readLines(ctx context.Context, source io.Reader) <-chan line {
 	lines := make(chan line, 16)
 	send := func(l line) bool {

@@ -45,8 +45,8 @@ type collection[T object] map[string]*member[T]
 
 type member[T object] struct {
 	value      T
-	order      int // among the first mentions
-	line       int // of the last
+	order      int // its position in the order of first mentions
+	line       int // the line that last mentioned it
 	deleted    bool
 	wasDeleted bool // now or at any time before
 }
@@ -63,7 +63,8 @@ func (c *collection[T]) update(n notification, note func(T)) error {
 		}
 		return err
 	}
-	isWhole, data := bytes.HasPrefix(n.Data, []byte("[")), []byte(n.Data)
+	isWhole := bytes.HasPrefix(n.Data, []byte("["))
+	data := []byte(n.Data)
 	if !isWhole {
 		data = slices.Concat([]byte("["), data, []byte("]"))
 	}
@@ -104,7 +105,9 @@ func (c *collection[T]) put(value T, line int) {
 		m = &member[T]{order: len(*c)}
 		(*c)[value.id()] = m
 	}
-	m.value, m.line, m.deleted = value, line, false
+	m.value = value
+	m.line = line
+	m.deleted = false
 }
 
 // find returns an object unless it is unknown or deleted.

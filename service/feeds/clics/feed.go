@@ -12,8 +12,9 @@ import (
 type feed struct {
 	contest *contestInfo
 	state   state
-	start   optionalTime // the last that the contest or the state has changed to
-	// isFinalizedLast means that the feed said it was finalized after its submissions, and not ahead of them.
+	start   optionalTime // from the contest or the state, whichever changed it last
+	// isFinalizedLast means that the state "finalized" came after the submissions. A file that puts its
+	// state first may have been cut short after that.
 	isFinalizedLast bool
 	// frozenSince is the line since which the feed has called for a freeze, or zero.
 	frozenSince int
@@ -28,11 +29,11 @@ type feed struct {
 	judgementsOf map[string][]string // by submission, in order of their first lines
 	deletedRuns  map[string]bool     // the submissions that PC² has deleted, and not mentioned since
 
-	past past
+	everSaid everSaid
 }
 
 func newFeed() *feed {
-	return &feed{judgementsOf: map[string][]string{}, deletedRuns: map[string]bool{}, past: newPast()}
+	return &feed{judgementsOf: map[string][]string{}, deletedRuns: map[string]bool{}, everSaid: newEverSaid()}
 }
 
 // read takes a line that is not blank. After an error the feed is as it was before.
@@ -47,7 +48,7 @@ func (f *feed) read(line []byte, number int) error {
 	case "state":
 		return f.readState(n)
 	case "judgement-types":
-		return f.types.update(n, f.past.noteType)
+		return f.types.update(n, f.everSaid.noteType)
 	case "problems":
 		return f.problems.update(n, func(problem) {})
 	case "groups":
@@ -63,7 +64,7 @@ func (f *feed) read(line []byte, number int) error {
 }
 
 func (f *feed) readContest(n notification) error {
-	if n.isDeletion() { // Nothing is lost to a feed: the board stays until someone deletes it.
+	if n.isDeletion() { // A feed cannot delete the contest. Only the API can.
 		return nil
 	}
 	c := contestInfo{Penalty: defaultPenalty}
@@ -89,7 +90,9 @@ func (f *feed) readState(n notification) error {
 	if err := json.Unmarshal(n.Data, &next); err != nil {
 		return err
 	}
-	if !next.Started.isSet { // No whole state has a later time without this one, so the line only adds to the last.
+	// A complete state has started set whenever it has any later time. So this line is partial, and only
+	// adds to the last state.
+	if !next.Started.isSet {
 		next = f.state
 		if err := json.Unmarshal(n.Data, &next); err != nil {
 			return err
@@ -111,7 +114,7 @@ func (f *feed) noteSchedule(line int) {
 	} else {
 		f.frozenSince = 0
 	}
-	f.past.noteSchedule(f)
+	f.everSaid.noteSchedule(f)
 }
 
 func (f *feed) noteGroup(g group) {
@@ -124,15 +127,16 @@ func (f *feed) noteGroup(g group) {
 
 func (f *feed) noteTeam(t team) {
 	if f.entrantOf(f.teams[t.ID]).Hidden {
-		f.past.hiddenTeams[t.ID] = true
+		f.everSaid.hiddenTeams[t.ID] = true
 	}
 }
 
 // pc2JudgementPrefix begins the id of each judgement of PC², which has one for a run.
 const pc2JudgementPrefix = "Run-"
 
-// readJudgements also understands how PC² deletes a run, which is by deleting a judgement. In the
-// 2020-03 form that has the id of the submission, and in the later form its own.
+// readJudgements applies a line of judgements. PC² deletes a run, which is its word for a submission, by
+// deleting a judgement. In the 2020-03 form that line has the submission's id, and in the later form the
+// judgement's.
 func (f *feed) readJudgements(n notification) error {
 	if err := f.judgements.update(n, f.noteJudgement); err != nil || !n.isDeletion() {
 		return err
@@ -152,7 +156,7 @@ func (f *feed) readJudgements(n notification) error {
 
 func (f *feed) deleteRun(submissionID string) {
 	f.deletedRuns[submissionID] = true
-	f.past.deletedRuns[submissionID] = true
+	f.everSaid.deletedRuns[submissionID] = true
 }
 
 func (f *feed) noteJudgement(j judgement) {
@@ -161,7 +165,7 @@ func (f *feed) noteJudgement(j judgement) {
 		delete(f.deletedRuns, id)
 	}
 	f.judgementsOf[id] = including(f.judgementsOf[id], j.ID)
-	f.past.typesOf[id] = including(including(f.past.typesOf[id], j.TypeID), j.SimplifiedTypeID)
+	f.everSaid.typesOf[id] = including(including(f.everSaid.typesOf[id], j.TypeID), j.SimplifiedTypeID)
 }
 
 // hasJudgement reports whether any judgement that a submission has had is not deleted.

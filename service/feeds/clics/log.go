@@ -15,7 +15,8 @@ import (
 const (
 	// The scores of a submission have the event ids clics:SUBMISSION:1, clics:SUBMISSION:2 and so on.
 	ownPrefix = "clics:"
-	// movedPrefix takes its place in an organiser's verdict that had to be dated anew.
+	// movedPrefix replaces ownPrefix in the id of an organiser's verdict that was appended again with a
+	// new time.
 	movedPrefix = "clics-moved:"
 	// ownReason tells the voids and hides that a feed called for from those of an organiser.
 	ownReason = "by the judge system"
@@ -61,22 +62,22 @@ func newContestLog() contestLog {
 
 type loggedUser struct {
 	isListed, isHidden, isHiddenByHand bool
-	hasOtherScores                     bool // than those of submissions
+	hasOtherScores                     bool // it has scores that stand for no submission
 }
 
 // A loggedSubmission is every score that has stood for a submission.
 type loggedSubmission struct {
 	scores []*loggedScore
-	newest *loggedScore // of those with an event id of ours
-	number int          // in that id
+	newest *loggedScore // the latest score whose event id has one of our prefixes
+	number int          // the highest number in such an id
 }
 
 type loggedScore struct {
 	ranking.Event
-	isByHand  bool // an organiser gave this verdict
-	isVoid    bool
-	isRetired bool // the feed has taken it back
-	isRemoved bool // with its user's entry
+	isByHand    bool // an organiser gave this verdict
+	isVoid      bool
+	isTakenBack bool // the feed has taken it back
+	isRemoved   bool // its user's entry was removed
 }
 
 func (s *loggedScore) counts() bool { return !s.isVoid && !s.isRemoved }
@@ -91,12 +92,12 @@ func (s *loggedSubmission) isCorrected() bool {
 		if s.isByHand || s.isRemoved && !s.isVoid {
 			return !s.isVoid
 		}
-		return s.isVoid != s.isRetired
+		return s.isVoid != s.isTakenBack
 	})
 }
 
-// standing returns the score that counts for the submission, or nil. An organiser's comes first.
-func (s *loggedSubmission) standing() (found *loggedScore) {
+// counting returns the score that counts for the submission, or nil. An organiser's comes first.
+func (s *loggedSubmission) counting() (found *loggedScore) {
 	for _, score := range s.scores {
 		if score.counts() && (found == nil || !found.isByHand) {
 			found = score
@@ -148,7 +149,7 @@ func (l *contestLog) add(e ranking.Event) {
 	case ranking.KindVoid, ranking.KindUnvoid:
 		if target := l.bySeq[e.TargetSeq]; target != nil {
 			target.isVoid = e.Kind == ranking.KindVoid
-			target.isRetired = target.isRetired || e.Reason == ownReason
+			target.isTakenBack = target.isTakenBack || e.Reason == ownReason
 		}
 	case ranking.KindRemove, ranking.KindErase:
 		for _, s := range l.bySeq {
@@ -169,29 +170,33 @@ func (l *contestLog) add(e ranking.Event) {
 // addScore reports whether the score stands for a submission.
 func (l *contestLog) addScore(e ranking.Event) bool {
 	prefix, id, number, isOurs := parseEventID(e.EventID)
-	added, s := &loggedScore{Event: e, isByHand: prefix != ownPrefix}, l.byEventID[e.Replaces]
+	added := &loggedScore{Event: e, isByHand: prefix != ownPrefix}
+	s := l.byEventID[e.Replaces]
 	if isOurs {
 		if l.submissions[id] == nil {
 			l.submissions[id] = &loggedSubmission{}
 		}
 		s = l.submissions[id]
-		s.newest, s.number = added, max(s.number, number)
+		s.newest = added
+		s.number = max(s.number, number)
 	}
 	if s == nil {
 		return false
 	}
 	for _, earlier := range s.scores {
-		earlier.isRetired = earlier.isRetired || !added.isByHand
+		earlier.isTakenBack = earlier.isTakenBack || !added.isByHand
 	}
-	s.scores, l.bySeq[e.Seq] = append(s.scores, added), added
+	s.scores = append(s.scores, added)
+	l.bySeq[e.Seq] = added
 	if e.EventID != "" {
 		l.byEventID[e.EventID] = s
 	}
 	return true
 }
 
-// erasedTeams finds the teams that were erased, and not brought back by hand. An erasure
-// leaves only the hashes of event ids, so it is their submissions that give them away.
+// erasedTeams finds the teams that were erased, and not listed again by hand. An erasure removes the
+// user's id and keeps only the hashes of event ids. So a team is found by looking up the event ids of its
+// submissions.
 func (l *contestLog) erasedTeams(ctx context.Context, s *store.Store, f *feed) (map[string]bool, error) {
 	if !l.hasErasures {
 		return nil, nil
@@ -200,7 +205,8 @@ func (l *contestLog) erasedTeams(ctx context.Context, s *store.Store, f *feed) (
 	var keys []ranking.EventKey
 	for id := range f.submissions {
 		if _, isKnown := l.isErased[id]; !isKnown && l.submissions[id] == nil {
-			ids, keys = append(ids, id), append(keys, ranking.KeyOfEvent(eventID(ownPrefix, id, 1)))
+			ids = append(ids, id)
+			keys = append(keys, ranking.KeyOfEvent(eventID(ownPrefix, id, 1)))
 		}
 	}
 	err := s.Read(ctx, l.contest.ID, store.SlowTimeout, func(snapshot *repository.Snapshot) error {

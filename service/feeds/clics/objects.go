@@ -125,7 +125,7 @@ func (j judgement) isWithdrawn() bool {
 	return j.Current != nil && !*j.Current || j.Valid != nil && !*j.Valid
 }
 
-// An optionalTime is a moment, or none if it is zero.
+// An optionalTime is a moment. Its zero value is not set.
 type optionalTime struct {
 	at    ranking.Instant
 	isSet bool
@@ -133,7 +133,7 @@ type optionalTime struct {
 
 func timeAt(at ranking.Instant) optionalTime { return optionalTime{at, true} }
 
-// earlier takes none for the end of time.
+// earlier returns the earlier of two times. One that is not set counts as the later.
 func earlier(a, b optionalTime) optionalTime {
 	if !a.isSet || b.isSet && b.at < a.at {
 		return b

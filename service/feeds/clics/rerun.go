@@ -8,12 +8,12 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// A feed begins again at its first line, and may pause or break off anywhere. This file
-// keeps such a second reading from taking the board back to an earlier state.
+// When the command is run again, the feed starts from its first line, and may stall or break off anywhere.
+// This file keeps such a second reading from taking the board back to an earlier state.
 
-// past is what a feed has said at any time. A feed that has itself said what a contest
-// holds, and now says otherwise, is the newer of the two.
-type past struct {
+// everSaid is all that a feed has said, including what it later revised. If a feed once said what the
+// contest holds, and now says otherwise, then the feed is the newer of the two.
+type everSaid struct {
 	starts      map[ranking.Instant]bool
 	penalties   map[penaltyMinutes]bool
 	shortest    relativeTime         // of the durations
@@ -24,8 +24,8 @@ type past struct {
 	isFinalized bool
 }
 
-func newPast() past {
-	return past{
+func newEverSaid() everSaid {
+	return everSaid{
 		starts:      map[ranking.Instant]bool{},
 		penalties:   map[penaltyMinutes]bool{},
 		shortest:    math.MaxInt64,
@@ -36,7 +36,7 @@ func newPast() past {
 	}
 }
 
-func (p *past) noteSchedule(f *feed) {
+func (p *everSaid) noteSchedule(f *feed) {
 	p.isFinalized = p.isFinalized || f.isFinalized()
 	if f.start.isSet {
 		p.starts[f.start.at] = true
@@ -47,31 +47,31 @@ func (p *past) noteSchedule(f *feed) {
 	}
 }
 
-func (p *past) noteType(t judgementType) {
+func (p *everSaid) noteType(t judgementType) {
 	p.outcomesOf[t.ID] = including(p.outcomesOf[t.ID], t.outcome())
 }
 
 // hasRepeated reports whether the feed has at any time given a submission the verdict of
-// a logged score. A nil one stands for leaving the submission out.
+// a logged score. If logged is nil, it reports whether the feed may ever have left the submission out.
 func (f *feed) hasRepeated(m *member[submission], logged *loggedScore) bool {
 	s := m.value
 	if logged == nil {
 		problem := f.problems[s.ProblemID]
-		return m.wasDeleted || f.past.deletedRuns[s.ID] || problem != nil && problem.wasDeleted ||
-			*s.ContestTime >= f.past.shortest
+		return m.wasDeleted || f.everSaid.deletedRuns[s.ID] || problem != nil && problem.wasDeleted ||
+			*s.ContestTime >= f.everSaid.shortest
 	}
-	return logged.Verdict == ranking.Pending || slices.ContainsFunc(f.past.typesOf[s.ID], func(typeID string) bool {
-		return slices.Contains(f.past.outcomesOf[typeID], logged.score().outcome)
+	return logged.Verdict == ranking.Pending || slices.ContainsFunc(f.everSaid.typesOf[s.ID], func(typeID string) bool {
+		return slices.Contains(f.everSaid.outcomesOf[typeID], logged.score().outcome)
 	})
 }
 
-// lastSubmission returns the latest that the contest has, and its contest time. It
-// passes over those that a feed has taken back, unless retiredToo is set.
-func (l *contestLog) lastSubmission(retiredToo bool) (id string, contestTime time.Duration) {
+// lastSubmission returns the contest's latest submission, and its contest time. It
+// passes over those that a feed has taken back, unless takenBackToo is set.
+func (l *contestLog) lastSubmission(takenBackToo bool) (id string, contestTime time.Duration) {
 	var last ranking.Stamp
 	for candidate, s := range l.submissions {
 		stamp := ranking.Stamp{At: s.newest.At, Seq: s.newest.Seq}
-		if (retiredToo || !s.newest.isRetired) && (id == "" || stamp.Compare(last) > 0) {
+		if (takenBackToo || !s.newest.isTakenBack) && (id == "" || stamp.Compare(last) > 0) {
 			id, last = candidate, stamp
 		}
 	}
@@ -81,7 +81,7 @@ func (l *contestLog) lastSubmission(retiredToo bool) (id string, contestTime tim
 	return id, last.At.Time().Sub(l.contest.StartsAt.Time())
 }
 
-// overtakes reports whether the feed has surely said all that earlier runs have written.
+// overtakes reports whether the feed has certainly got past everything that earlier runs wrote.
 func (m *mirror) overtakes(f *feed) bool {
 	if len(m.log.submissions) == 0 || f.isFinalized() && len(f.submissions) > 0 {
 		return true
@@ -96,23 +96,26 @@ func (m *mirror) overtakes(f *feed) bool {
 	return false
 }
 
-// isAhead reports whether the contest has what the feed has yet to reach.
+// isAhead reports whether the contest holds something that the feed has not reached yet.
 func (m *mirror) isAhead(f *feed) bool {
 	if m.overtaken {
 		return false
 	}
 	c := m.log.contest
 	last, _ := m.log.lastSubmission(false)
-	// A feed that has no history never repeats the old rules, so only its end can settle that.
-	knowsRules := c.StartsAt != nil && f.past.starts[*c.StartsAt] && f.past.penalties[penaltyMinutes(c.PenaltyMinutes)]
+	// A feed that gives only the current state never repeats an old start or penalty. So if the contest's
+	// differ, the feed counts as newer only once it has ended.
+	knowsRules := c.StartsAt != nil && f.everSaid.starts[*c.StartsAt] &&
+		f.everSaid.penalties[penaltyMinutes(c.PenaltyMinutes)]
 	return len(f.submissions) == 0 || last != "" && f.submissions[last] == nil ||
-		c.Upkeep.Milestones.Finalized != 0 && !f.past.isFinalized || !knowsRules && !m.isAtEnd
+		c.Upkeep.Milestones.Finalized != 0 && !f.everSaid.isFinalized || !knowsRules && !m.isAtEnd
 }
 
-// isOfAnotherContest reports whether the feed would move the start of a contest with whose scores it has nothing to do.
+// isOfAnotherContest reports whether the feed seems to be that of another contest: it would move the
+// start, and none of its submissions matches a stored score.
 func (m *mirror) isOfAnotherContest(f *feed) bool {
 	c := m.log.contest
-	if !m.log.hasScores || c.StartsAt == nil || f.past.starts[*c.StartsAt] {
+	if !m.log.hasScores || c.StartsAt == nil || f.everSaid.starts[*c.StartsAt] {
 		return false
 	}
 	moved := f.start.at - *c.StartsAt
@@ -138,7 +141,7 @@ func (m *mirror) isComplete(f *feed) bool {
 		return false
 	}
 	for id, logged := range m.log.submissions {
-		hasVerdict := !logged.newest.isRetired && logged.newest.Verdict != ranking.Pending
+		hasVerdict := !logged.newest.isTakenBack && logged.newest.Verdict != ranking.Pending
 		if hasVerdict && f.scoreOf(id).verdict == ranking.Pending {
 			return false
 		}

@@ -6,9 +6,10 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// A score is dated the start plus its contest time, from which icpc works out its penalty. That
-// is behind the wall clock once the judges have paused the contest, while the times in the state
-// are by the wall clock, and DOMjudge's duration includes the pause. This file relates the two.
+// A score is dated at the start plus its contest time, since the operator icpc works out the penalty from
+// that. Once the judges have paused the contest, such a date is behind the wall clock. But the times in
+// the feed's state are by the wall clock, and DOMjudge's duration includes the pause. This file converts
+// between the two clocks.
 
 // maxClockSkew is how far a submission's two times may disagree without any pause, as they do in PC².
 const maxClockSkew = time.Minute
@@ -50,7 +51,8 @@ func (f *feed) freezeAt(now ranking.Instant) optionalTime {
 	if f.isThawed(now) {
 		return optionalTime{}
 	}
-	freeze, actual := earlier(f.plannedFreeze(), f.state.Frozen), f.state.Frozen
+	freeze := earlier(f.plannedFreeze(), f.state.Frozen)
+	actual := f.state.Frozen
 	if !f.state.Started.isSet { // The feed has yet to give the state.
 		actual = freeze
 	}
@@ -77,7 +79,7 @@ func (f *feed) freezeAt(now ranking.Instant) optionalTime {
 	return timeAt(min(date, max(actual.at-paused, afterPublic)))
 }
 
-// milestones is the state, as far as it has come to pass.
+// milestones returns the times in the feed's state. A thaw counts only once its time has come.
 func (f *feed) milestones(now ranking.Instant) ranking.Milestones {
 	m := ranking.Milestones{
 		Frozen: f.state.Frozen.at, Finalized: f.state.Finalized.at, EndOfUpdates: f.state.EndOfUpdates.at,

@@ -13,7 +13,7 @@ import (
 
 // This file says what a feed's objects become: settings, entrants and scores.
 
-// settings names only those that a feed decides, so that private, for one, stays as it is set.
+// settings returns the settings that a feed decides. Any other, such as private, stays as it is.
 func (f *feed) settings(freeze optionalTime) (patch ranking.Patch, err error) {
 	text, err := json.Marshal(struct {
 		Operator    ranking.Operator `json:"operator"`
@@ -43,16 +43,24 @@ var rgbForm = regexp.MustCompile(`^#([[:xdigit:]]{3}){1,2}$`)
 
 func (f *feed) tasks() (tasks []ranking.Task) {
 	members := f.problems.inOrder()
-	slices.SortStableFunc(members, func(a, b *member[problem]) int { return cmp.Compare(a.value.Ordinal, b.value.Ordinal) })
+	slices.SortStableFunc(members, func(a, b *member[problem]) int {
+		return cmp.Compare(a.value.Ordinal, b.value.Ordinal)
+	})
 	for _, m := range members {
 		if p := m.value; !m.deleted {
-			tasks = append(tasks, ranking.Task{ID: p.ID, Label: asName(p.Label), Title: asName(p.Name), Color: rgbForm.FindString(p.RGB)})
+			tasks = append(tasks, ranking.Task{
+				ID:    p.ID,
+				Label: asName(p.Label),
+				Title: asName(p.Name),
+				Color: rgbForm.FindString(p.RGB),
+			})
 		}
 	}
 	return tasks
 }
 
-// entrantOf returns what a team is. It has every division, however many that is.
+// entrantOf returns the entrant that a team stands for. It may have more than [ranking.MaxDivisions]
+// divisions.
 func (f *feed) entrantOf(m *member[team]) ranking.Entrant {
 	e := ranking.Entrant{Hidden: m.value.Hidden || m.deleted, Name: asName(cmp.Or(m.value.DisplayName, m.value.Name))}
 	for _, id := range m.value.GroupIDs {
@@ -60,7 +68,8 @@ func (f *feed) entrantOf(m *member[team]) ranking.Entrant {
 		division := cmp.Or(asName(g.Name), g.ID)
 		division = strings.ToValidUTF8(division[:min(len(division), ranking.MaxIDBytes)], "")
 		if ok && !slices.Contains(e.Divisions, division) {
-			e.Hidden, e.Divisions = e.Hidden || g.Hidden, append(e.Divisions, division)
+			e.Hidden = e.Hidden || g.Hidden
+			e.Divisions = append(e.Divisions, division)
 		}
 	}
 	return e
@@ -103,8 +112,9 @@ func (f *feed) scoreOf(submissionID string) score {
 	return score{s.TeamID, s.ProblemID, f.dateOf(s), f.outcomeOf(submissionID)}
 }
 
-// isDeletedRun reports whether a submission went with its judgements. In most judge systems it
-// then awaits another, but none will come once the contest is finalized.
+// isDeletedRun reports whether deleting a submission's judgements has in effect deleted the submission.
+// PC² means just that. In other judge systems the submission awaits a new judgement, but none will come
+// once the contest is finalized.
 func (f *feed) isDeletedRun(submissionID string) bool {
 	hasLostAll := len(f.judgementsOf[submissionID]) > 0 && !f.hasJudgement(submissionID)
 	return f.deletedRuns[submissionID] || hasLostAll && f.isFinalized()

@@ -30,7 +30,7 @@ func FuzzRecord(f *testing.F) {
 		}
 		score, err := Parse(Record{Body: body, ID: id, Time: time.UnixMilli(milliseconds)}, contestID)
 		if err != nil {
-			require.False(t, IsPassing(err), "%v", err)
+			require.False(t, IsTransient(err), "%v", err)
 			return
 		}
 		require.NoError(t, ranking.CheckContestID(score.ContestID))

@@ -19,7 +19,7 @@ import (
 const (
 	// maxRequestScores is the size of a batch of the API.
 	maxRequestScores = 1000
-	// contestsAtOnce is how many an instance commits side by side.
+	// contestsAtOnce is how many contests an instance commits to side by side.
 	contestsAtOnce = 8
 )
 
@@ -36,9 +36,10 @@ type Outcome struct {
 	Err       error
 }
 
-// IsPassing reports whether an error may be gone at another try. Any other is the record's own
-// fault, and so is a panic, since [Counter.Count] reports one only for a record that causes it alone, and twice.
-func IsPassing(err error) bool {
+// IsTransient reports whether an error may be gone at another try. Any other error is the record's own
+// fault. So is a panic, since [Counter.Count] reports one only if the record has caused it twice,
+// submitted alone.
+func IsTransient(err error) bool {
 	if err == nil || errors.Is(err, panics.ErrPanicked) {
 		return false
 	}
@@ -48,7 +49,8 @@ func IsPassing(err error) bool {
 
 // Count tries once to commit scores, those of each contest in their order.
 func (c Counter) Count(ctx context.Context, scores []Score) []Outcome {
-	outcomes, byContest := make([]Outcome, len(scores)), map[string][]int{}
+	outcomes := make([]Outcome, len(scores))
+	byContest := map[string][]int{}
 	for i, s := range scores {
 		byContest[s.ContestID] = append(byContest[s.ContestID], i)
 	}
@@ -70,19 +72,20 @@ func (c Counter) Count(ctx context.Context, scores []Score) []Outcome {
 	return outcomes
 }
 
-// countInContest trusts no refusal that comes after a passing error, since the refused
-// score may replace one that has yet to count.
+// countInContest commits one contest's scores in order. After a transient error it reports every later
+// refusal as that error too. The refused score may replace one that has yet to count, and so be accepted
+// at the next try.
 func (c Counter) countInContest(ctx context.Context, contestID string, drafts []ranking.Draft) (outcomes []Outcome) {
-	var passing error
+	var transient error
 	add := func(duplicate bool, err error) {
-		if passing == nil && IsPassing(err) {
-			passing = err
-		} else if passing != nil && err != nil {
-			err = passing
+		if transient == nil && IsTransient(err) {
+			transient = err
+		} else if transient != nil && err != nil {
+			err = transient
 		}
 		outcomes = append(outcomes, Outcome{duplicate, err})
 	}
-	for size := maxRequestScores; len(drafts) > 0 && passing == nil; {
+	for size := maxRequestScores; len(drafts) > 0 && transient == nil; {
 		size = min(size, len(drafts))
 		results, err := c.submit(ctx, contestID, drafts[:size])
 		panicked := errors.Is(err, panics.ErrPanicked)
@@ -90,7 +93,7 @@ func (c Counter) countInContest(ctx context.Context, contestID string, drafts []
 			size /= 2
 			continue
 		}
-		if panicked { // The cause may have been something else than this record.
+		if panicked { // Try once more, since the cause may not have been this record.
 			results, err = c.submit(ctx, contestID, drafts[:size])
 		}
 		for i := range size {
@@ -103,7 +106,7 @@ func (c Counter) countInContest(ctx context.Context, contestID string, drafts []
 		drafts = drafts[size:]
 	}
 	for range drafts {
-		add(false, passing)
+		add(false, transient)
 	}
 	return outcomes
 }

@@ -38,8 +38,8 @@ type recordJSON struct {
 	Points    wire.Scalar `json:"points"`
 }
 
-// Parse reads a record for a contest, or with "" for the one that it names. It passes over
-// the fields that it does not know, which are for the queue's other readers.
+// Parse reads a record's score. If contestID is "", the record must name its contest. Unknown fields are
+// ignored, since they may be meant for the queue's other readers.
 func Parse(r Record, contestID string) (Score, error) {
 	if len(r.Body) >= schemaFrameBytes && r.Body[0] == 0 {
 		r.Body = r.Body[schemaFrameBytes:]
@@ -49,7 +49,8 @@ func Parse(r Record, contestID string) (Score, error) {
 		return Score{}, ranking.Invalid.Errorf("malformed_json", "the record must be a JSON object")
 	}
 	err := json.Unmarshal(r.Body, &body)
-	if mistyped, ok := errors.AsType[*json.SemanticError](err); ok { // The other fields take any value.
+	// Only a boolean field can have the wrong type, since the others take any value.
+	if mistyped, ok := errors.AsType[*json.SemanticError](err); ok {
 		return Score{}, ranking.InvalidField(mistyped.JSONPointer.LastToken(), "must be true or false")
 	}
 	if err != nil {
@@ -66,7 +67,8 @@ func (r Record) complete(d *ranking.Draft) error {
 	lacksTime := !d.AtGiven && d.TargetID == "" // A replacement inherits its time.
 	switch {
 	case r.ID == "" && d.EventID == "":
-		return ranking.InvalidField("event_id", "is required on this queue, where a message may come again under a new id")
+		return ranking.InvalidField("event_id",
+			"is required on this queue, where a message may come again under a new id")
 	case r.ID == "" && lacksTime:
 		return ranking.InvalidField("at", "is required on this queue, where a message may come again with a new time")
 	case lacksTime && !r.Time.IsZero():
@@ -87,7 +89,8 @@ func (r *recordJSON) contest(given string) (string, error) {
 	}
 	named, err := r.ContestID.RequiredID("contest_id")
 	if err == nil && given != "" && named != given {
-		err = ranking.InvalidField("contest_id", "is %q, and this reader was told that every record is for %s", named, given)
+		err = ranking.InvalidField("contest_id",
+			"is %q, and this reader was told that every record is for %s", named, given)
 	}
 	return named, cmp.Or(err, ranking.CheckContestID(named))
 }
@@ -97,7 +100,8 @@ func (r *recordJSON) draft() (ranking.Draft, error) {
 	case !r.Points.Given():
 		return r.Draft("score")
 	case score.Given() && !areEqual(*score, r.Points):
-		return ranking.Draft{}, ranking.InvalidField("score and points", "differ, and either could be meant; send one of them")
+		return ranking.Draft{}, ranking.InvalidField("score and points",
+			"differ, and either could be meant; send one of them")
 	default:
 		*score = r.Points
 		return r.Draft("points")

@@ -16,9 +16,11 @@ import (
 )
 
 const (
-	// The client holds up to so many fetches of so many bytes, whatever the backlog. A
-	// broker sends a larger batch whole, and a compressed one grows up to the last limit.
-	maxFetches, maxFetchBytes, maxBatchBytes = 4, 1 << 20, 64 << 20
+	// The client buffers up to maxFetches fetches of maxFetchBytes each, whatever the backlog. A broker
+	// sends a larger batch whole, and a compressed batch may expand to maxBatchBytes.
+	maxFetches    = 4
+	maxFetchBytes = 1 << 20
+	maxBatchBytes = 64 << 20
 	// fetchWait is short, so that an idle broker does not keep the next one waiting for its turn.
 	fetchWait = 500 * time.Millisecond
 	// sessionTimeout is how long the partitions of a consumer that was killed stay idle.

@@ -6,6 +6,8 @@
 //
 // consumer.go is the main loop. member.go has the offsets, and stalls.go and progress.go let
 // the other contests go on while one cannot commit.
+//
+// In this package a partition is one of Kafka's, and not one of a contest.
 package kafka
 
 import (
@@ -29,7 +31,7 @@ const (
 	batchRecords = 1000
 	// pollWait is how often an idle consumer looks after its stalled contests and its offsets.
 	pollWait = 250 * time.Millisecond
-	// rejoinPause lies between two looks for a topic that is gone.
+	// rejoinPause is the wait between two checks for a topic that is gone.
 	rejoinPause = time.Second
 	// warnEvery keeps a long outage from flooding the log.
 	warnEvery = time.Minute
@@ -130,9 +132,9 @@ func (c *Consumer) checkFetches(ctx context.Context, m *member, fetches kgo.Fetc
 // A delivery is a record, and what has become of it so far.
 type delivery struct {
 	*kgo.Record
-	score   ingest.Score
-	isOpen  bool // it has a score that has yet to count
-	refusal error
+	score       ingest.Score
+	isUnsettled bool // it has a score that has yet to count
+	refusal     error
 }
 
 func scoresOf(deliveries []*delivery) []ingest.Score {
@@ -149,19 +151,20 @@ func (c *Consumer) consume(ctx context.Context, m *member, records []*kgo.Record
 	batch := make([]*delivery, 0, len(records))
 	for _, r := range records {
 		d := c.read(r, partitions[r.Partition])
-		if batch = append(batch, d); d.refusal != nil && c.DeadLetterTopic == "" {
+		batch = append(batch, d)
+		if d.refusal != nil && c.DeadLetterTopic == "" {
 			break
 		}
 	}
 	c.count(ctx, batch)
 
-	// What has been counted is worth a moment more, even after a signal.
+	// Even after a signal, allow a few seconds to commit the offsets of what has been counted.
 	finishing, cancel := afterGrace(ctx)
 	defer cancel()
 	done, err := c.setAside(finishing, batch)
 	last := map[int32]*kgo.Record{}
 	for _, d := range batch[:done] {
-		if d.isOpen {
+		if d.isUnsettled {
 			partitions[d.Partition].leaveBehind(d.score.ContestID, d.Record)
 		}
 		last[d.Partition] = d.Record
@@ -176,7 +179,8 @@ func (c *Consumer) consume(ctx context.Context, m *member, records []*kgo.Record
 	return err
 }
 
-// read passes over what is no score, and what was done with before the partition was read again.
+// read parses a record. Nothing is left to do for a control record, a tombstone, or a record that was
+// settled before its partition was rewound.
 func (c *Consumer) read(r *kgo.Record, p *progress) *delivery {
 	d := &delivery{Record: r}
 	if r.Attrs.IsControl() {
@@ -191,7 +195,7 @@ func (c *Consumer) read(r *kgo.Record, p *progress) *delivery {
 	score, err := ingest.Parse(recordOf(r), c.ContestID)
 	if err == nil {
 		d.score = score
-		d.isOpen = p.isDue(score.ContestID, r)
+		d.isUnsettled = p.isDue(score.ContestID, r)
 	} else if p.isDue("", r) {
 		d.refusal = err
 	}
@@ -203,7 +207,7 @@ func (c *Consumer) read(r *kgo.Record, p *progress) *delivery {
 func (c *Consumer) count(ctx context.Context, batch []*delivery) {
 	for {
 		open := slices.DeleteFunc(slices.Clone(batch), func(d *delivery) bool {
-			return !d.isOpen || c.stalled.has(d.score.ContestID)
+			return !d.isUnsettled || c.stalled.has(d.score.ContestID)
 		})
 		if len(open) == 0 {
 			return
@@ -214,7 +218,7 @@ func (c *Consumer) count(ctx context.Context, batch []*delivery) {
 			if c.mustWait(outcomes[i].Err) {
 				continue
 			}
-			d.isOpen = false
+			d.isUnsettled = false
 			d.refusal = outcomes[i].Err
 			goesOn[d.score.ContestID] = ctx.Err() == nil
 			if d.refusal == nil {
@@ -222,7 +226,7 @@ func (c *Consumer) count(ctx context.Context, batch []*delivery) {
 			}
 		}
 		for i, d := range open {
-			if d.isOpen && !goesOn[d.score.ContestID] {
+			if d.isUnsettled && !goesOn[d.score.ContestID] {
 				c.stall(d, outcomes[i].Err)
 			}
 		}
@@ -237,7 +241,7 @@ func (c *Consumer) warn(message string, attributes ...any) {
 	}
 }
 
-// pause reports false if ctx ends first.
+// pause waits, and reports false if ctx ends first.
 func pause(ctx context.Context, wait time.Duration) bool {
 	select {
 	case <-ctx.Done():
@@ -252,5 +256,8 @@ func afterGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	const grace = 5 * time.Second
 	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
-	return later, func() { stop(); cancel() }
+	return later, func() {
+		stop()
+		cancel()
+	}
 }

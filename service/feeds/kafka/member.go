@@ -16,8 +16,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// topicIDPrefix begins the metadata of a committed offset. Brokers keep offsets by the topic's
-// name, so only that tells a commit that came just after the topic was made again.
+// topicIDPrefix begins the metadata of a committed offset, which names the topic's id. Brokers keep
+// offsets by the topic's name. So without the id, an offset of a deleted topic could be taken for one of a
+// new topic of that name.
 const topicIDPrefix = "topic-id:"
 
 // A member is a consumer's place in its group. It reads one topic, and is replaced if that is made again.
@@ -41,7 +42,7 @@ func (m *member) owned() map[int32]*progress {
 	return maps.Clone(m.partitions)
 }
 
-// An assignment has where to begin, by topic and partition.
+// An assignment holds the offsets at which to begin, by topic and partition.
 type assignment = map[string]map[int32]kgo.Offset
 
 // takeOver decides where to begin in the partitions that are newly assigned.
@@ -112,7 +113,8 @@ func (e *lostError) add(partition int32, from, to int64) {
 
 func (e *lostError) Error() string {
 	return fmt.Sprintf("%d records of %s were deleted before the group %s had read them (%s); "+
-		"send those scores again if you can, give the topic a longer retention, and start once with --skip-lost to go on",
+		"send those scores again if you can, give the topic a longer retention, "+
+		"and start once with --skip-lost to go on",
 		e.records, e.topic, e.group, strings.Join(e.where, ", "))
 }
 
@@ -169,7 +171,7 @@ func (m *member) stampTopicID(request *kmsg.OffsetCommitRequest) error {
 	return nil
 }
 
-// leave may be called more than once.
+// leave leaves the group and closes the clients. It may be called more than once.
 func (m *member) leave() {
 	m.leaving.Do(func() {
 		defer m.admin.Close()

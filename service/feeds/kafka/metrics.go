@@ -43,7 +43,8 @@ func (c *Consumer) Collectors() []prometheus.Collector {
 	return []prometheus.Collector{c.metrics.records, c.metrics.retries, lagCollector{c}}
 }
 
-var lagMetric = prometheus.NewDesc("leaderboard_consumer_lag_records", "Records beyond the group's committed offset.", []string{"partition"}, nil)
+var lagMetric = prometheus.NewDesc("leaderboard_consumer_lag_records",
+	"Records beyond the group's committed offset.", []string{"partition"}, nil)
 
 // A lagCollector asks the brokers at each scrape, so the lag grows even while the consumer waits for the database.
 type lagCollector struct{ *Consumer }
@@ -60,7 +61,8 @@ func (l lagCollector) Collect(out chan<- prometheus.Metric) {
 	}
 	for partition, member := range groups[l.Group].Lag[l.Topic] {
 		if member.Err == nil {
-			out <- prometheus.MustNewConstMetric(lagMetric, prometheus.GaugeValue, float64(member.Lag), strconv.Itoa(int(partition)))
+			out <- prometheus.MustNewConstMetric(lagMetric, prometheus.GaugeValue, float64(member.Lag),
+				strconv.Itoa(int(partition)))
 		}
 	}
 }

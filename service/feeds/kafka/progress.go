@@ -24,7 +24,8 @@ func newProgress(from kgo.EpochOffset) *progress {
 	return &progress{read: from, behind: map[string]kgo.EpochOffset{}, committed: -1}
 }
 
-// isDue takes "" for a record that belongs to no contest.
+// isDue reports whether a record has yet to be dealt with. contestID is "" for a record that belongs to no
+// contest.
 func (p *progress) isDue(contestID string, r *kgo.Record) bool {
 	from, isBehind := p.behind[contestID]
 	if !isBehind {

@@ -26,13 +26,15 @@ const (
 
 const eventIDHeader, timeHeader = "leaderboard-event-id", "leaderboard-time"
 
-// recordOf puts the timestamp in the id too, since a topic that is made again repeats its offsets.
+// recordOf derives a record's event id from its place in the topic. The id includes the timestamp, since a
+// topic that is deleted and created again repeats its offsets.
 func recordOf(r *kgo.Record) ingest.Record {
 	topic := r.Topic
 	if len(topic) > maxTopicInID {
 		topic = fmt.Sprintf("%x", sha256.Sum256([]byte(topic)))
 	}
-	record := ingest.Record{Body: r.Value, ID: fmt.Sprintf("kafka:%s:%d:%d:%d", topic, r.Partition, r.Offset, r.Timestamp.UnixMilli())}
+	record := ingest.Record{Body: r.Value, ID: fmt.Sprintf("kafka:%s:%d:%d:%d",
+		topic, r.Partition, r.Offset, r.Timestamp.UnixMilli())}
 	if r.Timestamp.UnixMilli() > 0 {
 		record.Time = r.Timestamp
 	}
@@ -55,7 +57,8 @@ func (c *Consumer) setAside(ctx context.Context, batch []*delivery) (done int, e
 		return len(batch), nil
 	}
 	if d := batch[first]; c.DeadLetterTopic == "" {
-		return first, fmt.Errorf("stopped at offset %d of partition %d of %s, which cannot count: %w; mend the cause, or pass --dead-letter-topic to set such records aside",
+		return first, fmt.Errorf("stopped at offset %d of partition %d of %s, which cannot count: %w; "+
+			"mend the cause, or pass --dead-letter-topic to set such records aside",
 			d.Offset, d.Partition, d.Topic, d.refusal)
 	}
 	var letters []*kgo.Record
@@ -73,27 +76,33 @@ func (c *Consumer) setAside(ctx context.Context, batch []*delivery) (done int, e
 
 // deadLetter is the record as it came, with headers that say where it is from and why it was refused.
 func deadLetter(topic string, d *delivery) *kgo.Record {
-	letter, size := &kgo.Record{Topic: topic}, len(d.Key)+len(d.Value)
+	letter := &kgo.Record{Topic: topic}
+	size := len(d.Key) + len(d.Value)
 	for _, h := range d.Headers {
 		size += len(h.Key) + len(h.Value)
 	}
 	reason := fmt.Sprintf("%.*s", maxReasonBytes, d.refusal)
 	if size <= maxDeadLetterBytes {
-		letter.Key, letter.Value, letter.Headers = d.Key, d.Value, slices.Clone(d.Headers)
+		letter.Key = d.Key
+		letter.Value = d.Value
+		letter.Headers = slices.Clone(d.Headers)
 	} else {
 		reason += "; the record is too large to copy, so read it at its source"
 		letter.Value = []byte{} // With no value it would be a tombstone, and be passed over.
 	}
-	code, record := "internal", recordOf(d.Record)
+	code := "internal"
+	record := recordOf(d.Record)
 	if known, ok := errors.AsType[*ranking.Error](d.refusal); ok {
 		code = known.Code
 	}
-	// A fast clock shows only now, and no longer when the letter is read.
+	// A time in the future comes from a fast clock. It is capped now, because it may look valid by the
+	// time that the letter is read.
 	if now := time.Now(); record.Time.After(now) {
 		record.Time = now
 	}
+	source := fmt.Appendf(nil, "%s:%d:%d", d.Topic, d.Partition, d.Offset)
 	letter.Headers = append(letter.Headers,
-		kgo.RecordHeader{Key: "leaderboard-source", Value: fmt.Appendf(nil, "%s:%d:%d", d.Topic, d.Partition, d.Offset)},
+		kgo.RecordHeader{Key: "leaderboard-source", Value: source},
 		kgo.RecordHeader{Key: "leaderboard-code", Value: []byte(code)},
 		kgo.RecordHeader{Key: "leaderboard-reason", Value: []byte(reason)},
 		kgo.RecordHeader{Key: eventIDHeader, Value: []byte(record.ID)},

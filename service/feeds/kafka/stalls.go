@@ -12,11 +12,12 @@ import (
 )
 
 const (
-	// With so many contests stalled or so many of their records held, it is most likely the
-	// database that is away. Nothing more is read then.
-	maxStalled, maxHeld = 100, 10_000
+	// If maxStalled contests are stalled, or maxKept of their records are kept, the database itself is
+	// most likely down. Nothing more is read then.
+	maxStalled, maxKept = 100, 10_000
 	// The pause before each retry doubles from the first to the last.
-	firstPause, lastPause = 100 * time.Millisecond, 5 * time.Second
+	firstPause = 100 * time.Millisecond
+	lastPause  = 5 * time.Second
 )
 
 // stalls has the contests that cannot commit now, each with its records of the batch that failed. Those are
@@ -26,37 +27,37 @@ type stalls map[string][]*delivery
 
 func (s stalls) has(contestID string) bool { return len(s[contestID]) > 0 }
 
-// hold keeps only the place of the record, whose value would hold on to a whole fetch.
-func (s stalls) hold(d *delivery) {
-	held := &delivery{Record: &kgo.Record{Partition: d.Partition, Offset: d.Offset}, score: d.score}
-	s[d.score.ContestID] = append(s[d.score.ContestID], held)
+// keep stores a record's score and offset. It drops the value, which would keep a whole fetch in memory.
+func (s stalls) keep(d *delivery) {
+	kept := &delivery{Record: &kgo.Record{Partition: d.Partition, Offset: d.Offset}, score: d.score}
+	s[d.score.ContestID] = append(s[d.score.ContestID], kept)
 }
 
 func (s stalls) areFull() bool {
-	held := 0
+	kept := 0
 	for _, deliveries := range s {
-		held += len(deliveries)
+		kept += len(deliveries)
 	}
-	return len(s) >= maxStalled || held >= maxHeld
+	return len(s) >= maxStalled || kept >= maxKept
 }
 
-// A retry is one try of the records that the stalled contests hold.
+// A retry is one try of the records that are kept for the stalled contests.
 type retry struct {
 	deliveries []*delivery
 	outcomes   []ingest.Outcome // set before ended is closed, unless the consumer stops first
 	ended      chan struct{}
 }
 
-// mustWait reports whether a failed record is to be tried again. One that causes a panic is no
-// fault of its sender's, so with nowhere to set it aside it holds up only its own contest.
+// mustWait reports whether a failed record is to be tried again. A panic is not the sender's fault. So
+// without a dead-letter topic it stalls only the record's contest, and does not stop the consumer.
 func (c *Consumer) mustWait(err error) bool {
-	return ingest.IsPassing(err) || c.DeadLetterTopic == "" && errors.Is(err, panics.ErrPanicked)
+	return ingest.IsTransient(err) || c.DeadLetterTopic == "" && errors.Is(err, panics.ErrPanicked)
 }
 
-// stall holds a record that has failed, and reports the first of each contest.
+// stall keeps a record that has failed, and reports the first of each contest.
 func (c *Consumer) stall(d *delivery, cause error) {
 	isFirst := !c.stalled.has(d.score.ContestID)
-	c.stalled.hold(d)
+	c.stalled.keep(d)
 	if !isFirst {
 		return
 	}
@@ -70,7 +71,7 @@ func (c *Consumer) tendStalls(ctx context.Context, m *member) {
 	if c.retry != nil {
 		select {
 		case <-c.retry.ended:
-			c.resume(m, c.retry)
+			c.applyRetry(m, c.retry)
 			c.retry = nil
 		default:
 		}
@@ -102,8 +103,9 @@ func (c *Consumer) startRetry(ctx context.Context, wait time.Duration) *retry {
 	return r
 }
 
-// resume goes back to the records of the contests that can commit again.
-func (c *Consumer) resume(m *member, r *retry) {
+// applyRetry takes the outcome of a retry. For each contest that can commit again, it rewinds the
+// partitions to the first record that was passed over.
+func (c *Consumer) applyRetry(m *member, r *retry) {
 	tried := map[string]bool{}
 	for i, outcome := range r.outcomes {
 		d := r.deliveries[i]

@@ -221,8 +221,9 @@ func (h *header) body() table {
 					len(r.cells), len(h.names), h.delimiter)
 			}
 			if h.delimiter != 0 && slices.ContainsFunc(r.cells, h.holdsRows) {
-				r, err = record{}, &LineError{r.line, errors.New(
-					`a value that opens with " runs over what look like whole rows; is a quote left open?`)}
+				fault := errors.New(
+					`a value that opens with " runs over what look like whole rows; is a quote left open?`)
+				r, err = record{}, &LineError{r.line, fault}
 			}
 			if !yield(r, err) || err != nil {
 				return

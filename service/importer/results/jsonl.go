@@ -94,7 +94,7 @@ func findJSONHeader(each objects, columns Columns) (header, error) {
 		for key := range o {
 			if !keys[key] {
 				keys[key] = true
-				keyBytes = keyBytes + len(key)
+				keyBytes += len(key)
 			}
 		}
 		return fits()

@@ -47,7 +47,7 @@ func (r *Repeats) Count() (keys, fewest, most int, err error) {
 			return 0, 0, 0, err
 		}
 		for _, n := range times {
-			keys = keys + 1
+			keys++
 			fewest = min(cmp.Or(fewest, n), n)
 			most = max(most, n)
 		}

@@ -30,7 +30,6 @@ var (
 	jobsTable           = layout{"jobs", "contest_id, kind", "due_at, progress"}
 	usersTable          = layout{"users", "user_id", "nickname, avatar_url"}
 	nicknamesTable      = layout{"nicknames", "user_id", "search_key"}
-	backfillsTable      = layout{"backfills", "name", "progress"}
 	copiedMetadataTable = layout{"copied_metadata", "contest_id, copied_seq", "seq"}
 	// An upsert needs a column to set, so user_key is listed as if it were outside the key.
 	participantsTable = layout{"participants", "contest_id", "user_key"}

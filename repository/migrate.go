@@ -7,11 +7,11 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io/fs"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/gofrs/flock"
+	"github.com/libtnb/sqlite"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/database"
 	"github.com/pressly/goose/v3/lock"
@@ -53,7 +53,8 @@ func (d mysqlDialect) migrate(ctx context.Context) (int, error) {
 	pool := sql.OpenDB(retryingConnector{d.migrator})
 	defer pool.Close()
 	for {
-		applied, err := migrateUp(ctx, goose.DialectCustom, pool, "mysql", goose.WithLocker(locker), goose.WithStore(versionStore{store}))
+		applied, err := migrateUp(ctx, migrations.MySQL, goose.DialectCustom, pool,
+			goose.WithLocker(locker), goose.WithStore(versionStore{store}))
 		partial, ok := errors.AsType[*goose.PartialError](err)
 		if !ok || !alreadyAltered(partial.Err) {
 			return applied, err
@@ -133,15 +134,19 @@ func (d sqliteDialect) migrate(ctx context.Context) (int, error) {
 	if _, err := d.writes.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return 0, err
 	}
-	return migrateUp(ctx, goose.DialectSQLite3, d.writes, "sqlite")
-}
-
-func migrateUp(ctx context.Context, d goose.Dialect, pool *sql.DB, folder string, options ...goose.ProviderOption) (int, error) {
-	files, err := fs.Sub(migrations.Files, folder)
+	// The write pool has one connection, and a migration in Go needs a second beside goose's.
+	pool, err := sql.Open(sqlite.DriverName, sqliteDSN(d.path, sqliteLockWait)+"&_txlock=immediate")
 	if err != nil {
 		return 0, err
 	}
-	provider, err := goose.NewProvider(d, pool, files, options...)
+	defer pool.Close()
+	return migrateUp(ctx, migrations.SQLite, goose.DialectSQLite3, pool)
+}
+
+func migrateUp(
+	ctx context.Context, d migrations.Dialect, gooseDialect goose.Dialect, pool *sql.DB, options ...goose.ProviderOption,
+) (int, error) {
+	provider, err := migrations.NewProvider(d, gooseDialect, pool, options...)
 	if err != nil {
 		return 0, err
 	}
@@ -164,14 +169,12 @@ func checkNotNewer(stored, known int64) error {
 // CheckMigrated is for a process that starts too often to call [DB.Migrate]. It makes sure
 // with a few queries, and no lock, that a MySQL database has this release's schema.
 func (db *DB) CheckMigrated(ctx context.Context) error {
-	files, err := fs.Glob(migrations.Files, "mysql/*.sql")
+	provider, err := migrations.NewProvider(migrations.MySQL, goose.DialectMySQL, db.pools.Reads)
 	if err != nil {
 		return err
 	}
-	known, err := goose.NumericComponent(files[len(files)-1])
-	if err != nil {
-		return err
-	}
+	sources := provider.ListSources()
+	known := sources[len(sources)-1].Version
 	var stored sql.NullInt64
 	err = db.pools.Reads.QueryRowContext(ctx, "SELECT MAX(version_id) FROM "+goose.DefaultTablename).Scan(&stored)
 	const noSuchTable = 1146

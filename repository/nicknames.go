@@ -9,11 +9,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-const (
-	maxSearchKeyBytes = 64
-	// backfilledProfiles is how many one step of [DB.BackfillNicknames] takes.
-	backfilledProfiles = 1000
-)
+const maxSearchKeyBytes = 64
 
 func searchKey(folded string) []byte { return []byte(folded[:min(len(folded), maxSearchKeyBytes)]) }
 
@@ -49,37 +45,6 @@ func (db *DB) indexNicknames(ctx context.Context, nicknames map[string]string) e
 		}
 	}
 	return nil
-}
-
-// BackfillNicknames indexes the next few of the profiles that an earlier release has
-// stored, and reports whether any are left. Several instances may call it at once.
-func (db *DB) BackfillNicknames(ctx context.Context) (more bool, err error) {
-	var progress []string
-	if err := db.reads.WithContext(ctx).Table("backfills").Where("name = ?", nicknamesTable.table).Pluck("progress", &progress).Error; err != nil {
-		return false, translate(err)
-	}
-	if slices.Contains(progress, "") {
-		return false, nil
-	}
-	defer db.giveWay()
-	last, nicknames := append(progress, "")[0], map[string]string{}
-	query := db.reads.WithContext(ctx).Raw("SELECT user_id, nickname FROM users WHERE user_id > ? ORDER BY user_id LIMIT ?", last, backfilledProfiles)
-	err = eachRow(query, func(rows *sql.Rows) error {
-		var nickname string
-		err := rows.Scan(&last, &nickname)
-		nicknames[last] = nickname
-		return err
-	})
-	if err != nil {
-		return false, translate(err)
-	}
-	if more = len(nicknames) == backfilledProfiles; !more {
-		last = ""
-	}
-	if err := db.indexNicknames(ctx, nicknames); err != nil {
-		return false, err
-	}
-	return more, db.upsertOnEachShard(ctx, rowList{backfillsTable, []any{nicknamesTable.table, last}})
 }
 
 // UsersNamed returns up to limit users whose nicknames may begin with a folded text.

@@ -16,8 +16,8 @@ import (
 // are few enough to query directly, so their writes are spared the extra row.
 //
 // contests.participants_seq says up to which event the table is complete. A commit
-// advances it only if it was at the end of the log. So it stays behind in a contest that
-// is large, or that an older release has written to, and that contest's log is queried.
+// advances it only if it was at the end of the log. So it stays behind once a contest
+// is large, and from then on that contest's log is queried.
 
 // maxIndexedEvents is the longest log whose users are put in participants.
 const maxIndexedEvents = 10_000
@@ -28,8 +28,7 @@ func indexesParticipants(p *ranking.Partition) bool {
 	return p.Seq <= maxIndexedEvents && !p.Partitions.Several()
 }
 
-// keyOfUser hashes an id, so that an erasure by a release that does not know the
-// table leaves no id behind.
+// keyOfUser is the form in which participants holds a user. Stored rows have this hash, and not the id.
 func keyOfUser(userID string) []byte {
 	sum := sha256.Sum256([]byte(userID))
 	return sum[:16]
@@ -55,9 +54,8 @@ func (db *DB) ContestsOf(ctx context.Context, userID string) ([]string, error) {
 		}
 		return err
 	}
-	// These come first, so that a contest which is backfilled meanwhile is not missed.
 	for after, more := "", true; more; {
-		ids, err := db.missingParticipants(ctx, where("contest_id > ?", after))
+		ids, err := db.missingParticipants(ctx, after)
 		more = len(ids) > 0
 		if more {
 			after = ids[len(ids)-1]
@@ -73,34 +71,13 @@ func (db *DB) ContestsOf(ctx context.Context, userID string) ([]string, error) {
 	return slices.Sorted(maps.Keys(found)), translate(err)
 }
 
-// missingParticipants returns a page of the matching contests that the table does not cover.
-func (db *DB) missingParticipants(ctx context.Context, contests condition) (ids []string, err error) {
+// missingParticipants returns the next page of the contests that the table does not cover.
+func (db *DB) missingParticipants(ctx context.Context, after string) (ids []string, err error) {
 	const perQuery = 500
 	err = db.reads.WithContext(ctx).Table("?", where(db.using("contests", "contests_participants_missing"))).
-		Where("participants_missing = TRUE").Where(contests).Order("contest_id").Limit(perQuery).Pluck("contest_id", &ids).Error
+		Where("participants_missing = TRUE AND contest_id > ?", after).Order("contest_id").Limit(perQuery).
+		Pluck("contest_id", &ids).Error
 	return ids, err
-}
-
-// ContestsToBackfill returns the first few contests above an id that belong in
-// participants and are not complete there.
-func (db *DB) ContestsToBackfill(ctx context.Context, after string) ([]string, error) {
-	ids, err := db.missingParticipants(ctx, where("contest_id > ? AND seq <= ? AND NOT deleted", after, maxIndexedEvents))
-	return ids, translate(err)
-}
-
-// BackfillParticipants lists all the users of a small contest.
-func (tx *Tx) BackfillParticipants() error {
-	if !indexesParticipants(tx.Partition) {
-		return ErrUnchanged
-	}
-	userIDs, err := tx.UsersOf(0, tx.Partition.Seq)
-	if err != nil {
-		return err
-	}
-	if err := tx.upsert(participantRows(tx.Partition.ID, userIDs...)); err != nil {
-		return err
-	}
-	return tx.sql.Exec("UPDATE contests SET participants_seq = seq WHERE contest_id = ?", tx.Partition.ID).Error
 }
 
 // ForgetParticipant is the last step of an erasure. A user who has scored again

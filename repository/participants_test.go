@@ -14,13 +14,14 @@ func contestsOf(t *testing.T, db *DB, userID string) []string {
 	return ids
 }
 
-func toBackfill(t *testing.T, db *DB) []string {
-	ids, err := db.ContestsToBackfill(t.Context(), "")
+// contestsNotCovered returns those whose logs an erasure has to search.
+func contestsNotCovered(t *testing.T, db *DB) []string {
+	ids, err := db.missingParticipants(t.Context(), "")
 	require.NoError(t, err)
 	return ids
 }
 
-func TestAUsersContestIsFoundBeforeAndAfterABackfill(t *testing.T) {
+func TestAUsersContestIsFoundBeforeAndAfterItsParticipantsAreFilledIn(t *testing.T) {
 	eachDB(t, func(t *testing.T, db *DB) {
 		require.NoError(t, submit(t, db, []ranking.Draft{scoreDraft(1, 1), {Kind: ranking.KindHide, UserID: "u2"}}))
 		expectFound := func() {
@@ -30,19 +31,16 @@ func TestAUsersContestIsFoundBeforeAndAfterABackfill(t *testing.T) {
 			require.Empty(t, contestsOf(t, db, "u9"))
 		}
 		expectFound()
-		require.Empty(t, toBackfill(t, db))
+		require.Empty(t, contestsNotCovered(t, db))
 
-		// This is how a release that does not know the table leaves it.
-		require.NoError(t, db.writes.Exec("DELETE FROM participants").Error)
-		require.NoError(t, db.writes.Exec("UPDATE contests SET participants_seq = 0").Error)
+		unfill(t, db)
 		require.NoError(t, submit(t, db, []ranking.Draft{scoreDraft(3, 1)}))
 		expectFound()
-		require.Equal(t, []string{"c"}, toBackfill(t, db))
+		require.Equal(t, []string{"c"}, contestsNotCovered(t, db))
 
-		_, err := db.Write(t.Context(), "c", (*Tx).BackfillParticipants)
-		require.NoError(t, err)
+		require.NoError(t, fill(t, db))
 		expectFound()
-		require.Empty(t, toBackfill(t, db))
+		require.Empty(t, contestsNotCovered(t, db))
 	})
 }
 
@@ -53,5 +51,9 @@ func TestALargeContestListsNoMoreParticipantsAndIsAskedInstead(t *testing.T) {
 	require.NoError(t, db.reads.Table("participants").Count(&rows).Error)
 	require.EqualValues(t, maxIndexedEvents, rows)
 	require.Equal(t, []string{"c"}, contestsOf(t, db, "u10000"))
-	require.Empty(t, toBackfill(t, db))
+
+	unfill(t, db)
+	require.NoError(t, fill(t, db))
+	require.Zero(t, rowsIn(t, db, "participants"))
+	require.Equal(t, []string{"c"}, contestsOf(t, db, "u10000"))
 }

@@ -3,7 +3,6 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -38,8 +37,11 @@ func (r *Runner) Run(ctx context.Context) {
 	s := newScheduler(r, report)
 	defer s.goroutines.Wait()
 	s.goroutines.Go(func() {
-		for running := true; running; running = store.NextTick(ctx, housekeepingEvery) {
-			report(panics.Catch(func() error { return r.keepHouse(ctx) }))
+		for running := true; running; running = store.NextTick(ctx, dropOrphansEvery) {
+			report(panics.Catch(func() error {
+				r.dropOrphans(ctx)
+				return nil
+			}))
 		}
 	})
 	for running := true; running; running = store.NextTick(ctx, pollEvery) {
@@ -62,10 +64,9 @@ func (r *Runner) CatchUp(ctx context.Context) error {
 		}
 	}
 	s.goroutines.Wait()
-	err := cmp.Or(stepErr, pollErr)
-	if ctx.Err() == nil && time.Since(time.Unix(r.orphansDroppedAt.Load(), 0)) >= housekeepingEvery {
+	if ctx.Err() == nil && time.Since(time.Unix(r.orphansDroppedAt.Load(), 0)) >= dropOrphansEvery {
 		r.orphansDroppedAt.Store(time.Now().Unix())
-		err = errors.Join(err, r.keepHouse(ctx))
+		r.dropOrphans(ctx)
 	}
-	return err
+	return cmp.Or(stepErr, pollErr)
 }

@@ -1,19 +1,19 @@
 package read_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
+	"github.com/pressly/goose/v3"
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/migrations"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
@@ -120,13 +120,22 @@ func TestASearchOfALargeBoardAgreesWithAScan(t *testing.T) {
 			require.NoError(t, err)
 		}
 		require.Empty(t, found(s, "low9500", ""))
-		ctx, stop := context.WithCancel(t.Context())
-		var jobs sync.WaitGroup
-		defer jobs.Wait()
-		defer stop()
-		jobs.Go(func() { s.Instance(0).Service.Jobs.Run(ctx) })
-		site.Await(t, "the index", func() bool { return found(s, "low9500", "") == profiles[9500].ID })
+		migrateNicknamesAgain(s)
+		require.Equal(t, profiles[9500].ID, found(s, "low9500", ""))
 	})
+}
+
+func migrateNicknamesAgain(s *site.Site) {
+	_, err := s.SQL().Exec("DELETE FROM backfills WHERE name = 'nicknames'")
+	require.NoError(s.T, err)
+	dialect, gooseDialect, pool, version := migrations.MySQL, goose.DialectMySQL, s.SQL(), int64(32)
+	if s.DSN == "" { // SQLite's write pool has too few connections.
+		dialect, gooseDialect, pool, version = migrations.SQLite, goose.DialectSQLite3, s.Instance(0).DB.Pools().Reads, 10
+	}
+	provider, err := migrations.NewProvider(dialect, gooseDialect, pool, goose.WithDisableVersioning(true))
+	require.NoError(s.T, err)
+	_, err = provider.ApplyVersion(s.T.Context(), version, true)
+	require.NoError(s.T, err)
 }
 
 func TestASearchOfALargeFrozenBoardFindsNobodyConcealed(t *testing.T) {

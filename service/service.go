@@ -132,7 +132,7 @@ func (s *Service) Close() {
 
 // Ready reports whether the database answers. Redis is not needed.
 func (s *Service) Ready(ctx context.Context) error {
-	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.ReadTimeout)
 	defer cancel()
 	return s.db.Ping(ctx)
 }

@@ -260,7 +260,7 @@ func (a run) checkLongLog(ctx context.Context, userID string) error {
 	}
 	return a.longLogs.ReplayAndWrite(ctx, target, func(tx *repository.Tx, record *ranking.Record, _ int64) error {
 		tx.Partition.Upkeep.NewGeneration() // A series may have summed the faulty rows.
-		return write.Save(tx, record)
+		return write.SaveRecord(tx, record)
 	})
 }
 
@@ -282,5 +282,5 @@ func replayUsers(tx *repository.Tx, userIDs []string) error {
 		records[i] = whole[id]
 	}
 	tx.Partition.Upkeep.NewGeneration() // A series may have summed the faulty rows.
-	return tx.Revise(write.Revisions(tx.Partition, records))
+	return tx.Revise(write.RevisionsFromLogs(tx.Partition, records))
 }

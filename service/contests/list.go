@@ -38,7 +38,7 @@ func (m *Manager) All(ctx context.Context, after string) iter.Seq2[*ranking.Part
 
 func (m *Manager) list(ctx context.Context, after string, limit int) ([]*ranking.Partition, error) {
 	defer store.TraceDatabase(ctx, time.Now())
-	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.ReadTimeout)
 	defer cancel()
 	return m.db.Contests(ctx, after, limit)
 }

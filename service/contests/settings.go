@@ -86,7 +86,7 @@ type prechecked struct {
 // score, after which some settings are fixed.
 func (m *Manager) precheck(ctx context.Context, id string, patch ranking.Patch) (checked prechecked, err error) {
 	// This waits in no queue, so that a crowd of readers cannot keep a contest from being frozen.
-	reading, cancel := store.Within(ctx, store.SlowTimeout)
+	reading, cancel := store.WithOwnTimeout(ctx, store.SlowTimeout)
 	defer cancel()
 	err = m.db.Read(reading, id, func(snapshot *repository.Snapshot) (err error) {
 		checked.first = snapshot.Partition

@@ -101,7 +101,7 @@ func (s *Seeder) seedAhead(ctx context.Context, c ranking.Partition, users int, 
 			if err := awaitAppend(); err != nil {
 				return err
 			}
-			ctx, cancel := store.Within(ctx, store.SlowTimeout)
+			ctx, cancel := store.WithOwnTimeout(ctx, store.SlowTimeout)
 			defer cancel()
 			commit, err := s.db.WriteAhead(ctx, forecast, passAppend, awaitCommit)
 			if err == nil {

@@ -73,7 +73,7 @@ func (e *erasure) eraseFromOwnContests(ctx context.Context) error {
 }
 
 func (e *erasure) eraseFromUnvisited(ctx context.Context) error {
-	ctx, cancel := store.Within(ctx, store.SlowTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.SlowTimeout)
 	defer cancel()
 	ids, err := e.db.ContestsOf(ctx, e.userID)
 	ids = slices.DeleteFunc(ids, func(id string) bool { return e.visited[id] })
@@ -149,7 +149,7 @@ func (e *erasure) eraseSome(tx *repository.Tx) (more bool, err error) {
 }
 
 func (e *erasure) eraseFromDeleted(ctx context.Context) error {
-	ctx, cancel := store.Within(ctx, store.SlowTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.SlowTimeout)
 	defer cancel()
 	ids, err := e.db.ContestsWithJob(ctx, repository.JobPurge)
 	for i := 0; i < len(ids) && err == nil; i++ {
@@ -174,7 +174,7 @@ func (e *erasure) eraseFromCache(ctx context.Context) error {
 			return err
 		}
 	}
-	ctx, cancel := store.Within(ctx, store.SlowTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.SlowTimeout)
 	defer cancel()
 	cached := map[string]bool{}
 	err := e.cache.DropOrphansOf(ctx, e.userID, func(id string) bool {
@@ -224,7 +224,7 @@ func (e *erasure) forget(ctx context.Context) error {
 			return err
 		}
 	}
-	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.WriteTimeout)
 	defer cancel()
 	return e.db.Scrub(ctx)
 }
@@ -236,7 +236,7 @@ func (e *erasure) forgetIn(ctx context.Context, partitionID string) error {
 	if !ranking.IsNoContest(err) {
 		return err
 	}
-	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.WriteTimeout)
 	defer cancel()
 	return e.db.ForgetParticipantOfDeleted(ctx, partitionID, e.userID)
 }

@@ -114,7 +114,7 @@ func (r *Runner) NewCursors() []*repository.JobCursor {
 // Due returns the next page of each cursor's due jobs, without the series that are up to date.
 // It may return some jobs beside an error.
 func (r *Runner) Due(ctx context.Context, cursors []*repository.JobCursor) ([]repository.Job, error) {
-	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.ReadTimeout)
 	defer cancel()
 	due, err := r.db.DueJobs(ctx, r.store.Now(), cursors)
 	if err != nil {

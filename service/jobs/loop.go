@@ -37,14 +37,14 @@ func (r *Runner) Run(ctx context.Context) {
 	s := newScheduler(r, report)
 	defer s.goroutines.Wait()
 	s.goroutines.Go(func() {
-		for running := true; running; running = store.NextTick(ctx, dropOrphansEvery) {
+		for running := true; running; running = store.AwaitTick(ctx, dropOrphansEvery) {
 			report(panics.Catch(func() error {
 				r.dropOrphans(ctx)
 				return nil
 			}))
 		}
 	})
-	for running := true; running; running = store.NextTick(ctx, pollEvery) {
+	for running := true; running; running = store.AwaitTick(ctx, pollEvery) {
 		report(panics.Catch(func() error { return s.poll(ctx) }))
 	}
 }

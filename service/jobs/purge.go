@@ -22,7 +22,7 @@ func (j purgeJob) step(ctx context.Context, partitionID string) (more bool, err 
 	if waits, err := j.spreader.AwaitsPartitions(ctx, partitionID); waits || err != nil {
 		return false, err
 	}
-	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.WriteTimeout)
 	defer cancel()
 	return j.db.Purge(ctx, partitionID, purgeRows)
 }

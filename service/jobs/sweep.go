@@ -73,7 +73,7 @@ func (j sweepJob) sweepUsers(tx *repository.Tx, job *repository.Job) (more bool,
 			job.Progress = strconv.FormatInt(record.Log[0].Seq, 10)
 		}
 	}
-	return last != "", longLogUser, tx.Revise(write.Revisions(tx.Partition, records))
+	return last != "", longLogUser, tx.Revise(write.RevisionsFromLogs(tx.Partition, records))
 }
 
 func (j sweepJob) sweepLongLog(ctx context.Context, target write.ReplayTarget, job repository.Job) error {
@@ -82,7 +82,7 @@ func (j sweepJob) sweepLongLog(ctx context.Context, target write.ReplayTarget, j
 		if now, _, err := tx.Job(job.Kind); err != nil || now != job {
 			return cmp.Or(err, repository.ErrUnchanged)
 		}
-		if err := write.Save(tx, record); err != nil {
+		if err := write.SaveRecord(tx, record); err != nil {
 			return err
 		}
 		return tx.SaveJob(job.Kind, job.DueAt, strconv.FormatInt(seq, 10))

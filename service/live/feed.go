@@ -127,7 +127,7 @@ func (f *Feed) awaitEvent(ctx context.Context, partitionID string, seq int64, de
 		return false, ranking.Busy.Errorf("too_many_waiters",
 			"%d readers already wait for events; ask without wait", maxFeedWaiters)
 	}
-	for time.Now().Before(deadline) && store.NextTick(ctx, feedPoll) {
+	for time.Now().Before(deadline) && store.AwaitTick(ctx, feedPoll) {
 		p, err := f.store.Contest(ctx, partitionID)
 		if err != nil || p.Seq > seq {
 			return err == nil, err

@@ -226,7 +226,7 @@ func (s *Streams) runTopic(ctx context.Context, t *topic, q read.Query, selectio
 // tick, because asking each for its version would cost as much.
 func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selection ranking.Selection, room room) {
 	last := reading{began: time.Now()}
-	for store.NextTick(ctx, watchTick) {
+	for store.AwaitTick(ctx, watchTick) {
 		began := time.Now()
 		c, err := s.store.Contest(ctx, q.ContestID)
 		page := last.page

@@ -121,7 +121,7 @@ func (s *Spreader) Step(ctx context.Context, id string) error {
 	var job repository.Job
 	var found bool
 	// This waits in no queue, so that a crowd of readers cannot keep a contest from being frozen.
-	reading, cancel := store.Within(ctx, store.ReadTimeout)
+	reading, cancel := store.WithOwnTimeout(ctx, store.ReadTimeout)
 	defer cancel()
 	err := s.db.Read(reading, id, func(snapshot *repository.Snapshot) (err error) {
 		first = snapshot.Partition

@@ -25,7 +25,7 @@ func (s *Spreader) Create(ctx context.Context, p *ranking.Partition) (created bo
 }
 
 func (s *Spreader) insert(ctx context.Context, p *ranking.Partition) (created bool, err error) {
-	creating, cancel := store.Within(ctx, store.WriteTimeout)
+	creating, cancel := store.WithOwnTimeout(ctx, store.WriteTimeout)
 	defer cancel()
 	if p.Partitions.Several() {
 		p.Upkeep.Partitioning.Revision = creation
@@ -99,7 +99,7 @@ func (s *Spreader) deletePartition(ctx context.Context, id string, of *ranking.P
 // AwaitsPartitions reports whether the purge of a deleted partition must wait for those of
 // the others. It deletes any of them that [Spreader.Delete] has missed.
 func (s *Spreader) AwaitsPartitions(ctx context.Context, id string) (bool, error) {
-	ctx, cancel := store.Within(ctx, store.SlowTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.SlowTimeout)
 	defer cancel()
 	first, err := s.db.DeletedPartition(ctx, id)
 	if err != nil || !first.Partitions.Several() || first.Number() != 0 {

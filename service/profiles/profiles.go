@@ -116,7 +116,7 @@ func (p *Profiles) addNames(
 // Stored returns profiles as last committed, without waiting behind readers.
 func (p *Profiles) Stored(ctx context.Context, userIDs []string) (ByUser, error) {
 	defer store.TraceDatabase(ctx, time.Now())
-	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.ReadTimeout)
 	defer cancel()
 	return p.db.Profiles(ctx, userIDs)
 }
@@ -193,7 +193,7 @@ func (p *Profiles) Save(ctx context.Context, users []ranking.User) error {
 		}
 	}
 	defer store.TraceDatabase(ctx, time.Now())
-	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.WriteTimeout)
 	defer cancel()
 	err := p.db.SaveUsers(ctx, users)
 	for _, u := range users {
@@ -205,7 +205,7 @@ func (p *Profiles) Save(ctx context.Context, users []ranking.User) error {
 // Delete deletes a profile. The user's scores stay.
 func (p *Profiles) Delete(ctx context.Context, id string) error {
 	defer store.TraceDatabase(ctx, time.Now())
-	ctx, cancel := store.Within(ctx, store.WriteTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.WriteTimeout)
 	defer cancel()
 	defer p.recent.Invalidate(id)
 	return p.db.DeleteUser(ctx, id)

@@ -63,7 +63,7 @@ func (u *Updater) pollContests(ctx context.Context, ids []string) (map[string]*r
 
 // All returns every series by its id, or an error.
 func (u *Updater) All(ctx context.Context) (map[string]*ranking.Partition, error) {
-	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.ReadTimeout)
 	defer cancel()
 	ids, err := u.db.ContestsWithJob(ctx, repository.JobSeries)
 	if err != nil {

@@ -25,7 +25,7 @@ func (u *Updater) sourcesOf(ctx context.Context, series *ranking.Partition) (map
 	for i, source := range series.Sources {
 		ids[i] = source.ContestID
 	}
-	ctx, cancel := store.Within(ctx, store.ReadTimeout)
+	ctx, cancel := store.WithOwnTimeout(ctx, store.ReadTimeout)
 	defer cancel()
 	return withPartitions(ctx, ids, u.db.PartitionsWithoutTasks)
 }

@@ -76,7 +76,7 @@ func inTurn(
 	ctx context.Context, gate *limit.Gate, queue string, timeout time.Duration, fn func(context.Context) error,
 ) error {
 	defer TraceDatabase(ctx, time.Now())
-	ctx, cancel := Within(ctx, timeout)
+	ctx, cancel := WithOwnTimeout(ctx, timeout)
 	defer cancel()
 	leave, err := gate.Enter(queue, timeout*2/3) // The last third is for the read itself.
 	if err != nil {
@@ -106,7 +106,7 @@ func (s *Store) Contest(ctx context.Context, id string) (*ranking.Partition, err
 // PartitionAtOnce is [Store.Contest] for a caller that must not wait behind readers.
 func (s *Store) PartitionAtOnce(ctx context.Context, id string) (*ranking.Partition, error) {
 	defer TraceDatabase(ctx, time.Now())
-	ctx, cancel := Within(ctx, ReadTimeout)
+	ctx, cancel := WithOwnTimeout(ctx, ReadTimeout)
 	defer cancel()
 	return s.db.Partition(ctx, id)
 }

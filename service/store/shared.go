@@ -145,9 +145,9 @@ func (c *call[I, V]) add(items []I, weight float64) (indexes []int) {
 	return indexes
 }
 
-// NextTick waits for the clock to reach a multiple of an interval, and reports
+// AwaitTick waits for the clock to reach a multiple of an interval, and reports
 // false if ctx ends first. Pollers that use it wake together, and so can share a call.
-func NextTick(ctx context.Context, interval time.Duration) bool {
+func AwaitTick(ctx context.Context, interval time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false

@@ -52,10 +52,10 @@ func New(db *repository.DB, c *cache.Cache, log *slog.Logger, clock func() time.
 // Now is the time by the service's clock, which a test may set.
 func (s *Store) Now() ranking.Instant { return ranking.InstantOf(s.clock()) }
 
-// Within returns a context that ends after a timeout, and not when ctx does. A
+// WithOwnTimeout returns a context that ends after a timeout, and not when ctx does. A
 // client that hangs up may be sharing its query with others, and cancelling a
 // query would also close its connection.
-func Within(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+func WithOwnTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), timeout)
 }
 
@@ -80,7 +80,7 @@ func (s *Store) Write(
 func (s *Store) Commit(
 	ctx context.Context, partitionID string, timeout time.Duration, fn func(*repository.Tx) error,
 ) (ranking.Commit, error) {
-	ctx, cancel := Within(ctx, timeout)
+	ctx, cancel := WithOwnTimeout(ctx, timeout)
 	defer cancel()
 	for {
 		var sealed bool

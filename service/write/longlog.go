@@ -28,9 +28,9 @@ const (
 	maxReplayTries = 3
 )
 
-// Revisions returns the changes that would make records agree with their logs.
+// RevisionsFromLogs returns the changes that would make records agree with their logs.
 // It passes over those whose logs were too long to be read.
-func Revisions(p *ranking.Partition, records []*ranking.Record) (updates []ranking.RecordUpdate) {
+func RevisionsFromLogs(p *ranking.Partition, records []*ranking.Record) (updates []ranking.RecordUpdate) {
 	for _, old := range records {
 		if old.LongLog {
 			continue
@@ -42,8 +42,8 @@ func Revisions(p *ranking.Partition, records []*ranking.Record) (updates []ranki
 	return updates
 }
 
-// Save replaces a user's rows with those of a record.
-func Save(tx *repository.Tx, record *ranking.Record) error {
+// SaveRecord replaces a user's rows with those of a record.
+func SaveRecord(tx *repository.Tx, record *ranking.Record) error {
 	stored, err := tx.WholeRecords([]string{record.UserID})
 	if err != nil {
 		return err

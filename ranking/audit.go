@@ -11,22 +11,26 @@ import (
 func (r *Record) Faults(p *Partition) []string { return r.FaultsAgainst(p, r.Replay(p)) }
 
 // FaultsAgainst is [Record.Faults] for a record whose log has been replayed already.
-func (r *Record) FaultsAgainst(p *Partition, right *Record) []string {
+func (r *Record) FaultsAgainst(p *Partition, replayed *Record) []string {
 	faults := map[string]bool{}
+	report := func(format string, args ...any) { faults[fmt.Sprintf(format, args...)] = true }
 	settled := func(b Board) bool { return p.Keeps(b) && !p.Upkeep.Building.has(b) }
-	if !r.Entrant.Equal(right.Entrant) {
-		faults[fmt.Sprintf("user %q is %s, and by the log %s", r.UserID, describeEntrant(r.Entrant), describeEntrant(right.Entrant))] = true
+	if !r.Entrant.Equal(replayed.Entrant) {
+		report("user %q is %s, and by the log %s",
+			r.UserID, describeEntrant(r.Entrant), describeEntrant(replayed.Entrant))
 	}
-	for _, either := range [...]*Record{r, right} {
+	for _, either := range [...]*Record{r, replayed} {
 		for b := range either.Tallies {
-			if stored, want := r.Tallies[b], right.Tallies[b]; stored != want && settled(b) {
-				faults[fmt.Sprintf("board %s: user %q has %s, and by the log %s", b, r.UserID, p.describeTally(stored), p.describeTally(want))] = true
+			if stored, want := r.Tallies[b], replayed.Tallies[b]; stored != want && settled(b) {
+				report("board %s: user %q has %s, and by the log %s",
+					b, r.UserID, p.describeTally(stored), p.describeTally(want))
 			}
 		}
 		for slot := range either.Cells {
-			if stored, want := r.Cells[slot], right.Cells[slot]; stored != want && settled(slot.Board) && !p.Upkeep.Building.Cells {
-				faults[fmt.Sprintf("board %s: user %q has %s on task %q, and by the log %s",
-					slot.Board, r.UserID, p.describeCell(stored), slot.Task, p.describeCell(want))] = true
+			stored, want := r.Cells[slot], replayed.Cells[slot]
+			if stored != want && settled(slot.Board) && !p.Upkeep.Building.Cells {
+				report("board %s: user %q has %s on task %q, and by the log %s",
+					slot.Board, r.UserID, p.describeCell(stored), slot.Task, p.describeCell(want))
 			}
 		}
 	}
@@ -55,13 +59,15 @@ func (s *Settings) describeTally(t Tally) string {
 	if t == (Tally{}) {
 		return "no entry"
 	}
-	return fmt.Sprintf("(%s, last score at %s, without a task %s)", s.describeKey(t.Key), t.LastAt, s.describeCell(t.Plain))
+	return fmt.Sprintf("(%s, last score at %s, without a task %s)",
+		s.describeKey(t.Key), t.LastAt, s.describeCell(t.Plain))
 }
 
 func (s *Settings) describeCell(c Cell) string {
 	text := fmt.Sprintf("score %s, penalty %d, attempts %d", s.Points(c.Score), c.Penalty, c.Attempts)
 	if c.Pending != 0 || c.Declared || c.IsSolved() {
-		text += fmt.Sprintf(", pending %d, listed %t, solved by seq %d at %s", c.Pending, c.Declared, c.Solve.Seq, c.Solve.At)
+		text += fmt.Sprintf(", pending %d, listed %t, solved by seq %d at %s",
+			c.Pending, c.Declared, c.Solve.Seq, c.Solve.At)
 	}
 	return "(" + text + ")"
 }
@@ -75,7 +81,8 @@ func (p *Prefix) Fault(s *Settings, copied *Prefix) string {
 		}
 	}
 	if copied.Of != p.Of || len(copied.Entries) != len(p.Entries) {
-		return fmt.Sprintf("has %d entries of %d, and the database %d of %d", len(copied.Entries), copied.Of, len(p.Entries), p.Of)
+		return fmt.Sprintf("has %d entries of %d, and the database %d of %d",
+			len(copied.Entries), copied.Of, len(p.Entries), p.Of)
 	}
 	return ""
 }

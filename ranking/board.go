@@ -27,15 +27,20 @@ type Board struct {
 	Division string
 	Task     string
 	// Disqualified marks the board, in each view, of the users who are disqualified from the whole
-	// contest. Nobody can read it. Their solves there keep the values of tasks as they were.
+	// contest. Nobody can read it. Their solves still count there, so a disqualification does not
+	// change the value of a decaying task.
 	Disqualified bool
 }
 
-// IsSecret reports whether the board holds the scores of users who are on none that can be read.
+// IsSecret reports whether the board is that of hidden or of disqualified users, which nobody can read.
 func (b Board) IsSecret() bool { return b.View == Hidden || b.Disqualified }
 
-// These follow the view in a board's name. That of a task's board ends with the task in place of a division.
-const taskMark, disqualifiedMark = "/task", "/disqualified"
+// These marks follow the view in a board's name, as in "live/task|2026-08|A". The name of a
+// task's board ends with the task, where the others have a division.
+const (
+	taskMark         = "/task"
+	disqualifiedMark = "/disqualified"
+)
 
 // Overall is the board that ranks every event.
 var Overall Board
@@ -101,7 +106,7 @@ func (p *Partition) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	return b, p.checkSummed()
 }
 
-// publicView returns the view of a live board that the public reads. A final board is the same for all.
+// publicView returns the view of a live board that the public reads. A final board has no frozen view.
 func (p *Partition) publicView(b Board) Board {
 	if p.FreezeAt != nil && !p.IsFinal(b) {
 		b.View = Frozen
@@ -111,7 +116,8 @@ func (p *Partition) publicView(b Board) Board {
 
 func (p *Partition) checkTaskBoard(task string) error {
 	if task != "" && !p.TaskBoards {
-		return InvalidField("task", "names a task's board, and contest %s keeps none; turn on the setting task_boards", ContestOf(p.ID))
+		return InvalidField("task", "names a task's board, and contest %s keeps none; "+
+			"turn on the setting task_boards", ContestOf(p.ID))
 	}
 	return nil
 }
@@ -125,44 +131,47 @@ func (p *Partition) CheckAccess(hasKey bool) error {
 }
 
 // period returns the name of a period that the contest keeps, or "" for all time.
-func (part *Partition) period(name string, now Instant) (string, error) {
+func (p *Partition) period(name string, now Instant) (string, error) {
 	if name == "" || name == "all" {
 		return "", nil
 	}
 	word, isLast := strings.CutPrefix(name, "last_")
 	kind, isRelative := currentPeriods[word]
-	p := period{kind: kind}
+	named := period{kind: kind}
 	if !isRelative {
 		var ok bool
-		if p, ok = parsePeriod(name); !ok || name == noSeason {
+		if named, ok = parsePeriod(name); !ok || name == noSeason {
 			return "", errNoPeriod
 		}
 	}
-	if err := part.checkKeeps(p.kind); err != nil {
+	if err := p.checkKeeps(named.kind); err != nil {
 		return "", err
 	}
 	if isRelative {
-		p = part.periodAt(kind, now)
+		named = p.periodAt(kind, now)
 	}
 	if isLast {
-		p = p.plus(-1)
+		named = named.plus(-1)
 	}
-	switch name = p.String(); {
+	switch name = named.String(); {
 	case name == noSeason:
-		return "", NotFound.Errorf("period_not_found", "there is no such season yet; the first begins on %s", part.Season.From)
-	case p.firstDate(part.Season) > lastDate:
+		return "", NotFound.Errorf("period_not_found",
+			"there is no such season yet; the first begins on %s", p.Season.From)
+	case named.firstDate(p.Season) > lastDate:
 		return "", errNoPeriod
-	case isBefore(name, part.oldest(p.kind, now)):
+	case isBefore(name, p.oldest(named.kind, now)):
 		return "", Gone.Errorf("period_dropped", "the board of %s was dropped under keep_periods", name)
 	}
 	return name, nil
 }
 
-var errNoPeriod = InvalidField("period", "must be like 2026-08-17, 2026-W34, 2026-08 or S3, or be day, week, month, season, last_day, last_week, last_month, last_season or all")
+var errNoPeriod = InvalidField("period", "must be like 2026-08-17, 2026-W34, 2026-08 or S3, "+
+	"or be day, week, month, season, last_day, last_week, last_month, last_season or all")
 
 func (p *Partition) checkKeeps(kind PeriodKind) error {
 	if !slices.Contains(p.Periods, kind) {
-		return InvalidField("period", "is %s, and contest %s keeps no such boards; add it to the setting periods", kind, ContestOf(p.ID))
+		return InvalidField("period", "is %s, and contest %s keeps no such boards; "+
+			"add it to the setting periods", kind, ContestOf(p.ID))
 	}
 	return nil
 }

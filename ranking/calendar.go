@@ -51,7 +51,7 @@ type Season struct {
 const maxSeasonDays = 3660
 
 func (s *Season) firstDate() date {
-	t, _ := time.Parse(time.DateOnly, s.From) // valid has made sure of it
+	t, _ := time.Parse(time.DateOnly, s.From) // Season.valid has checked that it parses.
 	return dateOf(t)
 }
 
@@ -76,8 +76,9 @@ func LoadZone(name string) (*time.Location, bool) {
 	return zone, true
 }
 
-// startOf returns the first instant at which the clocks show day_starts_at on a date,
-// or skip it. time.Date would not do: it may take either side of a change of the clocks.
+// startOf returns the first instant of a date at which the clocks show day_starts_at. If a
+// change of the clocks skips that time, it returns the instant of the change. time.Date
+// would not do, because it may pick either side of such a change.
 func (s *Settings) startOf(d date) Instant {
 	zone, _ := LoadZone(s.TimeZone)
 	offsetAt := func(t time.Time) time.Duration {
@@ -123,13 +124,15 @@ func (s *Settings) PeriodBounds(b Board) (start, end Instant, ok bool) {
 	}
 	p, _ := parsePeriod(b.Period)
 	// RFC 3339 cannot write a year below 0 or above 9999.
-	first, last := InstantOf(time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)), InstantOf((lastDate+1).midnight())-1
+	first := InstantOf(time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC))
+	last := InstantOf((lastDate + 1).midnight()) - 1
 	return max(s.endOf(p.plus(-1)), first), min(s.endOf(p), last), true
 }
 
 // movesPeriods reports whether other settings give the periods of a kind other bounds.
 func (s *Settings) movesPeriods(next *Settings, kind PeriodKind) bool {
-	return s.TimeZone != next.TimeZone || s.DayStartsAt != next.DayStartsAt || kind == Seasonal && !equalValues(s.Season, next.Season)
+	return s.TimeZone != next.TimeZone || s.DayStartsAt != next.DayStartsAt ||
+		kind == Seasonal && !equalValues(s.Season, next.Season)
 }
 
 func equalValues[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A transaction does not read a long log, since it holds its contest's lock. If it cannot do
+// A transaction does not read a long log, since it holds its partition's lock. If it cannot do
 // without a replay, it refuses the request with a [LongLogsError]. The writer then folds the early
 // part of that log into a checkpoint, beside other writes, and sends the request again with it.
 // Only the scores from a late one on are replayed under the lock. What the request does to the
@@ -27,7 +27,8 @@ type CheckpointNeed struct {
 type LongLogsError struct{ Needs map[string]CheckpointNeed }
 
 // ErrReplayOutdated says that a long log's replay can no longer be brought up to date, and must begin again.
-var ErrReplayOutdated = Busy.Errorf("contest_busy", "the contest or the user kept changing while a long log was replayed; try again")
+var ErrReplayOutdated = Busy.Errorf("contest_busy",
+	"the contest or the user kept changing while a long log was replayed; try again")
 
 func (*LongLogsError) Error() string { return ErrReplayOutdated.Error() }
 
@@ -40,10 +41,10 @@ type Checkpoint struct {
 	need      CheckpointNeed
 	replayer  *Replayer // of the early scores
 	log       []Event   // all the other events
-	hasBegun  bool      // whether the scores have
+	hasBegun  bool      // beginScores has run
 }
 
-// NewCheckpoint begins one for the user of a record that was read from the same snapshot as c.
+// NewCheckpoint begins a checkpoint for the record's user. The record and p must be from the same snapshot.
 func (r *Record) NewCheckpoint(p *Partition, need CheckpointNeed) *Checkpoint {
 	return &Checkpoint{partition: p, need: need, replayer: r.Replayer(p)}
 }
@@ -61,7 +62,8 @@ func (k *Checkpoint) Add(e *Event) {
 	}
 }
 
-// beginScores has them folded as they will count after the request.
+// beginScores gives the replayer the request's voids and the status in which the request leaves the user.
+// The early scores are then folded as they will count after the request. Only the first call does anything.
 func (k *Checkpoint) beginScores() {
 	if k.hasBegun {
 		return
@@ -80,14 +82,14 @@ func (k *Checkpoint) beginScores() {
 	k.replayer.setStatus(seq, next)
 }
 
-// Finish follows the last event.
+// Finish must be called after the last [Checkpoint.Add].
 func (k *Checkpoint) Finish() {
 	k.beginScores()
 	slices.SortFunc(k.log, func(a, b Event) int { return cmp.Compare(a.Seq, b.Seq) })
 }
 
-// hasFolded reports whether an event is a score that belongs before the checkpoint's last.
-// A series is folded in the order of its log.
+// hasFolded reports whether an event is one of the early scores, which the checkpoint folds.
+// A series is folded in the order of its log, so its checkpoint folds every score that the log had.
 func (k *Checkpoint) hasFolded(e *Event) bool {
 	if k.partition.IsSeries() {
 		return e.Kind == KindScore && e.Seq <= k.partition.Seq
@@ -95,7 +97,7 @@ func (k *Checkpoint) hasFolded(e *Event) bool {
 	return e.Kind == KindScore && Stamp{e.At, e.Seq}.Compare(Stamp{k.need.through, k.partition.Seq}) <= 0
 }
 
-// Events counts those that are left to replay.
+// Events counts the events that are left to replay.
 func (k *Checkpoint) Events() int { return len(k.log) }
 
 // Size counts its events and rows, which take most of its memory.
@@ -110,23 +112,27 @@ func (k *Checkpoint) Meets(need CheckpointNeed) bool {
 
 // foldsAlike reports whether the early scores would reach the same boards for a user of another status.
 func (k *Checkpoint) foldsAlike(other Entrant) bool {
-	p, own := k.partition, k.need.entrant
+	p := k.partition
+	own := k.need.entrant
 	for _, kind := range p.Periods {
 		if p.periodAt(kind, own.MovedAt) != p.periodAt(kind, other.MovedAt) {
 			return false
 		}
 	}
-	return own.Hidden == other.Hidden && slices.Equal(own.Divisions, other.Divisions) && slices.Equal(own.Disqualified, other.Disqualified)
+	return own.Hidden == other.Hidden && slices.Equal(own.Divisions, other.Divisions) &&
+		slices.Equal(own.Disqualified, other.Disqualified)
 }
 
-// isValidIn reports whether a later state of the contest folds the early scores alike, and has erased none.
+// isValidIn reports whether a later state of the partition folds the early scores alike, and has erased none.
 func (k *Checkpoint) isValidIn(p *Partition) bool {
 	return k.partition.ReplaysAlike(p) && k.partition.Amended == p.Amended
 }
 
 // resume gives a record with a long log the rest of that log, and the user's newer events.
 func (r *Record) resume(k *Checkpoint, since []Event) {
-	r.Whole, r.Log, r.checkpoint = true, slices.Concat(k.log, since), k
+	r.Whole = true
+	r.Log = slices.Concat(k.log, since)
+	r.checkpoint = k
 }
 
 // hasLogFrom reports whether the record has all of its user's scores from a time on.
@@ -143,7 +149,10 @@ func (r *Record) canReplay() bool {
 	}
 	for _, e := range slices.Concat(r.Log[len(k.log):], k.need.voids) {
 		isEarlyVoid := e.TargetSeq != 0 && !r.hasEvent(e.TargetSeq)
-		if k.hasFolded(&e) || e.Kind.removes() || isEarlyVoid && r.isVoid(e.TargetSeq) != k.replayer.void[e.TargetSeq].at(endOfLog) {
+		if k.hasFolded(&e) || e.Kind.removes() {
+			return false
+		}
+		if isEarlyVoid && r.isVoid(e.TargetSeq) != k.replayer.void[e.TargetSeq].at(endOfLog) {
 			return false
 		}
 	}
@@ -156,6 +165,7 @@ func (r *Record) hasEvent(seq int64) bool {
 }
 
 // restore gives a new replayer the fold of the early scores.
-func (k *Checkpoint) restore(p *Replayer) {
-	p.record.Tallies, p.record.Cells = maps.Clone(k.replayer.record.Tallies), maps.Clone(k.replayer.record.Cells)
+func (k *Checkpoint) restore(rp *Replayer) {
+	rp.record.Tallies = maps.Clone(k.replayer.record.Tallies)
+	rp.record.Cells = maps.Clone(k.replayer.record.Cells)
 }

@@ -24,7 +24,7 @@ type Decay struct {
 	Decay    int64  `json:"decay"`
 }
 
-// checkValues refuses a task whose values are malformed. Errors name its fields after a prefix.
+// checkValues refuses a task whose values are malformed. In errors, the prefix goes before the name of each field.
 func (t *Task) checkValues(prefix string) error {
 	isOutOfRange := func(v Decimal) bool { return v.Units < 0 || (Decimal{Units: maxValue}).isBelow(v) }
 	switch {
@@ -32,7 +32,8 @@ func (t *Task) checkValues(prefix string) error {
 		return InvalidField(prefix+"decay", "is a shorthand for values; give one of them")
 	case t.Decay != nil:
 		return t.Decay.check(prefix + "decay")
-	case t.Values != nil && len(t.Values) == 0 || len(t.Values) > MaxValues || slices.ContainsFunc(t.Values, isOutOfRange):
+	case t.Values != nil && len(t.Values) == 0 || len(t.Values) > MaxValues ||
+		slices.ContainsFunc(t.Values, isOutOfRange):
 		return InvalidField(prefix+"values", "must list 1 to %d numbers from 0 to %d", MaxValues, maxValue)
 	}
 	return nil
@@ -52,7 +53,7 @@ func (d *Decay) check(field string) error {
 	return nil
 }
 
-// after returns the value once so many solves, up to [MaxValues], have followed the first.
+// after returns the task's value once a number of solves, up to [MaxValues], have followed the first.
 // It is worked out each time, since a table would take 200 times the memory of the task's text.
 func (d *Decay) after(solves int64) int64 {
 	fall := d.Decay * solves
@@ -62,7 +63,7 @@ func (d *Decay) after(solves int64) int64 {
 	return max(d.Initial-fall, d.Minimum)
 }
 
-// value returns what a decaying task is worth when so many have solved it.
+// value returns what a decaying task is worth for a number of solvers.
 func (t *Task) value(solvers int64) Decimal {
 	later := max(solvers-1, 0)
 	if t.Decay != nil {
@@ -89,7 +90,8 @@ func (s *Settings) checkDecay() error {
 	case !s.Tasks.Decays():
 		return nil
 	case s.Order != Descending || s.Operator != Add && s.Operator != Best || len(s.Periods) > 0:
-		return InvalidField("tasks", `has values that decay, which need the order "desc", the operator "add" or "best", and no periods`)
+		return InvalidField("tasks", `has values that decay, which need the order "desc", `+
+			`the operator "add" or "best", and no periods`)
 	case s.Tasks.places > s.Decimals:
 		return InvalidField("tasks", "has a value with more decimal places than the contest keeps (%d)", s.Decimals)
 	}
@@ -97,7 +99,7 @@ func (s *Settings) checkDecay() error {
 	return err
 }
 
-// Value returns what a task is worth, scaled, when so many have solved it. With none
+// Value returns what a task is worth, scaled, for a number of solvers. With none
 // it is what the first will get. It is zero for a task that does not decay.
 func (s *Settings) Value(task string, solvers int64) int64 {
 	t := s.Tasks.Find(task)

@@ -65,7 +65,8 @@ func ParseInteger(field, text string) (int64, error) {
 // Scale returns the score d in units of 10^-decimals.
 func (d Decimal) Scale(field string, decimals int) (int64, error) {
 	if d.Places > decimals {
-		return 0, InvalidField(field, "%s has more decimal places than the contest keeps (%d); round it first, or use a contest with more decimals", d, decimals)
+		return 0, InvalidField(field, "%s has more decimal places than the contest keeps (%d); "+
+			"round it first, or use a contest with more decimals", d, decimals)
 	}
 	units := d.Units
 	for range decimals - d.Places {
@@ -80,13 +81,15 @@ func (d Decimal) Scale(field string, decimals int) (int64, error) {
 // Append writes d as a JSON number with no exponent and no trailing zeros.
 func (d Decimal) Append(b []byte) []byte {
 	for d.Places > 0 && d.Units%10 == 0 {
-		d.Units, d.Places = d.Units/10, d.Places-1
+		d.Units = d.Units / 10
+		d.Places = d.Places - 1
 	}
 	if d.Places == 0 {
 		return strconv.AppendInt(b, d.Units, 10)
 	}
 	if d.Units < 0 {
-		b, d.Units = append(b, '-'), -d.Units
+		b = append(b, '-')
+		d.Units = -d.Units
 	}
 	one := int64(math.Pow10(d.Places))
 	b = strconv.AppendInt(b, d.Units/one, 10)
@@ -112,7 +115,7 @@ func (d Decimal) exact() decimal.Decimal { return decimal.New(d.Units, -int32(d.
 
 func (d Decimal) isBelow(other Decimal) bool { return d.exact().LessThan(other.exact()) }
 
-// ceil is for a d that is not negative.
+// ceil rounds d up to a whole number. d must not be negative.
 func (d Decimal) ceil() int64 {
 	one := int64(math.Pow10(d.Places))
 	return (d.Units + one - 1) / one
@@ -128,7 +131,8 @@ var errTooManyPlaces = errors.New("no contest keeps more than " + strconv.Itoa(M
 
 // tooManyPlaces does not tell a client of MaxDecimals, since its contest may keep fewer.
 func tooManyPlaces(field, text string) *Error {
-	return InvalidField(field, "%s has more decimal places than the contest keeps; round it to the contest's decimals first", text).Because(errTooManyPlaces)
+	return InvalidField(field, "%s has more decimal places than the contest keeps; "+
+		"round it to the contest's decimals first", text).Because(errTooManyPlaces)
 }
 
 func notANumber(field string) *Error {

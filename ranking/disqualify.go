@@ -21,7 +21,7 @@ func (e Entrant) isDisqualifiedFrom(period string) bool {
 	return len(e.Disqualified) > 0 && slices.Contains(e.Disqualified, cmp.Or(period, allTime))
 }
 
-// setDisqualified leaves the old list alone, since copies of a record share it.
+// setDisqualified adds or removes a period. It makes a new list, since copies of a record share the old one.
 func (e *Entrant) setDisqualified(period string, isDisqualified bool) {
 	var periods []string
 	period = cmp.Or(period, allTime)
@@ -38,26 +38,29 @@ func (e *Entrant) setDisqualified(period string, isDisqualified bool) {
 }
 
 // disqualify appends a disqualification or its opposite, unless that would change nothing.
-func (p *stagedRequest) disqualify(d *Draft) (Result, error) {
-	entrant := p.record(d.UserID).Entrant
-	period, err := p.partition.storedPeriod(d.Period, p.now)
-	if err != nil && d.Kind == KindRequalify && entrant.isDisqualifiedFrom(d.Period) { // The period may be gone since.
-		period, err = d.Period, nil
+func (req *stagedRequest) disqualify(d *Draft) (Result, error) {
+	entrant := req.record(d.UserID).Entrant
+	period, err := req.partition.storedPeriod(d.Period, req.now)
+	// A disqualification can be taken back even if its period has since been dropped.
+	if err != nil && d.Kind == KindRequalify && entrant.isDisqualifiedFrom(d.Period) {
+		period = d.Period
+		err = nil
 	}
 	if err != nil {
 		return Result{}, err
 	}
 	isDisqualified := entrant.isDisqualifiedFrom(period)
 	switch {
-	case !isDisqualified && !p.partition.IsFinal(Board{Period: period}):
+	case !isDisqualified && !req.partition.IsFinal(Board{Period: period}):
 		return Result{}, Conflict.Errorf("not_sealed",
-			"%s is not sealed, and only a final board has disqualifications; to take a user off the boards that are still open, hide them",
+			"%s is not sealed, and only a final board has disqualifications; "+
+				"to take a user off the boards that are still open, hide them",
 			cmp.Or(period, "the contest"))
 	case !isDisqualified && d.Kind == KindDisqualify && len(entrant.Disqualified) >= maxDisqualifications:
 		return Result{}, Conflict.Errorf("too_many_disqualifications",
 			"one user can be disqualified from at most %d periods; erase them instead", maxDisqualifications)
 	}
-	return p.changeEntrant(Event{Kind: d.Kind, UserID: d.UserID, Period: period, Reason: d.Reason}), nil
+	return req.changeEntrant(Event{Kind: d.Kind, UserID: d.UserID, Period: period, Reason: d.Reason}), nil
 }
 
 // dropDisqualified takes the user's rows off the boards of a period, or with "" off all that can be read.

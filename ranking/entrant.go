@@ -21,8 +21,9 @@ type Entrant struct {
 
 // Equal reports whether two entrants would be stored alike.
 func (e Entrant) Equal(other Entrant) bool {
-	return e.Hidden == other.Hidden && e.Name == other.Name && e.Listing == other.Listing && e.MovedAt == other.MovedAt &&
-		slices.Equal(e.Divisions, other.Divisions) && slices.Equal(e.Disqualified, other.Disqualified)
+	return e.Hidden == other.Hidden && e.Name == other.Name && e.Listing == other.Listing &&
+		e.MovedAt == other.MovedAt && slices.Equal(e.Divisions, other.Divisions) &&
+		slices.Equal(e.Disqualified, other.Disqualified)
 }
 
 // IsListed reports whether the user has an entry even without a score.
@@ -42,7 +43,8 @@ func (e *Entrant) apply(event *Event) {
 	case KindHide, KindUnhide:
 		e.Hidden = event.Kind == KindHide
 	case KindDivision:
-		e.Divisions, e.MovedAt = event.Divisions, 0
+		e.Divisions = event.Divisions
+		e.MovedAt = 0
 		if event.IsMove {
 			e.MovedAt = event.At
 		}
@@ -62,13 +64,13 @@ func (e *Entrant) apply(event *Event) {
 	}
 }
 
-// noScoreYet is the LastAt of the entry that a listing gives. No score is late after it.
+// noScoreYet is the LastAt of the entry that a listing gives. It is before every time, so no score counts as late.
 const noScoreYet Instant = math.MinInt64
 
 func (t Tally) isListing() bool { return t.LastAt == noScoreYet }
 
-// list gives a listed user an entry of 0 on each board of all time and all tasks where
-// they have none. A listing is like a division, and so passes any freeze.
+// list gives a listed user an entry of 0 on the overall board and on those of their divisions,
+// where they have none. A listing is a status and not a score, so it shows in the frozen view too.
 func (r *Record) list(p *Partition) {
 	if !r.IsListed() || r.home().IsSecret() {
 		return

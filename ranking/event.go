@@ -63,7 +63,7 @@ const (
 	Ignored
 )
 
-// An Event is one line of a contest's log.
+// An Event is one line of a partition's log.
 type Event struct {
 	Seq     int64
 	Kind    EventKind
@@ -94,7 +94,7 @@ type Event struct {
 	CopiedSeq int64
 }
 
-// tieSeq is what orders the entries of a tie.
+// tieSeq returns the seq that orders the entries of a tie. A copied event keeps its old order.
 func (e *Event) tieSeq() int64 { return cmp.Or(e.CopiedSeq, e.Seq) }
 
 // An EventKey is the hash of an event id. Erasing a user deletes the id but keeps
@@ -111,7 +111,7 @@ func KeyOfEvent(eventID string) EventKey {
 // have scaled it and the log has numbered it.
 type Draft struct {
 	Kind    EventKind
-	UserID  string // not of a void or unvoid, which has its target's
+	UserID  string // empty for a void or unvoid, whose user is that of its target
 	At      Instant
 	AtGiven bool
 
@@ -133,7 +133,8 @@ type Draft struct {
 	Period    string // of a disqualification, named as in a [Filter]
 	Reason    string
 
-	// AtIsOfDelivery marks an At that a queue has stamped, and that a retry need not repeat.
+	// AtIsOfDelivery marks an At that is the time at which a queue received the score, and not one that its
+	// sender gave. A retry is received at another time, so its At is not compared with the first.
 	AtIsOfDelivery bool
 }
 
@@ -146,7 +147,8 @@ func (d *Draft) Check() error {
 			return err
 		}
 	}
-	for _, optional := range [...]struct{ field, id string }{{"event_id", d.EventID}, {"task", d.Task}, {"replaces", d.TargetID}} {
+	optionalIDs := [...]struct{ field, id string }{{"event_id", d.EventID}, {"task", d.Task}, {"replaces", d.TargetID}}
+	for _, optional := range optionalIDs {
 		if optional.id != "" {
 			if err := CheckID(optional.field, optional.id); err != nil {
 				return err

@@ -14,7 +14,7 @@ type Cell struct {
 	// Pending counts the scores whose verdicts the board does not show; see [Settings.PendingIn].
 	Pending int64
 
-	// These are set only for a task that the contest lists.
+	// These are set only for a declared task, which is one in the setting tasks.
 	Declared bool
 	Solve    Stamp // of the score that solved it, or zero
 }
@@ -30,10 +30,11 @@ func (s Stamp) Compare(other Stamp) int {
 	return cmp.Or(cmp.Compare(s.At, other.At), cmp.Compare(s.Seq, other.Seq))
 }
 
-// IsSolved reports whether the cell is of a listed task, and solved.
+// IsSolved reports whether the cell is of a declared task, and solved.
 func (c Cell) IsSolved() bool { return c.Solve.Seq != 0 }
 
-// PendingIn returns the pending scores that a cell shows. Under icpc none can change a solved cell.
+// PendingIn returns the pending scores that a cell shows. Under icpc a solved cell shows
+// none, since no verdict can change it.
 func (s *Settings) PendingIn(cell Cell) int64 {
 	if s.Operator == ICPC && cell.Score > 0 {
 		return 0
@@ -46,13 +47,19 @@ func (s *Settings) combine(cell Cell, e *Event) Cell {
 	task := s.Tasks.Find(e.Task)
 	next := s.operate(cell, e)
 	isSolved := s.oriented(next.Score) > 0
-	if task.Decays() { // The operator sees only whether it is solved, and the cell keeps its value.
-		before, score := cell, *e
-		before.Score, score.Score = min(cell.Solve.Seq, 1), min(max(e.Score, 0), 1)
+	if task.Decays() {
+		// The operator sees 1 for solved and 0 for unsolved. The cell's score is left to [Record.Value].
+		before := cell
+		score := *e
+		before.Score = min(cell.Solve.Seq, 1)
+		score.Score = min(max(e.Score, 0), 1)
 		next = s.operate(before, &score)
-		isSolved, next.Score = next.Score > 0, cell.Score
+		isSolved = next.Score > 0
+		next.Score = cell.Score
 	}
-	next.Pending, next.Declared, next.Solve = cell.Pending, task != nil, Stamp{}
+	next.Pending = cell.Pending
+	next.Declared = task != nil
+	next.Solve = Stamp{}
 	if next.Declared && isSolved {
 		next.Solve = cmp.Or(cell.Solve, Stamp{e.At, e.Seq})
 	}
@@ -82,7 +89,8 @@ func (s *Settings) operate(cell Cell, e *Event) Cell {
 
 const minute = Instant(time.Minute / time.Microsecond)
 
-// minute returns the whole minutes since the start of an icpc contest, which may have been moved past a score.
+// minute returns the whole minutes since the start of an icpc contest. It is never negative,
+// though the start may have been moved to after a score.
 func (s *Settings) minute(at Instant) int64 { return int64(max(0, at-*s.StartsAt) / minute) }
 
 // A Tally is one user's entry on one board, plus the state that is needed to fold
@@ -92,7 +100,7 @@ type Tally struct {
 	LastAt Instant // of the last score folded in; a score before it is late, and needs a replay
 	// Plain is the cell of the scores that name no task. It lives here so
 	// that a contest without tasks stores one row for each user. On a task's
-	// own board it is the cell of that task, unless the contest lists that.
+	// own board it is the cell of that task, unless the task is declared.
 	Plain Cell
 }
 

@@ -1,7 +1,7 @@
 package ranking
 
 // A Forecast is a transaction that was computed without reading the database, for a
-// bulk load. It may be committed only if the contest is still at the version From.
+// bulk load. It may be committed only if the partition is still at the version From.
 type Forecast struct {
 	From      Version
 	Partition Partition // as the commit will leave it
@@ -10,10 +10,11 @@ type Forecast struct {
 }
 
 // NewForecast computes the commit of a request. The caller must guarantee that the
-// request has only scores, and that none of their users or event ids is in c's log.
+// request has only scores, and that none of their users or event ids is in p's log.
 func NewForecast(p Partition, now Instant, r Request) (Forecast, error) {
 	l := newLedger(&p, now)
-	l.byKey, l.stored = map[EventKey]Event{}, make(map[string]*Record, len(r.Drafts))
+	l.byKey = map[EventKey]Event{}
+	l.stored = make(map[string]*Record, len(r.Drafts))
 	for i := range r.Drafts {
 		id := r.Drafts[i].UserID
 		l.stored[id] = &Record{UserID: id, Whole: true}

@@ -91,14 +91,16 @@ func (p *Past) changes(userID string, before Instant) (changes []Point) {
 		if s.key.Seq == 0 {
 			continue
 		}
-		changes, last = append(changes, Point{s.at, s.key.Score - last.Score, s.key.Penalty - last.Penalty}), s.key
+		changes = append(changes, Point{s.at, s.key.Score - last.Score, s.key.Penalty - last.Penalty})
+		last = s.key
 		if !s.solves {
 			continue
 		}
-		held := int64(0)
+		gained := int64(0)
 		for i, solvedAt := range p.solves[s.task] {
-			if value := p.Partition.Value(s.task, int64(i+1)); solvedAt < before && value != held {
-				changes, held = append(changes, Point{At: max(solvedAt, s.at), Score: value - held}), value
+			if value := p.Partition.Value(s.task, int64(i+1)); solvedAt < before && value != gained {
+				changes = append(changes, Point{At: max(solvedAt, s.at), Score: value - gained})
+				gained = value
 			}
 		}
 	}

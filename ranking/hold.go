@@ -5,11 +5,11 @@ import (
 	"slices"
 )
 
-// A source holds a period that a series names: keep_periods then drops its boards only for
-// readers. The rows stay and follow the log like any others, so a hide or an erasure
-// reaches them, and the series can sum them again at any time.
+// A series may name a period of a source, and the source then holds that period. The setting
+// keep_periods still drops a held period for readers, but its rows stay and follow the log like
+// any others. So a hide or an erasure reaches them, and the series can sum them again at any time.
 
-// maxHeldRuns bounds the held periods, which every commit of their contest stores.
+// maxHeldRuns bounds the held periods, which every commit of their partition stores.
 const maxHeldRuns = 200
 
 // isFixedPeriod reports whether a name stands for one period, and does not move on with the calendar.
@@ -18,7 +18,8 @@ func isFixedPeriod(name string) bool {
 	return ok && name != noSeason
 }
 
-// MustHold reports whether a period that a series names is, or could be, dropped for want of a hold.
+// MustHold reports whether a period that a series names needs a hold: it has none yet, and
+// keep_periods has dropped it or could drop it.
 func (p *Partition) MustHold(period string) bool {
 	if p.KeepPeriods == nil && len(p.Upkeep.Oldest) == 0 || !isFixedPeriod(period) || p.Upkeep.Held.has(period) {
 		return false
@@ -27,7 +28,7 @@ func (p *Partition) MustHold(period string) bool {
 	return slices.Contains(p.Periods, kind) && (p.KeepPeriods != nil || isBefore(period, p.Upkeep.Oldest[kind]))
 }
 
-// CheckRoomToHold refuses more periods than the contest's row can list.
+// CheckRoomToHold refuses more periods than the partition's row can store.
 func (p *Partition) CheckRoomToHold(periods ...string) error {
 	held := p.Upkeep.Held
 	for _, period := range periods {
@@ -55,13 +56,14 @@ func (p *Partition) Hold(period string, now Instant) (build bool) {
 	return true
 }
 
-// holding returns the contest as a series sees it, for which a period that is held is not dropped.
+// holding returns the partition as a series sees it. If the period is held, no period counts as dropped.
 func (p *Partition) holding(period string) *Partition {
 	if !p.Upkeep.Held.has(period) {
 		return p
 	}
 	undropped := *p
-	undropped.KeepPeriods, undropped.Upkeep.Oldest = nil, nil
+	undropped.KeepPeriods = nil
+	undropped.Upkeep.Oldest = nil
 	return &undropped
 }
 
@@ -71,7 +73,7 @@ func (p *Partition) storedPeriod(name string, now Instant) (string, error) {
 	return p.holding(name).period(name, now)
 }
 
-// HoldsPeriods reports whether the contest holds any.
+// HoldsPeriods reports whether the partition holds any period for a series.
 func (p *Partition) HoldsPeriods() bool { return len(p.Upkeep.Held) > 0 }
 
 // ReleaseAllBut ends the hold on every period that is not named, and reports whether there was any.

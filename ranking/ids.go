@@ -14,13 +14,14 @@ const (
 	MaxURLBytes  = 2048
 )
 
-var contestID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+var contestIDPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
 // CheckContestID refuses an id that could not stand as it is in a path, a
 // file name or a Redis hash tag.
 func CheckContestID(id string) error {
-	if !contestID.MatchString(id) {
-		return InvalidField("contest_id", "must be 1 to 64 letters, digits, '.', '_' or '-', and begin with a letter or digit")
+	if !contestIDPattern.MatchString(id) {
+		return InvalidField("contest_id", "must be 1 to 64 letters, digits, '.', '_' or '-', "+
+			"and begin with a letter or digit")
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ type Key struct {
 	Seq        int64
 }
 
-// Compare is negative when k is listed before other.
+// Compare is negative when k comes before other on a board.
 func (k Key) Compare(other Key) int {
 	if k.Score != other.Score {
 		return cmp.Compare(other.Score, k.Score)
@@ -31,7 +31,7 @@ func (k Key) Compare(other Key) int {
 	)
 }
 
-// Next returns the first key that could be listed after k.
+// Next returns the first key that could come after k.
 func (k Key) Next() Key {
 	k.Seq++
 	return k

@@ -1,9 +1,9 @@
 package ranking
 
 // A late score belongs before one that is already folded in. A short log is then simply
-// replayed. For a long one, the stored rows mostly tell what a replay would give, because a sum
-// or a best score does not depend on the order. What does is the entry's stamp: the time and
-// the seq of the last score that changed its total.
+// replayed. For a long one, the stored rows usually tell what a replay would give, because a
+// sum or a best score does not depend on the order of the scores. Only the entry's stamp
+// does. That is the time and the seq of the last score that changed the total.
 
 // foldLate adds a late score to a record that has all of its user's rows. It reports false,
 // and leaves the record to be replayed, if the result depends on scores that the rows do not show.
@@ -20,7 +20,7 @@ func (r *Record) foldLate(p *Partition, e *Event) bool {
 }
 
 func (r *Record) foldLateInto(p *Partition, e *Event, slot Slot) bool {
-	// A penalty under icpc and the solve of a listed task depend on the order of a cell's scores.
+	// A penalty under icpc and the solve of a declared task depend on the order of a cell's scores.
 	if p.Operator == ICPC || p.Tasks.Find(e.Task) != nil {
 		return false
 	}
@@ -67,17 +67,18 @@ func (r *Record) countCells(b Board) (count int) {
 // A lateScore is what the stored rows of one board say about a score that is late there.
 type lateScore struct {
 	tally        Tally
-	old          Cell // that the score belongs to
-	own          Cell // that the score would make alone
-	next         Cell // that it would make if it came last
+	old          Cell // the cell that the score belongs to, as stored
+	own          Cell // the cell that the score would make alone
+	next         Cell // the cell that it would make if it came last
 	isAfterStamp bool // no later score has changed the total
-	isOnlyCell   bool // so every later score is in this cell
+	isOnlyCell   bool // the user has no other cell here, so every later score is in this one
 }
 
-// resolve reports whether the score becomes the entry's stamp, and sets next to the right cell.
+// resolve reports whether the score becomes the entry's stamp, and sets next to the right
+// cell. If isKnown is false, only a replay can tell.
 //
-// A first score of zero changes no total, but would have if the late score came before it.
-// So a cell or an entry of zero often leaves the answer unknown.
+// A user's first score sets the stamp even if it is zero, but a later zero changes no total and sets none.
+// A late score may change which score was first, so a cell or an entry of zero often leaves the answer unknown.
 func (l *lateScore) resolve(operator Operator) (takesStamp, isKnown bool) {
 	var zero Cell
 	repeats := l.own.sameResult(l.old)

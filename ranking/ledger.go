@@ -13,7 +13,7 @@ type Request struct {
 	// Period makes a result show the entry in the score's period of this kind,
 	// and not the overall one.
 	Period PeriodKind
-	// RequirePeriod refuses the request if the contest keeps no such periods. Seasonal always does.
+	// RequirePeriod refuses the request if the contest keeps no such periods. A Period of Seasonal implies it.
 	RequirePeriod bool
 	// Task makes a result show the entry on that task's board.
 	Task string
@@ -24,7 +24,7 @@ type Request struct {
 	Ranked bool
 	// Bulk marks a large load. Its results carry no entries, and it counts as a long job.
 	Bulk bool
-	// Separately lets each draft count by itself. The result of one that does not has its Refusal.
+	// Separately accepts or refuses each draft by itself. The result of a refused one has its Refusal.
 	Separately bool
 	// IsBatch marks a client's list of scores, which in a contest with partitions each need an event id.
 	IsBatch bool
@@ -32,7 +32,7 @@ type Request struct {
 	NewUsersOnly bool
 	// Derived marks the service's own events: the sums of a series, and the steps of an erasure.
 	Derived bool
-	// Checkpoints has those that a [LongLogsError] has asked for, by user.
+	// Checkpoints has the checkpoints that a [LongLogsError] has asked for, by user.
 	Checkpoints map[string]*Checkpoint
 }
 
@@ -69,9 +69,9 @@ type Ledger struct {
 	partition *Partition
 	now       Instant // the default `at`
 	stored    map[string]*Record
-	byKey     map[EventKey]Event // that drafts retry or target, and those accepted
-	bySeq     map[int64]Event    // that drafts target
-	void      map[int64]bool     // of those that drafts retry or target, as stored
+	byKey     map[EventKey]Event // the events that drafts retry or target, and those accepted
+	bySeq     map[int64]Event    // the events that drafts target
+	void      map[int64]bool     // by seq, which of those events were void before this transaction
 	// replacements has the scores that replaced an event id, at least for the
 	// drafts' targets and for their replacements in turn.
 	replacements map[string][]Event
@@ -84,7 +84,12 @@ type Ledger struct {
 
 func newLedger(p *Partition, now Instant) *Ledger {
 	p.ExpirePeriods(now)
-	return &Ledger{partition: p, now: max(now, p.Clock), changed: map[string]*Record{}, replacements: map[string][]Event{}}
+	return &Ledger{
+		partition:    p,
+		now:          max(now, p.Clock),
+		changed:      map[string]*Record{},
+		replacements: map[string][]Event{},
+	}
 }
 
 // Apply accepts a request, or refuses it with an [ItemError] and changes nothing.
@@ -107,19 +112,19 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 	if err := l.partition.checkTaskBoard(r.Task); err != nil {
 		return nil, err
 	}
-	p := stagedRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
+	req := stagedRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
 	for i := range r.Drafts {
-		if err := p.applyDraft(i); errors.Is(err, errSealed) { // No one draft is at fault.
+		if err := req.applyDraft(i); errors.Is(err, errSealed) { // This is no fault of one draft.
 			return nil, err
 		} else if err != nil {
 			return nil, &ItemError{Index: i, Err: err}
 		}
 	}
-	if err := p.replayStale(); err != nil {
+	if err := req.replayStale(); err != nil {
 		return nil, err
 	}
-	p.accept()
-	return p.results, nil
+	req.accept()
+	return req.results, nil
 }
 
 // applyEach applies as many drafts together as it can, so that a user's log is replayed once
@@ -129,21 +134,22 @@ func (l *Ledger) applyEach(r Request) (results []Result) {
 	r.Separately = false
 	for size := len(rest); len(rest) > 0; {
 		r.Drafts = rest[:size]
-		own, err := l.Apply(r)
-		refused, isOfOne := errors.AsType[*ItemError](err)
+		applied, err := l.Apply(r)
+		refused, isItemError := errors.AsType[*ItemError](err)
 		switch {
 		case KindOf(err) == Busy: // This transaction has replayed all that it may, or needs a checkpoint.
 			return append(results, slices.Repeat([]Result{{Refusal: err}}, len(rest))...)
 		case err != nil && size == 1:
-			own = []Result{{Refusal: err}}
-		case isOfOne:
+			applied = []Result{{Refusal: err}}
+		case isItemError:
 			size = max(refused.Index, 1)
 			continue
 		case err != nil:
 			size /= 2
 			continue
 		}
-		results, rest = append(results, own...), rest[size:]
+		results = append(results, applied...)
+		rest = rest[size:]
 		size = len(rest)
 	}
 	return results

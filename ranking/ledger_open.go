@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// An Archive is the storage from which a Ledger reads a contest's events and records.
+// An Archive is the storage from which a Ledger reads a partition's events and records.
 type Archive interface {
 	// EventsByKey and EventsBySeq return those of the events that exist.
 	EventsByKey(keys []EventKey) (map[EventKey]Event, error)
@@ -16,7 +16,7 @@ type Archive interface {
 	// Records returns a record for each user, with its Entrant and its tally on
 	// their home board.
 	Records(userIDs []string) (map[string]*Record, error)
-	// Extend reads more tallies and cells into records: for each slot, those of the users listed.
+	// Extend reads more tallies and cells into records: for each slot, those of the given users.
 	Extend(records map[string]*Record, users map[Slot][]string) error
 	// WholeRecords returns a whole record for each user, or one with LongLog for
 	// a user past MaxUserReplayEvents. It reads up to MaxReplayEvents in all.
@@ -29,7 +29,7 @@ type Archive interface {
 }
 
 // OpenLedger prepares for requests, which must then be applied in this order.
-// The caller holds the contest's lock.
+// The caller holds the partition's lock.
 func OpenLedger(p *Partition, now Instant, archive Archive, requests []Request) (*Ledger, error) {
 	l := newLedger(p, now)
 	l.checkpoints = chooseCheckpoints(p, requests)
@@ -110,7 +110,8 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 		if d.Kind != KindScore || replay[d.UserID] || regroup[d.UserID] {
 			continue
 		}
-		at, record := l.timeOf(d), l.stored[d.UserID]
+		at := l.timeOf(d)
+		record := l.stored[d.UserID]
 		for _, b := range l.partition.boardsOf(record.Entrant, at, d.Task) {
 			if b != record.home() {
 				slots[Slot{Board: b}] = append(slots[Slot{Board: b}], d.UserID)
@@ -146,7 +147,8 @@ func (l *Ledger) readShownTallies(archive Archive, requests []Request) error {
 			}
 			at := l.timeOf(d)
 			slot := Slot{Board: r.shownBoard(l.partition, at)}
-			if slot.Board != Overall && !slices.Contains(l.partition.boardsOf(l.stored[d.UserID].Entrant, at, d.Task), slot.Board) {
+			if slot.Board != Overall &&
+				!slices.Contains(l.partition.boardsOf(l.stored[d.UserID].Entrant, at, d.Task), slot.Board) {
 				slots[slot] = append(slots[slot], d.UserID)
 			}
 		}
@@ -158,7 +160,8 @@ func (l *Ledger) readShownTallies(archive Archive, requests []Request) error {
 // their rows but no log (regroup). It assumes that every request succeeds. That is
 // safe, because a request that fails can only make a later score less late.
 func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[string]bool) {
-	replay, regroup = map[string]bool{}, map[string]bool{}
+	replay = map[string]bool{}
+	regroup = map[string]bool{}
 	targeted := map[string]bool{}
 	latest := map[string]Instant{}
 	moved := map[string]bool{}
@@ -171,21 +174,26 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		}
 		if d.TargetID != "" || d.TargetSeq != 0 {
 			target, _ := l.eventByID(d.TargetID)
-			replay[target.UserID], replay[l.bySeq[d.TargetSeq].UserID], targeted[d.TargetID] = true, true, true
+			replay[target.UserID] = true
+			replay[l.bySeq[d.TargetSeq].UserID] = true
+			targeted[d.TargetID] = true
 		}
 		at := d.timeOr(l.now)
 		last, seen := latest[d.UserID]
 		switch {
 		case d.Kind == KindName:
 		case d.Kind == KindDivision:
-			regroup[d.UserID], moved[d.UserID] = true, true
-		// Without an entry, only the log can tell whether there are void scores to remove.
-		case d.Kind == KindHide, d.Kind == KindDisqualify, d.Kind == KindList, d.Kind == KindUnlist, d.Kind == KindErase,
-			d.Kind == KindRemove && l.stored[d.UserID].hasEntry():
+			regroup[d.UserID] = true
+			moved[d.UserID] = true
+		// The removal of a user with no entry is left to the replay below, since only the log can tell
+		// whether they have void scores to remove.
+		case d.Kind == KindHide, d.Kind == KindDisqualify, d.Kind == KindList, d.Kind == KindUnlist,
+			d.Kind == KindErase, d.Kind == KindRemove && l.stored[d.UserID].hasEntry():
 			regroup[d.UserID] = true
 		case d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.partition, at):
 			replay[d.UserID] = true
-		case moved[d.UserID] && at < l.now && len(l.partition.Periods) > 0, l.stored[d.UserID].needsFormerDivisions(l.partition, at):
+		case moved[d.UserID] && at < l.now && len(l.partition.Periods) > 0,
+			l.stored[d.UserID].needsFormerDivisions(l.partition, at):
 			replay[d.UserID] = true
 		default:
 			latest[d.UserID] = at

@@ -5,11 +5,10 @@ import (
 	"slices"
 )
 
-// A score may be replaced by a score of another user, which may be replaced in turn.
-// No index maps a score to its replacements, so they are found in the log: each is
-// either in the log of the score's own user, or comes right after a void of the score.
-// The first release left out that void where the score was void already, and
-// such a replacement is not found.
+// A score may be replaced by a score of another user, which may be replaced in turn. No index maps
+// a score to its replacements, so they are found in the log: each is either in the log of the
+// score's own user, or comes right after a void of the score. A stored log may lack that void where
+// the score was void already, as the first release wrote it. Such a replacement is not found.
 //
 // A copy may put the two users in different partitions. The void then has the Replaces of the
 // score that followed it, and stands in for that score.
@@ -20,11 +19,14 @@ func (l *Ledger) readReplacements(archive Archive, drafts iter.Seq[*Draft]) erro
 	scores := map[int64]Event{}
 	for d := range drafts {
 		_, retry := l.eventByID(d.EventID)
-		if target, found := l.eventByID(d.TargetID); found && !retry && d.Kind == KindScore && target.Kind == KindScore {
+		target, found := l.eventByID(d.TargetID)
+		if found && !retry && d.Kind == KindScore && target.Kind == KindScore {
 			scores[target.Seq] = target
 		}
 	}
-	search := replacementSearch{Ledger: l, archive: archive, scanned: map[string]bool{}, afterVoids: map[int64][]int64{}}
+	search := replacementSearch{
+		Ledger: l, archive: archive, scanned: map[string]bool{}, afterVoids: map[int64][]int64{},
+	}
 	for len(scores) > 0 {
 		if err := search.step(scores); err != nil {
 			return err
@@ -91,29 +93,32 @@ func (s *replacementSearch) scan(r *Record) {
 }
 
 func (l *Ledger) noteReplacement(e Event) {
-	known := l.replacements[e.Replaces]
-	if e.Replaces != "" && !slices.ContainsFunc(known, func(other Event) bool { return other.Seq == e.Seq }) {
-		l.replacements[e.Replaces] = append(known, e)
+	noted := l.replacements[e.Replaces]
+	if e.Replaces != "" && !slices.ContainsFunc(noted, func(other Event) bool { return other.Seq == e.Seq }) {
+		l.replacements[e.Replaces] = append(noted, e)
 	}
 }
 
 // checkNotReplaced refuses to replace a score if an earlier replacement of it, direct
 // or indirect, still counts. One submission would otherwise count twice.
-func (p *stagedRequest) checkNotReplaced(score Event) error {
+func (req *stagedRequest) checkNotReplaced(score Event) error {
 	for queue := []Event{score}; len(queue) > 0; queue = queue[1:] {
-		e, record := queue[0], p.record(queue[0].UserID)
+		e := queue[0]
+		record := req.record(queue[0].UserID)
 		switch {
 		case e.Kind == KindVoid:
 			return Conflict.Errorf("already_replaced",
-				"event_id %q was already replaced by a score of a user who is now in another partition; replace that one, or void it and post a new score", score.EventID)
+				"event_id %q was already replaced by a score of a user who is now in another partition; "+
+					"replace that one, or void it and post a new score", score.EventID)
 		case !record.hasLogFrom(e.At):
-			p.touch(e.UserID, e.At)
-			p.needLog(e.UserID)
+			req.touch(e.UserID, e.At)
+			req.needLog(e.UserID)
 		case e.Seq != score.Seq && !record.isVoid(e.Seq) && !record.isRemoved(e.Seq):
 			return Conflict.Errorf("already_replaced",
-				"event_id %q was already replaced by seq %d, which still counts; replace or void that one", score.EventID, e.Seq)
+				"event_id %q was already replaced by seq %d, which still counts; replace or void that one",
+				score.EventID, e.Seq)
 		}
-		queue = append(append(queue, p.replacements[e.EventID]...), p.newReplacements[e.EventID]...)
+		queue = append(append(queue, req.replacements[e.EventID]...), req.newReplacements[e.EventID]...)
 	}
 	return nil
 }

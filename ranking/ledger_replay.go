@@ -7,7 +7,7 @@ import (
 
 const (
 	// MaxReplayEvents bounds the events that one transaction reads and folds again,
-	// and so the time for which it holds a contest's lock.
+	// and so the time for which it holds a partition's lock.
 	MaxReplayEvents = 500_000
 	// MaxUserReplayEvents is the longest log of one user that a transaction reads. See [Checkpoint] for the others.
 	MaxUserReplayEvents = 2000
@@ -15,10 +15,11 @@ const (
 
 // ErrReplayTooLarge refuses a request past [MaxReplayEvents].
 var ErrReplayTooLarge = TooLarge.Errorf("replay_too_large",
-	"late scores and corrections replay their users' logs, and these would replay over %d events; send them in smaller batches",
+	"late scores and corrections replay their users' logs, and these would replay over %d events; "+
+		"send them in smaller batches",
 	MaxReplayEvents)
 
-// readLogs reads the whole records of some users. One with a long log resumes it from a request's checkpoint.
+// readLogs reads the whole records of some users. A record with a long log is resumed from a request's checkpoint.
 func (l *Ledger) readLogs(archive Archive, users map[string]bool) error {
 	whole, err := archive.WholeRecords(slices.Collect(maps.Keys(users)))
 	if err != nil {
@@ -53,46 +54,48 @@ func chooseCheckpoints(p *Partition, requests []Request) map[string]*Checkpoint 
 }
 
 // touch notes that the request adds or looks at a user's score of some time.
-func (p *stagedRequest) touch(userID string, at Instant) {
-	if !p.record(userID).LongLog {
+func (req *stagedRequest) touch(userID string, at Instant) {
+	if !req.record(userID).LongLog {
 		return
 	}
-	if p.earliest == nil {
-		p.earliest = map[string]Instant{}
+	if req.earliest == nil {
+		req.earliest = map[string]Instant{}
 	}
-	if earlier, seen := p.earliest[userID]; !seen || at < earlier {
-		p.earliest[userID] = at
+	if earlier, seen := req.earliest[userID]; !seen || at < earlier {
+		req.earliest[userID] = at
 	}
 }
 
 // needLog notes that the request cannot be accepted without more of a user's log. It goes on
 // all the same, so that one refusal can name all that it needs.
-func (p *stagedRequest) needLog(userID string) { p.lacking = append(p.lacking, userID) }
+func (req *stagedRequest) needLog(userID string) { req.lacking = append(req.lacking, userID) }
 
-func (p *stagedRequest) longLogsError() error {
+func (req *stagedRequest) longLogsError() error {
 	needs := map[string]CheckpointNeed{}
-	for _, id := range p.lacking {
+	for _, id := range req.lacking {
 		if _, seen := needs[id]; !seen {
-			needs[id] = p.needOf(id)
+			needs[id] = req.needOf(id)
 		}
 	}
 	return &LongLogsError{Needs: needs}
 }
 
-func (p *stagedRequest) needOf(userID string) CheckpointNeed {
-	stored := p.stored[userID]
-	need := CheckpointNeed{through: p.now, entrant: p.record(userID).Entrant}
-	if stored.hasEntry() { // The user's next scores may be dated from their latest on.
+func (req *stagedRequest) needOf(userID string) CheckpointNeed {
+	stored := req.stored[userID]
+	need := CheckpointNeed{through: req.now, entrant: req.record(userID).Entrant}
+	// The checkpoint ends by the user's latest score, so that their next scores are not among its early ones.
+	if stored.hasEntry() {
 		need.through = min(need.through, stored.Tallies[stored.home()].LastAt)
 	}
-	at, isTouched := p.earliest[userID]
+	at, isTouched := req.earliest[userID]
 	if isTouched {
 		need.through = min(need.through, at)
 	}
-	if isTouched || stored.checkpoint != nil { // A checkpoint may have failed for a score that came a little late.
+	// An earlier checkpoint may have failed because a score came a little late, so the next gets a margin too.
+	if isTouched || stored.checkpoint != nil {
 		need.through = need.through.Add(-checkpointMargin)
 	}
-	for _, e := range p.newEvents {
+	for _, e := range req.newEvents {
 		if e.UserID == userID && e.TargetSeq != 0 {
 			need.voids = append(need.voids, e)
 		}
@@ -101,30 +104,31 @@ func (p *stagedRequest) needOf(userID string) CheckpointNeed {
 }
 
 // replayStale replays the records that need it, and finishes their results.
-func (p *stagedRequest) replayStale() error {
-	stale := slices.DeleteFunc(slices.Collect(maps.Values(p.copies)), func(r *Record) bool { return !r.stale })
+func (req *stagedRequest) replayStale() error {
+	stale := slices.DeleteFunc(slices.Collect(maps.Values(req.copies)), func(r *Record) bool { return !r.stale })
 	for _, record := range stale {
 		if !record.canReplay() {
-			p.needLog(record.UserID)
+			req.needLog(record.UserID)
 		}
 	}
-	if len(p.lacking) > 0 {
-		return p.longLogsError()
+	if len(req.lacking) > 0 {
+		return req.longLogsError()
 	}
-	if len(stale) > 0 && p.replayed > MaxReplayEvents {
-		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; try again, and send them in batches")
+	if len(stale) > 0 && req.replayed > MaxReplayEvents {
+		return Busy.Errorf("contest_busy", "too many late scores and corrections arrived at once; "+
+			"try again, and send them in batches")
 	}
 	for _, record := range stale {
-		*record = *record.Replay(p.partition)
-		p.replayed += len(record.Log)
+		*record = *record.Replay(req.partition)
+		req.replayed += len(record.Log)
 	}
-	for _, i := range p.waiting {
-		if err := p.fillResult(i); err != nil {
+	for _, i := range req.waiting {
+		if err := req.fillResult(i); err != nil {
 			return &ItemError{Index: i, Err: err}
 		}
 	}
-	for _, record := range stale { // one may have lost a score to another user's draft
-		if err := record.checkRange(p.partition); err != nil {
+	for _, record := range stale { // Another user's draft may have replaced one of their scores.
+		if err := record.checkRange(req.partition); err != nil {
 			return err
 		}
 	}

@@ -28,42 +28,42 @@ type stagedRequest struct {
 }
 
 // applyDraft applies one draft. If that calls for a replay, its result waits for replayStale.
-func (p *stagedRequest) applyDraft(i int) (err error) {
-	d := &p.request.Drafts[i]
-	ownsScores := !p.partition.IsSeries() || p.request.Derived
+func (req *stagedRequest) applyDraft(i int) (err error) {
+	d := &req.request.Drafts[i]
+	ownsScores := !req.partition.IsSeries() || req.request.Derived
 	switch {
 	case !ownsScores && (d.Kind == KindScore || d.Kind == KindRemove || d.isVoiding()):
 		return errSeries
-	case d.Kind == KindList && p.partition.Order != Descending:
+	case d.Kind == KindList && req.partition.Order != Descending:
 		return errListingOrder
 	case d.Kind == KindScore:
-		p.results[i], err = p.score(d)
+		req.results[i], err = req.score(d)
 	case d.isVoiding():
-		p.results[i], err = p.voidOrUnvoid(d)
+		req.results[i], err = req.voidOrUnvoid(d)
 	case d.Kind.disqualifies():
-		p.results[i], err = p.disqualify(d)
+		req.results[i], err = req.disqualify(d)
 	default:
-		p.results[i] = p.changeStatus(d)
+		req.results[i] = req.changeStatus(d)
 	}
 	if err != nil {
 		return err
 	}
-	if len(p.newEvents) > 0 && p.partition.IsSealed() && !p.request.Derived && !d.Kind.disqualifies() {
+	if len(req.newEvents) > 0 && req.partition.IsSealed() && !req.request.Derived && !d.Kind.disqualifies() {
 		return errSealed
 	}
-	if p.record(p.results[i].UserID).stale {
-		p.waiting = append(p.waiting, i)
+	if req.record(req.results[i].UserID).stale {
+		req.waiting = append(req.waiting, i)
 		return nil
 	}
-	return p.fillResult(i)
+	return req.fillResult(i)
 }
 
-func (p *stagedRequest) score(d *Draft) (Result, error) {
-	e, err := p.partition.scoreOf(d, p.now)
+func (req *stagedRequest) score(d *Draft) (Result, error) {
+	e, err := req.partition.scoreOf(d, req.now)
 	if err != nil {
 		return Result{}, err
 	}
-	if first, retry := p.find(d.EventID); retry {
+	if first, retry := req.find(d.EventID); retry {
 		if d.AtIsOfDelivery {
 			e.At, e.AtGiven = first.At, first.AtGiven
 		}
@@ -71,53 +71,61 @@ func (p *stagedRequest) score(d *Draft) (Result, error) {
 			return Result{}, Conflict.Errorf("event_id_reused",
 				"event_id %q was already used with another %s; a new event needs a new id", d.EventID, field)
 		}
-		return Result{Seq: first.Seq, Duplicate: true, Void: p.isVoid(first), UserID: d.UserID, Board: p.request.shownBoard(p.partition, first.At)}, nil
+		return Result{
+			Seq:       first.Seq,
+			Duplicate: true,
+			Void:      req.isVoid(first),
+			UserID:    d.UserID,
+			Board:     req.request.shownBoard(req.partition, first.At),
+		}, nil
 	}
-	if p.request.NewUsersOnly && p.record(d.UserID).hasEntry() {
+	if req.request.NewUsersOnly && req.record(d.UserID).hasEntry() {
 		return Result{UserID: d.UserID}, nil
 	}
-	if p.partition.IsSealed() { // This comes first, since no other fault could be mended.
+	// The seal is reported before any fault of the score, since mending that would not help the client.
+	if req.partition.IsSealed() {
 		return Result{}, errSealed
 	}
 	if d.TargetID != "" {
-		replaced, err := p.replaced(d)
+		replaced, err := req.replaced(d)
 		if err != nil {
 			return Result{}, err
 		}
 		e.At = replaced.At
 		if replaced.UserID == d.UserID {
-			p.setVoid(replaced, KindVoid, d.Reason)
+			req.setVoid(replaced, KindVoid, d.Reason)
+		} else {
 			// The void is appended even if the score is void already, because a later
 			// search finds this replacement only by the void just before it.
-		} else {
-			p.appendVoid(replaced, KindVoid, d.Reason)
+			req.appendVoid(replaced, KindVoid, d.Reason)
 		}
 	}
-	if !p.request.Derived {
-		if err := p.partition.checkEvent(&e, p.now); err != nil {
+	if !req.request.Derived {
+		if err := req.partition.checkEvent(&e, req.now); err != nil {
 			return Result{}, err
 		}
 	}
-	if err := p.checkReach(&e); err != nil {
+	if err := req.checkReach(&e); err != nil {
 		return Result{}, err
 	}
-	e.AtGiven = e.AtGiven && !d.AtIsOfDelivery // Its sender gave none, and may retry without.
-	return Result{Seq: p.append(e), UserID: d.UserID, Board: p.request.shownBoard(p.partition, e.At)}, nil
+	// A time of delivery is not stored as given. The sender gave no time, so a retry without one must match.
+	e.AtGiven = e.AtGiven && !d.AtIsOfDelivery
+	return Result{Seq: req.append(e), UserID: d.UserID, Board: req.request.shownBoard(req.partition, e.At)}, nil
 }
 
-// checkReach keeps a sender who may not see a total from finding it out, by scores that are just
-// large enough to be refused for making it overflow.
-func (p *stagedRequest) checkReach(e *Event) error {
-	if !p.request.Public || !p.partition.Private && !p.partition.IsFrozen(p.now.Add(MaxClockLead)) {
+// checkReach limits how far one request can move a total that its sender may not see. Otherwise the sender
+// could find the total out, by searching for the smallest score that is refused for overflowing it.
+func (req *stagedRequest) checkReach(e *Event) error {
+	if !req.request.Public || !req.partition.Private && !req.partition.IsFrozen(req.now.Add(MaxClockLead)) {
 		return nil
 	}
-	if p.reach == nil {
-		p.reach = map[string]Key{}
+	if req.reach == nil {
+		req.reach = map[string]Key{}
 	}
-	reach := p.reach[e.UserID]
+	reach := req.reach[e.UserID]
 	reach.Score += max(e.Score, -e.Score)
 	reach.Penalty += max(e.Penalty, -e.Penalty)
-	p.reach[e.UserID] = reach
+	req.reach[e.UserID] = reach
 	if max(reach.Score, reach.Penalty) > MaxScore/2 {
 		return Invalid.Errorf("out_of_range",
 			"this key cannot see the contest's totals, and so may move one by at most half of 15 digits in a request")
@@ -127,155 +135,160 @@ func (p *stagedRequest) checkReach(e *Event) error {
 
 // replaced returns the score that a draft replaces. It refuses a draft that gives
 // another time, or forgets the task under icpc, or whose target is replaced already.
-func (p *stagedRequest) replaced(d *Draft) (Event, error) {
-	old, err := p.target(d)
+func (req *stagedRequest) replaced(d *Draft) (Event, error) {
+	old, err := req.target(d)
 	switch {
 	case err != nil:
 		return old, err
 	case d.AtGiven && d.At != old.At:
 		return old, InvalidField("at", "is inherited from the event that this one replaces; leave it out")
-	case p.partition.Operator == ICPC && d.Task == "" && old.Task != "":
+	case req.partition.Operator == ICPC && d.Task == "" && old.Task != "":
 		return old, InvalidField("task", "is not inherited; the event that this one replaces has %q", old.Task)
 	}
-	return old, p.checkNotReplaced(old)
+	return old, req.checkNotReplaced(old)
 }
 
-func (p *stagedRequest) voidOrUnvoid(d *Draft) (Result, error) {
-	target, err := p.target(d)
+func (req *stagedRequest) voidOrUnvoid(d *Draft) (Result, error) {
+	target, err := req.target(d)
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Seq: p.setVoid(target, d.Kind, d.Reason), UserID: target.UserID}, nil
+	return Result{Seq: req.setVoid(target, d.Kind, d.Reason), UserID: target.UserID}, nil
 }
 
 // target returns the score that a draft is about.
-func (p *stagedRequest) target(d *Draft) (Event, error) {
-	e, found := p.find(d.TargetID)
+func (req *stagedRequest) target(d *Draft) (Event, error) {
+	e, found := req.find(d.TargetID)
 	name := fmt.Sprintf("event_id %q", d.TargetID)
 	if d.TargetID == "" {
-		e, found = p.bySeq[d.TargetSeq]
+		e, found = req.bySeq[d.TargetSeq]
 		name = fmt.Sprint("seq ", d.TargetSeq)
 	}
 	switch {
-	case !found && d.UserID != "" && p.partition.Partitions.Several():
-		return e, NotFound.Errorf("event_not_found", "there is no event with %s in this user's partition; to give a score to another user, void it and post a new one", name)
+	case !found && d.UserID != "" && req.partition.Partitions.Several():
+		return e, NotFound.Errorf("event_not_found", "there is no event with %s in this user's partition; "+
+			"to give a score to another user, void it and post a new one", name)
 	case !found:
 		return e, NotFound.Errorf("event_not_found", "there is no event with %s", name)
 	case e.Kind != KindScore:
-		return e, Conflict.Errorf("not_a_score", "the event with %s is of kind %s, and only a score can be voided or replaced", name, e.Kind)
+		return e, Conflict.Errorf("not_a_score", "the event with %s is of kind %s, "+
+			"and only a score can be voided or replaced", name, e.Kind)
 	}
 	return e, nil
 }
 
-// setVoid appends a void or an unvoid, unless the score is so already.
-func (p *stagedRequest) setVoid(score Event, kind EventKind, reason string) (seq int64) {
-	if p.isVoid(score) == (kind == KindVoid) {
+// setVoid appends a void or an unvoid, unless the score is in that state already.
+func (req *stagedRequest) setVoid(score Event, kind EventKind, reason string) (seq int64) {
+	if req.isVoid(score) == (kind == KindVoid) {
 		return 0
 	}
-	return p.appendVoid(score, kind, reason)
+	return req.appendVoid(score, kind, reason)
 }
 
-func (p *stagedRequest) appendVoid(score Event, kind EventKind, reason string) (seq int64) {
-	return p.append(Event{Kind: kind, UserID: score.UserID, At: p.now, TargetSeq: score.Seq, Reason: reason})
+func (req *stagedRequest) appendVoid(score Event, kind EventKind, reason string) (seq int64) {
+	return req.append(Event{Kind: kind, UserID: score.UserID, At: req.now, TargetSeq: score.Seq, Reason: reason})
 }
 
-func (p *stagedRequest) isVoid(score Event) bool {
-	if record := p.record(score.UserID); record != nil && record.Whole {
+func (req *stagedRequest) isVoid(score Event) bool {
+	if record := req.record(score.UserID); record != nil && record.Whole {
 		return record.isVoid(score.Seq)
 	}
-	return p.void[score.Seq]
+	return req.void[score.Seq]
 }
 
 // changeStatus applies a draft about a user's status, or a removal.
-func (p *stagedRequest) changeStatus(d *Draft) Result {
+func (req *stagedRequest) changeStatus(d *Draft) Result {
 	e := Event{Kind: d.Kind, UserID: d.UserID, Divisions: d.divisions(), Name: d.Name, Reason: d.Reason}
-	if entrant := p.record(d.UserID).Entrant; d.Kind == KindDivision {
+	if entrant := req.record(d.UserID).Entrant; d.Kind == KindDivision {
 		if slices.Equal(e.Divisions, entrant.Divisions) {
 			return Result{UserID: d.UserID}
 		}
 		e.IsMove = entrant.hasHadDivisions()
 	}
-	return p.changeEntrant(e)
+	return req.changeEntrant(e)
 }
 
-// changeEntrant dates and appends such an event, unless it would change nothing.
-func (p *stagedRequest) changeEntrant(e Event) Result {
-	e.Seq, e.At = p.nextSeq(), p.now
-	record := p.record(e.UserID)
+// changeEntrant dates and appends an event about a user's status, unless it would change nothing.
+func (req *stagedRequest) changeEntrant(e Event) Result {
+	e.Seq = req.nextSeq()
+	e.At = req.now
+	record := req.record(e.UserID)
 	entrant := record.Entrant
 	entrant.apply(&e)
 	if !entrant.Equal(record.Entrant) || e.Kind == KindRemove && record.hasScores() || e.Kind == KindErase {
-		return Result{Seq: p.append(e), UserID: e.UserID}
+		return Result{Seq: req.append(e), UserID: e.UserID}
 	}
 	return Result{UserID: e.UserID}
 }
 
 // fillResult puts the user's current entry in a result, and checks that it is in range.
-func (p *stagedRequest) fillResult(i int) error {
-	result := &p.results[i]
-	record := p.record(result.UserID)
-	if result.Board == Overall && !p.request.Public {
+func (req *stagedRequest) fillResult(i int) error {
+	result := &req.results[i]
+	record := req.record(result.UserID)
+	if result.Board == Overall && !req.request.Public {
 		result.Board = record.home()
 	}
-	if entry, ok := record.Entry(result.Board); ok && !p.request.Bulk {
+	if entry, ok := record.Entry(result.Board); ok && !req.request.Bulk {
 		result.Entry = &entry
 	}
-	if p.copies[result.UserID] == nil {
+	if req.copies[result.UserID] == nil {
 		return nil
 	}
-	return record.checkRange(p.partition)
+	return record.checkRange(req.partition)
 }
 
 // find looks for an event by its id, in the log and in this transaction.
-func (p *stagedRequest) find(eventID string) (Event, bool) {
-	if e, ok := p.newByID[eventID]; ok {
+func (req *stagedRequest) find(eventID string) (Event, bool) {
+	if e, ok := req.newByID[eventID]; ok {
 		return e, true
 	}
-	return p.eventByID(eventID)
+	return req.eventByID(eventID)
 }
 
-func (p *stagedRequest) record(userID string) *Record {
-	return cmp.Or(p.copies[userID], p.changed[userID], p.stored[userID])
+func (req *stagedRequest) record(userID string) *Record {
+	return cmp.Or(req.copies[userID], req.changed[userID], req.stored[userID])
 }
 
-func (p *stagedRequest) nextSeq() int64 { return p.partition.Seq + int64(len(p.newEvents)) + 1 }
+func (req *stagedRequest) nextSeq() int64 { return req.partition.Seq + int64(len(req.newEvents)) + 1 }
 
 // append numbers an event and hands it to its user's record.
-func (p *stagedRequest) append(e Event) int64 {
-	e.Seq = p.nextSeq()
-	p.newEvents = append(p.newEvents, e)
-	if p.copies == nil {
-		p.copies, p.newByID, p.newReplacements = map[string]*Record{}, map[string]Event{}, map[string][]Event{}
+func (req *stagedRequest) append(e Event) int64 {
+	e.Seq = req.nextSeq()
+	req.newEvents = append(req.newEvents, e)
+	if req.copies == nil {
+		req.copies = map[string]*Record{}
+		req.newByID = map[string]Event{}
+		req.newReplacements = map[string][]Event{}
 	}
 	if e.Replaces != "" {
-		p.newReplacements[e.Replaces] = append(p.newReplacements[e.Replaces], e)
+		req.newReplacements[e.Replaces] = append(req.newReplacements[e.Replaces], e)
 	}
 	if e.EventID != "" {
-		p.newByID[e.EventID] = e
+		req.newByID[e.EventID] = e
 	}
-	if p.copies[e.UserID] == nil {
-		p.copies[e.UserID] = p.record(e.UserID).clone()
+	if req.copies[e.UserID] == nil {
+		req.copies[e.UserID] = req.record(e.UserID).clone()
 	}
 	if e.Kind == KindScore {
-		p.touch(e.UserID, e.At)
+		req.touch(e.UserID, e.At)
 	}
-	p.copies[e.UserID].addEvent(p.partition, e)
+	req.copies[e.UserID].addEvent(req.partition, e)
 	return e.Seq
 }
 
 // accept makes the request's events and records part of the ledger.
-func (p *stagedRequest) accept() {
-	for _, e := range p.newEvents {
-		p.partition.Seq = e.Seq
+func (req *stagedRequest) accept() {
+	for _, e := range req.newEvents {
+		req.partition.Seq = e.Seq
 		if !e.AtGiven {
-			p.partition.Clock = p.now
+			req.partition.Clock = req.now
 		}
 		if e.EventID != "" {
-			p.byKey[KeyOfEvent(e.EventID)] = e
+			req.byKey[KeyOfEvent(e.EventID)] = e
 		}
-		p.partition.Upkeep.note(&e)
-		p.noteReplacement(e)
+		req.partition.Upkeep.note(&e)
+		req.noteReplacement(e)
 	}
-	p.events = append(p.events, p.newEvents...)
-	maps.Copy(p.changed, p.copies)
+	req.events = append(req.events, req.newEvents...)
+	maps.Copy(req.changed, req.copies)
 }

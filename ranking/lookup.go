@@ -14,11 +14,11 @@ type Lookup struct {
 	Limit int // entries from the anchor on
 }
 
-// isSingleEntry reports whether the lookup is one user's entry, which needs no listing.
-func (s Lookup) isSingleEntry() bool { return s.UserID != "" && s.Above == 0 && s.Limit == 1 }
+// isSingleEntry reports whether the lookup is one user's entry, which needs no entries around it.
+func (l Lookup) isSingleEntry() bool { return l.UserID != "" && l.Above == 0 && l.Limit == 1 }
 
 // IsCount reports whether the lookup asks only where its anchor is.
-func (s Lookup) IsCount() bool { return s.UserID == "" && s.Above == 0 && s.Limit == 0 }
+func (l Lookup) IsCount() bool { return l.UserID == "" && l.Above == 0 && l.Limit == 0 }
 
 // A Run is the answer to a Lookup, best first. It is empty for a user with no entry.
 type Run struct {
@@ -39,12 +39,13 @@ func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 		return nil, err
 	}
 	stretches := map[int]Stretch{}
-	for i, s := range lookups {
-		_, has := found[s.UserID]
-		isListed, above := s.UserID == "" && !s.IsCount() || has && !s.isSingleEntry(), min(positions[i], int64(s.Above))
-		if isListed && positions[i]-above < st.Total() {
+	for i, l := range lookups {
+		_, has := found[l.UserID]
+		needsList := l.UserID == "" && !l.IsCount() || has && !l.isSingleEntry()
+		above := min(positions[i], int64(l.Above))
+		if needsList && positions[i]-above < st.Total() {
 			positions[i] -= above
-			stretches[i] = Stretch{Position: positions[i], Limit: int(above) + s.Limit}
+			stretches[i] = Stretch{Position: positions[i], Limit: int(above) + l.Limit}
 		}
 	}
 	lists := make([][]Entry, len(lookups))
@@ -52,11 +53,13 @@ func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 		return nil, err
 	}
 
-	// Only the first of a list can tie with entries that are not listed.
-	ties, beforeTies := map[int]Key{}, slices.Clone(positions)
-	for i, s := range lookups {
-		if e, has := found[s.UserID]; has && s.isSingleEntry() {
-			lists[i], ties[i] = []Entry{e}, t.First(e.Key)
+	// Only the first entry of a list can share its rank with entries above the list.
+	ties := map[int]Key{}
+	beforeTies := slices.Clone(positions)
+	for i, l := range lookups {
+		if e, has := found[l.UserID]; has && l.isSingleEntry() {
+			lists[i] = []Entry{e}
+			ties[i] = t.First(e.Key)
 		} else if t != Earliest && positions[i] > 0 && len(lists[i]) > 0 {
 			ties[i] = t.First(lists[i][0].Key)
 		}
@@ -77,7 +80,8 @@ func (t Ties) Runs(st Standing, lookups []Lookup) ([]Run, error) {
 // Run ranks consecutive entries, given the position of the first, the number of
 // entries before its tie, and the board's total.
 func (t Ties) Run(entries []Entry, position, beforeTie, total int64) Run {
-	ranked, rank := make([]Ranked, len(entries)), beforeTie+1
+	ranked := make([]Ranked, len(entries))
+	rank := beforeTie + 1
 	for i, e := range entries {
 		if i > 0 && t.First(e.Key) != t.First(entries[i-1].Key) {
 			rank = position + int64(i) + 1
@@ -93,9 +97,9 @@ func (t Ties) Run(entries []Entry, position, beforeTie, total int64) Run {
 // findAnchors returns the entries of the users that lookups name.
 func findAnchors(st Standing, lookups []Lookup) (map[string]Entry, error) {
 	var userIDs []string
-	for _, s := range lookups {
-		if s.UserID != "" {
-			userIDs = append(userIDs, s.UserID)
+	for _, l := range lookups {
+		if l.UserID != "" {
+			userIDs = append(userIDs, l.UserID)
 		}
 	}
 	if len(userIDs) == 0 {
@@ -109,16 +113,17 @@ func findAnchors(st Standing, lookups []Lookup) (map[string]Entry, error) {
 	return found, err
 }
 
-// locate returns the position of the anchor of each lookup that must be listed.
+// locate returns the position of the anchor of each lookup. It skips a lookup of a single entry, which needs none.
 func locate(st Standing, lookups []Lookup, found map[string]Entry) ([]int64, error) {
-	positions, keys := make([]int64, len(lookups)), map[int]Key{}
-	for i, s := range lookups {
-		if e, has := found[s.UserID]; has && !s.isSingleEntry() {
+	positions := make([]int64, len(lookups))
+	keys := map[int]Key{}
+	for i, l := range lookups {
+		if e, has := found[l.UserID]; has && !l.isSingleEntry() {
 			keys[i] = e.Key
-		} else if s.After != (Key{}) {
-			keys[i] = s.After.Next()
+		} else if l.After != (Key{}) {
+			keys[i] = l.After.Next()
 		}
-		positions[i] = s.Offset
+		positions[i] = l.Offset
 	}
 	return positions, askAll(st.CountBefore, keys, positions)
 }
@@ -128,9 +133,11 @@ func askAll[Q, A any](ask func([]Q) ([]A, error), questions map[int]Q, answers [
 	if len(questions) == 0 {
 		return nil
 	}
-	indexes, list := make([]int, 0, len(questions)), make([]Q, 0, len(questions))
+	indexes := make([]int, 0, len(questions))
+	list := make([]Q, 0, len(questions))
 	for i, q := range questions {
-		indexes, list = append(indexes, i), append(list, q)
+		indexes = append(indexes, i)
+		list = append(list, q)
 	}
 	got, err := ask(list)
 	for j := range got {

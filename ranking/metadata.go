@@ -16,7 +16,8 @@ func ParseMetadata(text []byte) (Metadata, error) {
 		return "", InvalidField("metadata", `must be a JSON object, such as {"replay": "r-17"}`)
 	}
 	if len(value) > maxMetadataBytes {
-		return "", InvalidField("metadata", "must be at most %d bytes long, not %d; keep the rest elsewhere, and name it here", maxMetadataBytes, len(value))
+		return "", InvalidField("metadata", "must be at most %d bytes long, not %d; "+
+			"keep the rest elsewhere, and name it here", maxMetadataBytes, len(value))
 	}
 	return Metadata(value), nil
 }

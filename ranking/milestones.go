@@ -2,10 +2,11 @@ package ranking
 
 import "cmp"
 
-// Milestones are the times in an icpc contest's life that its settings do not hold, and that
+// Milestones are the times in an icpc contest's life that its settings do not have, and that
 // its scoreboard reports. Zero stands for what has not happened. Their JSON form is stored.
 type Milestones struct {
-	// Frozen outlasts the thaw. It is later than freeze_at if the judges have paused the contest.
+	// Frozen is when the board froze, and stays set after the thaw. It is later than freeze_at
+	// if the judges have paused the contest.
 	Frozen       Instant `json:"frozen,omitzero"`
 	Thawed       Instant `json:"thawed,omitzero"`
 	Finalized    Instant `json:"finalized,omitzero"`
@@ -29,7 +30,8 @@ func (p *Partition) noteFreeze(next *Instant, now Instant) {
 	}
 	m := &p.Upkeep.Milestones
 	if next == nil && *p.FreezeAt <= now {
-		m.Frozen, m.Thawed = cmp.Or(m.Frozen, *p.FreezeAt), now
+		m.Frozen = cmp.Or(m.Frozen, *p.FreezeAt)
+		m.Thawed = now
 	} else {
 		m.Frozen, m.Thawed = 0, 0
 	}

@@ -8,10 +8,9 @@ import (
 	"strings"
 )
 
-// A partition is stored, locked and cached as a [Partition] of its own, which has the
-// events of some of the users. Partition 0 has the contest's id, and partition 3 of the
-// contest c has the id c/3, which no client can name. So a contest without the setting
-// is simply one that has only partition 0.
+// Each [Partition] is stored, locked and cached by itself, and has the events of some of its
+// contest's users. Partition 0 has the contest's id, and partition 3 of the contest c has the id
+// c/3, which no client can name. A contest without the setting partitions has only partition 0.
 
 const (
 	maxPartitions = 256
@@ -22,8 +21,8 @@ const (
 	seqsOfPartition = 1_000_000_000_000
 )
 
-// Partitions is how many logs a contest's users are spread over. One is held as zero,
-// so that it is not stored.
+// Partitions is how many logs a contest's users are spread over. A count of one is kept as zero,
+// so that the stored JSON leaves it out.
 type Partitions int
 
 // UnmarshalJSON reads a count.
@@ -60,8 +59,8 @@ func (n Partitions) OfSeq(seq int64) int { return int(min(seq/seqsOfPartition, i
 func (n Partitions) Split(userIDs []string) [][]string {
 	lists := make([][]string, n.Count())
 	for _, id := range userIDs {
-		p := n.OfUser(id)
-		lists[p] = append(lists[p], id)
+		number := n.OfUser(id)
+		lists[number] = append(lists[number], id)
 	}
 	return lists
 }
@@ -80,16 +79,16 @@ func ContestOf(partitionID string) string {
 	return contestID
 }
 
-// PartitionIDs lists the partitions of the contest that c belongs to.
-func (part *Partition) PartitionIDs() []string {
-	ids := make([]string, part.Partitions.Count())
-	for p := range ids {
-		ids[p] = PartitionID(ContestOf(part.ID), p)
+// PartitionIDs returns the ids of all the partitions of p's contest.
+func (p *Partition) PartitionIDs() []string {
+	ids := make([]string, p.Partitions.Count())
+	for number := range ids {
+		ids[number] = PartitionID(ContestOf(p.ID), number)
 	}
 	return ids
 }
 
-// Number returns which of its contest's partitions c is.
+// Number returns which of its contest's partitions p is.
 func (p *Partition) Number() int {
 	_, number, isLater := strings.Cut(p.ID, "/")
 	if !isLater {
@@ -111,18 +110,20 @@ func (p *Partition) IsUnused() bool {
 }
 
 // ErrChanging answers a request that finds a contest's partitions at odds with each other.
-var ErrChanging = Unavailable.Errorf("contest_changing", "a change to this contest has yet to reach all its partitions; try again shortly")
+var ErrChanging = Unavailable.Errorf("contest_changing",
+	"a change to this contest has yet to reach all its partitions; try again shortly")
 
 // NotWithPartitions refuses what a contest of several partitions does not offer.
 func NotWithPartitions(field string) error {
 	return InvalidField(field, "is not offered in a contest with partitions")
 }
 
-// Joined returns a contest as a reader of a board sees it, given those of its partitions that
-// were read. The board is final only if it is so in all of them. The result is not for storing.
+// Joined merges the partitions from which a board was read into one that stands for their contest.
+// The board is final in it only if it is final in all of them. The result must not be stored.
 func Joined(partitions []*Partition, b Board) *Partition {
 	joined := *partitions[0]
-	joined.ID, joined.Version = ContestOf(joined.ID), Version{}
+	joined.ID = ContestOf(joined.ID)
+	joined.Version = Version{}
 	var revised int64
 	for _, p := range partitions {
 		joined.Version.Counter += p.Version.Counter

@@ -10,7 +10,7 @@ import (
 
 // partitioning is what the partitions of one contest must agree on before they are read together.
 type partitioning struct {
-	// Origin is random, and tells the partitions from those of an earlier contest of the same id.
+	// Origin is random, and tells these partitions apart from those of an earlier contest with the same id.
 	Origin int64 `json:"origin"`
 	// Revision counts the changes, of which the creation is the first.
 	Revision int64 `json:"revision"`
@@ -27,7 +27,8 @@ type UnopenedError struct {
 	onlyListing bool
 }
 
-var errUnopened = Unavailable.Errorf("contest_changing", "the contest's partitions are not yet ready for their first score or listed entrant; try again shortly")
+var errUnopened = Unavailable.Errorf("contest_changing",
+	"the contest's partitions are not yet ready for their first score or listed entrant; try again shortly")
 
 func (UnopenedError) Error() string { return errUnopened.Error() }
 func (UnopenedError) Unwrap() error { return errUnopened }
@@ -48,9 +49,9 @@ func (p *Partition) CheckOpen(events []Event) error {
 	return nil
 }
 
-// Open allows what a partition has refused, and reports whether it did. It does not if that
-// partition had yet to follow a change. The new settings may refuse the events, and
-// events that are refused must fix no setting.
+// Open opens the contest for the events that a partition has refused, and reports whether it
+// did. It does nothing if that partition had yet to follow a change. The new settings might
+// refuse those events, and a refused event must not fix any setting.
 func (p *Partition) Open(refusal UnopenedError) bool {
 	own := &p.Upkeep.Partitioning
 	switch {
@@ -87,17 +88,19 @@ func (p *Partition) ChangeSeal(kind EventKind, name string, now Instant) (change
 }
 
 // NewPartition returns another partition of a contest that has just been created.
-func (part *Partition) NewPartition(partition int) *Partition {
-	p := &Partition{ID: PartitionID(part.ID, partition), Settings: part.Settings, Version: Version{}.Next()}
-	p.Seq, p.Upkeep = p.BaseSeq(), Upkeep{Partitioning: part.Upkeep.Partitioning, Oldest: part.Upkeep.Oldest}
-	p.Upkeep.NewGeneration()
-	return p
+func (p *Partition) NewPartition(number int) *Partition {
+	other := &Partition{ID: PartitionID(p.ID, number), Settings: p.Settings, Version: Version{}.Next()}
+	other.Seq = other.BaseSeq()
+	other.Upkeep = Upkeep{Partitioning: p.Upkeep.Partitioning, Oldest: p.Upkeep.Oldest}
+	other.Upkeep.NewGeneration()
+	return other
 }
 
 // Follow makes the change that partition 0 has made. It returns the events to append, and
 // whether boards must now be built from the log.
 func (p *Partition) Follow(first *Partition, change Change) (events []Event, build bool) {
-	changed, generation := p.Diff(first.Settings), p.Upkeep.Generation
+	changed := p.Diff(first.Settings)
+	generation := p.Upkeep.Generation
 	if changed.timeSeals() {
 		events = p.unsealAheadOf(first, change.At)
 	}
@@ -119,7 +122,8 @@ func (p *Partition) Follow(first *Partition, change Change) (events []Event, bui
 func (p *Partition) unsealAheadOf(first *Partition, now Instant) (events []Event) {
 	ours, theirs := &p.Upkeep.Seals, &first.Upkeep.Seals
 	if !equalValues(ours.DueEnd, theirs.DueEnd) && p.IsSealed() && !first.IsSealed() {
-		ours.DueEnd, events = theirs.DueEnd, append(events, p.unseal("", now))
+		ours.DueEnd = theirs.DueEnd
+		events = append(events, p.unseal("", now))
 	}
 	for _, kind := range p.Periods {
 		for _, name := range periodsAfter(theirs.DueThrough[kind], ours.DueThrough[kind]) {

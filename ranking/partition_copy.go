@@ -3,7 +3,7 @@ package ranking
 // copyShift is more than any seq.
 const copyShift = 1_000_000_000_000_000
 
-// Copied returns the event as a copy of its contest holds it, under a new seq. Entries that tie are
+// Copied returns the event as it is stored in a copy of its contest, under a new seq. Entries that tie are
 // still ordered by the old seqs, which are shifted below zero so that no new event can have one.
 func (e Event) Copied(seq int64) Event {
 	e.CopiedSeq = e.tieSeq() - copyShift
@@ -18,11 +18,15 @@ func (e Event) Copied(seq int64) Event {
 func (k Key) IsCopied() bool { return k.Seq < 0 }
 
 // BeginCopy keeps a new partition from being read, written or changed while its log is copied into it.
-func (p *Partition) BeginCopy() { p.Upkeep.Copying, p.Upkeep.Building = true, Building{All: true} }
+func (p *Partition) BeginCopy() {
+	p.Upkeep.Copying = true
+	p.Upkeep.Building = Building{All: true}
+}
 
 func (p *Partition) checkNotCopying() error {
 	if p.Upkeep.Copying {
-		return Conflict.Errorf("copy_unfinished", "this contest is a copy that is not finished; seal the original, and run leaderboard copy again")
+		return Conflict.Errorf("copy_unfinished", "this contest is a copy that is not finished; "+
+			"seal the original, and run leaderboard copy again")
 	}
 	return nil
 }
@@ -30,9 +34,14 @@ func (p *Partition) checkNotCopying() error {
 // EndCopy gives a partition the settings and seals of the one whose events it has taken.
 // A sweep must then build its boards.
 func (p *Partition) EndCopy(from *Partition) {
-	partitions, own := p.Partitions, p.Upkeep.Partitioning
-	p.Settings, p.Upkeep, p.Clock = from.Settings, from.Upkeep, from.Clock
-	p.Partitions, p.Upkeep.Partitioning = partitions, own
-	p.Upkeep.Building, p.Upkeep.Seals.LastSeq = Building{All: true}, p.Seq // No seal is later than that.
+	partitions := p.Partitions
+	own := p.Upkeep.Partitioning
+	p.Settings = from.Settings
+	p.Upkeep = from.Upkeep
+	p.Clock = from.Clock
+	p.Partitions = partitions
+	p.Upkeep.Partitioning = own
+	p.Upkeep.Building = Building{All: true}
+	p.Upkeep.Seals.LastSeq = p.Seq // The seals have new seqs, none of which is later than this.
 	p.Upkeep.NewGeneration()
 }

@@ -32,7 +32,7 @@ type Past struct {
 	Board     Board
 
 	tracks []track              // in order of user id
-	solves map[string][]Instant // the first of each decaying task, by anyone in the board's view
+	solves map[string][]Instant // when each decaying task was solved in the board's view, earliest first
 	size   int
 }
 
@@ -43,7 +43,8 @@ func (p *Past) Size() int { return p.size }
 func (p *Past) IsEmpty() bool { return len(p.tracks) == 0 }
 
 func searchTracks(tracks []track, userID string) (int, bool) {
-	return slices.BinarySearchFunc(tracks, userID, func(t track, id string) int { return strings.Compare(t.userID, id) })
+	byUser := func(t track, id string) int { return strings.Compare(t.userID, id) }
+	return slices.BinarySearchFunc(tracks, userID, byUser)
 }
 
 // trackOf returns an empty track for a user who has none.
@@ -65,10 +66,10 @@ type PastBuilder struct {
 	writer trackWriter
 }
 
-// Extend begins the past of a later state of the contest. The builder must be given the
+// Extend begins the past of a later state of the partition. The builder must be given the
 // whole log of every user who has had events since.
-func (p *Past) Extend(part *Partition, b Board) *PastBuilder {
-	return &PastBuilder{earlier: p, partition: part, board: b}
+func (p *Past) Extend(later *Partition, b Board) *PastBuilder {
+	return &PastBuilder{earlier: p, partition: later, board: b}
 }
 
 // Size estimates the bytes of memory that the added users hold.
@@ -104,7 +105,8 @@ func (b *PastBuilder) addScore(replayer *Replayer, e *Event) {
 	}
 	folded := replayer.record
 	folded.fold(b.partition, e, []Board{b.board})
-	tally, cell := folded.Tallies[b.board], folded.Cells[Slot{b.board, e.Task}]
+	tally := folded.Tallies[b.board]
+	cell := folded.Cells[Slot{b.board, e.Task}]
 	if b.partition.isPlain(b.board, e.Task) {
 		cell = tally.Plain
 		cell.Pending = folded.Cells[Slot{b.board, plainPending}].Pending
@@ -187,7 +189,8 @@ func (p *Past) Before(at Instant) *PastStanding {
 	return st
 }
 
-// keyOf is zero for a user who had no entry.
+// keyOf returns a user's key with the values of the decaying tasks that they had solved. It
+// is zero for a user who had no entry.
 func (st *PastStanding) keyOf(t track) Key {
 	key := t.keyBefore(st.at)
 	if len(st.values) > 0 {
@@ -209,7 +212,7 @@ func (st *PastStanding) Size() int {
 // At returns the time before which its scores are dated.
 func (st *PastStanding) At() Instant { return st.at }
 
-// Subject returns the contest and the board.
+// Subject returns the partition and the board.
 func (st *PastStanding) Subject() (*Partition, Board) { return st.past.Partition, st.past.Board }
 
 // Find implements [Standing], without a search of the entries.

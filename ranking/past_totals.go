@@ -1,14 +1,15 @@
 package ranking
 
-// TaskTotals returns those of the listed tasks.
+// TaskTotals returns the totals of the declared tasks.
 func (st *PastStanding) TaskTotals() (map[string]TaskTotal, error) { return st.totals, nil }
 
 func (st *PastStanding) sumTasks() map[string]TaskTotal {
 	if st.past.Partition.Tasks == nil {
 		return nil
 	}
-	totals, firsts := map[string]TaskTotal{}, map[string]Stamp{}
-	pendingSince := map[string]Instant{} // of each task's earliest pending run
+	totals := map[string]TaskTotal{}
+	firsts := map[string]Stamp{}
+	pendingSince := map[string]Instant{} // of each task's earliest pending score
 	for task, value := range st.values {
 		totals[task] = TaskTotal{Value: value}
 	}
@@ -28,7 +29,8 @@ func (st *PastStanding) sumTasks() map[string]TaskTotal {
 			total.Attempts += cell.Attempts
 			if cell.IsSolved() {
 				if total.Solved == 0 || cell.Solve.Compare(firsts[task]) < 0 {
-					total.First, firsts[task] = t.userID, cell.Solve
+					total.First = t.userID
+					firsts[task] = cell.Solve
 				}
 				total.Solved++
 			}
@@ -36,7 +38,8 @@ func (st *PastStanding) sumTasks() map[string]TaskTotal {
 		}
 	}
 	for task, since := range pendingSince {
-		if total := totals[task]; total.Solved > 0 && since < firsts[task].At { // as in [PendingScore.MayPrecede]
+		// The first solve is withheld while an earlier score is pending, as in [PendingScore.MayPrecede].
+		if total := totals[task]; total.Solved > 0 && since < firsts[task].At {
 			total.First = ""
 			totals[task] = total
 		}

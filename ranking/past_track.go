@@ -106,7 +106,8 @@ func (w *trackWriter) finish(userID string, listing Key) track {
 		w.fields.putKey(listing, 0)
 		t.packed = slices.Concat(w.fields, w.states)
 	}
-	w.states, w.lastAt = w.states[:0], 0
+	w.states = w.states[:0]
+	w.lastAt = 0
 	return t
 }
 

@@ -9,22 +9,22 @@ type PendingScore struct {
 	Boards []Board // on which it would count
 }
 
-// PendingScores returns those of the user that would count on any board. The record's
+// PendingScores returns the user's pending scores that would count on any board. The record's
 // log needs no scores but the pending ones.
-func (r *Record) PendingScores(part *Partition) (runs []PendingScore) {
-	p := r.Replayer(part)
-	for _, e := range p.addAllButScores(r.Log) {
-		if boards := p.boardsOf(e); e.Verdict == Pending && len(boards) > 0 {
-			runs = append(runs, PendingScore{Task: e.Task, At: e.At, Boards: boards})
+func (r *Record) PendingScores(p *Partition) (scores []PendingScore) {
+	replayer := r.Replayer(p)
+	for _, e := range replayer.addAllButScores(r.Log) {
+		if boards := replayer.boardsOf(e); e.Verdict == Pending && len(boards) > 0 {
+			scores = append(scores, PendingScore{Task: e.Task, At: e.At, Boards: boards})
 		}
 	}
-	return runs
+	return scores
 }
 
-// MayPrecede reports whether the run may yet come before a solve of its task on a board.
+// MayPrecede reports whether the score, once judged, may come before a solve of its task on a board.
 //
-// A verdict has the time of its run and a new seq, so a run of the same time cannot. Nor
-// can one from behind a freeze, which is later than every solve that the public sees.
-func (run PendingScore) MayPrecede(b Board, solve Stamp) bool {
-	return run.At < solve.At && slices.Contains(run.Boards, b)
+// The score that replaces it has the same time and a new seq, so it cannot precede a solve of the same time.
+// Nor can a score from behind a freeze, which is later than every solve that the public sees.
+func (score PendingScore) MayPrecede(b Board, solve Stamp) bool {
+	return score.At < solve.At && slices.Contains(score.Boards, b)
 }

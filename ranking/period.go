@@ -30,7 +30,7 @@ func ParsePeriodKind(word string) (PeriodKind, bool) {
 	return kind, ok
 }
 
-// A period is one of a kind, which n counts. It says nothing of instants: those
+// A period is the n-th day, week, month or season. It says nothing of instants: those
 // depend on a contest's calendar.
 type period struct {
 	kind PeriodKind
@@ -45,7 +45,7 @@ const (
 	noSeason = "S0"
 	// lastDate is 9999-12-31, the last that RFC 3339 can write.
 	lastDate date = 2_932_896
-	// maxSeason is more than there are days up to it.
+	// maxSeason is above any season's number, since there are fewer days than this up to lastDate.
 	maxSeason = 4_000_000
 )
 
@@ -109,8 +109,8 @@ func kindOfPeriod(name string) PeriodKind {
 	return Daily
 }
 
-// parsePeriod reads a name. Whatever cannot be read gives a period of another
-// name, so that one comparison at the end refuses it.
+// parsePeriod reads a period's name. It ignores the parsers' errors: a malformed name gives
+// a period whose own name differs, so one comparison at the end refuses it.
 func parsePeriod(name string) (p period, ok bool) {
 	switch p.kind = kindOfPeriod(name); p.kind {
 	case Daily:

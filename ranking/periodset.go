@@ -7,7 +7,7 @@ import (
 
 // A periodSet is a set of periods of any kinds. It is stored with every commit, so it
 // keeps runs of consecutive periods: a year of days is no larger than one day. A set
-// is shared between copies of a contest, so its methods return a new one.
+// is shared between copies of a partition, so its methods return a new one.
 type periodSet map[PeriodKind][]periodRun
 
 // A periodRun is the periods from First to Last. With no First it has all before Last.
@@ -22,7 +22,8 @@ func (s periodSet) has(name string) bool {
 		return false
 	}
 	runs := s[kindOfPeriod(name)]
-	i, _ := slices.BinarySearchFunc(runs, name, func(r periodRun, name string) int { return comparePeriods(r.Last, name) })
+	byLast := func(r periodRun, name string) int { return comparePeriods(r.Last, name) }
+	i, _ := slices.BinarySearchFunc(runs, name, byLast)
 	return i < len(runs) && !isBefore(name, runs[i].First)
 }
 
@@ -57,10 +58,12 @@ func (s periodSet) without(name string) periodSet {
 	var runs []periodRun
 	for _, r := range s[kind] {
 		if isBefore(r.First, name) {
-			runs = append(runs, periodRun{r.First, slices.MinFunc([]string{r.Last, neighbour(name, -1)}, comparePeriods)})
+			last := slices.MinFunc([]string{r.Last, neighbour(name, -1)}, comparePeriods)
+			runs = append(runs, periodRun{r.First, last})
 		}
 		if isBefore(name, r.Last) {
-			runs = append(runs, periodRun{slices.MaxFunc([]string{r.First, neighbour(name, +1)}, comparePeriods), r.Last})
+			first := slices.MaxFunc([]string{r.First, neighbour(name, +1)}, comparePeriods)
+			runs = append(runs, periodRun{first, r.Last})
 		}
 	}
 	return s.replacing(kind, runs)
@@ -68,13 +71,15 @@ func (s periodSet) without(name string) periodSet {
 
 // since leaves out the runs of a kind that end before a period.
 func (s periodSet) since(kind PeriodKind, name string) periodSet {
-	return s.replacing(kind, slices.DeleteFunc(slices.Clone(s[kind]), func(r periodRun) bool { return isBefore(r.Last, name) }))
+	endsBefore := func(r periodRun) bool { return isBefore(r.Last, name) }
+	return s.replacing(kind, slices.DeleteFunc(slices.Clone(s[kind]), endsBefore))
 }
 
 func (s periodSet) replacing(kind PeriodKind, runs []periodRun) periodSet {
 	next := periodSet{}
 	maps.Copy(next, s)
-	if next[kind] = runs; len(runs) == 0 {
+	next[kind] = runs
+	if len(runs) == 0 {
 		delete(next, kind)
 	}
 	return next

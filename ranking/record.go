@@ -26,12 +26,13 @@ type Record struct {
 	Whole bool    // every stored row of the user is here, and so is Log
 	Log   []Event // in seq order
 	// LongLog is set instead of Whole when every stored row is here, but the log has more events
-	// than a transaction may read. A checkpoint makes it Whole too, with only the rest of its log.
+	// than a transaction may read. A checkpoint makes such a record Whole as well, and Log then
+	// has only the events that the checkpoint has not folded.
 	LongLog bool
 	// Seals comes with Whole or LongLog. It has the seq at which each period was last
 	// sealed, unless that was before the user's first event. Records share it.
 	Seals map[string]int64
-	// Solvers comes with them too, where tasks decay.
+	// Solvers also comes with Whole or LongLog, if any task decays.
 	Solvers Solvers
 
 	checkpoint *Checkpoint
@@ -78,7 +79,9 @@ func (r *Record) Equal(other *Record) bool {
 
 func (r *Record) clone() *Record {
 	c := *r
-	c.Tallies, c.Cells, c.Log = maps.Clone(r.Tallies), maps.Clone(r.Cells), slices.Clip(r.Log)
+	c.Tallies = maps.Clone(r.Tallies)
+	c.Cells = maps.Clone(r.Cells)
+	c.Log = slices.Clip(r.Log)
 	return &c
 }
 
@@ -106,7 +109,9 @@ func (r *Record) addEvent(p *Partition, e Event) {
 	}
 	switch {
 	case e.Kind == KindErase:
-		r.Tallies, r.Cells, r.stale = nil, nil, false
+		r.Tallies = nil
+		r.Cells = nil
+		r.stale = false
 	case e.Kind == KindRemove:
 		r.moveRows(p, func(Board) []Board { return nil })
 		r.stale = false
@@ -185,7 +190,7 @@ func (r *Record) copyRows(to func(from Board) []Board) {
 }
 
 // plainPending is the task of the cell that counts pending scores for [Tally.Plain], which
-// is stored without such a count. It is no id, and so cannot be that of a real task.
+// is stored without such a count. It is not a valid id, so no real task can have it.
 const plainPending = "\n"
 
 // ShownTask returns the task under which a stored cell of a board is shown.
@@ -218,7 +223,8 @@ func (p *Partition) slotOf(b Board, task string, at Instant, verdict Verdict) (s
 func (r *Record) fold(p *Partition, e *Event, boards []Board) {
 	for _, b := range boards {
 		slot, isPending := p.slotOf(b, e.Task, e.At, e.Verdict)
-		t, old := r.Tallies[b], r.Cells[slot]
+		t := r.Tallies[b]
+		old := r.Cells[slot]
 		if t.isListing() {
 			t = Tally{}
 		}
@@ -228,7 +234,8 @@ func (r *Record) fold(p *Partition, e *Event, boards []Board) {
 			r.SetCell(slot, old)
 		case e.Verdict == Ignored:
 		case slot.Task == "":
-			old, t.Plain = t.Plain, p.combine(t.Plain, e)
+			old = t.Plain
+			t.Plain = p.combine(t.Plain, e)
 			r.SetTally(b, p.advance(t, e, old, t.Plain))
 		default:
 			r.SetCell(slot, p.combine(old, e))
@@ -237,7 +244,7 @@ func (r *Record) fold(p *Partition, e *Event, boards []Board) {
 	}
 }
 
-// hasEntry reports whether any of the user's scores count today. One who has
+// hasEntry reports whether any of the user's scores count today. A user with
 // none may still be on sealed boards.
 func (r *Record) hasEntry() bool {
 	t, ok := r.Tallies[r.home()]

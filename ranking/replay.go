@@ -13,7 +13,7 @@ type Replayer struct {
 	partition *Partition
 	record    *Record
 
-	// A sealed period needs these as they were at its seal, so each keeps its past.
+	// A sealed period needs the voids and the status as they were at its seal, so their earlier values are kept.
 	void     map[int64]timeline[bool] // by the seq of a score
 	statuses timeline[status]
 	erased   int64 // the seq of the last erase
@@ -45,25 +45,30 @@ func (t timeline[T]) at(seq int64) (value T) {
 	return value
 }
 
-// Replayer returns one for the record's user that has seen no event.
+// Replayer returns a new replayer for the record's user.
 func (r *Record) Replayer(p *Partition) *Replayer {
-	return &Replayer{partition: p, record: &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals, Solvers: r.Solvers}, void: map[int64]timeline[bool]{}}
+	return &Replayer{
+		partition: p,
+		record:    &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals, Solvers: r.Solvers},
+		void:      map[int64]timeline[bool]{},
+	}
 }
 
 // Add takes the next event. All that are not scores must come first, by seq,
 // because they decide which scores count and where. The scores follow by `at`
 // and then seq, or in a series by seq alone.
-func (p *Replayer) Add(e *Event) {
+func (rp *Replayer) Add(e *Event) {
 	switch e.Kind {
 	case KindScore:
-		p.record.fold(p.partition, e, p.boardsOf(e))
+		rp.record.fold(rp.partition, e, rp.boardsOf(e))
 	case KindVoid, KindUnvoid:
-		p.void[e.TargetSeq] = append(p.void[e.TargetSeq], change[bool]{e.Seq, e.Kind == KindVoid})
+		rp.void[e.TargetSeq] = append(rp.void[e.TargetSeq], change[bool]{e.Seq, e.Kind == KindVoid})
 	default:
-		next := p.statuses.at(endOfLog)
+		next := rp.statuses.at(endOfLog)
 		switch {
 		case e.Kind == KindErase:
-			p.erased, next.moves = e.Seq, nil
+			rp.erased = e.Seq
+			next.moves = nil
 		case e.Kind == KindRemove:
 			next.removed = e.Seq
 		case e.IsMove:
@@ -72,47 +77,49 @@ func (p *Replayer) Add(e *Event) {
 			next.moves = nil
 		}
 		next.apply(e)
-		p.setStatus(e.Seq, next)
+		rp.setStatus(e.Seq, next)
 	}
 }
 
-func (p *Replayer) setStatus(seq int64, s status) {
-	p.statuses = append(p.statuses, change[status]{seq, s})
-	p.record.Entrant = s.Entrant
+func (rp *Replayer) setStatus(seq int64, s status) {
+	rp.statuses = append(rp.statuses, change[status]{seq, s})
+	rp.record.Entrant = s.Entrant
 }
 
 // boardsOf lists the boards that a score counts on.
-func (p *Replayer) boardsOf(e *Event) []Board {
-	boards := p.appendBoards(nil, e, "")
-	for _, kind := range p.partition.Periods {
-		boards = p.appendBoards(boards, e, p.partition.periodAt(kind, e.At).String())
+func (rp *Replayer) boardsOf(e *Event) []Board {
+	boards := rp.appendBoards(nil, e, "")
+	for _, kind := range rp.partition.Periods {
+		boards = rp.appendBoards(boards, e, rp.partition.periodAt(kind, e.At).String())
 	}
 	return boards
 }
 
 // appendBoards adds the boards of one period, or with "" those of all time. A sealed period goes by
 // the log up to its seal, and any other by the whole log. Only disqualifications pass a seal.
-func (p *Replayer) appendBoards(boards []Board, e *Event, period string) []Board {
-	part, through := p.partition, int64(endOfLog)
-	if part.inSealedPeriod(Board{Period: period}) {
-		through = p.record.Seals[period]
+func (rp *Replayer) appendBoards(boards []Board, e *Event, period string) []Board {
+	p := rp.partition
+	through := int64(endOfLog)
+	if p.inSealedPeriod(Board{Period: period}) {
+		through = rp.record.Seals[period]
 	}
-	s := p.statuses.at(through)
-	if e.Seq > through || e.Seq <= max(s.removed, p.erased) || p.void[e.Seq].at(through) {
+	s := rp.statuses.at(through)
+	if e.Seq > through || e.Seq <= max(s.removed, rp.erased) || rp.void[e.Seq].at(through) {
 		return boards
 	}
 	entrant := s.Entrant
-	entrant.Divisions, entrant.Disqualified = s.divisionsIn(part, period), p.record.Disqualified
-	return part.appendBoards(boards, entrant, period, e.At, e.Task)
+	entrant.Divisions = s.divisionsIn(p, period)
+	entrant.Disqualified = rp.record.Disqualified
+	return p.appendBoards(boards, entrant, period, e.At, e.Task)
 }
 
 // Record returns the replayed record with newer events added, which must be in seq
 // order. It reports false if one of them needs another replay.
-func (p *Replayer) Record(since []Event) (*Record, bool) {
-	record := p.record.clone()
-	record.finish(p.partition)
+func (rp *Replayer) Record(since []Event) (*Record, bool) {
+	record := rp.record.clone()
+	record.finish(rp.partition)
 	for _, e := range since {
-		record.addEvent(p.partition, e)
+		record.addEvent(rp.partition, e)
 	}
 	return record, !record.stale
 }
@@ -124,41 +131,43 @@ func (r *Record) finish(p *Partition) {
 }
 
 // Replay derives a whole record again from its log alone.
-func (r *Record) Replay(part *Partition) *Record {
+func (r *Record) Replay(p *Partition) *Record {
 	if !r.Whole {
 		panic("ranking: replay of a record without its log")
 	}
-	p := r.Replayer(part)
+	rp := r.Replayer(p)
 	if r.checkpoint != nil {
-		r.checkpoint.restore(p)
+		r.checkpoint.restore(rp)
 	}
-	for _, e := range p.addAllButScores(r.Log) {
-		p.Add(e)
+	for _, e := range rp.addAllButScores(r.Log) {
+		rp.Add(e)
 	}
-	p.record.finish(part)
-	p.record.Whole, p.record.LongLog = true, r.LongLog
-	p.record.Log, p.record.checkpoint = r.Log, r.checkpoint
-	return p.record
+	rp.record.finish(p)
+	rp.record.Whole = true
+	rp.record.LongLog = r.LongLog
+	rp.record.Log = r.Log
+	rp.record.checkpoint = r.checkpoint
+	return rp.record
 }
 
 // addAllButScores takes a log in seq order, and returns its scores in the order for [Replayer.Add].
-func (p *Replayer) addAllButScores(log []Event) []*Event {
+func (rp *Replayer) addAllButScores(log []Event) []*Event {
 	scores := make([]*Event, 0, len(log))
 	for i := range log {
 		if e := &log[i]; e.Kind == KindScore {
 			scores = append(scores, e)
 		} else {
-			p.Add(e)
+			rp.Add(e)
 		}
 	}
-	if !p.partition.IsSeries() { // a series stays in seq order, since each of its scores replaces the one before
+	if !rp.partition.IsSeries() { // a series stays in seq order, since each of its scores replaces the one before
 		slices.SortFunc(scores, func(a, b *Event) int { return Stamp{a.At, a.Seq}.Compare(Stamp{b.At, b.Seq}) })
 	}
 	return scores
 }
 
-// ReplaysAlike reports whether a replay under c gives the same record as one under
-// a later state of the contest.
+// ReplaysAlike reports whether a replay under p gives the same record as one under
+// a later state of the partition.
 func (p *Partition) ReplaysAlike(later *Partition) bool {
 	a, b := &p.Upkeep, &later.Upkeep
 	return len(p.Diff(later.Settings)) == 0 && a.Generation == b.Generation && maps.Equal(a.Oldest, b.Oldest) &&

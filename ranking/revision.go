@@ -5,7 +5,7 @@ import "maps"
 // A final board has a revision, by which a payout can tell that the board is no longer the
 // one that it read. All the boards of one period share a revision.
 
-// maxRevisedPeriods bounds a list that every commit of its contest stores.
+// maxRevisedPeriods bounds a list that every commit of its partition stores.
 const maxRevisedPeriods = 256
 
 // revisions counts the changes of final boards. Its JSON form is stored.
@@ -16,8 +16,9 @@ type revisions struct {
 
 func (r revisions) of(period string) int64 { return r.OfAll + r.ByPeriod[period] }
 
-// raise leaves the old map alone, since copies of a contest share it. Past the limit it raises
-// every board's revision. That costs a reader a needless look, but never hides a change.
+// raise adds one to the revision of each period. It makes a new map, since copies of a
+// partition share the old one. Past maxRevisedPeriods it raises every board's revision instead.
+// A reader may then check a board that has not changed, but never misses one that has.
 func (r *revisions) raise(periods map[string]bool) {
 	next := map[string]int64{}
 	maps.Copy(next, r.ByPeriod)
@@ -37,7 +38,7 @@ func (r revisions) highest() (count int64) {
 	return count
 }
 
-// Revision returns that of a final board, from 1, or zero for a board that is not final.
+// Revision returns a final board's revision, which starts at 1, or zero for a board that is not final.
 func (p *Partition) Revision(b Board) int64 {
 	if !p.IsFinal(b) {
 		return 0
@@ -46,7 +47,7 @@ func (p *Partition) Revision(b Board) int64 {
 }
 
 // NoteChanges raises the revisions of the final boards whose entries have changed.
-// A task's board that is being built is a new one, and a board that is being dropped cannot be read.
+// It skips a task's board that is being built, which is new, and a board that is being dropped, which nobody can read.
 func (p *Partition) NoteChanges(changes []BoardChange) {
 	if !p.IsSealed() && !p.HasSealedPeriods() {
 		return

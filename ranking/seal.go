@@ -6,23 +6,24 @@ import "maps"
 // up to its seal event. So sealing changes no row: later events just pass those rows
 // by, and a [Replayer] stops at the seal. A sealed contest takes no more events at all.
 
-// maxSealedRuns bounds a [periodSet], which every commit of its contest stores.
+// maxSealedRuns bounds a [periodSet], which every commit of its partition stores.
 const maxSealedRuns = 500
 
-// seals is what a contest's upkeep records of them. Their seqs are left to the log,
+// seals is what a partition's [Upkeep] records of its seals. Their seqs are left to the log,
 // since only a replay needs those. A period that is sealed and has no seal event
 // had no entries when seal_after came to it, and so stays empty.
 type seals struct {
 	Contest bool      `json:"contest,omitzero"`
 	Periods periodSet `json:"periods,omitempty"`
-	// LastSeq is that of the latest seal or unseal.
+	// LastSeq is the seq of the latest seal or unseal.
 	LastSeq int64 `json:"last_seq,omitzero"`
 
 	// seal_after has dealt with the periods up to these, and with this ends_at.
 	// What is then unsealed by hand therefore stays so.
 	DueThrough map[PeriodKind]string `json:"due_through,omitempty"`
 	DueEnd     *Instant              `json:"due_end,omitzero"`
-	// ResumedAt is the last time until which seals were held back, by a freeze or for want of seal_after.
+	// ResumedAt is when seal_after last began to apply: when it was set, or when the settings
+	// changed during a freeze, as they do at the thaw.
 	ResumedAt Instant `json:"resumed_at,omitzero"`
 
 	Revisions revisions `json:"revisions,omitzero"`
@@ -60,7 +61,8 @@ func (p *Partition) Seal(name string, now Instant) ([]Event, error) {
 	case isPeriod && now < end:
 		return nil, Conflict.Errorf("not_ended", "%s ends at %s, and can be sealed only then", name, end)
 	case p.IsFrozen(now), !isPeriod && p.IsFrozen(now.Add(MaxClockLead)): // A score may be dated that far ahead.
-		return nil, Conflict.Errorf("frozen", "the contest is frozen, so the public's board is not the result; set freeze_at to null first")
+		return nil, Conflict.Errorf("frozen", "the contest is frozen, so the public's board is not the result; "+
+			"set freeze_at to null first")
 	case p.Upkeep.Summing:
 		return nil, errBuilding
 	}
@@ -112,22 +114,25 @@ func (p *Partition) unseal(name string, now Instant) Event {
 // own clock is behind dates a new score in a period that is sealed.
 func (p *Partition) appendSeal(kind EventKind, period string, now Instant) Event {
 	p.Seq++
-	p.Clock, p.Upkeep.Seals.LastSeq = max(p.Clock, now), p.Seq
+	p.Clock = max(p.Clock, now)
+	p.Upkeep.Seals.LastSeq = p.Seq
 	return Event{Seq: p.Seq, Kind: kind, At: p.Clock, Period: period, TargetSeq: p.Seq}
 }
 
 func (p *Partition) checkSealedRuns() error {
 	if max(p.Upkeep.Seals.Periods.runs(), p.Upkeep.Building.Unsealed.runs()) > maxSealedRuns {
-		return Conflict.Errorf("too_many_seals", "the sealed periods may have at most %d gaps between them; seal those in between first", maxSealedRuns)
+		return Conflict.Errorf("too_many_seals", "the sealed periods may have at most %d gaps between them; "+
+			"seal those in between first", maxSealedRuns)
 	}
 	return nil
 }
 
-// forget is for a kind of period that is no longer kept, or whose names now stand for
+// forget drops the seals of a kind of period that is no longer kept, or whose names now stand for
 // other times. The caller has made sure that none of its sealed boards has entries.
 func (s *seals) forget(kind PeriodKind) {
 	if s.Periods[kind] != nil || s.DueThrough[kind] != "" {
-		s.Periods, s.DueThrough = s.Periods.replacing(kind, nil), maps.Clone(s.DueThrough)
+		s.Periods = s.Periods.replacing(kind, nil)
+		s.DueThrough = maps.Clone(s.DueThrough)
 		delete(s.DueThrough, kind)
 	}
 }

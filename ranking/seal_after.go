@@ -13,22 +13,26 @@ import (
 // maxSealAfter is a year, in seconds.
 const maxSealAfter = 366 * 24 * 60 * 60
 
-// maxEmptySeals is how many periods without entries get a seal event after no instance has run for a long time.
+// maxEmptySeals bounds the periods without entries that get a seal event at once, as they do
+// when no instance has run for a long time.
 const maxEmptySeals = 366
 
 // firstInstant is the start of the year 1, before which periods have no names.
 var firstInstant = InstantOf(time.Time{})
 
 // SealDue seals all that seal_after calls for by now. It returns the events to append,
-// and whether it has changed the contest, which it may do without any.
+// and whether it has changed the partition, which it may do with no event.
 //
 // The periods that were already due when seal_after was set, or at a thaw, may be too many to
 // have an event each. Only those with entries get one, which usedPeriods is called to list.
-func (p *Partition) SealDue(now Instant, usedPeriods func() ([]string, error)) (events []Event, changed bool, err error) {
+func (p *Partition) SealDue(
+	now Instant, usedPeriods func() ([]string, error),
+) (events []Event, changed bool, err error) {
 	if p.SealAfter == nil || p.IsSealed() {
 		return nil, false, nil
 	}
-	s, endedBy := &p.Upkeep.Seals, p.lastDueEnd(now)
+	s := &p.Upkeep.Seals
+	endedBy := p.lastDueEnd(now)
 	for _, kind := range p.Periods {
 		last := p.periodAt(kind, endedBy).plus(-1)
 		if !isBefore(s.DueThrough[kind], last.String()) {
@@ -43,17 +47,21 @@ func (p *Partition) SealDue(now Instant, usedPeriods func() ([]string, error)) (
 			if err != nil {
 				return nil, false, err
 			}
-			events, through = append(events, p.sealOverdue(through, overdue, used, now)...), overdue
+			events = append(events, p.sealOverdue(through, overdue, used, now)...)
+			through = overdue
 		}
 		for _, name := range periodsAfter(through, last.String()) {
 			if !s.Periods.has(name) {
 				events = append(events, p.seal(name, now))
 			}
 		}
-		s.DueThrough, changed = withEntry(s.DueThrough, kind, last.String()), true
+		s.DueThrough = withEntry(s.DueThrough, kind, last.String())
+		changed = true
 	}
 	if p.awaitsEnd() && *p.EndsAt <= endedBy {
-		s.DueEnd, events, changed = p.EndsAt, append(events, p.seal("", now)), true
+		s.DueEnd = p.EndsAt
+		events = append(events, p.seal("", now))
+		changed = true
 	}
 	return events, changed, nil
 }
@@ -78,7 +86,8 @@ func (p *Partition) sealOverdue(after, last string, used []string, now Instant) 
 	s := &p.Upkeep.Seals
 	slices.SortFunc(used, comparePeriods)
 	for _, name := range slices.Compact(used) {
-		if kindOfPeriod(name) == kindOfPeriod(last) && isBefore(after, name) && !isBefore(last, name) && !s.Periods.has(name) {
+		if kindOfPeriod(name) == kindOfPeriod(last) && isBefore(after, name) && !isBefore(last, name) &&
+			!s.Periods.has(name) {
 			events = append(events, p.appendSeal(KindSeal, name, now))
 		}
 	}
@@ -118,7 +127,7 @@ func (p *Partition) NextSeal(now Instant) (Instant, bool) {
 		if last, begun := parsePeriod(p.Upkeep.Seals.DueThrough[kind]); begun {
 			times = append(times, p.endOf(last.plus(1)).Add(p.sealDelay()))
 		} else {
-			times = append(times, now.Add(time.Second)) // It waits for a sweep.
+			times = append(times, now.Add(time.Second)) // The first seal waits for a sweep, so look again soon.
 		}
 	}
 	if p.awaitsEnd() {
@@ -131,7 +140,7 @@ func (p *Partition) NextSeal(now Instant) (Instant, bool) {
 	return next, p.FreezeAt == nil || next < *p.FreezeAt
 }
 
-// periodsAfter lists those after one period, up to and including another.
+// periodsAfter lists the periods after one period, up to and including another.
 func periodsAfter(after, last string) (names []string) {
 	for name := after; after != "" && isBefore(name, last); names = append(names, name) {
 		name = neighbour(name, +1)
@@ -139,7 +148,7 @@ func periodsAfter(after, last string) (names []string) {
 	return names
 }
 
-// withEntry leaves the map alone, since copies of a contest share it.
+// withEntry returns a copy of a map with one entry set, since copies of a partition share the old map.
 func withEntry(byKind map[PeriodKind]string, kind PeriodKind, name string) map[PeriodKind]string {
 	next := map[PeriodKind]string{}
 	maps.Copy(next, byKind)

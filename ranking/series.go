@@ -25,20 +25,22 @@ func (s *Settings) IsSeries() bool { return len(s.Sources) > 0 }
 
 func (s *Settings) checkSeries() error {
 	for _, source := range s.Sources {
-		if len(s.Sources) > maxSources || source.Weight == nil || CheckContestID(source.ContestID) != nil || source.Task != "" && CheckID("task", source.Task) != nil {
+		if len(s.Sources) > maxSources || source.Weight == nil ||
+			CheckContestID(source.ContestID) != nil || source.Task != "" && CheckID("task", source.Task) != nil {
 			return badSetting("sources")
 		}
 	}
 	timed := len(s.Periods) > 0 || s.FreezeAt != nil || s.StartsAt != nil || s.EndsAt != nil || s.Tasks != nil
 	if s.IsSeries() && (timed || s.Operator != Add) {
-		return InvalidField("sources", "makes a series, which has no operator, periods, tasks, freeze_at, starts_at or ends_at; set those on its sources")
+		return InvalidField("sources", "makes a series, "+
+			"which has no operator, periods, tasks, freeze_at, starts_at or ends_at; set those on its sources")
 	}
 	return nil
 }
 
-// SourceBoard returns the board that a series takes from the contest of one of its sources,
-// which is nil if it does not exist. That is the board that the public sees, or would
-// if the source were not private and the period not dropped.
+// SourceBoard returns the board that a series adds up from one of its sources. from is the
+// source's partition, or nil if it does not exist. The board is the one that the public
+// sees, or would see if the source were not private and the period not dropped.
 func (p *Partition) SourceBoard(source SeriesSource, from *Partition, now Instant) (Board, error) {
 	id := ContestOf(source.ContestID)
 	switch {
@@ -66,7 +68,7 @@ func (p *Partition) SourceBoard(source SeriesSource, from *Partition, now Instan
 }
 
 // CheckSourceChange refuses to give a source of the series settings under which it could not be
-// summed as before. Making it private is never refused, since that must not wait for anyone.
+// summed as before. Making a source private is never refused, since that must not wait for the owner of a series.
 func (p *Partition) CheckSourceChange(source SeriesSource, from *Partition, next Settings, now Instant) error {
 	if from.Order == p.Order && next.Order != p.Order {
 		return p.InUse("ranks this contest's scores in the order " + string(p.Order))
@@ -122,8 +124,8 @@ func (p *Partition) checkSummed() error {
 	return nil
 }
 
-// OrderOver returns the order that a series has over some sources if it is told none. With kept
-// it has its own already, which only a source that it did not name before can contradict.
+// OrderOver returns the order of a series whose settings give none: the one that all its sources share. If
+// kept is set, the series already has an order and keeps it. Only a new source can then contradict that.
 func (s *Settings) OrderOver(sources []*Partition, kept bool) (Order, error) {
 	var order Order
 	decidedBy := "the series"
@@ -131,11 +133,12 @@ func (s *Settings) OrderOver(sources []*Partition, kept bool) (Order, error) {
 		order = s.Order
 	}
 	for _, from := range sources {
-		isKnown := slices.ContainsFunc(s.Sources, func(old SeriesSource) bool { return old.ContestID == from.ID })
+		isOldSource := slices.ContainsFunc(s.Sources, func(old SeriesSource) bool { return old.ContestID == from.ID })
 		switch {
-		case kept && isKnown, from.Order == order:
+		case kept && isOldSource, from.Order == order:
 		case order == "":
-			order, decidedBy = from.Order, from.ID
+			order = from.Order
+			decidedBy = from.ID
 		default:
 			return "", InvalidField("order", "must be given, because %s is %s and %s is %s",
 				decidedBy, order, from.ID, from.Order)
@@ -155,17 +158,19 @@ type Sum struct {
 func (s *Sum) Add(source SeriesSource, from *Partition, e Entry) {
 	s.points = s.points.Add(from.Points(e.Score).exact().Mul(source.Weight.exact()))
 	if !s.counted || e.AchievedAt > s.achievedAt {
-		s.achievedAt, s.counted = e.AchievedAt, true
+		s.achievedAt = e.AchievedAt
+		s.counted = true
 	}
 }
 
-// scaled rounds the sum to a series' decimals, and returns it in units of the last.
+// scaled rounds the sum to a series' decimals, and returns it in units of the last decimal place.
 func (s *Sum) scaled(decimals int) decimal.Decimal { return s.points.Shift(int32(decimals)).Round(0) }
 
 // CheckSum refuses a sum that is too large for a score. The error names no user, because it is stored.
 func (p *Partition) CheckSum(sum Sum) error {
 	if sum.scaled(p.Decimals).Abs().GreaterThan(decimal.NewFromInt(MaxScore)) {
-		return Invalid.Errorf("out_of_range", "a user's sum has more than 15 digits, counting the series' %d decimals; "+
+		return Invalid.Errorf("out_of_range", "a user's sum has more than 15 digits, "+
+			"counting the series' %d decimals; "+
 			"lower the weights, correct the score, or create a series with fewer decimals", p.Decimals)
 	}
 	return nil

@@ -14,8 +14,8 @@ func stringBytes(s string) int {
 	return (len(s) + step - 1) / step * step
 }
 
-// Size estimates the bytes of memory that the contest holds. Most take a kilobyte, and one
-// that lists many tasks up to ten megabytes, so whatever keeps contests must weigh them.
+// Size estimates the bytes of memory that the partition holds. Most take a kilobyte, but one with
+// many declared tasks takes up to ten megabytes, so any cache of partitions must weigh them.
 func (p *Partition) Size() int {
 	const (
 		ownBytes       = 1024 // the struct, its small maps, and a cache's entry for it

@@ -14,7 +14,7 @@ type Standing interface {
 	Find(userIDs []string) ([]Entry, error)
 	// List returns the entries of each stretch.
 	List(stretches []Stretch) ([][]Entry, error)
-	// CountBefore returns how many entries are listed before each key.
+	// CountBefore returns how many entries come before each key.
 	CountBefore(keys []Key) ([]int64, error)
 }
 

@@ -11,7 +11,7 @@ import (
 
 const maxTasks = 500
 
-// A Task is one that a contest lists. Only its ID is required.
+// A Task is a declared task: one in the setting tasks. Only its ID is required.
 type Task struct {
 	ID    string `json:"id"`
 	Label string `json:"label,omitzero"`
@@ -27,15 +27,15 @@ type Task struct {
 // Decays reports whether the task's value depends on how many have solved it.
 func (t *Task) Decays() bool { return t != nil && (t.Decay != nil || t.Values != nil) }
 
-// A TaskList is the setting tasks. It never changes, so copies of a contest share it,
+// A TaskList is the setting tasks. It never changes, so copies of a partition share it,
 // and it keeps its JSON so that a commit need not encode it again. A nil one is empty.
 type TaskList struct {
 	tasks  []Task
 	byID   map[string]*Task
 	text   []byte
 	decays bool
-	places int   // the most that any value has
-	worth  int64 // of all the tasks
+	places int   // the most decimal places that any value has
+	worth  int64 // the sum of the tasks' highest values
 	size   int
 }
 
@@ -62,10 +62,15 @@ func ParseTasks(text []byte) (*TaskList, error) {
 	return l, nil
 }
 
-// add checks a task, whose fields are named in errors after a prefix.
+// add checks a task and indexes it. In errors, the prefix goes before the name of each field.
 func (l *TaskList) add(t *Task, prefix string) error {
-	err := t.checkValues(prefix)
-	if err := cmp.Or(CheckID(prefix+"id", t.ID), checkName(prefix+"label", t.Label), checkName(prefix+"title", t.Title), err); err != nil {
+	err := cmp.Or(
+		CheckID(prefix+"id", t.ID),
+		checkName(prefix+"label", t.Label),
+		checkName(prefix+"title", t.Title),
+		t.checkValues(prefix),
+	)
+	if err != nil {
 		return err
 	}
 	switch {
@@ -74,12 +79,14 @@ func (l *TaskList) add(t *Task, prefix string) error {
 	case t.Color != "" && !hexColor.MatchString(t.Color):
 		return InvalidField(prefix+"color", "must be like #8e867c")
 	}
-	l.byID[t.ID], l.decays = t, l.decays || t.Decays()
+	l.byID[t.ID] = t
+	l.decays = l.decays || t.Decays()
 	if t.Decay != nil {
 		t.worth = t.Decay.Initial
 	}
 	for _, value := range t.Values {
-		l.places, t.worth = max(l.places, value.Places), max(t.worth, value.ceil())
+		l.places = max(l.places, value.Places)
+		t.worth = max(t.worth, value.ceil())
 	}
 	l.worth += t.worth
 	return nil
@@ -96,7 +103,7 @@ func (l *TaskList) All() []Task {
 	return l.tasks
 }
 
-// Find returns the task with an id, or nil if it is not listed.
+// Find returns the task with an id, or nil if it is not declared.
 func (l *TaskList) Find(id string) *Task {
 	if l == nil {
 		return nil
@@ -126,7 +133,7 @@ func (s *Settings) ShownTasks(trusted bool, now Instant) *TaskList {
 	return s.Tasks
 }
 
-// A TaskTotal sums up the cells of one listed task on one board.
+// A TaskTotal sums up the cells of one declared task on one board.
 type TaskTotal struct {
 	Solved, Attempts int64
 	First            string // the user who solved it first, if anyone has

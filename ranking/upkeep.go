@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Upkeep is what a contest records about the maintenance of its boards. Its JSON form is stored.
+// Upkeep is what a partition records about the maintenance of its boards. Its JSON form is stored.
 type Upkeep struct {
 	// Generation is a random number that changes whenever boards may change without
 	// a new event. A series that reads this contest's log must then start over.
@@ -26,8 +26,8 @@ type Upkeep struct {
 	Oldest map[PeriodKind]string `json:"oldest,omitzero"`
 	// Held has the periods that series name. Their boards are stored even once they are dropped.
 	Held periodSet `json:"held,omitempty"`
-	// Each of these is set once any event has had such a thing. Until then no read looks for
-	// it, and from then on an instance of the first release, which cannot, refuses the contest.
+	// Each of these is set once any event has had metadata, a pending or ignored verdict, a name
+	// or a listing. Until then no read needs to look for it.
 	Metadata bool `json:"metadata,omitzero"`
 	Verdicts bool `json:"verdicts,omitzero"`
 	Names    bool `json:"names,omitzero"`
@@ -43,8 +43,10 @@ type Upkeep struct {
 }
 
 func (u *Upkeep) note(e *Event) {
-	u.Metadata, u.Verdicts = u.Metadata || e.Metadata != "", u.Verdicts || e.Verdict != Judged
-	u.Names, u.Listings = u.Names || e.Kind == KindName, u.Listings || e.Kind == KindList
+	u.Metadata = u.Metadata || e.Metadata != ""
+	u.Verdicts = u.Verdicts || e.Verdict != Judged
+	u.Names = u.Names || e.Kind == KindName
+	u.Listings = u.Listings || e.Kind == KindList
 }
 
 // Building is a set of boards: all frozen ones, all those of some kinds of period,
@@ -74,7 +76,10 @@ func (b *Building) add(more Building) {
 }
 
 func (b Building) has(board Board) bool {
-	return b.All || b.Frozen && board.View == Frozen || (b.Tasks || b.Cells) && board.Task != "" || b.Unsealed.has(board.Period) ||
+	return b.All ||
+		b.Frozen && board.View == Frozen ||
+		(b.Tasks || b.Cells) && board.Task != "" ||
+		b.Unsealed.has(board.Period) ||
 		board.Period != "" && slices.Contains(b.Periods, kindOfPeriod(board.Period))
 }
 
@@ -111,7 +116,10 @@ func (p *Partition) planBuilds(change settingsChange) bool {
 // NeedsSweep reports whether any board that is being built is still wanted.
 func (p *Partition) NeedsSweep() bool {
 	building := p.Upkeep.Building
-	return building.All || building.Cells || building.Frozen && p.FreezeAt != nil || building.Tasks && p.TaskBoards || len(building.Unsealed) > 0 ||
+	return building.All || building.Cells ||
+		building.Frozen && p.FreezeAt != nil ||
+		building.Tasks && p.TaskBoards ||
+		len(building.Unsealed) > 0 ||
 		slices.ContainsFunc(building.Periods, func(kind PeriodKind) bool { return slices.Contains(p.Periods, kind) })
 }
 
@@ -119,7 +127,8 @@ func (p *Partition) oldest(kind PeriodKind, now Instant) string {
 	if p.KeepPeriods == nil {
 		return p.Upkeep.Oldest[kind]
 	}
-	return slices.MaxFunc([]string{p.Upkeep.Oldest[kind], p.periodAt(kind, now).plus(-*p.KeepPeriods).String()}, comparePeriods)
+	firstKept := p.periodAt(kind, now).plus(-*p.KeepPeriods).String()
+	return slices.MaxFunc([]string{p.Upkeep.Oldest[kind], firstKept}, comparePeriods)
 }
 
 // ExpirePeriods drops the periods that have grown too old by now.

@@ -14,7 +14,8 @@ func (s *Settings) checkEvent(e *Event, now Instant) error {
 		accepted, _ := Decimal{Units: 1}.Scale("score", s.Decimals)
 		switch {
 		case !e.AtGiven && e.Replaces == "":
-			return InvalidField("at", "is required under icpc: give the time of the submission, so that judging delay is no penalty")
+			return InvalidField("at", "is required under icpc: "+
+				"give the time of the submission, so that judging delay is no penalty")
 		case e.Score != 0 && e.Score != accepted:
 			return InvalidField("score", "must be 1 for accepted or 0 for rejected under icpc")
 		case e.Penalty != 0:
@@ -58,7 +59,7 @@ func (p *Partition) CheckScore(d *Draft, now Instant) error {
 	if err != nil {
 		return err
 	}
-	if e.Replaces != "" { // Only the log has its time.
+	if e.Replaces != "" { // A replacement inherits its time, which only the log has.
 		return p.checkLimits(&e)
 	}
 	return p.checkEvent(&e, now)
@@ -68,7 +69,8 @@ func (p *Partition) CheckScore(d *Draft, now Instant) error {
 func (s *Settings) scoreOf(d *Draft, now Instant) (e Event, err error) {
 	e = Event{
 		Kind: KindScore, UserID: d.UserID, At: d.timeOr(now), AtGiven: d.AtGiven,
-		EventID: d.EventID, Task: d.Task, Penalty: d.Penalty, Replaces: d.TargetID, Metadata: d.Metadata, Verdict: d.Verdict,
+		EventID: d.EventID, Task: d.Task, Penalty: d.Penalty, Replaces: d.TargetID,
+		Metadata: d.Metadata, Verdict: d.Verdict,
 	}
 	e.Score, err = d.Score.Scale(cmp.Or(d.ScoreField, "score"), s.Decimals)
 	return e, err
@@ -76,7 +78,7 @@ func (s *Settings) scoreOf(d *Draft, now Instant) (e Event, err error) {
 
 func (d *Draft) timeOr(now Instant) Instant {
 	switch {
-	case d.AtIsOfDelivery: // Nothing is sent after it has arrived, so a later time is from a fast clock.
+	case d.AtIsOfDelivery: // A delivery cannot be in the future, so a later time means that the queue's clock is fast.
 		return min(d.At, now)
 	case d.AtGiven:
 		return d.At

@@ -84,13 +84,13 @@ func (f *cachedContest) requireExactRuns() (held int64) {
 		require.Len(f.t, got.Runs, len(lookups), "the board is not served")
 		require.EqualValues(f.t, len(f.entries), got.Total)
 		for i, run := range got.Runs {
-			if int64(ends[i/3]) <= got.Held {
+			if int64(ends[i/3]) <= got.Cached {
 				require.Equal(f.t, &want[i], run, "%s: %+v", ties, lookups[i])
 			} else {
 				require.Nil(f.t, run, "%s: %+v", ties, lookups[i])
 			}
 		}
-		held = got.Held
+		held = got.Cached
 	}
 	return held
 }

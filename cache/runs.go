@@ -14,7 +14,7 @@ type Reading struct {
 	Head
 	Filling bool  // the board is there, but not yet at the head's version
 	Total   int64 // entries on the whole board
-	Held    int64 // entries in the ZSet
+	Cached  int64 // entries in the ZSet
 	// Runs has one for each lookup, with nil for those that the board does not
 	// reach. It is nil itself if the board is not cached.
 	Runs []*ranking.Run
@@ -47,7 +47,7 @@ func (c *Cache) Runs(
 		return r, err
 	}
 	r.Total = integer(reply[headFields])
-	r.Held = integer(reply[headFields+1])
+	r.Cached = integer(reply[headFields+1])
 	reply = reply[headFields+2:]
 	r.Runs = make([]*ranking.Run, len(lookups))
 	for i := range lookups {

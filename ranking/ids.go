@@ -11,7 +11,7 @@ import (
 const (
 	MaxIDBytes   = 128
 	MaxNameRunes = 200
-	MaxURLBytes  = 2048
+	maxURLBytes  = 2048
 )
 
 var contestIDPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)

@@ -12,8 +12,8 @@ import (
 type partitioning struct {
 	// Origin is random, and tells these partitions apart from those of an earlier contest with the same id.
 	Origin int64 `json:"origin"`
-	// Revision counts the changes, of which the creation is the first.
-	Revision int64 `json:"revision"`
+	// ChangeCount counts the changes, of which the creation is the first.
+	ChangeCount int64 `json:"revision"`
 	// Opened is set by a change that must reach a partition before its first score. Partition 0
 	// then knows, under its own lock, whether the settings that give scores their meaning are fixed.
 	Opened bool `json:"opened,omitzero"`

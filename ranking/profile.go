@@ -26,9 +26,9 @@ func (u User) Check() error {
 		return nil
 	}
 	link, err := url.Parse(u.AvatarURL)
-	if err != nil || len(u.AvatarURL) > MaxURLBytes || !isPlainText(u.AvatarURL) ||
+	if err != nil || len(u.AvatarURL) > maxURLBytes || !isPlainText(u.AvatarURL) ||
 		link.Host == "" || (link.Scheme != "http" && link.Scheme != "https") {
-		return InvalidField("avatar_url", "must be an http or https URL of at most %d bytes", MaxURLBytes)
+		return InvalidField("avatar_url", "must be an http or https URL of at most %d bytes", maxURLBytes)
 	}
 	return nil
 }

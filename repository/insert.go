@@ -17,8 +17,14 @@ const (
 )
 
 var (
-	contestsTable       = layout{"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, tasks, deleted"}
-	eventsTable         = layout{"events", "contest_id, seq", "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, divisions, nonce, metadata, period, verdict, name, reason, is_move, copied_seq"}
+	contestsTable = layout{
+		"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, tasks, deleted",
+	}
+	eventsTable = layout{
+		"events", "contest_id, seq",
+		"kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, " +
+			"divisions, nonce, metadata, period, verdict, name, reason, is_move, copied_seq",
+	}
 	scoresTable         = layout{"scores", "contest_id, user_id", tallyColumns}
 	boardScoresTable    = layout{"board_scores", "board, contest_id, user_id", tallyColumns}
 	cellsTable          = layout{"cells", "contest_id, user_id, board, task", cellColumns}
@@ -31,7 +37,7 @@ var (
 	usersTable          = layout{"users", "user_id", "nickname, avatar_url"}
 	nicknamesTable      = layout{"nicknames", "user_id", "search_key"}
 	copiedMetadataTable = layout{"copied_metadata", "contest_id, copied_seq", "seq"}
-	// An upsert needs a column to set, so user_key is listed as if it were outside the key.
+	// An upsert needs a column to set, so user_key is treated as if it were outside the key.
 	participantsTable = layout{"participants", "contest_id", "user_key"}
 )
 
@@ -76,8 +82,10 @@ func (r *rowList) write(sql *gorm.DB, d dialect, verb, onConflict string) error 
 	width := 1 + strings.Count(columns, ",")
 	tuple := ",(?" + strings.Repeat(",?", width-1) + ")"
 	for values := range slices.Chunk(r.values, width*d.insertRows()) {
-		statement := verb + " INTO " + r.table + " (" + columns + ") VALUES " + strings.Repeat(tuple, len(values)/width)[1:] + onConflict
-		if _, err := sql.Statement.ConnPool.ExecContext(mayDefer(sql.Statement.Context), statement, values...); err != nil {
+		tuples := strings.Repeat(tuple, len(values)/width)[1:]
+		statement := verb + " INTO " + r.table + " (" + columns + ") VALUES " + tuples + onConflict
+		ctx := mayDefer(sql.Statement.Context)
+		if _, err := sql.Statement.ConnPool.ExecContext(ctx, statement, values...); err != nil {
 			return err
 		}
 	}

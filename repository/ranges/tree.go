@@ -180,14 +180,14 @@ func (t *Tree) children(n node) ([]Range, error) {
 		return nil, err
 	}
 	if len(children) == 0 || !n.unpack(children) {
-		return nil, ErrDamaged
+		return nil, errDamaged
 	}
 	t.Memo.put(n.level, n.Range, children)
 	return children, nil
 }
 
-// ErrDamaged reports ranges that cannot have been written by this package.
-var ErrDamaged = ranking.Unavailable.Errorf("board_damaged",
+// errDamaged reports ranges that cannot have been written by this package.
+var errDamaged = ranking.Unavailable.Errorf("board_damaged",
 	"the board's counts do not match its entries; run leaderboard rebuild")
 
 func sum(ranges []Range) (count int64) {

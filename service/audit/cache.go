@@ -130,12 +130,12 @@ func (a run) depthFault(
 		return "", end, nil
 	case r.Filling || r.Partition.Version != p.Version:
 		return "", from, errCacheBehind
-	case r.Held > st.Total():
-		return fmt.Sprintf("has %d entries, and the database %d", r.Held, st.Total()), end, nil
+	case r.Cached > st.Total():
+		return fmt.Sprintf("has %d entries, and the database %d", r.Cached, st.Total()), end, nil
 	}
 	for i, run := range r.Runs {
 		want := ranking.Ranked{Entry: entries[i], Rank: first[0].Rank + int64(i)}
-		if want.Rank > r.Held {
+		if want.Rank > r.Cached {
 			return "", end, nil
 		}
 		if fault := want.Fault(&p.Settings, run); fault != "" {

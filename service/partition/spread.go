@@ -12,7 +12,7 @@ import (
 
 // A change of a contest as a whole is committed to partition 0, together with a job. That job
 // then repeats it in each of the others, so a crash or an absent shard only delays it. Meanwhile the
-// partitions have different revisions, and are not read together. One change is under way at a time.
+// partitions have different change counts, and are not read together. One change is under way at a time.
 
 const (
 	// spreadWidth is how many partitions are changed at once. It leaves most connections to other writers.
@@ -78,7 +78,7 @@ func (s *Spreader) begin(tx *repository.Tx, change ranking.Change) error {
 	if !tx.Partition.Partitions.Several() {
 		return nil
 	}
-	tx.Partition.Upkeep.Partitioning.Revision++
+	tx.Partition.Upkeep.Partitioning.ChangeCount++
 	change.At = s.store.Now()
 	progress, err := json.Marshal(change)
 	if err != nil {
@@ -136,7 +136,7 @@ func (s *Spreader) Step(ctx context.Context, id string) error {
 		return err
 	}
 	err = store.SideBySide(ctx, first.Partitions.Count()-1, spreadWidth, func(ctx context.Context, i int) error {
-		if first.Upkeep.Partitioning.Revision == creation {
+		if first.Upkeep.Partitioning.ChangeCount == creation {
 			return s.createPartition(ctx, first, i+1)
 		}
 		return s.follow(ctx, first, i+1, change)
@@ -156,7 +156,7 @@ func (s *Spreader) Step(ctx context.Context, id string) error {
 func (s *Spreader) follow(ctx context.Context, first *ranking.Partition, partition int, change ranking.Change) error {
 	partitionID := ranking.PartitionID(first.ID, partition)
 	_, err := s.store.Write(ctx, partitionID, store.WriteTimeout, func(tx *repository.Tx) error {
-		isCurrent := tx.Partition.Upkeep.Partitioning.Revision >= first.Upkeep.Partitioning.Revision
+		isCurrent := tx.Partition.Upkeep.Partitioning.ChangeCount >= first.Upkeep.Partitioning.ChangeCount
 		if !belongTogether(tx.Partition, first) || isCurrent {
 			return repository.ErrUnchanged // Another instance has done the job meanwhile.
 		}

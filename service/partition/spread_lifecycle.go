@@ -13,7 +13,7 @@ import (
 
 // Partition 0 is created first and purged last, so it holds the contest's id for all of them.
 
-// creation is the revision of a new contest.
+// creation is the ChangeCount of a new contest.
 const creation = 1
 
 // Create stores a new contest, and reports false if its id is taken.
@@ -28,7 +28,7 @@ func (s *Spreader) insert(ctx context.Context, p *ranking.Partition) (created bo
 	creating, cancel := store.WithOwnTimeout(ctx, store.WriteTimeout)
 	defer cancel()
 	if p.Partitions.Several() {
-		p.Upkeep.Partitioning.Revision = creation
+		p.Upkeep.Partitioning.ChangeCount = creation
 	}
 	created, err = s.db.CreatePartition(creating, p, func(tx *repository.Tx) error {
 		err := s.store.ScheduleJobs(tx, ranking.DefaultSettings().Diff(p.Settings), false)

@@ -20,7 +20,7 @@ func changeOnlyFirst(s *site.Site, settings string) {
 	_, err := s.Instance(0).DB.Write(s.T.Context(), "c", func(tx *repository.Tx) error {
 		_, err := tx.Partition.Reconfigure(patch, ranking.InstantOf(s.Now()), ranking.Contents{HasScores: !tx.Partition.IsUnused()})
 		require.NoError(s.T, err)
-		tx.Partition.Upkeep.Partitioning.Revision++
+		tx.Partition.Upkeep.Partitioning.ChangeCount++
 		return tx.SaveJob(repository.JobSpread, 0, `{"at":"`+s.Now().Format(time.RFC3339)+`"}`)
 	})
 	require.NoError(s.T, err)

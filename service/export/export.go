@@ -125,7 +125,7 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 		return stopped == nil
 	}
 	err := e.reader.Routed(ctx, q, func(q read.Query) error {
-		if read.Partitions(q).Several() {
+		if q.Partitions().Several() {
 			return e.exportPartitions(ctx, q, c, emit)
 		}
 		return e.reader.WithStanding(ctx, q, exportTimeout, func(st read.Standing) error {

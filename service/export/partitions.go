@@ -43,11 +43,11 @@ func (e *Exporter) exportPartitions(ctx context.Context, q read.Query, c chunk, 
 	var agreed read.Consensus
 	var queue mergeQueue
 	var total, size int64
-	for p := range read.Partitions(q).Count() {
+	for p := range q.Partitions().Count() {
 		own := new(partitionCopy)
 		blocks := gob.NewEncoder(file)
 		var stopped error // This is kept apart, so that a full disk is not blamed on the database.
-		err := e.reader.WithBoard(ctx, read.OfPartition(q, p), exportTimeout, func(st *repository.Standing) error {
+		err := e.reader.WithBoard(ctx, q.OfPartition(p), exportTimeout, func(st *repository.Standing) error {
 			own.left = st.Total()
 			total += st.Total()
 			if err := cmp.Or(agreed.Add(st.Subject()), checkSize(q, total)); err != nil {

@@ -24,9 +24,10 @@ const (
 	maxBackfills = 4
 	// retryPause is the least time between two tries on one board, since any read may start one.
 	retryPause = 20 * time.Millisecond
-	// failurePause follows a backfill that Redis broke off, as it will every one if it is too small.
+	// failurePause is the wait after a backfill that Redis broke off. A Redis that is too small breaks off
+	// every one.
 	failurePause = time.Second
-	// maxLocks is how often one backfill may hold up its contest's writes.
+	// maxLocks is how often one backfill may hold up its partition's writes.
 	maxLocks = 5
 )
 
@@ -45,8 +46,8 @@ type Backfiller struct {
 }
 
 type backfillID struct {
-	contestID string
-	board     ranking.Board
+	partitionID string
+	board       ranking.Board
 }
 
 // NewBackfiller returns a Backfiller, which must be closed.
@@ -57,8 +58,8 @@ func NewBackfiller(s *store.Store, c *cache.Cache, log *slog.Logger) *Backfiller
 
 // Start backfills a board in the background. It does nothing if that is under way,
 // or if too many other backfills are. A later read will then ask again.
-func (b *Backfiller) Start(contestID string, board ranking.Board) {
-	id := backfillID{contestID, board}
+func (b *Backfiller) Start(partitionID string, board ranking.Board) {
+	id := backfillID{partitionID, board}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.running[id] || len(b.running) == maxBackfills || b.ctx.Err() != nil {
@@ -66,7 +67,7 @@ func (b *Backfiller) Start(contestID string, board ranking.Board) {
 	}
 	b.running[id] = true
 	b.goroutines.Go(func() {
-		b.report(contestID, panics.Catch(func() error { return b.run(b.ctx, id, true) }))
+		b.report(partitionID, panics.Catch(func() error { return b.run(b.ctx, id, true) }))
 		time.Sleep(retryPause)
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -74,13 +75,13 @@ func (b *Backfiller) Start(contestID string, board ranking.Board) {
 	})
 }
 
-func (b *Backfiller) report(contestID string, err error) {
+func (b *Backfiller) report(partitionID string, err error) {
 	switch {
 	case errors.Is(err, panics.ErrPanicked):
-		b.log.Error("filling the cache failed", "contest_id", contestID, "error", err)
+		b.log.Error("filling the cache failed", "contest_id", partitionID, "error", err)
 	case errors.Is(err, cache.ErrBackfillBroken):
 		b.log.Warn("filling the cache failed; if that goes on, Redis may be too small for cache_size",
-			"contest_id", contestID, "error", err)
+			"contest_id", partitionID, "error", err)
 	default:
 		b.store.CacheFailed(err)
 		return
@@ -92,18 +93,19 @@ func (b *Backfiller) report(contestID string, err error) {
 }
 
 // CatchUp brings a board that Redis already holds up to date before it returns.
-func (b *Backfiller) CatchUp(ctx context.Context, contestID string, board ranking.Board) error {
-	return b.run(ctx, backfillID{contestID, board}, false)
+func (b *Backfiller) CatchUp(ctx context.Context, partitionID string, board ranking.Board) error {
+	return b.run(ctx, backfillID{partitionID, board}, false)
 }
 
 // run takes a new snapshot for each step, so that none stays open for long. If a
-// write overtakes the last step, it does the rest under the contest's lock.
+// write overtakes the last step, it does the rest under the partition's lock.
 func (b *Backfiller) run(ctx context.Context, id backfillID, create bool) error {
-	fill, err := b.cache.BeginBackfill(ctx, id.contestID, id.board, create)
+	fill, err := b.cache.BeginBackfill(ctx, id.partitionID, id.board, create)
 	if err != nil {
 		return err
 	}
-	onBoard := func(step func(context.Context, *ranking.Partition, cache.StoredBoard) error) func(*repository.Snapshot) error {
+	type backfillStep = func(context.Context, *ranking.Partition, cache.StoredBoard) error
+	onBoard := func(step backfillStep) func(*repository.Snapshot) error {
 		return func(snapshot *repository.Snapshot) error {
 			standing, err := snapshot.Standing(id.board)
 			if err != nil {
@@ -113,10 +115,10 @@ func (b *Backfiller) run(ctx context.Context, id backfillID, create bool) error 
 		}
 	}
 	for err == nil && ctx.Err() == nil && !fill.Ended() && !fill.Overtaken() {
-		err = b.store.Read(ctx, id.contestID, store.ReadTimeout, onBoard(fill.Step))
+		err = b.store.Read(ctx, id.partitionID, store.ReadTimeout, onBoard(fill.Step))
 	}
 	for locks := 0; err == nil && ctx.Err() == nil && !fill.Ended() && locks < maxLocks; locks++ {
-		err = b.store.ReadLocked(ctx, id.contestID, onBoard(fill.FinishLocked))
+		err = b.store.ReadLocked(ctx, id.partitionID, onBoard(fill.FinishLocked))
 	}
 	return cmp.Or(err, fill.Err())
 }

@@ -12,7 +12,8 @@ import (
 // the cache and counted ranges each buy. All of them give the same answer.
 type Source string
 
-// The sources. The zero Source is the ordinary read, which is FromCache if there is a cache.
+// These are the values of the parameter source. The zero Source is the ordinary read, which is FromCache
+// if there is a cache.
 const (
 	FromScan  Source = "scan"  // sort the board without the composite index
 	FromIndex Source = "index" // the database, with the index
@@ -86,7 +87,7 @@ func (r *Reader) cacheBaseline(
 	return page, err
 }
 
-// reloadTop passes over the tops in this process.
+// reloadTop reads the ZSet even if this process has the top already.
 func (r *Reader) reloadTop(ctx context.Context, q Query) (*top, error) {
 	head, err := r.cachedVersion(ctx, q)
 	if err != nil {

@@ -63,13 +63,13 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 	if err != nil {
 		return nil, err
 	}
-	if _, isPart := selection.(part); isPart {
+	if _, isPart := selection.(partialSelection); isPart {
 		runs, err := b.runsAt(indexes)
 		return &Page{Contest: b.partition, Board: b.board, Total: b.total, answer: answer{runs, b.details}}, err
 	}
 	// The profiles are read after the shared call has ended, so that the next batch can start.
 	readProfiles := bs.profiles.ForPage
-	if _, isRank := selection.(ranking.Around); isRank { // Each player asks for their own, and seldom.
+	if _, isRank := selection.(ranking.Around); isRank { // A rank's profiles are seldom needed again soon.
 		readProfiles = bs.profiles.Uncached
 	}
 	b.loadProfiles(ctx, readProfiles)
@@ -78,10 +78,14 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 		return nil, b.profiles.err
 	}
 	period := q.periodName(b.board)
-	return b.pages.get(selection, period, len(b.runs), func() (*Page, error) { return b.buildPage(period, selection, indexes) })
+	return b.pages.get(selection, period, len(b.runs), func() (*Page, error) {
+		return b.buildPage(period, selection, indexes)
+	})
 }
 
-func (b *batch) loadProfiles(ctx context.Context, read func(context.Context, *ranking.Partition, []string) (profiles.ByUser, error)) {
+func (b *batch) loadProfiles(
+	ctx context.Context, read func(context.Context, *ranking.Partition, []string) (profiles.ByUser, error),
+) {
 	p := &b.profiles
 	p.once.Do(func() {
 		p.err = panics.Catch(func() (err error) { // The others who wait must not take a panic for success.

@@ -22,7 +22,8 @@ const (
 	maxReplyCells = 100_000
 )
 
-var errTooManyCells = ranking.InvalidField("tasks", "would list more than %d cells; ask for fewer entries", maxReplyCells)
+var errTooManyCells = ranking.InvalidField("tasks",
+	"would list more than %d cells; ask for fewer entries", maxReplyCells)
 
 // A database reads selections from snapshots, with no cache.
 type database struct {
@@ -54,7 +55,7 @@ func (d database) readBatch(ctx context.Context, q Query, lookups []ranking.Look
 	return b, d.withBoard(ctx, q, func(st Standing) error {
 		b.partition, b.board = st.Subject()
 		runs, err := b.partition.Ties.Runs(st, lookups)
-		b.total, b.runs = st.Total(), nil // This may be the second call.
+		b.total, b.runs = st.Total(), nil // An optimistic read may call this function twice.
 		for i := range runs {
 			b.runs = append(b.runs, &runs[i])
 		}

@@ -17,17 +17,22 @@ const maxDeepLookups = 100
 
 // readDeep reads a selection from a deep ZSet. known is the contest as it was
 // a moment ago, and the answer is no older.
-func (r *Reader) readDeep(ctx context.Context, q Query, known *ranking.Partition, selection ranking.Selection) (*Page, error) {
-	page, err := r.deepBatches.read(ctx, q, selection, func(ctx context.Context, lookups []ranking.Lookup) (*batch, error) {
+func (r *Reader) readDeep(
+	ctx context.Context, q Query, known *ranking.Partition, selection ranking.Selection,
+) (*Page, error) {
+	readBatch := func(ctx context.Context, lookups []ranking.Lookup) (*batch, error) {
 		return r.readDeepBatch(ctx, q, known, lookups)
-	})
+	}
+	page, err := r.deepBatches.read(ctx, q, selection, readBatch)
 	if err == nil && page.Contest.Version.Counter < known.Version.Counter {
 		return nil, store.ErrBypass // Redis has failed over to older data.
 	}
 	return page, err
 }
 
-func (r *Reader) readDeepBatch(ctx context.Context, q Query, known *ranking.Partition, lookups []ranking.Lookup) (*batch, error) {
+func (r *Reader) readDeepBatch(
+	ctx context.Context, q Query, known *ranking.Partition, lookups []ranking.Lookup,
+) (*batch, error) {
 	board, err := r.chooseBoard(q, known)
 	if err != nil {
 		return nil, store.ErrBypass
@@ -44,7 +49,10 @@ func (r *Reader) readDeepBatch(ctx context.Context, q Query, known *ranking.Part
 	if cached.Filling {
 		r.backfills.Start(q.ContestID, board)
 	}
-	if cached.Runs == nil || !cached.Trusted || !r.stillChooses(q, cached.Partition, board) || cached.Partition.Ties != known.Ties {
+	if cached.Runs == nil || !cached.Trusted {
+		return nil, store.ErrBypass
+	}
+	if !r.stillChooses(q, cached.Partition, board) || cached.Partition.Ties != known.Ties {
 		return nil, store.ErrBypass
 	}
 	store.TraceCache(ctx, store.Hit)

@@ -24,8 +24,8 @@ const (
 	maxDirectoryBytes = 24 << 20
 )
 
-// A directory is names that have no index, ready to be searched. It has either a whole
-// small board by rank, or a contest's named entrants. All who type meanwhile share it.
+// A directory holds names that have no index, ready to be searched. It has either a whole small board by
+// rank, or a contest's named entrants. All the searches within its lifetime share it.
 type directory struct {
 	users []namedUser
 	isCut bool
@@ -64,10 +64,14 @@ func newDirectories() *directories {
 	})}
 }
 
-func (r *Reader) directory(ctx context.Context, q Query, p *ranking.Partition, b ranking.Board, isSmall bool) (*directory, error) {
-	id, load := directoryID{boardID: boardID{contestID: p.ID}}, r.loadEntrants
+func (r *Reader) directory(
+	ctx context.Context, q Query, p *ranking.Partition, b ranking.Board, isSmall bool,
+) (*directory, error) {
+	id := directoryID{boardID: boardID{partitionID: p.ID}}
+	load := r.loadEntrants
 	if isSmall {
-		id, load = directoryID{boardID{p.ID, b}, p.Version, q.IsPast, q.AsOf}, r.loadSmallBoard
+		id = directoryID{boardID{p.ID, b}, p.Version, q.IsPast, q.AsOf}
+		load = r.loadSmallBoard
 	}
 	return r.directories.loads.Do(ctx, id, func(ctx context.Context) (*directory, error) {
 		if d, ok := r.directories.recent.GetIfPresent(id); ok {
@@ -109,14 +113,18 @@ func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error
 	return d, nil
 }
 
-// fromIndex reads long lists, which would hold up Redis or the other readers of a batch.
+// fromIndex returns rounds that read the database alone, in no batch. They are for long lists, which would
+// hold up Redis or the other readers of a batch.
 func (r *Reader) fromIndex(q Query) *rounds {
-	q.Source, q.Tasks, q.Metadata = FromIndex, false, false
+	q.Source = FromIndex
+	q.Tasks = false
+	q.Metadata = false
 	return r.newRounds(q)
 }
 
 func (r *Reader) loadEntrants(ctx context.Context, q Query) (*directory, error) {
-	lists, limit := make([][]ranking.Record, q.partitions.Count()), maxSearchedEntrants/q.partitions.Count()
+	lists := make([][]ranking.Record, q.partitions.Count())
+	limit := maxSearchedEntrants / q.partitions.Count()
 	_, err := r.onEachPartition(ctx, q, func(p int, st *repository.Standing) (err error) {
 		lists[p], err = st.Entrants("", limit)
 		return err

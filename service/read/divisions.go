@@ -22,7 +22,7 @@ func (r *Reader) Divisions(ctx context.Context, q Query, after string, limit int
 	return ids[:min(limit, len(ids))], len(ids) > limit, err
 }
 
-// presentDivisions may return more than limit, which is for each partition.
+// presentDivisions lists up to limit divisions from each partition, and so may return more than limit.
 func (r *Reader) presentDivisions(ctx context.Context, q Query, after string, limit int) ([]string, error) {
 	lists := make([][]string, q.partitions.Count())
 	_, err := r.onEachPartition(ctx, q, func(p int, st *repository.Standing) (err error) {

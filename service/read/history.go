@@ -42,7 +42,8 @@ func (r *Reader) History(ctx context.Context, q Query, userIDs []string) (h *His
 }
 
 func (r *Reader) history(ctx context.Context, q Query, userIDs []string) (*History, error) {
-	return r.pasts.histories.Do(ctx, historyQuery{q, strings.Join(userIDs, "\n")}, func(ctx context.Context) (h *History, err error) {
+	key := historyQuery{q, strings.Join(userIDs, "\n")}
+	return r.pasts.histories.Do(ctx, key, func(ctx context.Context) (h *History, err error) {
 		if len(userIDs) == 0 {
 			if userIDs, err = r.leaders(ctx, q); err != nil {
 				return nil, err
@@ -73,7 +74,8 @@ func (r *Reader) leaders(ctx context.Context, q Query) (userIDs []string, err er
 }
 
 func (r *Reader) foldHistory(ctx context.Context, q Query, userIDs []string) (*History, error) {
-	h, before := new(History), ranking.Instant(math.MaxInt64)
+	h := new(History)
+	before := ranking.Instant(math.MaxInt64)
 	if q.IsPast {
 		before = q.AsOf
 	}
@@ -82,7 +84,7 @@ func (r *Reader) foldHistory(ctx context.Context, q Query, userIDs []string) (*H
 		if len(own) == 0 && p > 0 { // An empty history still needs the contest.
 			continue
 		}
-		past, found, err := r.foldUsers(ctx, OfPartition(q, p), own)
+		past, found, err := r.foldUsers(ctx, q.OfPartition(p), own)
 		if err == nil {
 			err = agreed.Add(past.Partition, past.Board)
 		}
@@ -94,12 +96,16 @@ func (r *Reader) foldHistory(ctx context.Context, q Query, userIDs []string) (*H
 		}
 	}
 	h.Contest, _ = agreed.Subject()
-	slices.SortFunc(h.Users, func(a, b UserHistory) int { return slices.Index(userIDs, a.UserID) - slices.Index(userIDs, b.UserID) })
+	slices.SortFunc(h.Users, func(a, b UserHistory) int {
+		return slices.Index(userIDs, a.UserID) - slices.Index(userIDs, b.UserID)
+	})
 	return h, nil
 }
 
 // foldUsers returns the past of those of the users who are on a board, and their entries.
-func (r *Reader) foldUsers(ctx context.Context, q Query, userIDs []string) (past *ranking.Past, found []ranking.Entry, err error) {
+func (r *Reader) foldUsers(
+	ctx context.Context, q Query, userIDs []string,
+) (past *ranking.Past, found []ranking.Entry, err error) {
 	err = r.WithBoard(ctx, q, store.SlowTimeout, func(st *repository.Standing) (err error) {
 		if err := st.Partition.CheckPast(); err != nil {
 			return err

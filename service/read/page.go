@@ -15,7 +15,7 @@ type Row struct {
 	Cells   map[string]ranking.Cell // by task, if asked for
 
 	Metadata ranking.Metadata // of the score that set the entry's time, if asked for
-	// Totals of the listed tasks come with Cells, and say who solved each first. Rows share them.
+	// Totals of the declared tasks come with Cells, and say who solved each first. Rows share them.
 	Totals map[string]ranking.TaskTotal
 }
 
@@ -30,7 +30,7 @@ type Page struct {
 	Board   ranking.Board
 	Offset  int64 // of the first row, if the rows are consecutive and several were asked for
 
-	answer     answer // in place of Rows, if the selection was a part
+	answer     answer // in place of Rows, if the selection was partial
 	size       int
 	renderOnce sync.Once
 	rendered   any // Only the caller of RenderOnce knows its type.
@@ -45,10 +45,27 @@ type details struct {
 	metadata map[int64]ranking.Metadata // by the seq of an entry
 }
 
-func newPage(p *ranking.Partition, b ranking.Board, period string, total int64, run ranking.Run, byUser profiles.ByUser, d details) *Page {
-	page := &Page{Contest: p, Board: b, Period: period, Total: total, Rows: make([]Row, len(run.Entries)), More: run.More, Offset: run.Offset}
+func newPage(
+	p *ranking.Partition, b ranking.Board, period string, total int64, run ranking.Run, byUser profiles.ByUser,
+	d details,
+) *Page {
+	page := &Page{
+		Contest: p,
+		Board:   b,
+		Period:  period,
+		Total:   total,
+		Rows:    make([]Row, len(run.Entries)),
+		More:    run.More,
+		Offset:  run.Offset,
+	}
 	for i, e := range run.Entries {
-		page.Rows[i] = Row{Ranked: e, Profile: byUser[e.UserID], Cells: d.cells[e.UserID], Metadata: d.metadata[e.Seq], Totals: d.totals}
+		page.Rows[i] = Row{
+			Ranked:   e,
+			Profile:  byUser[e.UserID],
+			Cells:    d.cells[e.UserID],
+			Metadata: d.metadata[e.Seq],
+			Totals:   d.totals,
+		}
 		page.size += page.Rows[i].size()
 	}
 	const totalBytes = 128
@@ -113,10 +130,12 @@ type pageID struct {
 	period string
 }
 
-// get builds the page of a window once for all who ask, so that it is also
-// rendered once. Those who waited for a failure share it, and the next tries again.
-// Once limit pages are kept, any other is built for each who asks.
-func (s *sharedPages) get(selection ranking.Selection, period string, limit int, build func() (*Page, error)) (*Page, error) {
+// get builds the page of a window once for all its readers, so that it is also rendered once. If the build
+// fails, those who waited share the error, and the next reader tries again. Once limit pages are kept, any
+// other page is built anew for each reader.
+func (s *sharedPages) get(
+	selection ranking.Selection, period string, limit int, build func() (*Page, error),
+) (*Page, error) {
 	window, isWindow := selection.(ranking.Window)
 	if !isWindow {
 		return build()

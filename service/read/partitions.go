@@ -15,7 +15,8 @@ import (
 // every partition is read as a contest of its own: from its cached top, its deep cache or
 // its shard, in one batch with the other readers who wait for it.
 
-// changePauses come before the further tries of a read that has met a change on its way over the partitions.
+// changePauses are the waits before each retry of a read that found a change of settings only partly
+// spread over the partitions.
 var changePauses = []time.Duration{0, 25 * time.Millisecond, 100 * time.Millisecond}
 
 // Routed calls fn with a query that knows its contest's partitions; see [partition.Router.Route].
@@ -28,7 +29,7 @@ func (r *Reader) Routed(ctx context.Context, q Query, fn func(Query) error) erro
 			if err != nil {
 				return err
 			}
-			return cmp.Or(q.checkContest(p), ranking.NotWithPartitions("as_of"))
+			return cmp.Or(q.checkPartition(p), ranking.NotWithPartitions("as_of"))
 		}
 		err := fn(q)
 		for i := 0; n.Several() && errors.Is(err, ranking.ErrChanging) && i < len(changePauses); i++ {
@@ -40,11 +41,11 @@ func (r *Reader) Routed(ctx context.Context, q Query, fn func(Query) error) erro
 	})
 }
 
-// Partitions returns those of a query that [Reader.Routed] gave.
-func Partitions(q Query) ranking.Partitions { return q.partitions }
+// Partitions returns the count of partitions that [Reader.Routed] gave the query.
+func (q Query) Partitions() ranking.Partitions { return q.partitions }
 
-// OfPartition returns such a query for one of them.
-func OfPartition(q Query, partition int) Query {
+// OfPartition returns the same query for one of the contest's partitions.
+func (q Query) OfPartition(partition int) Query {
 	q.ContestID = ranking.PartitionID(q.ContestID, partition)
 	return q
 }
@@ -52,22 +53,24 @@ func OfPartition(q Query, partition int) Query {
 // A Consensus checks that the partitions which one reply is made of have the same settings
 // and seals, and show the same period. Its zero value has seen none.
 type Consensus struct {
-	contests []*ranking.Partition
-	board    ranking.Board
+	partitions []*ranking.Partition
+	board      ranking.Board
 }
 
 // Add takes a partition that was read.
 func (c *Consensus) Add(part *ranking.Partition, b ranking.Board) error {
-	if len(c.contests) > 0 && (part.Upkeep.Partitioning != c.contests[0].Upkeep.Partitioning || b.Period != c.board.Period) {
+	if len(c.partitions) > 0 && (part.Upkeep.Partitioning != c.partitions[0].Upkeep.Partitioning ||
+		b.Period != c.board.Period) {
 		return ranking.ErrChanging
 	}
-	c.contests, c.board = append(c.contests, part), b
+	c.partitions = append(c.partitions, part)
+	c.board = b
 	return nil
 }
 
 // Subject returns the contest and the board that the partitions make up.
 func (c *Consensus) Subject() (*ranking.Partition, ranking.Board) {
-	return ranking.Joined(c.contests, c.board), c.board
+	return ranking.Joined(c.partitions, c.board), c.board
 }
 
 type windowQuery struct {
@@ -97,7 +100,7 @@ func (r *Reader) gatherPage(ctx context.Context, q Query, selection ranking.Sele
 	readProfiles := r.profiles.ForPage
 	if _, isRank := selection.(ranking.Around); isRank {
 		readProfiles = r.profiles.Shared
-	} else if part(selection.Lookups()).isOfTop() && !q.wantsDetails() {
+	} else if partialSelection(selection.Lookups()).isOfTop() && !q.wantsDetails() {
 		readProfiles = r.profiles.ForTop
 	}
 	p, board := rs.Subject()
@@ -109,11 +112,13 @@ func (r *Reader) gatherPage(ctx context.Context, q Query, selection ranking.Sele
 }
 
 // onEachPartition calls fn with the board of every partition, side by side. It may call fn twice for one.
-func (r *Reader) onEachPartition(ctx context.Context, q Query, fn func(partition int, st *repository.Standing) error) (agreed Consensus, err error) {
+func (r *Reader) onEachPartition(
+	ctx context.Context, q Query, fn func(partition int, st *repository.Standing) error,
+) (agreed Consensus, err error) {
 	n := q.partitions.Count()
 	standings := make([]*repository.Standing, n)
 	err = store.SideBySide(ctx, n, store.ReadWidth, func(ctx context.Context, p int) error {
-		own := OfPartition(q, p)
+		own := q.OfPartition(p)
 		return r.store.ReadOptimistically(ctx, own.ContestID, r.onBoard(own, func(st *repository.Standing) error {
 			standings[p] = st
 			return fn(p, st)

@@ -15,12 +15,12 @@ import (
 // These are [partition.Gatherer.Surplus]. An entry costs far more if it comes with its details.
 const surplusEntries, surplusWithDetails = 2000, 50
 
-// A part is a selection whose runs are to be merged with those of other partitions.
+// A partialSelection is a selection whose runs are to be merged with those of other partitions.
 // Its [Page] has only the board's total and an answer, and so needs no profiles.
-type part []ranking.Lookup
+type partialSelection []ranking.Lookup
 
-func (p part) Lookups() []ranking.Lookup             { return p }
-func (part) Pick([]ranking.Run) (ranking.Run, error) { return ranking.Run{}, nil }
+func (p partialSelection) Lookups() []ranking.Lookup             { return p }
+func (partialSelection) Pick([]ranking.Run) (ranking.Run, error) { return ranking.Run{}, nil }
 
 type answer struct {
 	runs []ranking.Run
@@ -28,22 +28,32 @@ type answer struct {
 }
 
 // isOfTop reports whether a selection begins at a board's first entry.
-func (p part) isOfTop() bool { return len(p) == 1 && p[0] == ranking.Lookup{Limit: p[0].Limit} }
+func (p partialSelection) isOfTop() bool {
+	return len(p) == 1 && p[0] == ranking.Lookup{Limit: p[0].Limit}
+}
 
-// rounds are those of one reader.
+// rounds read the partitions for one reader, and keep each one's latest answer.
 type rounds struct {
 	*Reader
 	query Query
 	Consensus
 	answers []partition.BoardPart
-	details []details                  // of each partition's latest answer
-	earlier map[int64]ranking.Metadata // of the answers before, for a friend who is shown as they were then
-	status  store.CacheStatus          // a hit only if every round so far was
+	details []details // of each partition's latest answer
+	// earlier has the metadata of the earlier answers. A user who has moved between two rounds may be
+	// shown with the older entry.
+	earlier map[int64]ranking.Metadata
+	status  store.CacheStatus // a hit only if every round so far was
 }
 
 func (r *Reader) newRounds(q Query) *rounds {
 	n := q.partitions.Count()
-	return &rounds{Reader: r, query: q, answers: make([]partition.BoardPart, n), details: make([]details, n), earlier: map[int64]ranking.Metadata{}}
+	return &rounds{
+		Reader:  r,
+		query:   q,
+		answers: make([]partition.BoardPart, n),
+		details: make([]details, n),
+		earlier: map[int64]ranking.Metadata{},
+	}
 }
 
 func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.Ties, []partition.BoardPart, error) {
@@ -56,11 +66,13 @@ func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.
 	pages := make([]*Page, len(asked))
 	var cells atomic.Int64
 	var cost store.Trace
-	err := store.SideBySide(store.WithTrace(ctx, &cost), len(asked), rs.width(lookups), func(ctx context.Context, i int) (err error) {
+	traced := store.WithTrace(ctx, &cost)
+	err := store.SideBySide(traced, len(asked), rs.width(lookups), func(ctx context.Context, i int) (err error) {
 		if cells.Load() > 2*maxReplyCells { // Each partition lists somewhat more than the reply will show.
 			return errTooManyCells
 		}
-		if pages[i], err = rs.readOne(ctx, OfPartition(rs.query, asked[i]), part(lookups[asked[i]])); err == nil {
+		pages[i], err = rs.readOne(ctx, rs.query.OfPartition(asked[i]), partialSelection(lookups[asked[i]]))
+		if err == nil {
 			cells.Add(int64(countCells(pages[i].answer.cells)))
 		}
 		return err
@@ -71,20 +83,23 @@ func (rs *rounds) ask(ctx context.Context, lookups [][]ranking.Lookup) (ranking.
 	for i := 0; i < len(asked) && err == nil; i++ {
 		p, page := asked[i], pages[i]
 		maps.Copy(rs.earlier, rs.details[p].metadata)
-		rs.answers[p], rs.details[p] = partition.BoardPart{Total: page.Total, Runs: page.answer.runs}, page.answer.details
+		rs.answers[p] = partition.BoardPart{Total: page.Total, Runs: page.answer.runs}
+		rs.details[p] = page.answer.details
 		err = rs.Add(page.Contest, page.Board)
 	}
-	if err != nil || len(rs.contests) == 0 {
+	if err != nil || len(rs.partitions) == 0 {
 		return "", rs.answers, err
 	}
-	return rs.contests[0].Ties, rs.answers, nil
+	return rs.partitions[0].Ties, rs.answers, nil
 }
 
-// width lets a reader wait at many partitions at once, so that it shares each one's next batch. One who
-// asks much of each, or for cells, shares nothing, and leaves most of the contest's connections to others.
+// width returns how many partitions are read at once. An ordinary reader waits at many, so that it joins
+// the next batch of each. A reader who asks for many lookups, or for cells, shares no batch. It reads only
+// a few at once, which leaves most of the contest's connections to others.
 func (rs *rounds) width(lookups [][]ranking.Lookup) int {
 	const wide, narrow, fewLookups = 64, 3, 20
-	if rs.query.Tasks || slices.ContainsFunc(lookups, func(own []ranking.Lookup) bool { return len(own) > fewLookups }) {
+	areMany := func(own []ranking.Lookup) bool { return len(own) > fewLookups }
+	if rs.query.Tasks || slices.ContainsFunc(lookups, areMany) {
 		return narrow
 	}
 	return wide
@@ -99,14 +114,14 @@ func countCells(cells cellsByUser) (count int) {
 
 // run reads a selection, without profiles.
 func (rs *rounds) run(ctx context.Context, selection ranking.Selection) (run ranking.Run, total int64, err error) {
-	board := partition.Gatherer{Partitions: rs.query.partitions, Surplus: surplusEntries}
-	board.Ask = func(lookups [][]ranking.Lookup) (ranking.Ties, []partition.BoardPart, error) {
+	gatherer := partition.Gatherer{Partitions: rs.query.partitions, Surplus: surplusEntries}
+	gatherer.Ask = func(lookups [][]ranking.Lookup) (ranking.Ties, []partition.BoardPart, error) {
 		return rs.ask(ctx, lookups)
 	}
 	if rs.query.wantsDetails() {
-		board.Surplus = surplusWithDetails
+		gatherer.Surplus = surplusWithDetails
 	}
-	runs, total, err := board.Runs(selection.Lookups())
+	runs, total, err := gatherer.Runs(selection.Lookups())
 	if err == nil {
 		run, err = selection.Pick(runs)
 	}
@@ -121,7 +136,8 @@ func (rs *rounds) detailsOf(run ranking.Run) (d details, err error) {
 	d = details{cells: cellsByUser{}, metadata: map[int64]ranking.Metadata{}}
 	for _, e := range run.Entries {
 		own := rs.details[rs.query.partitions.OfUser(e.UserID)]
-		d.cells[e.UserID], d.metadata[e.Seq] = own.cells[e.UserID], cmp.Or(own.metadata[e.Seq], rs.earlier[e.Seq])
+		d.cells[e.UserID] = own.cells[e.UserID]
+		d.metadata[e.Seq] = cmp.Or(own.metadata[e.Seq], rs.earlier[e.Seq])
 	}
 	if countCells(d.cells) > maxReplyCells {
 		return d, errTooManyCells

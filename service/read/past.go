@@ -17,8 +17,10 @@ import (
 const (
 	// maxCatchUp is the most new events for which catching up is cheaper than folding the log again.
 	maxCatchUp = 2000
-	// pastWait is how long a read waits for its turn, and maxRest keeps one long fold from using that up.
-	pastWait, maxRest = 5 * time.Second, time.Second
+	// pastWait is how long a read waits for its turn. maxRest caps the rest after a long fold, so that it
+	// does not use up that wait.
+	pastWait = 5 * time.Second
+	maxRest  = time.Second
 )
 
 type pasts struct {
@@ -62,7 +64,8 @@ func (r *Reader) withPast(ctx context.Context, q Query, fn func(Standing) error)
 	if err != nil {
 		return err
 	}
-	id, kept := boardID{p.ID, board}, r.pasts.kept
+	id := boardID{p.ID, board}
+	kept := r.pasts.kept
 	st := kept.standing(id, p.Version, q.AsOf)
 	if st == nil {
 		err = r.pasts.inTurn(q, func() error {
@@ -112,7 +115,8 @@ func (p *pasts) update(st *repository.Standing) (*ranking.Past, error) {
 		return kept, nil
 	}
 	builder := new(ranking.Past).Extend(st.Partition, st.Board)
-	if st.Total() == 0 { // Whoever was ever on a board is on it today.
+	// Anyone who was on a board in the past is still on it, so an empty board has an empty past.
+	if st.Total() == 0 {
 		return buildPast(builder, st)
 	}
 	catchesUp, err := canCatchUp(kept, st)

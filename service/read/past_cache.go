@@ -16,7 +16,8 @@ const (
 	maxPastBytes = 128 << 20
 	// Standings are kept for a crowd that asks for the same time. Beside its newest, a past
 	// keeps as many as fit in these limits.
-	maxStandings, maxStandingBytes = 1000, 16 << 20
+	maxStandings     = 1000
+	maxStandingBytes = 16 << 20
 	// keptFor is how long an unused past is kept. It bounds how long an erased user stays in memory.
 	// They are never served, since each read first compares the contest's version with the database's.
 	keptFor = 30 * time.Second
@@ -53,13 +54,13 @@ func newPastCache(maxBytes int) *pastCache {
 	})}
 }
 
-// past returns that of a board at whichever version it has, or nil.
+// past returns the kept past of a board at whichever version it has, or nil.
 func (c *pastCache) past(id boardID) *ranking.Past {
 	kept, _ := c.byBoard.GetIfPresent(id)
 	return kept.past
 }
 
-// standing returns nil unless that very standing is kept.
+// standing returns the kept standing of exactly that version and time, or nil.
 func (c *pastCache) standing(id boardID, version ranking.Version, at ranking.Instant) *ranking.PastStanding {
 	kept, isKept := c.byBoard.GetIfPresent(id)
 	if !isKept || kept.past.Partition.Version != version {
@@ -91,7 +92,7 @@ func (c *pastCache) keep(past *ranking.Past, newest *ranking.PastStanding) {
 	c.byBoard.Set(id, keptPast{past, slices.Concat([]*ranking.PastStanding{newest}, older[:count])})
 }
 
-// reserve evicts pasts, if need be, to leave so many bytes for one that is being built.
+// reserve evicts pasts, if need be, to leave size bytes for one that is being built.
 // Zero gives the room back. It goes in steps, since it is called after each user.
 func (c *pastCache) reserve(size int) {
 	const steps = 64

@@ -1,10 +1,15 @@
 // Package read answers every read of a board: the top, pages, ranks and neighbours.
 //
-// Start with top.go, which is the main path: the cached top, else the index, then
-// fill. What lies below the top is read from a deep cache (deep.go) or from the
-// database (database.go), by readers who share a batch (batch.go). shortcut.go
-// takes a rank straight there, past.go answers as_of and history, and baseline.go wraps it
-// all for the source parameter. partitions.go does all that once for each partition.
+// Start with top.go, which is the main path: the top comes from the cache, or else from the index, which
+// fills the cache. The other files are:
+//
+//   - deep.go and database.go read what lies below the top, for readers who share a batch (batch.go).
+//   - shortcut.go takes a rank straight to one of those.
+//   - backfill.go fills a deep cache in the background.
+//   - past.go and history.go answer as_of and history.
+//   - search.go finds users by name.
+//   - baseline.go forces one path, for the parameter source.
+//   - partitions.go repeats a read in each of a contest's partitions.
 package read
 
 import (
@@ -21,10 +26,10 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
-// So many searches run at once, which leaves most connections to ranks and pages.
+// These limits on concurrent searches leave most connections to ranks and pages.
 const maxSearchesOfContest, maxSearches = 2, 4
 
-// A Reader reads boards. It holds nothing that it could not lose.
+// A Reader reads boards. All that it keeps in memory can be read again.
 type Reader struct {
 	store     *store.Store
 	router    *partition.Router
@@ -36,7 +41,7 @@ type Reader struct {
 	versions store.SharedCalls[versionQuery, cache.Head]
 	loads    store.SharedCalls[Query, *top]
 
-	known       knownContests
+	known       knownPartitions
 	deepBatches batcher
 	database    database
 	pasts       *pasts
@@ -50,14 +55,17 @@ type Reader struct {
 // New returns a Reader. The cache may be nil.
 func New(s *store.Store, router *partition.Router, c *cache.Cache, p *profiles.Profiles, b *Backfiller) *Reader {
 	r := &Reader{
-		store: s, router: router, cache: c, profiles: p, backfills: b, tops: newRecentTops(), known: newKnownContests(),
+		store: s, router: router, cache: c, profiles: p, backfills: b, tops: newRecentTops(), known: newKnownPartitions(),
 		deepBatches: batcher{profiles: p, maxLookups: maxDeepLookups},
 		searches:    limit.NewGate(maxSearchesOfContest, maxSearches), directories: newDirectories(),
 	}
 	r.database = newDatabase(p, func(ctx context.Context, q Query, fn func(Standing) error) error {
-		return s.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, func(st *repository.Standing) error { return fn(st) }))
+		return s.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, func(st *repository.Standing) error {
+			return fn(st)
+		}))
 	})
-	r.pasts, r.pastPages = newPasts(), newDatabase(p, r.withPast)
+	r.pasts = newPasts()
+	r.pastPages = newDatabase(p, r.withPast)
 	return r
 }
 
@@ -71,7 +79,7 @@ type Query struct {
 	Fresh   bool // compare the cache with the database first
 	Source  Source
 
-	Metadata bool // with that of each entry's score
+	Metadata bool // with the metadata of each entry's score
 	// IsPast asks for the standing from the scores before AsOf.
 	IsPast bool
 	AsOf   ranking.Instant
@@ -98,8 +106,8 @@ func (q Query) wantsDetails() bool { return q.Tasks || q.Metadata }
 // periodName turns "week" into the week that it stood for, and leaves "all".
 func (q Query) periodName(b ranking.Board) string { return cmp.Or(b.Period, q.Period) }
 
-// checkContest returns an error if a query was routed wrongly, or its reader may not read the contest.
-func (q Query) checkContest(p *ranking.Partition) error {
+// checkPartition returns an error if a query was routed wrongly, or its reader may not read the contest.
+func (q Query) checkPartition(p *ranking.Partition) error {
 	if err := partition.CheckRoute(p, q.partitions); err != nil {
 		return err
 	}
@@ -108,7 +116,7 @@ func (q Query) checkContest(p *ranking.Partition) error {
 
 // chooseBoard returns the board that a query means under a contest's settings.
 func (r *Reader) chooseBoard(q Query, p *ranking.Partition) (ranking.Board, error) {
-	if err := q.checkContest(p); err != nil {
+	if err := q.checkPartition(p); err != nil {
 		return ranking.Board{}, err
 	}
 	return p.Board(q.Filter, q.Trusted, r.store.Now())
@@ -123,7 +131,9 @@ func (r *Reader) stillChooses(q Query, p *ranking.Partition, chosen ranking.Boar
 
 // WithBoard calls fn with a board in one snapshot of the database. The settings
 // that choose the board are from that snapshot too.
-func (r *Reader) WithBoard(ctx context.Context, q Query, timeout time.Duration, fn func(*repository.Standing) error) error {
+func (r *Reader) WithBoard(
+	ctx context.Context, q Query, timeout time.Duration, fn func(*repository.Standing) error,
+) error {
 	return r.store.Read(ctx, q.ContestID, timeout, r.onBoard(q, fn))
 }
 
@@ -152,11 +162,12 @@ type Tasks struct {
 	Totals   map[string]ranking.TaskTotal
 }
 
-// Tasks sums up the tasks that a contest lists.
+// Tasks sums up the tasks that a contest declares.
 func (r *Reader) Tasks(ctx context.Context, q Query) (tasks Tasks, err error) {
 	err = r.Routed(ctx, q, func(q Query) error {
 		return r.WithStanding(ctx, q, store.ReadTimeout, func(st Standing) error {
-			if tasks.Contest, _ = st.Subject(); q.partitions.Several() {
+			tasks.Contest, _ = st.Subject()
+			if q.partitions.Several() {
 				return ranking.NotWithPartitions("the list of tasks")
 			}
 			tasks.Declared = tasks.Contest.ShownTasks(q.Trusted, r.store.Now()).All()

@@ -33,7 +33,8 @@ func (r *Row) AppendJSON(b []byte, p *ranking.Partition) []byte {
 }
 
 func (r *Row) appendCells(b []byte, p *ranking.Partition) []byte {
-	b, cells := append(b, '{'), r.Cells
+	b = append(b, '{')
+	cells := r.Cells
 	for i, task := range slices.Sorted(maps.Keys(cells)) {
 		if i > 0 {
 			b = append(b, ',')

@@ -108,9 +108,11 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	if s.folded == "" {
 		return nil, nil
 	}
-	totals, beginning := make([]int64, s.query.partitions.Count()), make([][]string, s.query.partitions.Count())
+	totals := make([]int64, s.query.partitions.Count())
+	beginning := make([][]string, s.query.partitions.Count())
 	agreed, err := s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) (err error) {
-		if totals[p] = st.Total(); totals[p] > maxSmallBoard || s.query.partitions.Several() {
+		totals[p] = st.Total()
+		if totals[p] > maxSmallBoard || s.query.partitions.Several() {
 			beginning[p], err = st.IDsBeginning(strings.TrimSpace(s.Text), maxIndexed+1)
 		}
 		return err
@@ -123,7 +125,7 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	for _, own := range totals {
 		total += own
 	}
-	if s.query.IsPast { // Whoever was on the board is on it today, so the indexes of the present lack nobody.
+	if s.query.IsPast { // Anyone who was on the board then is still on it, so the present's indexes miss nobody.
 		err := s.WithStanding(ctx, s.query, store.ReadTimeout, func(past Standing) error {
 			total = past.Total()
 			return nil
@@ -132,7 +134,8 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 			return nil, err
 		}
 	}
-	if s.isSmall = total <= maxSmallBoard; !s.isSmall {
+	s.isSmall = total <= maxSmallBoard
+	if !s.isSmall {
 		userIDs = slices.Sorted(slices.Values(slices.Concat(beginning...)))
 		userIDs = userIDs[:min(len(userIDs), maxIndexed+1)]
 	}
@@ -141,13 +144,15 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		userIDs, s.gaveUp = append(userIDs, s.inDirectory(d)...), d.isCut
+		userIDs = append(userIDs, s.inDirectory(d)...)
+		s.gaveUp = d.isCut
 	}
 	if s.isSmall {
 		return userIDs[:min(len(userIDs), s.Limit+1)], nil
 	}
 	named, err := s.profiles.Named(ctx, part.ID, s.folded, maxIndexed+1)
-	if userIDs = append(userIDs, named...); err != nil || len(userIDs) <= s.Limit {
+	userIDs = append(userIDs, named...)
+	if err != nil || len(userIDs) <= s.Limit {
 		return userIDs, err
 	}
 	return s.bestOf(ctx, part, userIDs)
@@ -166,7 +171,8 @@ func (s *search) inDirectory(d *directory) []string {
 // bestOf returns the best ranked matches of a large board, given those that the indexes have.
 func (s *search) bestOf(ctx context.Context, p *ranking.Partition, indexed []string) (matches []string, err error) {
 	isCommon := len(indexed) > maxIndexed
-	for walked, next := 0, (ranking.Window{Limit: walkStep}); isCommon && walked < maxWalked && len(matches) <= s.Limit; walked += walkStep {
+	next := ranking.Window{Limit: walkStep}
+	for walked := 0; isCommon && walked < maxWalked && len(matches) <= s.Limit; walked += walkStep {
 		run, _, err := s.fromIndex(s.query).run(ctx, next)
 		if err == nil {
 			matches, err = s.addMatches(ctx, p, matches, UsersIn(&run))
@@ -191,7 +197,8 @@ func (s *search) bestOf(ctx context.Context, p *ranking.Partition, indexed []str
 
 // inOrderOfRank returns those of the users who are on the board.
 func (s *search) inOrderOfRank(ctx context.Context, userIDs []string) (ordered []string, err error) {
-	users, found := s.query.partitions.Split(userIDs), make([][]ranking.Entry, s.query.partitions.Count())
+	users := s.query.partitions.Split(userIDs)
+	found := make([][]ranking.Entry, s.query.partitions.Count())
 	find := func(p int, st Standing) (err error) {
 		found[p], err = st.Find(users[p])
 		return err
@@ -201,7 +208,8 @@ func (s *search) inOrderOfRank(ctx context.Context, userIDs []string) (ordered [
 	} else {
 		_, err = s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) error { return find(p, st) })
 	}
-	for _, e := range slices.SortedFunc(slices.Values(slices.Concat(found...)), func(a, b ranking.Entry) int { return a.Compare(b.Key) }) {
+	byRank := func(a, b ranking.Entry) int { return a.Compare(b.Key) }
+	for _, e := range slices.SortedFunc(slices.Values(slices.Concat(found...)), byRank) {
 		ordered = append(ordered, e.UserID)
 	}
 	return ordered, err
@@ -210,7 +218,8 @@ func (s *search) inOrderOfRank(ctx context.Context, userIDs []string) (ordered [
 func (s *search) addMatches(ctx context.Context, p *ranking.Partition, matches, userIDs []string) ([]string, error) {
 	byUser, err := s.profiles.ForPage(ctx, p, userIDs)
 	for _, id := range userIDs {
-		if len(matches) <= s.Limit && s.class(id, foldedName(id, byUser[id])) != noMatch && !slices.Contains(matches, id) {
+		if len(matches) <= s.Limit && s.class(id, foldedName(id, byUser[id])) != noMatch &&
+			!slices.Contains(matches, id) {
 			matches = append(matches, id)
 		}
 	}

@@ -19,10 +19,10 @@ import (
 // maxKnownBytes has room for some 10,000 ordinary contests or partitions. A rank in any other takes that round trip.
 const maxKnownBytes = 12 << 20
 
-// knownContests are contests as they were last seen, by their ids.
-type knownContests = limit.Cache[string, *ranking.Partition]
+// knownPartitions are partitions as they were last seen, by their ids.
+type knownPartitions = limit.Cache[string, *ranking.Partition]
 
-func newKnownContests() knownContests {
+func newKnownPartitions() knownPartitions {
 	return otter.Must(&otter.Options[string, *ranking.Partition]{
 		MaximumWeight: maxKnownBytes,
 		Weigher:       func(_ string, p *ranking.Partition) uint32 { return uint32(p.Size()) },
@@ -34,7 +34,7 @@ func newKnownContests() knownContests {
 // have that page ready. The error is [store.ErrBypass] if the shortcut does not apply.
 func (r *Reader) tryShortcut(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
 	_, isWindow := selection.(ranking.Window)
-	if lookups, isPart := selection.(part); isWindow || isPart && lookups.isOfTop() || q.Fresh {
+	if lookups, isPart := selection.(partialSelection); isWindow || isPart && lookups.isOfTop() || q.Fresh {
 		return nil, store.ErrBypass
 	}
 	known, isKnown := r.known.GetIfPresent(q.ContestID)
@@ -66,7 +66,9 @@ func (r *Reader) wasBelowTop(q Query, known *ranking.Partition, selection rankin
 
 // readBelowTop is [Reader.readDeep], or [ranking.ErrBeyondPrefix] if the contest has no
 // deep cache. It remembers the contest for the shortcut.
-func (r *Reader) readBelowTop(ctx context.Context, q Query, p *ranking.Partition, selection ranking.Selection) (*Page, error) {
+func (r *Reader) readBelowTop(
+	ctx context.Context, q Query, p *ranking.Partition, selection ranking.Selection,
+) (*Page, error) {
 	if !r.cache.Deep(p) {
 		r.known.Set(q.ContestID, p)
 		return nil, ranking.ErrBeyondPrefix

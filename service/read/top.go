@@ -11,11 +11,14 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
-// This file is the main path of GET /contests/{id}/leaderboard: the top 50 comes
-// from the cache, or else from the index, and then fills the cache.
+// This file is the main path of GET /contests/{id}/leaderboard. The top 50 comes from the cache. On a
+// miss it comes from the database's index, and is stored in the cache for the next reader.
 //
-// A selection says which entries to show; for the top 50 it is a [ranking.Window].
-// A head is what Redis knows of a contest: its version and its settings.
+// Three terms recur:
+//
+//   - A selection says which entries to show. For the top 50 it is a [ranking.Window].
+//   - A partition is the part of a contest that has its own log and version. Most contests have one.
+//   - A head is what Redis knows of a partition: its version and its settings.
 
 // read answers from the cache if it can, and otherwise from the database.
 func (r *Reader) read(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
@@ -33,6 +36,7 @@ func needsDatabase(err error) bool {
 	return errors.Is(err, store.ErrBypass) || errors.Is(err, ranking.ErrBeyondPrefix)
 }
 
+// readCache answers from Redis. If it cannot, [needsDatabase] is true of its error.
 func (r *Reader) readCache(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
 	if page, err := r.tryShortcut(ctx, q, selection); !errors.Is(err, store.ErrBypass) {
 		return page, err
@@ -44,7 +48,7 @@ func (r *Reader) readCache(ctx context.Context, q Query, selection ranking.Selec
 	return r.selectFrom(ctx, q, t, selection)
 }
 
-// currentTop returns the top of a board at its contest's current version.
+// currentTop returns the top of a board at its partition's current version.
 func (r *Reader) currentTop(ctx context.Context, q Query) (*top, error) {
 	// Most hits cost only this round trip to Redis, because the top is still in
 	// this process from an earlier read of the same version.
@@ -82,9 +86,12 @@ func (r *Reader) loadFromZSet(ctx context.Context, q Query, head cache.Head) (*t
 	head, entries, err := r.cache.Top(ctx, q.ContestID, board) // ZRANGE, in cache/lua/top.lua
 	store.TraceRedis(ctx, began)
 	switch {
-	case r.store.CacheFailed(err), head.Full: // A fill that has no room would only slow the read.
+	case r.store.CacheFailed(err), head.Full:
+		// Redis failed, or holds as many of this partition's boards as it may. A fill would be refused, and
+		// would only slow the read.
 		return nil, store.ErrBypass
-	case entries == nil || !head.Trusted: // It is not there, or was not checked against the database lately.
+	case entries == nil || !head.Trusted:
+		// The ZSet is missing, or its version was not checked against the database lately.
 		return r.fillFromIndex(ctx, q, head.Ticket)
 	case !r.stillChooses(q, head.Partition, board):
 		return nil, store.ErrBypass
@@ -102,7 +109,8 @@ func (r *Reader) loadFromZSet(ctx context.Context, q Query, head cache.Head) (*t
 func (r *Reader) fillFromIndex(ctx context.Context, q Query, ticket cache.Ticket) (*top, error) {
 	t := &top{}
 	err := r.WithBoard(ctx, q, store.ReadTimeout, func(st *repository.Standing) (err error) {
-		t.partition, t.board = st.Partition, st.Board
+		t.partition = st.Partition
+		t.board = st.Board
 		t.Prefix, err = ranking.PrefixOf(st, r.cache.TopSize(st.Partition)) // ORDER BY score DESC LIMIT 50
 		return err
 	})
@@ -129,11 +137,11 @@ func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection rank
 }
 
 type versionQuery struct {
-	contestID string
-	fresh     bool
+	partitionID string
+	fresh       bool
 }
 
-// cachedVersion asks Redis for a contest's version, once for all who wait together.
+// cachedVersion asks Redis for a partition's version, once for all who wait together.
 func (r *Reader) cachedVersion(ctx context.Context, q Query) (cache.Head, error) {
 	return r.versions.Do(ctx, versionQuery{q.ContestID, q.Fresh}, func(ctx context.Context) (cache.Head, error) {
 		return r.store.CachedVersion(ctx, q.ContestID, q.Fresh)

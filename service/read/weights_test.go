@@ -35,7 +35,7 @@ func TestTheTasksOfAContestCountWhereverItIsKept(t *testing.T) {
 	}
 	large, err := ranking.FirstPartition("c", ranking.Patch{"tasks": []byte("[" + strings.Join(tasks, ",") + "]")}, 0)
 	require.NoError(t, err)
-	known, tops := newKnownContests(), newRecentTops()
+	known, tops := newKnownPartitions(), newRecentTops()
 	for i := range offered {
 		p := *large
 		p.ID = fmt.Sprint(i)
@@ -79,7 +79,7 @@ func TestNamesCountByTheirLength(t *testing.T) {
 	}
 	recent := newDirectories().recent
 	for i := range offered {
-		recent.Set(directoryID{boardID: boardID{contestID: fmt.Sprint(i)}}, d)
+		recent.Set(directoryID{boardID: boardID{partitionID: fmt.Sprint(i)}}, d)
 	}
 	require.Less(t, keptIn(recent), megabytesAllowed)
 }

@@ -8,8 +8,9 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
-// This file keeps a source from changing under its series. No transaction touches two contests,
-// so these checks come before the source's own. A series that is created in between halts.
+// This file keeps a source from changing in a way that would break its series. No transaction touches two
+// contests, so these checks run before the source's transaction. A series that is created between the two
+// finds its source unusable, and halts.
 
 // A use is one mention of a contest among the sources of a series.
 type use struct {
@@ -17,7 +18,8 @@ type use struct {
 	source ranking.SeriesSource
 }
 
-// usesOf lists those of a contest by the ids of their series. A sealed series counts, since it may be unsealed.
+// usesOf lists the uses of a partition's contest, in the order of the series' ids. A sealed series counts,
+// since it may be unsealed.
 func (u *Updater) usesOf(ctx context.Context, partitionID string) (uses []use, err error) {
 	all, err := u.All(ctx)
 	contestID := ranking.ContestOf(partitionID)
@@ -37,7 +39,8 @@ func (u *Updater) CheckUnused(ctx context.Context, contestID string) error {
 	if err != nil || len(uses) == 0 {
 		return err
 	}
-	if _, err := u.store.PartitionAtOnce(ctx, contestID); err != nil { // A series may name one that is gone.
+	// If the contest is gone already, the error says that, even though a series names it.
+	if _, err := u.store.PartitionAtOnce(ctx, contestID); err != nil {
 		return err
 	}
 	return uses[0].series.InUse("adds up this contest")

@@ -21,7 +21,8 @@ func (u *Updater) hold(ctx context.Context, partitionID, period string) error {
 // Release lets one partition of a source drop the periods that no series names any more. A
 // series that is created meanwhile holds its period anew, which has it built again.
 //
-// A sealed contest keeps them. A copy begins so, and series can then be pointed at it.
+// A sealed contest keeps its periods. A finished copy is sealed, and must keep them until
+// the original's series have been pointed at it.
 func (u *Updater) Release(ctx context.Context, partitionID string) error {
 	source, err := u.store.PartitionAtOnce(ctx, partitionID)
 	if err != nil || !source.HoldsPeriods() || source.IsSealed() {

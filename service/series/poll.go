@@ -33,32 +33,33 @@ func newPolledContests() limit.Cache[string, *ranking.Partition] {
 	})
 }
 
-// pollContests returns those of the contests that exist, and reads only the ones
-// that have changed. They are shared, and must not be changed. Beside an error,
-// a contest that could not be read is nil in the map.
-func (u *Updater) pollContests(ctx context.Context, ids []string) (map[string]*ranking.Partition, error) {
+// pollPartitions returns those of the partitions that exist, and reads only the ones that have changed.
+// They are shared, and must not be changed. If there is an error, a partition that could not be read is
+// nil in the map.
+func (u *Updater) pollPartitions(ctx context.Context, ids []string) (map[string]*ranking.Partition, error) {
 	versions, err := u.db.Versions(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	contests := make(map[string]*ranking.Partition, len(versions))
+	partitions := make(map[string]*ranking.Partition, len(versions))
 	var changed []string
 	for id, version := range versions {
 		p, known := u.polled.GetIfPresent(id)
 		if !known || p.Version != version {
-			p, changed = nil, append(changed, id)
+			p = nil
+			changed = append(changed, id)
 		}
-		contests[id] = p
+		partitions[id] = p
 	}
 	read, err := u.db.PartitionsWithoutTasks(ctx, changed)
 	for id, p := range read {
-		contests[id] = p
+		partitions[id] = p
 		u.polled.Set(id, p)
 	}
 	if err == nil { // One that is still nil has just been deleted.
-		maps.DeleteFunc(contests, func(_ string, p *ranking.Partition) bool { return p == nil })
+		maps.DeleteFunc(partitions, func(_ string, p *ranking.Partition) bool { return p == nil })
 	}
-	return contests, err
+	return partitions, err
 }
 
 // All returns every series by its id, or an error.
@@ -69,7 +70,7 @@ func (u *Updater) All(ctx context.Context) (map[string]*ranking.Partition, error
 	if err != nil {
 		return nil, err
 	}
-	all, err := u.pollContests(ctx, ids)
+	all, err := u.pollPartitions(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +86,14 @@ func (u *Updater) WithoutIdle(ctx context.Context, jobs []repository.Job) ([]rep
 			seriesIDs = append(seriesIDs, job.ContestID)
 		}
 	}
-	series, seriesErr := u.pollContests(ctx, seriesIDs)
+	series, seriesErr := u.pollPartitions(ctx, seriesIDs)
 	sourceIDs := map[string]bool{}
 	for _, p := range series {
 		for i := 0; p != nil && i < len(p.Sources); i++ {
 			sourceIDs[p.Sources[i].ContestID] = true
 		}
 	}
-	sources, err := withPartitions(ctx, slices.Collect(maps.Keys(sourceIDs)), u.pollContests)
+	sources, err := withPartitions(ctx, slices.Collect(maps.Keys(sourceIDs)), u.pollPartitions)
 
 	idle := func(job repository.Job) bool {
 		if job.Kind != repository.JobSeries {

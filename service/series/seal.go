@@ -17,7 +17,7 @@ func errBehind(cause error) error {
 	return ranking.Unavailable.Errorf("board_building", detail).Because(cause)
 }
 
-// Seal seals a series that has every event which its sources had when the call began.
+// Seal brings a series up to date with every event that its sources had when the call began, and seals it.
 // The seal shares a commit with the last of those sums, so nothing can come between them.
 func (u *Updater) Seal(ctx context.Context, contestID string) error {
 	var goal map[string]*ranking.Partition // the sources as first read, since writes to them go on
@@ -58,10 +58,11 @@ func (u *Updater) Seal(ctx context.Context, contestID string) error {
 	return errBehind(nil)
 }
 
-// hasReached reports whether the step leaves nothing unread of some earlier states of the sources.
+// hasReached reports whether, after this step, the series has read each source at least as far as in goal.
 func (s *step) hasReached(goal map[string]*ranking.Partition) bool {
 	for i, source := range s.logs {
-		at, earlier := s.Cursors[i], goal[source.ContestID]
+		at := s.Cursors[i]
+		earlier := goal[source.ContestID]
 		// A contest that has been made again may have fewer events than it had.
 		if at.Board != "" && earlier != nil && at.Seq < min(earlier.Seq, s.sources[source.ContestID].Seq) {
 			return false
@@ -87,7 +88,8 @@ func (s *step) checkThawed() error {
 }
 
 func (s *step) appendSeal(tx *repository.Tx) error {
-	tx.Partition.Upkeep.Summing = false // The sources may be far ahead again, but only by later events.
+	// The series is complete as of the seal, even if its sources have since moved far ahead.
+	tx.Partition.Upkeep.Summing = false
 	_, events, err := tx.Partition.ChangeSeal(ranking.KindSeal, "", s.store.Now())
 	if err != nil {
 		return err

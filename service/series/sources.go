@@ -52,8 +52,9 @@ func withPartitions(
 	return contests, cmp.Or(err, laterErr)
 }
 
-// logsOf repeats each source of a series for each of its partitions, under that partition's id.
-// Every user is in one of them, so their sum is that over the sources.
+// logsOf returns the logs that a series reads: a copy of each source for each of its partitions, with that
+// partition's id. A user is in only one partition of a source, so the sum over the logs is the sum over
+// the sources.
 func logsOf(series *ranking.Partition, contests map[string]*ranking.Partition) (logs []ranking.SeriesSource) {
 	for _, source := range series.Sources {
 		ids := []string{source.ContestID}
@@ -67,8 +68,8 @@ func logsOf(series *ranking.Partition, contests map[string]*ranking.Partition) (
 	return logs
 }
 
-// WithOrder adds the order of its sources to a patch that makes a series and names none.
-// A contest that has an order of its own keeps it.
+// WithOrder adds the order of the sources to a patch that gives sources and no order. A contest that has
+// an order of its own keeps it.
 func (u *Updater) WithOrder(ctx context.Context, before ranking.Settings, patch ranking.Patch) (ranking.Patch, error) {
 	restoresDefault := string(patch["order"]) == "null"
 	if !restoresDefault && (patch["order"] != nil || patch["sources"] == nil) {
@@ -118,7 +119,8 @@ func (u *Updater) CheckSources(ctx context.Context, series *ranking.Partition) e
 		}
 	}
 	s := step{Updater: u, series: series}
-	if s.survey = s.surveyOf(contests); len(s.logs) > maxSourceLogs {
+	s.survey = s.surveyOf(contests)
+	if len(s.logs) > maxSourceLogs {
 		return ranking.InvalidField("sources", "may have at most %d partitions in all", maxSourceLogs)
 	}
 	if err := u.checkAmongOtherSeries(ctx, series.ID); err != nil || s.waits {
@@ -131,7 +133,7 @@ func (u *Updater) CheckSources(ctx context.Context, series *ranking.Partition) e
 }
 
 // checkExtremes sums the first and the last user of each source, whose sums are the
-// likeliest to be too large. Any other that is will halt the series.
+// likeliest to be too large. If another user's sum is too large, the series halts later.
 func (s *step) checkExtremes(ctx context.Context) error {
 	users := map[string]bool{}
 	for _, source := range s.logs {
@@ -157,7 +159,7 @@ func (s *step) checkExtremes(ctx context.Context) error {
 	return s.checkSums(sums)
 }
 
-// firstAndLast returns those entries of a board, unless it is empty.
+// firstAndLast returns the first and the last entry of a board, or nothing if it is empty.
 func firstAndLast(snapshot *repository.Snapshot, board ranking.Board) ([]ranking.Entry, error) {
 	standing, err := snapshot.Standing(board)
 	if err != nil || standing.Total() == 0 {
@@ -170,11 +172,14 @@ func firstAndLast(snapshot *repository.Snapshot, board ranking.Board) ([]ranking
 func (u *Updater) checkAmongOtherSeries(ctx context.Context, contestID string) error {
 	others, err := u.All(ctx)
 	if others[contestID] == nil && len(others) >= MaxSeries {
-		return ranking.Conflict.Errorf("too_many_series", "there are already %d series; delete one that has ended", MaxSeries)
+		return ranking.Conflict.Errorf("too_many_series",
+			"there are already %d series; delete one that has ended", MaxSeries)
 	}
+	isThis := func(source ranking.SeriesSource) bool { return source.ContestID == contestID }
 	for _, other := range others {
-		if slices.ContainsFunc(other.Sources, func(source ranking.SeriesSource) bool { return source.ContestID == contestID }) {
-			return ranking.InvalidField("sources", "would make a series of %s, which is a source of %s", contestID, other.ID)
+		if slices.ContainsFunc(other.Sources, isThis) {
+			return ranking.InvalidField("sources",
+				"would make a series of %s, which is a source of %s", contestID, other.ID)
 		}
 	}
 	return err

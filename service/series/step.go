@@ -59,7 +59,8 @@ func (u *Updater) begin(ctx context.Context, contestID string) (*step, error) {
 	s := &step{Updater: u, users: map[string]bool{}}
 	err := s.snapshot(ctx, contestID, func(snapshot *repository.Snapshot) error {
 		job, _, err := snapshot.Job(repository.JobSeries)
-		s.series, s.before = snapshot.Partition, job.Progress
+		s.series = snapshot.Partition
+		s.before = job.Progress
 		return err
 	})
 	if err != nil || !s.series.IsSeries() {
@@ -68,7 +69,7 @@ func (u *Updater) begin(ctx context.Context, contestID string) (*step, error) {
 	return s, json.Unmarshal([]byte(s.before), &s.progress)
 }
 
-// markUnreadable follows a failed step, and holds until one succeeds.
+// markUnreadable makes the series answer 503 after a failed step, until a step succeeds.
 func (s *step) markUnreadable(ctx context.Context) error {
 	if s.series.Upkeep.Summing {
 		return nil
@@ -89,7 +90,8 @@ func (s *step) advance(ctx context.Context) error {
 		return err
 	}
 	s.OverflowedAt = 0
-	if s.unreadable = s.waits || s.halted != ""; s.unreadable {
+	s.unreadable = s.waits || s.halted != ""
+	if s.unreadable {
 		return nil
 	}
 	startOver := len(s.Cursors) != len(s.logs)
@@ -98,7 +100,9 @@ func (s *step) advance(ctx context.Context) error {
 	}
 	var ahead []int // the sources that have new events
 	for i, source := range s.logs {
-		from, name, at := s.sources[source.ContestID], s.names[i], &s.Cursors[i]
+		from := s.sources[source.ContestID]
+		name := s.names[i]
+		at := &s.Cursors[i]
 		if name != at.Board {
 			*at, startOver = cursor{Board: name}, true
 			if name != "" {
@@ -112,12 +116,15 @@ func (s *step) advance(ctx context.Context) error {
 	}
 	lag := int64(0)
 	for _, i := range ahead { // Each gets a share, or a busy one would starve the others.
-		from, at, share := s.sources[s.logs[i].ContestID], &s.Cursors[i], max(1, stepEvents/len(ahead))
+		from := s.sources[s.logs[i].ContestID]
+		at := &s.Cursors[i]
+		share := max(1, stepEvents/len(ahead))
 		unread := logRange{from.ID, at.Seq, from.Seq}
 		if err := s.readUsers(ctx, &unread, &share); err != nil {
 			return err
 		}
-		at.Seq, lag = unread.After, lag+unread.Through-unread.After
+		at.Seq = unread.After
+		lag += unread.Through - unread.After
 	}
 	if !startOver && !s.Unclamped {
 		var err error
@@ -146,20 +153,24 @@ func (s *step) advance(ctx context.Context) error {
 func (s *step) mayHaveClampedSums(ctx context.Context) (found bool, err error) {
 	err = s.snapshot(ctx, s.series.ID, func(snapshot *repository.Snapshot) error {
 		ends, err := firstAndLast(snapshot, ranking.Overall)
-		found = slices.ContainsFunc(ends, func(e ranking.Entry) bool { return max(e.Score, -e.Score) == ranking.MaxScore })
+		found = slices.ContainsFunc(ends, func(e ranking.Entry) bool {
+			return max(e.Score, -e.Score) == ranking.MaxScore
+		})
 		return err
 	})
 	return found, err
 }
 
-// readUsers reads as much of a range as the budget allows, and takes that from both.
+// readUsers notes the users of as many of a range's events as the budget allows. It takes those events off
+// both the range and the budget.
 func (s *step) readUsers(ctx context.Context, r *logRange, budget *int) error {
 	size := min(r.Through-r.After, int64(*budget))
 	if size <= 0 {
 		return nil
 	}
 	after := r.After
-	r.After, *budget = after+size, *budget-int(size)
+	r.After = after + size
+	*budget -= int(size)
 	err := s.snapshot(ctx, r.ContestID, func(snapshot *repository.Snapshot) error {
 		userIDs, err := snapshot.UsersOf(after, r.After)
 		for _, id := range userIDs {
@@ -176,7 +187,8 @@ func (s *step) readUsers(ctx context.Context, r *logRange, budget *int) error {
 
 // sums reads the users' entries on every source.
 func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.Sum, error) {
-	sums, divided := map[string]ranking.Sum{}, map[ranking.Partitions][][]string{}
+	sums := map[string]ranking.Sum{}
+	divided := map[ranking.Partitions][][]string{}
 	for i, source := range s.logs {
 		if len(userIDs) == 0 || s.names[i] == "" {
 			continue
@@ -234,7 +246,7 @@ func (s *step) overflow(cause error) error {
 	return err
 }
 
-// changesState reports whether the step leaves the series readable, behind or halted other than it was.
+// changesState reports whether the step changes the series' readability, or its reason for halting.
 func (s *step) changesState() bool {
 	return s.unreadable != s.series.Upkeep.Summing || s.halted != s.series.Upkeep.Halted
 }
@@ -274,7 +286,8 @@ func (s *step) commit(ctx context.Context) error {
 		if _, err := write.InTx(tx, s.store.Now(), request); err != nil {
 			return err
 		}
-		tx.Partition.Upkeep.Summing, tx.Partition.Upkeep.Halted = s.unreadable, s.halted
+		tx.Partition.Upkeep.Summing = s.unreadable
+		tx.Partition.Upkeep.Halted = s.halted
 		if err := tx.SaveJob(repository.JobSeries, 0, string(after)); err != nil || !s.seals {
 			return err
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
-// This file is the main path of POST /contests/{id}/scores: commit to the database,
-// then ZADD to the cached top, then trim it back to 50.
+// This file is the main path of POST /contests/{id}/scores. A score is committed to the database first.
+// Then ZADD moves its user in the cached top, which is trimmed back to 50 entries.
 
 // A Receipt answers a request that was committed.
 type Receipt struct {
@@ -17,11 +17,11 @@ type Receipt struct {
 	Results []ranking.Result // one for each draft
 }
 
-// Submit appends a request's events to a contest's log, all or none. It returns
-// after the commit, when every instance's reads show them.
+// Submit appends a request's events to a contest's log. Within a partition it appends all of them or
+// none. It returns after the commit, when every instance's reads show them.
 //
-// The request waits in its contest's queue, and reaches addScores in one batch with
-// all the others that waited there. So they share one flush to disk.
+// Most contests have one partition. The request waits in that partition's queue, and reaches addScores
+// in one batch with all the others that waited there, so that they share one flush to disk.
 func (w *Writer) Submit(ctx context.Context, contestID string, r ranking.Request) (receipt Receipt, err error) {
 	for i := range r.Drafts {
 		if err := r.Drafts[i].Check(); err != nil {
@@ -41,10 +41,10 @@ func (w *Writer) Submit(ctx context.Context, contestID string, r ranking.Request
 
 // addScores writes a batch in one transaction. Each request gets its own receipt or
 // refusal, and an error that is returned fails them all.
-func (w *Writer) addScores(ctx context.Context, contestID string, timeout time.Duration, batch []*queuedWrite) error {
-	// 1. Commit. With the contest's row locked, append the events to the log and
+func (w *Writer) addScores(ctx context.Context, partitionID string, timeout time.Duration, batch []*queuedWrite) error {
+	// 1. Commit. With the partition's row locked, append the events to the log and
 	// update the users' rows in the indexed scores table.
-	commit, err := w.store.Commit(ctx, contestID, timeout, func(tx *repository.Tx) error {
+	commit, err := w.store.Commit(ctx, partitionID, timeout, func(tx *repository.Tx) error {
 		appended, err := fold(tx, w.store.Now(), rightlyRouted(tx.Partition, batch))
 		if err == nil && !appended {
 			return repository.ErrUnchanged // Every request was a retry, or was refused.
@@ -56,7 +56,7 @@ func (w *Writer) addScores(ctx context.Context, contestID string, timeout time.D
 	}
 	// 2. ZADD and trim. One script, cache/lua/apply.lua, moves these users in the ZSet.
 	// It calls replace in cache/lua/write.lua, which ends with a ZREMRANGEBYRANK of
-	// everything below the top 50. If Redis fails, the scores are safe all the same.
+	// everything below the top 50. If Redis fails, the scores are still committed.
 	w.store.UpdateCache(ctx, commit)
 	return nil
 }

@@ -27,7 +27,10 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 		w.receipt.Contest = tx.Partition
 		w.receipt.Results, w.err = ledger.Apply(w.request)
 		if assumesNoRetries && w.err != nil {
-			return false, w.err // It may be a retry, which is never refused. The next call will look.
+			// The log was not searched for this batch's event ids. So the refused request may really be a
+			// retry, which must be answered as a duplicate. Returning the error makes
+			// [repository.DB.Write] run the batch again, with that search.
+			return false, w.err
 		}
 	}
 	if err := tx.Partition.CheckOpen(ledger.Events()); err != nil {
@@ -42,10 +45,12 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	return len(ledger.Events()) > 0, updateResults(tx, ledger, batch)
 }
 
-// needsEarlierEvents reports whether a request must find events in the log by their ids.
-// A bulk load is often run again, a queue delivers again, and a correction names the score that it is about.
+// needsEarlierEvents reports whether a request is likely to need a search of the log for event ids. A bulk
+// load is often run again, a queue delivers records again, and a correction names the score that it is
+// about.
 func needsEarlierEvents(r ranking.Request) bool {
-	return r.Bulk || r.NewUsersOnly || r.Separately || slices.ContainsFunc(r.Drafts, func(d ranking.Draft) bool { return d.Kind != ranking.KindScore || d.TargetID != "" })
+	isCorrection := func(d ranking.Draft) bool { return d.Kind != ranking.KindScore || d.TargetID != "" }
+	return r.Bulk || r.NewUsersOnly || r.Separately || slices.ContainsFunc(r.Drafts, isCorrection)
 }
 
 // InTx appends a request's events in a transaction that the caller holds, and so
@@ -81,7 +86,8 @@ func updateResults(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWri
 			}
 			r.Entry = nil // A later draft may have taken it away.
 			if entry, ok := ledger.Entry(r.UserID, r.Board); ok {
-				r.Entry, results[r.Board] = &entry, append(results[r.Board], r)
+				r.Entry = &entry
+				results[r.Board] = append(results[r.Board], r)
 				wantsRank[r] = w.request.Ranked && !r.Board.IsSecret()
 			}
 		}
@@ -101,7 +107,8 @@ func updateResults(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWri
 	return nil
 }
 
-// rereadEntries is needed because the ledger does not see the solves of others move a user.
+// rereadEntries reads the results' entries from the database. With decay, another user's solve changes a
+// user's score, and the ledger does not know of that.
 func rereadEntries(standing *repository.Standing, results []*ranking.Result) error {
 	userIDs := make([]string, len(results))
 	for i, r := range results {

@@ -16,7 +16,7 @@ import (
 // A replay derives a user's rows again from their events. Corrections need that, and so do the
 // jobs and audits that rebuild boards.
 //
-// A log of more than [ranking.MaxUserReplayEvents] could hold its contest's lock for
+// A log of more than [ranking.MaxUserReplayEvents] could hold its partition's lock for
 // seconds. It is therefore streamed from a snapshot while writes go on. The lock is
 // then held only to fold in the user's newer events, and to store the result.
 
@@ -24,7 +24,7 @@ const (
 	// maxReplays is how many long logs are replayed at once, since the database sorts each.
 	maxReplays    = 2
 	replayTimeout = 30 * time.Minute
-	// maxReplayTries is how often a replay is begun, if it keeps being outdated before it is stored.
+	// maxReplayTries is how many times a replay is tried, if writes keep outdating it before it is stored.
 	maxReplayTries = 3
 )
 
@@ -77,7 +77,9 @@ type Replayed struct {
 }
 
 // read calls fn with a snapshot and the user's rows in it, once it is their turn. It ends early if ctx does.
-func (l *LongLogs) read(ctx context.Context, t ReplayTarget, fn func(*repository.Snapshot, *ranking.Record) error) error {
+func (l *LongLogs) read(
+	ctx context.Context, t ReplayTarget, fn func(*repository.Snapshot, *ranking.Record) error,
+) error {
 	ctx, cancel := context.WithTimeout(ctx, replayTimeout)
 	defer cancel()
 	if err := l.running.Acquire(ctx, 1); err != nil {
@@ -98,7 +100,8 @@ func (l *LongLogs) read(ctx context.Context, t ReplayTarget, fn func(*repository
 func (l *LongLogs) Replay(ctx context.Context, t ReplayTarget) (*Replayed, error) {
 	r := &Replayed{}
 	return r, l.read(ctx, t, func(snapshot *repository.Snapshot, stored *ranking.Record) error {
-		r.Partition, r.Stored = snapshot.Partition, stored
+		r.Partition = snapshot.Partition
+		r.Stored = stored
 		r.Replayer = stored.Replayer(r.Partition)
 		return snapshot.StreamLog(t.UserID, func(e *ranking.Event) {
 			r.lastSeq = max(r.lastSeq, e.Seq)
@@ -109,7 +112,9 @@ func (l *LongLogs) Replay(ctx context.Context, t ReplayTarget) (*Replayed, error
 
 // ReplayAndWrite replays a log, and then calls fn in a transaction. fn is given the
 // user's record as their log has it then, and the seq of one of their events.
-func (l *LongLogs) ReplayAndWrite(ctx context.Context, t ReplayTarget, fn func(tx *repository.Tx, record *ranking.Record, seq int64) error) error {
+func (l *LongLogs) ReplayAndWrite(
+	ctx context.Context, t ReplayTarget, fn func(tx *repository.Tx, record *ranking.Record, seq int64) error,
+) error {
 	for try := 1; ; try++ {
 		r, err := l.Replay(ctx, t)
 		if err != nil {

@@ -34,11 +34,13 @@ func newCheckpoints() limit.Cache[ReplayTarget, keptCheckpoint] {
 	})
 }
 
-// Checkpoints returns what a request lacks, together with those that it has tried already.
+// Checkpoints returns the checkpoints with which to try a request again: new ones for the users that the
+// ledger named in lacks, and those in tried for the others.
 func (l *LongLogs) Checkpoints(
-	ctx context.Context, contestID string, lacks *ranking.LongLogsError, tried map[string]*ranking.Checkpoint,
+	ctx context.Context, partitionID string, lacks *ranking.LongLogsError, tried map[string]*ranking.Checkpoint,
 ) (map[string]*ranking.Checkpoint, error) {
-	all, room := map[string]*ranking.Checkpoint{}, ranking.MaxReplayEvents
+	all := map[string]*ranking.Checkpoint{}
+	room := ranking.MaxReplayEvents
 	for userID, k := range tried {
 		if _, failed := lacks.Needs[userID]; !failed {
 			all[userID] = k
@@ -46,7 +48,7 @@ func (l *LongLogs) Checkpoints(
 		}
 	}
 	for userID, need := range lacks.Needs {
-		target := ReplayTarget{ContestID: contestID, UserID: userID}
+		target := ReplayTarget{ContestID: partitionID, UserID: userID}
 		k, err := l.keptFor(ctx, target, need)
 		if err == nil && (k == nil || k == tried[userID]) {
 			k, err = l.checkpoint(ctx, target, need, room)
@@ -62,7 +64,9 @@ func (l *LongLogs) Checkpoints(
 
 // keptFor returns the kept checkpoint if it meets a need, or else nil. After a restore from
 // backup it may have events that the log has lost, so the log must still lead on from its mark.
-func (l *LongLogs) keptFor(ctx context.Context, t ReplayTarget, need ranking.CheckpointNeed) (k *ranking.Checkpoint, err error) {
+func (l *LongLogs) keptFor(
+	ctx context.Context, t ReplayTarget, need ranking.CheckpointNeed,
+) (k *ranking.Checkpoint, err error) {
 	kept, found := l.checkpoints.GetIfPresent(t)
 	if !found || !kept.Meets(need) {
 		return nil, nil
@@ -77,8 +81,11 @@ func (l *LongLogs) keptFor(ctx context.Context, t ReplayTarget, need ranking.Che
 	return k, err
 }
 
-// checkpoint makes and keeps one that leaves no more than so many events to replay.
-func (l *LongLogs) checkpoint(ctx context.Context, t ReplayTarget, need ranking.CheckpointNeed, room int) (k *ranking.Checkpoint, err error) {
+// checkpoint makes a checkpoint and keeps it. It fails if that would leave more than room events to
+// replay.
+func (l *LongLogs) checkpoint(
+	ctx context.Context, t ReplayTarget, need ranking.CheckpointNeed, room int,
+) (k *ranking.Checkpoint, err error) {
 	var mark ranking.Mark
 	err = l.read(ctx, t, func(snapshot *repository.Snapshot, stored *ranking.Record) error {
 		mark = snapshot.Partition.Mark

@@ -20,7 +20,8 @@ type PartlyCounted struct {
 func (e *PartlyCounted) Error() string { return e.Err.Error() }
 func (e *PartlyCounted) Unwrap() error { return e.Err }
 
-// rightlyRouted refuses the writes that were sent here on a wrong guess of the contest's partitions.
+// rightlyRouted returns the writes whose senders guessed the contest's count of partitions rightly. It
+// refuses the others, which the router then sends again.
 func rightlyRouted(p *ranking.Partition, batch []*queuedWrite) (right []*queuedWrite) {
 	for _, w := range batch {
 		if w.err = partition.CheckRoute(p, w.partitions); w.err == nil {
@@ -40,8 +41,10 @@ type share struct {
 	err     error
 }
 
-// submitToSeveral checks a request whole, and then commits each partition's share by itself.
-func (w *Writer) submitToSeveral(ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
+// submitToSeveral checks the whole request, and then commits each partition's share by itself.
+func (w *Writer) submitToSeveral(
+	ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request,
+) (Receipt, error) {
 	shares, err := w.divide(ctx, contestID, n, r)
 	if err == nil && !r.Separately && (r.IsBatch || len(shares) > 1) {
 		err = w.checkWhole(ctx, contestID, n, r, shares[0].partitionID)
@@ -64,8 +67,11 @@ func (w *Writer) submitToSeveral(ctx context.Context, contestID string, n rankin
 	return receipt, err
 }
 
-// divide returns at least one share, so that even an empty request gets its contest.
-func (w *Writer) divide(ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request) (shares []*share, err error) {
+// divide splits a request by partition. It returns at least one share, so that even an empty request gets
+// a receipt with its contest.
+func (w *Writer) divide(
+	ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request,
+) (shares []*share, err error) {
 	byPartition, empty := map[int]*share{}, r
 	empty.Drafts = nil
 	for i, d := range r.Drafts {
@@ -80,7 +86,8 @@ func (w *Writer) divide(ctx context.Context, contestID string, n ranking.Partiti
 			shares = append(shares, byPartition[p])
 		}
 		s := byPartition[p]
-		s.request.Drafts, s.indexes = append(s.request.Drafts, d), append(s.indexes, i)
+		s.request.Drafts = append(s.request.Drafts, d)
+		s.indexes = append(s.indexes, i)
 	}
 	if len(shares) == 0 {
 		shares = []*share{{partitionID: contestID, request: r}}
@@ -88,8 +95,11 @@ func (w *Writer) divide(ctx context.Context, contestID string, n ranking.Partiti
 	return shares, nil
 }
 
-// partitionOfTarget returns any partition if none has the score, which then gives the usual refusal.
-func (w *Writer) partitionOfTarget(ctx context.Context, contestID string, n ranking.Partitions, d ranking.Draft) (int, error) {
+// partitionOfTarget finds the partition of the score that a void or an unvoid names. If no partition has
+// the score it returns 0, where the draft gets the usual refusal.
+func (w *Writer) partitionOfTarget(
+	ctx context.Context, contestID string, n ranking.Partitions, d ranking.Draft,
+) (int, error) {
 	if d.TargetID == "" {
 		return n.OfSeq(d.TargetSeq), nil
 	}
@@ -105,7 +115,8 @@ func (w *Writer) partitionOfTarget(ctx context.Context, contestID string, n rank
 	case err != nil || len(seqs) == 0:
 		return 0, err
 	case len(seqs) > 1:
-		return 0, ranking.Conflict.Errorf("event_id_reused", "users of several partitions have a score with event_id %q; name one by its seq, of %v", d.TargetID, seqs)
+		return 0, ranking.Conflict.Errorf("event_id_reused",
+			"users of several partitions have a score with event_id %q; name one by its seq, of %v", d.TargetID, seqs)
 	}
 	return n.OfSeq(seqs[0]), nil
 }
@@ -114,13 +125,14 @@ func (w *Writer) partitionOfTarget(ctx context.Context, contestID string, n rank
 // whose outcome is unknown, if there is any, since the client must then send it all again.
 func reunite(shares []*share, drafts int) (Receipt, error) {
 	results := make([]ranking.Result, drafts)
-	var contests []*ranking.Partition
+	var committed []*ranking.Partition
 	var counted []int
 	var refusal error
 	for _, s := range shares {
 		switch kind := ranking.KindOf(s.err); {
 		case s.err == nil:
-			contests, counted = append(contests, s.receipt.Contest), append(counted, s.indexes...)
+			committed = append(committed, s.receipt.Contest)
+			counted = append(counted, s.indexes...)
 			for i, index := range s.indexes {
 				results[index] = s.receipt.Results[i]
 			}
@@ -141,7 +153,7 @@ func reunite(shares []*share, drafts int) (Receipt, error) {
 	if drafts > 0 {
 		board = results[0].Board
 	}
-	return Receipt{Contest: ranking.Joined(contests, board), Results: results}, nil
+	return Receipt{Contest: ranking.Joined(committed, board), Results: results}, nil
 }
 
 func (s *share) inWholeRequest() error {

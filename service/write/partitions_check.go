@@ -9,7 +9,9 @@ import (
 )
 
 // checkWhole makes the checks that need only the settings, so that one bad score keeps the whole request out.
-func (w *Writer) checkWhole(ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request, anyPartitionID string) error {
+func (w *Writer) checkWhole(
+	ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request, anyPartitionID string,
+) error {
 	part, err := w.store.Contest(ctx, anyPartitionID)
 	if err == nil {
 		err = partition.CheckRoute(part, n)
@@ -17,20 +19,26 @@ func (w *Writer) checkWhole(ctx context.Context, contestID string, n ranking.Par
 	if err != nil {
 		return err
 	}
-	faults, keys := map[int]error{}, map[int][]ranking.EventKey{}
+	faults := map[int]error{}
+	keys := map[int][]ranking.EventKey{}
 	for i, d := range r.Drafts {
 		if d.Kind != ranking.KindScore {
 			continue
 		}
 		if r.IsBatch && d.EventID == "" {
-			return &ranking.ItemError{Index: i, Err: ranking.InvalidField("event_id", "is required in a batch for a contest with partitions, so that all of it can be sent again")}
+			err := ranking.InvalidField("event_id",
+				"is required in a batch for a contest with partitions, so that all of it can be sent again")
+			return &ranking.ItemError{Index: i, Err: err}
 		}
 		if err := part.CheckScore(&d, w.store.Now()); err != nil {
 			p := n.OfUser(d.UserID)
-			faults[i], keys[p] = err, append(keys[p], ranking.KeyOfEvent(d.EventID))
+			faults[i] = err
+			keys[p] = append(keys[p], ranking.KeyOfEvent(d.EventID))
 		}
 	}
-	// A retry is never refused, though the contest may have ended since its first try.
+	// A score that fails the check may be a retry of one that was accepted, for example before the contest
+	// ended. It must then be answered as a duplicate. So each is looked up in the log before it is
+	// refused.
 	logged := map[int]map[ranking.EventKey]ranking.Event{}
 	for i, d := range r.Drafts {
 		if faults[i] == nil {

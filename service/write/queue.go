@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// maxWriters is how many contests commit at once. It is below the size of
-	// the write pool, which also serves settings, profiles and jobs. A contest
-	// stops counting as a writer when it has to wait for its lock.
+	// maxWriters is how many partitions commit at once. It is below the size of the write pool, which also
+	// serves settings, profiles and jobs. A partition stops counting as a writer when it has to wait for
+	// its lock.
 	maxWriters = 8
-	// maxContestWriters is how many partitions of one contest do, so that it leaves room for the others.
+	// maxContestWriters is how many of those may belong to one contest, which leaves room for the others.
 	maxContestWriters = maxWriters - 1
 	// One contest can fill only a part of the room for queued events.
 	maxContestQueue = 10_000
@@ -33,7 +33,7 @@ const (
 // A queuedWrite is a request that waits for its commit.
 type queuedWrite struct {
 	request    ranking.Request
-	partitions ranking.Partitions // that the sender takes the contest to have
+	partitions ranking.Partitions // the router's guess, which is checked under the lock
 	since      time.Time
 
 	done    chan struct{} // closed once the fields below are set
@@ -74,12 +74,16 @@ type contestLoad struct {
 func newQueues(batchEvents int, commit func(context.Context, string, []*queuedWrite) error) *queues {
 	return &queues{
 		batchEvents: batchEvents, commit: commit,
-		writers: make(chan struct{}, maxWriters), byPartition: map[string]*queue{}, byContest: map[string]*contestLoad{},
+		writers:     make(chan struct{}, maxWriters),
+		byPartition: map[string]*queue{},
+		byContest:   map[string]*contestLoad{},
 	}
 }
 
 // submit returns once the request is committed or refused.
-func (qs *queues) submit(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
+func (qs *queues) submit(
+	ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request,
+) (Receipt, error) {
 	w := &queuedWrite{request: r, partitions: n, since: time.Now(), done: make(chan struct{})}
 	if err := qs.push(partitionID, w); err != nil {
 		return Receipt{}, err
@@ -98,18 +102,22 @@ func (qs *queues) push(partitionID string, w *queuedWrite) error {
 	qs.mu.Lock()
 	defer qs.mu.Unlock()
 	contestID := ranking.ContestOf(partitionID)
-	q, load, events := qs.byPartition[partitionID], qs.byContest[contestID], len(w.request.Drafts)
+	q := qs.byPartition[partitionID]
+	load := qs.byContest[contestID]
+	events := len(w.request.Drafts)
 	switch {
 	case qs.closed:
 		return ranking.Unavailable.Errorf("shutting_down", "this instance is shutting down; try again")
 	case load != nil && load.events+events > maxContestQueue:
 		return ranking.Busy.Errorf("contest_busy", "%d events already wait for this contest; slow down", load.events)
 	case q != nil && q.locked && qs.events+events > maxQueueWhileLocked:
-		return ranking.Busy.Errorf("contest_busy", "this contest's writes wait for its lock, and %d events wait in this instance; slow down", qs.events)
+		return ranking.Busy.Errorf("contest_busy",
+			"this contest's writes wait for its lock, and %d events wait in this instance; slow down", qs.events)
 	case qs.events+events > maxTotalQueue:
 		return ranking.Unavailable.Errorf("overloaded", "%d events already wait in this instance; slow down", qs.events)
 	case load == nil && len(qs.byContest) >= maxQueuedContests:
-		return ranking.Unavailable.Errorf("overloaded", "%d contests already wait to write in this instance; slow down", len(qs.byContest))
+		return ranking.Unavailable.Errorf("overloaded",
+			"%d contests already wait to write in this instance; slow down", len(qs.byContest))
 	case load == nil:
 		load = &contestLoad{writers: make(chan struct{}, maxContestWriters)}
 		qs.byContest[contestID] = load
@@ -141,10 +149,13 @@ func (qs *queues) drain(q *queue) {
 }
 
 // commitAsWriter commits a batch and frees the writer's slot that the caller took.
-// It frees the slot early if the batch has to wait for the contest's lock, since
+// It frees the slot early if the batch has to wait for the partition's lock, since
 // an instance that is paused may hold that lock for seconds.
 func (qs *queues) commitAsWriter(ctx context.Context, q *queue, batch []*queuedWrite) error {
-	free := func() { <-qs.writers; <-q.writers }
+	free := func() {
+		<-qs.writers
+		<-q.writers
+	}
 	finish := free
 	defer func() { finish() }()
 	if len(batch) == 0 {
@@ -185,11 +196,13 @@ func (qs *queues) take(q *queue) []*queuedWrite {
 		if len(batch) > 0 && events > room {
 			break
 		}
-		q.writes[0], q.writes = nil, q.writes[1:]
+		q.writes[0] = nil
+		q.writes = q.writes[1:]
 		q.events -= events
 		qs.events -= events
 		if time.Since(w.since) > maxQueueWait {
-			w.err = ranking.Unavailable.Errorf("overloaded", "the write waited %v for its turn and was not made; try again", maxQueueWait)
+			w.err = ranking.Unavailable.Errorf("overloaded",
+				"the write waited %v for its turn and was not made; try again", maxQueueWait)
 			close(w.done)
 			continue
 		}
@@ -207,7 +220,8 @@ func (qs *queues) hasMore(q *queue) bool {
 		return true
 	}
 	delete(qs.byPartition, q.partitionID)
-	if q.queues--; q.queues == 0 {
+	q.queues--
+	if q.queues == 0 {
 		delete(qs.byContest, ranking.ContestOf(q.partitionID))
 	}
 	return false

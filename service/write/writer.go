@@ -2,7 +2,8 @@
 //
 // Start with addscore.go, which is the main path: commit, then ZADD and trim.
 // queue.go gathers a contest's concurrent requests into batches, and fold.go turns
-// a batch into rows. partitions.go divides a request among a contest's partitions.
+// a batch into rows. partitions.go divides a request among a contest's partitions, and
+// longlog.go replays the logs of users who have too many events for one transaction.
 package write
 
 import (
@@ -35,7 +36,10 @@ type Writer struct {
 
 // New returns a Writer that puts up to batchEvents events in one transaction, and
 // tells batchSizes how many each had. It must be closed.
-func New(s *store.Store, router *partition.Router, r *read.Reader, sp *partition.Spreader, longLogs *LongLogs, batchEvents int, batchSizes prometheus.Observer) *Writer {
+func New(
+	s *store.Store, router *partition.Router, r *read.Reader, sp *partition.Spreader, longLogs *LongLogs,
+	batchEvents int, batchSizes prometheus.Observer,
+) *Writer {
 	w := &Writer{store: s, router: router, reader: r, spreader: sp, longLogs: longLogs, batchSizes: batchSizes}
 	w.queues = newQueues(batchEvents, w.commitOrSplit)
 	return w
@@ -56,11 +60,13 @@ const maxOpenings = 8
 const maxCheckpointRounds = 5
 
 // submitToOne commits a request in one partition, which in most contests is all there is.
-func (w *Writer) submitToOne(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
+func (w *Writer) submitToOne(
+	ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request,
+) (Receipt, error) {
 	var answered []ranking.Result
 	for round := 0; ; round++ {
 		receipt, err := w.submitToOpened(ctx, partitionID, n, r)
-		lacks, from := lackOf(receipt, err)
+		lacks, from := missingCheckpoints(receipt, err)
 		if lacks == nil || round == maxCheckpointRounds {
 			if err == nil && answered != nil {
 				receipt.Results = append(answered, receipt.Results...)
@@ -75,9 +81,10 @@ func (w *Writer) submitToOne(ctx context.Context, partitionID string, n ranking.
 	}
 }
 
-// lackOf returns the checkpoints that a request needs, if any, and its first draft that is still to count.
-// That is a later one only where drafts count separately.
-func lackOf(receipt Receipt, err error) (lacks *ranking.LongLogsError, from int) {
+// missingCheckpoints returns the error that says which checkpoints a request needs, or nil. from is the
+// first draft to submit again. It is above 0 only if the drafts count separately, and the earlier ones are
+// settled.
+func missingCheckpoints(receipt Receipt, err error) (lacks *ranking.LongLogsError, from int) {
 	for i := 0; err == nil && i < len(receipt.Results); i++ {
 		if lacks, ok := errors.AsType[*ranking.LongLogsError](receipt.Results[i].Refusal); ok {
 			return lacks, i
@@ -88,7 +95,9 @@ func lackOf(receipt Receipt, err error) (lacks *ranking.LongLogsError, from int)
 }
 
 // submitToOpened queues a request, and opens the contest's partitions if it has their first score.
-func (w *Writer) submitToOpened(ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request) (Receipt, error) {
+func (w *Writer) submitToOpened(
+	ctx context.Context, partitionID string, n ranking.Partitions, r ranking.Request,
+) (Receipt, error) {
 	receipt, err := w.queues.submit(ctx, partitionID, n, r)
 	var openErr error
 	for opened := 0; ; opened++ {
@@ -99,7 +108,8 @@ func (w *Writer) submitToOpened(ctx context.Context, partitionID string, n ranki
 		if openErr != nil || opened == maxOpenings {
 			return Receipt{}, cmp.Or(openErr, err)
 		}
-		// That may fail for a shard that is down, and yet have opened this partition.
+		// Open may fail because another shard is down, and still have opened this partition. So the write
+		// is tried again in any case.
 		openErr = w.spreader.Open(ctx, ranking.ContestOf(partitionID), refusal)
 		receipt, err = w.queues.submit(ctx, partitionID, n, r)
 	}
@@ -108,21 +118,22 @@ func (w *Writer) submitToOpened(ctx context.Context, partitionID string, n ranki
 
 // commitOrSplit commits a batch. If its users' logs are too long to replay together,
 // it commits each half apart, until only a request that is too large alone is refused.
-func (w *Writer) commitOrSplit(ctx context.Context, contestID string, batch []*queuedWrite) error {
+func (w *Writer) commitOrSplit(ctx context.Context, partitionID string, batch []*queuedWrite) error {
 	timeout, events := time.Duration(0), 0
 	for _, queued := range batch {
-		timeout, events = max(timeout, timeoutFor(queued.request)), events+len(queued.request.Drafts)
+		timeout = max(timeout, timeoutFor(queued.request))
+		events += len(queued.request.Drafts)
 	}
 	w.batchSizes.Observe(float64(events))
 	if !slices.ContainsFunc(batch, func(queued *queuedWrite) bool { return !queued.request.Bulk }) {
 		ctx = repository.InBackground(ctx)
 	}
-	err := panics.Catch(func() error { return w.addScores(ctx, contestID, timeout, batch) })
+	err := panics.Catch(func() error { return w.addScores(ctx, partitionID, timeout, batch) })
 	if !errors.Is(err, ranking.ErrReplayTooLarge) || len(batch) == 1 {
 		return err
 	}
 	for half := range slices.Chunk(batch, (len(batch)+1)/2) {
-		if err := w.commitOrSplit(ctx, contestID, half); err != nil {
+		if err := w.commitOrSplit(ctx, partitionID, half); err != nil {
 			for _, queued := range half {
 				queued.err = err
 			}

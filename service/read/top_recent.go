@@ -33,7 +33,7 @@ type top struct {
 func (t *top) size() int { return t.partition.Size() + t.Size() + t.pages.size() }
 
 func (r *Reader) pageOfTop(ctx context.Context, t *top, period string, selection ranking.Selection) (*Page, error) {
-	if lookups, isPart := selection.(part); isPart {
+	if lookups, isPart := selection.(partialSelection); isPart {
 		runs, err := t.partition.Ties.Runs(&t.Prefix, lookups)
 		return &Page{Contest: t.partition, Board: t.board, Total: t.Of, answer: answer{runs: runs}}, err
 	}
@@ -57,8 +57,8 @@ func (r *Reader) pageOfTop(ctx context.Context, t *top, period string, selection
 type recentTops struct{ limit.Cache[boardID, *top] }
 
 type boardID struct {
-	contestID string
-	board     ranking.Board
+	partitionID string
+	board       ranking.Board
 }
 
 func newRecentTops() recentTops {
@@ -72,8 +72,8 @@ func newRecentTops() recentTops {
 	})}
 }
 
-// keep passes over an empty division, period or task. A reader can make up any number
-// of those, and they would push out the real tops.
+// keep stores a top for topLifetime, unless it is of an empty division, period or task. A reader can make
+// up any number of those, and they would push out the real tops.
 func (tops recentTops) keep(t *top) {
 	if t.Of > 0 || t.board == (ranking.Board{View: t.board.View}) {
 		t.expires = time.Now().Add(topLifetime)
@@ -91,7 +91,7 @@ func (tops recentTops) weighAgain(t *top) {
 	})
 }
 
-// recentTop returns this process's copy of a top if that has the version of c, and else nil.
+// recentTop returns this process's copy of a top if that has the version of p, and else nil.
 func (r *Reader) recentTop(q Query, p *ranking.Partition) *top {
 	if p == nil {
 		return nil

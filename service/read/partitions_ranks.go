@@ -12,7 +12,8 @@ import (
 // the whole board. Where that fails it leaves no rank, because the write has counted all the same.
 func (r *Reader) CompleteRanks(ctx context.Context, part *ranking.Partition, results []ranking.Result) {
 	var cost store.Trace
-	defer func() { // The time is the write's, but it must not count as a read of a board.
+	// The time counts towards the write. The cache status is dropped, since this is no read of a board.
+	defer func() {
 		store.AddTrace(ctx, store.Trace{Redis: cost.Redis, Database: cost.Database})
 	}()
 	byBoard := map[ranking.Board][]*ranking.Result{}
@@ -22,11 +23,13 @@ func (r *Reader) CompleteRanks(ctx context.Context, part *ranking.Partition, res
 		}
 	}
 	for board, list := range byBoard {
-		counts, counted := make([][]ranking.Lookup, part.Partitions.Count()), make([][]*ranking.Result, part.Partitions.Count())
+		counts := make([][]ranking.Lookup, part.Partitions.Count())
+		counted := make([][]*ranking.Result, part.Partitions.Count())
 		for _, result := range list {
 			for p := range counts {
 				if p != part.Partitions.OfUser(result.UserID) {
-					counts[p], counted[p] = append(counts[p], partition.CountAbove(part.Ties, result.Entry.Key)), append(counted[p], result)
+					counts[p] = append(counts[p], partition.CountAbove(part.Ties, result.Entry.Key))
+					counted[p] = append(counted[p], result)
 				}
 			}
 		}

@@ -33,7 +33,8 @@ func (c *exchange) may(role Role) bool { return c.grants.Allow(role, c.routeCont
 func (a *api) keyed(role Role, h handler) handler {
 	return func(c *exchange) error {
 		c.grants = a.grants.Of(bearer(c))
-		if c.keyed = c.may(role); !c.keyed {
+		c.keyed = c.may(role)
+		if !c.keyed {
 			return ranking.Unauthorized.Errorf("unauthorized",
 				"this route needs the header Authorization: Bearer KEY, with an API key")
 		}
@@ -56,7 +57,8 @@ func (a *api) identifyReader(c *exchange) {
 // A route that is about no contest needs that role in every one.
 func (a *api) trusted(h handler) handler {
 	return func(c *exchange) error {
-		if a.identifyReader(c); !c.may(RoleRead) {
+		a.identifyReader(c)
+		if !c.may(RoleRead) {
 			return ranking.NeedsReadKey("this route")
 		}
 		return h(c)

@@ -26,7 +26,8 @@ func (a *api) listContests(c *exchange) error {
 	after := c.afterID()
 	var private []string
 	if c.flag("private") {
-		if a.identifyReader(c); len(c.grants) == 0 {
+		a.identifyReader(c)
+		if len(c.grants) == 0 {
 			return ranking.NeedsReadKey("private=true")
 		}
 		private = c.grants.Patterns(RoleView)

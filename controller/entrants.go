@@ -54,7 +54,8 @@ func (a *api) putEntrant(c *exchange) error {
 	c.refuse(err)
 	c.refuse(checkSameAsPath(body.UserID, userID))
 	drafts, err := body.draftsFor(userID)
-	if c.refuse(err); c.invalid != nil {
+	c.refuse(err)
+	if c.invalid != nil {
 		return c.invalid
 	}
 	_, err = a.service.Writer.Submit(c.ctx, id, ranking.Request{Drafts: drafts})
@@ -72,7 +73,8 @@ func (a *api) putEntrants(c *exchange) error {
 		}
 		return r.draftsFor(userID)
 	})
-	if c.refuse(err); c.invalid != nil {
+	c.refuse(err)
+	if c.invalid != nil {
 		return c.invalid
 	}
 	var request ranking.Request

@@ -22,7 +22,8 @@ func (a *api) getStream(c *exchange) error {
 	selection := c.selection(defaultLimit)
 	w := watcher{c: c}
 	withState := c.flag("state")
-	if c.refuse(c.buffer.checkStream()); c.invalid != nil {
+	c.refuse(c.buffer.checkStream())
+	if c.invalid != nil {
 		return c.invalid
 	}
 	head, err := c.claimHead("too_many_watchers")

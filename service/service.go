@@ -36,8 +36,8 @@ import (
 )
 
 const (
-	// DefaultWriteBatch is the default of [Config.WriteBatch].
-	DefaultWriteBatch = 1000
+	// defaultWriteBatch is the default of [Config.WriteBatch].
+	defaultWriteBatch = 1000
 	// MaxWriteBatch keeps a batch's lists of ids small enough for one SQL statement.
 	MaxWriteBatch = 5000
 )
@@ -105,7 +105,7 @@ func New(c Config) *Service {
 
 	router := partition.NewRouter(s.Store)
 	s.Reader = read.New(s.Store, router, c.Cache, s.Profiles, s.backfills)
-	writeBatch := cmp.Or(c.WriteBatch, DefaultWriteBatch)
+	writeBatch := cmp.Or(c.WriteBatch, defaultWriteBatch)
 	s.Writer = write.New(s.Store, router, s.Reader, spreader, longLogs, writeBatch, s.batchSizes)
 	s.Jobs = jobs.New(c.DB, s.Store, c.Cache, updater, spreader, longLogs, log)
 	s.Contests = contests.New(c.DB, s.Store, spreader, updater, s.Jobs)

@@ -34,7 +34,8 @@ func (c *clicsCommand) Run(ctx context.Context) (err error) {
 		defer source.Close()
 	}
 	return c.run(ctx, func(svc *service.Service) error {
-		read, err := svc.CLICS.Follow(ctx, c.Contest, source, func(warning string) { fmt.Fprintf(os.Stderr, "warning: %s.\n", warning) })
+		warn := func(warning string) { fmt.Fprintf(os.Stderr, "warning: %s.\n", warning) }
+		read, err := svc.CLICS.Follow(ctx, c.Contest, source, warn)
 		fmt.Printf("Read %s, with %s, %s and %s, and made %s to contest %s.\n", count(read.Lines, "line"),
 			count(read.Teams, "team"), count(read.Problems, "problem"), count(read.Submissions, "submission"),
 			count(read.Changes, "change"), c.Contest)

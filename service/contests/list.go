@@ -61,7 +61,8 @@ func (m *Manager) Search(
 	ctx context.Context, text string, private []string, after string, limit int,
 ) (list []*ranking.Partition, last string, err error) {
 	const maxQueries, perQuery = 5, 1000
-	if text = ranking.FoldName(text); text == "" {
+	text = ranking.FoldName(text)
+	if text == "" {
 		list, more, err := m.visible(ctx, private, after, limit)
 		if more {
 			last = list[len(list)-1].ID

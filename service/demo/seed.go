@@ -70,7 +70,8 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 			return err
 		}
 		committed(len(chunk.Drafts))
-		if c = receipt.Contest; c.Seq < int64(done) {
+		c = receipt.Contest
+		if c.Seq < int64(done) {
 			return errReplaced(contestID)
 		}
 	}

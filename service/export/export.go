@@ -119,7 +119,8 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 	c := chunk{query: q, now: e.store.Now()}
 	var stopped error // This is kept apart, so that a full disk is not blamed on the database.
 	emit := func(c chunk) bool {
-		if stopped = context.Cause(ctx); stopped == nil {
+		stopped = context.Cause(ctx)
+		if stopped == nil {
 			stopped = writeChunk(out, c)
 		}
 		return stopped == nil

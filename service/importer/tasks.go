@@ -56,7 +56,8 @@ func (im *Import) orderTasks() {
 	isAbsent := func(task string) bool { return !slices.Contains(own, task) }
 	if len(order) == 0 && slices.ContainsFunc(earlier.tasks, isAbsent) {
 		// An order of this file's tasks alone would put them before those of the earlier files.
-		if order = slices.Clone(earlier.order()); order == nil {
+		order = slices.Clone(earlier.order())
+		if order == nil {
 			return
 		}
 	}

@@ -100,7 +100,8 @@ type room struct{ page, tasks *limit.Claim }
 func (a *audience) claimRoom(page *read.Page) (r room, ok bool) {
 	r.page, _ = a.pages.Claim(nil, 0) // A claim of nothing is always granted.
 	r.tasks, _ = a.pages.Claim(nil, 0)
-	if ok = r.exchange(page); !ok {
+	ok = r.exchange(page)
+	if !ok {
 		r.release()
 	}
 	return r, ok

@@ -79,7 +79,8 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 		if len(events) > 0 { // Some targets may have taken them, even after a failure.
 			err = cmp.Or(err, c.repeatErasures(ctx, source, events))
 		}
-		if report(len(events)); err != nil || len(events) < limit {
+		report(len(events))
+		if err != nil || len(events) < limit {
 			return source, err
 		}
 		reached = []copyProgress{next}

@@ -106,7 +106,8 @@ func (g *Gatherer) median(brackets []bracket) (ranking.Key, bool) {
 	}
 	slices.SortFunc(candidates, func(x, y candidate) int { return x.Compare(y.Key) })
 	for _, c := range candidates {
-		if weight -= 2 * c.weight; weight <= 0 {
+		weight -= 2 * c.weight
+		if weight <= 0 {
 			return c.Key, true
 		}
 	}

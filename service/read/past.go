@@ -69,7 +69,8 @@ func (r *Reader) withPast(ctx context.Context, q Query, fn func(Standing) error)
 	st := kept.standing(id, p.Version, q.AsOf)
 	if st == nil {
 		err = r.pasts.inTurn(q, func() error {
-			if st = kept.standing(id, p.Version, q.AsOf); st != nil {
+			st = kept.standing(id, p.Version, q.AsOf)
+			if st != nil {
 				return nil
 			}
 			past, err := r.currentPast(ctx, q)
@@ -183,7 +184,8 @@ func (st pastStanding) CellsUpTo(userIDs []string, limit int) (cellsByUser, erro
 	byUser := cellsByUser{}
 	for _, id := range userIDs {
 		cells := st.CellsOf(id)
-		if limit -= len(cells); limit < 0 {
+		limit -= len(cells)
+		if limit < 0 {
 			return nil, repository.ErrTooManyCells
 		}
 		if len(cells) > 0 {

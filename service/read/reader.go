@@ -55,7 +55,8 @@ type Reader struct {
 // New returns a Reader. The cache may be nil.
 func New(s *store.Store, router *partition.Router, c *cache.Cache, p *profiles.Profiles, b *Backfiller) *Reader {
 	r := &Reader{
-		store: s, router: router, cache: c, profiles: p, backfills: b, tops: newRecentTops(), known: newKnownPartitions(),
+		store: s, router: router, cache: c, profiles: p, backfills: b,
+		tops: newRecentTops(), known: newKnownPartitions(),
 		deepBatches: batcher{profiles: p, maxLookups: maxDeepLookups},
 		searches:    limit.NewGate(maxSearchesOfContest, maxSearches), directories: newDirectories(),
 	}

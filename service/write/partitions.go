@@ -24,7 +24,8 @@ func (e *PartlyCounted) Unwrap() error { return e.Err }
 // refuses the others, which the router then sends again.
 func rightlyRouted(p *ranking.Partition, batch []*queuedWrite) (right []*queuedWrite) {
 	for _, w := range batch {
-		if w.err = partition.CheckRoute(p, w.partitions); w.err == nil {
+		w.err = partition.CheckRoute(p, w.partitions)
+		if w.err == nil {
 			right = append(right, w)
 		}
 	}

@@ -60,7 +60,8 @@ func (m *mirror) apply(ctx context.Context, f *feed) (err error) {
 		return err
 	}
 	m.overtaken = m.overtaken || m.overtakes(f)
-	if m.wasAhead = m.isAhead(f); m.wasAhead {
+	m.wasAhead = m.isAhead(f)
+	if m.wasAhead {
 		return nil
 	}
 	if m.isOfAnotherContest(f) {

@@ -75,8 +75,8 @@ func (c *crossCheck) checkRetries(ctx context.Context) error {
 		var retries []ranking.Request
 		var lines []int
 		for i, row := range rows {
-			if first, ok := logged[keys[i]]; ok {
-				drafts := []ranking.Draft{asLogged(row.Draft, first)}
+			if _, ok := logged[keys[i]]; ok {
+				drafts := []ranking.Draft{row.Draft}
 				retries = append(retries, ranking.Request{Drafts: drafts, Bulk: true})
 				lines = append(lines, row.Line)
 			}

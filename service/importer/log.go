@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
@@ -132,7 +131,7 @@ func (im *Import) logged(ctx context.Context, ids []scoreID) (map[scoreID]rankin
 }
 
 // withoutErased returns the scores but for those that were erased with their user, whether
-// under their own event id or in another import of the same file. Each is [asLogged].
+// under their own event id or in another import of the same file.
 func (im *Import) withoutErased(ctx context.Context, scores []pendingEvent) ([]pendingEvent, error) {
 	var sameFile []fileID
 	if im.history.hasErasures {
@@ -141,7 +140,6 @@ func (im *Import) withoutErased(ctx context.Context, scores []pendingEvent) ([]p
 			sameFile = append(sameFile, f.fileID)
 		}
 	}
-	kept := slices.Clone(scores)
 	ids := make([]scoreID, len(scores))
 	isErased := make([]bool, len(scores))
 	for round := range len(sameFile) + 1 {
@@ -157,28 +155,15 @@ func (im *Import) withoutErased(ctx context.Context, scores []pendingEvent) ([]p
 		}
 		for i, id := range ids {
 			isErased[i] = isErased[i] || logged[id].Kind == ranking.KindErased
-			if round == 0 {
-				kept[i].Draft = asLogged(kept[i].Draft, logged[id])
-			}
 		}
 	}
-	n := 0
-	for i := range kept {
+	kept := make([]pendingEvent, 0, len(scores))
+	for i, score := range scores {
 		if !isErased[i] {
-			kept[n] = kept[i]
-			n++
+			kept = append(kept, score)
 		}
 	}
-	return kept[:n], nil
-}
-
-// asLogged leaves out the metadata of a row that the log has with none. The first release
-// passed over that column, and a file that it loaded must still be a duplicate.
-func asLogged(d ranking.Draft, logged ranking.Event) ranking.Draft {
-	if logged.Kind == ranking.KindScore && logged.Metadata == "" {
-		d.Metadata = ""
-	}
-	return d
+	return kept, nil
 }
 
 func (im *Import) snapshot(ctx context.Context, partition int, fn func(*repository.Snapshot) error) error {

@@ -42,11 +42,14 @@ func TestAColumnOfNotesNamedMetadataIsPassedOver(t *testing.T) {
 	require.ErrorContains(t, err, "line 2: metadata must be a JSON object")
 }
 
-func TestARowThatWasLoadedWithoutItsMetadataIsADuplicate(t *testing.T) {
+func TestARowThatWasLoadedWithoutItsMetadataIsRefusedWithIt(t *testing.T) {
 	t.Parallel()
 	it := newImportTarget(t, `{}`)
 	it.mustLoad("user_id,score,event_id\nann,7,e\n")
-	require.Equal(t, 1, it.mustLoad("user_id,score,event_id,metadata\nann,7,e,{}\n").Duplicates)
+	_, err := it.load("user_id,score,event_id,metadata\nann,7,e,{}\n", false)
+	require.ErrorContains(t, err, "line 2: ")
+	require.ErrorContains(t, err, "event_id")
+	require.Equal(t, 1, it.mustLoad("user_id,score,event_id,notes\nann,7,e,{}\n").Duplicates)
 }
 
 func TestAnImportKeepsToTheLimitsAndTheSeal(t *testing.T) {

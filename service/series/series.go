@@ -46,7 +46,8 @@ func (u *Updater) snapshot(ctx context.Context, contestID string, fn func(*repos
 type progress struct {
 	Cursors []cursor   `json:"sources"` // one for each partition of each source
 	Backlog []logRange `json:"backlog,omitzero"`
-	// Unclamped is set once the series has been searched for the sums that earlier releases cut to fit.
+	// Unclamped is set once the series has been searched for sums that were cut to fit.
+	// Only a series that release 192772b stored can have them. Today a sum that is too large halts the series.
 	Unclamped bool `json:"unclamped,omitzero"`
 	// OverflowedAt is the fingerprint of the sources with which a sum was too large, or zero.
 	OverflowedAt uint64 `json:"overflowed_at,omitzero"`

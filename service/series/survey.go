@@ -42,7 +42,8 @@ func (s *step) surveyOf(sources map[string]*ranking.Partition) survey {
 			found.waits = true
 		case err == nil:
 		case len(s.Cursors) == len(found.logs) && s.Cursors[i].Board == "":
-			// An earlier release took this source for empty, and the series keeps the board that it had then.
+			// Only stored progress has such a cursor, from a release that took a source without the board
+			// for empty. That series keeps the board that it had then.
 		default:
 			found.halted = err.Error()
 		}

@@ -36,16 +36,16 @@ const (
 )
 
 type budgets struct {
-	replies, downloads, heads limit.Split[*limit.Budget]
+	replies, downloads, heads limit.PerAudience[*limit.Budget]
 	requests                  *limit.Budget
 }
 
 func newBudgets() *budgets {
 	return &budgets{
-		replies:   limit.NewSplit(maxReplyBytes),
-		downloads: limit.NewSplit(maxDownloads),
+		replies:   limit.NewAudienceBudgets(maxReplyBytes),
+		downloads: limit.NewAudienceBudgets(maxDownloads),
 		requests:  limit.NewBudget(maxRequestBytes),
-		heads:     limit.NewSplit(maxHeadBytes),
+		heads:     limit.NewAudienceBudgets(maxHeadBytes),
 	}
 }
 

@@ -249,7 +249,7 @@ func (a run) checkRecords(ctx context.Context) error {
 }
 
 func (a run) checkLongLog(ctx context.Context, userID string) error {
-	target := write.ReplayTarget{ContestID: a.partitionID, UserID: userID}
+	target := write.ReplayTarget{PartitionID: a.partitionID, UserID: userID}
 	replayed, err := a.longLogs.Replay(ctx, target)
 	if err != nil {
 		return err

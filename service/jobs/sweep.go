@@ -48,7 +48,7 @@ func (j sweepJob) step(ctx context.Context, partitionID string) (more bool, err 
 	if err != nil || longLogUser == "" {
 		return more, err
 	}
-	return true, j.sweepLongLog(ctx, write.ReplayTarget{ContestID: partitionID, UserID: longLogUser}, job)
+	return true, j.sweepLongLog(ctx, write.ReplayTarget{PartitionID: partitionID, UserID: longLogUser}, job)
 }
 
 // sweepUsers moves a job past the next few users. It stops before one whose log is

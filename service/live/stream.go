@@ -64,7 +64,7 @@ type Streams struct {
 	reader *read.Reader
 
 	mu        sync.Mutex
-	audiences limit.Split[*audience]
+	audiences limit.PerAudience[*audience]
 }
 
 // A topicKey is a hash of the query and the selection. Their text may be 30 KB, which is too much for each
@@ -83,7 +83,7 @@ func NewStreams(s *store.Store, r *read.Reader) *Streams {
 	newAudience := func() *audience {
 		return &audience{byKey: map[topicKey]*topic{}, pages: limit.NewBudget(maxTopicBytes)}
 	}
-	return &Streams{store: s, reader: r, audiences: limit.Split[*audience]{Public: newAudience(), Keyed: newAudience()}}
+	return &Streams{store: s, reader: r, audiences: limit.PerAudience[*audience]{Public: newAudience(), Keyed: newAudience()}}
 }
 
 // Watchers returns how many streams are open.

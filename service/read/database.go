@@ -29,13 +29,13 @@ var errTooManyCells = ranking.InvalidField("tasks",
 type database struct {
 	withBoard  func(context.Context, Query, func(Standing) error) error
 	batches    *batcher
-	largeReads limit.Split[*limit.Gate]
+	largeReads limit.PerAudience[*limit.Gate]
 }
 
 func newDatabase(p *profiles.Profiles, withBoard func(context.Context, Query, func(Standing) error) error) database {
 	return database{
 		withBoard: withBoard, batches: &batcher{profiles: p, maxLookups: maxDatabaseLookups},
-		largeReads: limit.Split[*limit.Gate]{Public: limit.NewGate(1, 2), Keyed: limit.NewGate(1, 2)},
+		largeReads: limit.PerAudience[*limit.Gate]{Public: limit.NewGate(1, 2), Keyed: limit.NewGate(1, 2)},
 	}
 }
 

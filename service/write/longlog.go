@@ -65,7 +65,7 @@ func NewLongLogs(s *store.Store) *LongLogs {
 
 // A ReplayTarget says whose log to replay.
 type ReplayTarget struct {
-	ContestID, UserID string
+	PartitionID, UserID string
 }
 
 // A Replayed is one user's log, replayed as it was in one snapshot.
@@ -86,7 +86,7 @@ func (l *LongLogs) read(
 		return ranking.Unavailable.Errorf("overloaded", "other long logs are being replayed; try again").Because(err)
 	}
 	defer l.running.Release(1)
-	return l.store.ReadCancelable(ctx, t.ContestID, func(snapshot *repository.Snapshot) error {
+	return l.store.ReadCancelable(ctx, t.PartitionID, func(snapshot *repository.Snapshot) error {
 		records, err := snapshot.WholeRecords([]string{t.UserID})
 		if err != nil {
 			return err
@@ -120,7 +120,7 @@ func (l *LongLogs) ReplayAndWrite(
 		if err != nil {
 			return err
 		}
-		_, err = l.store.Write(ctx, t.ContestID, store.SlowTimeout, func(tx *repository.Tx) error {
+		_, err = l.store.Write(ctx, t.PartitionID, store.SlowTimeout, func(tx *repository.Tx) error {
 			tx.Partition.ExpirePeriods(l.store.Now())
 			record, err := r.catchUp(tx)
 			if err != nil {

@@ -48,7 +48,7 @@ func (l *LongLogs) Checkpoints(
 		}
 	}
 	for userID, need := range lacks.Needs {
-		target := ReplayTarget{ContestID: partitionID, UserID: userID}
+		target := ReplayTarget{PartitionID: partitionID, UserID: userID}
 		k, err := l.keptFor(ctx, target, need)
 		if err == nil && (k == nil || k == tried[userID]) {
 			k, err = l.checkpoint(ctx, target, need, room)
@@ -71,7 +71,7 @@ func (l *LongLogs) keptFor(
 	if !found || !kept.Meets(need) {
 		return nil, nil
 	}
-	err = l.store.Read(ctx, t.ContestID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
+	err = l.store.Read(ctx, t.PartitionID, store.ReadTimeout, func(snapshot *repository.Snapshot) error {
 		leadsOn, err := snapshot.CanCatchUp(kept.mark)
 		if leadsOn {
 			k = kept.Checkpoint

@@ -84,7 +84,7 @@ func Open(url string, log *slog.Logger) (*Cache, error) {
 		client:     client,
 		lastParsed: newParsedHeads(),
 		breakers:   &breakers{byAddress: map[string]*breaker{}},
-		faults:     newFaultLog(log),
+		faults:     &faultLog{log: log},
 	}, nil
 }
 
@@ -133,7 +133,7 @@ func (c *Cache) run(ctx context.Context, s *redis.Script, partitionID string, ar
 	head := c.Key(partitionID, "head")
 	return c.breakerFor(ctx, head).Execute(func() ([]string, error) {
 		reply, err := s.Run(ctx, c.client, []string{head}, args).StringSlice()
-		c.faults.observe(err, time.Now())
+		c.faults.observe(err)
 		return reply, err
 	})
 }

@@ -38,7 +38,7 @@ func (c *Cache) Check(ctx context.Context) error {
 	if advice := c.adviceFor(err); advice != "" {
 		return fmt.Errorf("the cache cannot use this Redis: %w; %s", err, advice)
 	}
-	c.faults.observe(err, time.Now())
+	c.faults.observe(err)
 	return nil
 }
 

@@ -5,18 +5,16 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 )
 
-const (
-	// repeatWarningAfter is how often the log mentions a fault that goes on.
-	repeatWarningAfter = time.Minute
-	// recoveredAfter is how long no call must fail before a fault counts as over.
-	// One success proves little, since a full Redis still takes reads and deletions.
-	recoveredAfter = 5 * time.Second
-)
+// recoveredAfter is how long no call must fail before a fault counts as over.
+// One success proves little, since a full Redis still takes reads and deletions.
+const recoveredAfter = 5 * time.Second
 
 // A faultLog tells the operator why calls to Redis fail. However many fail, it
-// warns of each kind of fault once in repeatWarningAfter.
+// warns of each kind of fault once a minute.
 type faultLog struct {
 	log *slog.Logger
 	// warned is set from a warning until the recovery is logged. It spares the
@@ -25,31 +23,26 @@ type faultLog struct {
 
 	mu          sync.Mutex
 	lastFailure time.Time
-	lastWarning map[string]time.Time // by message
-}
-
-func newFaultLog(log *slog.Logger) *faultLog {
-	return &faultLog{log: log, lastWarning: map[string]time.Time{}}
+	warnings    limit.LogThrottle
 }
 
 // observe takes the outcome of one call.
-func (f *faultLog) observe(err error, now time.Time) {
+func (f *faultLog) observe(err error) {
 	if err == nil && !f.warned.Load() {
 		return
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err == nil {
-		if f.warned.Load() && now.Sub(f.lastFailure) >= recoveredAfter {
+		if f.warned.Load() && time.Since(f.lastFailure) >= recoveredAfter {
 			f.warned.Store(false)
 			f.log.Info("Redis answers again")
 		}
 		return
 	}
-	f.lastFailure = now
+	f.lastFailure = time.Now()
 	message := faultMessage(err)
-	if now.Sub(f.lastWarning[message]) >= repeatWarningAfter {
-		f.lastWarning[message] = now
+	if f.warnings.Allow(message) {
 		f.warned.Store(true)
 		f.log.Warn(message, "error", err)
 	}

@@ -2,7 +2,6 @@ package controller
 
 import (
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"io"
 	"strconv"
@@ -34,7 +33,7 @@ func (a *api) getExport(c *exchange) error {
 	out := &boundedWriter{out: file, buffer: c.buffer}
 	zipped := acceptsGzip(c.Request)
 	if zipped {
-		zipper := gzip.NewWriter(out)
+		zipper := newGzipWriter(out)
 		err = errors.Join(a.service.Exporter.Export(c.ctx, q, fileType, zipper), zipper.Close())
 	} else {
 		err = a.service.Exporter.Export(c.ctx, q, fileType, out)

@@ -3,12 +3,16 @@ package controller
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/gzhttp/writer/gzstd"
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -18,10 +22,8 @@ const (
 	maxCompressions = 32
 )
 
-var (
-	gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
-	compressing = make(chan struct{}, maxCompressions) // Nobody waits for a client while holding a slot.
-)
+// compressing has a slot for each gzip writer. Nobody waits for a client while holding one.
+var compressing = semaphore.NewWeighted(maxCompressions)
 
 // A payload can be sent to many clients, and is compressed at most once for them all.
 type payload struct {
@@ -51,14 +53,20 @@ func acceptsGzip(r *http.Request) bool {
 	return false
 }
 
+// newGzipWriter returns a writer from a pool, to which Close gives it back.
+//
+// No gzip middleware would serve here. One compresses each reply as it is sent, whereas a payload
+// is compressed once for all its clients, and limits apply to a reply's compressed size.
+func newGzipWriter(out io.Writer) io.WriteCloser {
+	return gzstd.NewWriter(out, gzip.DefaultCompression)
+}
+
 // compress returns a body in gzip.
 func compress(body []byte) []byte {
-	compressing <- struct{}{}
-	defer func() { <-compressing }()
+	_ = compressing.Acquire(context.Background(), 1) // This cannot fail, since the context never ends.
+	defer compressing.Release(1)
 	var out bytes.Buffer
-	w := gzipWriters.Get().(*gzip.Writer)
-	defer gzipWriters.Put(w)
-	w.Reset(&out)
+	w := newGzipWriter(&out)
 	_, _ = w.Write(body) // Writing to a buffer cannot fail.
 	_ = w.Close()
 	return out.Bytes()

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -39,13 +41,17 @@ var errLockHeld = errors.New("another transaction holds the contest's lock, " +
 // that fails it joins the database's queue when one of a few places is free,
 // and otherwise polls.
 type locks struct {
-	newWaiters, oldWaiters chan struct{}
+	newWaiters, oldWaiters *semaphore.Weighted
 
-	local limit.Turns // orders this process's writers of each partition
+	local *limit.Gate // orders this process's writers of each partition
 }
 
 func newLocks() *locks {
-	return &locks{newWaiters: make(chan struct{}, newWaiterPlaces), oldWaiters: make(chan struct{}, oldWaiterPlaces)}
+	return &locks{
+		newWaiters: semaphore.NewWeighted(newWaiterPlaces),
+		oldWaiters: semaphore.NewWeighted(oldWaiterPlaces),
+		local:      limit.NewGate(1, math.MaxInt64),
+	}
 }
 
 // transactLocked is [DB.transact] with the lock of a partition that exists and
@@ -96,44 +102,36 @@ func (db *DB) transactLocked(
 
 // awaitTurn waits for the earlier writers of a partition in this process.
 func (l *locks) awaitTurn(ctx context.Context, id string) (endTurn func(), err error) {
-	turn, _, leave := l.local.Join(id, 1)
-	endTurn = func() { <-turn; leave() }
-	select {
-	case turn <- struct{}{}:
+	if endTurn, ok := l.local.TryAcquire(id); ok {
 		return endTurn, nil
-	default:
-		AnnounceLockWait(ctx)
 	}
-	select {
-	case turn <- struct{}{}:
-		return endTurn, nil
-	case <-ctx.Done():
-		leave()
+	AnnounceLockWait(ctx)
+	if endTurn, err = l.local.Acquire(ctx, id); err != nil {
 		return nil, errLockHeld
 	}
+	return endTurn, nil
 }
 
 // A waitingPlace is a slot in one of the two semaphores that limit how many writers
 // wait in the database. The zero value holds no slot.
-type waitingPlace struct{ among chan struct{} }
+type waitingPlace struct{ among *semaphore.Weighted }
 
 func (p *waitingPlace) taken() bool { return p.among != nil }
 
 // await takes one of the places if any comes free within the pause. It reports
 // false once ctx has ended.
-func (p *waitingPlace) await(ctx context.Context, places chan struct{}, pause time.Duration) bool {
-	select {
-	case places <- struct{}{}:
+func (p *waitingPlace) await(ctx context.Context, places *semaphore.Weighted, pause time.Duration) bool {
+	pausing, cancel := context.WithTimeout(ctx, pause)
+	defer cancel()
+	if places.Acquire(pausing, 1) == nil {
 		p.among = places
-	case <-time.After(pause):
-	case <-ctx.Done():
 	}
 	return ctx.Err() == nil
 }
 
 func (p *waitingPlace) leave() {
 	if p.taken() {
-		<-p.among
+		p.among.Release(1)
 		p.among = nil
 	}
 }

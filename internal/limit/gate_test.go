@@ -1,6 +1,7 @@
 package limit
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"testing/synctest"
@@ -38,10 +39,7 @@ func TestAHotContestIsRefusedAndLeavesRoomForOthers(t *testing.T) {
 		}
 		require.Equal(t, map[ranking.ErrorKind]int{0: perContest, ranking.Unavailable: maxContestReaders - perContest}, counts)
 		time.Sleep(time.Hour)
-		for _, id := range []string{"hot", "quiet"} {
-			_, members, _ := g.byContest.Join(id, perContest)
-			require.Equal(t, 1, members, "all the others have left %s", id)
-		}
+		require.Empty(t, g.queues)
 		require.Zero(t, g.Readers())
 	})
 }
@@ -54,4 +52,36 @@ func TestReadsOfManyContestsAreBoundedTogether(t *testing.T) {
 	}
 	_, err := g.Enter("one more", time.Hour)
 	require.Equal(t, ranking.Unavailable, ranking.KindOf(err))
+}
+
+func TestAKeyHasItsOwnSlotsAndIsForgottenWithItsLastHolder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewGate(2, 3)
+		take := func(key string) func() {
+			release, ok := g.TryAcquire(key)
+			require.True(t, ok, key)
+			return release
+		}
+		expectFull := func(key string) {
+			_, ok := g.TryAcquire(key)
+			require.False(t, ok, key)
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			_, err := g.Acquire(ctx, key)
+			require.ErrorIs(t, err, context.DeadlineExceeded, key)
+		}
+		first, second := take("a"), take("a")
+		expectFull("a")
+		other := take("b")
+		expectFull("b")
+
+		time.AfterFunc(time.Second, first)
+		waiter, err := g.Acquire(t.Context(), "b")
+		require.NoError(t, err, "the tries that failed have kept none of its slots")
+		other()
+		waiter()
+		require.Len(t, g.queues, 1)
+		second()
+		require.Empty(t, g.queues)
+	})
 }

@@ -12,7 +12,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"golang.org/x/sync/semaphore"
+
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 	"github.com/leaderboard-dev/leaderboard/service/profiles"
@@ -68,7 +69,7 @@ type Exporter struct {
 	store              *store.Store
 	reader             *read.Reader
 	profiles           *profiles.Profiles
-	slots, publicSlots *limit.Budget
+	slots, publicSlots *semaphore.Weighted
 }
 
 // New returns an instance's Exporter.
@@ -77,8 +78,8 @@ func New(s *store.Store, r *read.Reader, p *profiles.Profiles) *Exporter {
 		store:       s,
 		reader:      r,
 		profiles:    p,
-		slots:       limit.NewBudget(maxExports),
-		publicSlots: limit.NewBudget(maxPublicExports),
+		slots:       semaphore.NewWeighted(maxExports),
+		publicSlots: semaphore.NewWeighted(maxPublicExports),
 	}
 }
 
@@ -90,18 +91,16 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 		return ranking.InvalidField("bom", "is only for the format csv")
 	}
 	if !q.Trusted {
-		slot, ok := e.publicSlots.Claim(nil, 1)
-		if !ok {
+		if !e.publicSlots.TryAcquire(1) {
 			return ranking.Busy.Errorf("too_many_exports",
 				"%d exports without a key are under way; try again shortly", maxPublicExports)
 		}
-		defer slot.Release()
+		defer e.publicSlots.Release(1)
 	}
-	slot, ok := e.slots.Claim(nil, 1)
-	if !ok {
+	if !e.slots.TryAcquire(1) {
 		return ranking.Busy.Errorf("too_many_exports", "%d exports are under way; try again shortly", maxExports)
 	}
-	defer slot.Release()
+	defer e.slots.Release(1)
 	out := bufio.NewWriter(w)
 	writeChunk := map[Format]func(*bufio.Writer, chunk) error{
 		CSV: writeCSV, JSONL: writeLines, CTFtime: writeCTFtime, CLICS: new(clicsWriter).write,

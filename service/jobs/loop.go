@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/store"
@@ -13,8 +14,6 @@ import (
 
 const (
 	pollEvery = 500 * time.Millisecond
-	// failuresLoggedEvery keeps an outage from flooding the log.
-	failuresLoggedEvery = time.Minute
 	// catchUpRounds is the longest chain of jobs that wait for each other: a spread leaves
 	// sweeps, and a series can be summed once those have ended.
 	catchUpRounds = 3
@@ -24,14 +23,11 @@ const (
 // do so at once.
 func (r *Runner) Run(ctx context.Context) {
 	ctx = repository.InBackground(ctx)
-	var mu sync.Mutex
-	var lastLogged time.Time
+	var throttle limit.LogThrottle
 	report := func(err error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if err != nil && time.Since(lastLogged) >= failuresLoggedEvery {
-			lastLogged = time.Now()
-			r.log.Error("background work failed and will be tried again", "error", err)
+		const message = "background work failed and will be tried again"
+		if err != nil && throttle.Allow(message) {
+			r.log.Error(message, "error", err)
 		}
 	}
 	s := newScheduler(r, report)

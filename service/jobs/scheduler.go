@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
@@ -37,7 +36,7 @@ type scheduler struct {
 // A lane is the jobs of one kind.
 type lane struct {
 	cursor  *repository.JobCursor
-	workers *limit.Workers
+	workers *workerPool
 	// front is held by the one job of the lane that may wait for a worker.
 	front *semaphore.Weighted
 	jobs  atomic.Int64 // that are under way
@@ -49,7 +48,7 @@ func (l *lane) isFull() bool { return l.jobs.Load() > int64(l.cursor.PageSize) }
 
 func newScheduler(r *Runner, report func(error)) *scheduler {
 	s := &scheduler{runner: r, report: report, lanes: map[repository.JobKind]*lane{}, ended: make(chan struct{}, 1)}
-	urgent, other := limit.NewWorkers(urgentWorkers), limit.NewWorkers(otherWorkers)
+	urgent, other := newWorkerPool(urgentWorkers), newWorkerPool(otherWorkers)
 	for i, cursor := range r.NewCursors() {
 		l := &lane{cursor: cursor, workers: other, front: semaphore.NewWeighted(1)}
 		if r.kinds[i].urgent {
@@ -108,7 +107,7 @@ func (s *scheduler) stepInTurn(ctx context.Context, l *lane, id jobID) (more boo
 	}
 	leaveFront := sync.OnceFunc(func() { l.front.Release(1) })
 	defer leaveFront()
-	l.workers.Do(ctx, func() {
+	l.workers.do(ctx, func() {
 		leaveFront()
 		more, err = s.runner.Step(ctx, id.kind, id.partitionID)
 	})

@@ -83,7 +83,8 @@ func NewStreams(s *store.Store, r *read.Reader) *Streams {
 	newAudience := func() *audience {
 		return &audience{byKey: map[topicKey]*topic{}, pages: limit.NewBudget(maxTopicBytes)}
 	}
-	return &Streams{store: s, reader: r, audiences: limit.PerAudience[*audience]{Public: newAudience(), Keyed: newAudience()}}
+	audiences := limit.PerAudience[*audience]{Public: newAudience(), Keyed: newAudience()}
+	return &Streams{store: s, reader: r, audiences: audiences}
 }
 
 // Watchers returns how many streams are open.

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/store"
@@ -48,7 +49,7 @@ type queuedWrite struct {
 type queues struct {
 	batchEvents int
 	commit      func(ctx context.Context, partitionID string, batch []*queuedWrite) error
-	writers     chan struct{} // slots, each taken for one batch, in order of arrival
+	writers     *limit.Gate // by contest; a slot is taken for one batch
 	draining    sync.WaitGroup
 
 	mu          sync.Mutex
@@ -68,13 +69,12 @@ type queue struct {
 // A contestLoad is what the queues of a contest's partitions have in common, so that the limits hold for them together.
 type contestLoad struct {
 	queues, events int
-	writers        chan struct{} // slots, taken before those of the instance
 }
 
 func newQueues(batchEvents int, commit func(context.Context, string, []*queuedWrite) error) *queues {
 	return &queues{
 		batchEvents: batchEvents, commit: commit,
-		writers:     make(chan struct{}, maxWriters),
+		writers:     limit.NewGate(maxContestWriters, maxWriters),
 		byPartition: map[string]*queue{},
 		byContest:   map[string]*contestLoad{},
 	}
@@ -119,7 +119,7 @@ func (qs *queues) push(partitionID string, w *queuedWrite) error {
 		return ranking.Unavailable.Errorf("overloaded",
 			"%d contests already wait to write in this instance; slow down", len(qs.byContest))
 	case load == nil:
-		load = &contestLoad{writers: make(chan struct{}, maxContestWriters)}
+		load = &contestLoad{}
 		qs.byContest[contestID] = load
 	}
 	if q == nil {
@@ -136,11 +136,11 @@ func (qs *queues) push(partitionID string, w *queuedWrite) error {
 
 func (qs *queues) drain(q *queue) {
 	for more := true; more; more = qs.hasMore(q) {
-		q.writers <- struct{}{}
-		qs.writers <- struct{}{}
+		// This cannot fail, since its context never ends.
+		free, _ := qs.writers.Acquire(context.Background(), ranking.ContestOf(q.partitionID))
 		batch := qs.take(q)
 		var cost store.Trace
-		err := qs.commitAsWriter(store.WithTrace(context.Background(), &cost), q, batch)
+		err := qs.commitAsWriter(store.WithTrace(context.Background(), &cost), q, batch, free)
 		for _, w := range batch {
 			w.trace, w.err = cost, cmp.Or(err, w.err)
 			close(w.done)
@@ -151,11 +151,7 @@ func (qs *queues) drain(q *queue) {
 // commitAsWriter commits a batch and frees the writer's slot that the caller took.
 // It frees the slot early if the batch has to wait for the partition's lock, since
 // an instance that is paused may hold that lock for seconds.
-func (qs *queues) commitAsWriter(ctx context.Context, q *queue, batch []*queuedWrite) error {
-	free := func() {
-		<-qs.writers
-		<-q.writers
-	}
+func (qs *queues) commitAsWriter(ctx context.Context, q *queue, batch []*queuedWrite, free func()) error {
 	finish := free
 	defer func() { finish() }()
 	if len(batch) == 0 {

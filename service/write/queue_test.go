@@ -122,7 +122,10 @@ func TestContestsThatWaitForLocksLeaveWritersAndRoomToOthers(t *testing.T) {
 		close(h.release)
 		h.close()
 		require.Zero(t, h.events)
-		require.Empty(t, h.writers)
+		for contest := range maxWriters {
+			_, isFree := h.writers.TryAcquire(fmt.Sprint("locked", contest))
+			require.True(t, isFree, "a writer's slot")
+		}
 	})
 }
 

@@ -53,7 +53,7 @@ func Connect(ctx context.Context, config Config, counter ingest.Counter, log *sl
 	if err != nil {
 		return nil, err
 	}
-	c := &Consumer{Config: config, counter: counter, log: log, metrics: newMetrics(), warnedAt: map[string]time.Time{}}
+	c := &Consumer{Config: config, counter: counter, log: log, metrics: newMetrics()}
 	c.member.Store(m)
 	return c, nil
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/service/feeds/ingest"
 )
 
@@ -33,8 +34,6 @@ const (
 	pollWait = 250 * time.Millisecond
 	// rejoinPause is the wait between two checks for a topic that is gone.
 	rejoinPause = time.Second
-	// warnEvery keeps a long outage from flooding the log.
-	warnEvery = time.Minute
 )
 
 // errLogChanged means that the topic no longer has the place where the consumer was reading.
@@ -52,7 +51,7 @@ type Consumer struct {
 	stalled    stalls
 	retry      *retry // nil if none is under way
 	retryPause time.Duration
-	warnedAt   map[string]time.Time // by message
+	warnings   limit.LogThrottle
 }
 
 // Run consumes until ctx ends, until it meets a record that it can neither count nor set aside,
@@ -233,10 +232,9 @@ func (c *Consumer) count(ctx context.Context, batch []*delivery) {
 	}
 }
 
-// warn logs a message, unless it has done so within warnEvery.
+// warn logs a message, unless it has done so lately.
 func (c *Consumer) warn(message string, attributes ...any) {
-	if time.Since(c.warnedAt[message]) >= warnEvery {
-		c.warnedAt[message] = time.Now()
+	if c.warnings.Allow(message) {
 		c.log.Warn(message, attributes...)
 	}
 }

@@ -1,4 +1,4 @@
-package limit
+package jobs
 
 import (
 	"sync/atomic"
@@ -11,10 +11,10 @@ import (
 
 func TestStalledStepsMakeRoomUpToALimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := NewWorkers(2)
+		w := newWorkerPool(2)
 		var begun atomic.Int64
 		for range 100 {
-			go w.Do(t.Context(), func() {
+			go w.do(t.Context(), func() {
 				begun.Add(1)
 				<-t.Context().Done()
 			})

@@ -1,4 +1,4 @@
-package limit
+package jobs
 
 import (
 	"context"
@@ -15,20 +15,23 @@ const (
 	maxStalledSteps = 16
 )
 
-// Workers run the steps of jobs a few at a time, in order of arrival. A step that stalls
+// A workerPool runs the steps of jobs a few at a time, in order of arrival. A step that stalls
 // stops counting as one of the few, so that it holds up no other.
-type Workers struct {
+type workerPool struct {
 	working *semaphore.Weighted
 	running *semaphore.Weighted // stalled or not
 }
 
-// NewWorkers returns workers that run count steps at once, not counting stalled ones.
-func NewWorkers(count int64) *Workers {
-	return &Workers{working: semaphore.NewWeighted(count), running: semaphore.NewWeighted(count + maxStalledSteps)}
+// newWorkerPool returns a pool that runs count steps at once, not counting stalled ones.
+func newWorkerPool(count int64) *workerPool {
+	return &workerPool{
+		working: semaphore.NewWeighted(count),
+		running: semaphore.NewWeighted(count + maxStalledSteps),
+	}
 }
 
-// Do calls step in its turn, unless ctx ends first.
-func (w *Workers) Do(ctx context.Context, step func()) {
+// do calls step in its turn, unless ctx ends first.
+func (w *workerPool) do(ctx context.Context, step func()) {
 	if w.running.Acquire(ctx, 1) != nil {
 		return
 	}

@@ -51,7 +51,7 @@ func TestImportReadsEachKindOfResultsFile(t *testing.T) {
 			"--user-column Given --user-column Family",
 			"1 Lee Park 1080, 2 Lee Shaw 1140, 3 Mia Park 1170", `3 good rows for 3 users`},
 		{"first-race", raceSettings, "user_id,nickname,score\n1,Una Bell,10\n2,Vic Roe,11\n3,Wyn Ash,12\n", "",
-			"1 1 10, 2 2 11, 3 3 12", `^Reading .*\nLoaded 3 rows`},
+			"1 1 10, 2 2 11, 3 3 12", `^Using .*\nReading .*\nLoaded 3 rows`},
 		{"second-race", raceSettings, "user_id,nickname,score\n1,Xan Poe,20\n2,Yul Orr,21\n3,Wyn Ash,22\n", "",
 			"1 1 20, 2 2 21, 3 3 22", `warning: the file renames 2 profiles.*"Una Bell" to "Xan Poe"`},
 		{"sections", raceSettings, "GIRLS\nuser_id,nickname,score\n7,Ida Moss,30\n8,Joy Nash,31\nBOYS\nuser_id,nickname,score\n8,Kit Oak,29\n", "--skip-invalid",

@@ -4,14 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/cmd/flags"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
+
+// sqliteFile is in the data folder.
+const sqliteFile = "leaderboard.db"
 
 // storeFlags are the flags of every command that touches data.
 type storeFlags struct {
@@ -55,7 +62,44 @@ func (f *storeFlags) openUnchecked(ctx context.Context) (*stores, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.close())
 	}
+	f.announce()
 	return s, nil
+}
+
+// announce names the stores on standard error, because a command that lacks
+// --mysql would otherwise work on a SQLite file unnoticed.
+func (f *storeFlags) announce() {
+	line := fmt.Sprintf("Using %s, and %s.", f.describeDatabase(), f.describeCache())
+	if f.LogFormat == "json" {
+		f.Logger().Info(line)
+		return
+	}
+	fmt.Fprintln(os.Stderr, line)
+}
+
+// describeDatabase leaves out the account and the parameters, which may be secret.
+func (f *storeFlags) describeDatabase() string {
+	if f.MySQL == "" {
+		return "the SQLite file " + filepath.Join(f.DataDir, sqliteFile)
+	}
+	config, err := mysql.ParseDSN(f.MySQL)
+	if err != nil {
+		return "MySQL"
+	}
+	return "MySQL at " + config.Addr + "/" + config.DBName
+}
+
+// describeCache leaves out the same.
+func (f *storeFlags) describeCache() string {
+	if f.Redis == "" {
+		return "no cache"
+	}
+	address, err := url.Parse(f.Redis)
+	// An @ in the path means that a slash in the password was taken for the end of the host.
+	if err != nil || strings.Contains(address.Path, "@") {
+		return "Redis"
+	}
+	return "Redis at " + address.Host + address.Path
 }
 
 func (s *stores) close() error {
@@ -83,7 +127,7 @@ func (f *storeFlags) openDB() (*repository.DB, error) {
 	if f.MySQL != "" {
 		return repository.OpenMySQL(f.MySQL)
 	}
-	path, err := f.dataFile("leaderboard.db")
+	path, err := f.dataFile(sqliteFile)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds one archive for each system in dist/, and their checksums. An archive
-# holds the program, which needs no other file, and the manual. One more zip is
-# the Lambda function.
+# holds the program, which needs no other file, the manual and the k6 scripts.
+# One more zip is the Lambda function.
 #
 #   VERSION  what `leaderboard version` prints (make sets it from git)
 #   TARGETS  GOOS/GOARCH pairs (Linux and macOS on amd64 and arm64, Windows on amd64),
@@ -17,6 +17,7 @@ source scripts/lib/tools.sh
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir "$stage/dist"
+manual=$stage/manual
 
 # GNU tar and BSD tar differ in how they leave out the builder's account.
 if [[ $(tar --version) == *GNU* ]]; then
@@ -24,6 +25,38 @@ if [[ $(tar --version) == *GNU* ]]; then
 else
 	anonymous=(--uid 0 --gid 0 --numeric-owner --no-xattrs)
 fi
+
+# links PAGE lists the files that a Markdown page links to, as it names them.
+links() { { grep -oE '\]\([^):#]+[)#]' "$1" || true; } | sed -E 's/^..(.*).$/\1/' | sort -u; }
+
+# unlink_source PAGE turns each link to a file that is only in the source into that file's path.
+unlink_source() {
+	local link target path
+	for link in $(links "$1"); do
+		target=$(dirname "$1")/$link
+		[[ -e $target && ! -e $manual/$target ]] || continue
+		path=$(cd "$(dirname "$target")" && pwd)/$(basename "$target")
+		path=${path#"$PWD"/}
+		# A link whose text is the path already needs no second copy of it.
+		sed -E -i.old -e "s|\[\`?$path\`?\]\($link(#[^)]*)?\)|\`$path\`|g" \
+			-e "s|\[([^]]*)\]\($link(#[^)]*)?\)|\1 (\`$path\` in the source)|g" "$manual/$1"
+		rm "$manual/$1.old"
+	done
+}
+
+# stage_manual gathers all that goes beside the program, and fails if a link in it is dead.
+stage_manual() {
+	local page link
+	mkdir "$manual"
+	tar -cf - README.md CHANGELOG.md docs k6 scripts/measure/README.md cmd/lambda/template.yaml migrations/vschema.json |
+		tar -xf - -C "$manual"
+	for page in $(cd "$manual" && find . -name '*.md'); do
+		unlink_source "$page"
+		for link in $(links "$manual/$page"); do
+			[[ -e $manual/$(dirname "$page")/$link ]] || die "$page links to $link, which is not in the archive"
+		done
+	done
+}
 
 # package_lambda GOARCH leaves the version out of the name, which the SAM template has.
 package_lambda() {
@@ -41,7 +74,7 @@ package() {
 	local name=leaderboard_${VERSION}_$1_$2
 	say "Building $name"
 	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o "$stage/$name/" ./cmd/leaderboard
-	cp -R README.md CHANGELOG.md docs "$stage/$name/"
+	cp -R "$manual/." "$stage/$name/"
 	if [[ $1 == windows ]]; then
 		(cd "$stage" && zip -qrX "dist/$name.zip" "$name")
 	else
@@ -51,6 +84,7 @@ package() {
 
 sha256() { if have sha256sum; then sha256sum "$@"; else shasum -a 256 "$@"; fi; }
 
+stage_manual
 for target in ${TARGETS//,/ }; do package "${target%/*}" "${target#*/}"; done
 (cd "$stage/dist" && sha256 leaderboard_* >SHA256SUMS)
 

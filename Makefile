@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-matrix chaos lint record-release dist compare bench scale partitions load upkeep scoreboard search consume lambda depth drills watchers
+.PHONY: help build run test test-matrix chaos lint record-release dist figures compare bench scale partitions load upkeep scoreboard search consume lambda depth drills watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -12,10 +12,12 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
+# No flag changes what is compiled, so `go run`, `go install` and scripts/measure.sh share each compiled package.
 build: ## Build bin/leaderboard
-	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/leaderboard
+	@echo '==> Building bin/leaderboard. The first build downloads and compiles every dependency, which can take minutes' >&2
+	@go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/leaderboard
 
-run: build ## Serve on a private MySQL and Redis (ARGS="--demo")
+run: build ## Serve on a private MySQL and Redis (ARGS="--demo --compare")
 	@scripts/measure.sh $@
 
 test: ## Run every test, installing MySQL and Redis if they are missing
@@ -35,6 +37,9 @@ record-release: ## Record a release's data and replies, for later commits to kee
 
 dist: ## Build archives for Linux, macOS, Windows and Lambda in dist/ (VERSION, TARGETS)
 	@VERSION='$(VERSION)' scripts/dist.sh
+
+figures: build ## Measure the tables of docs/benchmarks.md, and redraw its chart (SIZES, DURATION, RUNS)
+	@scripts/measure.sh $@
 
 compare: build ## Show with k6 what the index, the cache and counted ranges each buy (USERS, DURATION, RUNS, OPS)
 	@scripts/measure.sh $@

@@ -7,6 +7,8 @@ source scripts/lib/tools.sh
 
 need mysqld redis-server
 case $1 in
+run) want mysql redis-cli k6 ;; # for the README's "See it happen"
+figures) need k6 wrk ;;
 bench | partitions | scoreboard) need wrk ;;
 compare) need k6 ;;
 lambda) need aws-lambda-rie ;;
@@ -20,5 +22,6 @@ esac
 [[ $(ulimit -Sn) == unlimited ]] || (($(ulimit -Sn) >= 4096)) || ulimit -Sn 4096
 
 export K6_NO_USAGE_REPORT=true
+say "Building bin/measure, which starts and stops the servers"
 go build -o bin/ ./scripts/measure
 exec bin/measure "$1"

@@ -21,9 +21,22 @@ have() { command -v "$1" >/dev/null; }
 need() {
 	local program
 	for program; do
-		have "$program" || install_from_conda "$program" || install_from_apt "$program" || install_from_go "$program" || true
-		have "$program" || die "$program is not on PATH. $(advice "$program")"
+		provide "$program" || die "$program is not on PATH. $(advice "$program")"
 	done
+}
+
+# want PROGRAM... is like need, but only warns of a PROGRAM that it cannot install.
+want() {
+	local program
+	for program; do
+		provide "$program" || say "Going on without $program. $(advice "$program")"
+	done
+}
+
+# provide PROGRAM installs it if it is missing, and succeeds if it is then on PATH.
+provide() {
+	have "$1" || install_from_conda "$1" || install_from_apt "$1" || install_from_go "$1" || true
+	have "$1"
 }
 
 install_from_conda() {

@@ -14,9 +14,14 @@ import (
 // No client uses a proxy, whatever the environment says.
 var (
 	// likeCurl opens a connection for each request, and asks for no compression.
-	likeCurl = &http.Client{Timeout: 10 * time.Minute, Transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true}}
+	likeCurl = &http.Client{
+		Timeout:   10 * time.Minute,
+		Transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true},
+	}
 	// likeBrowser keeps its connections, and accepts gzip.
-	likeBrowser = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64, ResponseHeaderTimeout: 2 * time.Minute}}
+	likeBrowser = &http.Client{
+		Transport: &http.Transport{MaxIdleConnsPerHost: 64, ResponseHeaderTimeout: 2 * time.Minute},
+	}
 	// impatient hangs up after 2 seconds.
 	impatient = &http.Client{Timeout: 2 * time.Second, Transport: likeCurl.Transport}
 )

@@ -22,9 +22,11 @@ type row struct {
 	ifNamed     bool     // it runs only if OPS names it
 }
 
+const weeksAndMonths = `{"periods":["weekly","monthly"]}`
+
 // Writes come last, so that all the reads of one round see the same board.
 var rows = []row{
-	{name: Floor, run: readFloor},
+	{name: floorName, run: readFloor},
 	{name: "scan", run: readTop("scan")},
 	{name: "index", run: readTop("index"), versus: "scan"},
 	{name: "miss", run: readTop("miss")},
@@ -48,7 +50,7 @@ var rows = []row{
 	{name: "write-rank-1", run: write("?rank=true"), connections: 1, versus: "commit"},
 	{name: "write-spread", run: writeToSmallContests, writes: true, versus: "write"},
 	{name: "write-two", run: writeThroughTwoInstances, writes: true, versus: "write"},
-	{name: "write-periods", run: write(""), writes: true, settings: `{"periods":["weekly","monthly"]}`, versus: "write", ifNamed: true},
+	{name: "write-periods", run: write(""), writes: true, settings: weeksAndMonths, versus: "write", ifNamed: true},
 	{name: "task-top", run: readTaskTop, settings: taskBoards, versus: "index", ifNamed: true},
 	{name: "write-tasks", run: writeToTasks, writes: true, settings: taskBoards, versus: "write", ifNamed: true},
 }
@@ -56,8 +58,7 @@ var rows = []row{
 // bench measures the throughput of each row with wrk. With BASE, two builds
 // take turns at each row, and the report compares them.
 func bench() {
-	picked, runs := pickRows(), envCount("RUNS", 3)
-	defaults, writeConnections := wrkDefaults(), envCount("WRITE_CONNECTIONS", 64)
+	picked, runs, defaults := pickRows(), envCount("RUNS", 3), wrkDefaults(10)
 	var baseProgram string
 	if base := os.Getenv("BASE"); base != "" {
 		baseProgram = findProgram(base)
@@ -71,13 +72,18 @@ func bench() {
 		current.note("The base is %s", output(base.command("version")))
 		subjects = append(subjects, newSubject(base, picked))
 	}
-	title := fmt.Sprintf("Throughput at %d users, with wrk", subjects[0].contests[Floor].size())
+	title := fmt.Sprintf("Throughput at %d users, with wrk", subjects[0].contests[floorName].size())
+	publishBench(current.lab, title, picked, sampleRows(subjects, picked, runs, defaults))
+	current.finish()
+}
 
-	var samples Samples
+// sampleRows gives each subject a turn at each row, for a number of rounds.
+func sampleRows(subjects []subject, picked []row, runs int, defaults turn) (samples sampleSet) {
+	writeConnections := envCount("WRITE_CONNECTIONS", 64)
 	for round := 1; round <= runs; round++ {
 		for _, r := range picked {
 			for _, s := range subjects {
-				if r.name == Floor && s.isBase {
+				if r.name == floorName && s.isBase {
 					continue // The floor is no part of a build.
 				}
 				say("Run %d of %d: %s", round, runs, r.name+s.suffix())
@@ -94,22 +100,24 @@ func bench() {
 		slices.Reverse(subjects) // Neither build always has the first turn.
 	}
 	for _, s := range subjects {
-		s.contests[Floor].useCache(cacheTop) // DATA may keep the contest.
+		s.contests[floorName].useCache(cacheTop) // Under DATA, a later run finds the contest as this one leaves it.
 	}
-
-	publishBench(current.lab, title, picked, samples)
-	current.finish()
+	return samples
 }
 
-// wrkDefaults returns a turn with the variables that bench and scale share.
-func wrkDefaults() turn {
-	return turn{seconds: envSeconds("DURATION", 10), connections: envCount("READ_CONNECTIONS", 32), threads: envCount("THREADS", 1)}
+// wrkDefaults returns a turn with the variables that set up wrk. It lasts so many seconds, unless DURATION is set.
+func wrkDefaults(seconds int) turn {
+	return turn{
+		seconds:     envSeconds("DURATION", seconds),
+		connections: envCount("READ_CONNECTIONS", 32),
+		threads:     envCount("THREADS", 1),
+	}
 }
 
-// pickRows always includes the floor, which every share needs.
+// pickRows always includes the floor, because the report gives each rate as a share of the floor's.
 func pickRows() []row {
 	picked := slices.DeleteFunc(pick(rows, func(r row) string { return r.name }), func(r row) bool {
-		return r.name == Floor || r.ifNamed && os.Getenv("OPS") == ""
+		return r.name == floorName || r.ifNamed && os.Getenv("OPS") == ""
 	})
 	return append([]row{rows[0]}, picked...)
 }
@@ -129,7 +137,8 @@ func newSubject(b build, picked []row) subject {
 		}
 		if r.settings != "" {
 			// The settings come first, so that the seed fills all their boards.
-			c = c.instance.contest(fmt.Sprintf("%s-%x", c.id, crc32.ChecksumIEEE([]byte(r.settings))), c.users).create(r.settings)
+			id := fmt.Sprintf("%s-%x", c.id, crc32.ChecksumIEEE([]byte(r.settings)))
+			c = c.instance.contest(id, c.users).create(r.settings)
 			b.seed(c.id, c.users)
 		}
 		s.contests[r.name] = c
@@ -137,22 +146,22 @@ func newSubject(b build, picked []row) subject {
 	return s
 }
 
-func publishBench(l *lab, title string, picked []row, all Samples) {
-	current := all.Where(func(s Sample) bool { return !s.Base })
+func publishBench(l *lab, title string, picked []row, all sampleSet) {
+	current := all.where(func(s sample) bool { return !s.Base })
 	// Some operations make no requests, and have no place in a table of their latencies.
 	units := map[string]string{"seed": "users", "commit": "commits"}
-	requests := current.Where(func(s Sample) bool { return units[s.Operation] == "" })
+	requests := current.where(func(s sample) bool { return units[s.Operation] == "" })
 	for _, r := range picked {
 		if unit := units[r.name]; unit != "" {
-			l.note("`%s`: %.0f %s/s", r.name, current.Of(r.name).Median(Sample.Rate), unit)
+			l.note("`%s`: %.0f %s/s", r.name, current.of(r.name).median(sample.rate), unit)
 		}
 	}
-	text := requests.Table() + "\n"
+	text := requests.table() + "\n"
 	for _, r := range picked {
-		text += current.Ratio(r.name, r.versus)
+		text += current.ratio(r.name, r.versus)
 	}
-	l.publish("", title, text, requests.BarChart(title), all)
+	l.publish("", title, text, requests.barChart(title), all)
 	if len(current) < len(all) {
-		l.printf("## Against the base\n\n%s", all.BaseTable())
+		l.printf("## Against the base\n\n%s", all.baseTable())
 	}
 }

@@ -54,7 +54,8 @@ func findProgram(binaryOrCommit string) string {
 	if info, err := os.Stat(binaryOrCommit); err == nil && !info.IsDir() {
 		return must(filepath.Abs(binaryOrCommit))
 	}
-	hash, err := exec.Command("git", "rev-parse", "--verify", "--short", "--end-of-options", binaryOrCommit+"^{commit}").Output()
+	revision := binaryOrCommit + "^{commit}"
+	hash, err := exec.Command("git", "rev-parse", "--verify", "--short", "--end-of-options", revision).Output()
 	require(err == nil, "BASE must be a binary or a commit of this clone, not %q", binaryOrCommit)
 	commit := strings.TrimSpace(string(hash))
 
@@ -79,7 +80,8 @@ func (b build) command(args ...string) *exec.Cmd {
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "LEADERBOARD_API_KEY=") || strings.HasPrefix(variable, "LEADERBOARD_DEMO=")
 	})
-	cmd.Env = append(cmd.Env, "LEADERBOARD_MYSQL="+b.dsn, "LEADERBOARD_REDIS="+redisURL, "LEADERBOARD_DATA_DIR="+filepath.Join(b.dir, "service"))
+	cmd.Env = append(cmd.Env, "LEADERBOARD_MYSQL="+b.dsn, "LEADERBOARD_REDIS="+redisURL,
+		"LEADERBOARD_DATA_DIR="+filepath.Join(b.dir, "service"))
 	return cmd
 }
 
@@ -100,8 +102,13 @@ func (b build) seed(contest string, users int) {
 	}
 	say("Reading contest %s of %s into the buffer pool", contest, b.schema)
 	// The log's primary key is left out, since only its end is written.
-	for _, index := range [][2]string{{"scores", "PRIMARY"}, {"scores", "scores_by_rank"}, {"events", "events_by_user"}, {"ranges", "PRIMARY"}} {
-		b.queryInt(fmt.Sprintf("SELECT COUNT(*) FROM %s.%s FORCE INDEX (%s) WHERE contest_id = ?", b.schema, index[0], index[1]), contest)
+	for _, index := range []string{
+		"scores FORCE INDEX (PRIMARY)",
+		"scores FORCE INDEX (scores_by_rank)",
+		"events FORCE INDEX (events_by_user)",
+		"ranges FORCE INDEX (PRIMARY)",
+	} {
+		b.queryInt("SELECT COUNT(*) FROM "+b.schema+"."+index+" WHERE contest_id = ?", contest)
 	}
 }
 

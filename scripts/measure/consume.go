@@ -32,22 +32,24 @@ func consume() {
 	l.contest.client, l.client = likeBrowser, must(kgo.NewClient(kgo.SeedBrokers(l.broker)))
 	defer l.client.Close()
 
-	var route, consumer Samples
+	var route, consumer sampleSet
 	var peak float64
 	for round := 1; round <= runs; round++ {
 		say("Run %d of %d", round, runs)
 		route = append(route, l.post(records))
-		sample, megabytes := l.consume(records)
-		consumer, peak = append(consumer, sample), max(peak, megabytes)
+		run, megabytes := l.consume(records)
+		consumer = append(consumer, run)
+		peak = max(peak, megabytes)
 	}
 	say("Ten times the backlog")
 	tenfold, tenfoldPeak := l.consume(10 * records)
 
 	b.printf("# Scores from Kafka, for %d users", b.users)
 	b.table("Way | Scores | A second | Of the batch route's | Peak RSS (MB)")
-	b.printf("| The batch route | %d | %.0f | | |", records, route.Median(Sample.Rate))
-	b.printf("| `consume` | %d | %.0f | %.2f | %.0f |", records, consumer.Median(Sample.Rate), consumer.MedianRatio(route, Sample.Rate), peak)
-	b.printf("| `consume` | %d | %.0f | | %.0f |", 10*records, tenfold.Rate(), tenfoldPeak)
+	b.printf("| The batch route | %d | %.0f | | |", records, route.median(sample.rate))
+	b.printf("| `consume` | %d | %.0f | %.2f | %.0f |",
+		records, consumer.median(sample.rate), consumer.medianRatio(route, sample.rate), peak)
+	b.printf("| `consume` | %d | %.0f | | %.0f |", 10*records, tenfold.rate(), tenfoldPeak)
 	b.finish()
 }
 
@@ -56,8 +58,8 @@ func (l *backlog) randomScore() (user, text string) {
 	return user, fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":"%x"}`, user, 1+rand.IntN(100), rand.Uint64())
 }
 
-// post sends full batches from enough connections that one always waits.
-func (l *backlog) post(scores int) Sample {
+// post sends full batches from several connections, so that the service always has the next batch at hand.
+func (l *backlog) post(scores int) sample {
 	const batchSize, connections = 1000, 4
 	bodies := make(chan string, scores/batchSize)
 	for range cap(bodies) {
@@ -80,18 +82,19 @@ func (l *backlog) post(scores int) Sample {
 		}
 		senders.Wait()
 	})
-	return Sample{Requests: cap(bodies) * batchSize, Seconds: took.Seconds()}
+	return sample{Requests: cap(bodies) * batchSize, Seconds: took.Seconds()}
 }
 
 // consume times a new process from its start until it has committed a whole backlog.
-func (l *backlog) consume(records int) (sample Sample, peakMegabytes float64) {
+func (l *backlog) consume(records int) (run sample, peakMegabytes float64) {
 	const partitions = 4
 	l.topics++
 	name, admin := fmt.Sprint("scores-", l.topics), kadm.NewClient(l.client)
 	must(admin.CreateTopic(running, partitions, 1, nil, name))
 	for range records {
 		user, text := l.randomScore()
-		l.client.Produce(running, &kgo.Record{Topic: name, Key: []byte(user), Value: []byte(text)}, func(_ *kgo.Record, err error) { check(err) })
+		record := &kgo.Record{Topic: name, Key: []byte(user), Value: []byte(text)}
+		l.client.Produce(running, record, func(_ *kgo.Record, err error) { check(err) })
 	}
 	check(l.client.Flush(running))
 	l.build.settle()
@@ -104,6 +107,8 @@ func (l *backlog) consume(records int) (sample Sample, peakMegabytes float64) {
 	before, began := logged(), time.Now()
 	process := spawn(cmd)
 	defer process.Terminate()
-	await("the backlog to be consumed", time.Hour, 50*time.Millisecond, func() bool { return logged() == before+records })
-	return Sample{Requests: records, Seconds: time.Since(began).Seconds()}, peakRSS(process.Pid)
+	await("the backlog to be consumed", time.Hour, 50*time.Millisecond, func() bool {
+		return logged() == before+records
+	})
+	return sample{Requests: records, Seconds: time.Since(began).Seconds()}, peakRSS(process.Pid)
 }

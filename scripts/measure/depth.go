@@ -24,7 +24,8 @@ func depth() {
 	b := setUp("depth", "report.md")
 	d := &deepCache{build: b, contest: b.serveSeeded(strconv.Itoa(b.users))}
 	d.emptyBytes = d.memory("used_memory")
-	b.redisCLI("config", "set", "slowlog-log-slower-than", "5000", "slowlog-max-len", "100000", "latency-monitor-threshold", "5")
+	b.redisCLI("config", "set", "slowlog-log-slower-than", "5000", "slowlog-max-len", "100000",
+		"latency-monitor-threshold", "5")
 
 	b.printf("# A cache of all %d users", b.users)
 	b.table("Phase | Seconds | Answers compared | Longest in Redis (ms, rounded up; 0 is under 5)")

@@ -18,14 +18,15 @@ import (
 func drillMend(b build, shared instance) {
 	c := shared.contest(strconv.Itoa(b.users), b.users)
 	b.seed(c.id, c.users)
-	// Only the last users write, since a write may overwrite a count that it passes.
+	// Only the users at the bottom write. A write near the top could store the altered count anew, and so mend it.
 	last := c.get(fmt.Sprint("/leaderboard?limit=100&offset=", c.users-100)).standing().Entries
 	writer := func() string { return last[rand.IntN(len(last))].UserID }
 
 	b.table(writesHeadings)
 	b.reportWrites("`verify`, which names all three", c.writeDuring(writer, func() {
 		c.get("/leaderboard")
-		must(b.root.Exec("UPDATE "+b.schema+".scores SET score = score + 1 WHERE contest_id = ? AND user_id = 'u7'", c.id))
+		must(b.root.Exec("UPDATE "+b.schema+".scores SET score = score + 1 "+
+			"WHERE contest_id = ? AND user_id = 'u7'", c.id))
 		must(b.root.Exec("UPDATE "+b.schema+".ranges SET parts = CONCAT(x'01', SUBSTRING(parts, 3)) "+
 			"WHERE contest_id = ? AND level = 1 ORDER BY score DESC LIMIT 1", c.id))
 		for _, key := range b.redisKeys(c.id, "board:live||") {
@@ -36,19 +37,24 @@ func drillMend(b build, shared instance) {
 		verify := b.command("verify", "--contest", c.id)
 		verify.Stdout = &findings
 		require(spawn(verify).Wait() != nil, "verify found nothing")
-		for _, fault := range []string{`user "u7" has`, "range of level 0 at the top has the count 1,", "the cache has user"} {
+		faults := []string{`user "u7" has`, "range of level 0 at the top has the count 1,", "the cache has user"}
+		for _, fault := range faults {
 			require(strings.Contains(findings.String(), fault), "verify did not say %q, but:\n%s", fault, &findings)
 		}
 	}))
 	b.reportWrites("`rebuild`", c.writeDuring(writer, func() { output(b.command("rebuild", "--contest", c.id)) }))
-	b.reportWrites("`verify`, which finds nothing", c.writeDuring(writer, func() { output(b.command("verify", "--contest", c.id)) }))
+	b.reportWrites("`verify`, which finds nothing", c.writeDuring(writer, func() {
+		output(b.command("verify", "--contest", c.id))
+	}))
 }
 
 // drillRestore loads a backup into another database, so that the old instance
 // keeps confirming the cache up to the moment of the switch.
 func drillRestore(b build, _ instance) {
 	client := func(program string, args ...string) *exec.Cmd {
-		return exec.Command(program, append([]string{"--no-defaults", "--user=root", "--host=" + servers.Loopback, fmt.Sprint("--port=", b.mysql.Port)}, args...)...)
+		port := fmt.Sprint("--port=", b.mysql.Port)
+		login := []string{"--no-defaults", "--user=root", "--host=" + servers.Loopback, port}
+		return exec.Command(program, append(login, args...)...)
 	}
 	must(b.root.Exec("DROP DATABASE IF EXISTS original"))
 	must(b.root.Exec("DROP DATABASE IF EXISTS restored"))
@@ -59,24 +65,28 @@ func drillRestore(b build, _ instance) {
 	backedUp := before.get("/leaderboard").body
 
 	// MariaDB's mysqldump ignores the "loose" option that it does not know.
-	dump := output(client("mysqldump", "--single-transaction", "--no-tablespaces", "--hex-blob", "--loose-set-gtid-purged=OFF", "original"))
+	dump := output(client("mysqldump", "--single-transaction", "--no-tablespaces", "--hex-blob",
+		"--loose-set-gtid-purged=OFF", "original"))
 	restore := client("mysql", "restored")
 	restore.Stdin = strings.NewReader(dump)
 	output(restore)
 	check(before.addScore("lost", 999_999).failure())
 	after := restored.serve("restored").contest("restore", 10_000)
 	defer after.instance.Terminate()
-	require(strings.Contains(before.get("/leaderboard?fresh=true").body, `"lost"`), "the score after the backup does not show")
+	require(strings.Contains(before.get("/leaderboard?fresh=true").body, `"lost"`),
+		"the score after the backup does not show")
 
 	took := timed(func() {
-		await("the restored standing", time.Second, 5*time.Millisecond, func() bool { return after.get("/leaderboard").body == backedUp })
+		await("the restored standing", time.Second, 5*time.Millisecond, func() bool {
+			return after.get("/leaderboard").body == backedUp
+		})
 	})
 	b.printf("\nThe restored standing was served %d ms after the cache was last confirmed.", took.Milliseconds())
 }
 
 // drillHang pauses Redis for 4 seconds in the middle of 8 seconds of reads.
 func drillHang(b build, shared instance) {
-	t := wrkDefaults()
+	t := wrkDefaults(10)
 	t.build, t.contest, t.name, t.seconds = b, shared.contest("hang", 10_000), "hang", 8
 	b.seed(t.contest.id, t.contest.users)
 	redis := b.redis.Process().Process

@@ -18,9 +18,9 @@ type mix struct {
 	pauseMillis            int // between two requests on one connection
 }
 
-// run wants every request to be either served or clearly refused. The sample's
+// run requires every request to be either served or clearly refused. The sample's
 // requests are those that were served.
-func (m mix) run(b build, i instance, seconds, connections int) Sample {
+func (m mix) run(b build, i instance, seconds, connections int) sample {
 	t := turn{build: b, contest: i.contest(m.prefix, m.users), name: "mix", seconds: seconds, connections: connections}
 	s := t.sample(t.wrk("mix", t.contest.url, fmt.Sprint("CONTESTS=", m.contests), fmt.Sprint("BATCH=", m.batch),
 		fmt.Sprint("READS=", m.readShare), fmt.Sprint("PAUSE_MS=", m.pauseMillis)))
@@ -28,15 +28,15 @@ func (m mix) run(b build, i instance, seconds, connections int) Sample {
 	return s
 }
 
-// requireRecovery reports an overload, and wants the instance to serve everything again.
-func (m mix) requireRecovery(b build, i instance, overload Sample) {
+// requireRecovery reports an overload, and requires the instance to serve everything again.
+func (m mix) requireRecovery(b build, i instance, overload sample) {
 	b.printf("\nA second: %.0f requests served and %.0f refused, in a median of %.0f ms. Peak RSS: %.1f MB.",
-		overload.Rate(), float64(overload.Refused)/overload.Seconds, overload.P50, i.peakRSS())
+		overload.rate(), float64(overload.Refused)/overload.Seconds, overload.P50, i.peakRSS())
 	i.requireRSSUnder(500)
 	b.settle()
 	calm := m.run(b, i, 5, 8)
 	require(calm.Refused == 0, "the service did not recover")
-	b.printf("Afterwards, at 8 connections: %.0f served and none refused.", calm.Rate())
+	b.printf("Afterwards, at 8 connections: %.0f served and none refused.", calm.rate())
 }
 
 func (i instance) requireRSSUnder(megabytes float64) {
@@ -51,11 +51,14 @@ func drillOverload(b build, _ instance) {
 	service := b.serve("overload")
 	defer service.Terminate()
 	quiet := service.contest("quiet", b.users).create("{}")
-	var overload Sample
+	var overload sample
 	b.table(writesHeadings)
-	b.reportWrites("Another contest", quiet.writeDuring(quiet.randomUser, func() { overload = flood.run(b, service, 30, 512) }))
+	b.reportWrites("Another contest", quiet.writeDuring(quiet.randomUser, func() {
+		overload = flood.run(b, service, 30, 512)
+	}))
 	flood.requireRecovery(b, service, overload)
-	require(overload.Requests+overload.Refused >= 10*overload.Requests, "the load was not 10 times what the service took")
+	require(overload.Requests+overload.Refused >= 10*overload.Requests,
+		"the load was not 10 times what the service took")
 }
 
 // drillContests floods a whole instance with reads and writes of many contests.
@@ -65,7 +68,9 @@ func drillContests(b build, shared instance) {
 	var creating errgroup.Group
 	creating.SetLimit(50)
 	for n := range flood.contests {
-		creating.Go(func() error { return shared.try(http.MethodPut, fmt.Sprint("/contests/many", n+1), "{}").failure() })
+		creating.Go(func() error {
+			return shared.try(http.MethodPut, fmt.Sprint("/contests/many", n+1), "{}").failure()
+		})
 	}
 	check(creating.Wait())
 	service := b.serve("contests")
@@ -76,7 +81,12 @@ func drillContests(b build, shared instance) {
 // drillSoak looks for leaks under five rounds of reads, writes and short streams.
 func drillSoak(b build, _ instance) {
 	minutes := envCount("SOAK_MINUTES", 20)
-	settings := []string{`{}`, `{"cache_size":"all"}`, `{"periods":["daily"],"ties":"shared"}`, `{"cache_size":5000,"operator":"set"}`}
+	settings := []string{
+		`{}`,
+		`{"cache_size":"all"}`,
+		`{"periods":["daily"],"ties":"shared"}`,
+		`{"cache_size":5000,"operator":"set"}`,
+	}
 	steady := mix{prefix: "soak", contests: len(settings), users: 20_000, batch: 1, readShare: 0.7, pauseMillis: 150}
 	service := b.serve("soak")
 	defer service.Terminate()
@@ -100,9 +110,12 @@ func drillSoak(b build, _ instance) {
 		if round == 1 {
 			first = last
 		}
-		b.printf("| %d | %.0f | %.0f | %.0f | %.0f |", round*minutes/5, served.Rate(), last(goroutines), last(files), last(heapGoal)/1e6)
+		b.printf("| %d | %.0f | %.0f | %.0f | %.0f |",
+			round*minutes/5, served.rate(), last(goroutines), last(files), last(heapGoal)/1e6)
 	}
 	// Pools may have grown to their limits since the first round, but no further.
-	isSteady := last(goroutines) <= first(goroutines)+30 && last(files) <= first(files)+30 && last(heapGoal) <= first(heapGoal)*1.25
+	isSteady := last(goroutines) <= first(goroutines)+30 &&
+		last(files) <= first(files)+30 &&
+		last(heapGoal) <= first(heapGoal)*1.25
 	require(isSteady, "the service grew during the soak")
 }

@@ -29,7 +29,7 @@ func (b build) alone(name string) build {
 	return b.on(schema)
 }
 
-// prepare loads data through an instance of its own, whose memory then counts for nothing.
+// prepare loads data through an instance of its own, so that loading adds nothing to the measured peak.
 func (b build) prepare(load func(instance)) {
 	loader := b.serve("loader")
 	defer loader.Terminate()
@@ -97,7 +97,7 @@ func drillPasts(b build, _ instance) {
 	b.printf("| %d | %d | %.1f | %.0f |", users*scoresOfUser, len(periods)*len(divisions), longest.Seconds(), rss)
 }
 
-// drillTaskLists reads many empty contests, each with another list of the most decaying tasks.
+// drillTaskLists reads many empty contests, each with its own list of as many decaying tasks as are allowed.
 func drillTaskLists(b build, _ instance) {
 	const tasks = 500
 	b = b.alone("lists")
@@ -121,8 +121,8 @@ func drillTaskLists(b build, _ instance) {
 	b.printf("| %d | %d | %.0f |", contests, tasks, b.expectSmall(service, "reading lists of tasks"))
 }
 
-// drillLongStreams opens streams that each name the most users by the longest ids. Once
-// those have all seen a change, it opens more until the instance refuses one.
+// drillLongStreams opens streams that each name as many users, by ids as long, as are allowed.
+// Once those have all seen a change, it opens more until the instance refuses one.
 func drillLongStreams(b build, _ instance) {
 	const friends, pages, mostStreams = 200, 10, 20_000
 	b = b.alone("streams")

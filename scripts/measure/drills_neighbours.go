@@ -28,7 +28,8 @@ func drillStall(b build, shared instance) {
 			return fmt.Sprintf(`{"user_id":"u%d","task":"task%d","score":%[1]d}`, user, task)
 		}))
 	}
-	b.table(fmt.Sprint(stalledReaders, " stalled readers of | Peak RSS (MB) | Top 50 (s) | The large page with a key (s) | Without (s)"))
+	b.table(fmt.Sprint(stalledReaders,
+		" stalled readers of | Peak RSS (MB) | Top 50 (s) | The large page with a key (s) | Without (s)"))
 	stall(b, "One page", largePage)
 	stall(b, "A page each", "/leaderboard?tasks=true&limit=#")
 	stall(b, "One stream", "/stream?tasks=true&limit=200")
@@ -55,9 +56,12 @@ func stall(b build, name, path string) {
 	for n := range stalledReaders {
 		conn := must(net.Dial("tcp", c.instance.Addr()))
 		defer conn.Close()
-		must(fmt.Fprintf(conn, "GET /contests/stall%s HTTP/1.1\r\nHost: drill\r\n\r\n", strings.ReplaceAll(path, "#", strconv.Itoa(200+n))))
+		ownPath := strings.ReplaceAll(path, "#", strconv.Itoa(200+n))
+		must(fmt.Fprintf(conn, "GET /contests/stall%s HTTP/1.1\r\nHost: drill\r\n\r\n", ownPath))
 	}
-	top, keyed, public := c.public().secondsToGet("/leaderboard"), c.secondsToGet(largePage), c.public().secondsToGet(largePage)
+	top := c.public().secondsToGet("/leaderboard")
+	keyed := c.secondsToGet(largePage)
+	public := c.public().secondsToGet(largePage)
 	require(<-slowly == whole, "the slow reader did not get its reply")
 	b.printf("| %s | %.1f | %.1f | %.1f | %.1f |", name, c.instance.peakRSS(), top, keyed, public)
 	c.instance.requireRSSUnder(400)
@@ -121,7 +125,8 @@ func workOnBot(b build, c contest, events int) {
 	}
 	const done = http.StatusNoContent
 	step("A late score", func() {
-		c.expectStatus(http.StatusOK, http.MethodPost, "/scores", `{"user_id":"bot","score":1,"at":"2020-01-01T00:00:00Z"}`)
+		const late = `{"user_id":"bot","score":1,"at":"2020-01-01T00:00:00Z"}`
+		c.expectStatus(http.StatusOK, http.MethodPost, "/scores", late)
 	})
 	step("A void of the first score", func() { c.expectStatus(done, http.MethodPut, "/events/1/void", "") })
 	step("Hide", func() { c.expectStatus(done, http.MethodPut, "/hidden/bot", "") })
@@ -134,10 +139,12 @@ func workOnBot(b build, c contest, events int) {
 	step("Erase", func() {
 		await("the erasure", time.Hour, 0, func() bool {
 			r := c.instance.try(http.MethodDelete, "/users/bot?erase=true", "")
-			require(r.status == done || r.status == http.StatusServiceUnavailable, "the erasure failed: %v", r.failure())
+			require(r.status == done || r.status == http.StatusServiceUnavailable,
+				"the erasure failed: %v", r.failure())
 			return !strings.Contains(r.body, "erasure_unfinished")
 		})
-		require(strings.TrimSpace(c.call(http.MethodGet, "/events?user_id=bot", "").body) == `{"events":[]}`, "the bot was not erased")
+		left := c.call(http.MethodGet, "/events?user_id=bot", "").body
+		require(strings.TrimSpace(left) == `{"events":[]}`, "the bot was not erased")
 	})
 }
 
@@ -156,7 +163,8 @@ func drillFriends(b build, shared instance) {
 	}
 	lone := turn{build: b, contest: shared.contest("friends3", users), name: "friends", seconds: 10, connections: 1}
 	reportRow := func(beside string) {
-		top, ready := lone.sample(lone.wrk("read", lone.contest.url+"/leaderboard")), lone.sample(lone.wrk("read", shared.url+"/readyz"))
+		top := lone.sample(lone.wrk("read", lone.contest.url+"/leaderboard"))
+		ready := lone.sample(lone.wrk("read", shared.url+"/readyz"))
 		require(top.Errors+ready.Errors == 0, "a read failed; see wrk.log")
 		b.printf("| %s | %.1f | %.1f | %.1f | %.1f |", beside, top.P50, top.P99, ready.P50, ready.P99)
 	}
@@ -183,9 +191,11 @@ func drillSeries(b build, shared instance) {
 	say("Creating %d series, each over a contest of its own", count)
 	var source, series contest
 	for n := 1; n <= count; n++ {
-		source, series = shared.contest(fmt.Sprint("source", n), 1).create("{}"), shared.contest(fmt.Sprint("series", n), 1)
+		source = shared.contest(fmt.Sprint("source", n), 1).create("{}")
+		series = shared.contest(fmt.Sprint("series", n), 1)
 		check(source.addScore("u1", 1).failure())
-		series.expectStatus(http.StatusCreated, http.MethodPut, "", fmt.Sprintf(`{"sources":[{"contest_id":%q,"weight":1}]}`, source.id))
+		settings := fmt.Sprintf(`{"sources":[{"contest_id":%q,"weight":1}]}`, source.id)
+		series.expectStatus(http.StatusCreated, http.MethodPut, "", settings)
 	}
 	perSecond := b.statementsDuring(func() { time.Sleep(10 * time.Second) }) / 10
 
@@ -195,6 +205,7 @@ func drillSeries(b build, shared instance) {
 		check(source.addScore("u1", 1).failure())
 		longest = max(longest, timed(func() { series.awaitText("/leaderboard", fmt.Sprintf(`"score":%d,`, score)) }))
 	}
-	b.printf("\n%d idle series cost %d statements a second. One of them followed 20 scores within %d ms each.", count, perSecond, longest.Milliseconds())
+	b.printf("\n%d idle series cost %d statements a second. One of them followed 20 scores within %d ms each.",
+		count, perSecond, longest.Milliseconds())
 	require(perSecond < 50 && longest < 2*time.Second, "the series cost too much, or followed too slowly")
 }

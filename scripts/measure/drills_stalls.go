@@ -7,10 +7,10 @@ import (
 	"time"
 )
 
-// In these drills one request of an organiser calls for much work, or comes behind much.
-// They report what they see rather than end at it, so that a build that stalls can be measured.
+// In these drills an organiser's request causes a lot of work, or has to wait behind a lot.
+// A missed limit fails the command only at its end, so that the report still shows how long the stall was.
 
-// stallPatience is how long they wait for what should take a moment.
+// stallPatience is how long a drill waits for something that should be quick.
 const stallPatience = 20 * time.Second
 
 var patient = &http.Client{Timeout: stallPatience, Transport: likeCurl.Transport}
@@ -92,7 +92,7 @@ func drillHide(b build, _ instance) {
 	step("Showing", http.MethodDelete, teams)
 }
 
-// drillThaw ends a freeze that has held back the seals of a great many days, of which three have scores.
+// drillThaw ends a freeze that has kept thousands of days from being sealed. Only three of them have scores.
 func drillThaw(b build, _ instance) {
 	b.table("Frozen since | Status | Until final (ms) | Seal events | Status of a deletion | " +
 		bystanderHeadings + " | Peak RSS (MB)")
@@ -135,7 +135,8 @@ func (b build) sealEvents() int {
 	return b.queryInt("SELECT COUNT(*) FROM " + b.schema + ".events WHERE kind = 'seal'")
 }
 
-// drillDueSeals changes a freeze while many seals are due, and then counts what many that are not cost.
+// drillDueSeals changes a freeze while many contests are due to be sealed. It then counts the rows that
+// an idle instance reads while many other seals still lie in the future.
 func drillDueSeals(b build, _ instance) {
 	freezeBehindSeals(b.alone("due"), scaled(10_000))
 	idleBeforeSeals(b.alone("undue"), scaled(100_000))
@@ -211,7 +212,8 @@ func (b build) copySealing(contests int) {
 		var columns string
 		check(b.root.QueryRow(findColumns, b.schema, table).Scan(&columns))
 		for first := 1; first < contests; first += perStatement {
-			must(b.root.Exec(fmt.Sprintf(insert, b.schema+"."+table, columns, first, min(first+perStatement, contests))))
+			end := min(first+perStatement, contests)
+			must(b.root.Exec(fmt.Sprintf(insert, b.schema+"."+table, columns, first, end)))
 		}
 	}
 	jobs := b.queryInt("SELECT COUNT(*) FROM " + b.schema + ".jobs WHERE contest_id LIKE 'due%'")

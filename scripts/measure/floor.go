@@ -13,7 +13,7 @@ import (
 // readFloor measures a bare Gin handler, in a process of its own, that returns
 // the top 50 as it now stands. That costs what HTTP alone costs on this machine,
 // so the other rates are given as shares of its rate.
-func readFloor(t turn) Sample {
+func readFloor(t turn) sample {
 	path, top := "/contests/"+t.contest.id, t.contest.get("/leaderboard").body
 	floor := t.startHTTP("floor", path+"/leaderboard", func(addr string) *exec.Cmd {
 		cmd := exec.Command(must(os.Executable()), "floor", addr)

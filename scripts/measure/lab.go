@@ -22,8 +22,8 @@ type lab struct {
 	users    int // in the contest, unless a measurement has sizes of its own
 	out      string
 	report   *os.File
-	notes    []string // are added to the report's list of the setting
-	misses   []string // are limits that were missed
+	notes    []string // for the section Setting, which ends the report
+	misses   []string // the limits that were missed, which fail the command at its end
 	cpuSince cpuTicks
 }
 
@@ -60,16 +60,20 @@ func (l *lab) appendTo(name string) *os.File {
 func (l *lab) printf(format string, args ...any) { must(fmt.Fprintf(l.report, format+"\n", args...)) }
 
 // table begins a table in the report, whose headings are separated by " | ".
-func (l *lab) table(headings string) { l.printf("\n%s", Header(headings)) }
+func (l *lab) table(headings string) { l.printf("\n%s", tableHeader(headings)) }
 
 // publish adds a section with a chart to the report. It saves the chart and the
 // samples in files whose names begin with prefix.
-func (l *lab) publish(prefix, title, text, chart string, samples Samples) {
+func (l *lab) publish(prefix, title, text, chart string, samples sampleSet) {
 	l.printf("# %s\n\n%s\n![%[1]s](%[3]schart.svg)\n", title, text, prefix)
 	check(os.WriteFile(filepath.Join(l.out, prefix+"chart.svg"), []byte(chart), 0o644))
-	file := l.appendTo(prefix + "samples.jsonl")
-	for _, sample := range samples {
-		check(json.NewEncoder(file).Encode(sample))
+	l.saveSamples(prefix+"samples.jsonl", samples)
+}
+
+func (l *lab) saveSamples(name string, samples sampleSet) {
+	file := l.appendTo(name)
+	for _, s := range samples {
+		check(json.NewEncoder(file).Encode(s))
 	}
 	check(file.Close())
 }
@@ -88,13 +92,16 @@ func (l *lab) expect(ok bool, format string, args ...any) {
 // finish ends the report with what a reader needs in order to repeat the run.
 func (l *lab) finish() {
 	l.printf("\n## Setting\n")
-	l.printf("- %d cores (%s, %s/%s), shared by the load generator and all servers", runtime.NumCPU(), cpuModel(), runtime.GOOS, runtime.GOARCH)
+	l.printf("- %d cores (%s, %s/%s), shared by the load generator and all servers",
+		runtime.NumCPU(), cpuModel(), runtime.GOOS, runtime.GOARCH)
 	l.printf("- %s", output(exec.Command(currentProgram, "version")))
-	l.printf("- MySQL %s: buffer pool %s, redo log %s, log writer threads %s, redo log and binary log flushed at every commit",
-		submatch(` Ver (\S+)`, must(servers.FindMysqld()).Version), l.tuning.BufferPool, l.tuning.RedoLog, l.tuning.LogThreads)
+	mysqlVersion := submatch(` Ver (\S+)`, must(servers.FindMysqld()).Version)
+	l.printf("- MySQL %s: buffer pool %s, redo log %s, log writer threads %s, both logs flushed at every commit",
+		mysqlVersion, l.tuning.BufferPool, l.tuning.RedoLog, l.tuning.LogThreads)
 	l.printf("- Redis %s", submatch(` v=(\S+)`, output(exec.Command(servers.RedisProgram, "--version"))))
 	if now := readCPUTicks(); now.all > l.cpuSince.all {
-		l.printf("- %.0f%% of the CPU time went to other virtual machines (steal)", 100*(now.stolen-l.cpuSince.stolen)/(now.all-l.cpuSince.all))
+		stolen := (now.stolen - l.cpuSince.stolen) / (now.all - l.cpuSince.all)
+		l.printf("- %.0f%% of the CPU time went to other virtual machines (steal)", 100*stolen)
 	}
 	for _, note := range l.notes {
 		l.printf("- %s", note)

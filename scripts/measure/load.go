@@ -14,7 +14,9 @@ func load() {
 	driver, seconds, p99Limit := envText("DRIVER", "k6"), envSeconds("DURATION", 30), envAtLeast(0, "P99_MS", 500)
 	require(driver == "k6" || driver == "wrk", "DRIVER must be k6 or wrk, not %q", driver)
 	// k6/load.js reads these variables too, and has the same defaults.
-	writes, tops, ranks := envAtLeast(0, "WRITE_RATE", 500), envAtLeast(0, "READ_RATE", 50), envAtLeast(0, "RANK_RATE", 200)
+	writes := envAtLeast(0, "WRITE_RATE", 500)
+	tops := envAtLeast(0, "READ_RATE", 50)
+	ranks := envAtLeast(0, "RANK_RATE", 200)
 
 	b := setUp("load", "summary.txt")
 	c := b.serveSeeded(strconv.Itoa(b.users))
@@ -53,7 +55,7 @@ func loadWithWrk(t turn, p99Limit int, streams []stream) {
 	sumBoard := func() int { return must(strconv.Atoi(output(t.contest.k6("sum")))) }
 	before := sumBoard()
 
-	samples := make([]Sample, len(streams))
+	samples := make([]sample, len(streams))
 	var sending sync.WaitGroup
 	for i, s := range streams {
 		// There are enough connections for replies as slow as the limit, which would
@@ -69,7 +71,7 @@ func loadWithWrk(t turn, p99Limit int, streams []stream) {
 	for i, s := range samples {
 		rate := streams[i].rate
 		t.printf("%-5s %s", s.Operation, describePaced(s, rate))
-		held := s.Errors+s.Unanswered == 0 && s.Rate() >= float64(rate) && s.P99 < float64(p99Limit)
+		held := s.Errors+s.Unanswered == 0 && s.rate() >= float64(rate) && s.P99 < float64(p99Limit)
 		t.expect(held, "%s missed its limits, as shown above", s.Operation)
 		sent += s.Points
 	}

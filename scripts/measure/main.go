@@ -17,9 +17,10 @@ var commands = map[string]func(){
 	"bench":      bench,
 	"compare":    compare,
 	"consume":    consume,
-	"lambda":     measureLambda,
 	"depth":      depth,
 	"drills":     runDrills,
+	"figures":    figures,
+	"lambda":     measureLambda,
 	"load":       load,
 	"partitions": partitions,
 	"run":        serve,
@@ -29,9 +30,10 @@ var commands = map[string]func(){
 	"upkeep":     upkeep,
 	"watchers":   watchers,
 
-	// The bench starts the first, and scripts/matrix.sh asks the second.
+	// `make bench` starts this as the bare server that it compares the service with.
 	"floor": serveFloor,
-	"port":  func() { fmt.Println(must(servers.FreePort())) },
+	// scripts/lib/engines.sh asks this for a port for Vitess.
+	"port": func() { fmt.Println(must(servers.FreePort())) },
 }
 
 func main() {

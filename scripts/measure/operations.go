@@ -11,38 +11,41 @@ import (
 
 // An operation measures one kind of request for one turn. Wrk does not look at
 // the bodies of reads, so each read first checks one reply itself.
-type operation func(turn) Sample
+type operation func(turn) sample
 
 const pageSize = 50
 
 // readTop reads the top 50 from one source.
 func readTop(source string) operation {
-	return func(t turn) Sample {
+	return func(t turn) sample {
 		path := "/leaderboard?source=" + source
-		require(t.contest.get(path).body == t.contest.get("/leaderboard").body, "%s does not return the bytes of the top 50", t.name)
+		require(t.contest.get(path).body == t.contest.get("/leaderboard").body,
+			"%s does not return the bytes of the top 50", t.name)
 		return t.drive("read", path)
 	}
 }
 
 // readPage reads pages at random offsets.
-func readPage(t turn) Sample {
+func readPage(t turn) sample {
 	lastOffset := t.contest.users - pageSize
 	require(lastOffset >= 0, "page needs at least %d users", pageSize)
 	path, offset := fmt.Sprintf("/leaderboard?limit=%d&offset=", pageSize), rand.IntN(lastOffset+1)
 	page := t.contest.get(path + strconv.Itoa(offset))
-	require(hasRanks(page.standing().Entries, offset+1, offset+pageSize), "%s gave another page: %s", page.request, page.body)
+	require(hasRanks(page.standing().Entries, offset+1, offset+pageSize),
+		"%s gave another page: %s", page.request, page.body)
 	return t.drive("read", fmt.Sprintf("%s{0..%d}", path, lastOffset))
 }
 
 // readRank reads the ranks of random users. A rank must be the place at which a
 // page lists the user, and any neighbours must be the run of ranks around it.
 func readRank(query string) operation {
-	return func(t turn) Sample {
+	return func(t turn) sample {
 		c, user := t.contest, t.contest.randomUser()
 		r := c.get("/leaderboard/" + user + query)
 		got := r.standing()
 		listed := c.get(fmt.Sprint("/leaderboard?limit=1&offset=", got.Entry.Rank-1)).standing().Entries
-		require(got.Entry.UserID == user && len(listed) == 1 && listed[0].UserID == user, "the board does not list %s here: %s", user, r.body)
+		require(got.Entry.UserID == user && len(listed) == 1 && listed[0].UserID == user,
+			"the board does not list %s here: %s", user, r.body)
 		if eachSide, err := strconv.Atoi(submatch(`around=(\d+)`, query)); err == nil {
 			first, last := max(1, got.Entry.Rank-eachSide), min(c.users, got.Entry.Rank+eachSide)
 			require(hasRanks(got.Neighbors, first, last), "these are not the neighbours of %s: %s", user, r.body)
@@ -62,11 +65,11 @@ func hasRanks(entries []entry, first, last int) bool {
 
 // write posts scores for random users, each with a new event_id.
 func write(query string) operation {
-	return func(t turn) Sample { return t.drive("write", "/scores"+query) }
+	return func(t turn) sample { return t.drive("write", "/scores"+query) }
 }
 
 // writeToSmallContests spreads the writes over 2,000 contests of up to 20 users.
-func writeToSmallContests(t turn) Sample {
+func writeToSmallContests(t turn) sample {
 	const contests, users = 2000, 20
 	small := func(n int) contest { return t.contest.instance.contest(fmt.Sprint("small-", n), users) }
 	if small(contests).try(http.MethodGet, "", "").failure() != nil {
@@ -81,36 +84,38 @@ func writeToSmallContests(t turn) Sample {
 
 // writeThroughTwoInstances gives half of the connections to a second instance, so
 // that what either remembers of the contest is mostly out of date.
-func writeThroughTwoInstances(t turn) Sample {
+func writeThroughTwoInstances(t turn) sample {
 	first, second := t, t
 	first.connections, second.connections = t.connections/2, t.connections/2
 	second.contest = t.serve("second").contest(t.contest.id, t.contest.users)
 	defer second.contest.instance.Terminate()
-	var a, b Sample
+	var a, b sample
 	var writing sync.WaitGroup
 	writing.Go(func() { a = first.drive("write", "/scores") })
 	b = second.drive("write", "/scores")
 	writing.Wait()
-	return t.label(Sample{
-		Requests: a.Requests + b.Requests, Seconds: max(a.Seconds, b.Seconds), P50: max(a.P50, b.P50), P95: max(a.P95, b.P95), P99: max(a.P99, b.P99),
+	return t.label(sample{
+		Requests: a.Requests + b.Requests,
+		Seconds:  max(a.Seconds, b.Seconds),
+		P50:      max(a.P50, b.P50), P95: max(a.P95, b.P95), P99: max(a.P99, b.P99),
 	})
 }
 
 // commitBareRows inserts one row after another straight into MySQL, each in its own
 // commit. No durable write can be faster.
-func commitBareRows(t turn) Sample {
+func commitBareRows(t turn) sample {
 	t.database("bare")
 	must(t.root.Exec("CREATE TABLE IF NOT EXISTS bare.commits (id BIGINT AUTO_INCREMENT PRIMARY KEY)"))
 	commits, began := 0, time.Now()
 	for ; time.Since(began) < time.Duration(t.seconds)*time.Second; commits++ {
 		must(t.root.Exec("INSERT INTO bare.commits VALUES ()"))
 	}
-	return t.label(Sample{Requests: commits, Seconds: time.Since(began).Seconds()})
+	return t.label(sample{Requests: commits, Seconds: time.Since(began).Seconds()})
 }
 
 // readTopUnderWrites notes the rate that the writes reached, which on a small
 // machine may be less than was asked.
-func readTopUnderWrites(t turn) Sample {
+func readTopUnderWrites(t turn) sample {
 	rate, writer := envCount("WRITE_RATE", 1000), t
 	writer.name, writer.seconds, writer.connections = "write", t.seconds+2, rate/2+1
 	var writing sync.WaitGroup
@@ -123,10 +128,10 @@ func readTopUnderWrites(t turn) Sample {
 }
 
 // seedNewContest times `leaderboard seed`, and counts each user as a request.
-func seedNewContest(t turn) Sample {
+func seedNewContest(t turn) sample {
 	const users = 100_000
 	cmd := t.command("seed", "--contest", fmt.Sprint("seed-", time.Now().UnixMilli()), "--users", strconv.Itoa(users))
 	took := timed(func() { output(cmd) })
 	t.settle()
-	return t.label(Sample{Requests: users, Seconds: took.Seconds()})
+	return t.label(sample{Requests: users, Seconds: took.Seconds()})
 }

@@ -11,7 +11,7 @@ import (
 
 // partitions measures one board of the same users in several counts of partitions.
 func partitions() {
-	counts, runs, t := envCounts("PARTITIONS", "1,4,16,64"), envCount("RUNS", 3), wrkDefaults()
+	counts, runs, t := envCounts("PARTITIONS", "1,4,16,64"), envCount("RUNS", 3), wrkDefaults(10)
 	t.build = setUp("partitions", "report.md")
 	service := t.serve("service")
 	var contests []contest
@@ -27,13 +27,17 @@ func partitions() {
 		{name: "Deep pages (/s)", run: readPage, connections: t.connections},
 		{name: "One deep page (ms)", run: readPage, connections: 1},
 	}
-	writes := []row{{name: "Writes (/s)", run: write(""), connections: envCount("WRITE_CONNECTIONS", 64)}, {name: "Writes from 512 (/s)", run: write(""), connections: 512}}
+	writes := []row{
+		{name: "Writes (/s)", run: write(""), connections: envCount("WRITE_CONNECTIONS", 64)},
+		{name: "Writes from 512 (/s)", run: write(""), connections: 512},
+	}
 	t.printf("# Partitions of %d users", t.users)
 	t.compareContests(contests, reads, runs)
 	t.countStatements(contests)
 	t.compareContests(contests, writes, runs)
 	t.simulateDistance(runs)
-	t.note("wrk with %d thread(s), %ds a run, %d runs; in brackets is the median ratio to the first row in the same round", t.threads, t.seconds, runs)
+	t.note("wrk with %d thread(s), %ds a run, %d runs", t.threads, t.seconds, runs)
+	t.note("In brackets is the median ratio to the first row in the same round")
 	t.finish()
 }
 
@@ -47,7 +51,7 @@ func partitionsOf(c contest) string { return submatch(`^(\d+)`, c.id) }
 
 // compareContests adds a table with a row for each contest, and a column for each operation.
 func (t turn) compareContests(contests []contest, operations []row, runs int) {
-	samples, headings := make([]Samples, len(contests)), "Partitions"
+	samples, headings := make([]sampleSet, len(contests)), "Partitions"
 	for _, operation := range operations {
 		t.name, t.connections, headings = operation.name, operation.connections, headings+" | "+operation.name
 		for round := 1; round <= runs; round++ {
@@ -62,12 +66,13 @@ func (t turn) compareContests(contests []contest, operations []row, runs int) {
 	for i, c := range contests {
 		cells := []string{partitionsOf(c)}
 		for _, operation := range operations {
-			figure, format := Sample.Rate, "%.0f (%.2f)"
+			figure, format := sample.rate, "%.0f (%.2f)"
 			if operation.connections == 1 {
-				figure, format = func(s Sample) float64 { return s.P50 }, "%.2f (%.1f)"
+				figure, format = func(s sample) float64 { return s.P50 }, "%.2f (%.1f)"
 			}
-			own := samples[i].Of(operation.name)
-			cells = append(cells, fmt.Sprintf(format, own.Median(figure), own.MedianRatio(samples[0].Of(operation.name), figure)))
+			own := samples[i].of(operation.name)
+			ratio := own.medianRatio(samples[0].of(operation.name), figure)
+			cells = append(cells, fmt.Sprintf(format, own.median(figure), ratio))
 		}
 		t.printf("| %s |", strings.Join(cells, " | "))
 	}
@@ -104,11 +109,14 @@ func (t turn) countStatements(contests []contest) {
 	}
 }
 
-// simulateDistance makes a commit wait and not compute, so that two cores can show what more machines would.
+// simulateDistance delays MySQL's replies, so that waiting limits a partition's writes and the CPU does not.
+// Partitions on one small machine then gain as they would on a machine each.
 func (t turn) simulateDistance(runs int) {
 	const delayMS, users = 10, 10_000
-	proxy := toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), "mysql", "127.0.0.1:0", t.mysql.Addr())
-	must(proxy.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(`{"type":"latency","stream":"downstream","attributes":{"latency":%d}}`, delayMS))))
+	proxies := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
+	proxy := toxiproxy.NewProxy(proxies, "mysql", "127.0.0.1:0", t.mysql.Addr())
+	delay := fmt.Sprintf(`{"type":"latency","stream":"downstream","attributes":{"latency":%d}}`, delayMS)
+	must(proxy.Toxics.AddToxicJson(strings.NewReader(delay)))
 	check(proxy.Start())
 	defer proxy.Stop()
 	distant := t.build

@@ -12,7 +12,10 @@ import (
 //go:embed charts.svg.tmpl
 var chartTemplates string
 
-var charts = template.Must(template.New("").Funcs(template.FuncMap{"number": number, "add": func(a, b float64) float64 { return a + b }}).Parse(chartTemplates))
+var charts = template.Must(template.New("").Funcs(template.FuncMap{
+	"number": number,
+	"add":    func(a, b float64) float64 { return a + b },
+}).Parse(chartTemplates))
 
 // The layout, in pixels. The templates have the rest.
 const (
@@ -43,12 +46,17 @@ func (c chart) draw(name string) string {
 	return svg.String()
 }
 
-// BarChart draws each operation's rate, on a linear scale from zero.
-func (all Samples) BarChart(title string) string {
+// barChart draws each operation's rate, on a linear scale from zero.
+func (all sampleSet) barChart(title string) string {
 	c := chart{Title: title, Note: "Requests a second (longer is better), and median latency"}
 	var fastest float64
 	for i, runs := range all.byOperation() {
-		c.Bars = append(c.Bars, point{Label: runs[0].Operation, Y: float64(firstBarTop + i*barPitch), Rate: runs.Median(Sample.Rate), Latency: runs.Median(p50)})
+		c.Bars = append(c.Bars, point{
+			Label:   runs[0].Operation,
+			Y:       float64(firstBarTop + i*barPitch),
+			Rate:    runs.median(sample.rate),
+			Latency: runs.median(p50),
+		})
 		fastest = max(fastest, c.Bars[i].Rate)
 	}
 	for i, bar := range c.Bars {
@@ -58,12 +66,13 @@ func (all Samples) BarChart(title string) string {
 	return c.draw("bars")
 }
 
-// LineChart draws latency against users for the operations that had one
+// lineChart draws latency against users for the operations that had one
 // connection. There must be at least one.
-func (all Samples) LineChart(title string) string {
-	c := chart{Title: title, Note: "Median latency of one request (lower is better); both axes are logarithmic", Height: 400}
-	timed := all.Where(func(s Sample) bool { return s.Connections == 1 })
-	sizes, latencies := timed.spread(func(s Sample) float64 { return float64(s.Users) }), timed.spread(p50)
+func (all sampleSet) lineChart(title string) string {
+	const note = "Median latency of one request (lower is better); both axes are logarithmic"
+	c := chart{Title: title, Note: note, Height: 400}
+	timed := all.where(func(s sample) bool { return s.Connections == 1 })
+	sizes, latencies := timed.spread(func(s sample) float64 { return float64(s.Users) }), timed.spread(p50)
 	lowest, highest := math.Floor(math.Log10(slices.Min(latencies))), math.Ceil(math.Log10(slices.Max(latencies)))
 	x := logAxis(slices.Min(sizes), slices.Max(sizes), plotLeft, plotRight)
 	y := logAxis(math.Pow(10, lowest), math.Pow(10, highest), plotBottom, plotTop)
@@ -72,12 +81,14 @@ func (all Samples) LineChart(title string) string {
 		c.Sizes = append(c.Sizes, point{Label: whole(size), X: x(size)})
 	}
 	for power := int(lowest); power <= int(highest); power++ {
-		c.Latencies = append(c.Latencies, point{Label: strconv.FormatFloat(math.Pow10(power), 'f', -1, 64), Y: y(math.Pow10(power))})
+		latency := math.Pow10(power)
+		c.Latencies = append(c.Latencies, point{Label: strconv.FormatFloat(latency, 'f', -1, 64), Y: y(latency)})
 	}
 	for _, operation := range timed.byOperation() {
 		var line []point
 		for _, runs := range operation.bySize() {
-			line = append(line, point{Label: runs[0].Operation, X: x(float64(runs[0].Users)), Y: y(runs.Median(p50)), Latency: runs.Median(p50)})
+			users, latency := float64(runs[0].Users), runs.median(p50)
+			line = append(line, point{Label: runs[0].Operation, X: x(users), Y: y(latency), Latency: latency})
 		}
 		slices.Reverse(line) // The template names a line beside its first point, which is then on the right.
 		c.Lines = append(c.Lines, line)

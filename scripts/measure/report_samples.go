@@ -8,12 +8,12 @@ import (
 	"time"
 )
 
-// Floor is the operation whose rate the others are given as shares of.
-const Floor = "floor"
+// floorName names the operation that measures a bare HTTP server. A report gives each rate as a share of its rate.
+const floorName = "floor"
 
-// A Sample is one run of one operation. k6/turns.js and wrk/result.lua write it
+// A sample is one run of one operation. k6/turns.js and wrk/result.lua write it
 // as JSON. Its latencies are in milliseconds.
-type Sample struct {
+type sample struct {
 	Operation   string  `json:"operation"`
 	Base        bool    `json:"base,omitempty"` // it is of the build that the current one is compared with
 	Users       int     `json:"users"`
@@ -33,8 +33,8 @@ type Sample struct {
 	Points     int `json:"points,omitempty"` // the sum of the scores that were sent
 }
 
-// Parse reads one sample from JSON.
-func Parse(text string) (s Sample, err error) {
+// parseSample reads one sample from JSON.
+func parseSample(text string) (s sample, err error) {
 	if err := json.Unmarshal([]byte(text), &s); err != nil {
 		return s, fmt.Errorf("read a sample: %w", err)
 	}
@@ -44,43 +44,51 @@ func Parse(text string) (s Sample, err error) {
 	return s, nil
 }
 
-// Summarize makes a sample of one or more latencies.
-func Summarize(latencies []time.Duration, took time.Duration) Sample {
+// summarize makes a sample of one or more latencies.
+func summarize(latencies []time.Duration, took time.Duration) sample {
 	slices.Sort(latencies)
-	percentile := func(p int) float64 { return latencies[min(len(latencies)*p/100, len(latencies)-1)].Seconds() * 1000 }
-	return Sample{Requests: len(latencies), Seconds: took.Seconds(), P50: percentile(50), P95: percentile(95), P99: percentile(99), Max: percentile(100)}
+	percentile := func(p int) float64 {
+		return latencies[min(len(latencies)*p/100, len(latencies)-1)].Seconds() * 1000
+	}
+	return sample{
+		Requests: len(latencies),
+		Seconds:  took.Seconds(),
+		P50:      percentile(50), P95: percentile(95), P99: percentile(99), Max: percentile(100),
+	}
 }
 
-// Rate returns requests a second.
-func (s Sample) Rate() float64 { return float64(s.Requests) / s.Seconds }
+// rate returns requests a second.
+func (s sample) rate() float64 { return float64(s.Requests) / s.Seconds }
 
-func p50(s Sample) float64 { return s.P50 }
+func p50(s sample) float64 { return s.P50 }
+func p95(s sample) float64 { return s.P95 }
+func p99(s sample) float64 { return s.P99 }
 
-// Samples are in the order in which they were taken.
-type Samples []Sample
+// A sampleSet has samples in the order in which they were taken.
+type sampleSet []sample
 
-// Where returns the samples that pass a test.
-func (all Samples) Where(keep func(Sample) bool) Samples {
-	return slices.DeleteFunc(slices.Clone(all), func(s Sample) bool { return !keep(s) })
+// where returns the samples that pass a test.
+func (all sampleSet) where(keep func(sample) bool) sampleSet {
+	return slices.DeleteFunc(slices.Clone(all), func(s sample) bool { return !keep(s) })
 }
 
-// Of returns the samples of one operation.
-func (all Samples) Of(operation string) Samples {
-	return all.Where(func(s Sample) bool { return s.Operation == operation })
+// of returns the samples of one operation.
+func (all sampleSet) of(operation string) sampleSet {
+	return all.where(func(s sample) bool { return s.Operation == operation })
 }
 
-// Median returns the median of one figure of the samples.
-func (all Samples) Median(figure func(Sample) float64) float64 { return all.spread(figure).median() }
+// median returns the median of one figure of the samples.
+func (all sampleSet) median(figure func(sample) float64) float64 { return all.spread(figure).median() }
 
-// MedianRatio compares one figure with that of the other's samples, round by round.
-func (all Samples) MedianRatio(other Samples, figure func(Sample) float64) float64 {
+// medianRatio compares one figure with that of the other's samples, round by round.
+func (all sampleSet) medianRatio(other sampleSet, figure func(sample) float64) float64 {
 	return all.ratiosTo(other, figure).median()
 }
 
 // groupBy keeps the groups in order of first appearance.
-func groupBy[K comparable](all Samples, key func(Sample) K) (groups []Samples) {
+func groupBy[K comparable](all sampleSet, key func(sample) K) (groups []sampleSet) {
 	for _, s := range all {
-		i := slices.IndexFunc(groups, func(group Samples) bool { return key(group[0]) == key(s) })
+		i := slices.IndexFunc(groups, func(group sampleSet) bool { return key(group[0]) == key(s) })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}
@@ -89,22 +97,22 @@ func groupBy[K comparable](all Samples, key func(Sample) K) (groups []Samples) {
 	return groups
 }
 
-func (all Samples) byOperation() []Samples {
-	return groupBy(all, func(s Sample) string { return s.Operation })
+func (all sampleSet) byOperation() []sampleSet {
+	return groupBy(all, func(s sample) string { return s.Operation })
 }
 
 // bySize puts the smallest board first.
-func (all Samples) bySize() []Samples {
-	groups := groupBy(all, func(s Sample) int { return s.Users })
-	slices.SortFunc(groups, func(a, b Samples) int { return a[0].Users - b[0].Users })
+func (all sampleSet) bySize() []sampleSet {
+	groups := groupBy(all, func(s sample) int { return s.Users })
+	slices.SortFunc(groups, func(a, b sampleSet) int { return a[0].Users - b[0].Users })
 	return groups
 }
 
 // isTimed reports whether the runs had one connection, so that their latencies
 // hold no time spent queueing.
-func (all Samples) isTimed() bool { return all[0].Connections == 1 }
+func (all sampleSet) isTimed() bool { return all[0].Connections == 1 }
 
-func (all Samples) sum(figure func(Sample) int) (total int) {
+func (all sampleSet) sum(figure func(sample) int) (total int) {
 	for _, s := range all {
 		total += figure(s)
 	}
@@ -114,7 +122,7 @@ func (all Samples) sum(figure func(Sample) int) (total int) {
 // A spread is one figure from each of several runs, in ascending order.
 type spread []float64
 
-func (all Samples) spread(figure func(Sample) float64) (values spread) {
+func (all sampleSet) spread(figure func(sample) float64) (values spread) {
 	for _, s := range all {
 		values = append(values, figure(s))
 	}
@@ -124,7 +132,7 @@ func (all Samples) spread(figure func(Sample) float64) (values spread) {
 
 // ratiosTo compares each run with the other's of the same round, since a noisy
 // machine changes speed between rounds.
-func (all Samples) ratiosTo(other Samples, figure func(Sample) float64) (ratios spread) {
+func (all sampleSet) ratiosTo(other sampleSet, figure func(sample) float64) (ratios spread) {
 	for i := range min(len(all), len(other)) {
 		ratios = append(ratios, figure(all[i])/figure(other[i]))
 	}

@@ -7,69 +7,85 @@ import (
 	"strings"
 )
 
-// Header returns the first two lines of a table, for headings separated by " | ".
-func Header(headings string) string {
+// tableHeader returns the first two lines of a table, for headings separated by " | ".
+func tableHeader(headings string) string {
 	return fmt.Sprintf("| %s |\n|---|%s", headings, strings.Repeat("--:|", strings.Count(headings, " | ")))
 }
 
-// Table gives a row for each operation, with its share of the floor if that was measured.
-func (all Samples) Table() string {
-	floor, shareHeading := all.Of(Floor), ""
+// table gives a row for each operation, with its share of the floor if that was measured.
+func (all sampleSet) table() string {
+	floor, shareHeading := all.of(floorName), ""
 	if len(floor) > 0 {
 		shareHeading = "Share of floor | "
 	}
-	text := Header("Operation | Connections | Requests/s | Slowest to fastest run | " + shareHeading + "p50 (ms) | p95 (ms) | p99 (ms) | Errors")
+	text := tableHeader("Operation | Connections | Requests/s | Slowest to fastest run | " + shareHeading +
+		"p50 (ms) | p95 (ms) | p99 (ms) | Errors")
 	for _, runs := range all.byOperation() {
-		text += fmt.Sprintf("\n| `%s` | %d | %s | ", runs[0].Operation, runs[0].Connections, runs.spread(Sample.Rate))
+		text += fmt.Sprintf("\n| `%s` | %d | %s | ", runs[0].Operation, runs[0].Connections, runs.spread(sample.rate))
 		if len(floor) > 0 {
-			text += number(runs.ratiosTo(floor, Sample.Rate).median()) + " | "
+			text += number(runs.ratiosTo(floor, sample.rate).median()) + " | "
 		}
-		p95, p99 := runs.Median(func(s Sample) float64 { return s.P95 }), runs.Median(func(s Sample) float64 { return s.P99 })
 		// Errors are summed, because a median would hide one bad run.
-		text += fmt.Sprintf("%s | %s | %s | %d |", number(runs.Median(p50)), number(p95), number(p99), runs.sum(func(s Sample) int { return s.Errors }))
+		failed := runs.sum(func(s sample) int { return s.Errors })
+		text += fmt.Sprintf("%s | %s | %s | %d |",
+			number(runs.median(p50)), number(runs.median(p95)), number(runs.median(p99)), failed)
 	}
-	return text + fmt.Sprintf("\n\nRates and latencies are medians of %d run(s); errors are summed.\n", len(all.byOperation()[0]))
+	rounds := len(all.byOperation()[0])
+	return text + fmt.Sprintf("\n\nRates and latencies are medians of %d run(s); errors are summed.\n", rounds)
 }
 
-// Ratio gives a line that compares two operations, or nothing unless both were measured.
-func (all Samples) Ratio(subject, baseline string) string {
-	a, b := all.Of(subject), all.Of(baseline)
+// speedCells gives three cells of a table: the medians of the rate, of p50 and of p99.
+func (all sampleSet) speedCells() string {
+	return number(all.median(sample.rate)) + " | " + number(all.median(p50)) + " | " + number(all.median(p99))
+}
+
+// ratio gives a line that compares two operations, or nothing unless both were measured.
+func (all sampleSet) ratio(subject, baseline string) string {
+	a, b := all.of(subject), all.of(baseline)
 	if len(a) == 0 || len(b) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("- `%s` runs at %s × the rate of `%s`.\n", subject, number(a.Median(Sample.Rate)/b.Median(Sample.Rate)), baseline)
+	times := a.median(sample.rate) / b.median(sample.rate)
+	return fmt.Sprintf("- `%s` runs at %s × the rate of `%s`.\n", subject, number(times), baseline)
 }
 
-// BaseTable compares the two builds at each operation that both ran.
-func (all Samples) BaseTable() string {
-	text := Header("Operation | Base (a second) | Current | Current ÷ base | Lowest to highest round")
+// baseTable compares the two builds at each operation that both ran.
+func (all sampleSet) baseTable() string {
+	text := tableHeader("Operation | Base (a second) | Current | Current ÷ base | Lowest to highest round")
 	for _, runs := range all.byOperation() {
-		base, current := runs.Where(func(s Sample) bool { return s.Base }), runs.Where(func(s Sample) bool { return !s.Base })
+		base := runs.where(func(s sample) bool { return s.Base })
+		current := runs.where(func(s sample) bool { return !s.Base })
 		if len(base) > 0 {
 			text += fmt.Sprintf("\n| `%s` | %s | %s | %s |", runs[0].Operation,
-				number(base.Median(Sample.Rate)), number(current.Median(Sample.Rate)), current.ratiosTo(base, Sample.Rate))
+				number(base.median(sample.rate)), number(current.median(sample.rate)),
+				current.ratiosTo(base, sample.rate))
 		}
 	}
-	return text + "\n\nA ratio is the median of the ratios within each round, and above 1 the current build is faster. If its range includes 1, the run shows no difference."
+	return text + "\n\nA ratio is the median of the ratios within each round, " +
+		"and above 1 the current build is faster. If its range includes 1, the run shows no difference."
 }
 
-// SizeTables compares each size of board with the smallest: by latency where an
+// sizeTables compares each size of board with the smallest: by latency where an
 // operation had one connection, and otherwise by rate.
-func (all Samples) SizeTables() string {
+func (all sampleSet) sizeTables() string {
 	const headings = "Operation | Users | Connections | %s | Lowest to highest run | Ratio to smallest size | Requests"
-	latencies, rates := Header(fmt.Sprintf(headings, "Median latency (ms)")), Header(fmt.Sprintf(headings, "Requests/s"))
+	latencies := tableHeader(fmt.Sprintf(headings, "Median latency (ms)"))
+	rates := tableHeader(fmt.Sprintf(headings, "Requests/s"))
 	for _, operation := range all.byOperation() {
-		table, figure := &rates, Sample.Rate
+		table, figure := &rates, sample.rate
 		if operation.isTimed() {
 			table, figure = &latencies, p50
 		}
 		sizes := operation.bySize()
 		for _, runs := range sizes {
-			*table += fmt.Sprintf("\n| `%s` | %s | %d | %s | %s | %s |", runs[0].Operation, whole(float64(runs[0].Users)), runs[0].Connections,
-				runs.spread(figure), number(runs.ratiosTo(sizes[0], figure).median()), whole(float64(runs.sum(func(s Sample) int { return s.Requests }))))
+			requests := runs.sum(func(s sample) int { return s.Requests })
+			*table += fmt.Sprintf("\n| `%s` | %s | %d | %s | %s | %s |",
+				runs[0].Operation, whole(float64(runs[0].Users)), runs[0].Connections,
+				runs.spread(figure), number(runs.ratiosTo(sizes[0], figure).median()), whole(float64(requests)))
 		}
 	}
-	return fmt.Sprintf("%s\n\n%s\n\nLatencies and rates are medians of %d run(s), and ratios of the ratios within each round; requests are summed.\n",
+	return fmt.Sprintf("%s\n\n%s\n\nLatencies and rates are medians of %d run(s). "+
+		"A ratio is the median of the ratios within each round, and requests are summed.\n",
 		latencies, rates, len(all.byOperation()[0].bySize()[0]))
 }
 

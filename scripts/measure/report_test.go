@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/xml"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,20 +16,20 @@ const samples = `
 {"operation":"index","connections":32,"requests":2000,"seconds":1,"p50_ms":5,"p95_ms":9,"p99_ms":20}
 `
 
-func parseAll(t *testing.T, lines string) (all Samples) {
+func parseAll(t *testing.T, lines string) (all sampleSet) {
 	t.Helper()
 	for line := range strings.Lines(strings.TrimSpace(lines)) {
-		sample, err := Parse(line)
+		s, err := parseSample(line)
 		if err != nil {
 			t.Fatal(err)
 		}
-		all = append(all, sample)
+		all = append(all, s)
 	}
 	return all
 }
 
 func TestTableGivesMediansSharesAndAllErrors(t *testing.T) {
-	got := parseAll(t, samples).Table()
+	got := parseAll(t, samples).table()
 	for _, want := range []string{
 		"| `floor` | 32 | 25,000 | 20,000 to 30,000 | 1.00 | 1.00 | 2.00 | 3.00 | 0 |",
 		"| `index` | 32 | 2,000 | 1,000 to 9,000 | 0.242 | 5.00 | 8.00 | 20.0 | 2 |",
@@ -39,9 +40,22 @@ func TestTableGivesMediansSharesAndAllErrors(t *testing.T) {
 	}
 }
 
+func TestEveryFigureIsOfAKnownMeasurement(t *testing.T) {
+	for _, f := range sourceFigures {
+		if !slices.Contains(topSources, f.name) {
+			t.Errorf("make compare has no source %s", f.name)
+		}
+	}
+	for _, f := range operationFigures {
+		if !slices.ContainsFunc(rows, func(r row) bool { return r.name == f.name }) {
+			t.Errorf("make bench has no operation %s", f.name)
+		}
+	}
+}
+
 func TestRatiosLeaveOutWhatWasNotMeasured(t *testing.T) {
 	all := parseAll(t, samples)
-	got := all.Ratio("index", "scan") + all.Ratio("floor", "index")
+	got := all.ratio("index", "scan") + all.ratio("floor", "index")
 	if want := "- `floor` runs at 12.5 × the rate of `index`.\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -53,7 +67,7 @@ func TestChartBarsAreInProportion(t *testing.T) {
 			Width int `xml:"width,attr"`
 		} `xml:"rect"`
 	}
-	if err := xml.Unmarshal([]byte(parseAll(t, samples).BarChart("Before & after")), &svg); err != nil {
+	if err := xml.Unmarshal([]byte(parseAll(t, samples).barChart("Before & after")), &svg); err != nil {
 		t.Fatal(err)
 	}
 	if bars := svg.Rects[1:]; len(bars) != 2 || bars[0].Width != longestBar || bars[1].Width != longestBar*2000/25000 {
@@ -63,7 +77,7 @@ func TestChartBarsAreInProportion(t *testing.T) {
 
 func TestUnusableSamplesAreRefused(t *testing.T) {
 	for _, input := range []string{"", "not JSON", `{"operation":"scan","requests":0,"seconds":1}`} {
-		if _, err := Parse(input); err == nil {
+		if _, err := parseSample(input); err == nil {
 			t.Errorf("%q was accepted", input)
 		}
 	}
@@ -79,8 +93,9 @@ func TestBuildsAreComparedWithinARound(t *testing.T) {
 {"operation":"write","requests":600,"seconds":1}
 {"operation":"write","requests":900,"seconds":1}
 {"operation":"write","requests":1000,"seconds":1,"base":true}
-`).BaseTable()
-	if want := "| `write` | 400 | 600 | 1.50 | 0.900 to 2.00 |"; !strings.Contains(got, want) || strings.Contains(got, Floor) {
+`).baseTable()
+	const want = "| `write` | 400 | 600 | 1.50 | 0.900 to 2.00 |"
+	if !strings.Contains(got, want) || strings.Contains(got, floorName) {
 		t.Errorf("want the row %s and no floor in:\n%s", want, got)
 	}
 }
@@ -90,8 +105,8 @@ func TestLatenciesAreSummarizedInAnyOrder(t *testing.T) {
 	for n := range 200 {
 		latencies = append(latencies, time.Duration(199-n)*time.Second)
 	}
-	want := Sample{Requests: 200, Seconds: 2, P50: 100_000, P95: 190_000, P99: 198_000, Max: 199_000}
-	if got := Summarize(latencies, 2*time.Second); got != want {
+	want := sample{Requests: 200, Seconds: 2, P50: 100_000, P95: 190_000, P99: 198_000, Max: 199_000}
+	if got := summarize(latencies, 2*time.Second); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -15,14 +15,15 @@ import (
 // size takes up.
 func scale() {
 	sizes := slices.Compact(slices.Sorted(slices.Values(envCounts("SIZES", "100000,1000000"))))
-	t, runs, leastRequests := wrkDefaults(), envCount("RUNS", 3), envCount("MIN_REQUESTS", 9)
+	t, runs, leastRequests := wrkDefaults(10), envCount("RUNS", 3), envCount("MIN_REQUESTS", 9)
 	warmUp := envSeconds("WARM_UP", t.seconds)
 	steps := []row{
 		{name: "ranges", run: timeRanks(leastRequests)},
 		{name: "rank", run: readRank("")},
 		{name: "around", run: readRank("?around=4")},
 		{name: "page", run: readPage},
-		{name: "count", run: timeRanks(leastRequests)}, // It is last because it drags the index through the buffer pool.
+		// This is last, because it pushes other pages out of the buffer pool.
+		{name: "count", run: timeRanks(leastRequests)},
 	}
 
 	t.build = setUp("scale", "report.md")
@@ -36,7 +37,7 @@ func scale() {
 		contests = append(contests, t.serve(fmt.Sprint("service-", size)).contest(strconv.Itoa(size), size))
 	}
 
-	var samples Samples
+	var samples sampleSet
 	for round := 1; round <= runs; round++ {
 		for _, t.contest = range contests {
 			say("Run %d of %d: %d users", round, runs, t.contest.users)
@@ -51,7 +52,7 @@ func scale() {
 	}
 
 	const title = "Ranks as the board grows"
-	t.publish("", title, samples.SizeTables(), samples.LineChart(title), samples)
+	t.publish("", title, samples.sizeTables(), samples.lineChart(title), samples)
 	t.reportFootprint(contests)
 	t.note("wrk with %d thread(s), %ds a run, after %ds of warm-up in each turn", t.threads, t.seconds, warmUp)
 	t.finish()
@@ -61,7 +62,7 @@ func scale() {
 // Unlike wrk it waits for its last reply, and for a least number of them, which
 // matters when one takes seconds.
 func timeRanks(leastRequests int) operation {
-	return func(t turn) Sample {
+	return func(t turn) sample {
 		c := t.contest
 		c.client, t.connections = likeBrowser, 1
 		var latencies []time.Duration
@@ -70,11 +71,12 @@ func timeRanks(leastRequests int) operation {
 			user := c.randomUser()
 			r := c.get("/leaderboard/" + user + "?source=" + t.name)
 			got := r.standing()
-			isRank := got.Total == c.users && got.Entry.UserID == user && 1 <= got.Entry.Rank && got.Entry.Rank <= c.users
+			isRank := got.Total == c.users && got.Entry.UserID == user &&
+				1 <= got.Entry.Rank && got.Entry.Rank <= c.users
 			require(isRank, "%s gave no rank among %d users: %s", r.request, c.users, r.body)
 			latencies = append(latencies, r.took)
 		}
-		return t.label(Summarize(latencies, time.Since(began)))
+		return t.label(summarize(latencies, time.Since(began)))
 	}
 }
 
@@ -95,5 +97,6 @@ func (b build) reportFootprint(contests []contest) {
 		diskBytes += int(must(os.Stat(table)).Size())
 	}
 	users := b.queryInt("SELECT SUM(total) FROM "+b.schema+".boards WHERE board = ?", ranking.Overall.String())
-	b.printf("\nMySQL's tables take %d bytes a user: %.1f MB for the %d users of all contests.", diskBytes/users, float64(diskBytes)/1e6, users)
+	b.printf("\nMySQL's tables take %d bytes a user: %.1f MB for the %d users of all contests.",
+		diskBytes/users, float64(diskBytes)/1e6, users)
 }

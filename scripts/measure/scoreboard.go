@@ -37,7 +37,7 @@ func scoreboard() {
 func uniqueID(prefix string) string { return fmt.Sprint(prefix, "-", time.Now().UnixMicro()) }
 
 func (l *lab) reportTimes(work string, times []time.Duration) {
-	s := Summarize(times, 0)
+	s := summarize(times, 0)
 	l.printf("| %s | %d | %.0f | %.0f |", work, s.Requests, s.P50, s.Max)
 }
 
@@ -50,9 +50,10 @@ func (c contest) postAll(scores []string) {
 // timeSolves has the last of 1,000 users solve each of 20 tasks, which all the others have solved.
 func timeSolves(i instance) (times []time.Duration) {
 	const users, taskCount = 1000, 20
+	const decay = `{"function":"linear","initial":2000,"minimum":1000,"decay":1}`
 	var tasks, scores []string
 	for task := range taskCount {
-		tasks = append(tasks, fmt.Sprintf(`{"id":"t%d","decay":{"function":"linear","initial":2000,"minimum":1000,"decay":1}}`, task))
+		tasks = append(tasks, fmt.Sprintf(`{"id":"t%d","decay":%s}`, task, decay))
 		for user := 1; user < users; user++ {
 			scores = append(scores, fmt.Sprintf(`{"user_id":"u%d","task":"t%d","score":1}`, user, task))
 		}
@@ -61,8 +62,10 @@ func timeSolves(i instance) (times []time.Duration) {
 	c.postAll(scores)
 	for task := range taskCount {
 		before := c.get("/leaderboard?limit=1").body
-		times = append(times, c.call(http.MethodPost, "/scores", fmt.Sprintf(`{"user_id":"u%d","task":"t%d","score":1}`, users, task)).took)
-		require(!strings.Contains(c.get("/leaderboard?limit=1").body, submatch(`("score":\d+,)`, before)), "the solve did not move the leader")
+		solve := fmt.Sprintf(`{"user_id":"u%d","task":"t%d","score":1}`, users, task)
+		times = append(times, c.call(http.MethodPost, "/scores", solve).took)
+		after := c.get("/leaderboard?limit=1").body
+		require(!strings.Contains(after, submatch(`("score":\d+,)`, before)), "the solve did not move the leader")
 	}
 	return times
 }
@@ -70,7 +73,7 @@ func timeSolves(i instance) (times []time.Duration) {
 // pastStart is when the scores of both contests begin. They come one to a millisecond.
 var pastStart = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// judgedContest has so many verdicts, of teams that each submit about 50 times to 12 problems.
+// judgedContest has the given number of verdicts. Its teams each submit about 50 times to 12 problems.
 func judgedContest(i instance, events int) contest {
 	const problems = 12
 	tasks, scores := make([]string, problems), make([]string, events)
@@ -78,10 +81,12 @@ func judgedContest(i instance, events int) contest {
 		tasks[n] = fmt.Sprintf(`{"id":"p%d"}`, n)
 	}
 	c := i.contest(uniqueID("judged"), max(1, events/50))
-	c.create(fmt.Sprintf(`{"operator":"icpc","starts_at":%q,"tasks":[%s]}`, pastStart.Format(time.RFC3339), strings.Join(tasks, ",")))
+	c.create(fmt.Sprintf(`{"operator":"icpc","starts_at":%q,"tasks":[%s]}`,
+		pastStart.Format(time.RFC3339), strings.Join(tasks, ",")))
 	for n := range scores {
 		at := pastStart.Add(time.Duration(n) * time.Millisecond).Format(time.RFC3339Nano)
-		scores[n] = fmt.Sprintf(`{"user_id":%q,"task":"p%d","score":%d,"at":%q}`, c.randomUser(), rand.IntN(problems), rand.IntN(4)/3, at)
+		scores[n] = fmt.Sprintf(`{"user_id":%q,"task":"p%d","score":%d,"at":%q}`,
+			c.randomUser(), rand.IntN(problems), rand.IntN(4)/3, at)
 	}
 	c.postAll(scores)
 	return c
@@ -101,14 +106,17 @@ func (c contest) timeThePast() (first, next []time.Duration) {
 	return first, next
 }
 
-// reportCrowd measures the present alone, and beside a crowd in which each asks for another time.
+// reportCrowd measures reads and writes alone, and then beside a crowd that asks for random earlier times.
 func (b build) reportCrowd(c contest) {
 	b.table("Operation | Alone, requests/s | Beside the crowd | Share kept | Answers to the crowd a second")
-	for _, r := range []row{{name: "cache", run: readTop("cache"), connections: 32}, {name: "write", run: write(""), connections: 64}} {
+	for _, r := range []row{
+		{name: "cache", run: readTop("cache"), connections: 32},
+		{name: "write", run: write(""), connections: 64},
+	} {
 		t := turn{build: b, contest: c, name: r.name, seconds: envSeconds("DURATION", 5), connections: r.connections}
 		alone, crowd := r.run(t), t
 		crowd.seconds, crowd.connections = t.seconds+2, 32
-		var asked Sample
+		var asked sample
 		var asking sync.WaitGroup
 		asking.Go(func() {
 			asked = crowd.sample(crowd.wrk("read", c.url+"/leaderboard?as_of=2026-01-01T00:01:00.{100000..999999}Z"))
@@ -116,6 +124,7 @@ func (b build) reportCrowd(c contest) {
 		time.Sleep(time.Second)
 		beside := r.run(t)
 		asking.Wait()
-		b.printf("| `%s` | %.0f | %.0f | %.2f | %.1f |", r.name, alone.Rate(), beside.Rate(), beside.Rate()/alone.Rate(), asked.Rate())
+		b.printf("| `%s` | %.0f | %.0f | %.2f | %.1f |",
+			r.name, alone.rate(), beside.rate(), beside.rate()/alone.rate(), asked.rate())
 	}
 }

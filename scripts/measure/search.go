@@ -38,9 +38,9 @@ func search() {
 	}
 	b.printf("# Searching %d named users", c.users)
 	b.table("Request | Median (ms) | p95 | Median, in ranks")
-	rank := Summarize(times[0], 0)
+	rank := summarize(times[0], 0)
 	for i, row := range rows {
-		s := Summarize(times[i], 0)
+		s := summarize(times[i], 0)
 		b.printf("| %s | %.1f | %.1f | %.1f |", row.name, s.P50, s.P95, s.P50/rank.P50)
 	}
 	b.finish()

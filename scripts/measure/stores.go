@@ -2,7 +2,6 @@ package main
 
 import (
 	"database/sql"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,12 +27,13 @@ func startStores(dir string, mysqlPort, redisPort int) stores {
 		LogThreads: envText("LOG_THREADS", "OFF"),
 	}}
 	check(os.MkdirAll(s.dir, 0o755))
-	say("Starting MySQL and Redis in %s", dir)
+	say("Starting MySQL and Redis in %s, which takes longest the first time", dir)
 	mysqld := must(servers.FindMysqld())
 	s.mysql, s.redis = must(mysqld.Server(s.dir, mysqld.Durable(s.tuning)...)), servers.Redis(s.dir)
 	s.mysql.Port, s.redis.Port = mysqlPort, redisPort
 	start(s.mysql)
 	start(s.redis)
+	say("MySQL is at %s, and Redis at %s", s.mysql.Addr(), s.redis.Addr())
 	s.root = must(sql.Open("mysql", servers.RootDSN(s.mysql.Addr(), "")))
 	return s
 }
@@ -81,28 +81,12 @@ func (s stores) status(name string) (value int) {
 // finish the requests that a load generator hung up on, which would otherwise
 // slow whatever is measured next.
 func (s stores) settle() {
+	const countBusy = "SELECT COUNT(*) FROM information_schema.processlist WHERE db IS NOT NULL AND command <> 'Sleep'"
 	lastBusy := time.Now()
 	await("MySQL to fall idle", 5*time.Minute, 50*time.Millisecond, func() bool {
-		if s.queryInt("SELECT COUNT(*) FROM information_schema.processlist WHERE db IS NOT NULL AND command <> 'Sleep'") > 0 {
+		if s.queryInt(countBusy) > 0 {
 			lastBusy = time.Now()
 		}
 		return time.Since(lastBusy) >= time.Second
 	})
-}
-
-// serve is `make run`. It serves until Ctrl-C, and keeps the data.
-func serve() {
-	args, isSet := os.LookupEnv("ARGS")
-	if !isSet {
-		args = "--demo"
-	}
-	s := startStores(envText("DATA", ".local/run"), envCount("MYSQL_PORT", 13306), envCount("REDIS_PORT", 16379))
-	dsn, redisURL := s.database("leaderboard"), "redis://"+s.redis.Addr()
-	say("Other commands reach these servers with:")
-	fmt.Fprintf(os.Stderr, "    export LEADERBOARD_MYSQL='%s' LEADERBOARD_REDIS=%s\n", dsn, redisURL)
-
-	cmd := exec.Command(currentProgram, strings.Fields("serve "+args)...)
-	cmd.Env = append(os.Environ(), "LEADERBOARD_MYSQL="+dsn, "LEADERBOARD_REDIS="+redisURL)
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	check(spawn(cmd).Wait())
 }

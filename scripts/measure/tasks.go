@@ -7,12 +7,12 @@ import (
 
 const (
 	taskBoards = `{"task_boards":true}`
-	// The contest has the tasks L1 to L5000, each of which begins with so many scores.
+	// The contest has the tasks L1 to L5000, each of which begins with 60 scores.
 	taskCount, scoresOfTask = 5000, 60
 )
 
 // readTaskTop reads the top 10 of random tasks, which are more than the cache has room for.
-func readTaskTop(t turn) Sample {
+func readTaskTop(t turn) sample {
 	t.contest.fillTasks()
 	const path = "/leaderboard?limit=10&task=L"
 	page := t.contest.get(fmt.Sprint(path, 1+rand.IntN(taskCount)))
@@ -21,7 +21,7 @@ func readTaskTop(t turn) Sample {
 }
 
 // writeToTasks posts scores for random users on random tasks.
-func writeToTasks(t turn) Sample {
+func writeToTasks(t turn) sample {
 	t.contest.fillTasks()
 	return t.drive("write", "/scores", fmt.Sprint("TASKS=", taskCount))
 }
@@ -36,7 +36,8 @@ func (c contest) fillTasks() {
 	for first := 1; first <= taskCount; first += tasksOfBatch {
 		scores := make([]string, tasksOfBatch*scoresOfTask)
 		for i := range scores {
-			scores[i] = fmt.Sprintf(`{"user_id":%q,"score":%d,"task":"L%d"}`, c.randomUser(), 1+rand.IntN(100), first+i/scoresOfTask)
+			scores[i] = fmt.Sprintf(`{"user_id":%q,"score":%d,"task":"L%d"}`,
+				c.randomUser(), 1+rand.IntN(100), first+i/scoresOfTask)
 		}
 		c.postAll(scores)
 	}

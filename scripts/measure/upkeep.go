@@ -11,16 +11,20 @@ import (
 // what it costs to seal and to unseal one.
 func upkeep() {
 	b := setUp("upkeep", "report.md")
-	c := b.serveSeeded(fmt.Sprint(b.users, "-upkeep")) // It changes its contest for good.
-	require(strings.Contains(c.get("").body, `"periods":[]`), "contest %s has periods from an earlier run; use another DATA folder", c.id)
+	c := b.serveSeeded(fmt.Sprint(b.users, "-upkeep")) // This run changes the settings, so no other shares the contest.
+	require(strings.Contains(c.get("").body, `"periods":[]`),
+		"contest %s has periods from an earlier run; use another DATA folder", c.id)
 
 	b.printf("# Writes during the upkeep of %d users", c.users)
 	b.table(writesHeadings)
 	b.reportWrites("None", c.writeDuring(c.randomUser, func() { time.Sleep(5 * time.Second) }))
 	const week = "?period=2026-W01" // of the seeded scores
 	awaitWeek := func() {
-		await("the week's board", time.Hour, time.Second, func() bool { return c.public().try(http.MethodGet, "/leaderboard"+week, "").failure() == nil })
-		require(c.get("/leaderboard"+week+"&limit=1").standing().Total == c.users, "the week of the seeded scores lacks users")
+		await("the week's board", time.Hour, time.Second, func() bool {
+			return c.public().try(http.MethodGet, "/leaderboard"+week, "").failure() == nil
+		})
+		require(c.get("/leaderboard"+week+"&limit=1").standing().Total == c.users,
+			"the week of the seeded scores lacks users")
 	}
 	b.reportWrites("Adding a period", c.writeDuring(c.randomUser, func() {
 		c.call(http.MethodPatch, "", `{"periods":["weekly"]}`)
@@ -37,13 +41,13 @@ func upkeep() {
 		c.call(http.MethodDelete, "/sealed"+week, "")
 		awaitWeek()
 	}))
-	b.printf("\nSealing that week took %.1f ms, in which InnoDB wrote %d rows.", float64(took.Microseconds())/1000, rows)
+	b.printf("\nSealing that week took %.1f ms, in which InnoDB wrote %d rows.", took.Seconds()*1000, rows)
 	b.finish()
 }
 
 // writeDuring posts one score at a time while some work goes on, to show how
 // much the work holds writes up. No write may fail.
-func (c contest) writeDuring(nextUser func() string, work func()) Sample {
+func (c contest) writeDuring(nextUser func() string, work func()) sample {
 	var latencies []time.Duration
 	stop := repeat(100*time.Millisecond, func() {
 		r := c.addScore(nextUser(), 1)
@@ -52,11 +56,11 @@ func (c contest) writeDuring(nextUser func() string, work func()) Sample {
 	})
 	took := timed(work)
 	stop()
-	return Summarize(latencies, took)
+	return summarize(latencies, took)
 }
 
 const writesHeadings = "Work | Seconds | Writes | Median (ms) | Longest (ms)"
 
-func (l *lab) reportWrites(work string, writes Sample) {
+func (l *lab) reportWrites(work string, writes sample) {
 	l.printf("| %s | %.0f | %d | %.0f | %.0f |", work, writes.Seconds, writes.Requests, writes.P50, writes.Max)
 }

@@ -62,5 +62,7 @@ func pick[T any](choices []T, nameOf func(T) string) []T {
 	for _, name := range wanted {
 		require(slices.Contains(names, name), "OPS has %q, but the choices are: %s", name, strings.Join(names, " "))
 	}
-	return slices.DeleteFunc(slices.Clone(choices), func(choice T) bool { return !slices.Contains(wanted, nameOf(choice)) })
+	return slices.DeleteFunc(slices.Clone(choices), func(choice T) bool {
+		return !slices.Contains(wanted, nameOf(choice))
+	})
 }

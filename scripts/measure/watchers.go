@@ -81,10 +81,11 @@ func watchRound(t turn, size, rate int) (footprint string) {
 	}
 	delayCells := "– | – | –"
 	if len(delays) > 0 {
-		d := Summarize(delays, took)
+		d := summarize(delays, took)
 		delayCells = fmt.Sprintf("%.0f ms | %.0f ms | %.0f ms", d.P50, d.P99, d.Max)
 	}
-	t.printf("| %d | %.1f | %.0f | %s | %d |", size, float64(len(sent))/took.Seconds(), float64(statements)/took.Seconds(), delayCells, missed)
+	t.printf("| %d | %.1f | %.0f | %s | %d |",
+		size, float64(len(sent))/took.Seconds(), float64(statements)/took.Seconds(), delayCells, missed)
 	t.expect(missed == 0, "%d watchers missed the last change", missed)
 	return settledFootprint(c.instance.api, size)
 }
@@ -151,5 +152,6 @@ func settledFootprint(service api, streams int) string {
 		return metric(collections) >= enough
 	})
 	return fmt.Sprintf("%.0f | %.0f | %.1f MiB | %.1f MiB | %.0f MiB", metric(open), metric("go_goroutines"),
-		metric("go_memstats_heap_alloc_bytes")/mebibyte, metric("go_memstats_stack_inuse_bytes")/mebibyte, metric("process_resident_memory_bytes")/mebibyte)
+		metric("go_memstats_heap_alloc_bytes")/mebibyte, metric("go_memstats_stack_inuse_bytes")/mebibyte,
+		metric("process_resident_memory_bytes")/mebibyte)
 }

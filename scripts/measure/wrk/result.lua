@@ -1,6 +1,6 @@
 -- Gives every script its thread_number, and ends its run with one line of JSON, which
--- is a report.Sample. A script may count some of that line's fields itself, in the
--- table counts. If it judges the replies, counts.errors is the number that were wrong.
+-- is a sample (report_samples.go). A script may count some of that line's fields itself,
+-- in the table counts. If it judges the replies, counts.errors is the number that were wrong.
 --
 -- Both names are global, because that is how wrk passes values between threads.
 counts = {}

@@ -33,7 +33,8 @@ func (im *Import) findLogs(ctx context.Context) error {
 // partition's log as that was at the check. from equals through when nothing is left.
 func (im *Import) nextPage(after int64) (from, through int64) {
 	for _, c := range im.logs {
-		if from = max(after, c.BaseSeq()); from < c.Seq {
+		from = max(after, c.BaseSeq())
+		if from < c.Seq {
 			return from, min(from+bulkEvents, c.Seq)
 		}
 	}

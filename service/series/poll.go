@@ -21,15 +21,15 @@ import (
 // few statements, and works out in memory which series are behind.
 
 const (
-	maxPolledBytes    = 96 << 20    // room for some 90,000 ordinary contests
-	polledContestLife = time.Minute // after it was last asked for
+	maxPolledBytes = 96 << 20    // room for some 90,000 ordinary contests
+	polledLifetime = time.Minute // after it was last asked for
 )
 
-func newPolledContests() limit.Cache[string, *ranking.Partition] {
+func newPolledPartitions() limit.Cache[string, *ranking.Partition] {
 	return otter.Must(&otter.Options[string, *ranking.Partition]{
 		MaximumWeight:    maxPolledBytes,
 		Weigher:          func(_ string, p *ranking.Partition) uint32 { return uint32(p.Size()) },
-		ExpiryCalculator: otter.ExpiryAccessing[string, *ranking.Partition](polledContestLife),
+		ExpiryCalculator: otter.ExpiryAccessing[string, *ranking.Partition](polledLifetime),
 	})
 }
 
@@ -117,7 +117,7 @@ func (s *step) hasWork(sources map[string]*ranking.Partition) bool {
 		if exists && from == nil {
 			return false // The source could not be read.
 		}
-		behind = behind || s.names[i] != s.Cursors[i].Board || s.names[i] != "" && from.Seq > s.Cursors[i].Seq
+		behind = behind || s.boardNames[i] != s.Cursors[i].Board || s.boardNames[i] != "" && from.Seq > s.Cursors[i].Seq
 	}
 	switch {
 	case len(s.unheld) > 0:

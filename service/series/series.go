@@ -33,13 +33,13 @@ type Updater struct {
 
 // New returns an Updater.
 func New(db *repository.DB, s *store.Store) *Updater {
-	return &Updater{db: db, store: s, polled: newPolledContests()}
+	return &Updater{db: db, store: s, polled: newPolledPartitions()}
 }
 
-// snapshot does not wait behind a contest's own readers, so that a crowd at a source
+// snapshot reads a partition without waiting behind its contest's readers, so that a crowd at a source
 // cannot make its series lag.
-func (u *Updater) snapshot(ctx context.Context, contestID string, fn func(*repository.Snapshot) error) error {
-	return u.store.ReadInQueue(ctx, "/series", contestID, store.ReadTimeout, fn)
+func (u *Updater) snapshot(ctx context.Context, partitionID string, fn func(*repository.Snapshot) error) error {
+	return u.store.ReadInQueue(ctx, "/series", partitionID, store.ReadTimeout, fn)
 }
 
 // progress is how far a series has read. Its JSON form is stored in its job.
@@ -59,15 +59,15 @@ type cursor struct {
 	Seq   int64  `json:"seq"`
 }
 
-// A logRange is the events of a contest with a seq in (After, Through].
+// A logRange is the events of a partition with a seq in (After, Through].
 type logRange struct {
-	ContestID string `json:"contest_id"`
-	After     int64  `json:"after"`
-	Through   int64  `json:"through"`
+	PartitionID string `json:"contest_id"`
+	After       int64  `json:"after"`
+	Through     int64  `json:"through"`
 }
 
-// readAgain puts a contest's whole log in the backlog.
+// readAgain puts a partition's whole log in the backlog.
 func (p *progress) readAgain(part *ranking.Partition) {
-	p.Backlog = slices.DeleteFunc(p.Backlog, func(r logRange) bool { return r.ContestID == part.ID })
-	p.Backlog = append(p.Backlog, logRange{ContestID: part.ID, After: part.BaseSeq(), Through: part.Seq})
+	p.Backlog = slices.DeleteFunc(p.Backlog, func(r logRange) bool { return r.PartitionID == part.ID })
+	p.Backlog = append(p.Backlog, logRange{PartitionID: part.ID, After: part.BaseSeq(), Through: part.Seq})
 }

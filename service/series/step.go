@@ -23,8 +23,8 @@ const (
 // A step reads a series and its sources without a lock, and then commits once.
 type step struct {
 	*Updater
-	series *ranking.Partition
-	before string // the progress as it is stored
+	series         *ranking.Partition
+	storedProgress string // the progress as it is stored
 	progress
 	survey
 	users      map[string]bool // to be summed again
@@ -60,13 +60,13 @@ func (u *Updater) begin(ctx context.Context, contestID string) (*step, error) {
 	err := s.snapshot(ctx, contestID, func(snapshot *repository.Snapshot) error {
 		job, _, err := snapshot.Job(repository.JobSeries)
 		s.series = snapshot.Partition
-		s.before = job.Progress
+		s.storedProgress = job.Progress
 		return err
 	})
 	if err != nil || !s.series.IsSeries() {
 		return s, err
 	}
-	return s, json.Unmarshal([]byte(s.before), &s.progress)
+	return s, json.Unmarshal([]byte(s.storedProgress), &s.progress)
 }
 
 // markUnreadable makes the series answer 503 after a failed step, until a step succeeds.
@@ -101,7 +101,7 @@ func (s *step) advance(ctx context.Context) error {
 	var ahead []int // the sources that have new events
 	for i, source := range s.logs {
 		from := s.sources[source.ContestID]
-		name := s.names[i]
+		name := s.boardNames[i]
 		at := &s.Cursors[i]
 		if name != at.Board {
 			*at, startOver = cursor{Board: name}, true
@@ -171,7 +171,7 @@ func (s *step) readUsers(ctx context.Context, r *logRange, budget *int) error {
 	after := r.After
 	r.After = after + size
 	*budget -= int(size)
-	err := s.snapshot(ctx, r.ContestID, func(snapshot *repository.Snapshot) error {
+	err := s.snapshot(ctx, r.PartitionID, func(snapshot *repository.Snapshot) error {
 		userIDs, err := snapshot.UsersOf(after, r.After)
 		for _, id := range userIDs {
 			s.users[id] = true
@@ -190,7 +190,7 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 	sums := map[string]ranking.Sum{}
 	divided := map[ranking.Partitions][][]string{}
 	for i, source := range s.logs {
-		if len(userIDs) == 0 || s.names[i] == "" {
+		if len(userIDs) == 0 || s.boardNames[i] == "" {
 			continue
 		}
 		from := s.sources[source.ContestID]
@@ -203,7 +203,7 @@ func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.S
 		}
 		err := s.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
 			board, name, _ := s.boardOf(source, snapshot.Partition) // The next survey will find any error.
-			if name != s.names[i] {
+			if name != s.boardNames[i] {
 				return errOutdated
 			}
 			standing, err := snapshot.Standing(board)
@@ -241,7 +241,7 @@ func (s *step) overflow(cause error) error {
 	s.halted, s.unreadable = cause.Error(), true
 	s.more, s.seals = false, false
 	s.progress = progress{}
-	err := json.Unmarshal([]byte(s.before), &s.progress)
+	err := json.Unmarshal([]byte(s.storedProgress), &s.progress)
 	s.OverflowedAt = s.fingerprint()
 	return err
 }
@@ -265,7 +265,7 @@ func (s *step) commit(ctx context.Context) error {
 		}
 	}
 	after, err := json.Marshal(s.progress)
-	if err != nil || string(after) == s.before && !s.changesState() && !s.seals {
+	if err != nil || string(after) == s.storedProgress && !s.changesState() && !s.seals {
 		return err
 	}
 	_, err = s.store.Write(ctx, s.series.ID, store.WriteTimeout, func(tx *repository.Tx) error {

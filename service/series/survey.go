@@ -10,12 +10,12 @@ import (
 
 // A survey is what the rows of a series' sources say of them at one moment.
 type survey struct {
-	logs    []ranking.SeriesSource        // see logsOf
-	sources map[string]*ranking.Partition // by the ids in logs
-	names   []string                      // of the board that each log has for the series, as in a cursor
-	unheld  []ranking.SeriesSource        // the logs that have yet to hold their period
-	waits   bool                          // for a board to be built
-	halted  string                        // why a source cannot be summed
+	logs       []ranking.SeriesSource        // see logsOf
+	sources    map[string]*ranking.Partition // by the ids in logs
+	boardNames []string                      // of the board that each log has for the series, as in a cursor
+	unheld     []ranking.SeriesSource        // the logs that have yet to hold their period
+	waits      bool                          // a source's board is still being built
+	halted     string                        // why a source cannot be summed
 }
 
 // boardOf returns the board of a source that the series sums, and its name in a cursor.
@@ -32,7 +32,7 @@ func (s *step) surveyOf(sources map[string]*ranking.Partition) survey {
 	for i, source := range found.logs {
 		from := sources[source.ContestID]
 		_, name, err := s.boardOf(source, from)
-		found.names = append(found.names, name)
+		found.boardNames = append(found.boardNames, name)
 		switch kind := ranking.KindOf(err); {
 		case from == nil && source.ContestID != ranking.ContestOf(source.ContestID): // It is still being created.
 			found.waits = true
@@ -57,7 +57,8 @@ func (s *step) surveySources(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.survey = s.surveyOf(sources); len(s.unheld) == 0 {
+	s.survey = s.surveyOf(sources)
+	if len(s.unheld) == 0 {
 		return nil
 	}
 	for _, source := range s.unheld {
@@ -77,7 +78,7 @@ func (s *step) surveySources(ctx context.Context) error {
 // fingerprint changes with anything that could change a sum.
 func (s *step) fingerprint() uint64 {
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, s.series.Decimals, s.names)
+	fmt.Fprintln(hash, s.series.Decimals, s.boardNames)
 	for _, source := range s.logs {
 		if from := s.sources[source.ContestID]; from != nil {
 			fmt.Fprintln(hash, from.Version)

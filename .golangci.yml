@@ -97,7 +97,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
-            - github.com/go-json-experiment/json/jsontext
+            - github.com/go-json-experiment/json
             - github.com/shopspring/decimal
             - golang.org/x/text
             - github.com/leaderboard-dev/leaderboard/ranking
@@ -112,6 +112,11 @@ linters:
             - { pkg: os$, desc: ranking does no I/O }
             - { pkg: os/exec, desc: ranking does no I/O }
             - { pkg: syscall$, desc: ranking does no I/O }
+        # Tests may read replies with encoding/json, as a client would.
+        json:
+          files: ["!${config-path}/internal/testkit/**", "!$test"]
+          deny:
+            - { pkg: encoding/json, desc: "use github.com/go-json-experiment/json, or its v1 for lenient and stored JSON" }
         gin:
           files: ["!${config-path}/controller/**", "!${config-path}/scripts/measure/floor.go", "!${config-path}/internal/testkit/**", "!$test"]
           deny:

@@ -3,12 +3,12 @@ package cache
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/maypok86/otter/v2"
 
 	"github.com/leaderboard-dev/leaderboard/internal/limit"

@@ -1,11 +1,12 @@
 package ranking
 
 import (
-	"encoding/json"
 	"strings"
 	"sync"
 	"time"
 	_ "time/tzdata" // so that zones work where the system has none
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // This file places periods in time, by the settings time_zone, day_starts_at and season.

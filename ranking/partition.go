@@ -3,9 +3,10 @@ package ranking
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
 	"strconv"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // Each [Partition] is stored, locked and cached by itself, and has the events of some of its

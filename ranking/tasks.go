@@ -3,10 +3,11 @@ package ranking
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 const maxTasks = 500

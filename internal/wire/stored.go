@@ -2,9 +2,9 @@ package wire
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/maypok86/otter/v2"
 
 	"github.com/leaderboard-dev/leaderboard/internal/limit"

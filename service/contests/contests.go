@@ -4,7 +4,6 @@ package contests
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -99,7 +98,7 @@ func (m *Manager) InGame(ctx context.Context, fn func() error) error {
 	if !ranking.IsNoContest(err) {
 		return err
 	}
-	if _, _, err := m.Ensure(ctx, GameContest, ranking.Patch{"periods": json.RawMessage(`["monthly"]`)}); err != nil {
+	if _, _, err := m.Ensure(ctx, GameContest, ranking.Patch{"periods": []byte(`["monthly"]`)}); err != nil {
 		return err
 	}
 	return fn()

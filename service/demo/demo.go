@@ -4,7 +4,6 @@ package demo
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"math/rand/v2"
@@ -55,7 +54,7 @@ func (d *Demo) Prepare(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	// Only the title marks the demo, so that a user may try other settings on it.
-	title := json.RawMessage(strconv.Quote(demoTitle))
+	title := []byte(strconv.Quote(demoTitle))
 	c, created, err := d.contests.Ensure(ctx, demoContest, ranking.Patch{"title": title})
 	if ranking.KindOf(err) == ranking.Conflict {
 		return false, nil
@@ -69,7 +68,7 @@ func (d *Demo) Prepare(ctx context.Context) (bool, error) {
 // fill writes its events last and in one commit, so a start that was
 // interrupted leaves an empty contest, which the next one fills.
 func (d *Demo) fill(ctx context.Context) error {
-	daily := ranking.Patch{"periods": json.RawMessage(`["daily"]`)}
+	daily := ranking.Patch{"periods": []byte(`["daily"]`)}
 	if _, err := d.contests.Configure(ctx, demoContest, daily); err != nil {
 		return err
 	}

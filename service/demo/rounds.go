@@ -2,7 +2,6 @@ package demo
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -10,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
@@ -74,7 +75,7 @@ func ctfRound() round {
 
 // prepareRound leaves alone any contest of that id that is not empty, or is not the demo's.
 func (d *Demo) prepareRound(ctx context.Context, r round) error {
-	c, _, err := d.contests.Ensure(ctx, r.id, ranking.Patch{"title": json.RawMessage(strconv.Quote(r.title))})
+	c, _, err := d.contests.Ensure(ctx, r.id, ranking.Patch{"title": []byte(strconv.Quote(r.title))})
 	if ranking.KindOf(err) == ranking.Conflict || err == nil && !c.IsUnused() {
 		return nil
 	}

@@ -4,7 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )

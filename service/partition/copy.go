@@ -2,7 +2,6 @@ package partition
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
@@ -90,7 +89,7 @@ func (cp Copier) prepareCopy(
 		return nil, ranking.InvalidField("partitions",
 			"must be a larger multiple of the %d that contest %s has", had, from.ID)
 	}
-	settings := ranking.Patch{"partitions": json.RawMessage(strconv.Itoa(request.Partitions))}
+	settings := ranking.Patch{"partitions": []byte(strconv.Itoa(request.Partitions))}
 	if _, err := from.With(settings); err != nil {
 		return nil, err
 	}
@@ -99,8 +98,8 @@ func (cp Copier) prepareCopy(
 		return to, cp.Spreader.Finish(ctx, to) // Each partition's progress says what it is a copy of.
 	}
 	// The title marks the contest as this copy, so that Ensure refuses any other contest of this id.
-	settings["private"] = json.RawMessage("true")
-	settings["title"] = json.RawMessage(`"An unfinished copy of ` + from.ID + `"`)
+	settings["private"] = []byte("true")
+	settings["title"] = []byte(`"An unfinished copy of ` + from.ID + `"`)
 	to, _, err = cp.Ensure(ctx, request.To, settings)
 	if refusal, ok := errors.AsType[*ranking.Error](err); ok && refusal.Code == "contest_differs" {
 		err = errNotACopy(request.To)

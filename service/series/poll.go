@@ -3,11 +3,11 @@ package series
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"time"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/maypok86/otter/v2"
 
 	"github.com/leaderboard-dev/leaderboard/internal/limit"

@@ -2,12 +2,13 @@ package clics
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // maxObjects bounds each collection. A world final has a few thousand submissions.
@@ -64,13 +65,18 @@ func (c *collection[T]) update(n notification, note func(T)) error {
 		return err
 	}
 	isWhole := bytes.HasPrefix(n.Data, []byte("["))
-	data := []byte(n.Data)
-	if !isWhole {
-		data = slices.Concat([]byte("["), data, []byte("]"))
+	objects := []json.RawMessage{n.Data}
+	if isWhole {
+		objects = nil
+		if err := json.Unmarshal(n.Data, &objects); err != nil {
+			return err
+		}
 	}
-	var values []T
-	if err := json.Unmarshal(data, &values); err != nil {
-		return err
+	values := make([]T, len(objects))
+	for i, text := range objects { // One at a time, so that an error names the type and its field.
+		if err := json.Unmarshal(text, &values[i]); err != nil {
+			return err
+		}
 	}
 	for _, value := range values {
 		if err := value.check(); err != nil {

@@ -2,10 +2,11 @@ package clics
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // A feed is all that its lines have said so far.

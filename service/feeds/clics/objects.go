@@ -2,12 +2,13 @@ package clics
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )

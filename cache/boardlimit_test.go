@@ -53,7 +53,7 @@ func TestReadsOfEmptyBoardsDoNotUseUpTheLimitOfCachedBoards(t *testing.T) {
 			s.Ladder(5)
 			s.Put(site.Contest+"/entrants/u2", `{"divisions":["KR"]}`).Expect(http.StatusNoContent)
 			s.ExpectCached(site.Board + "?limit=3&division=nobody")
-			p, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
+			p, err := s.Instance(0).Service.Store.Partition(t.Context(), "c")
 			require.NoError(t, err)
 			for i := range cachedBoardsLimit {
 				test.read(s, p, madeUp(i))
@@ -72,7 +72,7 @@ func TestTheOverallBoardIsCachedHoweverManyOthersAre(t *testing.T) {
 	s := site.Cached(t)
 	s.Create(`{}`)
 	s.ExpectCached(site.Board + "?division=first")
-	p, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
+	p, err := s.Instance(0).Service.Store.Partition(t.Context(), "c")
 	require.NoError(t, err)
 	oneEntry := ranking.Prefix{Of: 1, Entries: []ranking.Entry{{UserID: "A"}}}
 	for i := range cachedBoardsLimit + 50 {

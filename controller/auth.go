@@ -114,7 +114,7 @@ func (a *api) checkGoingPrivate(c *exchange, id string, patch ranking.Patch) err
 	if patch["private"] == nil {
 		return nil
 	}
-	contest, err := a.service.Store.Contest(c.ctx, id)
+	contest, err := a.service.Store.Partition(c.ctx, id)
 	if err != nil || contest.Private {
 		return err
 	}

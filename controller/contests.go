@@ -54,7 +54,7 @@ func (a *api) getContest(c *exchange) error {
 		return c.invalid
 	}
 	a.identifyReader(c)
-	contest, err := a.service.Store.Contest(c.ctx, id)
+	contest, err := a.service.Store.Partition(c.ctx, id)
 	if err == nil {
 		err = contest.CheckAccess(c.may(RoleView))
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/feeds/kafka"
 )
 
-// databasePause lies between two tries to reach a database that is away at the start.
+// databasePause is the wait between two tries to reach a database that is down at the start.
 const databasePause = 2 * time.Second
 
 type consumeCommand struct {
@@ -35,7 +35,8 @@ type consumeCommand struct {
 }
 
 func (*consumeCommand) Help() string {
-	return "Example:\n\n  leaderboard consume --brokers kafka:9092 --topic wins --contest default --dead-letter-topic wins-refused"
+	return "Example:\n\n  leaderboard consume --brokers kafka:9092 --topic wins " +
+		"--contest default --dead-letter-topic wins-refused"
 }
 
 func (c *consumeCommand) Run(ctx context.Context) (err error) {
@@ -72,7 +73,7 @@ func (c *consumeCommand) Run(ctx context.Context) (err error) {
 	return consumer.Run(ctx)
 }
 
-// awaitStores waits while the database cannot be reached. It returns nothing if ctx ends first.
+// awaitStores waits while the database cannot be reached. It returns nil and no error if ctx ends first.
 func (c *consumeCommand) awaitStores(ctx context.Context) (*stores, error) {
 	for warned := false; ; warned = true {
 		s, err := c.open(ctx)
@@ -98,7 +99,7 @@ func (c *consumeCommand) checkContest(ctx context.Context, svc *service.Service)
 	if err := ranking.CheckContestID(c.Contest); err != nil {
 		return err
 	}
-	if _, err := svc.Store.Contest(ctx, c.Contest); ranking.IsNoContest(err) {
+	if _, err := svc.Store.Partition(ctx, c.Contest); ranking.IsNoContest(err) {
 		return fmt.Errorf("%w; create it first", err)
 	}
 	return nil
@@ -128,7 +129,8 @@ func (c *consumeCommand) serveMonitoring(routes http.Handler) (servers []*http.S
 func monitoringRoutes(svc *service.Service, consumer *kafka.Consumer) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(append(svc.Collectors(), consumer.Collectors()...)...)
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	const maxScrapes = 4 // Each asks the brokers for the lag.
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}))

@@ -39,7 +39,8 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	defer file.Close()
 	filter := ranking.Filter{Period: c.Period, Division: c.Division, Task: c.Task, Live: c.Live}
 	q := read.Query{ContestID: c.Contest, Filter: filter, Trusted: true, Metadata: c.Metadata}
-	if q.IsPast = c.AsOf != ""; q.IsPast {
+	q.IsPast = c.AsOf != ""
+	if q.IsPast {
 		if q.AsOf, err = ranking.ParseInstant("--as-of", c.AsOf); err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func (c *importCommand) findContest(
 	if string(settings["contest_id"]) == `"`+c.Contest+`"` { // as GET /contests/{id} gives it
 		delete(settings, "contest_id")
 	}
-	contest, err = svc.Store.Contest(ctx, c.Contest)
+	contest, err = svc.Store.Partition(ctx, c.Contest)
 	switch {
 	case ranking.IsNoContest(err) && settings == nil:
 		return nil, false, fmt.Errorf("%w; pass --create to make it", err)
@@ -84,7 +84,7 @@ func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service,
 	if !created {
 		return loadErr
 	}
-	if current, err := svc.Store.Contest(context.WithoutCancel(ctx), c.Contest); err == nil && current.IsUnused() {
+	if current, err := svc.Store.Partition(context.WithoutCancel(ctx), c.Contest); err == nil && current.IsUnused() {
 		if loadErr == nil {
 			loadErr = errors.New("nothing was loaded, so the contest was not created")
 		}

@@ -10,9 +10,9 @@ import (
 	"strings"
 )
 
-// settleKeys makes sure that there is an API key, and returns its file if it was not
+// ensureAPIKey makes sure that there is an API key, and returns its file if it was not
 // given. A server that other machines can reach may have scoped keys instead.
-func (c *serveCommand) settleKeys(addr *net.TCPAddr) (file string, err error) {
+func (c *serveCommand) ensureAPIKey(addr *net.TCPAddr) (file string, err error) {
 	if len(c.APIKey) > 0 || len(c.ScopedKey) > 0 && !addr.IP.IsLoopback() {
 		return "", nil
 	}
@@ -28,9 +28,9 @@ func (c *serveCommand) settleKeys(addr *net.TCPAddr) (file string, err error) {
 	return file, err
 }
 
-// settleDemoReadKey gives a demo on loopback the read key that its ceremony needs, and returns
+// ensureDemoReadKey gives a demo on loopback the read key that its ceremony needs, and returns
 // its file. It does nothing if a read key was given.
-func (c *serveCommand) settleDemoReadKey(addr *net.TCPAddr) (file string, err error) {
+func (c *serveCommand) ensureDemoReadKey(addr *net.TCPAddr) (file string, err error) {
 	if !c.Demo || len(c.ReadKey) > 0 || !addr.IP.IsLoopback() {
 		return "", nil
 	}

@@ -55,11 +55,11 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	keyFile, err := c.settleKeys(addr)
+	keyFile, err := c.ensureAPIKey(addr)
 	if err != nil {
 		return err
 	}
-	readKeyFile, err := c.settleDemoReadKey(addr)
+	readKeyFile, err := c.ensureDemoReadKey(addr)
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,8 @@ or read the top 3, then post a score that tops them:
 `, url, key)
 	}
 	if readKeyFile != "" {
-		fmt.Printf("For the award ceremony of its ICPC round, open the address that this prints:\n\n  echo \"%s/contests/demo-icpc/board?reveal&key=$(cat '%s')\"\n\n", url, readKeyFile)
+		fmt.Printf("For the award ceremony of its ICPC round, open the address that this prints:\n\n"+
+			"  echo \"%s/contests/demo-icpc/board?reveal&key=$(cat '%s')\"\n\n", url, readKeyFile)
 	}
 }
 
@@ -134,7 +135,10 @@ or read the top 3, then post a score that tops them:
 func serveUntil(ctx context.Context, listener *net.TCPListener, handler http.Handler, log *slog.Logger) error {
 	server := &http.Server{
 		Handler:           handler,
-		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: replyTimeout, IdleTimeout: idleTimeout,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       requestTimeout,
+		WriteTimeout:      replyTimeout,
+		IdleTimeout:       idleTimeout,
 		// Ending ctx ends waits and streams. Reads and writes run to their end.
 		BaseContext:    func(net.Listener) context.Context { return ctx },
 		MaxHeaderBytes: maxHeaderBytes,

@@ -128,7 +128,7 @@ func (f *Feed) awaitEvent(ctx context.Context, partitionID string, seq int64, de
 			"%d readers already wait for events; ask without wait", maxFeedWaiters)
 	}
 	for time.Now().Before(deadline) && store.AwaitTick(ctx, feedPoll) {
-		p, err := f.store.Contest(ctx, partitionID)
+		p, err := f.store.Partition(ctx, partitionID)
 		if err != nil || p.Seq > seq {
 			return err == nil, err
 		}

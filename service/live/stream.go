@@ -230,7 +230,7 @@ func (s *Streams) readTopic(ctx context.Context, t *topic, q read.Query, selecti
 	last := reading{began: time.Now()}
 	for store.AwaitTick(ctx, watchTick) {
 		began := time.Now()
-		c, err := s.store.Contest(ctx, q.ContestID)
+		c, err := s.store.Partition(ctx, q.ContestID)
 		page := last.page
 		isOld := began.Sub(last.began) > time.Second-watchTick/2
 		if err == nil && (page == nil || page.Contest.Version != c.Version || isOld || c.Partitions.Several()) {

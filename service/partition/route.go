@@ -45,7 +45,7 @@ func (r *Router) Route(ctx context.Context, contestID string, fn func(ranking.Pa
 	if !mayBeWrong {
 		return err
 	}
-	p, lookupErr := r.store.Contest(ctx, contestID)
+	p, lookupErr := r.store.Partition(ctx, contestID)
 	switch {
 	case ranking.IsNoContest(lookupErr), lookupErr == nil && !p.Partitions.Several():
 		r.counts.Invalidate(contestID)

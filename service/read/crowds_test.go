@@ -121,7 +121,7 @@ func TestACrowdOnAContestsSettingsLeavesConnectionsForOthers(t *testing.T) {
 	s := site.Cached(t)
 	s.Create(`{}`)
 	expectSpareConnections(s, t, "contests", func(int) error {
-		_, err := s.Instance(0).Service.Store.Contest(t.Context(), "c")
+		_, err := s.Instance(0).Service.Store.Partition(t.Context(), "c")
 		return err
 	})
 }

@@ -25,7 +25,7 @@ func (r *Reader) Routed(ctx context.Context, q Query, fn func(Query) error) erro
 		q.partitions = n
 		if q.IsPast && n.Several() {
 			// The contest may since have been made again with one partition.
-			p, err := r.store.Contest(ctx, q.ContestID)
+			p, err := r.store.Partition(ctx, q.ContestID)
 			if err != nil {
 				return err
 			}

@@ -56,7 +56,7 @@ func (p *pasts) inTurn(q Query, work func() error) error {
 
 // withPast calls fn with a board as it stood at the query's time.
 func (r *Reader) withPast(ctx context.Context, q Query, fn func(Standing) error) error {
-	p, err := r.store.Contest(ctx, q.ContestID)
+	p, err := r.store.Partition(ctx, q.ContestID)
 	if err != nil {
 		return err
 	}

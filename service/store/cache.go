@@ -58,7 +58,7 @@ func (s *Store) CachedVersion(ctx context.Context, partitionID string, fresh boo
 	// The checks of all a contest's partitions fall due together. They queue, or they would take every
 	// connection.
 	if head.Partition.Number() > 0 {
-		readPartition = s.Contest
+		readPartition = s.Partition
 	}
 	stored, err := readPartition(ctx, partitionID)
 	if err != nil {

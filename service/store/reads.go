@@ -91,9 +91,9 @@ func (s *Store) Readers() int {
 	return s.snapshots.Readers() + s.queries.Readers() + s.topProfiles.Readers()
 }
 
-// Contest returns a partition as last committed. Concurrent callers share one
+// Partition returns a partition as last committed. Concurrent callers share one
 // query and its result, which they must not change.
-func (s *Store) Contest(ctx context.Context, id string) (*ranking.Partition, error) {
+func (s *Store) Partition(ctx context.Context, id string) (*ranking.Partition, error) {
 	return s.partitions.Do(ctx, id, func(ctx context.Context) (p *ranking.Partition, err error) {
 		err = s.Query(ctx, ranking.ContestOf(id), func(ctx context.Context) (err error) {
 			p, err = s.db.Partition(ctx, id)
@@ -103,7 +103,7 @@ func (s *Store) Contest(ctx context.Context, id string) (*ranking.Partition, err
 	})
 }
 
-// PartitionAtOnce is [Store.Contest] for a caller that must not wait behind readers.
+// PartitionAtOnce is [Store.Partition] for a caller that must not wait behind readers.
 func (s *Store) PartitionAtOnce(ctx context.Context, id string) (*ranking.Partition, error) {
 	defer TraceDatabase(ctx, time.Now())
 	ctx, cancel := WithOwnTimeout(ctx, ReadTimeout)

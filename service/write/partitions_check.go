@@ -12,7 +12,7 @@ import (
 func (w *Writer) checkWhole(
 	ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request, anyPartitionID string,
 ) error {
-	part, err := w.store.Contest(ctx, anyPartitionID)
+	part, err := w.store.Partition(ctx, anyPartitionID)
 	if err == nil {
 		err = partition.CheckRoute(part, n)
 	}

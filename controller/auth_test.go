@@ -97,7 +97,6 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 		texts = append(texts, scope+":"+scope)
 	}
 	s, holding := withScopedKeys(t, texts...)
-	s.NeverSkip()
 	resetDefaultContest(s)
 	spec, err := site.Spec()
 	require.NoError(t, err)

@@ -47,10 +47,16 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 
 // New returns the handler of every route.
 func New(config Config) *gin.Engine {
+	admins := unscoped(RoleAdmin, config.APIKeys)
+	readers := unscoped(RoleRead, config.ReadKeys)
 	a := &api{
-		service: config.Service, log: config.Log, compare: config.Compare, metrics: newMetrics(config.Service.Collectors()),
-		grants:  slices.Concat(unscoped(RoleAdmin, config.APIKeys), unscoped(RoleRead, config.ReadKeys), config.ScopedKeys),
-		budgets: newBudgets(), buffer: replyBuffer(config.MaxReplyBytes),
+		service: config.Service,
+		log:     config.Log,
+		compare: config.Compare,
+		grants:  slices.Concat(admins, readers, config.ScopedKeys),
+		metrics: newMetrics(config.Service.Collectors()),
+		budgets: newBudgets(),
+		buffer:  replyBuffer(config.MaxReplyBytes),
 	}
 
 	r := gin.New()
@@ -145,7 +151,8 @@ func noRoute(c *exchange) error {
 	if redirectToPage(c) {
 		return nil
 	}
-	return ranking.NotFound.Errorf("route_not_found", "there is no such route; GET /contests lists the contests, and an id in a path must be percent-encoded")
+	return ranking.NotFound.Errorf("route_not_found",
+		"there is no such route; GET /contests lists the contests, and an id in a path must be percent-encoded")
 }
 
 // noMethod also answers CORS preflights, for the reads that are open to any origin.

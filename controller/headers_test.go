@@ -3,19 +3,22 @@ package controller_test
 import (
 	"compress/gzip"
 	"io"
+	"log/slog"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/gin-gonic/gin"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/controller"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/service"
 )
 
 func TestHeaders(t *testing.T) {
@@ -112,22 +115,19 @@ func lastingHeaders(r testkit.Reply) http.Header {
 	return header
 }
 
-func TestARouteThatAProgramAddsIsServedLikeTheOthers(t *testing.T) {
+func TestAPanicInAHandlerIsAnsweredAndEachRequestCountedOnce(t *testing.T) {
 	s := site.SQLite(t)
-	s.Router.GET("/extra", func(*gin.Context) { panic("on purpose") })
-	reply := testkit.NewClient(t, s.URL).Get("/extra")
-	assert.Equal(t, "internal", reply.Problem(500).Code)
-	assert.NotEmpty(t, reply.Header.Get("X-Request-Id"))
-}
+	s.Create(`{}`)
+	svc := service.New(service.Config{DB: s.Instance(0).DB})
+	t.Cleanup(svc.Close)
+	svc.Contests = nil // Any use of it panics.
+	server := httptest.NewServer(controller.New(controller.Config{Service: svc, Log: slog.New(slog.DiscardHandler)}))
+	t.Cleanup(server.Close)
+	api := testkit.NewClient(t, server.URL)
 
-func TestAMiddlewareThatAProgramAddsGuardsItsRoutesAndCountsNothingTwice(t *testing.T) {
-	s := site.SQLite(t)
-	var reached atomic.Bool
-	s.Router.Use()
-	s.Router.GET("/extra", func(*gin.Context) { panic("on purpose") }, func(*gin.Context) { reached.Store(true) })
-	api := testkit.NewClient(t, s.URL)
-	api.Get("/extra").Problem(500)
-	api.Get("/nowhere").Problem(404)
+	reply := api.Get("/contests")
+	assert.Equal(t, "internal", reply.Problem(http.StatusInternalServerError).Code)
+	assert.NotEmpty(t, reply.Header.Get("X-Request-Id"))
+	api.Get("/nowhere").Problem(http.StatusNotFound)
 	assert.Contains(t, api.Get("/metrics").Body, `_count{method="other",route="other",status="404"} 1`+"\n")
-	assert.False(t, reached.Load())
 }

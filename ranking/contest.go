@@ -54,7 +54,8 @@ func FirstPartition(id string, patch Patch, now Instant) (*Partition, error) {
 	if p.Partitions.Several() {
 		p.Upkeep.Partitioning.Origin = rand.Int64()
 		if len(id) > maxPartitionedID {
-			err = InvalidField("contest_id", "must be at most %d characters long in a contest with partitions", maxPartitionedID)
+			err = InvalidField("contest_id",
+				"must be at most %d characters long in a contest with partitions", maxPartitionedID)
 		}
 	}
 	return p, cmp.Or(CheckContestID(id), err)

@@ -106,7 +106,7 @@ var settingRules = []settingRule{
 	{
 		name:        "ties",
 		takes:       `"earliest", "shared" or "earliest_shared"`,
-		valid:       func(s *Settings) bool { return slices.Contains([]Ties{Earliest, Shared, EarliestShared}, s.Ties) },
+		valid:       func(s *Settings) bool { return slices.Contains(tieRules, s.Ties) },
 		fixedBySeal: always,
 	},
 	{name: "private", takes: "true or false"},
@@ -170,8 +170,9 @@ var settingRules = []settingRule{
 		mattersToSeries: true,
 	},
 	{
-		name:              "sources",
-		takes:             `a list of up to 64 of {"contest_id": "…", "weight": 1.5}, each with an optional "period" and "task"`,
+		name: "sources",
+		takes: `a list of up to 64 of {"contest_id": "…", "weight": 1.5}, ` +
+			`each with an optional "period" and "task"`,
 		notWithPartitions: (*Settings).IsSeries,
 		fixedByScore:      func(c settingsChange) bool { return c.IsSeries() != c.next.IsSeries() },
 		fixedBySeal:       settingsChange.isSealedWhole,
@@ -206,7 +207,7 @@ var settingRules = []settingRule{
 		name:        "seal_after",
 		takes:       "a whole number of seconds from 0 to 31622400, which is 366 days",
 		valid:       func(s *Settings) bool { return isWithin(s.SealAfter, 0, maxSealAfter) },
-		needs:       requirement{"periods or ends_at", func(s *Settings) bool { return len(s.Periods) > 0 || s.EndsAt != nil }},
+		needs:       requirement{"periods or ends_at", (*Settings).hasAnEnd},
 		notInSeries: true,
 		timesSeals:  true,
 	},

@@ -114,7 +114,8 @@ func (c settingsChange) sealedKinds() []PeriodKind {
 func (c settingsChange) hasSealedKinds() bool { return len(c.sealedKinds()) > 0 }
 
 func (c settingsChange) dropsSealedPeriods() bool {
-	return slices.ContainsFunc(c.sealedKinds(), func(kind PeriodKind) bool { return !slices.Contains(c.next.Periods, kind) })
+	isDropped := func(kind PeriodKind) bool { return !slices.Contains(c.next.Periods, kind) }
+	return slices.ContainsFunc(c.sealedKinds(), isDropped)
 }
 
 // freezesSealedPeriod reports whether the new freeze begins before a sealed period has ended.

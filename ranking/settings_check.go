@@ -54,7 +54,8 @@ func (s *Settings) checkEffect(next *Settings) error {
 		switch rule := ruleOf(name); {
 		case !slices.Contains(unusual, name):
 		case rule.notInSeries && next.IsSeries():
-			return InvalidField(name, "would do nothing in a series, which only adds up the boards of its sources; leave it out")
+			return InvalidField(name,
+				"would do nothing in a series, which only adds up the boards of its sources; leave it out")
 		case rule.needs.isMet != nil && !rule.needs.isMet(next):
 			return InvalidField(name, "would do nothing without %s; leave it out", rule.needs.name)
 		}

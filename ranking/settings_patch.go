@@ -2,10 +2,11 @@ package ranking
 
 import (
 	"bytes"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // A Patch names settings and gives each its new value in JSON, where null

@@ -1,8 +1,9 @@
 package ranking
 
 import (
-	"encoding/json"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // An Order says whether higher or lower scores win.
@@ -73,6 +74,8 @@ func arePeriodKinds(kinds []PeriodKind) bool {
 }
 
 func (s *Settings) hasSeasons() bool { return slices.Contains(s.Periods, Seasonal) }
+
+func (s *Settings) hasAnEnd() bool { return len(s.Periods) > 0 || s.EndsAt != nil }
 
 func isTaskOrder(ids []string) bool {
 	for i, id := range ids {

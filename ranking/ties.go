@@ -12,6 +12,8 @@ const (
 	EarliestShared Ties = "earliest_shared" // equal achieved_at too
 )
 
+var tieRules = []Ties{Earliest, Shared, EarliestShared}
+
 // beforeEverySeq is also below the seqs in the keys of a copy, which are negative.
 const beforeEverySeq = math.MinInt64 + 1
 

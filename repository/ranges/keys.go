@@ -15,8 +15,7 @@ import (
 //
 // They are kept under the range's stamp, which on level 0 is not stored but drawn by this
 // process, and drawn again when the parent's stamp changes. Keys are used only within one
-// [Memo.Epoch], since an instance of the first release, which may share the database during
-// an upgrade, leaves the parent's stamp alone if an entry moves inside its range.
+// [Memo.Epoch], which is a run of versions in which no other process has written.
 
 const (
 	// maxMemoKeys, at 32 bytes each, takes 64 MB. In any other range the database counts.

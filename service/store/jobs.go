@@ -16,7 +16,8 @@ func (s *Store) ScheduleJobs(tx *repository.Tx, changed ranking.SettingNames, bu
 	}{
 		{repository.JobSweep, build},
 		{repository.JobPrune, changed.DropBoards()},
-		{repository.JobSeal, tx.Partition.SealAfter != nil}, // It works out anew when it is due. One that is left over ends itself.
+		// This job works out by itself when it is next due, and ends itself once seal_after is gone.
+		{repository.JobSeal, tx.Partition.SealAfter != nil},
 	} {
 		if !job.isNeeded {
 			continue

@@ -47,19 +47,6 @@ func (db database) eachRow(ctx context.Context, query string, args []any, scan f
 	return rows.Err()
 }
 
-// execIn runs a statement that ends in IN, with ids as its list. It does nothing if there are none.
-func (db database) execIn(ctx context.Context, statement string, ids []string) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	args := make([]any, len(ids))
-	for i, id := range ids {
-		args[i] = id
-	}
-	_, err := db.pool.ExecContext(ctx, statement+" ("+listOf("?", len(ids))+")", args...)
-	return err
-}
-
 // upsert writes to a table of two columns. values has the two of each row in turn.
 func (db database) upsert(ctx context.Context, table, first, second string, values []any) error {
 	onConflict := fmt.Sprintf("ON DUPLICATE KEY UPDATE %[1]s = VALUES(%[1]s)", second)

@@ -53,8 +53,9 @@ func NewProvider(
 		return nil, err
 	}
 	for _, m := range goMigrations {
-		up := &goose.GoFunc{RunDB: func(ctx context.Context, pool *sql.DB) error { return m.up(ctx, database{pool, d}) }}
-		options = append(options, goose.WithGoMigrations(goose.NewGoMigration(m.version[d], up, nil)))
+		up := func(ctx context.Context, pool *sql.DB) error { return m.up(ctx, database{pool, d}) }
+		migration := goose.NewGoMigration(m.version[d], &goose.GoFunc{RunDB: up}, nil)
+		options = append(options, goose.WithGoMigrations(migration))
 	}
 	return goose.NewProvider(gooseDialect, pool, folder, options...)
 }

@@ -37,8 +37,7 @@ func fillNicknames(ctx context.Context, db database) error {
 func indexProfiles(ctx context.Context, db database, after string) (last string, err error) {
 	const nextProfiles = "SELECT user_id, nickname FROM users WHERE user_id > ? ORDER BY user_id LIMIT 1000"
 	const maxKeyBytes = 64
-	var keys []any
-	var nameless []string
+	var keys, nameless []any
 	err = db.eachRow(ctx, nextProfiles, []any{after}, func(rows *sql.Rows) error {
 		var nickname string
 		if err := rows.Scan(&last, &nickname); err != nil {
@@ -57,6 +56,9 @@ func indexProfiles(ctx context.Context, db database, after string) (last string,
 	if err := db.upsert(ctx, "nicknames", "user_id", "search_key", keys); err != nil {
 		return "", err
 	}
-	// A release that did not know the table may have cleared a nickname and left its key.
-	return last, db.execIn(ctx, "DELETE "+onEachShard+" FROM nicknames WHERE user_id IN", nameless)
+	if len(nameless) > 0 { // A release that did not know the table may have cleared a nickname and left its key.
+		statement := "DELETE " + onEachShard + " FROM nicknames WHERE user_id IN (" + listOf("?", len(nameless)) + ")"
+		_, err = db.pool.ExecContext(ctx, statement, nameless...)
+	}
+	return last, err
 }

@@ -3,6 +3,8 @@ package migrations
 import (
 	"context"
 	"crypto/sha256"
+	"database/sql"
+	"strings"
 )
 
 // fillParticipants lists the users of the small contests that were written before the
@@ -12,38 +14,64 @@ import (
 // and those with partitions. An erasure searches their logs, as it does those of deleted contests.
 func fillParticipants(ctx context.Context, db database) error {
 	// In a JSON string a quote is escaped, so no title matches.
-	const nextContests = `SELECT contest_id FROM contests
+	const nextContests = `SELECT contest_id, seq FROM contests
 		WHERE participants_missing = TRUE AND contest_id > ?
 			AND seq <= 10000 AND NOT deleted AND INSTR(settings, '"partitions":') = 0
 		ORDER BY contest_id LIMIT 50`
 	for after := ""; ; {
-		contestIDs, err := db.column(ctx, nextContests, after)
-		if err != nil || len(contestIDs) == 0 {
+		var logs []logEnd
+		err := db.eachRow(ctx, nextContests, []any{after}, func(rows *sql.Rows) error {
+			var end logEnd
+			err := rows.Scan(&end.contestID, &end.seq)
+			logs = append(logs, end)
+			return err
+		})
+		if err != nil || len(logs) == 0 {
 			return err
 		}
-		if err := listUsers(ctx, db, contestIDs); err != nil {
+		if err := listUsers(ctx, db, logs); err != nil {
 			return err
 		}
-		after = contestIDs[len(contestIDs)-1]
+		if err := markCovered(ctx, db, logs); err != nil {
+			return err
+		}
+		after = logs[len(logs)-1].contestID
 	}
 }
 
-func listUsers(ctx context.Context, db database, contestIDs []string) error {
+// A logEnd is how long a contest's log was before its users were read.
+type logEnd struct {
+	contestID string
+	seq       int64
+}
+
+func listUsers(ctx context.Context, db database, logs []logEnd) error {
 	// Seals and erased events have no user.
 	const usersOfContest = "SELECT DISTINCT user_id FROM events WHERE contest_id = ? AND user_id <> ''"
 	var rows []any
-	for _, contestID := range contestIDs {
-		userIDs, err := db.column(ctx, usersOfContest, contestID)
+	for _, end := range logs {
+		userIDs, err := db.column(ctx, usersOfContest, end.contestID)
 		if err != nil {
 			return err
 		}
 		for _, userID := range userIDs {
 			hash := sha256.Sum256([]byte(userID))
-			rows = append(rows, contestID, hash[:16])
+			rows = append(rows, end.contestID, hash[:16])
 		}
 	}
-	if err := db.upsert(ctx, "participants", "contest_id", "user_key", rows); err != nil {
-		return err
+	return db.upsert(ctx, "participants", "contest_id", "user_key", rows)
+}
+
+// markCovered stores the seqs that were read, and not the current ones. No lock is held, so a
+// contest that was written to meanwhile must stay one whose log an erasure searches.
+func markCovered(ctx context.Context, db database, logs []logEnd) error {
+	var cases, contestIDs []any
+	for _, end := range logs {
+		cases = append(cases, end.contestID, end.seq)
+		contestIDs = append(contestIDs, end.contestID)
 	}
-	return db.execIn(ctx, "UPDATE "+onEachShard+" contests SET participants_seq = seq WHERE contest_id IN", contestIDs)
+	statement := "UPDATE " + onEachShard + " contests SET participants_seq = CASE contest_id" +
+		strings.Repeat(" WHEN ? THEN ?", len(logs)) + " END WHERE contest_id IN (" + listOf("?", len(logs)) + ")"
+	_, err := db.pool.ExecContext(ctx, statement, append(cases, contestIDs...)...)
+	return err
 }

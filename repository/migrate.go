@@ -144,7 +144,8 @@ func (d sqliteDialect) migrate(ctx context.Context) (int, error) {
 }
 
 func migrateUp(
-	ctx context.Context, d migrations.Dialect, gooseDialect goose.Dialect, pool *sql.DB, options ...goose.ProviderOption,
+	ctx context.Context, d migrations.Dialect, gooseDialect goose.Dialect, pool *sql.DB,
+	options ...goose.ProviderOption,
 ) (int, error) {
 	provider, err := migrations.NewProvider(d, gooseDialect, pool, options...)
 	if err != nil {

@@ -57,3 +57,15 @@ func TestALargeContestListsNoMoreParticipantsAndIsAskedInstead(t *testing.T) {
 	require.Zero(t, rowsIn(t, db, "participants"))
 	require.Equal(t, []string{"c"}, contestsOf(t, db, "u10000"))
 }
+
+func TestAContestThatIsWrittenToDuringTheMigrationIsStillSearched(t *testing.T) {
+	t.Parallel()
+	eachDB(t, func(t *testing.T, db *DB) {
+		require.NoError(t, submit(t, db, []ranking.Draft{scoreDraft(1, 1)}))
+		unfill(t, db)
+		execAll(t, db, `CREATE TRIGGER stray_writer AFTER INSERT ON participants FOR EACH ROW
+			BEGIN UPDATE contests SET seq = seq + 1; END`)
+		require.NoError(t, fill(t, db))
+		require.Equal(t, []string{"c"}, contestsNotCovered(t, db))
+	})
+}

@@ -29,7 +29,7 @@ func examined(t *testing.T, s *Snapshot, fn func()) int {
 func TestNoReadWalksATieOrABoard(t *testing.T) {
 	// 100,000 users on one score, with 2,000 above them and 2,000 below.
 	const users, edge = 104_000, 2000
-	db := newMySQL(t)
+	db := newOwnMySQL(t)
 	load(t, db, users, func(n int) int64 { return int64(max(edge-n, 0) + min(users-edge-n-1, 0)) })
 	// Two ranges of entries, and their way down from the root.
 	limit := int(2*ranges.DefaultShape.Entries + 5*ranges.DefaultShape.Fanout)
@@ -76,7 +76,7 @@ func TestNoReadWalksATieOrABoard(t *testing.T) {
 }
 
 func TestAWriteCostsTheSameForAUserWithALongLog(t *testing.T) {
-	db := newMySQL(t)
+	db := newOwnMySQL(t)
 	_, err := db.Write(t.Context(), "c", func(tx *Tx) error {
 		_, err := tx.Partition.Reconfigure(ranking.Patch{"periods": []byte(`["weekly"]`)}, 0, ranking.Contents{HasScores: !tx.Partition.IsUnused()})
 		return err

@@ -19,7 +19,7 @@ import (
 
 // twoInstances share a database that has the contest "c".
 func twoInstances(t *testing.T) (a, b *DB, dsn string) {
-	dsn = testkit.SharedMySQL(t).NewDatabase(t)
+	dsn = testkit.SharedMySQL(t).BorrowDatabase(t)
 	a, err := OpenMySQL(dsn)
 	a = ready(t, a, err)
 	b, err = OpenMySQL(dsn)

@@ -12,7 +12,7 @@ import (
 
 // benchmarkEachDB runs a benchmark on a new MySQL database and on a new SQLite file.
 func benchmarkEachDB(b *testing.B, name string, benchmark func(*testing.B, *DB)) {
-	b.Run("mysql/"+name, func(b *testing.B) { benchmark(b, newMySQL(b)) })
+	b.Run("mysql/"+name, func(b *testing.B) { benchmark(b, newOwnMySQL(b)) })
 	b.Run("sqlite/"+name, func(b *testing.B) { benchmark(b, newSQLite(b)) })
 }
 

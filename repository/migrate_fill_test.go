@@ -77,7 +77,7 @@ func createWithScores(t *testing.T, db *DB, p *ranking.Partition, drafts ...rank
 
 func TestTheMigrationOfParticipantsResumes(t *testing.T) {
 	t.Parallel()
-	eachDB(t, func(t *testing.T, db *DB) {
+	eachOwnDB(t, func(t *testing.T, db *DB) {
 		var ids []string
 		for n := range 60 { // That is more than one step takes.
 			ids = append(ids, fmt.Sprintf("c%02d", n))
@@ -114,7 +114,7 @@ func nicknameRows(t *testing.T, db *DB) (rows []nicknameRow) {
 
 func TestTheMigrationOfNicknamesResumes(t *testing.T) {
 	t.Parallel()
-	eachDB(t, func(t *testing.T, db *DB) {
+	eachOwnDB(t, func(t *testing.T, db *DB) {
 		users := make([]ranking.User, 2500) // They take three steps.
 		for n := range users {
 			users[n].ID = fmt.Sprintf("u%04d", n)
@@ -141,7 +141,7 @@ func TestTheMigrationOfNicknamesResumes(t *testing.T) {
 
 func TestNicknamesThatAReleaseIndexedInTheBackgroundAreLeftAlone(t *testing.T) {
 	t.Parallel()
-	eachDB(t, func(t *testing.T, db *DB) {
+	eachOwnDB(t, func(t *testing.T, db *DB) {
 		require.NoError(t, db.SaveUsers(t.Context(), []ranking.User{{ID: "u", Profile: ranking.Profile{Nickname: "Ann"}}}))
 		unfill(t, db)
 		execAll(t, db, "INSERT INTO backfills (name, progress) VALUES ('nicknames', '')")

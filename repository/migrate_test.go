@@ -9,7 +9,7 @@ import (
 )
 
 func TestAMigrationThatWasAppliedButNotRecordedIsPassedOver(t *testing.T) {
-	db := newMySQL(t)
+	db := newOwnMySQL(t)
 	require.NoError(t, db.writes.Exec("DELETE FROM goose_db_version WHERE version_id > 10").Error)
 	_, err := db.Migrate(t.Context())
 	require.NoError(t, err)
@@ -19,7 +19,7 @@ func TestAMigrationThatWasAppliedButNotRecordedIsPassedOver(t *testing.T) {
 }
 
 func TestASchemaOfANewerReleaseIsRefused(t *testing.T) {
-	eachDB(t, func(t *testing.T, db *DB) {
+	eachOwnDB(t, func(t *testing.T, db *DB) {
 		require.NoError(t, db.writes.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (900, TRUE)").Error)
 		_, err := db.Migrate(t.Context())
 		require.ErrorContains(t, err, "its schema is at version 900, and this release knows only up to")
@@ -28,7 +28,7 @@ func TestASchemaOfANewerReleaseIsRefused(t *testing.T) {
 
 func TestAMigrationThatWaitsForASnapshotLetsOtherStatementsPass(t *testing.T) {
 	t.Parallel()
-	db := newMySQL(t)
+	db := newOwnMySQL(t)
 	require.NoError(t, db.writes.Exec("ALTER TABLE contests DROP COLUMN tasks").Error)
 	require.NoError(t, db.writes.Exec("DELETE FROM goose_db_version WHERE version_id >= 19").Error)
 	const count = "SELECT COUNT(*) FROM contests"

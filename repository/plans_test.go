@@ -31,7 +31,7 @@ func planOf(t *testing.T, st *Standing, query string) string {
 }
 
 func TestTheTop50NeedsNoFilesort(t *testing.T) {
-	db := newMySQL(t)
+	db := newOwnMySQL(t)
 	load(t, db, 5000, func(n int) int64 { return int64(n % 97) })
 
 	plan := explain(t, db, func(st *Standing) error { _, err := ranking.PrefixOf(st, 50); return err })

@@ -28,7 +28,7 @@ func (st interrupted) Find(userIDs []string) ([]ranking.Entry, error) {
 // Another instance writes now and then, at times in the middle of a read.
 func TestOptimisticReadsAgreeWithAModel(t *testing.T) {
 	const users = 60
-	dsn := testkit.SharedMySQL(t).NewDatabase(t)
+	dsn := testkit.SharedMySQL(t).BorrowDatabase(t)
 	open := func() *DB {
 		db, err := OpenMySQL(dsn)
 		db = ready(t, db, err)

@@ -67,7 +67,7 @@ func TestTheDSNCannotChangeWhatTheCodeReliesOn(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dsn := testkit.SharedMySQL(t).NewDatabase(t)
+			dsn := testkit.SharedMySQL(t).BorrowDatabase(t)
 			exercise(t, dsn+"?"+parameters, dsn)
 		})
 	}

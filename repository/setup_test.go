@@ -27,6 +27,13 @@ func ready(t testing.TB, db *DB, err error) *DB {
 }
 
 func newMySQL(t testing.TB) *DB {
+	db, err := OpenMySQL(testkit.SharedMySQL(t).BorrowDatabase(t))
+	return ready(t, db, err)
+}
+
+// newOwnMySQL has tables that no other test has used or will use. It is for a test that
+// changes the schema, or that depends on the optimiser's statistics.
+func newOwnMySQL(t testing.TB) *DB {
 	db, err := OpenMySQL(testkit.SharedMySQL(t).NewDatabase(t))
 	return ready(t, db, err)
 }
@@ -38,6 +45,12 @@ func newSQLite(t testing.TB) *DB {
 
 func eachDB(t *testing.T, test func(*testing.T, *DB)) {
 	t.Run("mysql", func(t *testing.T) { test(t, newMySQL(t)) })
+	t.Run("sqlite", func(t *testing.T) { test(t, newSQLite(t)) })
+}
+
+// eachOwnDB is eachDB for a test that changes the schema.
+func eachOwnDB(t *testing.T, test func(*testing.T, *DB)) {
+	t.Run("mysql", func(t *testing.T) { test(t, newOwnMySQL(t)) })
 	t.Run("sqlite", func(t *testing.T) { test(t, newSQLite(t)) })
 }
 

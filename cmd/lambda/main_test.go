@@ -141,7 +141,7 @@ func TestAStartThatCannotWorkSaysWhy(t *testing.T) {
 	for mentions, env := range map[string][]string{
 		"LEADERBOARD_MYSQL is required": {"LEADERBOARD_API_KEY=k"},
 		"LEADERBOARD_API_KEY or":        {"LEADERBOARD_MYSQL=" + site.NewDatabase(t)},
-		"run leaderboard migrate":       {"LEADERBOARD_MYSQL=" + site.NewDatabase(t), "LEADERBOARD_API_KEY=k"},
+		"run leaderboard migrate":       {"LEADERBOARD_MYSQL=" + testkit.SharedMySQL(t).NewDatabase(t), "LEADERBOARD_API_KEY=k"},
 	} {
 		cmd := exec.CommandContext(t.Context(), os.Args[0])
 		cmd.Env = append([]string{asMain + "=1"}, env...)

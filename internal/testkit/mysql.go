@@ -21,15 +21,83 @@ type MySQL struct {
 	server
 	installed        servers.Mysqld
 	databases, users atomic.Int64
+
+	mu       sync.Mutex
+	returned []string // the names of the databases that wait for their next borrower
 }
 
 // NewDatabase creates an empty database and returns its go-sql-driver DSN,
 // with no parameters. The database lasts as long as the server.
 func (m *MySQL) NewDatabase(t testing.TB) string {
 	t.Helper()
-	name := fmt.Sprintf("test_%d", m.databases.Add(1))
+	return m.dsn(m.create(t))
+}
+
+func (m *MySQL) create(t testing.TB) (name string) {
+	t.Helper()
+	name = fmt.Sprintf("test_%d", m.databases.Add(1))
 	m.Exec(t, "CREATE DATABASE "+name)
+	return name
+}
+
+// BorrowDatabase returns the DSN of a database that has no data, and is the test's own until
+// it ends. An earlier test may have migrated it already, which saves more time than most tests
+// take. So a test that changes the schema, or needs there to be none, calls [MySQL.NewDatabase].
+func (m *MySQL) BorrowDatabase(t testing.TB) string {
+	t.Helper()
+	name, found := m.takeReturned()
+	if !found {
+		name = m.create(t)
+	}
+	t.Cleanup(func() {
+		if t.Failed() { // It may have left a lock or a goroutine behind.
+			return
+		}
+		m.deleteData(t, name)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.returned = append(m.returned, name)
+	})
 	return m.dsn(name)
+}
+
+func (m *MySQL) takeReturned() (name string, found bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.returned) == 0 {
+		return "", false
+	}
+	name, m.returned = m.returned[0], m.returned[1:]
+	return name, true
+}
+
+// deleteData keeps only the records of the migrations. TRUNCATE would be as slow as making each table again.
+func (m *MySQL) deleteData(t testing.TB, database string) {
+	db, err := sql.Open("mysql", m.dsn(database)+"?multiStatements=true&lock_wait_timeout=60")
+	require.NoError(t, err)
+	defer db.Close()
+	script := "BEGIN;"
+	for _, table := range Column(t, db, "SHOW TABLES") {
+		if !strings.HasPrefix(table, "goose_") && table != "backfills" {
+			script += "DELETE FROM " + table + ";"
+		}
+	}
+	_, err = db.Exec(script + "COMMIT")
+	require.NoError(t, err)
+}
+
+// Column returns the values of a query that has one column.
+func Column(t testing.TB, db *sql.DB, query string) (values []string) {
+	t.Helper()
+	rows, err := db.Query(query)
+	require.NoError(t, err)
+	for rows.Next() {
+		var value string
+		require.NoError(t, rows.Scan(&value))
+		values = append(values, value)
+	}
+	require.NoError(t, rows.Err())
+	return values
 }
 
 // NewUser creates a user who has no password, and no privileges but these on

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	redisProgram   = servers.RedisProgram
-	redisDatabases = 4096
+	redisProgram = servers.RedisProgram
+	// Redis visits even an empty database when it looks for expired keys, so more would cost CPU.
+	redisDatabases = 1024
 )
 
 // Redis is a Redis server that saves nothing by itself: after Stop and Start

@@ -9,7 +9,7 @@
 // Most tests take a database of their own on a server that the whole test
 // binary shares:
 //
-//	dsn := testkit.SharedMySQL(t).NewDatabase(t)
+//	dsn := testkit.SharedMySQL(t).BorrowDatabase(t)
 //
 // A test that stops or pauses a server starts a private one with [StartMySQL]
 // or [StartRedis]. [StartReplicatedMySQL] gives a primary and a replica that can

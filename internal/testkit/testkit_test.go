@@ -21,6 +21,18 @@ func TestMySQLDatabasesAreSeparate(t *testing.T) {
 	}
 }
 
+func TestABorrowedDatabaseKeepsItsTablesAndLosesItsRows(t *testing.T) {
+	server := testkit.SharedMySQL(t)
+	t.Run("the first borrower", func(t *testing.T) {
+		db := openMySQL(t, server.BorrowDatabase(t))
+		execute(t, db, "CREATE TABLE numbers (n INT)")
+		execute(t, db, "INSERT INTO numbers VALUES (7)")
+	})
+	next, beside := openMySQL(t, server.BorrowDatabase(t)), openMySQL(t, server.BorrowDatabase(t))
+	require.Empty(t, testkit.Column(t, next, "SELECT n FROM numbers"))
+	require.Empty(t, testkit.Column(t, beside, "SHOW TABLES"), "a database has one borrower at a time")
+}
+
 func TestMySQLKeepsCommitsThroughACrash(t *testing.T) {
 	server := testkit.StartMySQL(t)
 	dsn := server.NewDatabase(t)

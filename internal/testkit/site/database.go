@@ -31,10 +31,11 @@ var (
 // maxKeyspaceWait ends a test that waits for a keyspace which it holds itself.
 const maxKeyspaceWait = 5 * time.Minute
 
-// NewDatabase returns the DSN of an empty MySQL database.
+// NewDatabase returns the DSN of a MySQL database that has no data. Its tables may
+// be those of an earlier test, and go to a later one, so the test must not change them.
 func NewDatabase(t testing.TB) string {
 	if VitessAddr == "" {
-		return testkit.SharedMySQL(t).NewDatabase(t)
+		return testkit.SharedMySQL(t).BorrowDatabase(t)
 	}
 	var dsn string
 	select {
@@ -45,7 +46,7 @@ func NewDatabase(t testing.TB) string {
 	t.Cleanup(func() {
 		defer func() { idleKeyspaces <- dsn }()
 		for _, shard := range OpenShards(t, dsn) {
-			for _, table := range tablesOf(t, shard, "SHOW TABLES") {
+			for _, table := range testkit.Column(t, shard, "SHOW TABLES") {
 				if !strings.HasPrefix(table, "goose_") {
 					_, err := shard.Exec("TRUNCATE " + table)
 					require.NoError(t, err)
@@ -86,20 +87,9 @@ func (s *Site) Count(table string) (rows int) {
 // Tables lists the tables of the database.
 func (s *Site) Tables() []string {
 	if s.DSN == "" {
-		return tablesOf(s.T, s.SQL(), "SELECT name FROM sqlite_schema WHERE type = 'table'")
+		return testkit.Column(s.T, s.SQL(), "SELECT name FROM sqlite_schema WHERE type = 'table'")
 	}
-	return tablesOf(s.T, s.SQL(), "SHOW TABLES")
-}
-
-func tablesOf(t testing.TB, db *sql.DB, query string) (names []string) {
-	rows, err := db.Query(query)
-	require.NoError(t, err)
-	for rows.Next() {
-		names = append(names, "")
-		require.NoError(t, rows.Scan(&names[len(names)-1]))
-	}
-	require.NoError(t, rows.Err())
-	return names
+	return testkit.Column(s.T, s.SQL(), "SHOW TABLES")
 }
 
 // Alter runs a statement that must change some of the contest's rows.
@@ -141,6 +131,7 @@ func (s *Site) BackUp() (restore func()) {
 		}
 	}
 	eachTable("CREATE TABLE backup_TABLE_NAME AS SELECT COLUMNS FROM TABLE_NAME")
+	s.T.Cleanup(func() { eachTable("DROP TABLE backup_TABLE_NAME") })
 	return func() {
 		eachTable("DELETE FROM TABLE_NAME", "INSERT INTO TABLE_NAME (COLUMNS) SELECT * FROM backup_TABLE_NAME")
 	}

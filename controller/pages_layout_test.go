@@ -96,7 +96,7 @@ func pageKeepsItsOrderWhenBusy(s *site.Site, browser context.Context) {
 		for n := 0; !stopped.Load(); n++ {
 			_, err := s.Try(http.MethodPost, site.Scores, site.ScoreJSON(fmt.Sprint("u", 1+n%9), 1+n%23))
 			assert.NoError(s.T, err)
-			time.Sleep(site.Poll)
+			time.Sleep(site.Poll) // Real time: this is the pace of the scores, against that of the page's animation.
 		}
 	})
 	b := openTab(s.T, browser, "about:blank")

@@ -64,7 +64,7 @@ func pageJumps(s *site.Site, browser context.Context) {
 	s.Ladder(1000)
 	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/stream") {
-			time.Sleep(150 * time.Millisecond)
+			time.Sleep(150 * time.Millisecond) // Real time: this is a slow network, which the keys must outrun.
 		}
 		s.Router.ServeHTTP(w, r)
 	}))

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/controller"
@@ -87,13 +88,14 @@ func (s largeSite) stallUntilFull(path string, readers int) (first unreadReply) 
 }
 
 func (s largeSite) awaitPublic(path string) {
-	site.Await(s.T, "room for "+path, func() bool {
-		time.Sleep(10 * site.Poll)
-		return s.Public().With("Accept-Encoding", "identity").Get(path).Status == http.StatusOK
-	})
+	// A try builds megabytes even if it is refused, so tries are further apart than those of site.Await.
+	require.Eventually(s.T, func() bool {
+		reply, err := s.Public().With("Accept-Encoding", "identity").Try(http.MethodGet, path, "")
+		return assert.NoError(s.T, err) && reply.Status == http.StatusOK
+	}, site.Patience, 25*site.Poll, "room for %s", path)
 }
 
-// readSlowly takes 32 KB ten times a second until finish is closed.
+// readSlowly takes 32 KB ten times a second until finish is closed. It goes by real time, as the server's deadline does.
 func readSlowly(body io.Reader, finish <-chan struct{}) error {
 	for {
 		select {

@@ -77,6 +77,7 @@ func TestALongJobLetsAnotherProcessWriteToSQLite(t *testing.T) {
 	for len(written) == 0 {
 		_, err := job.Write(InBackground(t.Context()), "c", func(*Tx) error {
 			write()
+			// Real time: SQLite tries a lock by the clock, and this step outlasts the pause between two tries.
 			time.Sleep(300 * time.Millisecond)
 			return ErrUnchanged
 		})

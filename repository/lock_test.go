@@ -47,6 +47,22 @@ func holdLocks(t *testing.T, db *DB, dsn string, contests int) (ids []string, re
 	return ids, func() { require.NoError(t, holder.Rollback()) }
 }
 
+// onceWaitedFor calls report once, when a transaction that first failed to get its lock so long ago fails again.
+func onceWaitedFor(ctx context.Context, wait time.Duration, report func()) context.Context {
+	firstFailure := sync.OnceValue(time.Now)
+	report = sync.OnceFunc(report)
+	return WithLockHook(ctx, func() {
+		if time.Since(firstFailure()) >= wait {
+			report()
+		}
+	})
+}
+
+func awaitCount(t *testing.T, count *atomic.Int64, want int) {
+	t.Helper()
+	require.Eventually(t, func() bool { return count.Load() >= int64(want) }, maxLockWait, 10*time.Millisecond)
+}
+
 // takeTurns has two instances write to "c" without a break, and returns the
 // order of their commits.
 func takeTurns(t *testing.T, a, b *DB, commits int) string {
@@ -57,6 +73,7 @@ func takeTurns(t *testing.T, a, b *DB, commits int) string {
 		writers.Go(func() {
 			for made := 0; made < commits; {
 				_, err := db.Write(t.Context(), "c", func(*Tx) error {
+					// Real time: this is the length of a transaction, in which the other must join the queue.
 					time.Sleep(20 * time.Millisecond)
 					mu.Lock()
 					defer mu.Unlock()
@@ -79,15 +96,17 @@ func TestWritersThatWaitForLocksLeaveThePoolAndFairTurnsToOthers(t *testing.T) {
 	a, b, dsn := twoInstances(t)
 	held, release := holdLocks(t, a, dsn, 80)
 	var waiters sync.WaitGroup
-	var ended atomic.Int64
+	var ended, oldWaiters atomic.Int64
 	for _, id := range append(held, held...) {
 		waiters.Go(func() {
 			defer ended.Add(1)
-			_, err := a.Write(t.Context(), id, touch)
+			ctx := onceWaitedFor(t.Context(), maxQueuedWait, func() { oldWaiters.Add(1) })
+			_, err := a.Write(ctx, id, touch)
 			assert.NoError(t, err)
 		})
 	}
-	time.Sleep(2500 * time.Millisecond) // by when they are all known to wait long
+	// Of a contest's two writers, only one goes to the database.
+	awaitCount(t, &oldWaiters, len(held))
 
 	order := takeTurns(t, a, b, 40)
 	require.Zero(t, ended.Load())
@@ -118,13 +137,14 @@ func TestPurgesThatWaitForLocksLeaveThePoolToOthers(t *testing.T) {
 	db, _, dsn := twoInstances(t)
 	held, release := holdLocks(t, db, dsn, 2*mysqlWriteConns)
 	var purges sync.WaitGroup
+	var waiting atomic.Int64
 	for _, id := range held {
 		purges.Go(func() {
-			_, err := db.Purge(t.Context(), id, 1)
+			_, err := db.Purge(onceWaitedFor(t.Context(), 0, func() { waiting.Add(1) }), id, 1)
 			assert.NoError(t, err)
 		})
 	}
-	time.Sleep(500 * time.Millisecond)
+	awaitCount(t, &waiting, len(held))
 	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
 	defer cancel()
 	_, err := db.Write(ctx, "c", touch)

@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
 
-need mysqld mysql mysqldump redis-server curl
+need mysqld mysql mysqldump redis-server redis-cli k6 curl
 [[ $(uname) != Linux ]] || need aws-lambda-rie
 
 race=$race_flags

@@ -67,7 +67,8 @@ func (m *modelRun) stopShard(keyspace *site.Keyspace, shard int, itsPartitions [
 	m.either().Get(site.Contest + "/export").Problem(http.StatusServiceUnavailable)
 	site.Await(m.T, "the cache to be distrusted", func() bool { return m.Get(site.Board).Status == http.StatusServiceUnavailable })
 
-	time.Sleep(6 * time.Second) // Idle connections are closed, and new ones must be made without the shard.
+	// Real time: idle connections expire, and new ones must be made without the shard.
+	time.Sleep(6 * time.Second)
 	statuses := map[int]int{}
 	for range 30 {
 		s := m.someScore()

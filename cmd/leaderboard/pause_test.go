@@ -58,8 +58,18 @@ func TestAPausedInstanceLosesItsLocksAndDelaysNoOtherContest(t *testing.T) {
 			}
 		})
 	}
+	// Only a few of the eight may wait in the database, but two do for as long as the locks are held.
+	const queued = `SELECT COUNT(*) FROM information_schema.processlist
+		WHERE db = DATABASE() AND info LIKE '%FOR UPDATE%' AND info NOT LIKE '%NOWAIT%'`
+	observer, err := sql.Open("mysql", dsn)
+	require.NoError(t, err)
+	defer observer.Close()
+	require.Eventually(t, func() bool {
+		var writers int
+		return observer.QueryRow(queued).Scan(&writers) == nil && writers >= 2
+	}, promised, 20*time.Millisecond)
+
 	// The ninth contest must commit again and again before any of the eight does.
-	time.Sleep(500 * time.Millisecond)
 	for range 10 {
 		require.True(t, post(healthy, contests), "a write to the ninth contest failed")
 		require.Zero(t, recovered.Load(), "the ninth contest waited for the others")

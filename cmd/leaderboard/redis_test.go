@@ -87,8 +87,8 @@ func TestTheLogNamesARedisFaultOnce(t *testing.T) {
 			if !test.atStart {
 				test.fault(t, server)
 			}
-			// A full Redis takes deletions and refuses fills, so the breaker opens and
-			// closes again and again in this time.
+			// Real time: the breaker goes by the clock. A full Redis takes deletions and refuses
+			// fills, so the breaker opens and closes again and again in this time.
 			for start := time.Now(); time.Since(start) < 2500*time.Millisecond; time.Sleep(50 * time.Millisecond) {
 				s.Put("/contests/c", `{}`).Expect(http.StatusCreated)
 				for range 4 {

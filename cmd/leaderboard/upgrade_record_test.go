@@ -26,7 +26,8 @@ import (
 
 var recordInto = flag.String("record-into", "", "the folder for TestRecordRelease to fill")
 
-// jobsPause is long enough for every job of the scenario to finish.
+// jobsPause is long enough for every job of the scenario to finish. Only the recording of a release
+// waits for it, and not the tests: a release's program does not say when its jobs are done.
 const jobsPause = 8 * time.Second
 
 // TestRecordRelease writes a folder of releasesDir. scripts/record-release.sh

@@ -48,7 +48,7 @@ func TestAContestOfANewerReleaseIsRefusedAndLeftAsItIs(t *testing.T) {
 			require.Equal(t, newer, storedText(s, change.column))
 
 			s.Post("/contests/d/scores", site.ScoreJSON("B", 1)).Result()
-			_, err := s.Instance(0).Service.Jobs.StepAll(t.Context())
+			_, err := s.Instance(0).StepDueJobs(t.Context())
 			require.ErrorContains(t, err, "newer release")
 			require.Equal(t, json.Number(fmt.Sprint(i+1)), s.Get("/contests/over-d/leaderboard/B").Board().Entry.Score, "another series goes on")
 			require.Equal(t, "1 A 1", s.Get("/contests/over-c/leaderboard").Board().Entries.String(), "its source does not count as empty")

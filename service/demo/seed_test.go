@@ -84,7 +84,8 @@ func TestSeedTakesNoRowThatAWriterMayNeed(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, tx.Append(ledger.Events()))
 		seed.Go(func() { assert.NoError(t, s.Instance(0).Service.Seeder.Seed(t.Context(), "c", 2600, func(int) {})) })
-		time.Sleep(time.Second) // for the second chunk to go wrong
+		// Real time: the second chunk must do nothing for this long, and doing nothing gives no signal.
+		time.Sleep(time.Second)
 		return tx.Revise(ledger.Revisions())
 	})
 	require.NoError(t, err)

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -66,9 +66,13 @@ func TestAFollowerOfTheFeedMissesNothing(t *testing.T) {
 		const writers, each = 6, 25
 		var wg sync.WaitGroup
 		defer wg.Wait()
+		aReaderWaits := func() bool {
+			return slices.ContainsFunc(s.Instances, func(in *site.Instance) bool { return in.Service.Feed.Waiters() > 0 })
+		}
+		awaitReader := sync.OnceFunc(func() { assert.Eventually(t, aReaderWaits, site.Patience, site.Poll) })
 		for w := range writers {
 			wg.Go(func() {
-				time.Sleep(50 * time.Millisecond) // so that the first read has to wait
+				awaitReader()
 				for range each {
 					_, err := s.Instance(w).Try("POST", site.Scores, site.ScoreJSON(s.InOneLog(fmt.Sprint("u", w)), 1))
 					assert.NoError(t, err)

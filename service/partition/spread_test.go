@@ -86,7 +86,7 @@ func TestACreationReplacesAPartitionThatAnEarlierOneLeft(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "contest_changing", s.Put(site.Contest, `{}`).Problem(http.StatusServiceUnavailable).Code)
 	site.Await(t, "the creation", func() bool {
-		_, _ = s.Instance(0).Service.Jobs.StepAll(t.Context()) // It fails until the earlier partition is purged.
+		_, _ = s.Instance(0).StepDueJobs(t.Context()) // It fails until the earlier partition is purged.
 		return s.Get(site.Board).Status == http.StatusOK
 	})
 	s.Ladder(3)

@@ -140,7 +140,8 @@ func TestJobsGoOnWhileOthersWaitForALock(t *testing.T) {
 		background.Go(func() {
 			_, _ = s.Instance(1).DB.Write(t.Context(), fmt.Sprint("a", i), func(tx *repository.Tx) error {
 				close(held)
-				for ctx.Err() == nil { // MySQL would end a silent session
+				// Real time: MySQL would end a session that is silent for long.
+				for ctx.Err() == nil {
 					_, _, _ = tx.Job(repository.JobSeries)
 					time.Sleep(site.Poll)
 				}
@@ -180,7 +181,7 @@ func TestASeriesWhoseStepFailsIsNotShown(t *testing.T) {
 	}
 	exec("CREATE TRIGGER refuse BEFORE INSERT ON events WHEN NEW.contest_id = 's' BEGIN SELECT RAISE(ABORT, 'no room'); END")
 	s.Put("/contests/b/hidden/of-b", "").Expect(http.StatusNoContent)
-	_, err := s.Instance(0).Service.Jobs.StepAll(t.Context())
+	_, err := s.Instance(0).StepDueJobs(t.Context())
 	require.ErrorContains(t, err, "no room")
 	require.Equal(t, "board_building", s.Get(seriesBoard).Problem(http.StatusServiceUnavailable).Code)
 	exec("DROP TRIGGER refuse")

@@ -1,6 +1,9 @@
 package site
 
 import (
+	"context"
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -10,9 +13,28 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/audit"
 )
 
+// StepDueJobs takes one step of every job that is due, one after another, and reports
+// whether any has more to do at once. A job that fails holds up no other.
+func (in *Instance) StepDueJobs(ctx context.Context) (more bool, err error) {
+	runner := in.Service.Jobs
+	for cursors := runner.NewCursors(); len(cursors) > 0; {
+		due, pollErr := runner.Due(ctx, cursors)
+		for _, job := range due {
+			again, stepErr := runner.Step(ctx, job.Kind, job.ContestID)
+			more = more || again
+			err = errors.Join(err, stepErr)
+		}
+		if pollErr != nil {
+			return more, errors.Join(pollErr, err)
+		}
+		cursors = slices.DeleteFunc(cursors, func(c *repository.JobCursor) bool { return !c.InRound() })
+	}
+	return more, err
+}
+
 // StepJobs does one step of the background work that is due.
 func (s *Site) StepJobs() {
-	_, err := s.Instance(0).Service.Jobs.StepAll(s.T.Context())
+	_, err := s.Instance(0).StepDueJobs(s.T.Context())
 	require.NoError(s.T, err)
 }
 
@@ -20,7 +42,7 @@ func (s *Site) StepJobs() {
 func (s *Site) FinishJobs() {
 	for more := true; more; {
 		var err error
-		more, err = s.Instances[0].Service.Jobs.StepAll(s.T.Context())
+		more, err = s.Instances[0].StepDueJobs(s.T.Context())
 		require.NoError(s.T, err)
 	}
 }

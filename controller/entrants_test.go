@@ -50,6 +50,7 @@ func TestEntrantsAreListedBeforeTheStart(t *testing.T) {
 }
 
 func TestTheLongestListOfTasksIsStored(t *testing.T) {
+	site.Needs(t, site.TaskList)
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		tasks := make([]string, 500)
 		for i := range tasks {

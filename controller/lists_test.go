@@ -74,6 +74,7 @@ func TestDivisionsComeInPages(t *testing.T) {
 }
 
 func TestDivisionsOfThePastHadEntriesThen(t *testing.T) {
+	site.Needs(t, site.ThePast)
 	t.Parallel()
 	s := site.SQLite(t)
 	s.Create(`{"periods":["weekly"]}`)
@@ -96,6 +97,7 @@ func TestDivisionsOfThePastHadEntriesThen(t *testing.T) {
 }
 
 func TestASearchOfThePastUsesThatTimesRanks(t *testing.T) {
+	site.Needs(t, site.ThePast)
 	t.Parallel()
 	s := site.SQLite(t)
 	s.Create(`{}`)

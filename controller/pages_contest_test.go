@@ -89,6 +89,7 @@ func pageNamesPeriods(s *site.Site, browser context.Context) {
 }
 
 func pageShowsARound(s *site.Site, browser context.Context) {
+	site.Needs(s.T, site.TaskList)
 	start := s.Now().Add(time.Hour).Truncate(time.Second)
 	s.Create(fmt.Sprintf(`{"operator":"icpc","ties":"shared","starts_at":%q,"tasks":[{"id":"walk","label":"A","color":"#ff0000"},{"id":"bus","label":"B"}]}`, start.Format(time.RFC3339)))
 	s.Post(site.Contest+"/entrants/batch", `{"entrants":[{"user_id":"ann","listed":true},{"user_id":"bob","listed":true}]}`).Expect(http.StatusNoContent)
@@ -120,6 +121,7 @@ func pageOrdersRounds(s *site.Site, browser context.Context) {
 }
 
 func pageShowsThePast(s *site.Site, browser context.Context) {
+	site.Needs(s.T, site.TaskList)
 	s.Create(`{"starts_at":"2020-01-01T00:00:00Z","ends_at":"2020-01-01T00:10:00Z","tasks":[{"id":"web","values":[500,400]},{"id":"pwn","values":[300]}]}`)
 	s.Post(site.Scores+"/batch", `{"scores":[{"user_id":"ann","task":"web","score":1,"at":"2020-01-01T00:01:00Z"},
 		{"user_id":"bob","task":"pwn","score":1,"at":"2020-01-01T00:05:00Z"},{"user_id":"bob","task":"web","score":1,"at":"2020-01-01T00:08:30Z"}]}`).Results()
@@ -149,6 +151,7 @@ func pageShowsThePast(s *site.Site, browser context.Context) {
 const ceremonyPage = boardPage + "?reveal&key=" + site.ReadKey
 
 func pageHoldsACeremony(s *site.Site, browser context.Context) {
+	site.Needs(s.T, site.TaskList)
 	s.Create(`{"operator":"icpc","show_pending":true,"starts_at":"2020-01-01T00:00:00Z","freeze_at":"2020-01-01T01:00:00Z","tasks":[{"id":"A"},{"id":"B"}]}`)
 	s.Put(site.Contest+"/entrants/cy", `{"listed":true}`).Expect(http.StatusNoContent)
 	var scores []string

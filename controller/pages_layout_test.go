@@ -18,6 +18,7 @@ import (
 
 // createHall makes a frozen round of 60 teams, whose names differ only at their ends, and 12 problems.
 func createHall(s *site.Site) {
+	site.Needs(s.T, site.TaskList)
 	var tasks, teams, scores []string
 	for n := range 12 {
 		tasks = append(tasks, fmt.Sprintf(`{"id":"%c"}`, 'A'+n))

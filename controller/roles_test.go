@@ -14,7 +14,6 @@ import (
 func TestAViewKeyReadsAPrivateContestAsThePublicReadsAPublicOne(t *testing.T) {
 	t.Parallel()
 	s, holding := withScopedKeys(t, "view:c:guest")
-	s.NeverSkip()
 	s.SetClock(time.Date(2025, 6, 15, 12, 0, 0, 0, time.UTC))
 	s.Create(`{"starts_at":"2025-06-15T10:00:00Z","freeze_at":"2025-06-15T11:00:00Z","task_boards":true}`)
 	s.Post(site.Scores+"/batch", `{"scores":[{"user_id":"A","score":1,"task":"x","at":"2025-06-15T10:10:00Z"},
@@ -49,7 +48,7 @@ func TestAViewKeyReadsAPrivateContestAsThePublicReadsAPublicOne(t *testing.T) {
 func TestAViewKeySeesNoTasksBeforeTheStart(t *testing.T) {
 	t.Parallel()
 	s, holding := withScopedKeys(t, "view:c:guest")
-	site.SkipWithPartitions(t, "no tasks are listed")
+	site.Needs(t, site.TaskList)
 	s.Create(`{"private":true,"starts_at":"2999-01-01T00:00:00Z","tasks":[{"id":"A","title":"Secret"}],"task_order":["Secret"]}`)
 	require.NotContains(t, holding("guest").Get("/contests?private=true").Expect(http.StatusOK).Body, "Secret")
 	for _, path := range []string{"", "/tasks", "/export?format=ctftime"} {

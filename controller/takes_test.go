@@ -36,7 +36,6 @@ func sendChunked(s *site.Site, method, path, body string) (status int, code stri
 func TestNoWriteDropsAParameterOrABody(t *testing.T) {
 	t.Parallel()
 	s := site.SQLite(t)
-	s.NeverSkip()
 	s.Check = nil
 	spec, err := site.Spec()
 	require.NoError(t, err)

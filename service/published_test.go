@@ -55,6 +55,7 @@ func TestRealContestsReproduceTheirPublishedStandings(t *testing.T) {
 }
 
 func TestARealCTFReproducesItsStandingsFromDecayingValues(t *testing.T) {
+	site.Needs(t, site.TaskList)
 	folder := filepath.Join(testkit.RealData(t, "contests"), "ctf-uiuctf-2025")
 	tasks, err := os.ReadFile(filepath.Join(folder, "tasks.json"))
 	require.NoError(t, err)

@@ -135,6 +135,7 @@ func TestADisqualificationFromASealedContestReachesEveryBoard(t *testing.T) {
 }
 
 func TestADisqualificationLeavesTheValuesOfTasks(t *testing.T) {
+	site.Needs(t, site.TaskList)
 	t.Parallel()
 	s := site.SQLite(t)
 	s.Create(`{"tasks":[{"id":"T","values":[500,400,300]}]}`)

@@ -13,6 +13,7 @@ import (
 
 // Both large divisions are longer than one query reads, and the early user is last in one of them.
 func TestALargeDivisionOfThePastIsFoundByItsLastMember(t *testing.T) {
+	site.Needs(t, site.ThePast)
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		s.Ladder(510)

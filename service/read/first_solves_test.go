@@ -36,6 +36,7 @@ func expectFirst(s *site.Site, want string, queries ...string) {
 }
 
 func TestNobodyHasTheFirstSolveWhileAnEarlierRunIsPending(t *testing.T) {
+	site.Needs(t, site.TaskList)
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{"tasks":[{"id":"A"}],"periods":["weekly"],"task_boards":true,
 			"freeze_at":"2025-09-01T10:30:00Z","show_pending":true}`)
@@ -73,6 +74,7 @@ func TestNobodyHasTheFirstSolveWhileAnEarlierRunIsPending(t *testing.T) {
 }
 
 func TestAVerdictAfterASealChangesNoFirstSolveOfTheSealedPeriod(t *testing.T) {
+	site.Needs(t, site.TaskList)
 	t.Parallel()
 	s := site.SQLite(t)
 	s.Create(`{"tasks":[{"id":"A"}],"periods":["weekly"]}`)
@@ -86,6 +88,7 @@ func TestAVerdictAfterASealChangesNoFirstSolveOfTheSealedPeriod(t *testing.T) {
 }
 
 func TestFirstSolvesAreReadWithoutAScanOfTheCellsEachTime(t *testing.T) {
+	site.Needs(t, site.TaskList)
 	site.SkipOnVitess(t)
 	s := site.New(t, site.NewDatabase(t), site.Redis{}, 1)
 	s.Create(`{"tasks":[{"id":"A"}]}`)

@@ -11,7 +11,7 @@ import (
 )
 
 func TestAKeptPastTakesAFewBytesForEachEvent(t *testing.T) {
-	site.SkipWithPartitions(t, "as_of is not offered")
+	site.Needs(t, site.ThePast)
 	const events, asOf = 5000, "as_of=2999-01-01T00:00:00Z"
 	s := site.SQLite(t)
 	s.Create(`{"freeze_at":"2999-01-01T00:00:00Z"}`)
@@ -25,7 +25,7 @@ func TestAKeptPastTakesAFewBytesForEachEvent(t *testing.T) {
 }
 
 func TestThePastOfAUserWhoseLogIsTooLongToHoldIsTheSame(t *testing.T) {
-	site.SkipWithPartitions(t, "as_of is not offered")
+	site.Needs(t, site.ThePast)
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		for _, day := range []int{3, 1, 4, 2} {

@@ -15,6 +15,7 @@ import (
 )
 
 func TestThePastEqualsAFreshContestWithOnlyTheEarlierScores(t *testing.T) {
+	site.Needs(t, site.ThePast)
 	const times = `"starts_at":"2025-01-01T00:00:00Z","freeze_at":"2025-01-01T00:40:00Z"`
 	minute := func(n int) string { return time.Date(2025, 1, 1, 0, n, 0, 0, time.UTC).Format(time.RFC3339) }
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
@@ -58,7 +59,7 @@ func TestThePastEqualsAFreshContestWithOnlyTheEarlierScores(t *testing.T) {
 }
 
 func TestThePastFollowsWritesAndErasures(t *testing.T) {
-	site.SkipWithPartitions(t, "as_of is not offered")
+	site.Needs(t, site.ThePast)
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		s.Create(`{}`)
 		const asOf = "?as_of=2025-01-02T09:00:00+09:00" // as people type it, which the OpenAPI file does not allow
@@ -83,6 +84,7 @@ func TestThePastFollowsWritesAndErasures(t *testing.T) {
 }
 
 func TestThePastOfALongLogOrOfASeriesIsRefused(t *testing.T) {
+	site.Needs(t, site.ThePast)
 	s := site.SQLite(t)
 	s.Create(`{}`)
 	s.Score("A", 1)

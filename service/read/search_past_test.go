@@ -11,6 +11,7 @@ import (
 )
 
 func TestASearchOfALargeBoardsPast(t *testing.T) {
+	site.Needs(t, site.ThePast)
 	testkit.SkipIfShort(t, "it needs over 10,000 entries")
 	t.Parallel()
 	s := site.SQLite(t)

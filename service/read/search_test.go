@@ -151,6 +151,7 @@ func TestASearchOfALargeFrozenBoardFindsNobodyConcealed(t *testing.T) {
 }
 
 func TestASearchOfThePastLeavesThatOfThePresentAlone(t *testing.T) {
+	site.Needs(t, site.ThePast)
 	s := site.SQLite(t)
 	s.Create(`{}`)
 	s.Score("alice", 1)

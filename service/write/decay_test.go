@@ -22,6 +22,7 @@ const (
 // solvedCTF has all teams solve the same tasks before a freeze, and leaves one more, "last",
 // unsolved. With n solvers a task is worth 101 - n.
 func solvedCTF(s *site.Site, settings string) {
+	site.Needs(s.T, site.TaskList)
 	const decay = `"decay":{"function":"linear","initial":100,"minimum":1,"decay":1}`
 	tasks := []string{`{"id":"last",` + decay + `}`}
 	for task := range ctfTasks {

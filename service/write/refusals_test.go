@@ -1,6 +1,7 @@
 package write_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,6 +23,9 @@ func TestARefusedDraftGetsNoEntryAndTheOthersGetTheirs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			if strings.Contains(c.settings, `"tasks"`) {
+				site.Needs(t, site.TaskList)
+			}
 			s := site.SQLite(t)
 			s.Create(c.settings)
 			receipt, err := s.Instance(0).Service.Writer.Submit(t.Context(), "c", ranking.Request{

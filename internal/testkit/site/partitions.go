@@ -12,17 +12,27 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
 // suitePartitions is set by `make test-matrix`, to run every test on contests with partitions.
 var suitePartitions, _ = strconv.Atoi(os.Getenv("LEADERBOARD_TEST_PARTITIONS"))
 
-// SkipWithPartitions leaves a test out of that run, for something that is documented as not offered.
-func SkipWithPartitions(t testing.TB, difference string) {
+// A Feature is something that a contest with partitions does not offer.
+type Feature string
+
+// These are all that docs/api/partitions.md lists, but for series, which the fixture never gives partitions.
+const (
+	TaskList Feature = "the setting tasks, or the list of tasks"
+	ThePast  Feature = "as_of"
+)
+
+// Needs ends a test of that run, because what follows uses a feature that partitions lack.
+// Nothing else skips a test there: an unexpected refusal fails it.
+func Needs(t testing.TB, feature Feature) {
+	t.Helper()
 	if suitePartitions > 1 {
-		t.Skip("with partitions, " + difference)
+		t.Skipf("partitions do not offer %s", feature)
 	}
 }
 
@@ -110,22 +120,6 @@ func (s *Site) adaptToPartitions(method, path, body string) string {
 		})
 	}
 	return body
-}
-
-// NeverSkip lets a test go on after the service has said that it does not offer something with partitions.
-func (s *Site) NeverSkip() { s.neverSkips.Store(true) }
-
-type checker = func(*http.Request, string, testkit.Reply) error
-
-// skippingWhatIsNotOffered ends a test of that run where the service says that it does not offer something.
-func (s *Site) skippingWhatIsNotOffered(check checker) checker {
-	return func(request *http.Request, body string, reply testkit.Reply) error {
-		isAdapted := suitePartitions > 1 && s.Partitions == suitePartitions && !s.neverSkips.Load()
-		if isAdapted && reply.Status == http.StatusBadRequest && strings.Contains(reply.Body, "is not offered in a contest with partitions") {
-			s.T.Skip(reply.Body)
-		}
-		return check(request, body, reply)
-	}
 }
 
 // partitionIDs lists those of the contest "c".

@@ -49,9 +49,8 @@ type Site struct {
 	// Partitions is how many the contests get that are created from now on, unless they say so themselves.
 	Partitions int
 
-	neverSkips atomic.Bool
-	eventIDs   atomic.Int64
-	skew       atomic.Int64 // of every instance's clock, in nanoseconds
+	eventIDs atomic.Int64
+	skew     atomic.Int64 // of every instance's clock, in nanoseconds
 }
 
 // An Instance is one running copy of the service. Its Client calls it over
@@ -126,7 +125,7 @@ func (s *Site) start(redisURL string) *Instance {
 	server := httptest.NewServer(s.Router)
 	t.Cleanup(server.Close)
 	in.Client = testkit.NewClient(t, server.URL)
-	in.Check, in.Adapt = s.skippingWhatIsNotOffered(SpecChecker(t)), s.adaptToPartitions
+	in.Check, in.Adapt = SpecChecker(t), s.adaptToPartitions
 	return in
 }
 

@@ -94,6 +94,7 @@ func setOperator(s *site.Site, from, to string) {
 }
 
 func TestARefusalWhereTasksDecayIsADeadLetter(t *testing.T) {
+	site.Needs(t, site.TaskList)
 	t.Parallel()
 	s, broker := site.SQLite(t), topic.Start(t, 1)
 	s.Create(`{"operator":"best","tasks":[{"id":"x","values":[9,5]}]}`)

@@ -19,7 +19,11 @@ import (
 // APIKey is the key that tests give their servers.
 const APIKey = "test-api-key"
 
-var transport = &http.Client{Timeout: time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
+// Compression is slow under the race detector, so a test that wants it sends Accept-Encoding itself.
+var transport = &http.Client{
+	Timeout:   time.Minute,
+	Transport: &http.Transport{MaxIdleConnsPerHost: 256, DisableCompression: true},
+}
 
 // A Client calls one server. Its methods fail the test, so from another
 // goroutine use Try.

@@ -157,7 +157,10 @@ func launchMySQL(args ...string) (*MySQL, error) {
 		// Its log writer threads spin, which takes a small machine's CPU from the tests.
 		settings = append(settings, "--innodb-flush-method=nosync", "--loose-innodb-log-writer-threads=OFF")
 	}
-	settings = slices.Concat(settings, args, []string{"--max-connections=1000", "--performance-schema=ON"})
+	// Tests count statements. To count every allocation and wait as well would only slow the server.
+	settings = append(settings, "--performance-schema=ON",
+		"--performance-schema-instrument=memory/%=OFF", "--performance-schema-instrument=wait/%=OFF")
+	settings = slices.Concat(settings, args, []string{"--max-connections=1000"})
 	m := &MySQL{installed: mysqld}
 	err = m.launch(mysqlProgram, func(dir string) (*servers.Server, error) { return mysqld.Server(dir, settings...) })
 	return m, err

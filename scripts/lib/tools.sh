@@ -98,5 +98,6 @@ advice() {
 # race_flags are GOFLAGS for the race detector. It leaves out SQLite, which is
 # megabytes of translated C that it would make many times slower to build and run.
 # Leaving out a package that uses generics would make it report races falsely.
+# The rest of that translated C is only spared the checks of unsafe pointers.
 # shellcheck disable=SC2034 # used by those who source this file
-race_flags="-race -gcflags=modernc.org/sqlite/lib=-race=false"
+race_flags="-race -gcflags=modernc.org/...=-d=checkptr=0 -gcflags=modernc.org/sqlite/lib=-race=false"

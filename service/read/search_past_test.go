@@ -8,6 +8,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
 func TestASearchOfALargeBoardsPast(t *testing.T) {
@@ -15,6 +16,7 @@ func TestASearchOfALargeBoardsPast(t *testing.T) {
 	testkit.SkipIfShort(t, "it needs over 10,000 entries")
 	t.Parallel()
 	s := site.SQLite(t)
+	s.Instance(0).DB.Shape = ranges.DefaultShape
 	s.Create(`{}`)
 	s.Seed("c", 10_001)
 	s.ScoreAt("ann1", 3e9, "2020-01-01T00:00:00Z")

@@ -1,16 +1,21 @@
 package site
 
 import (
+	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit"
+	"github.com/leaderboard-dev/leaderboard/repository"
 )
 
 // VitessAddr is set by `make test-matrix`, to run the tests on the keyspaces k1
@@ -57,6 +62,27 @@ func NewDatabase(t testing.TB) string {
 	})
 	return dsn
 }
+
+// migratedSQLite returns the bytes of a SQLite database that has every table and no data, since
+// copying them is much faster than migrating. Each copy has its own identity, as any clone does.
+var migratedSQLite = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "sqlite-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "template.db")
+	db, err := repository.OpenSQLite(path)
+	if err != nil {
+		return nil, err
+	}
+	_, err = db.Migrate(context.Background())
+	// Closing moves the write-ahead log into the file.
+	if err := errors.Join(err, db.Close()); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+})
 
 // OpenShards connects to each shard of a Vitess keyspace.
 func OpenShards(t testing.TB, dsn string) (shards []*sql.DB) {

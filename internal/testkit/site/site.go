@@ -17,6 +17,7 @@ package site
 import (
 	"log/slog"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"sync/atomic"
 	"testing"
@@ -84,6 +85,11 @@ func New(t *testing.T, dsn string, redis Redis, instances int) *Site {
 	s := &Site{DSN: dsn, File: filepath.Join(t.TempDir(), "test.db"), Redis: redis, Partitions: suitePartitions}
 	s.T = t
 	s.Log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	if dsn == "" {
+		file, err := migratedSQLite()
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(s.File, file, 0o600))
+	}
 	for range instances {
 		s.Instances = append(s.Instances, s.Start())
 	}

@@ -6,6 +6,8 @@
 //   - checks.go and its like judge a history, and need nothing but that history.
 //   - report.go saves the history of a failed run, and checks a saved one again.
 //
+// The run goes by real time: each sleep here is the length of a fault, or the pace of a client.
+//
 // The seed fixes the requests and the order of the faults, but not their timing,
 // so a failure may not happen twice. The saved history is the evidence:
 //

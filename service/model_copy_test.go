@@ -71,7 +71,7 @@ func (m *modelRun) copyInto(partitions int) {
 		require.True(m.T, retry.Duplicate && retry.Void == s.Void, s.ID)
 	}
 	var faults []string
-	require.NoError(m.T, m.Instance(0).Service.Auditor.Run(m.T.Context(), audit.Audit{
+	require.NoError(m.T, m.Instance(0).Service.Auditor.Run(m.T.Context(), audit.Request{
 		ContestID: "wide", Progress: func(int) {}, Report: func(fault string) { faults = append(faults, fault) },
 	}))
 	require.Empty(m.T, strings.Join(faults, "\n"))

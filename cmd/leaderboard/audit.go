@@ -67,7 +67,7 @@ func (f *auditFlags) audit(ctx context.Context, doing string, mend bool) (faults
 					fmt.Printf("contest %s: %s\n", id, fault)
 				}
 			}
-			return svc.Auditor.Run(ctx, audit.Audit{ContestID: id, Mend: mend, Progress: bar.add, Report: report})
+			return svc.Auditor.Run(ctx, audit.Request{ContestID: id, Mend: mend, Progress: bar.add, Report: report})
 		}
 		if f.Contest != "" {
 			return one(f.Contest)

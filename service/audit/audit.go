@@ -34,8 +34,8 @@ const (
 	maxRepairs = 5
 )
 
-// An Audit says which contest to check, and where to send what is found.
-type Audit struct {
+// A Request says which contest to check, and where to send what is found.
+type Request struct {
 	ContestID string
 	Mend      bool // repair each fault after reporting it
 	Report    func(fault string)
@@ -57,13 +57,13 @@ func New(s *store.Store, c *cache.Cache, b *read.Backfiller, l *write.LongLogs, 
 }
 
 // Run runs an audit to its end. Faults are reported, and are not errors.
-func (auditor *Auditor) Run(ctx context.Context, audit Audit) error {
+func (auditor *Auditor) Run(ctx context.Context, audit Request) error {
 	first, err := auditor.store.PartitionAtOnce(ctx, audit.ContestID)
 	if err != nil {
 		return err
 	}
 	for p, id := range first.PartitionIDs() {
-		a := run{Auditor: auditor, Audit: audit}
+		a := run{Auditor: auditor, Request: audit}
 		a.partitionID = id
 		if first.Partitions.Several() {
 			a.Report = func(fault string) { audit.Report(fmt.Sprintf("partition %d: %s", p, fault)) }
@@ -124,7 +124,7 @@ func (a run) checkPartition(ctx context.Context, first *ranking.Partition) error
 // A run is the audit of one partition.
 type run struct {
 	*Auditor
-	Audit
+	Request
 	partitionID string
 	baseSeq     int64
 }

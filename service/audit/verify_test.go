@@ -120,7 +120,7 @@ func TestRebuildLeavesEntriesAloneIfTheLogHasAGap(t *testing.T) {
 	s.Alter("UPDATE events SET seq = seq + 7 WHERE score = 2")
 	first := s.FirstSeq(s.InOneLog("u1"))
 	require.Contains(t, s.Verify(), fmt.Sprintf("the log has 2 events where seq %d to %d should be", first, first+2))
-	err := s.Instance(0).Service.Auditor.Run(t.Context(), audit.Audit{ContestID: "c", Mend: true, Progress: func(int) {}, Report: func(string) {}})
+	err := s.Instance(0).Service.Auditor.Run(t.Context(), audit.Request{ContestID: "c", Mend: true, Progress: func(int) {}, Report: func(string) {}})
 	require.ErrorContains(t, err, "restore it from a backup")
 	s.ExpectBoard(s.InOneLog("1 u1 3, 2 u2 2, 3 u3 1"))
 }

@@ -78,7 +78,7 @@ func (s *Site) Rebuild() string {
 func (s *Site) audit(mend bool) string {
 	s.T.Helper()
 	var faults []string
-	require.NoError(s.T, s.Instance(1).Service.Auditor.Run(s.T.Context(), audit.Audit{
+	require.NoError(s.T, s.Instance(1).Service.Auditor.Run(s.T.Context(), audit.Request{
 		ContestID: "c", Mend: mend, Progress: func(int) {}, Report: func(fault string) { faults = append(faults, fault) },
 	}))
 	return strings.Join(faults, "\n")

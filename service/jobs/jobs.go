@@ -15,7 +15,6 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -121,22 +120,4 @@ func (r *Runner) Due(ctx context.Context, cursors []*repository.JobCursor) ([]re
 		return nil, err
 	}
 	return r.series.WithoutIdle(ctx, due)
-}
-
-// StepAll takes one step of every job that is due, one after another, and
-// reports whether any has more to do at once.
-func (r *Runner) StepAll(ctx context.Context) (more bool, err error) {
-	for cursors := r.NewCursors(); len(cursors) > 0 && ctx.Err() == nil; {
-		due, pollErr := r.Due(ctx, cursors)
-		err = errors.Join(err, pollErr)
-		for i := 0; i < len(due) && ctx.Err() == nil; i++ {
-			again, stepErr := r.Step(ctx, due[i].Kind, due[i].ContestID)
-			more, err = more || again, errors.Join(err, stepErr)
-		}
-		if pollErr != nil {
-			break
-		}
-		cursors = slices.DeleteFunc(cursors, func(c *repository.JobCursor) bool { return !c.InRound() })
-	}
-	return more, err
 }

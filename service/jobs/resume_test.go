@@ -31,7 +31,7 @@ func TestABoardIsBuiltInChunksBesideWritesAndAfterCrashes(t *testing.T) {
 				s.ScoreAt(user, 1000, "2026-01-20T00:00:00Z")
 			}
 			s.Delete(fmt.Sprint(site.Board, "/u", 800+chunks)).Expect(http.StatusNoContent)
-			more, err = s.Start().Service.Jobs.StepAll(t.Context())
+			more, err = s.Start().StepDueJobs(t.Context())
 			require.NoError(t, err)
 		}
 		require.Equal(t, 3, chunks)
@@ -56,7 +56,7 @@ func TestASweepThatIsNoLongerNeededEnds(t *testing.T) {
 	s.Seed("c", 2500)
 	s.CommitSettings("c", ranking.Patch{"freeze_at": []byte(`"2027-01-01T00:00:00Z"`), "periods": []byte(`["daily"]`)})
 	s.CommitSettings("c", ranking.Patch{"freeze_at": []byte(`null`), "periods": []byte(`null`)})
-	more, err := s.Instance(0).Service.Jobs.StepAll(t.Context())
+	more, err := s.Instance(0).StepDueJobs(t.Context())
 	require.NoError(t, err)
 	require.False(t, more)
 	require.Zero(t, s.Count("jobs"))

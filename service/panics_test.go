@@ -50,7 +50,7 @@ func runUntilTheEnd(t *testing.T, run func(context.Context)) {
 
 func TestJobsGoOnAfterAPanic(t *testing.T) {
 	t.Parallel()
-	for _, within := range []string{"(*Runner).sweep", "(*Runner).due"} {
+	for _, within := range []string{"sweepJob.sweepUsers", "(*Runner).Due"} {
 		t.Run(within, func(t *testing.T) {
 			t.Parallel()
 			s := site.SQLite(t)

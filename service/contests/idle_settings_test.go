@@ -25,7 +25,7 @@ func TestASettingThatWouldDoNothingIsRefused(t *testing.T) {
 		{series + `"time_zone":"Asia/Seoul"`, "time_zone would do nothing in a series"},
 		{series + `"seal_after":60`, "seal_after would do nothing in a series"},
 	} {
-		s.Put("/contests/plain", `{}`)
+		s.Put("/contests/plain", `{"partitions":1}`) // With more, it could not become a series at all.
 		s.ExpectRefusals([]site.Refusal{
 			{"PUT", "/contests/new", "{" + c.settings + "}", 400, c.why},
 			{"PATCH", "/contests/plain", "{" + c.settings + "}", 400, c.why},

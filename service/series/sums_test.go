@@ -22,7 +22,7 @@ func TestANewSeriesTakesTheOrderOfItsSources(t *testing.T) {
 	s.Put("/contests/s", `{`+low+`}`).Expect(http.StatusOK)
 	s.Put("/contests/s", `{"order":null,`+low+`}`).Expect(http.StatusOK)
 
-	s.Put("/contests/later", `{}`).Expect(http.StatusCreated)
+	s.Put("/contests/later", `{"partitions":1}`).Expect(http.StatusCreated) // With more, it could not become a series.
 	require.Contains(t, s.Patch("/contests/later", `{`+low+`}`).Expect(http.StatusOK).Body, `"order":"asc"`)
 
 	s.ExpectRefusals([]site.Refusal{

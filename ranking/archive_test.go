@@ -15,7 +15,7 @@ type memoryArchive struct {
 // commit stores only what a revision changed, as the database does.
 func (a *memoryArchive) commit(l *Ledger) {
 	a.log = append(a.log, l.Events()...)
-	for _, r := range l.Revisions() {
+	for _, r := range l.Updates() {
 		stored := a.record(r.Old.UserID)
 		stored.Entrant = r.New.Entrant
 		storeDifference(stored.Tallies, r.Old.Tallies, r.New.Tallies)

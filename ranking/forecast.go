@@ -25,5 +25,5 @@ func NewForecast(p Partition, now Instant, r Request) (Forecast, error) {
 	from := p.Version
 	p.Version = from.Next()
 	p.Tip = p.Version.Nonce
-	return Forecast{From: from, Partition: p, Events: l.Events(), Updates: l.Revisions()}, nil
+	return Forecast{From: from, Partition: p, Events: l.Events(), Updates: l.Updates()}, nil
 }

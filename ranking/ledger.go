@@ -163,8 +163,8 @@ func (l *Ledger) Entry(userID string, b Board) (Entry, bool) {
 // Events returns the events to append to the log.
 func (l *Ledger) Events() []Event { return l.events }
 
-// Revisions returns the records to store.
-func (l *Ledger) Revisions() []RecordUpdate {
+// Updates returns the records to store.
+func (l *Ledger) Updates() []RecordUpdate {
 	updates := make([]RecordUpdate, 0, len(l.changed))
 	for _, id := range slices.Sorted(maps.Keys(l.changed)) {
 		updates = append(updates, RecordUpdate{Old: l.stored[id], New: l.changed[id]})

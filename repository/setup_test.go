@@ -76,7 +76,7 @@ func fold(tx *Tx, drafts []ranking.Draft) error {
 	if err := tx.Append(ledger.Events()); err != nil {
 		return err
 	}
-	return tx.Revise(ledger.Revisions())
+	return tx.Revise(ledger.Updates())
 }
 
 // load scores the users u0 to uN-1, in that order.

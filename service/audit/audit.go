@@ -282,5 +282,5 @@ func replayUsers(tx *repository.Tx, userIDs []string) error {
 		records[i] = whole[id]
 	}
 	tx.Partition.Upkeep.NewGeneration() // A series may have summed the faulty rows.
-	return tx.Revise(write.RevisionsFromLogs(tx.Partition, records))
+	return tx.Revise(write.UpdatesFromLogs(tx.Partition, records))
 }

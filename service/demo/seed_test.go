@@ -86,7 +86,7 @@ func TestSeedTakesNoRowThatAWriterMayNeed(t *testing.T) {
 		seed.Go(func() { assert.NoError(t, s.Instance(0).Service.Seeder.Seed(t.Context(), "c", 2600, func(int) {})) })
 		// Real time: the second chunk must do nothing for this long, and doing nothing gives no signal.
 		time.Sleep(time.Second)
-		return tx.Revise(ledger.Revisions())
+		return tx.Revise(ledger.Updates())
 	})
 	require.NoError(t, err)
 	require.Equal(t, 1, tries)

@@ -73,7 +73,7 @@ func (j sweepJob) sweepUsers(tx *repository.Tx, job *repository.Job) (more bool,
 			job.Progress = strconv.FormatInt(record.Log[0].Seq, 10)
 		}
 	}
-	return last != "", longLogUser, tx.Revise(write.RevisionsFromLogs(tx.Partition, records))
+	return last != "", longLogUser, tx.Revise(write.UpdatesFromLogs(tx.Partition, records))
 }
 
 func (j sweepJob) sweepLongLog(ctx context.Context, target write.ReplayTarget, job repository.Job) error {

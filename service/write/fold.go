@@ -39,7 +39,7 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	if err := tx.Append(ledger.Events()); err != nil {
 		return false, err
 	}
-	if err := tx.Revise(ledger.Revisions()); err != nil {
+	if err := tx.Revise(ledger.Updates()); err != nil {
 		return false, err
 	}
 	return len(ledger.Events()) > 0, updateResults(tx, ledger, batch)

@@ -28,9 +28,9 @@ const (
 	maxReplayTries = 3
 )
 
-// RevisionsFromLogs returns the changes that would make records agree with their logs.
+// UpdatesFromLogs returns the changes that would make records agree with their logs.
 // It passes over those whose logs were too long to be read.
-func RevisionsFromLogs(p *ranking.Partition, records []*ranking.Record) (updates []ranking.RecordUpdate) {
+func UpdatesFromLogs(p *ranking.Partition, records []*ranking.Record) (updates []ranking.RecordUpdate) {
 	for _, old := range records {
 		if old.LongLog {
 			continue

@@ -100,7 +100,7 @@ func (s *Site) CommitOnly(user string, score int64) ranking.Commit {
 		_, err = ledger.Apply(request)
 		require.NoError(s.T, err)
 		require.NoError(s.T, tx.Append(ledger.Events()))
-		return tx.Revise(ledger.Revisions())
+		return tx.Revise(ledger.Updates())
 	})
 	require.NoError(s.T, err)
 	return commit

@@ -81,8 +81,8 @@ func (d Decimal) Scale(field string, decimals int) (int64, error) {
 // Append writes d as a JSON number with no exponent and no trailing zeros.
 func (d Decimal) Append(b []byte) []byte {
 	for d.Places > 0 && d.Units%10 == 0 {
-		d.Units = d.Units / 10
-		d.Places = d.Places - 1
+		d.Units /= 10
+		d.Places--
 	}
 	if d.Places == 0 {
 		return strconv.AppendInt(b, d.Units, 10)

@@ -100,7 +100,7 @@ func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error)
 				return nil, err
 			}
 			rows = st.byRankFrom(place.First)
-			skip = skip - place.Before
+			skip -= place.Before
 			if skip < int64(len(keys)) {
 				rows = st.byRankFrom(keys[skip])
 				skip = 0

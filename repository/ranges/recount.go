@@ -70,7 +70,7 @@ func (r *recounter) countEntries(n node) ([]Range, error) {
 		return nil, err
 	}
 	r.Next = n.end
-	r.Entries = r.Entries + max(len(keys), 1)
+	r.Entries += max(len(keys), 1)
 	if len(keys) < limit {
 		return r.cut(n, keys), nil
 	}

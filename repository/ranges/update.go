@@ -133,9 +133,9 @@ func (u *update) appendOrMerge(level int, ranges []Range, r Range) []Range {
 	if last.Count > 0 && r.Count > 0 && last.Count+r.Count > u.Shape.capacity(level)/2 {
 		return append(ranges, r)
 	}
-	last.Count = last.Count + r.Count
+	last.Count += r.Count
 	last.Stamp = newStamp()
-	last.Parts = last.Parts + r.Parts
+	last.Parts += r.Parts
 	return ranges
 }
 
@@ -162,7 +162,7 @@ func (u *update) group(level int, parts []Range) []Range {
 		}
 		groups = append(groups, g)
 		parts = parts[size:]
-		left = left - g.Count
+		left -= g.Count
 	}
 	return groups
 }
@@ -200,7 +200,7 @@ func (u *update) setRoot(top []Range) {
 		if !ok || len(children) > 1 {
 			return
 		}
-		u.Height = u.Height - 1
+		u.Height--
 		u.Root = children[0]
 		u.edits[ID{u.Height, u.Root.First}] = nil
 	}

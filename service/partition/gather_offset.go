@@ -101,7 +101,7 @@ func (g *Gatherer) median(brackets []bracket) (ranking.Key, bool) {
 	for p, a := range g.answers {
 		if entries := a.Runs[0].Entries; len(entries) > 0 && brackets[p].size() > 0 {
 			candidates = append(candidates, candidate{entries[0].Key, brackets[p].size()})
-			weight = weight + brackets[p].size()
+			weight += brackets[p].size()
 		}
 	}
 	slices.SortFunc(candidates, func(x, y candidate) int { return x.Compare(y.Key) })

@@ -23,8 +23,8 @@ import (
 )
 
 // eachModel runs seeded random operations for every operator and order: on two
-// instances with a cache, and on SQLite with none. Some run with a deep cache too. Under
-// the race detector the two take turns, so that each rule is run on one of them.
+// instances with a cache, and on SQLite with none. Some run with a deep cache too. With
+// less than the full effort the two take turns, so that each rule is run on one of them.
 func eachModel(t *testing.T, run func(*modelRun)) {
 	for name, start := range modelSites {
 		for seed := range modelRules {

@@ -39,6 +39,7 @@ func TestAHotContestIsRefusedAndLeavesRoomForOthers(t *testing.T) {
 		}
 		require.Equal(t, map[ranking.ErrorKind]int{0: perContest, ranking.Unavailable: maxContestReaders - perContest}, counts)
 		time.Sleep(time.Hour)
+		synctest.Wait()
 		require.Empty(t, g.queues)
 		require.Zero(t, g.Readers())
 	})

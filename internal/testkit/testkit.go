@@ -49,11 +49,11 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
-// Effort returns the size of a seeded run: a third of the full one with -short,
-// and under the race detector, where each step costs ten times as much. Call it
-// from a test, since flags are not yet parsed when a package is initialised.
+// Effort returns the size of a seeded run: a third of the full one with -short, and if
+// LEADERBOARD_TEST_EFFORT is "third", as it is under `make test`. Call it from a test,
+// since flags are not yet parsed when a package is initialised.
 func Effort(full int) int {
-	if raceDetector || testing.Short() {
+	if os.Getenv("LEADERBOARD_TEST_EFFORT") == "third" || testing.Short() {
 		return full / 3
 	}
 	return full

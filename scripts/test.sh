@@ -2,7 +2,7 @@
 # Runs every test, those that need MySQL and Redis included.
 #
 #   ARGS  flags and packages for `go test`, which then runs once, with the race detector.
-#         ARGS=./... is every package so, and takes about twice as long.
+#         ARGS=./... tests every package in that way.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
@@ -37,7 +37,7 @@ if [[ -n ${ARGS:-} ]]; then
 	exit
 fi
 
-# The race detector makes a test several times slower, so it is kept for the packages whose
+# The race detector makes a test much slower, so it is kept for the packages whose
 # goroutines share memory. The fault run in cmd/leaderboard puts all the others under it too.
 shares_memory='/(cmd/leaderboard|cache|repository|internal/limit|service/(store|write|read|live|jobs|feeds/kafka))$'
 packages=$(go list ./...)

@@ -13,8 +13,8 @@
 //	    board:NAME               JSON: how many members the board has held, when it
 //	                             was read, and either its total, if it shows the
 //	                             version, or its [Progress]
-//	{ID}:board:NAME              ZSet: score, and tiebreak + user id as the member
-//	{ID}:users:NAME              hash from user id to tiebreak; only of a deep board
+//	{ID}:board:NAME              ZSet: score, and prefix + user id as the member; see members.go
+//	{ID}:users:NAME              hash from user id to prefix; only of a deep board
 //
 // A board counts only while the head lists it and its keys have the size that
 // the head records, so any key may be evicted at any time. Every operation is one

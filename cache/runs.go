@@ -25,13 +25,13 @@ type Reading struct {
 func (c *Cache) Runs(
 	ctx context.Context, partitionID string, b ranking.Board, ties ranking.Ties, lookups []ranking.Lookup,
 ) (Reading, error) {
-	args := append(make([]string, 0, 2+4*len(lookups)), b.String(), strconv.Itoa(ties.SharedBytes()))
+	args := append(make([]string, 0, 2+4*len(lookups)), b.String(), strconv.Itoa(ties.UnsharedBytes()))
 	for _, lookup := range lookups {
 		switch {
 		case lookup.UserID != "":
 			args = append(args, "user", lookup.UserID)
 		case lookup.After != ranking.Key{}:
-			args = append(args, "after", string(lookup.After.Tiebreak())+text(lookup.After.Score))
+			args = append(args, "after", floatOf(lookup.After)+" "+memberOf(ranking.Entry{Key: lookup.After}))
 		default:
 			args = append(args, "offset", text(lookup.Offset))
 		}

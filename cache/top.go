@@ -75,31 +75,3 @@ func (c *Cache) Apply(ctx context.Context, commit ranking.Commit) error {
 	_, err = c.run(ctx, applyScript, commit.Partition.ID, args...)
 	return err
 }
-
-// appendPairs adds each entry's score and member. Redis lists equal scores by
-// their members' bytes, so a tiebreak there is exact at any score, as a time
-// folded into the float would not be.
-func appendPairs(args []string, entries []ranking.Entry) []string {
-	for _, e := range entries {
-		args = append(args, text(e.Score), memberOf(e))
-	}
-	return args
-}
-
-func memberOf(e ranking.Entry) string { return string(e.Tiebreak()) + e.UserID }
-
-// entriesOf reads members that are each followed by their score.
-func entriesOf(reply []string) []ranking.Entry {
-	entries := make([]ranking.Entry, len(reply)/2)
-	for i := range entries {
-		entries[i] = entryOf(reply[2*i], reply[2*i+1])
-	}
-	return entries
-}
-
-func entryOf(member, score string) ranking.Entry {
-	// Redis prints a score as a float, perhaps with an exponent.
-	value, _ := strconv.ParseFloat(score, 64)
-	split := min(len(member), ranking.TiebreakBytes)
-	return ranking.Entry{UserID: member[split:], Key: ranking.KeyOf(int64(value), []byte(member[:split]))}
-}

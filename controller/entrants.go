@@ -14,6 +14,7 @@ type entrantRequest struct {
 	Divisions []wire.Scalar `json:"divisions"`
 	Name      *string       `json:"name"`
 	Listed    *bool         `json:"listed"`
+	Unranked  *bool         `json:"unranked"`
 }
 
 type entrantsRequest struct {
@@ -34,6 +35,13 @@ func (r *entrantRequest) draftsFor(userID string) (drafts []ranking.Draft, err e
 	if r.Name != nil {
 		drafts = append(drafts, ranking.Draft{Kind: ranking.KindName, UserID: userID, Name: *r.Name})
 	}
+	if r.Unranked != nil { // This comes first, since where lower wins only an unranked entrant may be listed.
+		kind := ranking.KindRerank
+		if *r.Unranked {
+			kind = ranking.KindUnrank
+		}
+		drafts = append(drafts, ranking.Draft{Kind: kind, UserID: userID})
+	}
 	if r.Listed != nil {
 		kind := ranking.KindUnlist
 		if *r.Listed {
@@ -42,7 +50,7 @@ func (r *entrantRequest) draftsFor(userID string) (drafts []ranking.Draft, err e
 		drafts = append(drafts, ranking.Draft{Kind: kind, UserID: userID})
 	}
 	if drafts == nil {
-		return nil, ranking.InvalidField("divisions, name or listed", `is required; [], "" and false take each away`)
+		return nil, ranking.InvalidField("divisions, name, listed or unranked", `is required; [], "" and false take each away`)
 	}
 	return drafts, nil
 }
@@ -98,6 +106,7 @@ type entrantReply struct {
 	Divisions    []string `json:"divisions"`
 	Listed       bool     `json:"listed"`
 	Hidden       bool     `json:"hidden"`
+	Unranked     bool     `json:"unranked,omitzero"`
 	Disqualified []string `json:"disqualified,omitempty"`
 }
 
@@ -109,7 +118,7 @@ type entrantsReply struct {
 func replyOfEntrant(r ranking.Record) entrantReply {
 	return entrantReply{
 		UserID: r.UserID, Name: r.Name, Divisions: r.Divisions,
-		Listed: r.IsListed(), Hidden: r.Hidden, Disqualified: r.Disqualified,
+		Listed: r.IsListed(), Hidden: r.Hidden, Unranked: r.Unranked, Disqualified: r.Disqualified,
 	}
 }
 
@@ -125,7 +134,7 @@ func (a *api) getEntrant(c *exchange) error {
 	}
 	if len(found) == 0 || found[0].UserID != userID {
 		return ranking.NotFound.Errorf("entrant_not_found",
-			"user %q has no name or division in this contest, and is not listed, hidden or disqualified", userID)
+			"user %q has no name or division in this contest, and is not listed, unranked, hidden or disqualified", userID)
 	}
 	return reply(c, http.StatusOK, replyOfEntrant(found[0]))
 }

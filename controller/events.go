@@ -20,6 +20,7 @@ type eventReply struct {
 	At        *ranking.Instant  `json:"at,omitzero"`
 	Score     *ranking.Decimal  `json:"score,omitzero"`
 	Penalty   *int64            `json:"penalty,omitzero"`
+	Tiebreaks ranking.Values    `json:"tiebreaks,omitzero"`
 	Task      string            `json:"task,omitzero"`
 	EventID   string            `json:"event_id,omitzero"`
 	Replaces  string            `json:"replaces,omitzero"`
@@ -53,6 +54,7 @@ func replyOfEvent(c *ranking.Partition, e *ranking.Event) eventReply {
 		if e.Verdict == ranking.Judged {
 			r.Score = &ranking.Decimal{Units: e.Score, Places: c.Decimals}
 			r.Penalty = &e.Penalty
+			r.Tiebreaks = e.Values
 		}
 	case ranking.KindName:
 		r.Name = &e.Name

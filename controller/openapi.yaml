@@ -951,7 +951,7 @@ components:
       anyOf: [$ref: "#/components/schemas/ID", {type: integer, nullable: true}]
     Name: {type: string, nullable: true, maxLength: 200, pattern: '^[^\x00-\x1f\x7f-\x9f]*$'}
     Period: {type: string, pattern: '^(all|(last_)?(day|week|month|season)|\d{4}-(W\d\d|\d\d|\d\d-\d\d)|S[1-9]\d*)?$'}
-    Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal, name, list, unlist, disqualify, requalify]}
+    Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal, name, list, unlist, disqualify, requalify, unrank, rerank]}
     Metadata: {type: object, nullable: true, additionalProperties: true, description: "Any object of at most 1,024 bytes, not counting white space."}
     NumberText: {type: string, maxLength: 64, pattern: '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$'}
     GivenNumber:
@@ -966,7 +966,7 @@ components:
         contest_id: {$ref: "#/components/schemas/ContestID"}
         title: {$ref: "#/components/schemas/Name"}
         order: {type: string, nullable: true, enum: [desc, asc, null]}
-        operator: {type: string, nullable: true, enum: [add, best, set, icpc, null]}
+        operator: {type: string, nullable: true, enum: [add, best, set, icpc, atcoder, null]}
         decimals: {type: integer, nullable: true, minimum: 0, maximum: 9}
         ties: {type: string, nullable: true, enum: [earliest, shared, earliest_shared, null]}
         private: {type: boolean, nullable: true}
@@ -993,6 +993,13 @@ components:
         partitions: {type: integer, nullable: true, minimum: 1, maximum: 256}
         tasks: {type: array, nullable: true, maxItems: 500, items: {$ref: "#/components/schemas/Task"}}
         task_order: {type: array, nullable: true, maxItems: 60, uniqueItems: true, items: {$ref: "#/components/schemas/ID"}}
+        tiebreaks: {type: array, nullable: true, maxItems: 8, items: {$ref: "#/components/schemas/Tiebreak"}}
+        best_tasks:
+          anyOf: [{type: integer, nullable: true, minimum: 1, maximum: 1000}, {type: string, enum: [all]}]
+        min_tasks: {type: integer, nullable: true, minimum: 0, maximum: 1000}
+        missing_tasks: {type: string, nullable: true, enum: [zero, last, null]}
+        points: {type: array, nullable: true, maxItems: 1000, items: {$ref: "#/components/schemas/GivenNumber"}}
+        format: {type: string, nullable: true, enum: [time, null]}
         keep_periods:
           anyOf: [{type: integer, nullable: true, minimum: 0, maximum: 10000}, {type: string, enum: [all]}]
         sources:
@@ -1008,6 +1015,17 @@ components:
               period: {type: string, nullable: true, allOf: [$ref: "#/components/schemas/Period"]}
               task: {anyOf: [$ref: "#/components/schemas/ID", {type: string, nullable: true, maxLength: 0}]}
               weight: {$ref: "#/components/schemas/GivenNumber"}
+              label: {$ref: "#/components/schemas/Name"}
+    Tiebreak:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string, minLength: 1, maxLength: 64, pattern: '^[^\x00-\x1f\x7f-\x9f]*$'}
+        order: {type: string, nullable: true, enum: [desc, asc, null]}
+        decimals: {type: integer, nullable: true, minimum: 0, maximum: 9}
+        by: {type: string, nullable: true, enum: [sum, countback, last_first, null]}
+    Values: {type: object, additionalProperties: {type: number}, description: By the names of tie-breaks.}
     Task:
       type: object
       additionalProperties: false
@@ -1017,6 +1035,8 @@ components:
         label: {$ref: "#/components/schemas/Name"}
         title: {$ref: "#/components/schemas/Name"}
         color: {type: string, nullable: true, pattern: '^(#([0-9A-Fa-f]{3}){1,2})?$'}
+        group: {$ref: "#/components/schemas/Name"}
+        full_score: {$ref: "#/components/schemas/OptionalNumber"}
         values: {type: array, nullable: true, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/GivenNumber"}}
         decay:
           type: object
@@ -1029,18 +1049,20 @@ components:
             minimum: {type: integer, minimum: 0, maximum: 1000000000}
             decay: {type: integer, minimum: 1, maximum: 1000000000}
     EntrantChange:
-      description: It must have divisions, name or listed. What it leaves out stays as it is.
+      description: It must have divisions, name, listed or unranked. What it leaves out stays as it is.
       type: object
       additionalProperties: false
       anyOf:
         - {required: [divisions], properties: {divisions: {type: array, items: {$ref: "#/components/schemas/GivenID"}}}}
         - {required: [name], properties: {name: {type: string}}}
         - {required: [listed], properties: {listed: {type: boolean}}}
+        - {required: [unranked], properties: {unranked: {type: boolean}}}
       properties:
         user_id: {$ref: "#/components/schemas/OptionalID"}
         divisions: {type: array, nullable: true, maxItems: 4, items: {$ref: "#/components/schemas/GivenID"}}
         name: {$ref: "#/components/schemas/Name"}
         listed: {type: boolean, nullable: true}
+        unranked: {type: boolean, nullable: true}
     Entrant:
       type: object
       additionalProperties: false
@@ -1051,6 +1073,7 @@ components:
         divisions: {type: array, items: {type: string}}
         listed: {type: boolean}
         hidden: {type: boolean}
+        unranked: {type: boolean, enum: [true]}
         disqualified: {type: array, items: {type: string}, description: "Periods, or `all` for the whole contest."}
     Score:
       type: object
@@ -1070,6 +1093,7 @@ components:
           anyOf:
             - {type: integer, nullable: true, format: int64, minimum: -999999999999999, maximum: 999999999999999}
             - $ref: "#/components/schemas/NumberText"
+        tiebreaks: {type: object, nullable: true, maxProperties: 8, additionalProperties: {$ref: "#/components/schemas/OptionalNumber"}}
         task: {$ref: "#/components/schemas/OptionalID"}
         at: {type: string, nullable: true, format: date-time}
         event_id: {$ref: "#/components/schemas/OptionalID"}
@@ -1097,10 +1121,11 @@ components:
       additionalProperties: false
       required: [user_id, score, penalty, achieved_at]
       properties:
-        rank: {type: integer, format: int64, minimum: 1, description: Always there on a board.}
+        rank: {type: integer, nullable: true, format: int64, minimum: 1, description: Always there on a board. That of an unranked entry is null.}
         user_id: {$ref: "#/components/schemas/ID"}
         score: {type: number}
         penalty: {type: integer, format: int64}
+        tiebreaks: {$ref: "#/components/schemas/Values"}
         achieved_at: {type: string, format: date-time}
         nickname: {type: string}
         avatar_url: {type: string}
@@ -1110,7 +1135,14 @@ components:
           additionalProperties:
             type: object
             required: [score, penalty, attempts]
-            properties: {score: {type: number}, penalty: {type: integer, format: int64}, attempts: {type: integer}, pending: {type: integer, minimum: 1}, first: {type: boolean, enum: [true]}}
+            properties:
+              score: {type: number}
+              penalty: {type: integer, format: int64}
+              attempts: {type: integer}
+              tiebreaks: {$ref: "#/components/schemas/Values"}
+              dropped: {type: boolean, enum: [true]}
+              pending: {type: integer, minimum: 1}
+              first: {type: boolean, enum: [true]}
     Page:
       type: object
       additionalProperties: false
@@ -1147,7 +1179,7 @@ components:
         revision: {$ref: "#/components/schemas/Revision"}
         total: {type: integer, format: int64}
         entry: {$ref: "#/components/schemas/Entry"}
-        top_percent: {type: number, minimum: 0.01, maximum: 100}
+        top_percent: {type: number, nullable: true, minimum: 0.01, maximum: 100, description: Among the ranked entries. That of an unranked one is null.}
         neighbors: {type: array, items: {$ref: "#/components/schemas/Entry"}}
     Event:
       type: object
@@ -1160,6 +1192,7 @@ components:
         at: {type: string, format: date-time}
         score: {type: number}
         penalty: {type: integer, format: int64}
+        tiebreaks: {$ref: "#/components/schemas/Values"}
         task: {$ref: "#/components/schemas/ID"}
         event_id: {$ref: "#/components/schemas/ID"}
         replaces: {$ref: "#/components/schemas/ID"}
@@ -1196,7 +1229,7 @@ components:
             - 403: `forbidden`
             - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
             - 405: `method_not_allowed`
-            - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `source_in_use`, `series_halted`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`, `not_sealed`, `too_many_disqualifications`
+            - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `source_in_use`, `series_halted`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`, `not_sealed`, `too_many_disqualifications`, `too_many_tasks`
             - 410: `period_dropped`
             - 413: `body_too_large`, `replay_too_large`, `log_too_long`, `reply_too_large`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`

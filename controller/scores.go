@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/write"
@@ -50,11 +52,27 @@ type resultsReply struct {
 }
 
 type entryReply struct {
-	Rank       int64           `json:"rank,omitzero"`
+	Rank       rankReply       `json:"rank,omitzero"`
 	UserID     string          `json:"user_id"`
 	Score      ranking.Decimal `json:"score"`
 	Penalty    int64           `json:"penalty"`
+	Tiebreaks  ranking.Values  `json:"tiebreaks,omitzero"`
 	AchievedAt ranking.Instant `json:"achieved_at"`
+}
+
+// A rankReply is left out unless a rank was asked for. That of an unranked entry is null.
+type rankReply struct {
+	rank       int64
+	isUnranked bool
+}
+
+func (r rankReply) IsZero() bool { return r.rank == 0 }
+
+func (r rankReply) MarshalJSONTo(e *jsontext.Encoder) error {
+	if r.isUnranked {
+		return e.WriteToken(jsontext.Null)
+	}
+	return e.WriteToken(jsontext.Int(r.rank))
 }
 
 // submitScores appends scores, and answers them with no more than the caller could read.
@@ -98,7 +116,7 @@ func replyOfReceipt(receipt write.Receipt) []resultReply {
 		}
 		if e := r.Entry; e != nil {
 			replies[i].Entry = &entryReply{
-				Rank: r.Rank, UserID: e.UserID,
+				Rank: rankReply{r.Rank, e.IsUnranked()}, UserID: e.UserID, Tiebreaks: receipt.Contest.SumsOf(e.Key),
 				Score: receipt.Contest.Points(e.Score), Penalty: e.Penalty, AchievedAt: e.AchievedAt,
 			}
 		}

@@ -42,6 +42,9 @@ func describeEntrant(e Entrant) string {
 	if e.Name != "" || e.IsListed() {
 		text += fmt.Sprintf(", name %q, listed by seq %d at %s", e.Name, e.Listing.Seq, e.Listing.At)
 	}
+	if e.Unranked {
+		text += ", unranked"
+	}
 	if e.MovedAt != 0 {
 		text += fmt.Sprintf(", moved at %s", e.MovedAt)
 	}
@@ -52,7 +55,11 @@ func describeEntrant(e Entrant) string {
 }
 
 func (s *Settings) describeKey(k Key) string {
-	return fmt.Sprintf("score %s, penalty %d, at %s, seq %d", s.Points(k.Score), k.Penalty, k.AchievedAt, k.Seq)
+	text := fmt.Sprintf("score %s, penalty %d, at %s, seq %d", s.Points(k.Score), k.Penalty, k.AchievedAt, k.Seq)
+	if !k.IsPlain() {
+		text += fmt.Sprintf(", tier %d, tie-breaks %x", k.Tier, k.Tiebreaks)
+	}
+	return text
 }
 
 func (s *Settings) describeTally(t Tally) string {
@@ -65,6 +72,9 @@ func (s *Settings) describeTally(t Tally) string {
 
 func (s *Settings) describeCell(c Cell) string {
 	text := fmt.Sprintf("score %s, penalty %d, attempts %d", s.Points(c.Score), c.Penalty, c.Attempts)
+	if c.Values != "" {
+		text += ", tie-breaks " + c.Values.String()
+	}
 	if c.Pending != 0 || c.Declared || c.IsSolved() {
 		text += fmt.Sprintf(", pending %d, listed %t, solved by seq %d at %s",
 			c.Pending, c.Declared, c.Solve.Seq, c.Solve.At)

@@ -30,6 +30,9 @@ type Board struct {
 	// contest. Nobody can read it. Their solves still count there, so a disqualification does not
 	// change the value of a decaying task.
 	Disqualified bool
+	// Unranked marks no board of entries. It is where a board's totals of tasks are kept for its unranked
+	// entries, so that their solves are first of nothing and lower no value.
+	Unranked bool
 }
 
 // IsSecret reports whether the board is that of hidden or of disqualified users, which nobody can read.
@@ -40,6 +43,7 @@ func (b Board) IsSecret() bool { return b.View == Hidden || b.Disqualified }
 const (
 	taskMark         = "/task"
 	disqualifiedMark = "/disqualified"
+	unrankedMark     = "/unranked"
 )
 
 // Overall is the board that ranks every event.
@@ -47,13 +51,17 @@ var Overall Board
 
 // String returns the name under which b is stored, such as "live|2026-08|KR".
 func (b Board) String() string {
+	view := viewNames[b.View]
+	if b.Unranked {
+		view += unrankedMark
+	}
 	if b.Disqualified {
-		return viewNames[b.View] + disqualifiedMark + "||"
+		return view + disqualifiedMark + "||"
 	}
 	if b.Task != "" {
-		return viewNames[b.View] + taskMark + "|" + b.Period + "|" + b.Task
+		return view + taskMark + "|" + b.Period + "|" + b.Task
 	}
-	return viewNames[b.View] + "|" + b.Period + "|" + b.Division
+	return view + "|" + b.Period + "|" + b.Division
 }
 
 // ParseBoard is the inverse of [Board.String].
@@ -66,6 +74,7 @@ func ParseBoard(name string) Board {
 	if isTask {
 		b.Division, b.Task = "", b.Division
 	}
+	view, b.Unranked = strings.CutSuffix(view, unrankedMark)
 	b.View = View(max(0, slices.Index(viewNames[:], view)))
 	return b
 }

@@ -119,7 +119,7 @@ func (k *Checkpoint) foldsAlike(other Entrant) bool {
 			return false
 		}
 	}
-	return own.Hidden == other.Hidden && slices.Equal(own.Divisions, other.Divisions) &&
+	return own.Hidden == other.Hidden && own.Unranked == other.Unranked && slices.Equal(own.Divisions, other.Divisions) &&
 		slices.Equal(own.Disqualified, other.Disqualified)
 }
 
@@ -167,5 +167,5 @@ func (r *Record) hasEvent(seq int64) bool {
 // restore gives a new replayer the fold of the early scores.
 func (k *Checkpoint) restore(rp *Replayer) {
 	rp.record.Tallies = maps.Clone(k.replayer.record.Tallies)
-	rp.record.Cells = maps.Clone(k.replayer.record.Cells)
+	rp.record.replaceCells(maps.Clone(k.replayer.record.Cells))
 }

@@ -68,6 +68,7 @@ func (r *Record) dropDisqualified(period string) {
 	if period != "" {
 		maps.DeleteFunc(r.Tallies, func(b Board, _ Tally) bool { return b.Period == period })
 		maps.DeleteFunc(r.Cells, func(slot Slot, _ Cell) bool { return slot.Board.Period == period })
+		r.replaceCells(r.Cells)
 		return
 	}
 	r.copyRows(func(b Board) []Board {

@@ -10,6 +10,7 @@ import (
 // it decides which boards that score counts on.
 type Entrant struct {
 	Hidden    bool
+	Unranked  bool     // their entries are listed after all the ranked ones
 	Divisions []string // sorted
 	MovedAt   Instant  // of the last change of divisions, unless that was the first
 	// Disqualified has the periods that the user is taken off, or "all". It is sorted.
@@ -21,7 +22,7 @@ type Entrant struct {
 
 // Equal reports whether two entrants would be stored alike.
 func (e Entrant) Equal(other Entrant) bool {
-	return e.Hidden == other.Hidden && e.Name == other.Name && e.Listing == other.Listing &&
+	return e.Hidden == other.Hidden && e.Unranked == other.Unranked && e.Name == other.Name && e.Listing == other.Listing &&
 		e.MovedAt == other.MovedAt && slices.Equal(e.Divisions, other.Divisions) &&
 		slices.Equal(e.Disqualified, other.Disqualified)
 }
@@ -42,6 +43,8 @@ func (e *Entrant) apply(event *Event) {
 	switch event.Kind {
 	case KindHide, KindUnhide:
 		e.Hidden = event.Kind == KindHide
+	case KindUnrank, KindRerank:
+		e.Unranked = event.Kind == KindUnrank
 	case KindDivision:
 		e.Divisions = event.Divisions
 		e.MovedAt = 0
@@ -72,10 +75,12 @@ func (t Tally) isListing() bool { return t.LastAt == noScoreYet }
 // list gives a listed user an entry of 0 on the overall board and on those of their divisions,
 // where they have none. A listing is a status and not a score, so it shows in the frozen view too.
 func (r *Record) list(p *Partition) {
-	if !r.IsListed() || r.home().IsSecret() {
+	if !r.IsListed() || r.home().IsSecret() || !p.mayList(r.Entrant) {
 		return
 	}
-	zero := Tally{Key: Key{AchievedAt: r.Listing.At, Seq: r.Listing.Seq}, LastAt: noScoreYet}
+	zero := Tally{Key: p.resultOf(nil), LastAt: noScoreYet}
+	zero.Tier = tierOf(zero.Tier.cells(), r.Unranked || p.lacksTasks(Overall, 0))
+	zero.AchievedAt, zero.Seq = r.Listing.At, r.Listing.Seq
 	if p.StartsAt != nil {
 		zero.AchievedAt = *p.StartsAt
 	}
@@ -94,4 +99,8 @@ func (r *Record) unlist() {
 	maps.DeleteFunc(r.Tallies, func(_ Board, t Tally) bool { return t.isListing() })
 }
 
-var errListingOrder = InvalidField("listed", `needs the order "desc", since an entry of 0 would otherwise lead`)
+// mayList reports whether an entry of 0 would stand behind those who have results.
+func (s *Settings) mayList(e Entrant) bool { return s.Order == Descending || e.Unranked }
+
+var errListingOrder = InvalidField("listed",
+	`needs the order "desc" or an entrant who is unranked, since an entry of 0 would otherwise lead`)

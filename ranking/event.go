@@ -27,6 +27,9 @@ const (
 	KindList   EventKind = "list"
 	KindUnlist EventKind = "unlist"
 
+	KindUnrank EventKind = "unrank"
+	KindRerank EventKind = "rerank"
+
 	KindDisqualify EventKind = "disqualify"
 	KindRequalify  EventKind = "requalify"
 )
@@ -34,6 +37,7 @@ const (
 var eventKinds = []EventKind{
 	KindScore, KindVoid, KindUnvoid, KindHide, KindUnhide, KindRemove, KindDivision,
 	KindErased, KindErase, KindSeal, KindUnseal, KindName, KindList, KindUnlist, KindDisqualify, KindRequalify,
+	KindUnrank, KindRerank,
 }
 
 // Check refuses a kind that no event has.
@@ -76,6 +80,7 @@ type Event struct {
 	Task     string
 	Score    int64 // scaled, with the sign that the client gave it
 	Penalty  int64
+	Values   Values
 	Replaces string
 
 	// TargetSeq of a void or unvoid is the user's score that it is about. That of a seal or
@@ -119,6 +124,7 @@ type Draft struct {
 	Task    string
 	Score   Decimal
 	Penalty int64
+	Values  Values
 	// ScoreField is what the client called Score, if not "score".
 	ScoreField string
 
@@ -163,8 +169,8 @@ func (d *Draft) Check() error {
 			return err
 		}
 	}
-	if d.Verdict != Judged && (d.Task == "" || d.Score.Units != 0 || d.Penalty != 0) {
-		return InvalidField("a score that is pending or ignored", "must have a task, and no score or penalty")
+	if d.Verdict != Judged && (d.Task == "" || d.Score.Units != 0 || d.Penalty != 0 || d.Values != "") {
+		return InvalidField("a score that is pending or ignored", "must have a task, and no score, penalty or tiebreaks")
 	}
 	return cmp.Or(d.Metadata.check(), checkName("name", d.Name), checkName("reason", d.Reason))
 }
@@ -187,6 +193,8 @@ func difference(first, retry Event) string {
 		return "score"
 	case first.Penalty != retry.Penalty:
 		return "penalty"
+	case first.Values != retry.Values:
+		return "tiebreaks"
 	case first.Replaces != retry.Replaces:
 		return "replaces"
 	case first.Metadata != retry.Metadata:

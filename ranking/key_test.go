@@ -2,9 +2,11 @@ package ranking
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,21 +18,26 @@ func randomBoard(random *rand.Rand, size int) []Entry {
 	value := func() int64 { return oneOf[int64](random, -MaxScore, -1, 0, 255, 256) }
 	entries := make([]Entry, size)
 	for i, seq := range random.Perm(size) {
-		entries[i] = Entry{fmt.Sprint("u", i), Key{value(), value(), Instant(value()), int64(seq + 1)}}
+		entries[i] = Entry{fmt.Sprint("u", i), Key{
+			value(), value(), Instant(value()), int64(seq + 1),
+			oneOf(random, 0, 0, tierOf(0, false), tierOf(maxTieredCells, false), tierOf(1, true)),
+			string(Number{whole: value()}.pack(nil)),
+		}}
 	}
 	return entries
 }
 
 // decidingFields spells out a tie rule: the fields that it compares, lowest first.
 func decidingFields(ties Ties, k Key) []int64 {
-	fields := []int64{-k.Score, k.Penalty, int64(k.AchievedAt), k.Seq}
-	return fields[:map[Ties]int{Shared: 2, EarliestShared: 3, Earliest: 4}[ties]]
+	tiebreak := packed(k.Tiebreaks)
+	fields := []int64{-int64(k.Tier), -k.Score, k.Penalty, -tiebreak.nextNumber().whole, int64(k.AchievedAt), k.Seq}
+	return fields[:map[Ties]int{Shared: 4, EarliestShared: 5, Earliest: 6}[ties]]
 }
 
-func TestKeysOrderByScorePenaltyTimeAndSeq(t *testing.T) {
+func TestKeysOrderByEachFieldInTurn(t *testing.T) {
 	entries := randomBoard(rand.New(rand.NewPCG(1, 13)), 150)
 	for _, a := range entries {
-		require.Equal(t, a.Key, KeyOf(a.Score, a.Tiebreak()))
+		require.Equal(t, a.Key, KeyOf(a.StoredScore(), a.StoredTiebreak()))
 		for _, b := range entries {
 			want := slices.Compare(decidingFields(Earliest, a.Key), decidingFields(Earliest, b.Key))
 			require.Equal(t, want, a.Compare(b.Key))
@@ -39,14 +46,64 @@ func TestKeysOrderByScorePenaltyTimeAndSeq(t *testing.T) {
 	}
 }
 
+// Keys of different rules meet while a board is being built, so this mixes plain ones with any bytes.
+func TestKeysSortAsTheirBytesDo(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	value := func() int64 { return oneOf[int64](random, -MaxScore, -256, -1, 0, 0, 0, 1, 255, 256, MaxScore) }
+	key := func() Key {
+		tier := oneOf(random, 0, 0, 0, tierOf(0, false), tierOf(0, true), tierOf(maxTieredCells, false))
+		tiebreaks := oneOf(random, "", "", "\x00", "\x7f", "\x7f\xff", strings.Repeat("\xff", tooManyTiebreakBytes))
+		return Key{value(), value(), Instant(value()), value(), tier, tiebreaks}
+	}
+	for range 20_000 {
+		a, b := key(), key()
+		want := cmp.Or(cmp.Compare(b.StoredScore(), a.StoredScore()), bytes.Compare(b.StoredTiebreak(), a.StoredTiebreak()))
+		require.Equal(t, want, a.Compare(b))
+		require.Equal(t, a.IsUnranked(), AfterRanked.Compare(a) < 0)
+		parsed, err := ParseCursor(a.Cursor())
+		require.NoError(t, err)
+		require.Equal(t, a, parsed)
+	}
+	require.Len(t, Key{Score: 1, Seq: 1}.StoredTiebreak(), 24, "stored rows and old cursors have this length")
+}
+
+func TestAKeyListGivesBackItsKeys(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 13))
+	for range 200 {
+		var lists [2]KeyList
+		var want [2][]Key
+		for step := range 12 {
+			i := random.IntN(2)
+			if other := want[1-i]; random.IntN(3) == 0 {
+				from := random.IntN(len(other) + 1)
+				lists[i].AddFrom(lists[1-i], from, len(other))
+				want[i] = append(want[i], other[from:]...)
+			} else {
+				k := Key{Seq: int64(step), Tiebreaks: oneOf(random, "", "", "", "a")}
+				lists[i].Add(k)
+				want[i] = append(want[i], k)
+			}
+		}
+		for i, list := range lists {
+			require.Equal(t, len(want[i]), list.Len())
+			for j, k := range want[i] {
+				require.Equal(t, k, list.At(j))
+			}
+		}
+	}
+}
+
 func TestTiedKeysShareAPrefixOfTheirTiebreak(t *testing.T) {
 	entries := randomBoard(rand.New(rand.NewPCG(2, 13)), 100)
 	for _, ties := range []Ties{Earliest, Shared, EarliestShared} {
-		n := ties.SharedBytes()
+		shared := func(k Key) []byte {
+			b := k.StoredTiebreak()
+			return b[:len(b)-ties.UnsharedBytes()]
+		}
 		for _, a := range entries {
 			for _, b := range entries {
 				tied := slices.Equal(decidingFields(ties, a.Key), decidingFields(ties, b.Key))
-				require.Equal(t, tied, a.Score == b.Score && bytes.Equal(a.Tiebreak()[:n], b.Tiebreak()[:n]))
+				require.Equal(t, tied, a.StoredScore() == b.StoredScore() && bytes.Equal(shared(a.Key), shared(b.Key)))
 			}
 		}
 	}

@@ -11,7 +11,7 @@ func (r *Record) foldLate(p *Partition, e *Event) bool {
 	for _, b := range p.writableBoardsOf(r.Entrant, e) {
 		slot, isPending := p.slotOf(b, e.Task, e.At, e.Verdict)
 		if t, has := r.Tallies[b]; isPending || !has || e.At >= t.LastAt {
-			r.fold(p, e, []Board{b})
+			r.fold(p, e, b, r.Unranked)
 		} else if !r.foldLateInto(p, e, slot) {
 			return false
 		}
@@ -20,8 +20,9 @@ func (r *Record) foldLate(p *Partition, e *Event) bool {
 }
 
 func (r *Record) foldLateInto(p *Partition, e *Event, slot Slot) bool {
-	// A penalty under icpc and the solve of a declared task depend on the order of a cell's scores.
-	if p.Operator == ICPC || p.Tasks.Find(e.Task) != nil {
+	// A judge's penalty and the solve of a declared task depend on the order of a cell's scores.
+	// With tie-breaks or dropped cells, the rows do not show which scores have changed the entry.
+	if p.Operator.isJudges() || p.Tasks.Find(e.Task) != nil || len(p.Tiebreaks) > 0 || p.weighsAllCells() {
 		return false
 	}
 	t := r.Tallies[slot.Board]
@@ -31,7 +32,11 @@ func (r *Record) foldLateInto(p *Partition, e *Event, slot Slot) bool {
 	}
 	late := lateScore{
 		tally: t, old: old, own: p.combine(Cell{}, e), next: p.combine(old, e),
-		isAfterStamp: e.At >= t.AchievedAt, isOnlyCell: r.countCells(slot.Board) == 1,
+		isAfterStamp: e.At >= t.AchievedAt, isOnlyCell: len(r.judgedCells(slot.Board, t.Plain)) == 1,
+	}
+	// Where cells are counted, the first score of each changes the entry too.
+	if p.MissingTasks == MissingLast && (!late.isOnlyCell || old.Attempts == 0) {
+		return false
 	}
 	takesStamp, isKnown := late.resolve(p.Operator)
 	if !isKnown {
@@ -49,19 +54,6 @@ func (r *Record) foldLateInto(p *Partition, e *Event, slot Slot) bool {
 	}
 	r.SetTally(slot.Board, t)
 	return true
-}
-
-// countCells counts the user's cells on a board that have a judged score.
-func (r *Record) countCells(b Board) (count int) {
-	if r.Tallies[b].Plain.Attempts > 0 {
-		count++
-	}
-	for slot, cell := range r.Cells {
-		if slot.Board == b && cell.Attempts > 0 {
-			count++
-		}
-	}
-	return count
 }
 
 // A lateScore is what the stored rows of one board say about a score that is late there.

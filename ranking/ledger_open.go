@@ -17,6 +17,7 @@ type Archive interface {
 	// their home board.
 	Records(userIDs []string) (map[string]*Record, error)
 	// Extend reads more tallies and cells into records: for each slot, those of the given users.
+	// A slot's task may be [EveryTask].
 	Extend(records map[string]*Record, users map[Slot][]string) error
 	// WholeRecords returns a whole record for each user, or one with LongLog for
 	// a user past MaxUserReplayEvents. It reads up to MaxReplayEvents in all.
@@ -116,7 +117,11 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 			if b != record.home() {
 				slots[Slot{Board: b}] = append(slots[Slot{Board: b}], d.UserID)
 			}
-			if slot, _ := l.partition.slotOf(b, d.Task, at, d.Verdict); slot.Task != "" {
+			slot, _ := l.partition.slotOf(b, d.Task, at, d.Verdict)
+			if l.partition.weighsAllCells() {
+				slot.Task = EveryTask
+			}
+			if slot.Task != "" {
 				slots[slot] = append(slots[slot], d.UserID)
 			}
 		}
@@ -188,6 +193,7 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		// The removal of a user with no entry is left to the replay below, since only the log can tell
 		// whether they have void scores to remove.
 		case d.Kind == KindHide, d.Kind == KindDisqualify, d.Kind == KindList, d.Kind == KindUnlist,
+			d.Kind == KindUnrank, d.Kind == KindRerank,
 			d.Kind == KindErase, d.Kind == KindRemove && l.stored[d.UserID].hasEntry():
 			regroup[d.UserID] = true
 		case d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.partition, at):

@@ -24,7 +24,7 @@ type stagedRequest struct {
 	earliest map[string]Instant // of the scores that the request touches
 	lacking  []string           // the users whose logs it lacks
 
-	reach map[string]Key // how far its scores could move each user's total; see checkReach
+	reach map[string]reach // how far its scores could move each user's total; see checkReach
 }
 
 // applyDraft applies one draft. If that calls for a replay, its result waits for replayStale.
@@ -34,7 +34,7 @@ func (req *stagedRequest) applyDraft(i int) (err error) {
 	switch {
 	case !ownsScores && (d.Kind == KindScore || d.Kind == KindRemove || d.isVoiding()):
 		return errSeries
-	case d.Kind == KindList && req.partition.Order != Descending:
+	case d.Kind == KindList && !req.partition.mayList(req.record(d.UserID).Entrant):
 		return errListingOrder
 	case d.Kind == KindScore:
 		req.results[i], err = req.score(d)
@@ -113,6 +113,9 @@ func (req *stagedRequest) score(d *Draft) (Result, error) {
 	return Result{Seq: req.append(e), UserID: d.UserID, Board: req.request.shownBoard(req.partition, e.At)}, nil
 }
 
+// A reach is the sum of the magnitudes of some scores, scaled. The values of all tie-breaks share one.
+type reach struct{ score, penalty, values int64 }
+
 // checkReach limits how far one request can move a total that its sender may not see. Otherwise the sender
 // could find the total out, by searching for the smallest score that is refused for overflowing it.
 func (req *stagedRequest) checkReach(e *Event) error {
@@ -120,13 +123,18 @@ func (req *stagedRequest) checkReach(e *Event) error {
 		return nil
 	}
 	if req.reach == nil {
-		req.reach = map[string]Key{}
+		req.reach = map[string]reach{}
 	}
-	reach := req.reach[e.UserID]
-	reach.Score += max(e.Score, -e.Score)
-	reach.Penalty += max(e.Penalty, -e.Penalty)
-	req.reach[e.UserID] = reach
-	if max(reach.Score, reach.Penalty) > MaxScore/2 {
+	moved := req.reach[e.UserID]
+	moved.score += max(e.Score, -e.Score)
+	moved.penalty += max(e.Penalty, -e.Penalty)
+	for name, n := range e.Values.All() {
+		if t := req.partition.Tiebreak(name); t != nil {
+			moved.values += n.magnitude().whole * powerOfTen(t.Decimals)
+		}
+	}
+	req.reach[e.UserID] = moved
+	if max(moved.score, moved.penalty, moved.values) > MaxScore/2 {
 		return Invalid.Errorf("out_of_range",
 			"this key cannot see the contest's totals, and so may move one by at most half of 15 digits in a request")
 	}
@@ -134,7 +142,7 @@ func (req *stagedRequest) checkReach(e *Event) error {
 }
 
 // replaced returns the score that a draft replaces. It refuses a draft that gives
-// another time, or forgets the task under icpc, or whose target is replaced already.
+// another time, or forgets a judge's task, or whose target is replaced already.
 func (req *stagedRequest) replaced(d *Draft) (Event, error) {
 	old, err := req.target(d)
 	switch {
@@ -142,7 +150,7 @@ func (req *stagedRequest) replaced(d *Draft) (Event, error) {
 		return old, err
 	case d.AtGiven && d.At != old.At:
 		return old, InvalidField("at", "is inherited from the event that this one replaces; leave it out")
-	case req.partition.Operator == ICPC && d.Task == "" && old.Task != "":
+	case req.partition.Operator.isJudges() && d.Task == "" && old.Task != "":
 		return old, InvalidField("task", "is not inherited; the event that this one replaces has %q", old.Task)
 	}
 	return old, req.checkNotReplaced(old)
@@ -233,6 +241,9 @@ func (req *stagedRequest) fillResult(i int) error {
 	}
 	if req.copies[result.UserID] == nil {
 		return nil
+	}
+	if kind := req.request.Drafts[i].Kind; (kind == KindScore || kind == KindUnvoid) && !req.request.Derived {
+		return cmp.Or(record.checkRange(req.partition), record.checkRules(req.partition))
 	}
 	return record.checkRange(req.partition)
 }

@@ -81,7 +81,7 @@ func (b *PastBuilder) AddLog(r *Record) {
 	for _, e := range replayer.addAllButScores(r.Log) {
 		b.addScore(replayer, e)
 	}
-	b.finishUser(replayer.record)
+	b.finishUser(replayer)
 }
 
 // AddStream adds a user whose log is too long to hold. The stream must visit their
@@ -95,7 +95,7 @@ func (b *PastBuilder) AddStream(r *Record, stream func(userID string, visit func
 			replayer.Add(e)
 		}
 	})
-	b.finishUser(replayer.record)
+	b.finishUser(replayer)
 	return err
 }
 
@@ -104,7 +104,7 @@ func (b *PastBuilder) addScore(replayer *Replayer, e *Event) {
 		return
 	}
 	folded := replayer.record
-	folded.fold(b.partition, e, []Board{b.board})
+	folded.fold(b.partition, e, b.board, replayer.isUnrankedOn(b.board))
 	tally := folded.Tallies[b.board]
 	cell := folded.Cells[Slot{b.board, e.Task}]
 	if b.partition.isPlain(b.board, e.Task) {
@@ -114,10 +114,11 @@ func (b *PastBuilder) addScore(replayer *Replayer, e *Event) {
 	b.writer.add(state{at: e.At, key: tally.Key, task: e.Task, cell: cell, solves: cell.Solve.Seq == e.Seq})
 }
 
-func (b *PastBuilder) finishUser(folded *Record) {
-	unscored := Record{Entrant: folded.Entrant}
+func (b *PastBuilder) finishUser(replayer *Replayer) {
+	unscored := Record{Entrant: replayer.record.Entrant}
 	unscored.list(b.partition)
-	t := b.writer.finish(folded.UserID, unscored.Tallies[b.board].Key)
+	t := b.writer.finish(replayer.record.UserID, unscored.Tallies[b.board].Key)
+	t.isUnranked = replayer.isUnrankedOn(b.board)
 	// A user who is not on the board needs a track only to take the place of an earlier one.
 	if !t.isEmpty() || !b.earlier.trackOf(t.userID).isEmpty() {
 		b.added = append(b.added, t)
@@ -206,7 +207,11 @@ func (st *PastStanding) keyOf(t track) Key {
 // Size estimates the bytes of memory that the standing holds beside its [Past], which it keeps alive.
 func (st *PastStanding) Size() int {
 	const ownBytes = 256
-	return ownBytes + cap(st.Entries)*int(unsafe.Sizeof(Entry{})) + (len(st.values)+len(st.totals))*mapEntryBytes
+	size := ownBytes + cap(st.Entries)*int(unsafe.Sizeof(Entry{})) + (len(st.values)+len(st.totals))*mapEntryBytes
+	for i := range st.Entries {
+		size += stringBytes(st.Entries[i].Tiebreaks)
+	}
+	return size
 }
 
 // At returns the time before which its scores are dated.

@@ -15,6 +15,9 @@ func (st *PastStanding) sumTasks() map[string]TaskTotal {
 	}
 	cells := map[string]Cell{}
 	for _, t := range st.past.tracks {
+		if t.isUnranked {
+			continue
+		}
 		clear(cells)
 		for s := range t.statesBefore(st.at) {
 			if since, ok := pendingSince[s.task]; s.cell.Pending > 0 && (!ok || s.at < since) {
@@ -23,6 +26,9 @@ func (st *PastStanding) sumTasks() map[string]TaskTotal {
 			if s.cell.Declared {
 				cells[s.task] = s.cell
 			}
+		}
+		if st.past.Partition.MinTasks > 0 && t.keyBefore(st.at).IsUnranked() {
+			continue
 		}
 		for task, cell := range cells {
 			total := totals[task]

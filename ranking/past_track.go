@@ -24,8 +24,9 @@ type state struct {
 // one. Each state is then the time since the one before, the length of its fields, and those
 // fields. A search for a time can thus skip a state without unpacking it.
 type track struct {
-	userID string
-	packed []byte // empty if the user has neither a listing nor a state
+	userID     string
+	packed     []byte // empty if the user has neither a listing nor a state
+	isUnranked bool   // by their status
 }
 
 func (t track) isEmpty() bool { return len(t.packed) == 0 }
@@ -128,16 +129,32 @@ func (v *varints) next() int64 {
 	return n
 }
 
-func (v *varints) putKey(k Key, at Instant) { v.put(k.Score, k.Penalty, int64(k.AchievedAt-at), k.Seq) }
+func (v *varints) putText(text string) {
+	v.put(int64(len(text)))
+	*v = append(*v, text...)
+}
+
+func (v *varints) text() string {
+	length := v.next()
+	text := string((*v)[:length])
+	*v = (*v)[length:]
+	return text
+}
+
+func (v *varints) putKey(k Key, at Instant) {
+	v.put(k.Score, k.Penalty, int64(k.AchievedAt-at), k.Seq, int64(k.Tier))
+	v.putText(k.Tiebreaks)
+}
 
 func (v *varints) key(at Instant) Key {
-	return Key{v.next(), v.next(), at + Instant(v.next()), v.next()}
+	return Key{v.next(), v.next(), at + Instant(v.next()), v.next(), Tier(v.next()), v.text()}
 }
 
 func (v *varints) putState(s state) {
 	v.putKey(s.key, s.at)
-	v.put(s.cell.Score, s.cell.Penalty, s.cell.Attempts, s.cell.Pending, oneIf(s.cell.Declared))
-	v.put(oneIf(s.solves), s.cell.Solve.Seq)
+	v.put(s.cell.Score, s.cell.Penalty, s.cell.Attempts, s.cell.Pending)
+	v.putText(string(s.cell.Values))
+	v.put(oneIf(s.cell.Declared), oneIf(s.solves), s.cell.Solve.Seq)
 	if s.cell.IsSolved() {
 		v.put(int64(s.cell.Solve.At - s.at))
 	}
@@ -147,7 +164,7 @@ func (v *varints) putState(s state) {
 // state takes all that is left, since the task comes last and has no length of its own.
 func (v *varints) state(at Instant) state {
 	key := v.key(at)
-	cell := Cell{v.next(), v.next(), v.next(), v.next(), v.next() == 1, Stamp{}}
+	cell := Cell{v.next(), v.next(), v.next(), v.next(), Values(v.text()), v.next() == 1, Stamp{}}
 	solves := v.next() == 1
 	cell.Solve.Seq = v.next()
 	if cell.IsSolved() {

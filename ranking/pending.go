@@ -6,7 +6,7 @@ import "slices"
 type PendingScore struct {
 	Task   string
 	At     Instant
-	Boards []Board // on which it would count
+	Boards []Board // on which it would count, and could take a first solve
 }
 
 // PendingScores returns the user's pending scores that would count on any board. The record's
@@ -14,7 +14,8 @@ type PendingScore struct {
 func (r *Record) PendingScores(p *Partition) (scores []PendingScore) {
 	replayer := r.Replayer(p)
 	for _, e := range replayer.addAllButScores(r.Log) {
-		if boards := replayer.boardsOf(e); e.Verdict == Pending && len(boards) > 0 {
+		boards := slices.DeleteFunc(replayer.boardsOf(e), replayer.isUnrankedOn)
+		if e.Verdict == Pending && len(boards) > 0 {
 			scores = append(scores, PendingScore{Task: e.Task, At: e.At, Boards: boards})
 		}
 	}

@@ -37,6 +37,9 @@ type Record struct {
 
 	checkpoint *Checkpoint
 	stale      bool // Log has events that the tallies and cells do not show yet
+	// tasksOn indexes Cells, so that a replay need not search those of every board for each score.
+	// It is nil until it is needed.
+	tasksOn map[Board][]string
 }
 
 // Entry returns the user's entry on a board, if they have one.
@@ -64,14 +67,6 @@ func (r *Record) SetTally(b Board, t Tally) {
 	r.Tallies[b] = t
 }
 
-// SetCell puts a cell in the record.
-func (r *Record) SetCell(slot Slot, cell Cell) {
-	if r.Cells == nil {
-		r.Cells = map[Slot]Cell{}
-	}
-	r.Cells[slot] = cell
-}
-
 // Equal reports whether two records would be stored alike.
 func (r *Record) Equal(other *Record) bool {
 	return r.Entrant.Equal(other.Entrant) && maps.Equal(r.Tallies, other.Tallies) && maps.Equal(r.Cells, other.Cells)
@@ -80,7 +75,7 @@ func (r *Record) Equal(other *Record) bool {
 func (r *Record) clone() *Record {
 	c := *r
 	c.Tallies = maps.Clone(r.Tallies)
-	c.Cells = maps.Clone(r.Cells)
+	c.replaceCells(maps.Clone(r.Cells))
 	c.Log = slices.Clip(r.Log)
 	return &c
 }
@@ -110,7 +105,7 @@ func (r *Record) addEvent(p *Partition, e Event) {
 	switch {
 	case e.Kind == KindErase:
 		r.Tallies = nil
-		r.Cells = nil
+		r.replaceCells(nil)
 		r.stale = false
 	case e.Kind == KindRemove:
 		r.moveRows(p, func(Board) []Board { return nil })
@@ -122,6 +117,8 @@ func (r *Record) addEvent(p *Partition, e Event) {
 		r.stale = true
 	case e.Kind == KindDisqualify:
 		r.dropDisqualified(e.Period)
+	case before.Unranked != r.Unranked:
+		r.rerank(p)
 	case before.Hidden && !r.Hidden:
 		r.stale = len(r.Tallies)+len(r.Cells) > 0 // a hidden user's scores are not kept by period
 	case !before.Equal(r.Entrant):
@@ -137,7 +134,9 @@ func (r *Record) addScore(p *Partition, e *Event) bool {
 	case e.Verdict == Judged && r.isLate(p, e.At):
 		return r.LongLog && r.foldLate(p, e)
 	}
-	r.fold(p, e, p.writableBoardsOf(r.Entrant, e))
+	for _, b := range p.writableBoardsOf(r.Entrant, e) {
+		r.fold(p, e, b, r.Unranked)
+	}
 	return true
 }
 
@@ -176,7 +175,8 @@ func (r *Record) moveRows(p *Partition, to func(from Board) []Board) {
 // copyRows replaces the user's rows on each board with copies on some others.
 func (r *Record) copyRows(to func(from Board) []Board) {
 	tallies, cells := r.Tallies, r.Cells
-	r.Tallies, r.Cells = nil, nil
+	r.Tallies = nil
+	r.replaceCells(nil)
 	for from, tally := range tallies {
 		for _, b := range to(from) {
 			r.SetTally(b, tally)
@@ -219,29 +219,49 @@ func (p *Partition) slotOf(b Board, task string, at Instant, verdict Verdict) (s
 	return Slot{Board: b}, false
 }
 
-// fold adds a score to some boards, on which no judged score so far is later.
-func (r *Record) fold(p *Partition, e *Event, boards []Board) {
-	for _, b := range boards {
-		slot, isPending := p.slotOf(b, e.Task, e.At, e.Verdict)
-		t := r.Tallies[b]
-		old := r.Cells[slot]
-		if t.isListing() {
-			t = Tally{}
-		}
-		switch {
-		case isPending:
-			old.Pending++
-			r.SetCell(slot, old)
-		case e.Verdict == Ignored:
-		case slot.Task == "":
-			old = t.Plain
-			t.Plain = p.combine(t.Plain, e)
-			r.SetTally(b, p.advance(t, e, old, t.Plain))
-		default:
-			r.SetCell(slot, p.combine(old, e))
-			r.SetTally(b, p.advance(t, e, old, r.Cells[slot]))
-		}
+// fold adds a score to a board on which no judged score so far is later. isUnranked is the user's status there.
+func (r *Record) fold(p *Partition, e *Event, b Board, isUnranked bool) {
+	slot, isPending := p.slotOf(b, e.Task, e.At, e.Verdict)
+	t := r.Tallies[b]
+	old := r.Cells[slot]
+	if t.isListing() {
+		t = Tally{}
 	}
+	var next Cell
+	switch {
+	case isPending:
+		old.Pending++
+		r.SetCell(slot, old)
+		return
+	case e.Verdict == Ignored:
+		return
+	case slot.Task == "":
+		old = t.Plain
+		next = p.combine(old, e)
+		t.Plain = next
+	default:
+		next = p.combine(old, e)
+		r.SetCell(slot, next)
+	}
+
+	before := p.resultIn(&t)
+	var key Key
+	if p.weighsAllCells() {
+		cells := r.judgedCells(b, t.Plain)
+		key = p.resultOf(cells)
+		isUnranked = isUnranked || p.lacksTasks(b, len(cells))
+	} else {
+		key = p.advance(before, &old, &next)
+	}
+	gainsValue := next.IsSolved() && !old.IsSolved() && p.Tasks.Find(e.Task).worth > 0
+	if t.Seq == 0 || gainsValue || p.takesStamp(before, key) {
+		key.AchievedAt, key.Seq = p.stampOf(e, key.Score)
+	} else {
+		key.AchievedAt, key.Seq = t.AchievedAt, t.Seq
+	}
+	key.Penalty += p.clockPenalty(key)
+	key.Tier = tierOf(key.Tier.cells(), isUnranked)
+	r.SetTally(b, Tally{Key: key, LastAt: e.At, Plain: t.Plain})
 }
 
 // hasEntry reports whether any of the user's scores count today. A user with

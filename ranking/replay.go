@@ -60,7 +60,9 @@ func (r *Record) Replayer(p *Partition) *Replayer {
 func (rp *Replayer) Add(e *Event) {
 	switch e.Kind {
 	case KindScore:
-		rp.record.fold(rp.partition, e, rp.boardsOf(e))
+		for _, b := range rp.boardsOf(e) {
+			rp.record.fold(rp.partition, e, b, rp.isUnrankedOn(b))
+		}
 	case KindVoid, KindUnvoid:
 		rp.void[e.TargetSeq] = append(rp.void[e.TargetSeq], change[bool]{e.Seq, e.Kind == KindVoid})
 	default:
@@ -95,14 +97,22 @@ func (rp *Replayer) boardsOf(e *Event) []Board {
 	return boards
 }
 
-// appendBoards adds the boards of one period, or with "" those of all time. A sealed period goes by
-// the log up to its seal, and any other by the whole log. Only disqualifications pass a seal.
+// lastSeqOf returns how much of the log a period goes by: a sealed one up to its seal, and any other all of it.
+func (rp *Replayer) lastSeqOf(period string) int64 {
+	if rp.partition.inSealedPeriod(Board{Period: period}) {
+		return rp.record.Seals[period]
+	}
+	return endOfLog
+}
+
+func (rp *Replayer) isUnrankedOn(b Board) bool {
+	return rp.statuses.at(rp.lastSeqOf(b.Period)).Unranked
+}
+
+// appendBoards adds the boards of one period, or with "" those of all time. Only disqualifications pass a seal.
 func (rp *Replayer) appendBoards(boards []Board, e *Event, period string) []Board {
 	p := rp.partition
-	through := int64(endOfLog)
-	if p.inSealedPeriod(Board{Period: period}) {
-		through = rp.record.Seals[period]
-	}
+	through := rp.lastSeqOf(period)
 	s := rp.statuses.at(through)
 	if e.Seq > through || e.Seq <= max(s.removed, rp.erased) || rp.void[e.Seq].at(through) {
 		return boards

@@ -18,6 +18,23 @@ type SeriesSource struct {
 	Period    string   `json:"period,omitzero"`
 	Weight    *Decimal `json:"weight"`
 	Task      string   `json:"task,omitzero"`
+	Label     string   `json:"label,omitzero"`
+}
+
+// CellID returns the task under which the series has the source's cells.
+func (source SeriesSource) CellID() string {
+	id := ContestOf(source.ContestID)
+	for _, part := range [...]string{source.Period, source.Task} {
+		if part != "" {
+			id += "/" + part
+		}
+	}
+	return id
+}
+
+// positionOfSource returns -1 if no source has such cells.
+func (s *Settings) positionOfSource(cellID string) int {
+	return slices.IndexFunc(s.Sources, func(source SeriesSource) bool { return source.CellID() == cellID })
 }
 
 // IsSeries reports whether the contest is a weighted sum of others.

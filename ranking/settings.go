@@ -32,6 +32,14 @@ type Settings struct {
 	TaskOrder   []string  `json:"task_order,omitempty"` // in which a page shows the tasks that are not listed
 	ShowPending bool      `json:"show_pending,omitzero"`
 
+	Tiebreaks []Tiebreak `json:"tiebreaks,omitempty"`
+	BestTasks int        `json:"best_tasks,omitzero"` // zero for all
+	MinTasks  int        `json:"min_tasks,omitzero"`
+	// MissingTasks is left out where higher wins and it is [MissingZero].
+	MissingTasks MissingTasks `json:"missing_tasks,omitzero"`
+	PlacePoints  []Decimal    `json:"points,omitempty"` // for each rank on a source of a series
+	Format       Format       `json:"format,omitzero"`
+
 	Partitions Partitions `json:"partitions,omitzero"`
 }
 
@@ -43,6 +51,21 @@ func DefaultSettings() Settings {
 	}
 }
 
+func (s *Settings) defaultPenaltyMinutes() {
+	s.PenaltyMinutes = DefaultSettings().PenaltyMinutes
+	if s.Operator == AtCoder {
+		s.PenaltyMinutes = 5
+	}
+}
+
+// defaultMissingTasks keeps one who skips a stage from leading where lower wins.
+func (s *Settings) defaultMissingTasks() {
+	s.MissingTasks = ""
+	if s.Order == Ascending {
+		s.MissingTasks = MissingLast
+	}
+}
+
 // A settingRule is all that there is to know about one setting, apart from what it does
 // to a score. Only name and takes are required. settings_change.go applies the rules.
 type settingRule struct {
@@ -51,6 +74,10 @@ type settingRule struct {
 	takes string
 	// valid checks what the field's type does not.
 	valid func(*Settings) bool
+	// takesAll says that the text "all" stands for the default.
+	takesAll bool
+	// follows gives the setting its default, if that depends on the others.
+	follows func(*Settings)
 
 	// needs is another setting, without which this one would do nothing and is refused.
 	needs requirement
@@ -93,8 +120,8 @@ var settingRules = []settingRule{
 	},
 	{
 		name:         "operator",
-		takes:        `"add", "best", "set" or "icpc"`,
-		valid:        func(s *Settings) bool { return slices.Contains([]Operator{Add, Best, Set, ICPC}, s.Operator) },
+		takes:        `"add", "best", "set", "icpc" or "atcoder"`,
+		valid:        func(s *Settings) bool { return slices.Contains(operators, s.Operator) },
 		fixedByScore: always,
 	},
 	{
@@ -114,10 +141,10 @@ var settingRules = []settingRule{
 	{
 		name:         "starts_at",
 		takes:        aTime,
-		fixedByScore: settingsChange.fixesICPCTimes,
+		fixedByScore: settingsChange.fixesJudgesTimes,
 		fixedBySeal:  settingsChange.isSealedWhole,
 		// A listed entrant without a score is dated at the start.
-		builds: func(c settingsChange) Building { return Building{All: c.Upkeep.Listings || c.hasICPCScores()} },
+		builds: func(c settingsChange) Building { return Building{All: c.Upkeep.Listings || c.hasJudgesScores()} },
 	},
 	{
 		name:       "ends_at",
@@ -129,10 +156,11 @@ var settingRules = []settingRule{
 		name:         "penalty_minutes",
 		takes:        "a whole number from 0 to 100000",
 		valid:        func(s *Settings) bool { return isWithin(&s.PenaltyMinutes, 0, maxPenaltyMinutes) },
-		needs:        requirement{"the operator icpc", func(s *Settings) bool { return s.Operator == ICPC }},
+		needs:        requirement{"the operator icpc or atcoder", func(s *Settings) bool { return s.Operator.isJudges() }},
+		follows:      (*Settings).defaultPenaltyMinutes,
 		notInSeries:  true,
-		fixedByScore: settingsChange.fixesICPCTimes,
-		builds:       func(c settingsChange) Building { return Building{All: c.hasICPCScores()} },
+		fixedByScore: settingsChange.fixesJudgesTimes,
+		builds:       func(c settingsChange) Building { return Building{All: c.hasJudgesScores()} },
 	},
 	{
 		name:        "freeze_at",
@@ -164,6 +192,7 @@ var settingRules = []settingRule{
 		name:            "keep_periods",
 		takes:           `a whole number from 0 to 10000, or "all"`,
 		valid:           func(s *Settings) bool { return isWithin(s.KeepPeriods, 0, maxKeepPeriods) },
+		takesAll:        true,
 		needs:           needsPeriods,
 		notInSeries:     true,
 		dropsBoards:     true,
@@ -172,10 +201,11 @@ var settingRules = []settingRule{
 	{
 		name: "sources",
 		takes: `a list of up to 64 of {"contest_id": "…", "weight": 1.5}, ` +
-			`each with an optional "period" and "task"`,
+			`each with an optional "period", "task" and "label"`,
 		notWithPartitions: (*Settings).IsSeries,
 		fixedByScore:      func(c settingsChange) bool { return c.IsSeries() != c.next.IsSeries() },
 		fixedBySeal:       settingsChange.isSealedWhole,
+		builds:            settingsChange.boardsOfMovedTasks,
 	},
 	{name: "min_score", takes: "a number of at most 15 digits", notInSeries: true},
 	{
@@ -223,15 +253,17 @@ var settingRules = []settingRule{
 	{
 		name: "tasks",
 		takes: `a list of up to 500 of {"id": "A"}, ` +
-			`each with an optional "label", "title", "color", and "values" or "decay"`,
+			`each with an optional "label", "title", "color", "group", and "full_score", "values" or "decay"`,
 		notWithPartitions: func(s *Settings) bool { return s.Tasks != nil },
-		fixedBySeal:       settingsChange.isSealedWhole,
+		fixedBySeal:       func(c settingsChange) bool { return c.IsSealed() || c.reordersLastFirst() },
 		builds:            settingsChange.boardsOfChangedTasks,
 	},
 	{
-		name:  "task_order",
-		takes: "a list of up to 60 different task ids",
-		valid: func(s *Settings) bool { return isTaskOrder(s.TaskOrder) },
+		name:        "task_order",
+		takes:       "a list of up to 60 different task ids",
+		valid:       func(s *Settings) bool { return isTaskOrder(s.TaskOrder) },
+		fixedBySeal: settingsChange.reordersLastFirst,
+		builds:      settingsChange.boardsOfMovedTasks,
 	},
 	{
 		name:        "show_pending",
@@ -241,5 +273,45 @@ var settingRules = []settingRule{
 		fixedBySeal: settingsChange.isSealedWhole,
 		builds:      settingsChange.frozenBoards,
 	},
+	{
+		name:        "tiebreaks",
+		takes:       `a list of up to 8 of {"name": "goal_difference"}, each with an optional "order", "decimals" and "by"`,
+		valid:       func(s *Settings) bool { return len(s.Tiebreaks) <= MaxTiebreaks },
+		fixedBySeal: always,
+		builds:      allBoards,
+	},
+	{
+		name:        "best_tasks",
+		takes:       `a whole number from 1 to 1000, or "all"`,
+		valid:       func(s *Settings) bool { return isWithin(&s.BestTasks, 0, maxWeighedCells) },
+		takesAll:    true,
+		fixedBySeal: always,
+		builds:      allBoards,
+	},
+	{
+		name:        "min_tasks",
+		takes:       "a whole number from 0 to 1000",
+		valid:       func(s *Settings) bool { return isWithin(&s.MinTasks, 0, maxWeighedCells) },
+		fixedBySeal: always,
+		builds:      allBoards,
+	},
+	{
+		name:  "missing_tasks",
+		takes: `"zero" or "last"`,
+		valid: func(s *Settings) bool {
+			return slices.Contains([]MissingTasks{"", MissingZero, MissingLast}, s.MissingTasks)
+		},
+		follows:     (*Settings).defaultMissingTasks,
+		fixedBySeal: always,
+		builds:      allBoards,
+	},
+	{
+		name:        "points",
+		takes:       "a list of up to 1000 numbers, such as [25, 18, 15]",
+		valid:       func(s *Settings) bool { return len(s.PlacePoints) <= maxPlacePoints },
+		needs:       requirement{"sources", (*Settings).IsSeries},
+		fixedBySeal: settingsChange.isSealedWhole,
+	},
+	{name: "format", takes: `"time", or null for numbers`, valid: func(s *Settings) bool { return s.Format == "" || s.Format == FormatTime }},
 	{name: "partitions", takes: "a whole number from 1 to 256"},
 }

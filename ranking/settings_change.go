@@ -34,7 +34,7 @@ func (p *Partition) Reconfigure(patch Patch, now Instant, contents Contents) (bu
 func (p *Partition) adopt(next Settings, now Instant, contents Contents) (build bool) {
 	p.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
 	build = p.planBuilds(settingsChange{p, &next, contents})
-	if slices.Contains(p.Diff(next), "sources") {
+	if changed := p.Diff(next); slices.Contains(changed, "sources") || slices.Contains(changed, "points") {
 		p.Upkeep.Summing = next.IsSeries()
 		p.Upkeep.Halted = ""
 	}
@@ -94,13 +94,15 @@ func (c settingsChange) checkNoneIsFixed() error {
 
 func always(settingsChange) bool { return true }
 
-// fixesICPCTimes is true under the operator icpc, unless the caller can date the scores anew.
-func (c settingsChange) fixesICPCTimes() bool {
+func allBoards(settingsChange) Building { return Building{All: true} }
+
+// fixesJudgesTimes is true under the operators icpc and atcoder, unless the caller can date the scores anew.
+func (c settingsChange) fixesJudgesTimes() bool {
 	mayRetime := c.contents.IsMirrored && !c.IsSealed() && !c.HasSealedPeriods() && !c.Partitions.Several()
-	return c.Operator == ICPC && !mayRetime
+	return c.Operator.isJudges() && !mayRetime
 }
 
-func (c settingsChange) hasICPCScores() bool { return c.Operator == ICPC && c.contents.HasScores }
+func (c settingsChange) hasJudgesScores() bool { return c.Operator.isJudges() && c.contents.HasScores }
 
 func (c settingsChange) isSealedWhole() bool { return c.IsSealed() }
 
@@ -142,8 +144,16 @@ func (c settingsChange) periodBoards() (boards Building) {
 	return boards
 }
 
+// reordersLastFirst reports whether the order of tasks changes while entries depend on it.
+func (c settingsChange) reordersLastFirst() bool {
+	return c.next.hasTiebreakBy(ByLastFirst) && c.movesTasks(c.next)
+}
+
+func (c settingsChange) boardsOfMovedTasks() Building { return Building{All: c.reordersLastFirst()} }
+
 // boardsOfChangedTasks are all boards if a value decays, since that moves every solver's entry.
 func (c settingsChange) boardsOfChangedTasks() (boards Building) {
+	boards = c.boardsOfMovedTasks()
 	if !c.contents.HasChangedTasks {
 		return boards
 	}

@@ -25,12 +25,20 @@ func (s *Settings) Check() error {
 	switch {
 	case s.Season == nil && s.hasSeasons():
 		return InvalidField("season", "is required by the periods seasonal, and must be %s", ruleOf("season").takes)
-	case s.Operator == ICPC && s.StartsAt == nil:
-		return InvalidField("starts_at", "is required by the operator icpc, which counts minutes from it")
-	case s.Operator == ICPC && s.Order == Ascending:
-		return InvalidField("order", "must be desc under the operator icpc")
+	case s.Operator.isJudges() && s.StartsAt == nil:
+		return InvalidField("starts_at", "is required by the operator %s, which counts minutes from it", s.Operator)
+	case s.Operator.isJudges() && s.Order == Ascending:
+		return InvalidField("order", "must be desc under the operator %s", s.Operator)
+	case s.Operator == ICPC && s.Format == FormatTime:
+		return InvalidField("format", "cannot be time under the operator icpc, whose scores count solved tasks")
+	case s.MinTasks > maxListedCells && s.listsCells():
+		return InvalidField("min_tasks", "must be at most %d with tiebreaks by countback or last_first, "+
+			"since no user may then have more cells", maxListedCells)
 	}
-	return cmp.Or(s.checkPartitions(), s.checkSeries(), s.checkDecay(), checkName("title", s.Title))
+	return cmp.Or(
+		s.checkPartitions(), s.checkSeries(), s.checkTiebreaks(), s.checkFullScores(), s.checkDecay(),
+		checkName("title", s.Title),
+	)
 }
 
 func (s *Settings) checkPartitions() error {
@@ -49,7 +57,7 @@ func (s *Settings) checkPartitions() error {
 // whoever asks for it expects other results than they would get. A setting that is only
 // left over passes, so that ending a freeze or the periods needs no other change.
 func (s *Settings) checkEffect(next *Settings) error {
-	unusual := DefaultSettings().Diff(*next)
+	unusual := next.defaultsFor().Diff(*next)
 	for _, name := range s.Diff(*next) {
 		switch rule := ruleOf(name); {
 		case !slices.Contains(unusual, name):

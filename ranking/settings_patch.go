@@ -24,7 +24,7 @@ func (s Settings) With(patch Patch) (Settings, error) {
 			return s, Invalid.Errorf("unknown_field", "%q is not a setting; the settings are %s",
 				name, strings.Join(allSettings(), ", "))
 		}
-		if value := string(values[name]); value == "null" || name == "keep_periods" && value == `"all"` {
+		if ruleOf(name).isDefault(values[name]) {
 			continue
 		}
 		if name == "tasks" { // Its errors say which task is at fault.
@@ -36,13 +36,57 @@ func (s Settings) With(patch Patch) (Settings, error) {
 		}
 		decoder := json.NewDecoder(strings.NewReader(`{"` + name + `":` + string(values[name]) + `}`))
 		decoder.DisallowUnknownFields()
-		if decoder.Decode(&next) != nil {
+		if decoder.Decode(&next) != nil || name == "best_tasks" && next.BestTasks == 0 {
 			return s, badSetting(name)
 		}
 	}
-	slices.Sort(next.Periods)
-	next.Periods = slices.Compact(next.Periods)
+	s.letFollow(&next, patch)
+	next.Normalize()
 	return next, next.Check()
+}
+
+func (rule *settingRule) isDefault(value json.RawMessage) bool {
+	return string(value) == "null" || rule.takesAll && string(value) == `"all"`
+}
+
+// letFollow sets the defaults that depend on other settings. Such a setting gets its default if
+// the patch asks for that, or does not name it while it has the default of the old settings.
+func (s Settings) letFollow(next *Settings, patch Patch) {
+	unusual := s.defaultsFor().Diff(s)
+	for i := range settingRules {
+		rule := &settingRules[i]
+		value, isNamed := patch[rule.name]
+		if rule.follows != nil && (rule.isDefault(value) || !isNamed && !slices.Contains(unusual, rule.name)) {
+			rule.follows(next)
+		}
+	}
+}
+
+// defaultsFor returns the defaults that go with the order and the operator of s.
+func (s Settings) defaultsFor() Settings {
+	defaults := DefaultSettings()
+	defaults.Order, defaults.Operator = s.Order, s.Operator
+	for _, rule := range settingRules {
+		if rule.follows != nil {
+			rule.follows(&defaults)
+		}
+	}
+	return defaults
+}
+
+// Normalize gives the settings one spelling for each meaning, so that [Settings.Diff] finds only real changes.
+func (s *Settings) Normalize() {
+	slices.Sort(s.Periods)
+	s.Periods = slices.Compact(s.Periods)
+	s.fillTiebreaks()
+	// A reply leaves out missing_tasks only where a request that did so would get the same rule.
+	// A contest that was stored without it has the rule zero in either order.
+	switch {
+	case s.Order == Ascending && s.MissingTasks == "":
+		s.MissingTasks = MissingZero
+	case s.Order != Ascending && s.MissingTasks == MissingZero:
+		s.MissingTasks = ""
+	}
 }
 
 // SettingNames are in alphabetical order.

@@ -20,11 +20,23 @@ type Operator string
 
 // The operators.
 const (
-	Add  Operator = "add"
-	Best Operator = "best"
-	Set  Operator = "set"
-	ICPC Operator = "icpc"
+	Add     Operator = "add"
+	Best    Operator = "best"
+	Set     Operator = "set"
+	ICPC    Operator = "icpc"
+	AtCoder Operator = "atcoder"
 )
+
+var operators = []Operator{Add, Best, Set, ICPC, AtCoder}
+
+// isJudges reports whether the operator is a judge's rule, which works out penalties from starts_at and penalty_minutes.
+func (o Operator) isJudges() bool { return o == ICPC || o == AtCoder }
+
+// A Format says how people should be shown the scores. The zero Format is as numbers.
+type Format string
+
+// FormatTime says that scores are seconds.
+const FormatTime Format = "time"
 
 // A CacheSize is how many leaders of each board Redis holds.
 type CacheSize int64
@@ -56,6 +68,7 @@ func (c *CacheSize) UnmarshalJSON(text []byte) error {
 const (
 	maxPenaltyMinutes = 100_000
 	maxKeepPeriods    = 10_000
+	maxPlacePoints    = 1000
 )
 
 // MaxOrderedTasks bounds the setting task_order. The page has no columns for more tasks.

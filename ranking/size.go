@@ -22,9 +22,11 @@ func (p *Partition) Size() int {
 		periodRunBytes = 96
 	)
 	size := ownBytes + len(p.Title) + p.Tasks.Size()
+	size += cap(p.PlacePoints)*int(unsafe.Sizeof(Decimal{})) + len(p.Tiebreaks)*mapEntryBytes
 	size += periodRunBytes * (p.Upkeep.Seals.Periods.runs() + p.Upkeep.Building.Unsealed.runs())
 	for _, source := range p.Sources {
-		size += 2*int(unsafe.Sizeof(source)) + len(source.ContestID) + len(source.Period) + len(source.Task)
+		size += 2*int(unsafe.Sizeof(source)) + len(source.ContestID) + len(source.Period) + len(source.Task) +
+			len(source.Label)
 	}
 	return size
 }
@@ -41,7 +43,8 @@ func (l *TaskList) measure() int {
 	size := cap(l.text) + cap(l.tasks)*int(unsafe.Sizeof(Task{}))
 	for _, t := range l.tasks {
 		size += mapEntryBytes + int(unsafe.Sizeof(Decay{})) + cap(t.Values)*int(unsafe.Sizeof(Decimal{}))
-		size += stringBytes(t.ID) + stringBytes(t.Label) + stringBytes(t.Title) + stringBytes(t.Color)
+		size += stringBytes(t.ID) + stringBytes(t.Label) + stringBytes(t.Title) + stringBytes(t.Color) +
+			stringBytes(t.Group)
 	}
 	return size
 }
@@ -50,7 +53,8 @@ func (l *TaskList) measure() int {
 func (p *Prefix) Size() int {
 	size := cap(p.Entries) * int(unsafe.Sizeof(Entry{}))
 	for _, e := range p.Entries {
-		size += stringBytes(e.UserID) + TiebreakBytes // An id may be part of its member in a ZSet.
+		// An id may be part of its member in a ZSet, and so keep a second copy of the key alive.
+		size += stringBytes(e.UserID) + PlainTiebreakBytes + 2*stringBytes(e.Tiebreaks)
 	}
 	return size
 }

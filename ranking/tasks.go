@@ -18,11 +18,16 @@ type Task struct {
 	Label string `json:"label,omitzero"`
 	Title string `json:"title,omitzero"`
 	Color string `json:"color,omitzero"`
+	// Group names what the task is a part of. It changes only how the page shows the task.
+	Group string `json:"group,omitzero"`
+	// FullScore is the score that solves the task. Without it, any above zero does.
+	FullScore *Decimal `json:"full_score,omitzero"`
 	// A task whose value decays has one of these two.
 	Values []Decimal `json:"values,omitzero"`
 	Decay  *Decay    `json:"decay,omitzero"`
 
-	worth int64 // its highest value, rounded up
+	worth    int64 // its highest value, rounded up
+	position int   // in the list
 }
 
 // Decays reports whether the task's value depends on how many have solved it.
@@ -54,6 +59,7 @@ func ParseTasks(text []byte) (*TaskList, error) {
 		return nil, nil
 	}
 	for i := range l.tasks {
+		l.tasks[i].position = i
 		if err := l.add(&l.tasks[i], fmt.Sprintf("tasks[%d].", i)); err != nil {
 			return nil, err
 		}
@@ -69,6 +75,7 @@ func (l *TaskList) add(t *Task, prefix string) error {
 		CheckID(prefix+"id", t.ID),
 		checkName(prefix+"label", t.Label),
 		checkName(prefix+"title", t.Title),
+		checkName(prefix+"group", t.Group),
 		t.checkValues(prefix),
 	)
 	if err != nil {
@@ -79,6 +86,9 @@ func (l *TaskList) add(t *Task, prefix string) error {
 		return InvalidField(prefix+"id", "is that of an earlier task")
 	case t.Color != "" && !hexColor.MatchString(t.Color):
 		return InvalidField(prefix+"color", "must be like #8e867c")
+	case t.FullScore != nil && t.Decays():
+		return InvalidField(prefix+"full_score", "cannot be combined with values or decay, "+
+			"under which any score above 0 solves the task")
 	}
 	l.byID[t.ID] = t
 	l.decays = l.decays || t.Decays()
@@ -116,14 +126,31 @@ func (l *TaskList) Find(id string) *Task {
 func (l *TaskList) Decays() bool { return l != nil && l.decays }
 
 // Changed returns the ids of the tasks that only one of two lists has, or that have
-// other values in each. Labels, titles, colours and the order change no result.
+// other values or full scores in each. Labels, titles, colours, groups and the order change no cell.
 func (l *TaskList) Changed(next *TaskList) (ids []string) {
 	for _, t := range slices.Concat(l.All(), next.All()) {
-		if a, b := l.Find(t.ID), next.Find(t.ID); a == nil || b == nil || a != b && !a.hasValuesOf(b) {
+		a, b := l.Find(t.ID), next.Find(t.ID)
+		if a == nil || b == nil || a != b && (!a.hasValuesOf(b) || !equalValues(a.FullScore, b.FullScore)) {
 			ids = append(ids, t.ID)
 		}
 	}
 	return ids
+}
+
+func (s *Settings) checkFullScores() error {
+	for i, t := range s.Tasks.All() {
+		if t.FullScore == nil {
+			continue
+		}
+		field := fmt.Sprintf("tasks[%d].full_score", i)
+		if s.Operator == ICPC {
+			return InvalidField(field, "cannot be combined with the operator icpc, under which a score of 1 solves a task")
+		}
+		if _, err := t.FullScore.Scale(field, s.Decimals); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ShownTasks returns the tasks that a reader may see: before the start, the public sees none.
@@ -134,11 +161,17 @@ func (s *Settings) ShownTasks(trusted bool, now Instant) *TaskList {
 	return s.Tasks
 }
 
-// A TaskTotal sums up the cells of one declared task on one board.
+// A TaskTotal sums up the cells of one declared task, for the ranked entries of one board.
 type TaskTotal struct {
 	Solved, Attempts int64
 	First            string // the user who solved it first, if anyone has
 	Value            int64  // scaled, if it decays
+}
+
+// TotalsSlot returns where one of the record's cells counts in the totals of its task.
+func (r *Record) TotalsSlot(slot Slot) Slot {
+	slot.Board.Unranked = r.Tallies[slot.Board].IsUnranked()
+	return slot
 }
 
 // A Solve is the score by which a user solved a task.

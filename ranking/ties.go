@@ -8,7 +8,7 @@ type Ties string
 // Each rule compares a prefix of the key.
 const (
 	Earliest       Ties = "earliest"        // none do
-	Shared         Ties = "shared"          // equal score and penalty
+	Shared         Ties = "shared"          // equal in all that comes before achieved_at
 	EarliestShared Ties = "earliest_shared" // equal achieved_at too
 )
 
@@ -30,15 +30,16 @@ func (t Ties) First(k Key) Key {
 	return k
 }
 
-// SharedBytes is how much of [Key.Tiebreak] is equal within a tie.
-func (t Ties) SharedBytes() int {
+// UnsharedBytes is how many bytes at the end of [Key.StoredTiebreak] may differ within a tie.
+// It is zero where no entries tie.
+func (t Ties) UnsharedBytes() int {
 	switch t {
 	case Shared:
-		return 8
+		return stampBytes
 	case EarliestShared:
-		return 16
+		return stampBytes / 2
 	default:
-		return TiebreakBytes
+		return 0
 	}
 }
 
@@ -65,7 +66,7 @@ func (t Ties) Rank(st Standing, entries []Entry) ([]Ranked, error) {
 	return ranked, nil
 }
 
-// TopPercent is 100 × rank ÷ total, rounded up to two places.
+// TopPercent is 100 × rank ÷ the total of ranked entries, rounded up to two places.
 func TopPercent(rank, total int64) Decimal {
 	return Decimal{Units: (10_000*rank + total - 1) / max(total, 1), Places: 2}
 }

@@ -18,9 +18,13 @@ func (s *Settings) checkEvent(e *Event, now Instant) error {
 				"give the time of the submission, so that judging delay is no penalty")
 		case e.Score != 0 && e.Score != accepted:
 			return InvalidField("score", "must be 1 for accepted or 0 for rejected under icpc")
-		case e.Penalty != 0:
-			return InvalidField("penalty", "is worked out by the operator icpc; leave it out")
 		}
+	}
+	switch {
+	case s.Operator.isJudges() && e.Penalty != 0:
+		return InvalidField("penalty", "is worked out by the operator %s; leave it out", s.Operator)
+	case s.Operator == AtCoder && e.Score < 0:
+		return InvalidField("score", "must not be negative under atcoder; a wrong answer has 0")
 	}
 	if err := s.checkLimits(e); err != nil {
 		return err
@@ -44,7 +48,7 @@ func (s *Settings) checkLimits(e *Event) error {
 	case s.MaxScore != nil && s.MaxScore.isBelow(score):
 		return Invalid.Errorf("out_of_range", "the score %s is above the contest's max_score of %s", score, *s.MaxScore)
 	}
-	return nil
+	return s.checkValues(e.Values)
 }
 
 // CheckScore makes the checks on a score that need only the settings, and not the log.
@@ -70,7 +74,7 @@ func (s *Settings) scoreOf(d *Draft, now Instant) (e Event, err error) {
 	e = Event{
 		Kind: KindScore, UserID: d.UserID, At: d.timeOr(now), AtGiven: d.AtGiven,
 		EventID: d.EventID, Task: d.Task, Penalty: d.Penalty, Replaces: d.TargetID,
-		Metadata: d.Metadata, Verdict: d.Verdict,
+		Values: d.Values, Metadata: d.Metadata, Verdict: d.Verdict,
 	}
 	e.Score, err = d.Score.Scale(cmp.Or(d.ScoreField, "score"), s.Decimals)
 	return e, err

@@ -55,8 +55,8 @@ func (tx *Tx) RepairRanges(b ranking.Board, from ranking.Key) error {
 	// Two kinds of damaged row are deleted first. The tree's edits cannot address a row
 	// with a malformed key. Rows at or above the root's level remain when a root is lost,
 	// and would become part of the tree as it grows.
-	stray := where("board = ? AND (level >= ? OR LENGTH(tiebreak) <> ?)",
-		b.String(), st.tree.Height, ranking.TiebreakBytes)
+	stray := where("board = ? AND (level >= ? OR LENGTH(tiebreak) <> ? AND LENGTH(tiebreak) < ?)",
+		b.String(), st.tree.Height, ranking.PlainTiebreakBytes, ranking.TierBytes+ranking.PlainTiebreakBytes)
 	if err := tx.deleteRows("ranges", stray); err != nil {
 		return err
 	}

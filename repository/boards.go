@@ -104,11 +104,11 @@ func (rows *countRows) add(st *Standing, edits ranges.Edits) {
 	for id, r := range edits {
 		if r == nil {
 			rows.deleted = append(rows.deleted, where("board = ? AND level = ? AND score = ? AND tiebreak = ?",
-				board, id.Level, id.First.Score, id.First.Tiebreak()))
+				board, id.Level, id.First.StoredScore(), id.First.StoredTiebreak()))
 			continue
 		}
 		part := storedPart(id.Level, *r)
-		rows.saved.add(partitionID, board, id.Level, id.First.Score, id.First.Tiebreak(),
+		rows.saved.add(partitionID, board, id.Level, id.First.StoredScore(), id.First.StoredTiebreak(),
 			part.Count, part.Stamp, []byte(part.Parts))
 	}
 }

@@ -14,7 +14,7 @@ func eachEntrant(query *gorm.DB, visit func(userID string, e ranking.Entrant)) e
 	var e ranking.Entrant
 	return eachRow(query, func(rows *sql.Rows) error {
 		err := rows.Scan(&userID, &e.Hidden, &divisions, &e.Name, (*int64)(&e.Listing.At), &e.Listing.Seq,
-			(*int64)(&e.MovedAt), &disqualified)
+			(*int64)(&e.MovedAt), &disqualified, &e.Unranked)
 		e.Divisions = splitLines(divisions)
 		e.Disqualified = splitLines(disqualified)
 		visit(userID, e)
@@ -31,7 +31,7 @@ func (s *Snapshot) readEntrants(rs records, rows condition) error {
 // Their records have nothing else.
 func (s *Snapshot) Entrants(from string, limit int) (list []ranking.Record, err error) {
 	// A user who has left all their divisions keeps a row, which says only when they did.
-	const hasStatus = "(hidden OR divisions <> '' OR name <> '' OR listed_seq <> 0 OR disqualified <> '')"
+	const hasStatus = "(hidden OR unranked OR divisions <> '' OR name <> '' OR listed_seq <> 0 OR disqualified <> '')"
 	query := s.from("entrants", primary).Select("user_id, "+entrantColumns).
 		Where("user_id >= ?", from).Where(hasStatus).Order("user_id").Limit(limit)
 	err = eachEntrant(query, func(userID string, e ranking.Entrant) {

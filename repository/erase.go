@@ -56,7 +56,7 @@ func stubEvents(sql *gorm.DB, table string, rows condition) error {
 	return sql.Exec("UPDATE "+table+` SET kind = ?, user_id = '', at = 0, at_given = FALSE,
 		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, `+
 		`divisions = '', metadata = '', verdict = 0, name = '',
-		period = '', reason = '', is_move = FALSE
+		period = '', reason = '', is_move = FALSE, tiebreaks = NULL
 		WHERE ?`, string(ranking.KindErased), rows).Error
 }
 

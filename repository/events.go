@@ -29,19 +29,19 @@ const (
 	allColumns    eventColumns = commonEventColumns + "metadata, reason"
 
 	commonEventColumns = "seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, " +
-		"replaces, target_seq, divisions, period, verdict, name, is_move, copied_seq, "
+		"replaces, target_seq, divisions, period, verdict, name, is_move, copied_seq, tiebreaks, "
 )
 
 // eachEvent runs a query on the log. It reuses the event and its key, so visit must copy what it keeps.
 func eachEvent(query *gorm.DB, columns eventColumns, visit func(e *ranking.Event, key []byte)) error {
 	var e ranking.Event
-	var key sql.RawBytes
+	var key, values sql.RawBytes
 	var divisions string
 	var copiedSeq sql.NullInt64
 	fields := []any{
 		&e.Seq, (*string)(&e.Kind), &e.UserID, (*int64)(&e.At), &e.AtGiven, &e.EventID, &key,
 		&e.Task, &e.Score, &e.Penalty, &e.Replaces, &e.TargetSeq, &divisions, &e.Period, (*uint8)(&e.Verdict), &e.Name,
-		&e.IsMove, &copiedSeq, (*string)(&e.Metadata), &e.Reason,
+		&e.IsMove, &copiedSeq, &values, (*string)(&e.Metadata), &e.Reason,
 	}
 	return eachRow(query.Select(string(columns)), func(rows *sql.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
@@ -49,6 +49,7 @@ func eachEvent(query *gorm.DB, columns eventColumns, visit func(e *ranking.Event
 		}
 		e.Divisions = splitLines(divisions)
 		e.CopiedSeq = copiedSeq.Int64
+		e.Values = ranking.Values(values)
 		visit(&e, key)
 		return nil
 	})
@@ -76,7 +77,7 @@ func (tx *Tx) addEvent(rows *rowList, e *ranking.Event, key []byte) {
 	rows.add(tx.Partition.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
 		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinLines(e.Divisions), tx.next.Nonce,
 		string(e.Metadata), e.Period, int(e.Verdict), e.Name, e.Reason, e.IsMove,
-		sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0})
+		sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0}, storedValues(e.Values))
 }
 
 // EventsByKey implements [ranking.Archive].

@@ -5,15 +5,17 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
 // A layout names a table and its columns, which are separated by ", ".
 type layout struct{ table, key, rest string }
 
 const (
-	tallyColumns   = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts"
-	cellColumns    = "score, penalty, attempts, pending, listed, solved_at, solved_seq"
-	entrantColumns = "hidden, divisions, name, listed_at, listed_seq, moved_at, disqualified"
+	tallyColumns   = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts, plain_tiebreaks"
+	cellColumns    = "score, penalty, attempts, pending, listed, solved_at, solved_seq, tiebreaks"
+	entrantColumns = "hidden, divisions, name, listed_at, listed_seq, moved_at, disqualified, unranked"
 )
 
 var (
@@ -23,7 +25,7 @@ var (
 	eventsTable = layout{
 		"events", "contest_id, seq",
 		"kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, " +
-			"divisions, nonce, metadata, period, verdict, name, reason, is_move, copied_seq",
+			"divisions, nonce, metadata, period, verdict, name, reason, is_move, copied_seq, tiebreaks",
 	}
 	scoresTable         = layout{"scores", "contest_id, user_id", tallyColumns}
 	boardScoresTable    = layout{"board_scores", "board, contest_id, user_id", tallyColumns}
@@ -59,6 +61,14 @@ type rowList struct {
 
 // add takes the next values. Each row has them in the order of the layout's key and then of its rest.
 func (r *rowList) add(values ...any) { r.values = append(r.values, values...) }
+
+// storedValues is NULL for none, which takes no room in the rows of a contest without tie-breaks.
+func storedValues(values ranking.Values) []byte {
+	if values == "" {
+		return nil
+	}
+	return []byte(values)
+}
 
 // insert writes new rows.
 func (tx *Tx) insert(rows rowList) error { return rows.write(tx.sql, tx.db, "INSERT", "") }

@@ -48,7 +48,7 @@ func insertThroughGORM(tx *Tx, events []ranking.Event) error {
 	eventRows, scoreRows := make([]eventRow, len(events)), make([]scoreRow, len(events))
 	for i, e := range events {
 		eventRows[i] = eventRow{ContestID: tx.Partition.ID, Seq: e.Seq, Kind: string(e.Kind), UserID: e.UserID, Score: e.Score}
-		scoreRows[i] = scoreRow{ContestID: tx.Partition.ID, UserID: e.UserID, Score: e.Score, Tiebreak: ranking.Key{Seq: e.Seq}.Tiebreak()}
+		scoreRows[i] = scoreRow{ContestID: tx.Partition.ID, UserID: e.UserID, Score: e.Score, Tiebreak: ranking.Key{Seq: e.Seq}.StoredTiebreak()}
 	}
 	if err := tx.sql.Table("events").CreateInBatches(eventRows, tx.db.insertRows()).Error; err != nil {
 		return err

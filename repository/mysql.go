@@ -111,12 +111,13 @@ func (mysqlDialect) ignoring(table, index string) string {
 // MySQL turns only this spelling into index ranges. With a row comparison, or
 // with score <= ? factored out, it reads the whole tie.
 func (mysqlDialect) within(span ranges.Span) condition {
-	from, to := span.From, span.To
-	if from.Score == to.Score {
-		return where("score = ? AND tiebreak <= ? AND tiebreak > ?", from.Score, from.Tiebreak(), to.Tiebreak())
+	from, to := span.From.StoredScore(), span.To.StoredScore()
+	first, beyond := span.From.StoredTiebreak(), span.To.StoredTiebreak()
+	if from == to {
+		return where("score = ? AND tiebreak <= ? AND tiebreak > ?", from, first, beyond)
 	}
 	return where("((score = ? AND tiebreak <= ?) OR (score < ? AND score > ?) OR (score = ? AND tiebreak > ?))",
-		from.Score, from.Tiebreak(), from.Score, to.Score, to.Score, to.Tiebreak())
+		from, first, from, to, to, beyond)
 }
 
 func (mysqlDialect) operand(query condition) condition { return where("( ? )", query) }

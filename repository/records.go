@@ -66,6 +66,8 @@ func slotTerms(users map[ranking.Slot][]string) (tallies, cells []condition) {
 		case len(ids) == 0:
 		case slot.Task == "":
 			tallies = append(tallies, where("user_id IN ? AND board = ?", ids, slot.Board.String()))
+		case slot.Task == ranking.EveryTask:
+			cells = append(cells, where("user_id IN ? AND board = ?", ids, slot.Board.String()))
 		default:
 			cells = append(cells, where("user_id IN ? AND board = ? AND task = ?", ids, slot.Board.String(), slot.Task))
 		}
@@ -87,10 +89,11 @@ func (s *Snapshot) readTallies(rs records, table string, rows condition) error {
 	columns := "user_id, " + tallyColumns + ", " + boardColumn
 	var userID, board string
 	var t ranking.Tally
-	var tiebreak sql.RawBytes
+	var tiebreak, values sql.RawBytes
 	return eachRow(s.selecting(columns, table, rows), func(rows *sql.Rows) error {
 		err := rows.Scan(&userID, &t.Score, &tiebreak, (*int64)(&t.LastAt),
-			&t.Plain.Score, &t.Plain.Penalty, &t.Plain.Attempts, &board)
+			&t.Plain.Score, &t.Plain.Penalty, &t.Plain.Attempts, &values, &board)
+		t.Plain.Values = ranking.Values(values)
 		t.Key = ranking.KeyOf(t.Score, tiebreak)
 		rs.of(userID).SetTally(ranking.ParseBoard(board), t)
 		return err
@@ -111,9 +114,11 @@ func (s *Snapshot) readCells(rs records, rows condition) error {
 func (s *Snapshot) eachCell(rows condition, visit func(userID string, slot ranking.Slot, cell ranking.Cell)) error {
 	var userID, board, task string
 	var cell ranking.Cell
+	var values sql.RawBytes
 	return eachRow(s.selecting("user_id, board, task, "+cellColumns, "cells", rows), func(rows *sql.Rows) error {
 		err := rows.Scan(&userID, &board, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending,
-			&cell.Declared, (*int64)(&cell.Solve.At), &cell.Solve.Seq)
+			&cell.Declared, (*int64)(&cell.Solve.At), &cell.Solve.Seq, &values)
+		cell.Values = ranking.Values(values)
 		visit(userID, ranking.Slot{Board: ranking.ParseBoard(board), Task: task}, cell)
 		return err
 	})

@@ -99,8 +99,8 @@ func (d *delta) saveTally(b ranking.Board, userID string, t ranking.Tally) {
 		rows = &d.boardScores
 		rows.add(b.String())
 	}
-	rows.add(d.partitionID, userID, t.Score, t.Tiebreak(), int64(t.LastAt),
-		t.Plain.Score, t.Plain.Penalty, t.Plain.Attempts)
+	rows.add(d.partitionID, userID, t.StoredScore(), t.StoredTiebreak(), int64(t.LastAt),
+		t.Plain.Score, t.Plain.Penalty, t.Plain.Attempts, storedValues(t.Plain.Values))
 }
 
 func (d *delta) compareCells(r ranking.RecordUpdate) {
@@ -123,7 +123,7 @@ func (d *delta) compareCells(r ranking.RecordUpdate) {
 		if next != r.Old.Cells[slot] {
 			d.cells.add(d.partitionID, r.Old.UserID, slot.Board.String(), slot.Task,
 				next.Score, next.Penalty, next.Attempts, next.Pending,
-				next.Declared, int64(next.Solve.At), next.Solve.Seq)
+				next.Declared, int64(next.Solve.At), next.Solve.Seq, storedValues(next.Values))
 		}
 	}
 }
@@ -135,7 +135,7 @@ func (d *delta) compareEntrants(r ranking.RecordUpdate) {
 		d.goneEntrants = append(d.goneEntrants, r.Old.UserID)
 	default:
 		d.entrants.add(d.partitionID, r.Old.UserID, next.Hidden, joinLines(next.Divisions), next.Name,
-			int64(next.Listing.At), next.Listing.Seq, int64(next.MovedAt), joinLines(next.Disqualified))
+			int64(next.Listing.At), next.Listing.Seq, int64(next.MovedAt), joinLines(next.Disqualified), next.Unranked)
 	}
 }
 

@@ -92,7 +92,7 @@ func (d sqliteDialect) ignoring(table, _ string) string { return d.using(table, 
 func (sqliteDialect) within(span ranges.Span) condition {
 	from, to := span.From, span.To
 	return where("(score, tiebreak) <= (?, ?) AND (score, tiebreak) > (?, ?)",
-		from.Score, from.Tiebreak(), to.Score, to.Tiebreak())
+		from.StoredScore(), from.StoredTiebreak(), to.StoredScore(), to.StoredTiebreak())
 }
 
 func (sqliteDialect) operand(query condition) condition { return where("SELECT * FROM ( ? )", query) }

@@ -101,8 +101,8 @@ func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error)
 			}
 			rows = st.byRankFrom(place.First)
 			skip -= place.Before
-			if skip < int64(len(keys)) {
-				rows = st.byRankFrom(keys[skip])
+			if skip < int64(keys.Len()) {
+				rows = st.byRankFrom(keys.At(int(skip)))
 				skip = 0
 			}
 		}
@@ -143,9 +143,9 @@ func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		inside, _ := slices.BinarySearchFunc(cachedKeys, k, ranking.Key.Compare)
+		inside, _ := cachedKeys.Search(k)
 		counts[i] = place.Before + int64(inside)
-		if cachedKeys == nil && place.First != k {
+		if cachedKeys.Len() == 0 && place.First != k {
 			span := ranges.Span{From: place.First, To: k}
 			queries = append(queries, where("SELECT ?, COUNT(*) FROM ? AND ?", i, st.byRank(), st.db.within(span)))
 		}
@@ -184,9 +184,9 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 		return nil, err
 	}
 	query := st.sql.Raw(
-		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts, 0, 0, 0 "+
+		"SELECT user_id, '', plain_score, plain_penalty, plain_attempts, 0, 0, 0, plain_tiebreaks "+
 			"FROM ? AND user_id IN ? AND plain_attempts > 0 UNION ALL "+
-			"SELECT user_id, task, score, penalty, attempts, pending, solved_at, solved_seq FROM "+
+			"SELECT user_id, task, score, penalty, attempts, pending, solved_at, solved_seq, tiebreaks FROM "+
 			st.db.using("cells", primary)+
 			" WHERE contest_id = ? AND user_id IN ? AND board = ? LIMIT ?",
 		st.byUser(), userIDs, st.Partition.ID, userIDs, st.Board.String(), limit+1)
@@ -197,8 +197,10 @@ func (st *Standing) CellsUpTo(userIDs []string, limit int) (map[string]map[strin
 		}
 		var userID, task string
 		var cell ranking.Cell
+		var values sql.RawBytes
 		err := rows.Scan(&userID, &task, &cell.Score, &cell.Penalty, &cell.Attempts, &cell.Pending,
-			(*int64)(&cell.Solve.At), &cell.Solve.Seq)
+			(*int64)(&cell.Solve.At), &cell.Solve.Seq, &values)
+		cell.Values = ranking.Values(values)
 		cell = st.Partition.Valued(ranking.Slot{Board: st.Board, Task: task}, cell, solvers)
 		task = st.Board.ShownTask(task)
 		if cells[userID] == nil {

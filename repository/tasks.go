@@ -122,3 +122,11 @@ func (s *Snapshot) MayHaveCells(tasks []string) (bool, error) {
 	err := s.from("cells", primary).Where("task IN ?", tasks).Limit(1).Pluck("task", &found).Error
 	return len(found) > 0, err
 }
+
+// UserPast returns a user who has more cells on a board than a limit allows, or "" if there is none.
+// It may read all the partition's cells, so it is not for a [Tx].
+func (s *Snapshot) UserPast(limit ranking.CellLimit) (userID string, err error) {
+	err = s.from("cells", primary).Where("attempts > 0").Group("user_id, board").Having("COUNT(*) > ?", limit.Cells).
+		Limit(1).Select("user_id").Scan(&userID).Error
+	return userID, err
+}

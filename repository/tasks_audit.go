@@ -45,7 +45,14 @@ func (s *Snapshot) missingTaskDelta() (taskDelta, error) {
 	if err != nil || len(stored) == 0 && s.Partition.Tasks == nil {
 		return d, err
 	}
+	unranked := records{}
+	if err := s.readAllTallies(unranked, where("score < ?", ranking.AfterRanked.StoredScore())); err != nil {
+		return d, err
+	}
 	err = s.eachCell(where("(listed OR solved_seq <> 0)"), func(userID string, slot ranking.Slot, cell ranking.Cell) {
+		if r := unranked[userID]; r != nil {
+			slot = r.TotalsSlot(slot)
+		}
 		d.compare(userID, slot, ranking.Cell{}, cell)
 	})
 	if err != nil {

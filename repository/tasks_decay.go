@@ -68,10 +68,15 @@ func (s *Snapshot) valueChanges(d taskDelta) (valueChanges, error) {
 	return changes, nil
 }
 
-// solversOf returns the users whom a [ranking.ValueSlot] counts. It takes one slot at a time,
-// because Vitess limits the rows of a result.
+// solversOf returns the users who have the value of a [ranking.ValueSlot]: those that it counts, and the
+// unranked. It takes one slot at a time, because Vitess limits the rows of a result.
 func (s *Snapshot) solversOf(slot ranking.Slot) (userIDs []string, err error) {
-	query := s.selecting("user_id", "solves", where("board IN ? AND task = ?", valueBoards(slot.Board.View), slot.Task))
+	boards := valueBoards(slot.Board.View)
+	for _, b := range ranking.ValueBoards(slot.Board.View) {
+		b.Unranked = true
+		boards = append(boards, b.String())
+	}
+	query := s.selecting("user_id", "solves", where("board IN ? AND task = ?", boards, slot.Task))
 	err = eachRow(query, func(rows *sql.Rows) error {
 		userIDs = append(userIDs, "")
 		return rows.Scan(&userIDs[len(userIDs)-1])

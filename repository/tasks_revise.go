@@ -22,6 +22,29 @@ func newTaskDelta() taskDelta {
 	return taskDelta{totals: map[ranking.Slot]taskTotal{}, added: map[solveRow]bool{}, gone: map[solveRow]bool{}}
 }
 
+// compareRecords adds the changes of one user's cells to the delta. An entry that becomes ranked
+// or unranked takes its cells to other totals, and the records then have all of them.
+func (d taskDelta) compareRecords(r ranking.RecordUpdate) {
+	userID := r.Old.UserID
+	for slot, old := range r.Old.Cells {
+		next := r.New.Cells[slot]
+		if !old.Declared && !next.Declared && !old.IsSolved() {
+			continue
+		}
+		if from, to := r.Old.TotalsSlot(slot), r.New.TotalsSlot(slot); from == to {
+			d.compare(userID, from, old, next)
+		} else {
+			d.compare(userID, from, old, ranking.Cell{})
+			d.compare(userID, to, ranking.Cell{}, next)
+		}
+	}
+	for slot, next := range r.New.Cells {
+		if _, compared := r.Old.Cells[slot]; !compared {
+			d.compare(userID, r.New.TotalsSlot(slot), ranking.Cell{}, next)
+		}
+	}
+}
+
 // compare adds the change of one cell to the delta. A zero cell stands for an absent one.
 func (d taskDelta) compare(userID string, slot ranking.Slot, old, next ranking.Cell) {
 	if slot.Board.View == ranking.Hidden {
@@ -55,14 +78,7 @@ func (tx *Tx) reviseTasks(updates []ranking.RecordUpdate) (valueChanges, error) 
 	d := newTaskDelta()
 	for _, r := range updates {
 		r.New.Value(tx.Partition, solvers)
-		for slot, old := range r.Old.Cells {
-			d.compare(r.Old.UserID, slot, old, r.New.Cells[slot])
-		}
-		for slot, next := range r.New.Cells {
-			if _, compared := r.Old.Cells[slot]; !compared {
-				d.compare(r.Old.UserID, slot, ranking.Cell{}, next)
-			}
-		}
+		d.compareRecords(r)
 	}
 	return tx.storeTaskDelta(d)
 }
@@ -100,7 +116,9 @@ func (tx *Tx) storeTaskDelta(d taskDelta) (valueChanges, error) {
 		if revalued[slot] != 0 {
 			next.revaluedSeq = p.Seq
 		}
-		if next.solved == 0 && next.attempts == 0 {
+		// Unranked solvers move with a value too, so its last change stays known without any ranked one.
+		movedUnranked := next.revaluedSeq != 0 && p.Upkeep.Unranked && p.SetsValue(slot)
+		if next.solved == 0 && next.attempts == 0 && !movedUnranked {
 			emptied = append(emptied, slot)
 		} else {
 			totals.add(p.ID, slot.Board.String(), slot.Task, next.solved, next.attempts, next.revaluedSeq)

@@ -19,8 +19,8 @@ end
 touch(b)
 
 local users, members = { unpack(ARGV, first_user, first_added - 1) }, {}
-for i, tiebreak in ipairs(call_with('HMGET', b.users, users)) do
-  members[#members + 1] = tiebreak and tiebreak .. users[i] or nil
+for i, prefix in ipairs(call_with('HMGET', b.users, users)) do
+  members[#members + 1] = prefix and prefix .. users[i] or nil
 end
 
 local whole = kind == 'complete'

@@ -5,7 +5,7 @@
 -- entries to list above it and from it on. A run is its length (-1 if the board
 -- does not reach so far), its position, the number of entries before its first
 -- tie, and then each member and score. A lookup of no entries gets only a position.
-local b, shared_bytes = open(ARGV[1]), tonumber(ARGV[2])
+local b, unshared_bytes = open(ARGV[1]), tonumber(ARGV[2])
 
 touch(b)
 local reply = head()
@@ -26,12 +26,19 @@ local function count_above(score, fence)
   return count
 end
 
+-- above_tie returns a fence that sorts just above every member that ties with this one.
+local function above_tie(member)
+  local length = #prefix_of(member)
+  local tail = length > PLAIN_BYTES and unshared_bytes + 1 or unshared_bytes -- with the zero that ends a long prefix
+  return string.sub(member, 1, length - tail) .. string.rep('\255', tail)
+end
+
 local function locate(kind, anchor)
   if kind == 'user' then
-    local tiebreak = redis.call('HGET', b.users, anchor)
-    return tiebreak and redis.call('ZREVRANK', b.zset, tiebreak .. anchor)
-  elseif kind == 'after' then -- a tiebreak and a score
-    return count_above(string.sub(anchor, TIEBREAK_BYTES + 1), string.sub(anchor, 1, TIEBREAK_BYTES))
+    local prefix = redis.call('HGET', b.users, anchor)
+    return prefix and redis.call('ZREVRANK', b.zset, prefix .. anchor)
+  elseif kind == 'after' then -- a score and a prefix
+    return count_above(string.match(anchor, '^(%S+) (.*)$'))
   end
   return tonumber(anchor)
 end
@@ -57,9 +64,8 @@ for i = 3, #ARGV, 4 do
     put(0, 0, 0, {})
   else
     local values, before_tie = redis.call('ZRANGE', b.zset, position, stop - 1, 'REV', 'WITHSCORES'), position
-    if shared_bytes < TIEBREAK_BYTES and position > 0 then
-      local fence = string.sub(values[1], 1, shared_bytes) .. string.rep('\255', TIEBREAK_BYTES - shared_bytes)
-      before_tie = count_above(values[2], fence)
+    if unshared_bytes > 0 and position > 0 then
+      before_tie = count_above(values[2], above_tie(values[1]))
     end
     put(#values / 2, position, before_tie, values)
   end

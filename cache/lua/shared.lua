@@ -2,7 +2,6 @@
 -- cached is known only once it is read, and they are all in its Cluster slot.
 local HEAD = KEYS[1]
 local PREFIX = string.sub(HEAD, 1, -#'head' - 1)
-local TIEBREAK_BYTES = 24
 
 -- A partition stays cached for LIFETIME_MS after it is filled, and a deep one for
 -- DEEP_LIFETIME_MS after it was last read. Redis frees an expired key in the
@@ -14,6 +13,13 @@ local DEEP = redis.call('HGET', HEAD, 'deep') == 'true'
 
 local TIME = redis.call('TIME')
 local NOW = TIME[1] .. string.format('%03d', math.floor(TIME[2] / 1000))
+
+-- prefix_of returns the part of a member that comes before the user's id; see members.go.
+local PLAIN_BYTES = 24
+local function prefix_of(member)
+  local is_plain = not string.find(member, '\0', PLAIN_BYTES + 1, true)
+  return is_plain and string.sub(member, 1, PLAIN_BYTES) or string.match(member, '^.*%z')
+end
 
 -- head returns Redis's time in ms, and the fields lease, version, contest and checked.
 local function head()

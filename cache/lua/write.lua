@@ -1,12 +1,12 @@
--- Put before the scripts that change a ZSet. A member is a tiebreak and then a
--- user id, and a deep board's hash leads from each user to their tiebreak.
+-- Put before the scripts that change a ZSet. A member is a prefix and then a
+-- user id, and a deep board's hash leads from each user to their prefix.
 
 local function call_with(command, key, values)
   return #values > 0 and redis.call(command, key, unpack(values)) or {}
 end
 
 local function user_of(member)
-  return string.sub(member, TIEBREAK_BYTES + 1)
+  return string.sub(member, #prefix_of(member) + 1)
 end
 
 local function forget_users(b, members)
@@ -25,18 +25,18 @@ end
 -- add stores the pairs of score and member in ARGV[first..last] that have at
 -- least the score floor. Their users must not be on the board.
 local function add(b, first, last, floor)
-  local scored, tiebreaks = {}, {}
+  local scored, prefixes = {}, {}
   for i = first, last, 2 do
     if tonumber(ARGV[i]) >= floor then
       local n = #scored
       scored[n + 1], scored[n + 2] = ARGV[i], ARGV[i + 1]
       if DEEP then
-        tiebreaks[n + 1], tiebreaks[n + 2] = user_of(ARGV[i + 1]), string.sub(ARGV[i + 1], 1, TIEBREAK_BYTES)
+        prefixes[n + 1], prefixes[n + 2] = user_of(ARGV[i + 1]), prefix_of(ARGV[i + 1])
       end
     end
   end
   call_with('ZADD', b.zset, scored)
-  call_with('HSET', b.users, tiebreaks)
+  call_with('HSET', b.users, prefixes)
 end
 
 -- trim removes the count lowest members, and reports whether it removed any.
@@ -53,14 +53,14 @@ end
 --
 -- Unless the whole board is held, an uncached user may come right after the last
 -- place, so no entry may be added below it. A temporary member, the fence, marks that
--- place: a bare tiebreak sorts just under the member that begins with it.
+-- place: a bare prefix sorts just under the member that begins with it.
 local function replace(b, whole, members, first, last)
   local lowest = whole and {} or redis.call('ZRANGE', b.zset, 0, 0, 'WITHSCORES')
   remove(b, members)
   if whole then
     add(b, first, last, -math.huge)
   elseif lowest[1] then
-    local fence = string.sub(lowest[1], 1, TIEBREAK_BYTES)
+    local fence = prefix_of(lowest[1])
     redis.call('ZADD', b.zset, lowest[2], fence)
     add(b, first, last, tonumber(lowest[2]))
     trim(b, redis.call('ZRANK', b.zset, fence) + 1)

@@ -18,15 +18,16 @@ type Score struct {
 	Task     Scalar `json:"task"`
 	Replaces Scalar `json:"replaces"`
 
-	Metadata jsontext.Value `json:"metadata"`
-	Pending  bool           `json:"pending"`
-	Ignored  bool           `json:"ignored"`
+	Tiebreaks map[string]Scalar `json:"tiebreaks"`
+	Metadata  jsontext.Value    `json:"metadata"`
+	Pending   bool              `json:"pending"`
+	Ignored   bool              `json:"ignored"`
 }
 
 // Draft parses the score. Errors call its number scoreField, since the game API has another name for that.
 func (r *Score) Draft(scoreField string) (ranking.Draft, error) {
 	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.Given(), ScoreField: scoreField}
-	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr, metadataErr error
+	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr, metadataErr, valuesErr error
 	d.UserID, userErr = r.UserID.RequiredID("user_id")
 	d.EventID, eventErr = r.EventID.id("event_id")
 	d.Task, taskErr = r.Task.id("task")
@@ -41,7 +42,23 @@ func (r *Score) Draft(scoreField string) (ranking.Draft, error) {
 	if r.Metadata != nil && r.Metadata.Kind() != 'n' {
 		d.Metadata, metadataErr = ranking.ParseMetadata(r.Metadata)
 	}
-	return d, cmp.Or(userErr, scoreErr, penaltyErr, atErr, eventErr, taskErr, replacesErr, metadataErr)
+	if len(r.Tiebreaks) > 0 {
+		d.Values, valuesErr = r.values()
+	}
+	return d, cmp.Or(userErr, scoreErr, penaltyErr, valuesErr, atErr, eventErr, taskErr, replacesErr, metadataErr)
+}
+
+// values reads the tie-breaks. One that is null counts as absent.
+func (r *Score) values() (_ ranking.Values, err error) {
+	byName := make(map[string]ranking.Decimal, len(r.Tiebreaks))
+	for name, value := range r.Tiebreaks {
+		if value.Given() {
+			if byName[name], err = ranking.ParseDecimal("each value in tiebreaks", value.Text); err != nil {
+				return "", err
+			}
+		}
+	}
+	return ranking.NewValues(byName)
 }
 
 // verdict reads the score, or what stands in its place.

@@ -41,6 +41,7 @@ func DecodePartition(form StoredPartition, p *ranking.Partition) error {
 		p.Tasks, err = parseTasks(form.Tasks)
 	}
 	if err == nil {
+		p.Normalize()
 		err = p.Check()
 	}
 	if err != nil {

@@ -1,8 +1,6 @@
 package ranges
 
 import (
-	"slices"
-
 	"github.com/maypok86/otter/v2"
 
 	"github.com/leaderboard-dev/leaderboard/internal/limit"
@@ -18,8 +16,9 @@ import (
 // [Memo.Epoch], which is a run of versions in which no other process has written.
 
 const (
-	// maxMemoKeys, at 32 bytes each, takes 64 MB. In any other range the database counts.
-	maxMemoKeys = 2_000_000
+	// maxKeyBytes holds two million plain keys. In any other range the database counts.
+	maxKeyBytes   = 64_000_000
+	plainKeyBytes = 32
 	// maxKeyReads is how many ranges of a board one transaction reads, since each takes a round trip.
 	maxKeyReads = 16
 )
@@ -28,42 +27,48 @@ type keysID struct{ epoch, stamp int64 }
 
 // cachedKeys has no keys for a range that has been asked for only once.
 type cachedKeys struct {
-	keys  []ranking.Key // best first, and never changed
+	keys  ranking.KeyList // best first, and never changed
 	count int64
 }
 
 func newKeyCache() limit.Cache[keysID, cachedKeys] {
-	// A range weighs as much before its keys are read as after. So a range that the cache is too full
+	// A range of plain keys weighs as much before they are read as after. So a range that the cache is too full
 	// to keep is forgotten before it is asked for again, and its keys are not read in vain.
 	return otter.Must(&otter.Options[keysID, cachedKeys]{
-		MaximumWeight: maxMemoKeys,
-		Weigher:       func(_ keysID, k cachedKeys) uint32 { return uint32(8 + k.count) },
+		MaximumWeight: maxKeyBytes,
+		Weigher: func(_ keysID, k cachedKeys) uint32 {
+			const ownBytes = 256
+			return uint32(ownBytes + max(plainKeyBytes*int(k.count), k.keys.Size()))
+		},
 	})
 }
 
-// Keys returns the keys of the range that begins at a place, or nil if the caller had
+// Keys returns the keys of the range that begins at a place, or none if the caller had
 // better ask the database. Reading them costs more than one count, so that is done
 // only when a second transaction asks for a range.
-func (t *Tree) Keys(p Place) ([]ranking.Key, error) {
+func (t *Tree) Keys(p Place) (none ranking.KeyList, err error) {
 	n, _, err := t.locate(p.First)
 	if err != nil || t.Memo.Epoch == 0 || n.Stamp == 0 || n.Count == 0 || n.Count > t.Shape.Entries {
-		return nil, err
+		return none, err
 	}
 	id := keysID{t.Memo.Epoch, n.Stamp}
 	cache := t.Memo.memory.keys
 	cached, askedBefore := cache.GetIfPresent(id)
-	if cached.keys != nil {
+	if cached.keys.Len() > 0 {
 		return cached.keys, nil
 	}
 	if askedBefore && !t.Memo.asked[n.Stamp] && t.Memo.keyReads < maxKeyReads {
 		t.Memo.keyReads++
 		keys, err := t.Store.Keys(n.span(), int(n.Count)+1)
 		if err != nil || int64(len(keys)) != n.Count { // A damaged count is for an audit to find.
-			return nil, err
+			return none, err
 		}
-		cached.keys = slices.Clone(keys) // without the spare capacity
+		cached.keys = ranking.NewKeyList(len(keys))
+		for _, k := range keys {
+			cached.keys.Add(k)
+		}
 	}
-	if !askedBefore || cached.keys != nil {
+	if !askedBefore || cached.keys.Len() > 0 {
 		cache.Set(id, cachedKeys{cached.keys, n.Count})
 	}
 	if t.Memo.asked == nil {
@@ -83,26 +88,29 @@ func (m *Memo) moveKeys(from, to Range, moves []move) {
 	if !ok {
 		return
 	}
-	if cached.keys != nil {
+	if cached.keys.Len() > 0 {
 		cached.keys = applyMoves(cached.keys, moves, max(to.Count, 0))
 	}
-	if cached.keys == nil || int64(len(cached.keys)) == to.Count {
+	if cached.keys.Len() == 0 || int64(cached.keys.Len()) == to.Count {
 		m.memory.keys.Set(keysID{m.Epoch, to.Stamp}, cachedKeys{cached.keys, max(to.Count, 0)})
 	}
 }
 
 // applyMoves merges two sorted lists into a new one, which should have count keys.
-func applyMoves(keys []ranking.Key, moves []move, count int64) []ranking.Key {
-	next := make([]ranking.Key, 0, count)
+func applyMoves(keys ranking.KeyList, moves []move, count int64) ranking.KeyList {
+	next := ranking.NewKeyList(int(count))
+	done := 0
 	for _, m := range moves {
-		i, found := slices.BinarySearchFunc(keys, m.key, ranking.Key.Compare)
-		next = append(next, keys[:i]...)
-		keys = keys[i:]
+		i, found := keys.Search(m.key)
+		i = max(i, done)
+		next.AddFrom(keys, done, i)
+		done = i
 		if m.delta > 0 {
-			next = append(next, m.key)
+			next.Add(m.key)
 		} else if found {
-			keys = keys[1:]
+			done = min(done+1, keys.Len())
 		}
 	}
-	return append(next, keys...)
+	next.AddFrom(keys, done, keys.Len())
+	return next
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/limit"
 )
 
-// maxMemoRanges, at 64 bytes each, covers boards of some 70 million entries in
+// maxMemoRanges, at 88 bytes each, covers boards of some 70 million entries in
 // all. Beyond that a look-up reads a level or two from the database.
 const maxMemoRanges = 400_000
 
@@ -27,11 +27,21 @@ type stampedChildren struct {
 	children []Range
 }
 
+// weight counts ranges, and one more for each that its key's tie-breaks could fill.
+func (f stampedChildren) weight() uint32 {
+	const ownWeight, rangeBytes = 4, 88
+	bytes := 0
+	for i := range f.children {
+		bytes += rangeBytes + len(f.children[i].First.Tiebreaks)
+	}
+	return uint32(ownWeight + bytes/rangeBytes)
+}
+
 // NewMemory returns an empty Memory.
 func NewMemory() Memory {
 	return Memory{otter.Must(&otter.Options[memoKey, stampedChildren]{
 		MaximumWeight: maxMemoRanges,
-		Weigher:       func(_ memoKey, f stampedChildren) uint32 { return uint32(4 + len(f.children)) },
+		Weigher:       func(_ memoKey, f stampedChildren) uint32 { return f.weight() },
 	}), newKeyCache()}
 }
 

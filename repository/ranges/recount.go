@@ -97,7 +97,7 @@ func (r *recounter) countChildren(n node) ([]Range, error) {
 }
 
 func (r *recounter) fault(level int, first ranking.Key, what string) {
-	place := fmt.Sprintf("from the stored score %d", first.Score)
+	place := fmt.Sprintf("from the stored score %d", first.StoredScore())
 	if first == Everything.From {
 		place = "at the top"
 	}

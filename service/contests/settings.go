@@ -96,7 +96,32 @@ func (m *Manager) precheck(ctx context.Context, id string, patch ranking.Patch) 
 	if err == nil && checked.first.Partitions.Several() {
 		err = m.precheckPartitions(reading, &checked, patch)
 	}
+	if err == nil {
+		err = m.precheckCells(reading, checked.first, patch)
+	}
 	return checked, err
+}
+
+// precheckCells refuses rules that allow a user fewer cells than one already has.
+func (m *Manager) precheckCells(ctx context.Context, first *ranking.Partition, patch ranking.Patch) error {
+	next, err := first.With(patch)
+	limit := next.CellLimit()
+	if err != nil || !limit.IsBelow(first.CellLimit()) {
+		return nil //nolint:nilerr // A bad patch is refused later, once a series' order has been added to it.
+	}
+	for _, id := range first.PartitionIDs() {
+		err := m.db.Read(ctx, id, func(snapshot *repository.Snapshot) error {
+			userID, err := snapshot.UserPast(limit)
+			if userID != "" {
+				return limit.Refusal(userID)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // prepareSeries checks a patch against other contests: the series that the contest is a source

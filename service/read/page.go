@@ -98,10 +98,11 @@ func (p *Page) Size() int { return p.size }
 
 // size counts text twice, since the rendering has a copy of it.
 func (r *Row) size() int {
-	const rowBytes, cellBytes = 256, 140
+	const rowBytes, cellBytes, sumBytes = 280, 156, 96
 	size := rowBytes + 2*(len(r.UserID)+len(r.Profile.Nickname)+len(r.Profile.AvatarURL)+len(r.Metadata))
-	for task := range r.Cells {
-		size += cellBytes + 2*len(task)
+	size += sumBytes * min(len(r.Tiebreaks), ranking.MaxTiebreaks)
+	for task, cell := range r.Cells {
+		size += cellBytes + 2*len(task) + 3*len(cell.Values)
 	}
 	return size
 }

@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE board_scores MODIFY tiebreak VARBINARY(255) NOT NULL, ALGORITHM = INPLACE, LOCK = NONE;

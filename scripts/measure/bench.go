@@ -53,6 +53,10 @@ var rows = []row{
 	{name: "write-periods", run: write(""), writes: true, settings: weeksAndMonths, versus: "write", ifNamed: true},
 	{name: "task-top", run: readTaskTop, settings: taskBoards, versus: "index", ifNamed: true},
 	{name: "write-tasks", run: writeToTasks, writes: true, settings: taskBoards, versus: "write", ifNamed: true},
+	{name: "rank-sums", run: readRank(""), settings: threeSums, versus: "rank", ifNamed: true},
+	{name: "write-sums", run: writeWithValues, writes: true, settings: threeSums, versus: "write", ifNamed: true},
+	{name: "write-rounds", run: writeToRounds, writes: true, settings: allRounds, ifNamed: true},
+	{name: "write-best", run: writeToRounds, writes: true, settings: bestTen, versus: "write-rounds", ifNamed: true},
 }
 
 // bench measures the throughput of each row with wrk. With BASE, two builds

@@ -64,7 +64,7 @@ func (s *Seeder) Seed(ctx context.Context, contestID string, users int, progress
 			// The fast way has stopped early. The write queue will either get past the cause or report it.
 			s.log.Debug("a seed's next chunk goes through the queue", "contest_id", contestID, "error", err)
 		}
-		chunk := seedChunk(done, users)
+		chunk := seedChunk(c, done, users)
 		receipt, err := s.writer.Submit(ctx, contestID, chunk)
 		if err != nil {
 			return err
@@ -91,7 +91,7 @@ func (s *Seeder) seedAhead(ctx context.Context, c ranking.Partition, users int, 
 	group.SetLimit(s.db.Overlap())
 	appends, commits := turns{}, turns{}
 	for int(c.Seq) < users && ctx.Err() == nil {
-		forecast, err := ranking.NewForecast(c, s.store.Now(), seedChunk(int(c.Seq), users))
+		forecast, err := ranking.NewForecast(c, s.store.Now(), seedChunk(&c, int(c.Seq), users))
 		if err != nil {
 			return cmp.Or(group.Wait(), err)
 		}
@@ -136,14 +136,15 @@ func (t *turns) next(ctx context.Context) (await func() error, pass func()) {
 }
 
 // seedChunk returns the next chunk of scores. It begins with user number after + 1.
-func seedChunk(after, users int) ranking.Request {
-	return seedRequest(min(seedEvents, users-after), func(i int) int { return after + i + 1 })
+func seedChunk(c *ranking.Partition, after, users int) ranking.Request {
+	return seedRequest(c, min(seedEvents, users-after), func(i int) int { return after + i + 1 })
 }
 
-func seedRequest(users int, numberOf func(i int) int) ranking.Request {
+func seedRequest(c *ranking.Partition, users int, numberOf func(i int) int) ranking.Request {
+	tiebreaks := c.ValueNames()
 	drafts := make([]ranking.Draft, users)
 	for i := range drafts {
-		drafts[i] = seedDraft(numberOf(i))
+		drafts[i] = seedDraft(numberOf(i), tiebreaks)
 	}
 	return ranking.Request{Drafts: drafts, Bulk: true, NewUsersOnly: true}
 }
@@ -153,12 +154,21 @@ func seedUser(n int) string { return "u" + strconv.Itoa(n) }
 var seedEpoch = ranking.InstantOf(time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC))
 
 // seedDraft depends on n alone. Scores are log-normal around 150, as in a game:
-// large ties among casual players, and a few leaders far ahead.
-func seedDraft(n int) ranking.Draft {
-	normal := rand.New(rand.NewPCG(uint64(n), 0x5eed)).NormFloat64()
+// large ties among casual players, and a few leaders far ahead. Each tie-break gets a value below 100.
+func seedDraft(n int, tiebreaks []string) ranking.Draft {
+	random := rand.New(rand.NewPCG(uint64(n), 0x5eed))
+	normal := random.NormFloat64()
+	var values ranking.Values
+	if len(tiebreaks) > 0 {
+		byName := map[string]ranking.Decimal{}
+		for _, name := range tiebreaks {
+			byName[name] = ranking.Decimal{Units: random.Int64N(100)}
+		}
+		values, _ = ranking.NewValues(byName) // The contest has checked the names.
+	}
 	return ranking.Draft{
 		Kind: ranking.KindScore, UserID: seedUser(n),
-		Score: ranking.Decimal{Units: int64(150 * math.Exp(1.2*normal))},
-		At:    seedEpoch.Add(time.Duration(n) * time.Millisecond), AtGiven: true,
+		Score: ranking.Decimal{Units: int64(150 * math.Exp(1.2*normal))}, Values: values,
+		At: seedEpoch.Add(time.Duration(n) * time.Millisecond), AtGiven: true,
 	}
 }

@@ -22,7 +22,8 @@ func (s *Seeder) seedPartitions(ctx context.Context, c *ranking.Partition, users
 			if len(numbers) == 0 || ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			receipt, err := s.writer.Submit(ctx, c.ID, seedRequest(len(numbers), func(i int) int { return numbers[i] }))
+			request := seedRequest(c, len(numbers), func(i int) int { return numbers[i] })
+			receipt, err := s.writer.Submit(ctx, c.ID, request)
 			if err != nil {
 				return err
 			}

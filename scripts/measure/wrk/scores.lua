@@ -4,6 +4,7 @@ local scores = {}
 
 local users = tonumber(os.getenv("USERS"))
 local tasks = tonumber(os.getenv("TASKS") or "") -- nil for scores with no task
+local tiebreaks = tonumber(os.getenv("TIEBREAKS") or "0") -- named v1, v2 and so on
 local id_prefix
 local sent = 0
 -- The path may hold a range of contests, such as /contests/c{1..500}/scores.
@@ -21,9 +22,12 @@ function scores.next()
   local points = math.random(100)
   sent = sent + 1
   local path = head and head .. math.random(tonumber(lowest), tonumber(highest)) .. tail
-  local task = tasks and ',"task":"L' .. math.random(tasks) .. '"' or ""
+  local more = tasks and ',"task":"L' .. math.random(tasks) .. '"' or ""
+  for i = 1, tiebreaks do
+    more = more .. (i == 1 and ',"tiebreaks":{"v' or ',"v') .. i .. '":' .. math.random(100) .. (i == tiebreaks and "}" or "")
+  end
   return wrk.format(nil, path, nil, string.format(
-    '{"user_id":"u%d","score":%d,"event_id":"%s-%d"%s}', math.random(users), points, id_prefix, sent, task)), points
+    '{"user_id":"u%d","score":%d,"event_id":"%s-%d"%s}', math.random(users), points, id_prefix, sent, more)), points
 end
 
 -- A duplicate writes nothing, so counting one would flatter the result.

@@ -1,11 +1,14 @@
 package service_test
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,12 +49,54 @@ func TestRealContestsReproduceTheirPublishedStandings(t *testing.T) {
 		for _, order := range orders {
 			t.Run(filepath.Base(folder)+"/"+order, func(t *testing.T) {
 				t.Parallel()
-				s, events := createFrom(t, folder, order)
+				s := site.Cached(t)
+				events := createFrom(s, folder, order)
 				postAll(s, events)
 				checkPublished(t, s, folder, events)
 			})
 		}
 	}
+}
+
+// These tables need tie-breaks, discards and unranked entries. No rank is excused.
+func TestRealLeagueTablesReproduce(t *testing.T) {
+	folders, err := filepath.Glob(filepath.Join(testkit.RealData(t, "tables"), "*", "contest.json"))
+	require.NoError(t, err)
+	require.NotEmpty(t, folders)
+	for _, settingsFile := range folders {
+		folder := filepath.Dir(settingsFile)
+		for _, order := range orders {
+			t.Run(filepath.Base(folder)+"/"+order, func(t *testing.T) {
+				t.Parallel()
+				site.Everywhere(t, func(t *testing.T, s *site.Site) { checkTable(t, s, folder, order) })
+			})
+		}
+	}
+}
+
+// checkTable reads an empty rank as an unranked entry. A table may list only its leaders.
+func checkTable(t *testing.T, s *site.Site, folder, order string) {
+	events := createFrom(s, folder, order)
+	table := readTable(t, filepath.Join(folder, "expected.csv"))
+	for _, row := range table {
+		if row["rank"] == "" {
+			s.Put(site.Contest+"/entrants/"+url.PathEscape(row["user_id"]), `{"unranked":true}`).Expect(http.StatusNoContent)
+		}
+	}
+	postAll(s, events)
+
+	var want, got []string
+	for _, row := range table {
+		want = append(want, fmt.Sprint(cmp.Or(row["rank"], "0"), " ", row["user_id"], " ", decimal.RequireFromString(row["score"])))
+	}
+	board := s.WholeBoard(site.Board + "?limit=7")
+	require.GreaterOrEqual(t, len(board), len(want))
+	for i := range want {
+		got = append(got, board[i:i+1].String())
+	}
+	require.ElementsMatch(t, want, got)
+	require.Equal(t, board[:10], s.Read(site.Board+"?limit=10").Entries)
+	require.Empty(t, s.Verify())
 }
 
 func TestARealCTFReproducesItsStandingsFromDecayingValues(t *testing.T) {
@@ -62,7 +107,8 @@ func TestARealCTFReproducesItsStandingsFromDecayingValues(t *testing.T) {
 	for _, order := range orders {
 		t.Run(order, func(t *testing.T) {
 			t.Parallel()
-			s, events := createFrom(t, folder, order)
+			s := site.Cached(t)
+			events := createFrom(s, folder, order)
 			s.Patch(site.Contest, `{"tasks":`+string(tasks)+`}`).Expect(http.StatusOK)
 			for _, e := range events {
 				e["score"] = "1"
@@ -84,24 +130,44 @@ func TestARealCTFReproducesItsStandingsFromDecayingValues(t *testing.T) {
 var orders = []string{"as recorded", "shuffled"}
 
 // createFrom creates the contest of a folder, and returns its events.
-func createFrom(t *testing.T, folder, order string) (*site.Site, []map[string]string) {
-	s := site.Cached(t)
+func createFrom(s *site.Site, folder, order string) []map[string]string {
 	settings, err := os.ReadFile(filepath.Join(folder, "contest.json"))
-	require.NoError(t, err)
+	require.NoError(s.T, err)
 	s.Create(string(settings))
-	events := readTable(t, filepath.Join(folder, "events.csv"))
+	events := readTable(s.T, filepath.Join(folder, "events.csv"))
 	if order == "shuffled" {
 		rand.New(rand.NewPCG(1, 2)).Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
 	}
-	return s, events
+	return events
 }
 
+// postAll sends a column that is named after a tie-break as that.
 func postAll(s *site.Site, events []map[string]string) {
+	settings := testkit.Decode[struct{ Tiebreaks []struct{ Name string } }](s.Get(site.Contest))
 	for chunk := range slices.Chunk(events, 500) {
-		body, err := json.Marshal(map[string][]map[string]string{"scores": chunk})
-		require.NoError(s.T, err)
-		s.Post(site.Scores+"/batch", string(body)).Results()
+		var items []string
+		for _, event := range chunk {
+			fields, values := maps.Clone(event), map[string]string{}
+			for _, tiebreak := range settings.Tiebreaks {
+				if value := event[tiebreak.Name]; value != "" && tiebreak.Name != "score" {
+					values[tiebreak.Name] = value
+					delete(fields, tiebreak.Name)
+				}
+			}
+			item := toJSON(s.T, fields)
+			if len(values) > 0 {
+				item = `{"tiebreaks":` + toJSON(s.T, values) + "," + item[1:]
+			}
+			items = append(items, item)
+		}
+		s.Post(site.Scores+"/batch", site.BatchJSON(items)).Results()
 	}
+}
+
+func toJSON[T any](t testing.TB, value T) string {
+	text, err := json.Marshal(value)
+	require.NoError(t, err)
+	return string(text)
 }
 
 func checkPublished(t *testing.T, s *site.Site, folder string, events []map[string]string) {
@@ -134,7 +200,7 @@ func checkPublished(t *testing.T, s *site.Site, folder string, events []map[stri
 }
 
 // readTable returns the cells that are not empty, by their headings.
-func readTable(t *testing.T, path string) []map[string]string {
+func readTable(t testing.TB, path string) []map[string]string {
 	file, err := os.Open(path)
 	require.NoError(t, err)
 	defer file.Close()

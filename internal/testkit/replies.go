@@ -8,10 +8,11 @@ import (
 
 // An Entry is a line of a board.
 type Entry struct {
-	Rank       int             `json:"rank"`
+	Rank       int             `json:"rank"` // 0 for null
 	UserID     string          `json:"user_id"`
 	Score      json.Number     `json:"score"`
 	Penalty    int64           `json:"penalty"`
+	Tiebreaks  Values          `json:"tiebreaks"`
 	AchievedAt string          `json:"achieved_at"`
 	Nickname   string          `json:"nickname"`
 	AvatarURL  string          `json:"avatar_url"`
@@ -21,12 +22,17 @@ type Entry struct {
 
 // A Cell is an entry's result on one task.
 type Cell struct {
-	Score    json.Number `json:"score"`
-	Penalty  int64       `json:"penalty"`
-	Attempts int         `json:"attempts"`
-	Pending  int         `json:"pending"`
-	First    bool        `json:"first"`
+	Score     json.Number `json:"score"`
+	Penalty   int64       `json:"penalty"`
+	Attempts  int         `json:"attempts"`
+	Pending   int         `json:"pending"`
+	First     bool        `json:"first"`
+	Dropped   bool        `json:"dropped"`
+	Tiebreaks Values      `json:"tiebreaks"`
 }
+
+// Values are those of tie-breaks, by name.
+type Values map[string]json.Number
 
 // Entries are lines of a board.
 type Entries []Entry

@@ -65,7 +65,8 @@ func (a *api) serveRank(c *exchange, q read.Query, defaultAround int64) error {
 	if c.invalid != nil {
 		return c.invalid
 	}
-	page, err := a.service.Reader.Read(c.ctx, q, ranking.Around{UserID: userID, Each: int(max(around, 0))})
+	selection := ranking.Around{UserID: userID, Each: int(max(around, 0)), CountsUnranked: true}
+	page, err := a.service.Reader.Read(c.ctx, q, selection)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,12 @@ func renderPage(p *read.Page) *payload {
 func renderRank(p *read.Page, own *read.Row, neighbors bool) *payload {
 	b := appendBoard(make([]byte, 0, typicalRowBytes*(2+len(p.Rows))), p)
 	b = own.AppendJSON(append(b, `,"entry":`...), p.Contest)
-	b = ranking.TopPercent(own.Rank, p.Total).Append(append(b, `,"top_percent":`...))
+	b = append(b, `,"top_percent":`...)
+	if own.IsUnranked() {
+		b = append(b, "null"...)
+	} else {
+		b = ranking.TopPercent(own.Rank, p.Total-p.Unranked).Append(b)
+	}
 	if neighbors {
 		b = appendRows(append(b, `,"neighbors":`...), p.Contest, p.Rows)
 	}

@@ -12,6 +12,9 @@ type Lookup struct {
 
 	Above int // entries before the anchor
 	Limit int // entries from the anchor on
+
+	// CountsUnranked asks for [Run.Unranked] as well. Only [Partition.Runs] answers that.
+	CountsUnranked bool
 }
 
 // isSingleEntry reports whether the lookup is one user's entry, which needs no entries around it.
@@ -25,6 +28,32 @@ type Run struct {
 	Entries []Ranked
 	More    bool  // more entries follow; meaningless if the lookup was of one user's entry alone
 	Offset  int64 // of the first entry, from the top; meaningless in that case too
+
+	Unranked int64 // entries on the whole board, if the lookup counts them
+}
+
+// Runs is [Ties.Runs] on one of the partition's boards. It also counts the unranked entries
+// for the lookups that ask, which costs nothing where there can be none.
+func (p *Partition) Runs(st Standing, lookups []Lookup) ([]Run, error) {
+	runs, err := p.Ties.Runs(st, p.WithRankedCount(lookups))
+	if err != nil || len(runs) == len(lookups) {
+		return runs, err
+	}
+	ranked := runs[len(lookups)].Offset
+	for i, l := range lookups {
+		if l.CountsUnranked {
+			runs[i].Unranked = st.Total() - ranked
+		}
+	}
+	return runs[:len(lookups)], nil
+}
+
+// WithRankedCount returns the lookups, followed by a count of the ranked entries if any of them needs it.
+func (p *Partition) WithRankedCount(lookups []Lookup) []Lookup {
+	if !p.MayHaveUnranked() || !slices.ContainsFunc(lookups, func(l Lookup) bool { return l.CountsUnranked }) {
+		return lookups
+	}
+	return append(slices.Clip(lookups), Lookup{After: AfterRanked})
 }
 
 // Runs answers several lookups with a fixed number of calls to the standing, so

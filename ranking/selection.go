@@ -67,11 +67,13 @@ func (f Friends) Pick(runs []Run) (Run, error) {
 type Around struct {
 	UserID string
 	Each   int
+
+	CountsUnranked bool // as in a [Lookup]
 }
 
 // Lookups implements [Selection].
 func (a Around) Lookups() []Lookup {
-	return []Lookup{{UserID: a.UserID, Above: a.Each, Limit: 1 + a.Each}}
+	return []Lookup{{UserID: a.UserID, Above: a.Each, Limit: 1 + a.Each, CountsUnranked: a.CountsUnranked}}
 }
 
 // Pick implements [Selection].

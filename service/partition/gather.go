@@ -36,7 +36,8 @@ type Gatherer struct {
 	answers []BoardPart
 }
 
-// Runs is [ranking.Ties.Runs] for the lookups of one selection. It also returns the board's total.
+// Runs is [ranking.Partition.Runs] for the lookups of one selection. It also returns the board's total.
+// It counts the unranked entries only for a selection of one user, with or without their neighbours.
 func (g *Gatherer) Runs(lookups []ranking.Lookup) (runs []ranking.Run, total int64, err error) {
 	switch {
 	case !g.Partitions.Several():
@@ -61,6 +62,14 @@ func (g *Gatherer) total() (total int64) {
 		total += a.Total
 	}
 	return total
+}
+
+// unranked adds up the counts of unranked entries. Each came with the answer that gives its partition's total.
+func (g *Gatherer) unranked() (count int64) {
+	for _, a := range g.answers {
+		count += a.Runs[0].Unranked
+	}
+	return count
 }
 
 func (g *Gatherer) ask(lookupsOf func(partition int) []ranking.Lookup) (err error) {

@@ -28,7 +28,10 @@ func (g *Gatherer) aroundUser(l ranking.Lookup) (ranking.Run, error) {
 	// The user's own partition is asked only once, since the user might move between two reads. So it is
 	// asked for every neighbour that could be needed.
 	home := g.Partitions.OfUser(l.UserID)
-	if err := g.askOnly(home, ranking.Lookup{UserID: l.UserID, Above: l.Above + 1, Limit: l.Limit + 1}); err != nil {
+	wider := l
+	wider.Above++
+	wider.Limit++
+	if err := g.askOnly(home, wider); err != nil {
 		return ranking.Run{}, err
 	}
 	own := g.answers[home].Runs[0].Entries
@@ -36,23 +39,25 @@ func (g *Gatherer) aroundUser(l ranking.Lookup) (ranking.Run, error) {
 	if at < 0 {
 		return ranking.Run{}, nil
 	}
-	return g.aroundKey(ranking.Lookup{After: own[at].Key, Above: l.Above + 1, Limit: l.Limit - 1}, home)
+	others := ranking.Lookup{After: own[at].Key, Above: l.Above + 1, Limit: l.Limit - 1, CountsUnranked: l.CountsUnranked}
+	return g.aroundKey(others, home)
 }
 
 // aroundKey returns the entries on both sides of l.After. It does not ask the partition named by answered,
 // whose last answer already covers them.
 func (g *Gatherer) aroundKey(l ranking.Lookup, answered int) (ranking.Run, error) {
 	for _, boost := range boosts {
-		above := g.share(int64(l.Above), boost)
-		limit := g.share(int64(l.Limit), boost)
-		err := g.askOthers(answered, ranking.Lookup{After: l.After, Above: above, Limit: limit})
-		if err != nil {
+		share := ranking.Lookup{After: l.After, CountsUnranked: l.CountsUnranked}
+		share.Above = g.share(int64(l.Above), boost)
+		share.Limit = g.share(int64(l.Limit), boost)
+		if err := g.askOthers(answered, share); err != nil {
 			return ranking.Run{}, err
 		}
 		m := g.merge()
 		anchor := m.positionAfter(l.After)
 		first := max(anchor-int64(l.Above), 0)
 		if run, ok := m.run(first, int(anchor-first)+l.Limit); ok {
+			run.Unranked = g.unranked()
 			return run, nil
 		}
 	}

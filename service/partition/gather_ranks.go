@@ -89,7 +89,9 @@ func (g *Gatherer) rank(l ranking.Lookup) (ranking.Run, error) {
 		return ranking.Run{}, g.askOthers(home, ranking.Lookup{})
 	}
 	entry := found[0]
-	if err := g.askOthers(home, CountAbove(g.ties, entry.Key)); err != nil {
+	count := CountAbove(g.ties, entry.Key)
+	count.CountsUnranked = l.CountsUnranked
+	if err := g.askOthers(home, count); err != nil {
 		return ranking.Run{}, err
 	}
 	for p, a := range g.answers {
@@ -97,5 +99,5 @@ func (g *Gatherer) rank(l ranking.Lookup) (ranking.Run, error) {
 			entry.Rank += a.Runs[0].Offset
 		}
 	}
-	return ranking.Run{Entries: []ranking.Ranked{entry}}, nil
+	return ranking.Run{Entries: []ranking.Ranked{entry}, Unranked: g.unranked()}, nil
 }

@@ -34,6 +34,20 @@ func newWorld(random *rand.Rand, partitions, users int, scores, times int64) *wo
 	return w
 }
 
+// addRules gives the keys tiers and tie-breaks of several lengths, and leaves about a third unranked.
+func (w *world) addRules(random *rand.Rand) {
+	for i := range w.whole.Entries {
+		e := &w.whole.Entries[i]
+		e.Tier = []ranking.Tier{0, 1, -2048}[random.IntN(3)]
+		e.Tiebreaks = []string{"\x80", "\x81", "\xC0\x01", "\xC0\x02"}[random.IntN(4)]
+	}
+	w.divide()
+}
+
+func (w *world) contest() *ranking.Partition {
+	return &ranking.Partition{Settings: ranking.Settings{Ties: w.ties}, Upkeep: ranking.Upkeep{Unranked: true}}
+}
+
 func (w *world) divide() {
 	slices.SortFunc(w.whole.Entries, func(a, b ranking.Entry) int { return a.Compare(b.Key) })
 	w.whole.Of, w.partitions = int64(len(w.whole.Entries)), make([]ranking.Prefix, len(w.partitions))
@@ -51,7 +65,7 @@ func (w *world) runs(t *testing.T, surplus int64, lookups []ranking.Lookup) ([]r
 		w.rounds++
 		for p, own := range lookups {
 			if len(own) > 0 {
-				runs, err := w.ties.Runs(&w.partitions[p], own)
+				runs, err := w.contest().Runs(&w.partitions[p], own)
 				require.NoError(t, err)
 				answers[p], w.listed = BoardPart{w.partitions[p].Of, runs}, w.listed+len(runs[0].Entries)
 			}
@@ -72,8 +86,14 @@ func (w *world) expect(t *testing.T, surplus int64, selection ranking.Selection)
 	if require.Equal(t, wantErr, err); err != nil {
 		return
 	}
-	if around, ok := selection.(ranking.Around); ok && around.Each == 0 {
+	around, isAround := selection.(ranking.Around)
+	if isAround && around.Each == 0 {
 		want.More, want.Offset = false, 0 // They mean nothing for one entry.
+	}
+	for _, e := range w.whole.Entries {
+		if around.CountsUnranked && e.IsUnranked() {
+			want.Unranked++
+		}
 	}
 	require.Equal(t, want, got, "%+v", selection)
 	require.Equal(t, w.whole.Of, total)
@@ -85,13 +105,16 @@ func TestEverySelectionEqualsThatOfTheUndividedBoard(t *testing.T) {
 	for range 150 {
 		users := pick(0, 1, 5, 60, 2000)
 		w := newWorld(random, pick(2, 3, 16, 256), users, int64(pick(1, 3, 1000)), int64(pick(1, 4, 1e6)))
+		if random.IntN(2) == 0 {
+			w.addRules(random)
+		}
 		user := func() string { return fmt.Sprint("u", random.IntN(users+1)) }
 		for _, w.ties = range []ranking.Ties{ranking.Earliest, ranking.Shared, ranking.EarliestShared} {
 			surplus, limit := int64(pick(2, 50, 2000)), pick(1, 7, 50, 1000)
 			w.expect(t, surplus, ranking.Window{Limit: limit})
 			w.expect(t, surplus, ranking.Window{Limit: limit, Offset: random.Int64N(int64(users) + 3)})
 			w.expect(t, surplus, ranking.Window{Limit: limit, Offset: int64(pick(max(users-1, 0), users, 1e15-1))})
-			w.expect(t, surplus, ranking.Around{UserID: user(), Each: pick(0, 0, 1, 50)})
+			w.expect(t, surplus, ranking.Around{UserID: user(), Each: pick(0, 0, 1, 50), CountsUnranked: true})
 			w.expect(t, surplus, ranking.Friends{UserIDs: []string{user(), user(), user(), "nobody"}, Window: ranking.Window{Limit: limit}})
 			if users > 0 {
 				w.expect(t, surplus, ranking.Window{Limit: limit, After: w.whole.Entries[pick(0, random.IntN(users), users-1)].Key})

@@ -54,7 +54,7 @@ func (d database) readBatch(ctx context.Context, q Query, lookups []ranking.Look
 	b := new(batch)
 	return b, d.withBoard(ctx, q, func(st Standing) error {
 		b.partition, b.board = st.Subject()
-		runs, err := b.partition.Ties.Runs(st, lookups)
+		runs, err := b.partition.Runs(st, lookups)
 		b.total, b.runs = st.Total(), nil // An optimistic read may call this function twice.
 		for i := range runs {
 			b.runs = append(b.runs, &runs[i])

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
@@ -38,7 +39,7 @@ func (r *Reader) readDeepBatch(
 		return nil, store.ErrBypass
 	}
 	began := time.Now()
-	cached, err := r.cache.Runs(ctx, q.ContestID, board, known.Ties, lookups)
+	cached, err := r.cache.Runs(ctx, q.ContestID, board, known.Ties, known.WithRankedCount(lookups))
 	store.TraceRedis(ctx, began)
 	if r.store.CacheFailed(err) {
 		return nil, store.ErrBypass
@@ -52,9 +53,30 @@ func (r *Reader) readDeepBatch(
 	if cached.Runs == nil || !cached.Trusted {
 		return nil, store.ErrBypass
 	}
-	if !r.stillChooses(q, cached.Partition, board) || cached.Partition.Ties != known.Ties {
+	if !r.stillChooses(q, cached.Partition, board) || cached.Partition.Ties != known.Ties ||
+		cached.Partition.MayHaveUnranked() != known.MayHaveUnranked() {
 		return nil, store.ErrBypass
 	}
 	store.TraceCache(ctx, store.Hit)
-	return &batch{partition: cached.Partition, board: board, total: cached.Total, runs: cached.Runs}, nil
+	return &batch{partition: cached.Partition, board: board, total: cached.Total, runs: runsOf(cached, lookups)}, nil
+}
+
+// runsOf returns a run for each lookup, as [ranking.Partition.Runs] would. Where the cache does not reach
+// the last ranked entry, it does not answer the lookups that count the unranked ones.
+func runsOf(cached cache.Reading, lookups []ranking.Lookup) []*ranking.Run {
+	runs := cached.Runs[:len(lookups)]
+	if len(cached.Runs) == len(lookups) {
+		return runs
+	}
+	ranked := cached.Runs[len(lookups)]
+	for i, l := range lookups {
+		switch {
+		case !l.CountsUnranked || runs[i] == nil:
+		case ranked == nil:
+			runs[i] = nil
+		default:
+			runs[i].Unranked = cached.Total - ranked.Offset
+		}
+	}
+	return runs
 }

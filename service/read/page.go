@@ -30,6 +30,8 @@ type Page struct {
 	Board   ranking.Board
 	Offset  int64 // of the first row, if the rows are consecutive and several were asked for
 
+	Unranked int64 // of the Total, if the selection counts them
+
 	answer     answer // in place of Rows, if the selection was partial
 	size       int
 	renderOnce sync.Once
@@ -50,13 +52,14 @@ func newPage(
 	d details,
 ) *Page {
 	page := &Page{
-		Contest: p,
-		Board:   b,
-		Period:  period,
-		Total:   total,
-		Rows:    make([]Row, len(run.Entries)),
-		More:    run.More,
-		Offset:  run.Offset,
+		Contest:  p,
+		Board:    b,
+		Period:   period,
+		Total:    total,
+		Rows:     make([]Row, len(run.Entries)),
+		More:     run.More,
+		Offset:   run.Offset,
+		Unranked: run.Unranked,
 	}
 	for i, e := range run.Entries {
 		page.Rows[i] = Row{

@@ -32,15 +32,25 @@ type top struct {
 
 func (t *top) size() int { return t.partition.Size() + t.Size() + t.pages.size() }
 
+// pick returns a selection's entries, or [ranking.ErrBeyondPrefix]. A selection that counts the unranked
+// entries is beyond a top that ends before they begin, unless the board can have none.
+func (t *top) pick(selection ranking.Selection) (ranking.Run, error) {
+	runs, err := t.partition.Runs(&t.Prefix, selection.Lookups())
+	if err != nil {
+		return ranking.Run{}, err
+	}
+	return selection.Pick(runs)
+}
+
 func (r *Reader) pageOfTop(ctx context.Context, t *top, period string, selection ranking.Selection) (*Page, error) {
 	if lookups, isPart := selection.(partialSelection); isPart {
-		runs, err := t.partition.Ties.Runs(&t.Prefix, lookups)
+		runs, err := t.partition.Runs(&t.Prefix, lookups)
 		return &Page{Contest: t.partition, Board: t.board, Total: t.Of, answer: answer{runs: runs}}, err
 	}
 	hasGrown := false
 	page, err := t.pages.get(selection, period, maxPagesOfTop, func() (*Page, error) {
 		_, hasGrown = selection.(ranking.Window)
-		run, err := t.partition.Ties.Select(&t.Prefix, selection)
+		run, err := t.pick(selection)
 		if err != nil {
 			return nil, err
 		}

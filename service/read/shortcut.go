@@ -60,7 +60,7 @@ func (r *Reader) wasBelowTop(q Query, known *ranking.Partition, selection rankin
 	if t == nil || r.cache.Deep(t.partition) {
 		return false
 	}
-	_, err := t.partition.Ties.Select(&t.Prefix, selection)
+	_, err := t.pick(selection)
 	return errors.Is(err, ranking.ErrBeyondPrefix)
 }
 

@@ -68,6 +68,10 @@ func (cw *clicsWriter) write(w *bufio.Writer, c chunk) error {
 	if c.contest.Operator != ranking.ICPC {
 		return ranking.InvalidField("format", "clics is only for a contest with the operator icpc")
 	}
+	if c.contest.BestTasks > 0 {
+		return ranking.InvalidField("format",
+			"clics cannot show a contest with best_tasks, since it has no way to say that a solved problem does not count")
+	}
 	for _, r := range c.Entries {
 		if len(cw.tied) > 0 && cw.tied[0].Rank != r.Rank || cw.held >= maxSortedTie {
 			if err := cw.writeTie(w, c); err != nil {

@@ -5,17 +5,14 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 	"github.com/leaderboard-dev/leaderboard/service/profiles"
 	"github.com/leaderboard-dev/leaderboard/service/read"
 	"github.com/leaderboard-dev/leaderboard/service/store"
@@ -44,6 +41,10 @@ const (
 	CLICS   Format = "clics"
 	JSONL   Format = "jsonl"
 )
+
+// needsRanks reports whether every row must have a number for its rank. Those who read such a file
+// give out awards and ratings by it, so it leaves the unranked entries out.
+func (f Format) needsRanks() bool { return f == CTFtime || f == CLICS }
 
 // A FileType says how an export is written.
 type FileType struct {
@@ -118,11 +119,14 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 	c := chunk{query: q, now: e.store.Now()}
 	var stopped error // This is kept apart, so that a full disk is not blamed on the database.
 	emit := func(c chunk) bool {
+		if format.needsRanks() {
+			c.endAtUnranked()
+		}
 		stopped = context.Cause(ctx)
 		if stopped == nil {
 			stopped = writeChunk(out, c)
 		}
-		return stopped == nil
+		return stopped == nil && c.More
 	}
 	err := e.reader.Routed(ctx, q, func(q read.Query) error {
 		if q.Partitions().Several() {
@@ -188,6 +192,14 @@ type chunk struct {
 
 func (c *chunk) hasCells() bool { return c.tasks != nil || c.query.Tasks }
 
+// endAtUnranked makes the chunk the last one if it has an unranked entry, and keeps only those before it.
+func (c *chunk) endAtUnranked() {
+	if i := slices.IndexFunc(c.Entries, ranking.Ranked.IsUnranked); i >= 0 {
+		c.Entries = c.Entries[:i]
+		c.More = false
+	}
+}
+
 // limit is the most entries that the chunk may have.
 func (c *chunk) limit() int {
 	if c.hasCells() {
@@ -211,24 +223,4 @@ func (e *Exporter) readChunk(ctx context.Context, st read.Standing, c *chunk) (e
 		c.cells, err = st.CellsUpTo(read.UsersIn(&c.Run), math.MaxInt32)
 	}
 	return err
-}
-
-func writeCSV(w *bufio.Writer, c chunk) error {
-	var records [][]string
-	add := func(record []string, metadata string) {
-		if c.metadata != nil {
-			record = append(slices.Clip(record), metadata)
-		}
-		records = append(records, record)
-	}
-	if c.offset == 0 {
-		add(results.ExportColumns, "metadata")
-	}
-	for _, r := range c.Entries {
-		add([]string{
-			strconv.FormatInt(r.Rank, 10), results.AsText(r.UserID), results.AsText(c.profiles[r.UserID].Nickname),
-			c.contest.Points(r.Score).String(), strconv.FormatInt(r.Penalty, 10), r.AchievedAt.String(),
-		}, string(c.metadata[r.Seq]))
-	}
-	return csv.NewWriter(w).WriteAll(records)
 }

@@ -37,6 +37,50 @@ func TestAnExportKeepsTextAsTextAndScoresAsNumbers(t *testing.T) {
 	})
 }
 
+func TestAnExportHasTheSummedTiebreaksAndNoRankForTheUnranked(t *testing.T) {
+	for _, partitions := range []int{1, 3} {
+		s := site.SQLite(t)
+		s.Partitions = partitions
+		s.Create(`{"ties":"shared","best_tasks":2,"tiebreaks":[{"name":"=gd"},{"name":"score","by":"countback"},
+			{"name":"Rank","order":"asc","decimals":1},{"name":"tiebreaks.Rank"}]}`)
+		for user, values := range map[string]string{
+			"a": `{"=gd":-2,"Rank":1.5}`, "b": `{"=gd":3,"tiebreaks.Rank":7}`, "c": `{}`, "guest": `{"=gd":9}`,
+		} {
+			s.Post(site.Scores, fmt.Sprintf(
+				`{"user_id":%q,"task":"x","score":3,"at":"2025-01-01T00:00:00Z","tiebreaks":%s}`, user, values)).Result()
+		}
+		require.Less(t, s.Put(site.Contest+"/entrants/guest", `{"unranked":true}`).Status, 300)
+
+		require.Equal(t, `rank,user_id,nickname,score,penalty,'=gd,tiebreaks.tiebreaks.Rank,tiebreaks.Rank,achieved_at
+1,b,,3,0,3,0,7,2025-01-01T00:00:00Z
+2,c,,3,0,0,0,0,2025-01-01T00:00:00Z
+3,a,,3,0,-2,1.5,0,2025-01-01T00:00:00Z
+,guest,,3,0,9,0,0,2025-01-01T00:00:00Z
+`, s.Get(site.Contest+"/export").Body)
+		lines := strings.Split(s.Get(site.Contest+"/export?format=jsonl&tasks=true").Body, "\n")
+		require.Regexp(t, `^{"rank":null,"user_id":"guest",.*"attempts":1,"tiebreaks":{"=gd":9}`, lines[3])
+		require.JSONEq(t, `{"standings":[{"pos":1,"team":"b","score":3},{"pos":2,"team":"c","score":3},
+			{"pos":3,"team":"a","score":3}]}`, s.Get(site.Contest+"/export?format=ctftime").Body)
+	}
+}
+
+func TestAJudgesFormatHasOnlyWhatCounts(t *testing.T) {
+	site.Needs(t, site.TaskList)
+	s := site.SQLite(t)
+	s.Create(`{"operator":"icpc","starts_at":"2025-01-01T00:00:00Z","tasks":[{"id":"x"},{"id":"y"}],"min_tasks":3}`)
+	s.Post(site.Scores, `{"user_id":"a","task":"x","score":1,"at":"2025-01-01T00:01:00Z"}`).Result()
+	s.Post(site.Scores, `{"user_id":"a","task":"y","score":1,"at":"2025-01-01T00:02:00Z"}`).Result()
+	require.JSONEq(t, `{"tasks":["x","y"],"standings":[]}`, s.Get(site.Contest+"/export?format=ctftime").Body)
+	require.Empty(t, testkit.Decode[struct{ Rows []struct{} }](s.Get(site.Contest+"/export?format=clics")).Rows)
+
+	s.Patch(site.Contest, `{"min_tasks":0,"best_tasks":1}`).Expect(http.StatusOK)
+	s.FinishJobs()
+	require.JSONEq(t, `{"tasks":["x","y"],"standings":[{"pos":1,"team":"a","score":1,
+		"taskStats":{"x":{"points":1,"time":1735689660}},"lastAccept":1735689660}]}`,
+		s.Get(site.Contest+"/export?format=ctftime").Body)
+	require.Contains(t, s.Get(site.Contest+"/export?format=clics").Problem(400).Detail, "best_tasks")
+}
+
 func TestALargeExportNeedsAKeyAndIsTheWholeBoard(t *testing.T) {
 	s := site.Cached(t)
 	s.Instance(0).DB.Shape.Entries = 256

@@ -73,8 +73,10 @@ func writeCTFtime(w *bufio.Writer, c chunk) error {
 			Score:     c.contest.Points(r.Score),
 			TaskStats: map[string]ctftimeSolve{},
 		}
+		// A dropped cell is left out, since its points are no part of the team's score.
+		dropped := c.contest.Dropped(c.cells[r.UserID])
 		for i, task := range c.tasks {
-			if cell := c.cells[r.UserID][task.ID]; cell.IsSolved() {
+			if cell := c.cells[r.UserID][task.ID]; cell.IsSolved() && !dropped[task.ID] {
 				at := cell.Solve.At.Time().Unix()
 				team.TaskStats[names[i]] = ctftimeSolve{c.contest.Points(cell.Score), at}
 				team.LastAccept = max(team.LastAccept, at)

@@ -98,14 +98,11 @@ func (c *exchange) checkReplacing(d *ranking.Draft) error {
 
 // checkSources keeps a series from showing a contest that its maker's key does not reach.
 func (c *exchange) checkSources(patch ranking.Patch) error {
-	if patch["sources"] == nil {
-		return nil
-	}
-	series, err := ranking.DefaultSettings().With(ranking.Patch{"sources": patch["sources"]})
+	sources, err := patch.Sources()
 	if err != nil {
 		return err
 	}
-	return c.checkReadsSources(series)
+	return c.checkReadsSources(sources)
 }
 
 // checkGoingPrivate checks the sources of a series that is being made private. A private series may show
@@ -122,11 +119,11 @@ func (a *api) checkGoingPrivate(c *exchange, id string, patch ranking.Patch) err
 	if err != nil || !next.Private {
 		return err
 	}
-	return c.checkReadsSources(next)
+	return c.checkReadsSources(next.Sources)
 }
 
-func (c *exchange) checkReadsSources(series ranking.Settings) error {
-	for _, source := range series.Sources {
+func (c *exchange) checkReadsSources(sources []ranking.SeriesSource) error {
+	for _, source := range sources {
 		if !c.grants.Allow(RoleRead, source.ContestID) {
 			return forbidden("sources names " + source.ContestID + ", which is outside its pattern")
 		}

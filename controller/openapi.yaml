@@ -425,7 +425,7 @@ paths:
         "200":
           description: The whole board at one moment.
           content:
-            text/csv: {schema: {type: string, pattern: "^\uFEFF?rank,user_id,nickname,score,penalty,achieved_at"}}
+            text/csv: {schema: {type: string, pattern: "^\uFEFF?rank,user_id,nickname,score,penalty,(.+,)?achieved_at"}}
             application/jsonl: {schema: {type: string, description: An Entry on each line.}}
             application/json:
               schema:
@@ -1009,12 +1009,12 @@ components:
           items:
             type: object
             additionalProperties: false
-            required: [contest_id, weight]
+            required: [contest_id]
             properties:
               contest_id: {$ref: "#/components/schemas/ContestID"}
               period: {type: string, nullable: true, allOf: [$ref: "#/components/schemas/Period"]}
               task: {anyOf: [$ref: "#/components/schemas/ID", {type: string, nullable: true, maxLength: 0}]}
-              weight: {$ref: "#/components/schemas/GivenNumber"}
+              weight: {description: "Required, unless the series has points: then 1 by default.", allOf: [$ref: "#/components/schemas/GivenNumber"]}
               label: {$ref: "#/components/schemas/Name"}
     Tiebreak:
       type: object

@@ -95,7 +95,8 @@ type Event struct {
 	Name     string   // of a name; empty to take it away
 	Reason   string   // of a void, a hide, a removal or a disqualification; it is not read for a replay
 
-	// CopiedSeq is set on an event that was copied from another contest; see [Event.Copied].
+	// CopiedSeq orders ties in place of Seq. It is set on an event that was copied from another contest
+	// (see [Event.Copied]), and on a series' score that leaves its user's entry as it was.
 	CopiedSeq int64
 }
 
@@ -142,6 +143,8 @@ type Draft struct {
 	// AtIsOfDelivery marks an At that is the time at which a queue received the score, and not one that its
 	// sender gave. A retry is received at another time, so its At is not compared with the first.
 	AtIsOfDelivery bool
+
+	tieSeq int64 // becomes the score's CopiedSeq
 }
 
 func (d *Draft) isVoiding() bool { return d.Kind == KindVoid || d.Kind == KindUnvoid }

@@ -239,10 +239,11 @@ func (req *stagedRequest) fillResult(i int) error {
 	if entry, ok := record.Entry(result.Board); ok && !req.request.Bulk {
 		result.Entry = &entry
 	}
-	if req.copies[result.UserID] == nil {
+	// A series has checked the entry that all of a user's drafts make together. Those on the way need not fit.
+	if req.copies[result.UserID] == nil || req.request.Derived {
 		return nil
 	}
-	if kind := req.request.Drafts[i].Kind; (kind == KindScore || kind == KindUnvoid) && !req.request.Derived {
+	if kind := req.request.Drafts[i].Kind; kind == KindScore || kind == KindUnvoid {
 		return cmp.Or(record.checkRange(req.partition), record.checkRules(req.partition))
 	}
 	return record.checkRange(req.partition)

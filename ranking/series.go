@@ -2,13 +2,17 @@ package ranking
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
+	"strings"
 
-	"github.com/shopspring/decimal"
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // A series is a contest whose log is written by a background job, not by clients.
-// Each of its scores is a user's whole weighted sum, and replaces their last one.
+// Each of its scores is what one source gives a user, and replaces their cell of that source.
+// A score with no task is a user's whole sum, which only older logs have.
 
 const maxSources = 64
 
@@ -21,7 +25,8 @@ type SeriesSource struct {
 	Label     string   `json:"label,omitzero"`
 }
 
-// CellID returns the task under which the series has the source's cells.
+// CellID returns the task under which the series has the source's cells: contest[/period][/task].
+// One that is too long for an id is cut, and ends with a hash of the whole.
 func (source SeriesSource) CellID() string {
 	id := ContestOf(source.ContestID)
 	for _, part := range [...]string{source.Period, source.Task} {
@@ -29,7 +34,39 @@ func (source SeriesSource) CellID() string {
 			id += "/" + part
 		}
 	}
-	return id
+	if len(id) <= MaxIDBytes {
+		return id
+	}
+	hash := sha256.Sum256([]byte(id))
+	suffix := "~" + hex.EncodeToString(hash[:8])
+	return strings.ToValidUTF8(id[:MaxIDBytes-len(suffix)], "") + suffix
+}
+
+// Sources returns the sources that a patch gives, which have yet to be checked.
+func (patch Patch) Sources() (sources []SeriesSource, err error) {
+	if patch["sources"] != nil && json.Unmarshal(patch["sources"], &sources) != nil {
+		return nil, badSetting("sources")
+	}
+	return sources, nil
+}
+
+// fillWeights lets a series with points leave out a weight of 1.
+func (s *Settings) fillWeights() {
+	for i := range s.Sources {
+		if s.Sources[i].Weight == nil && s.HasPlacePoints() {
+			s.Sources[i].Weight = &Decimal{Units: 1}
+		}
+	}
+}
+
+// ChangeCells reports whether a change of these settings in a series has every user summed again.
+func (names SettingNames) ChangeCells() bool {
+	return slices.ContainsFunc(names, func(name string) bool { return ruleOf(name).changesCells })
+}
+
+// togglesPoints reports whether a series turns from scores to points or back, which may take another order.
+func (c settingsChange) togglesPoints() bool {
+	return c.IsSeries() && c.HasPlacePoints() != c.next.HasPlacePoints()
 }
 
 // positionOfSource returns -1 if no source has such cells.
@@ -46,11 +83,26 @@ func (s *Settings) checkSeries() error {
 			CheckContestID(source.ContestID) != nil || source.Task != "" && CheckID("task", source.Task) != nil {
 			return badSetting("sources")
 		}
+		if err := checkName("each label in sources", source.Label); err != nil {
+			return err
+		}
 	}
 	timed := len(s.Periods) > 0 || s.FreezeAt != nil || s.StartsAt != nil || s.EndsAt != nil || s.Tasks != nil
 	if s.IsSeries() && (timed || s.Operator != Add) {
 		return InvalidField("sources", "makes a series, "+
 			"which has no operator, periods, tasks, freeze_at, starts_at or ends_at; set those on its sources")
+	}
+	return s.checkPlacePoints()
+}
+
+// CheckCellIDs refuses two different boards whose cells would have one id. It is not part of [Settings.Check],
+// since a stored series may have such sources. They then share a cell.
+func (s *Settings) CheckCellIDs() error {
+	for _, source := range s.Sources {
+		if first := s.Sources[s.positionOfSource(source.CellID())]; first.Period != source.Period {
+			return InvalidField("sources", `has a period and a task that both give the cell %q; `+
+				`give the task's source the period "all"`, source.CellID())
+		}
 	}
 	return nil
 }
@@ -87,7 +139,7 @@ func (p *Partition) SourceBoard(source SeriesSource, from *Partition, now Instan
 // CheckSourceChange refuses to give a source of the series settings under which it could not be
 // summed as before. Making a source private is never refused, since that must not wait for the owner of a series.
 func (p *Partition) CheckSourceChange(source SeriesSource, from *Partition, next Settings, now Instant) error {
-	if from.Order == p.Order && next.Order != p.Order {
+	if !p.HasPlacePoints() && from.Order == p.Order && next.Order != p.Order {
 		return p.InUse("ranks this contest's scores in the order " + string(p.Order))
 	}
 	isLost := func(settings Settings) bool {
@@ -162,45 +214,4 @@ func (s *Settings) OrderOver(sources []*Partition, kept bool) (Order, error) {
 		}
 	}
 	return cmp.Or(order, s.Order), nil
-}
-
-// A Sum is one user's weighted total, so far.
-type Sum struct {
-	points     decimal.Decimal
-	achievedAt Instant
-	counted    bool
-}
-
-// Add counts the user's entry on a source.
-func (s *Sum) Add(source SeriesSource, from *Partition, e Entry) {
-	s.points = s.points.Add(from.Points(e.Score).exact().Mul(source.Weight.exact()))
-	if !s.counted || e.AchievedAt > s.achievedAt {
-		s.achievedAt = e.AchievedAt
-		s.counted = true
-	}
-}
-
-// scaled rounds the sum to a series' decimals, and returns it in units of the last decimal place.
-func (s *Sum) scaled(decimals int) decimal.Decimal { return s.points.Shift(int32(decimals)).Round(0) }
-
-// CheckSum refuses a sum that is too large for a score. The error names no user, because it is stored.
-func (p *Partition) CheckSum(sum Sum) error {
-	if sum.scaled(p.Decimals).Abs().GreaterThan(decimal.NewFromInt(MaxScore)) {
-		return Invalid.Errorf("out_of_range", "a user's sum has more than 15 digits, "+
-			"counting the series' %d decimals; "+
-			"lower the weights, correct the score, or create a series with fewer decimals", p.Decimals)
-	}
-	return nil
-}
-
-// DraftForSum returns the draft that sets a user's entry in a series to a sum, or
-// false if the entry has that sum already. The sum must have passed [Partition.CheckSum].
-func (p *Partition) DraftForSum(r *Record, sum Sum) (Draft, bool) {
-	entry, has := r.Entry(r.home())
-	if !sum.counted {
-		return Draft{Kind: KindRemove, UserID: r.UserID}, has
-	}
-	score := Decimal{Units: sum.scaled(p.Decimals).IntPart(), Places: p.Decimals}
-	draft := Draft{Kind: KindScore, UserID: r.UserID, Score: score, At: sum.achievedAt, AtGiven: true}
-	return draft, !has || entry.Score != p.oriented(score.Units) || entry.AchievedAt != sum.achievedAt
 }

@@ -99,6 +99,8 @@ type settingRule struct {
 	timesSeals bool
 	// mattersToSeries says that a change in a source may take a board from a series.
 	mattersToSeries bool
+	// changesCells says that after a change in a series, it must sum every user again.
+	changesCells bool
 }
 
 // A requirement is met by some settings, and its name completes the error "… would do nothing without …".
@@ -115,7 +117,8 @@ var settingRules = []settingRule{
 		name:            "order",
 		takes:           `"desc" or "asc"`,
 		valid:           func(s *Settings) bool { return s.Order == Descending || s.Order == Ascending },
-		fixedByScore:    always,
+		fixedByScore:    func(c settingsChange) bool { return !c.togglesPoints() },
+		builds:          func(c settingsChange) Building { return Building{All: c.togglesPoints()} },
 		mattersToSeries: true,
 	},
 	{
@@ -206,6 +209,7 @@ var settingRules = []settingRule{
 		fixedByScore:      func(c settingsChange) bool { return c.IsSeries() != c.next.IsSeries() },
 		fixedBySeal:       settingsChange.isSealedWhole,
 		builds:            settingsChange.boardsOfMovedTasks,
+		changesCells:      true,
 	},
 	{name: "min_score", takes: "a number of at most 15 digits", notInSeries: true},
 	{
@@ -274,19 +278,22 @@ var settingRules = []settingRule{
 		builds:      settingsChange.frozenBoards,
 	},
 	{
-		name:        "tiebreaks",
-		takes:       `a list of up to 8 of {"name": "goal_difference"}, each with an optional "order", "decimals" and "by"`,
-		valid:       func(s *Settings) bool { return len(s.Tiebreaks) <= MaxTiebreaks },
-		fixedBySeal: always,
-		builds:      allBoards,
+		name: "tiebreaks",
+		takes: `a list of up to 8 of {"name": "goal_difference"}, ` +
+			`each with an optional "order", "decimals" and "by"`,
+		valid:        func(s *Settings) bool { return len(s.Tiebreaks) <= MaxTiebreaks },
+		fixedBySeal:  always,
+		builds:       allBoards,
+		changesCells: true,
 	},
 	{
-		name:        "best_tasks",
-		takes:       `a whole number from 1 to 1000, or "all"`,
-		valid:       func(s *Settings) bool { return isWithin(&s.BestTasks, 0, maxWeighedCells) },
-		takesAll:    true,
-		fixedBySeal: always,
-		builds:      allBoards,
+		name:         "best_tasks",
+		takes:        `a whole number from 1 to 1000, or "all"`,
+		valid:        func(s *Settings) bool { return isWithin(&s.BestTasks, 0, maxWeighedCells) },
+		takesAll:     true,
+		fixedBySeal:  always,
+		builds:       allBoards,
+		changesCells: true,
 	},
 	{
 		name:        "min_tasks",
@@ -306,11 +313,12 @@ var settingRules = []settingRule{
 		builds:      allBoards,
 	},
 	{
-		name:        "points",
-		takes:       "a list of up to 1000 numbers, such as [25, 18, 15]",
-		valid:       func(s *Settings) bool { return len(s.PlacePoints) <= maxPlacePoints },
-		needs:       requirement{"sources", (*Settings).IsSeries},
-		fixedBySeal: settingsChange.isSealedWhole,
+		name:         "points",
+		takes:        "a list of up to 1000 numbers, such as [25, 18, 15]",
+		valid:        func(s *Settings) bool { return len(s.PlacePoints) <= maxPlacePoints },
+		needs:        requirement{"sources", (*Settings).IsSeries},
+		fixedBySeal:  settingsChange.isSealedWhole,
+		changesCells: true,
 	},
 	{name: "format", takes: `"time", or null for numbers`, valid: func(s *Settings) bool { return s.Format == "" || s.Format == FormatTime }},
 	{name: "partitions", takes: "a whole number from 1 to 256"},

@@ -34,7 +34,7 @@ func (p *Partition) Reconfigure(patch Patch, now Instant, contents Contents) (bu
 func (p *Partition) adopt(next Settings, now Instant, contents Contents) (build bool) {
 	p.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
 	build = p.planBuilds(settingsChange{p, &next, contents})
-	if changed := p.Diff(next); slices.Contains(changed, "sources") || slices.Contains(changed, "points") {
+	if p.Diff(next).ChangeCells() {
 		p.Upkeep.Summing = next.IsSeries()
 		p.Upkeep.Halted = ""
 	}

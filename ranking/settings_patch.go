@@ -79,6 +79,7 @@ func (s *Settings) Normalize() {
 	slices.Sort(s.Periods)
 	s.Periods = slices.Compact(s.Periods)
 	s.fillTiebreaks()
+	s.fillWeights()
 	// A reply leaves out missing_tasks only where a request that did so would get the same rule.
 	// A contest that was stored without it has the rule zero in either order.
 	switch {

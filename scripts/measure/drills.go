@@ -21,6 +21,7 @@ var drills = []drill{
 	{"pause", drillPause},
 	{"friends", drillFriends},
 	{"series", drillSeries},
+	{"points", drillPoints},
 	{"pasts", drillPasts},
 	{"lists", drillTaskLists},
 	{"streams", drillLongStreams},

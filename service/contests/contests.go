@@ -4,6 +4,7 @@ package contests
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -55,13 +56,14 @@ func (m *Manager) Ensure(
 	if err != nil {
 		return nil, false, err
 	}
+	// A series' default order is the one that it took from its sources.
+	if c.IsSeries() && string(patch["order"]) == "null" {
+		patch = maps.Clone(patch)
+		delete(patch, "order")
+	}
 	wanted, err := c.With(patch)
 	if err != nil {
 		return nil, false, err
-	}
-	// A series' default order is the one that it took from its sources.
-	if c.IsSeries() && string(patch["order"]) == "null" {
-		wanted.Order = c.Order
 	}
 	if differing := c.Diff(wanted); len(differing) > 0 {
 		return nil, false, ranking.Conflict.Errorf("contest_differs",
@@ -77,7 +79,7 @@ func (m *Manager) create(ctx context.Context, id string, patch ranking.Patch) (*
 	}
 	c, err := ranking.FirstPartition(id, patch, m.store.Now())
 	if err == nil {
-		err = m.series.CheckSources(ctx, c)
+		err = m.series.CheckSources(ctx, c, true)
 	}
 	if err != nil {
 		return nil, false, err

@@ -138,14 +138,15 @@ func (m *Manager) prepareSeries(ctx context.Context, checked prechecked, patch r
 	if !next.IsSeries() {
 		return patch, m.series.PrepareChange(ctx, checked.first, next)
 	}
-	if patch["sources"] == nil && patch["private"] == nil && patch["decimals"] == nil {
+	changesCells := checked.first.Diff(next).ChangeCells()
+	if !changesCells && patch["sources"] == nil && patch["private"] == nil && patch["decimals"] == nil {
 		return patch, nil
 	}
 	patched := *checked.first
 	if _, err := patched.Reconfigure(patch, m.store.Now(), ranking.Contents{HasScores: checked.hasScores}); err != nil {
 		return nil, err
 	}
-	return patch, m.series.CheckSources(ctx, &patched)
+	return patch, m.series.CheckSources(ctx, &patched, changesCells)
 }
 
 // precheckPartitions reads the seals of every partition, since seal_after seals each one separately.

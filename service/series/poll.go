@@ -111,13 +111,13 @@ func (u *Updater) WithoutIdle(ctx context.Context, jobs []repository.Job) ([]rep
 // hasWork reports whether a step of the series would commit anything.
 func (s *step) hasWork(sources map[string]*ranking.Partition) bool {
 	s.survey = s.surveyOf(sources)
-	behind := len(s.Cursors) != len(s.logs) || len(s.Backlog) > 0 || s.series.Upkeep.Summing
+	behind := len(s.Cursors) != len(s.logs) || !s.isSettled() || s.series.Upkeep.Summing
 	for i, source := range s.logs {
 		from, exists := sources[source.ContestID]
 		if exists && from == nil {
 			return false // The source could not be read.
 		}
-		behind = behind || s.boardNames[i] != s.Cursors[i].Board || s.boardNames[i] != "" && from.Seq > s.Cursors[i].Seq
+		behind = behind || s.isBehind(i, from)
 	}
 	switch {
 	case len(s.unheld) > 0:
@@ -128,5 +128,19 @@ func (s *step) hasWork(sources map[string]*ranking.Partition) bool {
 	case s.OverflowedAt != 0:
 		return s.OverflowedAt != s.fingerprint()
 	}
-	return behind || !s.Unclamped
+	return behind
+}
+
+// isBehind reports whether a log's board may have changed since its cursor.
+func (s *step) isBehind(i int, from *ranking.Partition) bool {
+	switch at := &s.Cursors[i]; {
+	case at.Board != s.boardNames[i]:
+		return true
+	case at.Board == "":
+		return false
+	case s.series.HasPlacePoints():
+		return at.mayHaveMoved(from)
+	default:
+		return at.Seq < from.Seq
+	}
 }

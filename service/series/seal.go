@@ -41,7 +41,9 @@ func (u *Updater) Seal(ctx context.Context, contestID string) error {
 		if s.waits {
 			break
 		}
-		if goal == nil {
+		// With points the ranks are those of now, so the events must be read up to now as well.
+		// Otherwise one who has just lost a place could keep its points for good.
+		if goal == nil || s.series.HasPlacePoints() {
 			goal = s.sources
 		}
 		s.seals = s.hasReached(goal)
@@ -68,7 +70,7 @@ func (s *step) hasReached(goal map[string]*ranking.Partition) bool {
 			return false
 		}
 	}
-	return len(s.Backlog) == 0
+	return s.isSettled()
 }
 
 // checkThawed refuses to seal a series while a freeze may hide scores of a source from it.

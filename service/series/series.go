@@ -2,7 +2,8 @@
 // contests, up to date with those sources.
 //
 // A series reads its sources' logs. Each user who is named in a new event is summed
-// again, and the new sum is written to the series like any score.
+// again, and each of their cells that has changed is written to the series like any score.
+// With points, so are the users whom those events have moved; see places.go.
 //
 // A source's board can also change without an event: by a thaw, a new week or a
 // rebuild. That source's log and the series' own are then read again from the start.
@@ -46,9 +47,11 @@ func (u *Updater) snapshot(ctx context.Context, partitionID string, fn func(*rep
 type progress struct {
 	Cursors []cursor   `json:"sources"` // one for each partition of each source
 	Backlog []logRange `json:"backlog,omitzero"`
-	// Unclamped is set once the series has been searched for sums that were cut to fit.
-	// Only a series that release 192772b stored can have them. Today a sum that is too large halts the series.
-	Unclamped bool `json:"unclamped,omitzero"`
+	// HasCells is false in the progress of a series that was stored with one sum for each user.
+	HasCells bool `json:"has_cells,omitzero"`
+	// Uncelled is the part of the series' own log whose users may still have such a sum. Unlike the
+	// backlog it leaves the series readable, since the cells add up to the same.
+	Uncelled logRange `json:"uncelled,omitzero"`
 	// OverflowedAt is the fingerprint of the sources with which a sum was too large, or zero.
 	OverflowedAt uint64 `json:"overflowed_at,omitzero"`
 }
@@ -57,6 +60,11 @@ type progress struct {
 type cursor struct {
 	Board string `json:"board"` // with its generation; empty if the series may see none
 	Seq   int64  `json:"seq"`
+
+	// These are used only with points.
+	Amended   int64        `json:"amended,omitzero"`
+	Edge      ranking.Edge `json:"edge,omitzero"`
+	Unsettled *keyRange    `json:"unsettled,omitzero"` // the entries that have yet to be summed again
 }
 
 // A logRange is the events of a partition with a seq in (After, Through].
@@ -66,8 +74,26 @@ type logRange struct {
 	Through     int64  `json:"through"`
 }
 
+func (r logRange) isEmpty() bool { return r.After >= r.Through }
+
+func wholeLog(part *ranking.Partition) logRange {
+	return logRange{PartitionID: part.ID, After: part.BaseSeq(), Through: part.Seq}
+}
+
+// hasBacklog reports whether the series may still have cells of other boards or rules than it has now.
+func (p *progress) hasBacklog() bool {
+	isNew := func(c cursor) bool { return c.Unsettled != nil && c.Unsettled.IsBacklog }
+	return len(p.Backlog) > 0 || slices.ContainsFunc(p.Cursors, isNew)
+}
+
+// isSettled reports whether the series has summed everybody whom the events before its cursors call for.
+func (p *progress) isSettled() bool {
+	isUnsettled := func(c cursor) bool { return c.Unsettled != nil }
+	return len(p.Backlog) == 0 && p.HasCells && p.Uncelled.isEmpty() && !slices.ContainsFunc(p.Cursors, isUnsettled)
+}
+
 // readAgain puts a partition's whole log in the backlog.
 func (p *progress) readAgain(part *ranking.Partition) {
 	p.Backlog = slices.DeleteFunc(p.Backlog, func(r logRange) bool { return r.PartitionID == part.ID })
-	p.Backlog = append(p.Backlog, logRange{PartitionID: part.ID, After: part.BaseSeq(), Through: part.Seq})
+	p.Backlog = append(p.Backlog, wholeLog(part))
 }

@@ -69,40 +69,53 @@ func logsOf(series *ranking.Partition, contests map[string]*ranking.Partition) (
 	return logs
 }
 
-// WithOrder adds the order of the sources to a patch that gives sources and no order. A contest that has
-// an order of its own keeps it.
+// WithOrder adds an order to a patch that gives sources or points and none: desc with points, and otherwise that of
+// the sources. A contest that has an order of its own keeps it, unless it is a series that gains or loses its points.
 func (u *Updater) WithOrder(ctx context.Context, before ranking.Settings, patch ranking.Patch) (ranking.Patch, error) {
 	restoresDefault := string(patch["order"]) == "null"
-	if !restoresDefault && (patch["order"] != nil || patch["sources"] == nil) {
+	if !restoresDefault && (patch["order"] != nil || patch["sources"] == nil && patch["points"] == nil) {
 		return patch, nil
 	}
 	next, err := before.With(patch)
 	if err != nil || !next.IsSeries() {
 		return patch, err
 	}
-	contests, err := u.sourcesOf(ctx, &ranking.Partition{Settings: next})
-	if err != nil {
-		return nil, err
+	kept := !restoresDefault && before.Order != ranking.DefaultSettings().Order
+	if before.IsSeries() {
+		kept = !restoresDefault && before.HasPlacePoints() == next.HasPlacePoints()
 	}
-	var sources []*ranking.Partition
-	for _, source := range next.Sources {
-		if from := contests[source.ContestID]; from != nil { // CheckSources refuses the others.
-			sources = append(sources, from)
+	order := ranking.Descending
+	switch {
+	case !next.HasPlacePoints():
+		contests, err := u.sourcesOf(ctx, &ranking.Partition{Settings: next})
+		if err != nil {
+			return nil, err
 		}
-	}
-	kept := !restoresDefault && (before.IsSeries() || before.Order != ranking.DefaultSettings().Order)
-	order, err := before.OrderOver(sources, kept)
-	if err != nil {
-		return nil, err
+		if order, err = before.OrderOver(contestsOf(next.Sources, contests), kept); err != nil {
+			return nil, err
+		}
+	case kept:
+		order = before.Order
 	}
 	patch = maps.Clone(patch)
 	patch["order"], err = json.Marshal(order)
 	return patch, err
 }
 
+// contestsOf returns the contests of those sources that exist.
+func contestsOf(sources []ranking.SeriesSource, contests map[string]*ranking.Partition) (found []*ranking.Partition) {
+	for _, source := range sources {
+		if from := contests[source.ContestID]; from != nil {
+			found = append(found, from)
+		}
+	}
+	return found
+}
+
 // CheckSources refuses a series whose sources cannot be summed. It looks at other
-// contests, so it must come before the transaction that stores the series.
-func (u *Updater) CheckSources(ctx context.Context, series *ranking.Partition) error {
+// contests, so it must come before the transaction that stores the series. It checks the series' cells
+// only if those are new, so that what a source has changed since cannot keep the series from going private.
+func (u *Updater) CheckSources(ctx context.Context, series *ranking.Partition, hasNewCells bool) error {
 	if !series.IsSeries() {
 		return nil
 	}
@@ -119,12 +132,17 @@ func (u *Updater) CheckSources(ctx context.Context, series *ranking.Partition) e
 			return err
 		}
 	}
+	if hasNewCells {
+		if err := cmp.Or(series.CheckCellIDs(), series.CheckCarried(contestsOf(series.Sources, contests))); err != nil {
+			return err
+		}
+	}
 	s := step{Updater: u, series: series}
 	s.survey = s.surveyOf(contests)
 	if len(s.logs) > maxSourceLogs {
 		return ranking.InvalidField("sources", "may have at most %d partitions in all", maxSourceLogs)
 	}
-	if err := u.checkAmongOtherSeries(ctx, series.ID); err != nil || s.waits {
+	if err := u.checkAmongOtherSeries(ctx, series.ID); err != nil || s.waits || series.HasPlacePoints() {
 		return err
 	}
 	if err := s.checkExtremes(ctx); !errors.Is(err, errOutdated) {
@@ -157,7 +175,12 @@ func (s *step) checkExtremes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.checkSums(sums)
+	for _, sum := range sums {
+		if _, err := s.series.DraftsForSum(&ranking.Record{}, sum); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // firstAndLast returns the first and the last entry of a board, or nothing if it is empty.

@@ -17,7 +17,9 @@ import (
 const (
 	// stepEvents is how many new events one step reads, and also how many of the backlog.
 	stepEvents = 2000
-	// maxLag is how many new events can be read within the promised 2 s.
+	// stepCells lowers that for a series of many sources, since each event may have a user's every cell written.
+	stepCells = 20_000
+	// maxLag is how many new events, or users whom those have moved, can be read within the promised 2 s.
 	maxLag = 3 * stepEvents
 )
 
@@ -28,10 +30,11 @@ type step struct {
 	storedProgress string // the progress as it is stored
 	progress
 	survey
-	users      map[string]bool // to be summed again
-	unreadable bool            // after this step
-	more       bool            // work is left for the next step
-	seals      bool            // the commit also seals the series
+	places     map[string]*ranking.Places // by cell, if the series has points
+	users      map[string]bool            // to be summed again
+	unreadable bool                       // after this step
+	more       bool                       // work is left for the next step
+	seals      bool                       // the commit also seals the series
 }
 
 // errOutdated ends a step if what it has read no longer holds. The next starts afresh.
@@ -95,71 +98,101 @@ func (s *step) advance(ctx context.Context) error {
 	if s.unreadable {
 		return nil
 	}
+	if s.series.HasPlacePoints() {
+		if err := s.readPlaces(ctx); err != nil {
+			return err
+		}
+	}
+	s.resetCursors()
+	var lag int64
+	if s.series.HasPlacePoints() {
+		var err error
+		if lag, err = s.followPlaces(ctx); err != nil {
+			return err
+		}
+	}
+	unread, err := s.readNewEvents(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.readBacklog(ctx); err != nil {
+		return err
+	}
+	s.unreadable = s.hasBacklog() || lag+unread > maxLag
+	s.more = s.more || !s.isSettled() || unread > 0
+	return nil
+}
+
+// size is how many events the step reads of each kind.
+func (s *step) size() int { return min(stepEvents, stepCells/len(s.series.Sources)) }
+
+// resetCursors starts over with each source whose board is no longer the one in its cursor.
+func (s *step) resetCursors() {
 	startOver := len(s.Cursors) != len(s.logs)
 	if startOver {
 		s.Cursors = make([]cursor, len(s.logs))
 	}
-	var ahead []int // the sources that have new events
 	for i, source := range s.logs {
 		from := s.sources[source.ContestID]
-		name := s.boardNames[i]
 		at := &s.Cursors[i]
-		if name != at.Board {
-			*at, startOver = cursor{Board: name}, true
-			if name != "" {
-				at.Seq = from.Seq
-				s.readAgain(from)
-			}
+		if s.boardNames[i] == at.Board {
+			continue
 		}
-		if name != "" && at.Seq < from.Seq {
+		startOver = true
+		*at = cursor{Board: s.boardNames[i]}
+		if at.Board == "" {
+			continue
+		}
+		at.Seq = from.Seq
+		if s.series.HasPlacePoints() {
+			at.beginPlaces(from, s.places[source.CellID()])
+		} else {
+			s.readAgain(from)
+		}
+	}
+	if startOver {
+		s.readAgain(s.series)
+		s.Uncelled = logRange{}
+	} else if !s.HasCells {
+		s.Uncelled = wholeLog(s.series)
+	}
+	s.HasCells = true
+}
+
+// readNewEvents moves the cursors on, and returns how many events are still ahead of them.
+func (s *step) readNewEvents(ctx context.Context) (left int64, err error) {
+	var ahead []int // the sources that have new events
+	for i, source := range s.logs {
+		if s.boardNames[i] != "" && s.Cursors[i].Seq < s.sources[source.ContestID].Seq {
 			ahead = append(ahead, i)
 		}
 	}
-	lag := int64(0)
 	for _, i := range ahead { // Each gets a share, or a busy one would starve the others.
 		from := s.sources[s.logs[i].ContestID]
 		at := &s.Cursors[i]
-		share := max(1, stepEvents/len(ahead))
+		share := max(1, s.size()/len(ahead))
 		unread := logRange{from.ID, at.Seq, from.Seq}
 		if err := s.readUsers(ctx, &unread, &share); err != nil {
-			return err
+			return 0, err
 		}
 		at.Seq = unread.After
-		lag += unread.Through - unread.After
+		left += unread.Through - unread.After
 	}
-	if !startOver && !s.Unclamped {
-		var err error
-		if startOver, err = s.mayHaveClampedSums(ctx); err != nil {
-			return err
-		}
-	}
-	s.Unclamped = true
-	if startOver {
-		s.readAgain(s.series)
-	}
-	for budget := stepEvents; budget > 0 && len(s.Backlog) > 0; {
+	return left, nil
+}
+
+// readBacklog reads on in the backlog, and with any room that is left among the users who have no cells yet.
+func (s *step) readBacklog(ctx context.Context) error {
+	budget := s.size()
+	for budget > 0 && len(s.Backlog) > 0 {
 		if err := s.readUsers(ctx, &s.Backlog[0], &budget); err != nil {
 			return err
 		}
-		if s.Backlog[0].After >= s.Backlog[0].Through {
+		if s.Backlog[0].isEmpty() {
 			s.Backlog = s.Backlog[1:]
 		}
 	}
-	s.unreadable = len(s.Backlog) > 0 || lag > maxLag
-	s.more = s.more || len(s.Backlog) > 0 || lag > 0
-	return nil
-}
-
-// mayHaveClampedSums reports whether an entry of the series has the highest or the lowest score there is.
-func (s *step) mayHaveClampedSums(ctx context.Context) (found bool, err error) {
-	err = s.snapshot(ctx, s.series.ID, func(snapshot *repository.Snapshot) error {
-		ends, err := firstAndLast(snapshot, ranking.Overall)
-		found = slices.ContainsFunc(ends, func(e ranking.Entry) bool {
-			return max(e.Score, -e.Score) == ranking.MaxScore
-		})
-		return err
-	})
-	return found, err
+	return s.readUsers(ctx, &s.Uncelled, &budget)
 }
 
 // readUsers notes the users of as many of a range's events as the budget allows. It takes those events off
@@ -186,56 +219,6 @@ func (s *step) readUsers(ctx context.Context, r *logRange, budget *int) error {
 	return err
 }
 
-// sums reads the users' entries on every source.
-func (s *step) sums(ctx context.Context, userIDs []string) (map[string]ranking.Sum, error) {
-	sums := map[string]ranking.Sum{}
-	divided := map[ranking.Partitions][][]string{}
-	for i, source := range s.logs {
-		if len(userIDs) == 0 || s.boardNames[i] == "" {
-			continue
-		}
-		from := s.sources[source.ContestID]
-		if divided[from.Partitions] == nil {
-			divided[from.Partitions] = from.Partitions.Split(userIDs)
-		}
-		own := divided[from.Partitions][from.Number()]
-		if len(own) == 0 {
-			continue
-		}
-		err := s.snapshot(ctx, source.ContestID, func(snapshot *repository.Snapshot) error {
-			board, name, _ := s.boardOf(source, snapshot.Partition) // The next survey will find any error.
-			if name != s.boardNames[i] {
-				return errOutdated
-			}
-			standing, err := snapshot.Standing(board)
-			if err != nil {
-				return err
-			}
-			entries, err := standing.Find(own)
-			for _, e := range entries {
-				sum := sums[e.UserID]
-				sum.Add(source, snapshot.Partition, e)
-				sums[e.UserID] = sum
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return sums, nil
-}
-
-// checkSums refuses sums of which any is too large for the series.
-func (s *step) checkSums(sums map[string]ranking.Sum) error {
-	for _, sum := range sums {
-		if err := s.series.CheckSum(sum); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // overflow halts the series and takes the step back, so that the same users are summed
 // again once anything has changed.
 func (s *step) overflow(cause error) error {
@@ -254,19 +237,18 @@ func (s *step) changesState() bool {
 
 // commit stores the new sums with the progress, unless nothing has moved.
 func (s *step) commit(ctx context.Context) error {
-	userIDs := slices.Sorted(maps.Keys(s.users))
-	sums, err := s.sums(ctx, userIDs)
+	drafts, misfit, err := s.drafts(ctx, slices.Sorted(maps.Keys(s.users)))
 	if err != nil {
 		return err
 	}
-	if cause := s.checkSums(sums); cause != nil {
-		userIDs = nil
-		if err := s.overflow(cause); err != nil {
+	if misfit != nil {
+		drafts = nil
+		if err := s.overflow(misfit); err != nil {
 			return err
 		}
 	}
 	after, err := json.Marshal(s.progress)
-	if err != nil || string(after) == s.storedProgress && !s.changesState() && !s.seals {
+	if err != nil || len(drafts) == 0 && string(after) == s.storedProgress && !s.changesState() && !s.seals {
 		return err
 	}
 	_, err = s.store.Write(ctx, s.series.ID, store.WriteTimeout, func(tx *repository.Tx) error {
@@ -274,16 +256,7 @@ func (s *step) commit(ctx context.Context) error {
 		if tx.Partition.Version != s.series.Version {
 			return errOutdated
 		}
-		records, err := tx.Records(userIDs)
-		if err != nil {
-			return err
-		}
-		request := ranking.Request{Bulk: true, Derived: true}
-		for _, id := range userIDs {
-			if draft, differs := tx.Partition.DraftForSum(records[id], sums[id]); differs {
-				request.Drafts = append(request.Drafts, draft)
-			}
-		}
+		request := ranking.Request{Drafts: drafts, Bulk: true, Derived: true}
 		if _, err := write.InTx(tx, s.store.Now(), request); err != nil {
 			return err
 		}

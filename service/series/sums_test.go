@@ -83,6 +83,6 @@ func TestASumThatWasStoredClampedHaltsItsSeries(t *testing.T) {
 	// This is what a release that clamped sums would have stored for a weight of 2.
 	s.Alter(`UPDATE contests SET nonce = nonce - 1, settings = replace(settings, '"weight":1', '"weight":2')
 		WHERE contest_id = 's'`)
-	s.Alter(`UPDATE jobs SET progress = json_remove(progress, '$.unclamped') WHERE contest_id = 's'`)
+	s.Alter(`UPDATE jobs SET progress = json_remove(progress, '$.has_cells') WHERE contest_id = 's'`)
 	expectHalted(s, "15 digits")
 }

@@ -14,7 +14,7 @@ type survey struct {
 	sources    map[string]*ranking.Partition // by the ids in logs
 	boardNames []string                      // of the board that each log has for the series, as in a cursor
 	unheld     []ranking.SeriesSource        // the logs that have yet to hold their period
-	waits      bool                          // a source's board is still being built
+	waits      bool                          // a source's board or the series' own is still being built
 	halted     string                        // why a source cannot be summed
 }
 
@@ -24,11 +24,17 @@ func (s *step) boardOf(source ranking.SeriesSource, from *ranking.Partition) (ra
 	if err != nil {
 		return board, "", err
 	}
-	return board, fmt.Sprint(from.Upkeep.Generation, "|", board), nil
+	name := fmt.Sprint(from.Upkeep.Generation, "|", board)
+	if s.series.HasPlacePoints() { // Other ties give other ranks.
+		name += "|" + string(from.Ties)
+	}
+	return board, name, nil
 }
 
 func (s *step) surveyOf(sources map[string]*ranking.Partition) survey {
 	found := survey{logs: logsOf(s.series, sources), sources: sources}
+	// A sweep of the series itself is still changing the cells that a step would compare with.
+	found.waits = s.series.Upkeep.Building.All
 	for i, source := range found.logs {
 		from := sources[source.ContestID]
 		_, name, err := s.boardOf(source, from)

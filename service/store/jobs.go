@@ -26,11 +26,11 @@ func (s *Store) ScheduleJobs(tx *repository.Tx, changed ranking.SettingNames, bu
 			return err
 		}
 	}
-	if !slices.Contains(changed, "sources") {
-		return nil
-	}
-	if tx.Partition.IsSeries() {
+	switch {
+	case tx.Partition.IsSeries() && changed.ChangeCells():
 		return tx.SaveJob(repository.JobSeries, 0, "{}")
+	case slices.Contains(changed, "sources"):
+		return tx.EndJob(repository.JobSeries)
 	}
-	return tx.EndJob(repository.JobSeries)
+	return nil
 }

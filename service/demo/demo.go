@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	json "github.com/go-json-experiment/json/v1"
+
 	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/contests"
@@ -26,6 +28,8 @@ const (
 	demoTitle   = "Demo contest"
 	// demoPace lets one row finish moving on the page before the next sets off.
 	demoPace = 700 * time.Millisecond
+	// turnsPerOvertake makes the season slower, since one overtake changes two rows.
+	turnsPerOvertake = 3
 	// demoLeaders is about what a screen shows.
 	demoLeaders = 15
 )
@@ -50,7 +54,8 @@ func New(
 // Prepare creates and fills those of the demo's contests that do not exist. It reports false if contest 1,
 // in which the demo keeps scoring, is a real contest. That must get no invented scores.
 func (d *Demo) Prepare(ctx context.Context) (bool, error) {
-	if err := errors.Join(d.prepareRound(ctx, icpcRound()), d.prepareRound(ctx, ctfRound())); err != nil {
+	err := errors.Join(d.prepareRound(ctx, icpcRound()), d.prepareRound(ctx, ctfRound()), d.prepareSeason(ctx))
+	if err != nil {
 		return false, err
 	}
 	// Only the title marks the demo, so that a user may try other settings on it.
@@ -63,6 +68,27 @@ func (d *Demo) Prepare(ctx context.Context) (bool, error) {
 		err = d.fill(ctx)
 	}
 	return err == nil, err
+}
+
+// prepareContest takes the settings as JSON members. It leaves alone any contest of that id
+// that is not empty, or is not the demo's.
+func (d *Demo) prepareContest(ctx context.Context, id, title, settings string, drafts []ranking.Draft) error {
+	c, _, err := d.contests.Ensure(ctx, id, ranking.Patch{"title": []byte(strconv.Quote(title))})
+	if ranking.KindOf(err) == ranking.Conflict || err == nil && !c.IsUnused() {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	var patch ranking.Patch
+	if err := json.Unmarshal([]byte("{"+settings+"}"), &patch); err != nil {
+		return err
+	}
+	if _, err := d.contests.Configure(ctx, id, patch); err != nil {
+		return err
+	}
+	_, err = d.writer.Submit(ctx, id, ranking.Request{Drafts: drafts, Bulk: true})
+	return err
 }
 
 // fill writes its events last and in one commit, so a start that was
@@ -96,20 +122,27 @@ func (d *Demo) saveNewUsers(ctx context.Context, users []ranking.User) error {
 	}))
 }
 
-// Run keeps scores moving in the demo's contest until ctx ends.
+// Run keeps scores moving in the demo's contest and in its season until ctx ends.
 func (d *Demo) Run(ctx context.Context) {
-	for {
+	for turn := 1; ; turn++ {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(demoPace):
 		}
-		switch err := panics.Catch(func() error { return d.play(ctx) }); {
-		case errors.Is(err, panics.ErrPanicked):
-			d.log.Error("the demo could not score", "error", err)
-		case err != nil:
-			d.log.Debug("the demo could not score", "error", err)
+		d.try(ctx, d.play)
+		if turn%turnsPerOvertake == 0 {
+			d.try(ctx, d.overtake)
 		}
+	}
+}
+
+func (d *Demo) try(ctx context.Context, score func(context.Context) error) {
+	switch err := panics.Catch(func() error { return score(ctx) }); {
+	case errors.Is(err, panics.ErrPanicked):
+		d.log.Error("the demo could not score", "error", err)
+	case err != nil:
+		d.log.Debug("the demo could not score", "error", err)
 	}
 }
 

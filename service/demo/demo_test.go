@@ -2,6 +2,8 @@ package demo
 
 import (
 	"log/slog"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -64,4 +66,25 @@ func TestTheDemoMovesItsOwnUsersAndKeepsOthersProfiles(t *testing.T) {
 		require.NotEqual(t, userIDs(before), userIDs(leaders()), "every play moves a row")
 	}
 	require.Equal(t, first[0], leaders()[0])
+
+	season := func() (lastRace map[string]ranking.Values) {
+		page, err := d.reader.Read(ctx, read.Query{ContestID: seasonContest, Tasks: true}, ranking.Window{Limit: 50})
+		require.NoError(t, err)
+		require.Len(t, page.Rows, seasonDrivers)
+		require.True(t, page.Rows[seasonDrivers-1].IsUnranked())
+		require.Len(t, page.Contest.Dropped(page.Rows[0].Cells), 2)
+		lastRace = map[string]ranking.Values{}
+		for _, row := range page.Rows {
+			lastRace[row.UserID] = row.Cells["Finale"].Values
+		}
+		return lastRace
+	}
+	for range 5 {
+		before := season()
+		require.NoError(t, d.overtake(ctx))
+		after := season()
+		require.NotEqual(t, before, after)
+		require.ElementsMatch(t, slices.Collect(maps.Values(before)), slices.Collect(maps.Values(after)),
+			"each place still has one driver")
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -73,33 +72,18 @@ func ctfRound() round {
 	return r
 }
 
-// prepareRound leaves alone any contest of that id that is not empty, or is not the demo's.
 func (d *Demo) prepareRound(ctx context.Context, r round) error {
-	c, _, err := d.contests.Ensure(ctx, r.id, ranking.Patch{"title": []byte(strconv.Quote(r.title))})
-	if ranking.KindOf(err) == ranking.Conflict || err == nil && !c.IsUnused() {
-		return nil
-	}
+	tasks, err := json.Marshal(r.tasks)
 	if err != nil {
 		return err
 	}
 	end := ranking.InstantOf(d.store.Now().Time().Truncate(time.Hour))
 	start := end.Add(-r.length)
-	text := fmt.Sprintf(`%s,"starts_at":%q,"ends_at":%q`, r.settings, start, end)
+	settings := fmt.Sprintf(`%s,"tasks":%s,"starts_at":%q,"ends_at":%q`, r.settings, tasks, start, end)
 	if r.hasWrongAnswers {
-		text += fmt.Sprintf(`,"freeze_at":%q`, end.Add(-time.Hour))
+		settings += fmt.Sprintf(`,"freeze_at":%q`, end.Add(-time.Hour))
 	}
-	var patch ranking.Patch
-	if err := json.Unmarshal([]byte("{"+text+"}"), &patch); err != nil {
-		return err
-	}
-	if patch["tasks"], err = json.Marshal(r.tasks); err != nil {
-		return err
-	}
-	if _, err := d.contests.Configure(ctx, r.id, patch); err != nil {
-		return err
-	}
-	_, err = d.writer.Submit(ctx, r.id, ranking.Request{Drafts: r.play(start), Bulk: true})
-	return err
+	return d.prepareContest(ctx, r.id, r.title, settings, r.play(start))
 }
 
 // play invents the same round every time. Later tasks are harder, and better teams are faster.

@@ -29,7 +29,8 @@ func (a *api) servePage(c *exchange, q read.Query, defaultLimit int64) error {
 	friends, hasUserIDs := selection.(ranking.Friends)
 	isAround := hasUserIDs && len(friends.UserIDs) == 1 && c.text("around") != ""
 	if isAround {
-		selection = ranking.Around{UserID: friends.UserIDs[0], Each: int(c.integer("around", 0, 1, maxAround))}
+		each := int(c.integer("around", 0, 1, maxAround))
+		selection = ranking.Around{UserID: friends.UserIDs[0], Each: each, CountsUnranked: true}
 	}
 	if c.invalid != nil {
 		return c.invalid
@@ -48,6 +49,9 @@ func (a *api) servePage(c *exchange, q read.Query, defaultLimit int64) error {
 	}
 	if isAround {
 		opening = fmt.Appendf(opening, `"offset":%d,`, page.Offset)
+	}
+	if page.Unranked > 0 {
+		opening = fmt.Appendf(opening, `"unranked":%d,`, page.Unranked)
 	}
 	if len(opening) > 1 {
 		body = newPayload(append(opening, body.Bytes[1:]...))

@@ -66,6 +66,8 @@ func TestThePageInABrowser(t *testing.T) {
 		"values that decay, and the timeline": pageShowsThePast,
 		"rounds in their order":               pageOrdersRounds,
 		"the projector":                       pageScrollsByItself,
+		"discards, tie-breaks and a guest":    pageShowsRules,
+		"groups under atcoder":                pageShowsGroups,
 		"the ceremony":                        pageHoldsACeremony,
 	} {
 		t.Run(name, func(t *testing.T) { test(site.SQLite(t), browser) })

@@ -1,9 +1,15 @@
 // The rules of an award ceremony, which goes from a frozen board to the live one a cell
 // at a time. It knows nothing of the page.
 
-// A Ceremony always opens the first closed cell of the lowest team that has any.
+import { compareKeys, Order } from "./order.js";
+import { sum } from "./sum.js";
+
+// A Ceremony always opens the first closed cell of the lowest team that has any. Under atcoder it opens all
+// of the team's at once, since no cell tells when it was scored, and the penalty depends on that.
 export class Ceremony {
   #contest;
+  #order;
+  #opensAll;
   #live;
   #teams;
   // The task and the user of the cell that was opened last, if any was.
@@ -18,23 +24,23 @@ export class Ceremony {
     this.#contest = contest;
     this.#live = live;
     this.isJudged = !live.some(({ tasks = {} }) => Object.values(tasks).some((cell) => cell.pending));
-    const ordered = new Set([...(contest.tasks ?? []).map(({ id }) => id), ...(contest.task_order ?? [])]);
-    const order = new Map([...ordered].map((id, i) => [id, i]));
-    const placeOf = (task) => order.get(task) ?? order.size;
+    this.#opensAll = contest.operator === "atcoder";
+    this.#order = new Order(contest, [...frozen, ...live].flatMap(({ tasks = {} }) => Object.keys(tasks)));
     const before = new Map(frozen.map((entry, place) => [entry.user_id, { ...entry, place }]));
     this.#teams = live.map((final, livePlace) => {
       // One whose scores all came after the freeze starts below the others.
       const start = before.get(final.user_id) ?? { ...final, score: 0, penalty: 0, tasks: {}, place: frozen.length + livePlace, isAbsent: true };
       const [cells, finalCells] = [start, final].map(({ tasks }) => new Map(Object.entries(tasks ?? {})));
-      const closed = [...new Set([...cells.keys(), ...finalCells.keys()])]
-        .filter((task) => cells.get(task)?.pending || (cells.get(task)?.attempts ?? 0) !== (finalCells.get(task)?.attempts ?? 0))
-        .sort((a, b) => placeOf(a) - placeOf(b) || (a < b ? -1 : 1));
+      const closed = this.#order.tasks
+        .filter((task) => cells.get(task)?.pending || (cells.get(task)?.attempts ?? 0) !== (finalCells.get(task)?.attempts ?? 0));
       for (const task of closed) {
         const cell = cells.get(task) ?? noCell;
         cells.set(task, { ...cell, pending: cell.pending || finalCells.get(task).attempts - cell.attempts });
       }
-      this.total += closed.length;
-      return { ...start, achieved: Date.parse(start.achieved_at), cells, final, finalCells, closed };
+      this.total += this.#opensAll ? Math.min(closed.length, 1) : closed.length;
+      const team = { ...start, achieved: Date.parse(start.achieved_at), clockPenalty: clockPenaltyOf(start), cells, final, finalCells, closed };
+      this.#addUp(team);
+      return team;
     });
     this.#sort();
   }
@@ -46,6 +52,14 @@ export class Ceremony {
 
   openNext() {
     const team = this.next;
+    if (this.#opensAll) team.clockPenalty = clockPenaltyOf(team.final);
+    do this.#openCell(team);
+    while (this.#opensAll && team.closed.length > 0);
+    this.opened++;
+    this.#sort();
+  }
+
+  #openCell(team) {
     const task = team.closed.shift();
     const cell = team.finalCells.get(task) ?? noCell;
     if (this.#setCell(team, task, cell)) team.achieved = Math.max(team.achieved, this.#timeOf(team, cell));
@@ -54,11 +68,10 @@ export class Ceremony {
     // A solve of a task that decays shows its final value to all who have solved it.
     const { values, decay } = this.#contest.tasks?.find(({ id }) => id === task) ?? {};
     for (const other of (values || decay) && cell.score > 0 ? this.#teams : []) {
-      if (other.cells.get(task)?.score > 0) this.#setCell(other, task, { ...other.cells.get(task), score: cell.score });
+      const shown = other.cells.get(task);
+      if (shown?.score > 0 && shown.score !== cell.score) this.#setCell(other, task, { ...shown, score: cell.score });
     }
     this.last = { task, user: team.user_id };
-    this.opened++;
-    this.#sort();
   }
 
   // entries returns the board as it now stands. At the end that is the live board itself.
@@ -68,19 +81,26 @@ export class Ceremony {
     let rank;
     return this.#teams.map((team, i) => {
       if (i === 0 || !this.#ties(this.#teams[i - 1], team)) rank = i + 1;
-      const { user_id, nickname, avatar_url, score, penalty, isAbsent } = team;
-      const cells = [...team.cells].map(([task, cell]) => [task, team === next && task === next.closed[0] ? { ...cell, isNext: true } : cell]);
-      return { rank, user_id, nickname, avatar_url, score, penalty, isAbsent, tasks: Object.fromEntries(cells) };
+      const { user_id, nickname, avatar_url, isAbsent, result: { score, penalty, tiebreaks, dropped } } = team;
+      const isNext = (task) => team === next && (this.#opensAll ? next.closed.includes(task) : task === next.closed[0]);
+      const cells = [...team.cells].map(([task, cell]) => [task, { ...cell, dropped: dropped.has(task), isNext: isNext(task) }]);
+      const tasks = Object.fromEntries(cells);
+      return { rank: team.isUnranked ? null : rank, user_id, nickname, avatar_url, score, penalty, tiebreaks, isAbsent, tasks };
     });
   }
 
-  // #setCell reports whether the team's total has changed.
+  // #setCell reports whether the team's result has changed.
   #setCell(team, task, cell) {
-    const old = team.cells.get(task);
-    team.score = Number((team.score + cell.score - old.score).toFixed(this.#contest.decimals));
-    team.penalty += cell.penalty - old.penalty;
+    const old = team.result;
     team.cells.set(task, cell);
-    return cell.score !== old.score || cell.penalty !== old.penalty;
+    this.#addUp(team);
+    return compareKeys(old.key, team.result.key) !== 0;
+  }
+
+  #addUp(team) {
+    team.result = this.#order.resultOf(team.cells, team.clockPenalty);
+    // One who ends without a rank is a guest, or has too few cells even then.
+    team.isUnranked = team.final.rank === null || team.result.lacksTasks;
   }
 
   // Only under icpc does a cell tell when it was solved.
@@ -90,15 +110,22 @@ export class Ceremony {
   }
 
   #sort() {
-    const sign = this.#contest.order === "asc" ? 1 : -1;
-    this.#teams.sort((a, b) =>
-      Boolean(a.isAbsent) - Boolean(b.isAbsent) || sign * (a.score - b.score) || a.penalty - b.penalty || a.achieved - b.achieved || a.place - b.place);
+    this.#teams.sort((a, b) => compareTeams(a, b) || a.achieved - b.achieved || a.place - b.place);
   }
 
   #ties(a, b) {
     const { ties } = this.#contest;
-    return ties !== "earliest" && a.score === b.score && a.penalty === b.penalty && (ties === "shared" || a.achieved === b.achieved);
+    return ties !== "earliest" && compareTeams(a, b) === 0 && (ties === "shared" || a.achieved === b.achieved);
   }
 }
 
 const noCell = { score: 0, penalty: 0, attempts: 0 };
+
+function compareTeams(a, b) {
+  return a.isUnranked - b.isUnranked || Boolean(a.isAbsent) - Boolean(b.isAbsent) || compareKeys(a.result.key, b.result.key);
+}
+
+// clockPenaltyOf returns the part of an entry's penalty that is in none of its cells. Only atcoder has one.
+function clockPenaltyOf({ penalty, tasks = {} }) {
+  return penalty - sum(Object.values(tasks).map((cell) => (cell.dropped ? 0 : cell.penalty)));
+}

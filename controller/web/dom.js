@@ -9,6 +9,9 @@ export function element(tag, className = "", text = "") {
   return node;
 }
 
+// spoken is text for screen readers alone.
+export const spoken = (text) => element("span", "spoken", text);
+
 // setText leaves equal text alone, or a screen reader would announce it again.
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;

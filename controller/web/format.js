@@ -4,7 +4,7 @@ import { hasPassed, now } from "./clock.js";
 
 export const formatCount = new Intl.NumberFormat().format;
 
-export function scoreFormat(decimals) {
+function scoreFormat(decimals) {
   return new Intl.NumberFormat(undefined, { minimumFractionDigits: decimals, maximumFractionDigits: decimals }).format;
 }
 
@@ -20,6 +20,35 @@ export function durationFormat(decimals) {
     const lead = hours > 0 ? `${hours}:${String(minutes).padStart(2, "0")}` : minutes;
     return `${score < 0 ? "−" : ""}${lead}:${formatSeconds(seconds % 60)}`;
   };
+}
+
+// formatMinutes writes whole seconds as 0:45, as 12:45, or as 1:12:45.
+export const formatMinutes = (seconds) => (seconds < 60 ? `0:${String(seconds).padStart(2, "0")}` : formatWhole(seconds));
+const formatWhole = durationFormat(0);
+
+export const isTimed = (contest, view) => contest.format === "time" || view.times;
+export const scoreFormatOf = (contest, view) => (isTimed(contest, view) ? durationFormat : scoreFormat)(contest.decimals);
+
+// valueFormat rounds nothing, since a value may be from when its tie-break kept more decimals.
+export function valueFormat(decimals = 0) {
+  return new Intl.NumberFormat(undefined, { minimumFractionDigits: decimals, maximumFractionDigits: 9 }).format;
+}
+
+export const formatRank = (rank) => (rank === null ? "–" : formatCount(rank));
+
+const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
+const formatValue = valueFormat();
+
+// formatPlace writes 3 as 3rd.
+export function formatPlace(place) {
+  if (!Number.isInteger(place) || place < 1) return formatValue(place);
+  return formatCount(place) + ({ one: "st", two: "nd", few: "rd" }[ordinals.select(place)] ?? "th");
+}
+
+// readableName writes goal_difference as Goal difference, and gd as GD.
+export function readableName(name) {
+  const words = name.replaceAll("_", " ").trim() || name;
+  return words.replace(/^[a-z]{2}\d*$|^./u, (start) => start.toUpperCase());
 }
 
 // nameOf passes over a nickname that has nothing to see.

@@ -2,7 +2,7 @@
 // less than any chart library would add.
 
 import { byId, element } from "./dom.js";
-import { durationFormat, formatTime, nameOf, scoreFormat } from "./format.js";
+import { formatTime, nameOf, scoreFormatOf } from "./format.js";
 
 const svg = byId("graph").querySelector("svg");
 const legend = byId("graph").querySelector("ol");
@@ -25,7 +25,7 @@ export function drawGraph(users, [start, end], contest, view) {
   const high = scores.reduce((a, b) => Math.max(a, b), low + 10 ** -contest.decimals);
   const x = (time) => (Math.min(Math.max(Date.parse(time) - start, 0) / (end - start), 1) * width).toFixed(1);
   const y = (score) => (above + ((high - score) / (high - low)) * (height - above - below)).toFixed(1);
-  const formatScore = (view.times ? durationFormat : scoreFormat)(contest.decimals);
+  const formatScore = scoreFormatOf(contest, view);
 
   const lines = users.map(({ points }, i) => {
     const steps = points.map(({ at, score }) => `H${x(at)}V${y(score)}`).join("");

@@ -1,7 +1,8 @@
-// The table's headings. row.js says what a layout is.
+// The table's headings. layout.js says what a layout is.
 
 import { element, tableCell } from "./dom.js";
 import { formatCount } from "./format.js";
+import { classOf } from "./row.js";
 
 const heading = (className, ...children) => tableCell("th", "columnheader", className, ...children);
 
@@ -12,15 +13,26 @@ export function headings(layout, totals) {
     heading("who", "Name"),
     heading("score", layout.icpc ? "Solved" : layout.times ? "Time" : "Score"),
     ...(layout.penalty ? [heading("penalty", "Penalty")] : []),
-    ...layout.tasks.map((task) => taskHeading(task, totals.get(task.id), layout)),
+    ...layout.sums.map(({ label }) => heading("tiebreak", element("bdi", "", label))),
+    ...layout.tasks.map((task) => (task.parts ? groupHeading(task) : taskHeading(task, totals.get(task.id), layout))),
   ];
 }
 
-function taskHeading({ label, title, color, isListed }, total, { formatScore }) {
+function groupHeading(group) {
+  const button = Object.assign(element("button"), { type: "button", value: group.label });
+  button.ariaExpanded = String(group.isOpen);
+  button.title = `${group.label}: ${group.isOpen ? "hide" : "show"} its parts`;
+  button.append(element("bdi", "label", group.label));
+  return heading(classOf(group), button);
+}
+
+function taskHeading(task, total, { formatScore }) {
+  const { label, title, color, isListed, full_score: full } = task;
   const name = element("bdi", "label", label);
   if (color) name.style.setProperty("--task", color);
-  const node = heading("task", name);
+  const node = heading(classOf(task), name);
   const facts = [title || label];
+  if (full !== undefined) facts.push(`full score ${formatScore(full)}`);
   if (isListed) node.append(element("small", "", total ? `✓${formatCount(total.solved)}` : "\u00a0"));
   if (total) facts.push(`solved by ${formatCount(total.solved)}`, `${formatCount(total.attempts)} attempts`);
   if (total?.value !== undefined) node.append(element("small", "", `${formatScore(total.value)} pts`));

@@ -21,6 +21,7 @@ export async function reveal(view, signal) {
   concealKey(); // It sees through the freeze, and the address may be on a projector.
   try {
     const contest = await readSettings(view, signal);
+    if (view.board.task) delete contest.min_tasks; // It does not hold on a task's own board.
     const [frozen, live] = await Promise.all(["public", "live"].map((name) => readBoard(view, name, signal)));
     showStatus(contest, view, { total: live.length });
     if (live.length === 0) showNotice("No scores", "There is nothing to reveal.");
@@ -68,6 +69,6 @@ function hold(view, signal, contest, begin) {
   byId("open-cell").addEventListener("click", () => goTo(ceremony.opened + 1), { signal });
   byId("close-cell").addEventListener("click", () => goTo(ceremony.opened - 1), { signal });
   // A button that kept the focus after a click would take Space and Enter for itself.
-  for (const button of byId("ceremony").querySelectorAll("button")) button.addEventListener("mousedown", (event) => event.preventDefault(), { signal });
+  addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault(), { signal });
   goTo(view.reveal, true);
 }

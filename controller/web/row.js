@@ -1,14 +1,18 @@
-// The cells of the table's rows. A layout is {tasks, penalty, icpc, times, lowerWins,
-// formatScore}: the task columns, whether there is a penalty column, and how scores read.
+// The cells of the table's rows. layout.js says what a layout is.
 
-import { element, tableCell } from "./dom.js";
-import { formatCount, nameOf } from "./format.js";
+import { taskCell } from "./cell.js";
+import { element, spoken, tableCell } from "./dom.js";
+import { formatRank, nameOf } from "./format.js";
 import { photo } from "./photo.js";
 
 const medals = 3;
 
 export function rankCell({ rank, score, isAbsent }, { lowerWins }) {
-  const badge = element("span", "", formatCount(rank));
+  const badge = element("span", "", formatRank(rank));
+  if (rank === null) {
+    badge.ariaHidden = "true";
+    return tableCell("td", "cell", "rank", badge, spoken("Unranked"));
+  }
   if (rank <= medals && !isAbsent && (lowerWins || score !== 0)) badge.dataset.medal = rank;
   return tableCell("td", "cell", "rank", badge);
 }
@@ -25,34 +29,19 @@ export function whoCell(entry) {
 }
 
 export function scoreCells(entry, layout) {
-  // In an object, a task named "constructor" would always be found.
+  // In an object, a task or a tie-break named "constructor" would always be found.
   const results = new Map(Object.entries(entry.tasks ?? {}));
+  const sums = new Map(Object.entries(entry.tiebreaks ?? {}));
+  // Where lower wins, the zero of one who has no result would read as the best of all.
+  const hasNoResult = entry.isAbsent || (layout.lowerWins && entry.rank === null && entry.score === 0 && results.size === 0);
   return [
-    tableCell("td", "cell", "score", entry.isAbsent ? "–" : layout.formatScore(entry.score)),
-    ...(layout.penalty ? [tableCell("td", "cell", "penalty", formatCount(entry.penalty))] : []),
-    ...layout.tasks.map((task) => tableCell("td", "cell", "task", taskResult(task, results.get(task.id), layout))),
+    tableCell("td", "cell", "score", hasNoResult ? "–" : layout.formatScore(entry.score)),
+    ...(layout.penalty ? [tableCell("td", "cell", "penalty", layout.formatPenalty(entry.penalty))] : []),
+    ...layout.sums.map(({ name, label, format }) =>
+      tableCell("td", "cell", "tiebreak", element("bdi", "label", label), element("span", "", format(sums.get(name) ?? 0)))),
+    ...layout.tasks.map((column) => tableCell("td", "cell", classOf(column), taskCell(column, results, layout))),
   ];
 }
 
-function taskResult({ label, isListed }, result, { icpc, lowerWins, formatScore }) {
-  if (!result) return element("div", "cell untried");
-  const { score, penalty, attempts, pending, first, isNext } = result;
-  const node = element("div", "cell");
-  const facts = [`${attempts} ${attempts === 1 ? "attempt" : "attempts"}`, penalty && `penalty ${penalty}`, pending && `${pending} pending`, first && "first to solve"];
-  node.title = `${label}: ${facts.filter(Boolean).join(", ")}`;
-  node.append(element("bdi", "label", label));
-  if (attempts > 0) node.append(element("span", "", `${first ? "★" : ""}${icpc ? verdict(result) : formatScore(score)}`));
-  if (pending) node.append(element(attempts > 0 ? "small" : "span", "", `?${pending}`));
-  else if (icpc && score > 0) node.append(element("small", "", formatCount(penalty)));
-
-  if (pending) node.classList.add("pending");
-  else if (first) node.classList.add("first");
-  else if (icpc || (isListed && !lowerWins)) node.classList.add(score > 0 ? "good" : "bad");
-  node.classList.toggle("next", Boolean(isNext));
-  return node;
-}
-
-// verdict follows the usual notation: + at once, +2 after two rejections, −2 unsolved.
-function verdict({ score, attempts }) {
-  return score > 0 ? `+${attempts > 1 ? attempts - 1 : ""}` : `−${attempts}`;
-}
+// classOf returns the classes of a task's heading and cells.
+export const classOf = ({ parts, group }) => (parts ? "task group" : group ? "task part" : "task");

@@ -2,7 +2,7 @@
 
 import { getJSON } from "./api.js";
 import { byId, element, setText } from "./dom.js";
-import { formatCount, nameOf } from "./format.js";
+import { formatRank, nameOf } from "./format.js";
 import { currentView } from "./view.js";
 
 const typingMs = 150;
@@ -50,7 +50,7 @@ function show(entries, text) {
   matches = entries;
   list.replaceChildren(...entries.map((entry, i) => {
     const option = Object.assign(element("li"), { role: "option", id: `match-${i}` });
-    option.append(element("span", "place", formatCount(entry.rank)), " ", element("bdi", "name", nameOf(entry)));
+    option.append(element("span", "place", formatRank(entry.rank)), " ", element("bdi", "name", nameOf(entry)));
     if (nameOf(entry) !== entry.user_id) option.append(" ", element("bdi", "id", entry.user_id));
     return option;
   }));

@@ -51,7 +51,9 @@ export function showPlace(user, page) {
   byId("found").hidden = !user;
   byId("to-page").hidden = !entry;
   if (!entry) return setText(byId("place"), `Looking for ${isolate(user)}`);
-  const percent = Math.ceil((10_000 * entry.rank) / page.total) / 100;
+  if (entry.rank === null) return setText(byId("place"), `${isolate(nameOf(entry))} is listed without a rank`);
+  const ranked = page.total - (page.unranked ?? 0);
+  const percent = Math.ceil((10_000 * entry.rank) / ranked) / 100;
   const share = percent <= 50 ? `, in the top ${formatCount(percent)}%` : "";
-  setText(byId("place"), `${isolate(nameOf(entry))} is ranked ${formatCount(entry.rank)} of ${formatCount(page.total)}${share}`);
+  setText(byId("place"), `${isolate(nameOf(entry))} is ranked ${formatCount(entry.rank)} of ${formatCount(ranked)}${share}`);
 }

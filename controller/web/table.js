@@ -1,34 +1,36 @@
 // Keeps the table in step with a page. A user keeps their row from one page to
 // the next, which is what lets it move, and lets a visitor select its text.
 
-import { byId, element } from "./dom.js";
-import { durationFormat, scoreFormat } from "./format.js";
+import { byId, element, setText, tableCell } from "./dom.js";
 import { headings } from "./headings.js";
+import { layoutOf } from "./layout.js";
 import { flash, slide } from "./motion.js";
 import { rankCell, scoreCells, whoCell } from "./row.js";
-import { currentView } from "./view.js";
+import { describeRules } from "./rules.js";
+import { changeView, currentView } from "./view.js";
 import { fitColumns } from "./size.js";
-
-// More tasks than this, such as one for each match, cannot be read as columns.
-const maxTaskColumns = 60;
-const naturally = new Intl.Collator(undefined, { numeric: true }).compare;
 
 const standing = byId("standing");
 const body = standing.querySelector("tbody");
 const newRow = () => Object.assign(element("tr"), { role: "row" });
 const head = standing.querySelector("thead").appendChild(newRow());
+// It stands above the first unranked entry of a page.
+const divider = Object.assign(newRow(), { className: "divider" });
+divider.append(tableCell("td", "cell", "", element("span", "", "Unranked")));
 
 // By user id, {node, entry, text}, where text is what the row was drawn from.
 let rows = new Map();
 let layout;
 let layoutText;
 let totals = new Map();
+// It draws the last entries again.
+let redraw;
 
 export function clearTable() {
   if (document.activeElement === standing) byId("title").focus();
   rows = new Map();
   body.replaceChildren();
-  standing.hidden = true;
+  standing.hidden = byId("rules").hidden = true;
 }
 
 export function focusTable() {
@@ -37,8 +39,11 @@ export function focusTable() {
 
 // showEntries makes the row of the user marked stand out, and in a new view brings it into sight.
 export function showEntries(contest, entries, { marked, isNewView }) {
-  layout = layoutOf(contest, entries);
-  const text = JSON.stringify([layout, contest.decimals]);
+  redraw = () => showEntries(contest, entries, { marked, isNewView: false });
+  layout = layoutOf(contest, entries, currentView());
+  setText(byId("rules"), describeRules(contest, layout));
+  byId("rules").hidden = !byId("rules").textContent;
+  const text = JSON.stringify(layout);
   const isNewLayout = text !== layoutText;
   layoutText = text;
   if (isNewLayout) drawHeadings();
@@ -46,7 +51,10 @@ export function showEntries(contest, entries, { marked, isNewView }) {
   slide(body, isNewView, () => {
     rows = new Map(entries.map((entry) => [entry.user_id, updateRow(rows.get(entry.user_id), entry, isNewLayout, isNewView)]));
     for (const [id, { node }] of rows) node.ariaCurrent = id === marked ? "true" : null;
-    keepingSelection(() => arrange([...rows.values()].map(({ node }) => node)));
+    const nodes = [...rows.values()].map(({ node }) => node);
+    const firstUnranked = entries.findIndex(({ rank }) => rank === null);
+    if (firstUnranked >= 0) nodes.splice(firstUnranked, 0, divider);
+    keepingSelection(() => arrange(nodes));
   });
   if (isNewView || isNewLayout) fitColumns();
   if (!isNewView) return;
@@ -72,9 +80,21 @@ export function showTotals(tasks) {
   fitColumns();
 }
 
+// drawHeadings keeps the focus on the button of the same group.
 function drawHeadings() {
+  const focused = head.querySelector("button:focus")?.value;
   head.replaceChildren(...headings(layout, totals));
+  divider.firstChild.colSpan = head.childElementCount;
+  [...head.querySelectorAll("button")].find(({ value }) => value === focused)?.focus({ preventScroll: true });
 }
+
+head.addEventListener("click", ({ target }) => {
+  const group = target.closest("button")?.value;
+  if (!group) return;
+  const { open } = currentView();
+  changeView({ open: open.includes(group) ? open.filter((other) => other !== group) : [...open, group] }, { small: true });
+  redraw();
+});
 
 // arrange moves only the rows that are out of place.
 function arrange(nodes) {
@@ -96,33 +116,6 @@ function keepingSelection(change) {
   }
 }
 
-function layoutOf(contest, entries) {
-  const { times, tasks: showsTasks } = currentView();
-  const icpc = contest.operator === "icpc";
-  return {
-    tasks: showsTasks ? columnsOf(contest, entries) : [],
-    penalty: icpc || entries.some((entry) => entry.penalty !== 0),
-    icpc,
-    times,
-    lowerWins: contest.order === "asc",
-    formatScore: (times ? durationFormat : scoreFormat)(contest.decimals),
-  };
-}
-
-// columnsOf lists the contest's own tasks, and then any others that the entries have:
-// first those of task_order, and then the rest by name.
-function columnsOf({ tasks: listed = [], task_order: order = [] }, entries) {
-  const others = new Set(entries.flatMap((entry) => Object.keys(entry.tasks ?? {})));
-  for (const { id } of listed) others.delete(id);
-  const placeOf = (id) => (order.includes(id) ? order.indexOf(id) : order.length);
-  const unlisted = [...others].filter(Boolean).sort((a, b) => placeOf(a) - placeOf(b) || naturally(a, b));
-  const named = [...listed, ...unlisted.map((id) => ({ id }))]
-    .map(({ id, label, title, color }) => ({ id, label: label || id, title, color, isListed: !others.has(id) }));
-  if (named.length > maxTaskColumns) return listed.length > maxTaskColumns ? [] : named.slice(0, listed.length);
-  // Scores without a task get a column only beside others; alone they are the total.
-  return named.length > 0 && others.has("") ? [...named, { id: "", label: "Other" }] : named;
-}
-
 function updateRow(old, entry, isNewLayout, isNewView) {
   const text = JSON.stringify({ ...entry, rank: 0 });
   const same = (...fields) => old && fields.every((field) => old.entry[field] === entry[field]);
@@ -139,6 +132,7 @@ function updateRow(old, entry, isNewLayout, isNewView) {
     for (const cell of scores) cell.remove();
     node.append(...scoreCells(entry, layout));
   }
-  if (old && !isNewView && !same("score", "penalty")) flash(node);
+  const hasSameSums = JSON.stringify(old?.entry.tiebreaks ?? {}) === JSON.stringify(entry.tiebreaks ?? {});
+  if (old && !isNewView && !(same("score", "penalty") && hasSameSums)) flash(node);
   return { node, entry, text };
 }

@@ -30,6 +30,7 @@ export function currentView() {
     limit: count("limit", projector ? 200 : defaultLimit, maxLimit),
     row: query.has("row") ? count("row", 1, maxLimit) : 0,
     tasks: flag("tasks", true),
+    open: query.getAll("open"),
     timeline: flag("timeline", query.has("as_of")),
     reveal: query.has("reveal") ? Math.max(parseInt(text("reveal"), 10) || 0, 0) : null,
     screenSeconds: projector ? count("projector", defaultScreenSeconds, 600) : 0,
@@ -40,11 +41,15 @@ export function currentView() {
   };
 }
 
-// addressWith returns this page's address with some changes. An empty value removes its parameter.
+// addressWith returns this page's address with some changes. An empty value removes its parameter,
+// and a list repeats it.
 export function addressWith(changes) {
   const query = readQuery();
   for (const [name, value] of Object.entries(changes)) {
-    if (value) query.set(name, value);
+    if (Array.isArray(value)) {
+      query.delete(name);
+      for (const item of value) query.append(name, item);
+    } else if (value) query.set(name, value);
     else query.delete(name);
   }
   return Object.assign(new URL(location), { search: String(query).replaceAll("+", "%20") }).href;

@@ -35,6 +35,9 @@ type importCommand struct {
 	NicknameColumn []string `group:"Columns" sep:"none" placeholder:"NAME" help:"The name to show (default: nickname, if there is one). Repeat it to join columns."`
 	NameColumn     []string `group:"Columns" sep:"none" placeholder:"NAME" help:"The name to show in this contest alone, as for a start number. Repeat it to join columns."`
 	MetadataColumn []string `group:"Columns" sep:"none" placeholder:"NAME" help:"A JSON object to keep with the score (default: metadata, if it has such objects)."`
+	DivisionColumn []string `group:"Columns" sep:"none" placeholder:"NAME" help:"The user's division, such as a club or an age group. Repeat it for each further one."`
+
+	TiebreakColumn []tiebreakFlag `group:"Columns" sep:"none" placeholder:"NAME[:asc]" help:"A tie-break, which --create adds to the contest; :asc if lower is better. Repeat it for the next. A column that is named after one of the contest's needs no flag."`
 
 	Delimiter   string `group:"Format" placeholder:"CHAR" help:"One character, or tab (default: whichever of , ; tab | yields the header)."`
 	Encoding    string `group:"Format" placeholder:"NAME" help:"Of text that is not UTF-8 and has no BOM, such as windows-1252."`
@@ -58,6 +61,7 @@ Examples:
   leaderboard import race.xlsx --contest race --create '{"order": "asc", "decimals": 3}' --user-column Name --score-column Time
   leaderboard import quiz.csv --contest quiz --user-column Team --score-column R1 --score-column R2
   leaderboard import quiz.csv --contest quiz --user-column Team --score-column R1 --score-column R2 --score-column R3 --replace
+  leaderboard import league.csv --contest league --create --user-column Team --score-column Pts --tiebreak-column GD --tiebreak-column GF
   leaderboard import heat1-corrected.csv --contest race --as heat1
   leaderboard import old.csv --contest club --encoding windows-1250 --skip-invalid
   gunzip -c scores.jsonl.gz | leaderboard import - --contest arcade`
@@ -79,13 +83,18 @@ func (c *importCommand) Run(ctx context.Context) error {
 				return err
 			}
 			defer file.Close()
+			if isNew && c.TiebreakColumn != nil {
+				if contest, err = c.newContest(file.TiebreakDecimals()); err != nil {
+					return err
+				}
+			}
 			return c.checkAndLoad(ctx, svc, contest, isNew, file)
 		})
 	})
 }
 
-func (c *importCommand) columns() results.Columns {
-	columns := results.Columns{Further: &results.FurtherColumns{}}
+func (c *importCommand) columns(contest *ranking.Partition) results.Columns {
+	columns := results.Columns{Further: &results.FurtherColumns{}, Tiebreaks: c.tiebreakColumns(contest)}
 	for _, field := range []struct {
 		flag    string
 		names   []string
@@ -96,6 +105,7 @@ func (c *importCommand) columns() results.Columns {
 		{"--score-column", c.ScoreColumn, &columns.Score, &columns.Further.Score},
 		{"--nickname-column", c.NicknameColumn, &columns.Nickname, &columns.Further.Nickname},
 		{"--name-column", c.NameColumn, &columns.Name, &columns.Further.Name},
+		{"--division-column", c.DivisionColumn, &columns.Division, &columns.Further.Division},
 		{"--penalty-column", c.PenaltyColumn, &columns.Penalty, nil},
 		{"--task-column", c.TaskColumn, &columns.Task, nil},
 		{"--at-column", c.AtColumn, &columns.At, nil},
@@ -120,7 +130,8 @@ func (c *importCommand) columns() results.Columns {
 
 func (c *importCommand) options(contest *ranking.Partition) (results.Options, error) {
 	o := results.Options{
-		Columns: c.columns(), LowerWins: contest.Order == ranking.Ascending, Plus: results.PlusMeaning(c.Plus),
+		Columns: c.columns(contest), Plus: results.PlusMeaning(c.Plus),
+		LowerWins: contest.Order == ranking.Ascending, Discards: contest.BestTasks > 0,
 		Encoding: c.Encoding, Sheet: c.Sheet, Decimals: contest.Decimals, KeepTotals: c.KeepTotals,
 		DecimalMark: results.DecimalMark(c.DecimalMark), DateOrder: results.DateOrder(c.DateOrder),
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 // A createFlag is --create, with or without settings.
 type createFlag struct {
 	settings ranking.Patch // nil if the flag is absent
+	complete ranking.Patch // those of a new contest, with what other flags and the file add
 }
 
 // Decode takes the next argument for the settings only if it opens a JSON
@@ -55,13 +57,33 @@ func (c *importCommand) findContest(
 	case ranking.IsNoContest(err) && settings == nil:
 		return nil, false, fmt.Errorf("%w; pass --create to make it", err)
 	case ranking.IsNoContest(err):
-		contest, err = ranking.FirstPartition(c.Contest, settings, ranking.InstantOf(time.Now()))
+		contest, err = c.newContest(nil)
 		return contest, true, err
-	case err == nil && settings != nil:
-		// It exists, so this only compares the settings.
-		contest, _, err = svc.Contests.Ensure(ctx, c.Contest, settings)
+	case err != nil:
+		return nil, false, err
 	}
+	if err := c.checkTiebreakFlags(contest); err != nil || settings == nil {
+		return contest, false, err
+	}
+	if settings["tiebreaks"] != nil {
+		decimals := map[string]int{}
+		for _, t := range contest.Tiebreaks {
+			decimals[t.Name] = t.Decimals
+		}
+		if settings, err = c.withTiebreakFlags(decimals); err != nil {
+			return nil, false, err
+		}
+	}
+	contest, _, err = svc.Contests.Ensure(ctx, c.Contest, settings) // It exists, so this only compares the settings.
 	return contest, false, err
+}
+
+// newContest works out the contest that --create will make, given the decimals that each tie-break needs.
+func (c *importCommand) newContest(decimals map[string]int) (contest *ranking.Partition, err error) {
+	if c.Create.complete, err = c.withTiebreakFlags(decimals); err != nil {
+		return nil, err
+	}
+	return ranking.FirstPartition(c.Contest, c.Create.complete, ranking.InstantOf(time.Now()))
 }
 
 // checkOrder refuses to guess the order of a new contest of times, which cannot
@@ -76,7 +98,11 @@ func (f *createFlag) checkOrder(checked *importer.Import) error {
 
 // createAndLoad deletes the contest again if the log refuses the file before any score is in.
 func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service, checked *importer.Import) error {
-	contest, created, err := svc.Contests.Ensure(ctx, c.Contest, c.Create.settings)
+	settings := c.Create.complete
+	if checked.HasTimes && settings["format"] == nil {
+		settings["format"] = json.RawMessage(strconv.Quote(string(ranking.FormatTime)))
+	}
+	contest, created, err := svc.Contests.Ensure(ctx, c.Contest, settings)
 	if err != nil {
 		return err
 	}

@@ -98,7 +98,7 @@ func TestImportCreatesAContestOnlyForAFileThatLoads(t *testing.T) {
 
 	require.Contains(t, mustImport(t, dir, points, "--contest", "c", "--create", "--dry-run"), "would be created")
 	for says, c := range map[string]struct{ content, settings string }{
-		"not a number":      {points + "kai,dns\n", "{}"},
+		"not a number":      {points + "kai,soon\n", "{}"},
 		"at most 15 digits": {points + "jo,999999999999999\n", "{}"}, // which only loading finds
 		"is not a setting":  {points, `{"ordre": "asc"}`},
 		"a JSON object":     {points, `{order: asc}`},

@@ -123,6 +123,7 @@ func (c *importCommand) load(ctx context.Context, svc *service.Service, checked 
 		fmt.Printf("%s had been voided, replaced or removed by hand, and the file does not undo that.\n",
 			count(loaded.StillVoid, "score"))
 	}
+	reportUnranked(loaded)
 	_, refused := errors.AsType[*results.LineError](err)
 	if checked.DerivesIDs() && c.As == "" && loaded.New > 0 && (refused || loaded.Skipped.Count > 0) {
 		fmt.Println("To load the rest once you have mended the file, import it with --replace.")
@@ -134,6 +135,19 @@ func (c *importCommand) load(ctx context.Context, svc *service.Service, checked 
 		return fmt.Errorf("the import stopped, and goes on if you run it again: %w", err)
 	}
 	return err
+}
+
+func reportUnranked(loaded importer.Loaded) {
+	if loaded.Unranked > 0 {
+		fmt.Printf("The file leaves %s unranked.\n", count(loaded.Unranked, "user"))
+	}
+	if loaded.Reranked > 0 {
+		fmt.Printf("Ranked %s whom an earlier file had left unranked.\n", count(loaded.Reranked, "user"))
+	}
+	if loaded.Unlisted > 0 {
+		fmt.Printf("Left out %s without a score, who may have been erased since the file was first loaded.\n",
+			count(loaded.Unlisted, "user"))
+	}
 }
 
 // unit is what the summary counts as loaded. With a column for each round, a row has several scores.

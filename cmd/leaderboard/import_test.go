@@ -29,14 +29,14 @@ func TestImportFillsALiveBoard(t *testing.T) {
 	importing := func(args ...string) []string {
 		return slices.Concat([]string{"import", "--contest", "c", "--user-column", "bib"}, stores, args)
 	}
-	const content = "Spring cup\nBib;Nickname;Score;At\n007;Mary;1,234;03/04/2020 10:00\n8;Bo;dns;\n9;Ann;2;\n"
+	const content = "Spring cup\nBib;Nickname;Score;At\n007;Mary;1,234;03/04/2020 10:00\n8;Bo;soon;\n9;Ann;2;\n"
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "cup.csv"), []byte(content), 0o600))
 
 	require.Contains(t, fails(t, dir, importing("cup.csv")...), `there is no contest "c"`)
 	api.Put("/contests/c", `{"time_zone":"Asia/Seoul"}`).Expect(http.StatusCreated)
 	require.Regexp(t, `line 3: score "1,234" is ambiguous; pass --decimal-mark`, fails(t, dir, importing("cup.csv", "--skip-invalid")...))
 	stores = append(stores, "--decimal-mark", "point", "--date-order", "dmy")
-	require.Regexp(t, `(?s)line 4: score "dns".*nothing was loaded.*--skip-invalid`, fails(t, dir, importing("cup.csv")...))
+	require.Regexp(t, `(?s)line 4: score "soon".*nothing was loaded.*--skip-invalid`, fails(t, dir, importing("cup.csv")...))
 	require.Contains(t, succeeds(t, dir, importing("cup.csv", "--skip-invalid", "--dry-run")...), "2 rows would be loaded")
 	require.Empty(t, api.Get("/contests/c/leaderboard").Board().Entries)
 
@@ -105,10 +105,12 @@ func TestImportReadsPublishedResults(t *testing.T) {
 	args := importing("runners", "0", runners, "Tekmovalec", "Čas 1")
 	require.Regexp(t, "not UTF-8.*--encoding", fails(t, dir, args...))
 	args = append(args, "--encoding", "windows-1250")
-	require.Regexp(t, `(?s)line 2: has no user_id.*line 5: score "dns".*--skip-invalid`, fails(t, dir, args...))
+	require.Regexp(t, `(?s)line 2: has no user_id.*--skip-invalid`, fails(t, dir, args...))
 	require.Empty(t, board("runners"))
 	succeeds(t, dir, append(args, "--skip-invalid")...)
 	finishers := slices.DeleteFunc(published(runners, ';'), func(r []string) bool { return len(r) < 7 || !strings.Contains(r[6], ":") })
-	require.Len(t, board("runners"), len(finishers))
+	const nonFinishers = 20 // dns, dnf and mp
+	require.Len(t, board("runners"), len(finishers)+nonFinishers)
+	require.Len(t, slices.DeleteFunc(board("runners"), func(e testkit.Entry) bool { return e.Rank == 0 }), len(finishers))
 	require.Equal(t, "4473", api.Get("/contests/runners/leaderboard/p0124").Board().Entry.Score.String()) // 74:33
 }

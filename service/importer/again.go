@@ -29,6 +29,8 @@ type Options struct {
 	Add bool
 }
 
+func (o Options) replaces() bool { return o.Name != "" || o.Replace }
+
 var (
 	errOwnIDs = errors.New("has an event_id or a replaces, and --as and --replace need to give the rows their ids; " +
 		"leave out the flag, or remove those columns")

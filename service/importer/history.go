@@ -20,6 +20,7 @@ type history struct {
 	removals     map[string]int64 // by user, the seq of the latest removal
 	hasErasures  bool             // an erased event no longer says which file it came from
 	tasks        taskOrder
+	marks        marks
 
 	results scratch.Notes // for each imported score, its result, its seq and the index of its file
 	details detailSet     // the details that the keys in results include
@@ -73,7 +74,7 @@ func (s numberSet) noteVoid(e ranking.Event) {
 func newHistory() *history {
 	return &history{
 		byID: map[fileID]*loggedFile{}, latest: map[string]*loggedFile{},
-		void: numberSet{}, removals: map[string]int64{},
+		void: numberSet{}, removals: map[string]int64{}, marks: marks{},
 	}
 }
 
@@ -88,6 +89,7 @@ func (im *Import) readHistory(ctx context.Context) error {
 			return err
 		}
 		h.void.noteVoid(e)
+		h.marks.note(e)
 		h.hasErasures = h.hasErasures || e.Kind == ranking.KindErased
 		if e.Kind == ranking.KindRemove {
 			h.removals[e.UserID] = e.Seq

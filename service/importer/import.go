@@ -1,6 +1,6 @@
 // Package importer loads a results file into a contest. An import first checks the whole file
 // (import.go), compares it with the earlier imports (again.go), and then loads it in chunks
-// (load.go). Package results does the parsing.
+// (load.go). Last it settles who is unranked (unranked.go). Package results does the parsing.
 package importer
 
 import (
@@ -76,6 +76,9 @@ type Import struct {
 	derived int       // good scores that have no event id of their own
 	detail  detail    // the optional parts that any of those scores has
 	tasks   taskOrder // of the good scores
+	options Options
+
+	unranked unrankedUsers
 
 	history         *history // empty unless the file has derived ids
 	id              fileID
@@ -105,12 +108,12 @@ func New(s *store.Store, w *write.Writer, p *profiles.Profiles) *Importer {
 func (i *Importer) Check(
 	ctx context.Context, contest *ranking.Partition, file *results.File, o Options, progress func(rows int),
 ) (*Import, error) {
-	im := &Import{importer: i, contest: contest, file: file, now: i.store.Now(), history: newHistory()}
+	im := &Import{importer: i, contest: contest, file: file, now: i.store.Now(), history: newHistory(), options: o}
 	defer im.history.results.Close()
 	if err := im.findLogs(ctx); err != nil && !ranking.IsNoContest(err) {
 		return nil, err
 	}
-	if err := im.checkRows(ctx, o.Name != "" || o.Replace, progress); err != nil {
+	if err := im.checkRows(ctx, o.replaces(), progress); err != nil {
 		return nil, err
 	}
 	if contest.IsSealed() {
@@ -119,10 +122,15 @@ func (i *Importer) Check(
 		im.Warnings = append(im.Warnings,
 			"the contest has sealed periods; a row that is dated in one of them counts only on the other boards")
 	}
-	if im.DerivesIDs() {
+	im.warnOfTiebreaks()
+	// A file in which nobody has a score can still take the place of another.
+	isRelated := im.DerivesIDs() || o.replaces() && im.Bad.Count < im.Rows
+	if isRelated || im.hasUnrankEvents() {
 		if err := im.readHistory(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if isRelated {
 		if err := im.relateToEarlier(ctx, o); err != nil {
 			return nil, err
 		}
@@ -153,29 +161,38 @@ func (im *Import) checkRows(ctx context.Context, refusesOwnIDs bool, progress fu
 			}
 			// A row that only the contest refuses is in the digest too, so that the
 			// ids stay the same when a setting changes or time passes.
-			if row.Err == nil {
+			if isScore(row) {
 				digest.Write([]byte(row.Content()))
 			}
 			if fault != nil {
 				continue
 			}
-			im.Scores++
-			im.tasks.add(row.Draft.UserID, row.Draft.Task)
-			if row.Draft.EventID == "" {
-				im.derived++
-				im.detail |= detailOf(row.Draft.Task, row.Draft.AtGiven)
+			if !row.HasNoScore {
+				im.countScore(row)
 			}
-			im.HasTimes = im.HasTimes || row.IsTime
 			if row.Warning != nil {
 				im.Doubts.add(results.LineError{Line: row.Line, Err: row.Warning})
 			}
-			if err := cmp.Or(cross.add(ctx, row), users.add(ctx, row)); err != nil {
+			if err := cmp.Or(cross.add(ctx, row), users.add(ctx, row), im.unranked.add(row)); err != nil {
 				return err
 			}
 		}
 	}
 	im.digest = shortDigest(digest.Sum(nil))
 	return cmp.Or(cross.finish(ctx), users.finish(ctx))
+}
+
+// isScore reports whether a row has a place in the digest and an ordinal.
+func isScore(row results.Row) bool { return row.Err == nil && !row.HasNoScore }
+
+func (im *Import) countScore(row results.Row) {
+	im.Scores++
+	im.tasks.add(row.Draft.UserID, row.Draft.Task)
+	if row.Draft.EventID == "" {
+		im.derived++
+		im.detail |= detailOf(row.Draft.Task, row.Draft.AtGiven)
+	}
+	im.HasTimes = im.HasTimes || row.IsTime
 }
 
 // A pendingEvent is a score of the file, or a void, on its way to the log.
@@ -186,7 +203,7 @@ type pendingEvent struct {
 	ordinal  int   // of a score whose event id is derived; see [fileID.eventID]
 }
 
-// scores yields the file's scores, good and bad.
+// scores yields the file's scores, good and bad, and its rows that have no score.
 func (im *Import) scores(ctx context.Context) iter.Seq2[pendingEvent, error] {
 	return func(yield func(pendingEvent, error) bool) {
 		ordinal := 0
@@ -197,11 +214,11 @@ func (im *Import) scores(ctx context.Context) iter.Seq2[pendingEvent, error] {
 			}
 			fault := im.fault(rows...)
 			for i, row := range rows {
-				if row.Err == nil {
+				if isScore(row) {
 					ordinal++
 				}
 				score := pendingEvent{Row: row, fault: fault, endsLine: i == len(rows)-1}
-				if row.Draft.EventID == "" {
+				if row.Draft.EventID == "" && !row.HasNoScore {
 					score.ordinal = ordinal
 				}
 				if !yield(score, nil) {
@@ -253,15 +270,14 @@ func (im *Import) fault(rows ...results.Row) error {
 			return row.Err
 		}
 		user := ranking.User{ID: row.Draft.UserID, Profile: ranking.Profile{Nickname: row.Nickname}}
-		err := cmp.Or(im.contest.CheckScore(&row.Draft, im.now), user.Check(), new(nameDraft(row)).Check())
+		status := ranking.Draft{UserID: user.ID, Name: row.Name, Divisions: row.Divisions}
+		err := cmp.Or(user.Check(), status.Check())
+		if !row.HasNoScore || im.contest.IsSeries() { // A series takes no row of any kind.
+			err = cmp.Or(im.contest.CheckScore(&row.Draft, im.now), err)
+		}
 		if err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-// nameDraft returns the draft that gives a row's user its name in the contest.
-func nameDraft(row results.Row) ranking.Draft {
-	return ranking.Draft{Kind: ranking.KindName, UserID: row.Draft.UserID, Name: row.Name}
+	return im.checkWideRow(rows)
 }

@@ -101,7 +101,7 @@ func TestImportLoadsNothingBesideABadRowInALaterChunk(t *testing.T) {
 	it.mustLoad("user_id,score,event_id\nann,1,logged")
 	content := "user_id,score,event_id,at,nickname\nbo,1,early\n" + strings.Repeat("mary,1\n", importer.BulkEvents) +
 		"ann,1,logged\nbo,1,early\n" + // retries, and so good
-		"bo,dns\nbo,1.5\nbo,1,,2019-12-31\nbo,1,,," + strings.Repeat("n", ranking.MaxNameRunes+1) + "\nbo,2,early\nann,2,logged\n"
+		"bo,soon\nbo,1.5\nbo,1,,2019-12-31\nbo,1,,," + strings.Repeat("n", ranking.MaxNameRunes+1) + "\nbo,2,early\nann,2,logged\n"
 	checked, first := it.check(content), importer.BulkEvents+5
 	require.Equal(t, []int{first, first + 1, first + 2, first + 3, first + 4, first + 5}, importer.BadLines(checked.Bad))
 	for i, want := range []string{"not a number", "decimal places", "starts_at", "nickname", "event_id of line 2", "already used"} {
@@ -115,8 +115,8 @@ func TestImportLoadsNothingBesideABadRowInALaterChunk(t *testing.T) {
 func TestImportSkipsWhatOnlyTheLogRefuses(t *testing.T) {
 	t.Parallel()
 	it := newImportTarget(t, `{}`)
-	const content = "user_id,score,event_id,replaces\nmary,999999999999999\nbo,1,e1\nmary,1\nbo,dns\nbo,5,e2,e1\nbo,9,e3,unknown\nann,2\n"
-	_, err := it.load(strings.Replace(content, "bo,dns\n", "", 1), false)
+	const content = "user_id,score,event_id,replaces\nmary,999999999999999\nbo,1,e1\nmary,1\nbo,soon\nbo,5,e2,e1\nbo,9,e3,unknown\nann,2\n"
+	_, err := it.load(strings.Replace(content, "bo,soon\n", "", 1), false)
 	require.ErrorContains(t, err, "line 4: ")
 	require.Empty(t, it.standing())
 
@@ -129,7 +129,7 @@ func TestImportSkipsWhatOnlyTheLogRefuses(t *testing.T) {
 
 func TestImportListsTheFirstBadRowsAndCountsThemAll(t *testing.T) {
 	t.Parallel()
-	bad := newImportTarget(t, `{}`).check("user_id,score\n" + strings.Repeat("bo,dns\n", importer.MaxReportedRows+5)).Bad
+	bad := newImportTarget(t, `{}`).check("user_id,score\n" + strings.Repeat("bo,soon\n", importer.MaxReportedRows+5)).Bad
 	require.Equal(t, importer.MaxReportedRows+5, bad.Count)
 	require.Len(t, bad.Reported, importer.MaxReportedRows)
 	require.Equal(t, 2, bad.Reported[0].Line)

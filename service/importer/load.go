@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -22,6 +21,10 @@ type Loaded struct {
 	Voided     int // scores of the earlier files whose place this one took
 	StillVoid  int // rows whose scores in those files had been voided, replaced or removed by hand
 	Skipped    BadRows
+
+	Unranked int // users whom the file leaves without a rank
+	Reranked int // users whom an earlier file had left so, and who now have one
+	Unlisted int // users without a score who were left out, since they may have been erased
 }
 
 // Load writes the rows in order, in chunks that each commit. Unless it may skip
@@ -60,6 +63,10 @@ func (l *loader) run(ctx context.Context) error {
 	}
 	var chunk []pendingEvent
 	for score, err := range l.scores(ctx) {
+		if err == nil && score.fault == nil && score.HasNoScore {
+			l.reportProgress(score)
+			continue
+		}
 		if err == nil && score.fault == nil && len(chunk) == chunkSize {
 			err = l.loadChunk(ctx, chunk, false)
 			chunk = chunk[:0]
@@ -68,12 +75,16 @@ func (l *loader) run(ctx context.Context) error {
 			err = l.refuse(score, score.fault)
 		} else if err == nil {
 			chunk = append(chunk, score)
+			l.unranked.noteScore(score.Draft.UserID)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return l.finish(ctx, chunk)
+	if err := l.finish(ctx, chunk); err != nil {
+		return err
+	}
+	return l.settleUnranked(ctx)
 }
 
 // finish loads the last chunk and the remaining voids. If some voids are in another lineage and the import
@@ -199,19 +210,15 @@ func (l *loader) submitInParts(
 	return nil
 }
 
-// submit commits events, and then saves their users' names and nicknames. It does so for duplicates too,
-// since an earlier run may have stopped between the scores and the names.
+// submit commits events, and then saves what their rows say of their users. It does so for duplicates
+// too, since an earlier run may have stopped between the scores and the names.
 func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
 	drafts := make([]ranking.Draft, len(events))
-	nicknames := map[string]string{}
 	for i, event := range events {
 		drafts[i] = event.Draft
-		if event.Nickname != "" {
-			nicknames[event.Draft.UserID] = event.Nickname
-		}
 	}
 	receipt, err := l.importer.writer.Submit(ctx, l.contest.ID, ranking.Request{Drafts: drafts, Bulk: true})
 	if err != nil {
@@ -230,48 +237,5 @@ func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
 		}
 	}
 	l.reportProgress(events...)
-	if err := l.saveNames(ctx, events); err != nil {
-		return err
-	}
-	return l.importer.saveNicknames(ctx, nicknames)
-}
-
-// saveNames gives each user the name of their last row. An unchanged name adds no event.
-func (l *loader) saveNames(ctx context.Context, events []pendingEvent) error {
-	request := ranking.Request{Bulk: true}
-	named := map[string]bool{}
-	for _, event := range slices.Backward(events) {
-		if event.Name != "" && !named[event.Draft.UserID] {
-			request.Drafts = append(request.Drafts, nameDraft(event.Row))
-			named[event.Draft.UserID] = true
-		}
-	}
-	if len(request.Drafts) == 0 {
-		return nil
-	}
-	_, err := l.importer.writer.Submit(ctx, l.contest.ID, request)
-	return err
-}
-
-// saveNicknames stores those that are new, and keeps each user's avatar.
-func (i *Importer) saveNicknames(ctx context.Context, nicknames map[string]string) error {
-	if len(nicknames) == 0 {
-		return nil
-	}
-	ids := slices.Sorted(maps.Keys(nicknames))
-	byUser, err := i.profiles.Stored(ctx, ids)
-	if err != nil {
-		return err
-	}
-	var changed []ranking.User
-	for _, id := range ids {
-		if profile := byUser[id]; profile.Nickname != nicknames[id] {
-			profile.Nickname = nicknames[id]
-			changed = append(changed, ranking.User{ID: id, Profile: profile})
-		}
-	}
-	if len(changed) == 0 {
-		return nil
-	}
-	return i.profiles.Save(ctx, changed)
+	return l.saveEntrants(ctx, entrantsOf(events))
 }

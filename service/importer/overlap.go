@@ -15,8 +15,8 @@ import (
 
 // This file measures how many of the results of each earlier import a file holds.
 
-// A result is what makes a row of one file the same as a row of another. A penalty
-// and metadata are left out, since a later file may only have gained that column.
+// A result is what makes a row of one file the same as a row of another. A penalty, tie-break
+// values and metadata are left out, since a later file may only have gained that column.
 type result struct {
 	userID, task string
 	score        int64 // scaled

@@ -1,6 +1,9 @@
 package importer
 
 import (
+	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -43,11 +46,29 @@ func (o *taskOrder) order() []string {
 	return o.tasks
 }
 
+var digitRun = regexp.MustCompile(`\d+`)
+
+// orderOfRows returns the order of the tasks in a task column. Under last_first that order decides ranks,
+// which should not change when the rows are sorted. So tasks that all have numbers then go by those.
+func (im *Import) orderOfRows() []string {
+	isLastFirst := func(t ranking.Tiebreak) bool { return t.By == ranking.ByLastFirst }
+	lacksNumber := func(task string) bool { return !digitRun.MatchString(task) }
+	if !slices.ContainsFunc(im.contest.Tiebreaks, isLastFirst) || slices.ContainsFunc(im.tasks.tasks, lacksNumber) {
+		return im.tasks.order()
+	}
+	padded := func(task string) string {
+		return digitRun.ReplaceAllStringFunc(task, func(number string) string { return fmt.Sprintf("%020s", number) })
+	}
+	return slices.SortedFunc(slices.Values(im.tasks.tasks), func(a, b string) int {
+		return cmp.Or(cmp.Compare(padded(a), padded(b)), cmp.Compare(a, b))
+	})
+}
+
 // orderTasks sets TaskOrder. Tasks that the contest's order already has keep their place in it.
 func (im *Import) orderTasks() {
 	own := im.file.TaskColumns()
 	if own == nil {
-		own = im.tasks.order()
+		own = im.orderOfRows()
 	}
 	isUnusable := func(task string) bool { return ranking.CheckID("task", task) != nil }
 	own = slices.DeleteFunc(slices.Clone(own), isUnusable)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
@@ -14,29 +15,31 @@ import (
 // or rank them unfairly.
 type userCheck struct {
 	*Import
-	users        results.Repeats
-	nicknames    results.Repeats // by user
-	renamed      results.Repeats // the users whose profiles have another nickname
-	tasks, cells results.Repeats // only where lower wins; a cell is one user's task
+	users     results.Repeats
+	nicknames results.Repeats // by user
+	renamed   results.Repeats // the users whose profiles have another nickname
+	divisions results.Repeats // by user
+
+	scorers, tasks, cells results.Repeats // only where lower wins; a cell is one user's task
 
 	unread      []ranking.User // named users whose profiles are yet to be read
 	firstRename string
 
 	hasTasks      bool
 	firstTaskless int // the first line that has no task
+	firstNoScore  int // the first line that has no score
 }
 
 func (c *userCheck) add(ctx context.Context, row results.Row) error {
 	userID := row.Draft.UserID
-	task := row.Draft.Task
-	if task == "" {
-		c.firstTaskless = cmp.Or(c.firstTaskless, row.Line)
-	} else {
-		c.hasTasks = true
-	}
 	err := c.users.Add(row.Line, userID, "")
-	if task != "" && c.contest.Order == ranking.Ascending {
-		err = errors.Join(err, c.tasks.Add(row.Line, task, ""), c.cells.Add(row.Line, userID+"\n"+task, ""))
+	if row.HasNoScore {
+		c.firstNoScore = cmp.Or(c.firstNoScore, row.Line)
+	} else {
+		err = errors.Join(err, c.addScore(row))
+	}
+	if row.Divisions != nil {
+		err = errors.Join(err, c.divisions.Add(row.Line, userID, strings.Join(row.Divisions, "\n")))
 	}
 	if err != nil || shownName(row) == "" {
 		return err
@@ -49,6 +52,23 @@ func (c *userCheck) add(ctx context.Context, row results.Row) error {
 		return nil
 	}
 	return c.compareProfiles(ctx)
+}
+
+func (c *userCheck) addScore(row results.Row) error {
+	userID, task := row.Draft.UserID, row.Draft.Task
+	if task == "" {
+		c.firstTaskless = cmp.Or(c.firstTaskless, row.Line)
+	} else {
+		c.hasTasks = true
+	}
+	if c.contest.Order != ranking.Ascending {
+		return nil
+	}
+	err := c.scorers.Add(row.Line, userID, "")
+	if task == "" {
+		return err
+	}
+	return errors.Join(err, c.tasks.Add(row.Line, task, ""), c.cells.Add(row.Line, userID+"\n"+task, ""))
 }
 
 func shownName(row results.Row) string { return cmp.Or(row.Name, row.Nickname) }
@@ -88,31 +108,47 @@ func (c *userCheck) finish(ctx context.Context) error {
 			"line %d has no task, though other rows have one; if the task's cells were merged, write it on each row",
 			c.firstTaskless))
 	}
-	return errors.Join(c.countUsers(), c.findSharedIDs(), c.countRenamed(ctx))
+	return errors.Join(c.countUsers(), c.findSharedIDs(), c.findMoves(), c.countRenamed(ctx))
 }
 
 func (c *userCheck) close() error {
-	return errors.Join(c.users.Close(), c.nicknames.Close(), c.renamed.Close(), c.tasks.Close(), c.cells.Close())
+	return errors.Join(c.users.Close(), c.nicknames.Close(), c.renamed.Close(), c.divisions.Close(),
+		c.scorers.Close(), c.tasks.Close(), c.cells.Close())
 }
 
 // countUsers also warns where a user would gain by having fewer scores than another.
 func (c *userCheck) countUsers() error {
-	users, fewest, most, usersErr := c.users.Count()
+	var usersErr error
+	c.Users, _, _, usersErr = c.users.Count()
+	scorers, fewest, most, scorersErr := c.scorers.Count()
 	tasks, _, _, tasksErr := c.tasks.Count()
 	cells, _, _, cellsErr := c.cells.Count()
-	c.Users = users
+	lowSumWins := c.contest.Order == ranking.Ascending && c.contest.Operator == ranking.Add
+	missingIsLast := c.contest.MissingTasks == ranking.MissingLast
 	switch {
-	case cells < users*tasks:
+	case missingIsLast && cells == c.Scores: // Each score is a cell, and fewer of those are listed last.
+	case cells < scorers*tasks && !missingIsLast:
 		c.Warnings = append(c.Warnings, fmt.Sprintf(
 			"lower scores win, and some users lack tasks: %d of %d results are missing. "+
 				"A missing one counts as 0, so those users may rank above others who finished every task",
-			users*tasks-cells, users*tasks))
-	case c.contest.Order == ranking.Ascending && c.contest.Operator == ranking.Add && fewest < most:
+			scorers*tasks-cells, scorers*tasks))
+	case lowSumWins && fewest < most:
 		c.Warnings = append(c.Warnings, fmt.Sprintf(
 			"lower scores win and add up, and users have from %d to %d scores, "+
 				"so those with fewer may rank above the others", fewest, most))
+	case lowSumWins && c.firstNoScore != 0 && c.logs != nil && (!c.hasTasks || !missingIsLast):
+		c.Warnings = append(c.Warnings, fmt.Sprintf(
+			"lower scores win and add up, so a user who has no score here, as on line %d, may lead with the "+
+				`sum of other files; give each stage a task, and the contest "missing_tasks": "last"`, c.firstNoScore))
 	}
-	return errors.Join(usersErr, tasksErr, cellsErr)
+	return errors.Join(usersErr, scorersErr, tasksErr, cellsErr)
+}
+
+func (c *userCheck) findMoves() error {
+	return c.divisions.Find(func(line, first int) {
+		doubt := fmt.Errorf("gives its user another division than line %d does; the last one counts", first)
+		c.Doubts.add(results.LineError{Line: line, Err: doubt})
+	})
 }
 
 func (c *userCheck) countRenamed(ctx context.Context) error {

@@ -12,15 +12,26 @@ type Columns struct {
 	Metadata string
 	// Name is the column of the names that users have in this contest alone. It has no default.
 	Name string
+	// Division has no default either, since it replaces the divisions that a user has.
+	Division string
+
+	Tiebreaks []TiebreakColumn
+}
+
+// A TiebreakColumn is a tie-break of the contest, whose values are in the column of the same name.
+type TiebreakColumn struct {
+	Name     string
+	Decimals int // that the contest keeps for it
+	Required bool
 }
 
 // FurtherColumns follow the first column of a field that may have several. The
 // parts of a user id, a nickname or a name are joined with a space. Of several score
-// columns, each is a task that has the column's name.
+// columns, each is a task that has the column's name. Each division column gives one division.
 type FurtherColumns struct {
 	User, Score, Nickname []string
 
-	Name []string
+	Name, Division []string
 }
 
 type field int
@@ -35,7 +46,8 @@ const (
 	replacesField
 	nicknameField
 	metadataField
-	nameField
+	nameField // This one and those below are read only if a flag names their columns.
+	divisionField
 	fieldCount
 )
 
@@ -43,7 +55,7 @@ var fields = [fieldCount]struct{ name, flag string }{
 	{"user_id", "--user-column"}, {"score", "--score-column"}, {"penalty", "--penalty-column"},
 	{"task", "--task-column"}, {"at", "--at-column"}, {"event_id", "--event-id-column"},
 	{"replaces", "--replaces-column"}, {"nickname", "--nickname-column"}, {"metadata", "--metadata-column"},
-	{"name", "--name-column"},
+	{"name", "--name-column"}, {"division", "--division-column"},
 }
 
 // byField has at least one name for each field.
@@ -56,5 +68,6 @@ func (c Columns) byField() [fieldCount][]string {
 		slices.Concat([]string{c.User}, further.User), slices.Concat([]string{c.Score}, further.Score),
 		{c.Penalty}, {c.Task}, {c.At}, {c.EventID}, {c.Replaces}, slices.Concat([]string{c.Nickname}, further.Nickname),
 		{c.Metadata}, slices.Concat([]string{c.Name}, further.Name),
+		slices.Concat([]string{c.Division}, further.Division),
 	}
 }

@@ -10,7 +10,7 @@ func TestEachOfSeveralScoreColumnsIsATask(t *testing.T) {
 	o := Options{Columns: Columns{Score: "a", Further: &FurtherColumns{Score: []string{"b"}}}}
 	for content, want := range map[string]string{
 		"user_id,A,B\nu,1,0\nv,–,2":                 "u 1 task A | u 0 task B | v 2 task B",
-		"user_id,A,B\nu,1,dns\nv,-,":                `line 2: score "dns" is not a number or a time such as 1:37.304 | line 3: has no score in the column "A" and "B"`,
+		"user_id,A,B\nu,1,soon\nv,-,":               `line 2: score "soon" is not a number or a time such as 1:37.304 | line 3: has no score in the column "A" and "B"`,
 		"user_id;A;B\nu;1,234;2,5":                  "u 1.234 task A | u 2.5 task B",
 		"user_id,A,B\nu,1:00,2:00\nv,+1,+2":         "u 60 task A | u 120 task B | v 61 task A | v 122 task B",
 		"user_id,A,B,penalty,event_id\nu,1,2,20,e1": "u 1 penalty 20 task A id e1/A | u 2 task B id e1/B",

@@ -32,7 +32,7 @@ func (c convention[Style, Value]) forColumn(column iter.Seq[string], chosen Styl
 	c.proven = sync.OnceValue(func() []Style {
 		left := slices.Clone(c.styles)
 		for text := range column {
-			// A value that no style can read, such as "dns", rules out none of them.
+			// A value that no style can read, such as "none", rules out none of them.
 			if fit, _, _ := c.try(text, c.styles); fit != nil {
 				left = slices.DeleteFunc(left, func(s Style) bool { return !slices.Contains(fit, s) })
 			}

@@ -19,6 +19,11 @@ type header struct {
 	line      int
 	names     []string
 	columns   [fieldCount][]int // none for a field that is absent
+	tiebreaks []foundTiebreak
+
+	// isStanding is set for a board's entries, from an export in any format.
+	isStanding                 bool
+	rankColumn, achievedColumn int // of a standing
 
 	isExport   bool // from `leaderboard export`, perhaps saved again by a spreadsheet
 	isVerbatim bool // from `leaderboard export`, unchanged
@@ -100,26 +105,26 @@ func (h *header) match(r record, columns Columns) error {
 	for _, c := range r.cells {
 		h.names = append(h.names, c.trimmed())
 	}
-	isAbsent := func(name string) bool { return h.columnsNamed(name) == nil }
-	h.isExport = h.line != jsonHeaderLine && !slices.ContainsFunc(ExportColumns, isAbsent)
-	isExactly := func(c cell, name string) bool { return c.text == name }
-	h.isVerbatim = h.isExport && h.delimiter == ',' &&
-		slices.EqualFunc(r.cells[:len(ExportColumns)], ExportColumns, isExactly)
+	h.recogniseExport(r)
 	if h.isExport && h.columnsNamed("at") == nil {
 		columns.At = cmp.Or(columns.At, "achieved_at")
 	}
 	miss := &noHeaderError{line: r.line, names: h.names}
-	var twice error
+	twice := h.matchTiebreaks(columns.Tiebreaks, miss)
 	for f, names := range columns.byField() {
 		h.columns[f] = nil
 		for _, given := range names {
-			if given == "" && field(f) == nameField {
+			if given == "" && field(f) >= nameField {
 				continue
 			}
 			name := cmp.Or(given, fields[f].name)
-			switch matches := h.columnsNamed(name); {
+			matches := h.columnsNamed(name)
+			if given == "" {
+				matches = slices.DeleteFunc(matches, h.isTiebreakColumn)
+			}
+			switch {
 			case len(matches) > 1:
-				twice = fmt.Errorf("columns %d and %d are both named %q; rename one", matches[0]+1, matches[1]+1, name)
+				twice = namedTwice(matches, name)
 			case len(matches) == 1 && slices.Contains(h.columns[f], matches[0]):
 				twice = fmt.Errorf("%s names the column %q twice", fields[f].flag, name)
 			case len(matches) == 1:
@@ -144,6 +149,10 @@ func (h *header) match(r record, columns Columns) error {
 	return twice
 }
 
+func namedTwice(columns []int, name string) error {
+	return fmt.Errorf("columns %d and %d are both named %q; rename one", columns[0]+1, columns[1]+1, name)
+}
+
 func (h *header) hasColumnPerTask() bool { return len(h.columns[scoreField]) > 1 }
 
 // TaskColumns returns the tasks of a file that has a column for each, from left to right, and otherwise nil.
@@ -159,9 +168,11 @@ func (h *header) TaskColumns() (tasks []string) {
 func (h *header) taskOf(column int) string { return unwrap.Replace(h.names[column]) }
 
 // namesOf lists a field's columns, as in `"First" and "Last"`.
-func (h *header) namesOf(f field) string {
-	names := make([]string, len(h.columns[f]))
-	for i, column := range h.columns[f] {
+func (h *header) namesOf(f field) string { return h.quoteNames(h.columns[f]) }
+
+func (h *header) quoteNames(columns []int) string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
 		names[i] = strconv.Quote(h.names[column])
 	}
 	return strings.Join(names, " and ")
@@ -184,6 +195,9 @@ func (h *header) columnsNamed(name string) []int {
 	return loose
 }
 
+// SameName reports whether two names stand for one column.
+func SameName(a, b string) bool { return foldName(a) == foldName(b) }
+
 // foldName makes "User ID", "userId" and "user_id" one name.
 func foldName(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -201,6 +215,9 @@ func (h *header) Fields() []string {
 		if h.columns[f] != nil {
 			list = append(list, fields[f].name+" from "+h.namesOf(f))
 		}
+	}
+	for _, t := range h.tiebreaks {
+		list = append(list, "tie-break "+t.Name+" from "+h.quoteNames(t.columns))
 	}
 	return list
 }

@@ -57,6 +57,16 @@ func parseObject(text []byte) (o object, err error) {
 	} else if o == nil { // the text is null
 		return nil, errNotAnObject
 	}
+	if nested := o[tiebreaksKey]; nested.Kind() == '{' {
+		var values object
+		if err := json.Unmarshal(nested, &values); err != nil {
+			return nil, fmt.Errorf("%w (%w)", errNotAnObject, err)
+		}
+		delete(o, tiebreaksKey)
+		for name, value := range values {
+			o[tiebreaksPrefix+name] = value
+		}
+	}
 	return o, nil
 }
 

@@ -42,7 +42,7 @@ var (
 
 // checkLetters refuses a record with a name of which no letter is left.
 func (v *values) checkLetters(r record) error {
-	for _, f := range [...]field{userField, nicknameField, nameField, taskField} {
+	for _, f := range [...]field{userField, nicknameField, nameField, taskField, divisionField} {
 		for _, column := range v.columns[f] {
 			text := r.at(column).trimmed()
 			if v.mayLoseLetters && strings.ContainsAny(text, "?\ufffd") && allLettersLost.MatchString(text) {
@@ -76,6 +76,16 @@ func (v *values) name(r record, f field) (name string, warning error) {
 	}
 	clean = strings.TrimSpace(clean)
 	return clean, fmt.Errorf("%s %.60q has control characters, and is read as %.60q", fields[f].name, name, clean)
+}
+
+// divisions reads one from each division column that is not blank.
+func (v *values) divisions(r record) (divisions []string) {
+	for _, column := range v.columns[divisionField] {
+		if division := unwrap.Replace(r.at(column).trimmed()); division != "" {
+			divisions = append(divisions, division)
+		}
+	}
+	return divisions
 }
 
 // namePart trims a cell, unless it is from our export, which keeps spaces and

@@ -25,9 +25,10 @@ var numbers = convention[DecimalMark, string]{
 }
 
 var (
-	typography = strings.NewReplacer("\u2212", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2019", "'")
-	swapMarks  = strings.NewReplacer(".", ",", ",", ".")
-	ungroup    = strings.NewReplacer(",", "", " ", "", "'", "")
+	typography = strings.NewReplacer(
+		"\u2212", "-", "\u2013", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2019", "'")
+	swapMarks = strings.NewReplacer(".", ",", ",", ".")
+	ungroup   = strings.NewReplacer(",", "", " ", "", "'", "")
 
 	plain = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 	// The second form is India's 12,34,567.

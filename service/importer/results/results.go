@@ -36,6 +36,7 @@ type Options struct {
 	DecimalMark DecimalMark
 	Decimals    int         // that the contest keeps
 	LowerWins   bool        // in the contest
+	Discards    bool        // the contest has best_tasks
 	Plus        PlusMeaning // empty to infer it from the file
 	DateOrder   DateOrder
 	KeepTotals  bool           // reads a row labelled "Total" as a user's
@@ -54,6 +55,11 @@ type Row struct {
 	Warning error  // a doubt that does not stop the row from loading
 	Name    string // of the user in this contest alone
 
+	Divisions []string // nil to leave the user's as they are
+	// HasNoScore marks the one row of a line that has only codes such as DNF. Its draft is not a score.
+	HasNoScore bool
+	IsUnranked bool // An export has it without a rank.
+
 	// OtherScore is what a gap or a percentage is as a bare number, and nil for any other score.
 	// An earlier import may have loaded the row with that number.
 	OtherScore *ranking.Decimal
@@ -63,8 +69,12 @@ type Row struct {
 // Event ids are derived from it, so a change makes old imports count again.
 func (r Row) Content() string {
 	d := &r.Draft
-	return fmt.Sprintf("%q %q %q %q %s %d %t %d%s\n",
-		d.EventID, d.TargetID, d.UserID, d.Task, d.Score, d.Penalty, d.AtGiven, d.At, d.Metadata)
+	values := ""
+	if d.Values != "" {
+		values = " " + d.Values.String()
+	}
+	return fmt.Sprintf("%q %q %q %q %s %d %t %d%s%s\n",
+		d.EventID, d.TargetID, d.UserID, d.Task, d.Score, d.Penalty, d.AtGiven, d.At, d.Metadata, values)
 }
 
 // A LineError is a fault and its place.
@@ -130,7 +140,7 @@ func (f *File) Close() error {
 func (f *File) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		gaps := &gaps{meaning: f.options.Plus, lowerWins: f.options.LowerWins, byTask: map[string]*gapList{}}
-		warnedOfHours := false // warn once, not for every row of the column
+		warned := map[error]bool{errHours: false, errDiscardCounts: false} // These come once, not for every row.
 		for r, err := range f.body() {
 			if err != nil {
 				yield(Row{}, err)
@@ -146,11 +156,10 @@ func (f *File) Rows() iter.Seq2[Row, error] {
 				rows = []Row{{Line: r.line, Err: err}}
 			}
 			for _, row := range rows {
-				if errors.Is(row.Warning, errHours) {
-					if warnedOfHours {
-						row.Warning = nil
-					}
-					warnedOfHours = true
+				if before, comesOnce := warned[row.Warning]; before {
+					row.Warning = nil
+				} else if comesOnce {
+					warned[row.Warning] = true
 				}
 				if !yield(row, nil) {
 					return

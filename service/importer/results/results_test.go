@@ -184,7 +184,7 @@ func TestDates(t *testing.T) {
 
 func TestABadRowNamesItsLineAndSparesTheOthers(t *testing.T) {
 	for row, want := range map[string]string{
-		"u,dns":              `score "dns" is not a number`,
+		"u,soon":             `score "soon" is not a number`,
 		"u,1:75":             `score "1:75" is not a number`,
 		"u,NaN":              `score "NaN" is not a number`,
 		"Total:,3":           `"Total:" looks like a sum of other rows; if it is a user, pass --keep-totals`,

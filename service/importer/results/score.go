@@ -32,10 +32,9 @@ func (s writtenScore) otherThan(read ranking.Decimal) *ranking.Decimal {
 	return nil
 }
 
-// score reads a record's cell in one of the score columns.
-func (v *values) score(r record, column int) (s writtenScore, err error) {
-	c := r.at(column)
-	s = writtenScore{text: c.trimmed(), line: r.line}
+// score reads a cell in one of the score columns.
+func (v *values) score(c notedCell, line, column int) (s writtenScore, err error) {
+	s = writtenScore{text: c.trimmed(), line: line}
 	number, maximum := bareNumber(s.text)
 	s.isPercentage = number != s.text && percentage.MatchString(s.text)
 	switch {
@@ -56,10 +55,13 @@ func (v *values) score(r record, column int) (s writtenScore, err error) {
 	case evenPar.MatchString(s.text):
 		return s, nil
 	}
-	s.value, err = v.decimal(cell{number, c.kind})
+	s.value, err = v.decimal("score", cell{number, c.kind}, v.options.Decimals)
 	s.isTime = c.isTime()
 	s.hasPlus = strings.HasPrefix(number, "+") || strings.HasPrefix(number, "＋")
-	return s, err
+	if err != nil {
+		return s, err
+	}
+	return s, v.checkBrackets(c, s)
 }
 
 // isTime is meaningful only for a cell that has been read as a number.
@@ -67,20 +69,29 @@ func (c cell) isTime() bool {
 	return c.kind == durationCell || c.kind == hoursCell || strings.ContainsAny(c.text, ":：hmsHMS")
 }
 
-func (v *values) decimal(c cell) (ranking.Decimal, error) {
-	score, err := readNumber("score", c, v.numbers, ranking.ParseDecimal)
+// pointIsDecimal reports whether an ambiguous number such as 97.304 is a fraction, given the decimals that
+// the contest keeps for it. It is in our own export. It also is in JSON and comma-separated files if the
+// contest keeps thousandths, since those formats do not come from a locale with a decimal comma.
+func (v *values) pointIsDecimal(decimals int) bool {
+	isCommaOrJSON := v.delimiter == ',' || v.line == jsonHeaderLine
+	return v.options.DecimalMark == "" && (v.isVerbatim || decimals >= 3 && isCommaOrJSON)
+}
+
+// decimal reads a score or the value of a tie-break.
+func (v *values) decimal(name string, c cell, decimals int) (ranking.Decimal, error) {
+	score, err := readNumber(name, c, v.numbers, ranking.ParseDecimal)
 	text := c.trimmed()
-	if !v.pointIsDecimal || !plain.MatchString(text) {
+	if !v.pointIsDecimal(decimals) || !plain.MatchString(text) {
 		return score, err
 	}
-	asWritten, asWrittenErr := ranking.ParseDecimal("score", text)
+	asWritten, asWrittenErr := ranking.ParseDecimal(name, text)
 	switch {
 	case errors.Is(err, errAmbiguous):
 		return asWritten, asWrittenErr
 	case err == nil && score != asWritten:
-		return score, fmt.Errorf("score %q %w, because other rows have a decimal comma; "+
+		return score, fmt.Errorf("%s %q %w, because other rows have a decimal comma; "+
 			"pass --decimal-mark point for %s, or --decimal-mark comma for %s",
-			text, errAmbiguous, asWritten, score)
+			name, text, errAmbiguous, asWritten, score)
 	}
 	return score, err
 }
@@ -88,6 +99,7 @@ func (v *values) decimal(c cell) (ranking.Decimal, error) {
 // A survey sums up all the scores of a file, to decide how an ambiguous one is meant.
 type survey struct {
 	hasSigns, hasTimes bool
+	hasBracketedCode   bool // as in "(4.0 DNC)"
 	columns            map[int]columnSurvey
 }
 
@@ -114,7 +126,8 @@ func (h *header) surveyScores() survey {
 	s := survey{columns: map[int]columnSurvey{}}
 	for r := range h.body() {
 		for _, column := range h.columns[scoreField] {
-			c := r.at(column)
+			c := withoutNotes(r.at(column))
+			s.hasBracketedCode = s.hasBracketedCode || c.isBracketed && c.hasCode
 			number, maximum := bareNumber(c.trimmed())
 			fit, value, _ := sportNumbers.try(number, sportNumbers.styles)
 			if fit == nil {

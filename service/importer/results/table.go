@@ -1,6 +1,7 @@
 package results
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -68,3 +69,16 @@ type cell struct {
 }
 
 func (c cell) trimmed() string { return strings.TrimSpace(c.text) }
+
+func (c cell) isBlankOrDash() bool { return strings.Trim(c.trimmed(), "-–—−") == "" }
+
+// checkKind refuses a cell that has neither text nor a number.
+func (c cell) checkKind(name string) error {
+	switch {
+	case c.kind == uncalculatedCell:
+		return fmt.Errorf("%s %w", name, errUncalculated)
+	case c.kind == unusableCell && c.text != "":
+		return fmt.Errorf("%s is %.40s, which is neither text nor a number", name, c.text)
+	}
+	return nil
+}

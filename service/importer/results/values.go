@@ -7,7 +7,6 @@ import (
 	"iter"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -21,36 +20,33 @@ type values struct {
 	dates   convention[DateOrder, writtenTime]
 	zone    *time.Location
 	survey  func() survey // reads the file once, and only if a score needs it
-	// pointIsDecimal reads an ambiguous score such as 97.304 as a fraction. It is set for our own export.
-	// It is also set for JSON and comma-separated files if the contest keeps thousandths, since those
-	// formats do not come from a locale with a decimal comma.
-	pointIsDecimal bool
+	options Options
+
 	mayHaveTotals  bool // a table that a person laid out may have a row of totals
 	mayLoseLetters bool // CSV may have been saved in a code page that lacks some letters
 }
 
 func newValues(h *header, o Options) values {
-	isCommaOrJSON := h.delimiter == ',' || h.line == jsonHeaderLine
+	figures := slices.Concat(h.columns[scoreField], h.columns[penaltyField])
+	for _, t := range h.tiebreaks {
+		figures = append(figures, t.columns...)
+	}
 	return values{
 		header:  h,
-		numbers: sportNumbers.forColumn(figuresOf(h.texts(scoreField, penaltyField)), o.DecimalMark),
-		dates:   dates(o.DateOrder).forColumn(h.texts(atField), o.DateOrder),
+		numbers: sportNumbers.forColumn(figuresOf(h.texts(figures)), o.DecimalMark),
+		dates:   dates(o.DateOrder).forColumn(h.texts(h.columns[atField]), o.DateOrder),
 		zone:    cmp.Or(o.Zone, time.UTC),
 		survey:  sync.OnceValue(h.surveyScores),
+		options: o,
 
-		pointIsDecimal: o.DecimalMark == "" && (h.isVerbatim || o.Decimals >= 3 && isCommaOrJSON),
 		mayHaveTotals:  !o.KeepTotals && !h.isExport && h.line != jsonHeaderLine,
 		mayLoseLetters: h.delimiter != 0 && !h.isVerbatim,
 	}
 }
 
-// texts yields the text cells of some fields, which show how their writer spells
+// texts yields the text cells of some columns, which show how their writer spells
 // numbers and dates. It ignores errors, which reading the rows will report.
-func (h *header) texts(of ...field) iter.Seq[string] {
-	var columns []int
-	for _, f := range of {
-		columns = append(columns, h.columns[f]...)
-	}
+func (h *header) texts(columns []int) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for r, err := range h.body() {
 			for _, column := range columns {
@@ -65,7 +61,7 @@ func (h *header) texts(of ...field) iter.Seq[string] {
 func figuresOf(texts iter.Seq[string]) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for text := range texts {
-			if number, _ := bareNumber(text); !yield(number) {
+			if number, _ := bareNumber(withoutNotes(cell{text: text}).text); !yield(number) {
 				return
 			}
 		}
@@ -116,12 +112,22 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 	}
 	nickname, nicknameWarning := v.name(r, nicknameField)
 	name, nameWarning := v.name(r, nameField)
+	if rows[0].HasNoScore && d.TargetID != "" {
+		return nil, errors.New("has a replaces and no score to put in that one's place; void that score instead")
+	}
+	divisions := v.divisions(r)
+	// The line's values count once. They go with its best score, which best_tasks is the last to drop.
+	best := v.bestOf(rows)
 	for i := range rows {
 		row := &rows[i]
 		d.UserID = userID
 		d.Task = row.Draft.Task
 		d.Score = row.Draft.Score
 		row.Draft = d
+		if i != best {
+			row.Draft.Values = ""
+		}
+		row.Divisions = divisions
 		row.Nickname = nickname
 		row.Name = name
 		row.Warning = cmp.Or(row.Warning, userWarning, nicknameWarning, nameWarning)
@@ -130,6 +136,9 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 		}
 		d.Penalty = 0 // It is the line's, so only its first score carries it.
 	}
+	if v.isUnranked(r) {
+		v.markUnranked(rows)
+	}
 	return rows, nil
 }
 
@@ -137,11 +146,12 @@ func (v *values) read(r record, gaps *gaps) ([]Row, error) {
 func (v *values) checkKinds(r record) error {
 	for f, columns := range v.columns {
 		for _, column := range columns {
-			switch c := r.at(column); {
-			case c.kind == uncalculatedCell:
-				return fmt.Errorf("%s %w", fields[f].name, errUncalculated)
-			case c.kind == unusableCell && c.text != "" && field(f) != metadataField:
-				return fmt.Errorf("%s is %.40s, which is neither text nor a number", fields[f].name, c.text)
+			c := r.at(column)
+			if field(f) == metadataField && c.kind == unusableCell {
+				continue
+			}
+			if err := c.checkKind(fields[f].name); err != nil {
+				return err
 			}
 		}
 	}
@@ -149,27 +159,35 @@ func (v *values) checkKinds(r record) error {
 }
 
 // scores returns rows that have only their scores and tasks so far. It reads on
-// past a bad cell, so that gaps sees every column.
+// past a bad cell, so that gaps sees every column. A record with only codes such as DNF gives one row.
 func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
+	hasCode := false
 	for _, column := range v.columns[scoreField] {
-		text := r.at(column).trimmed()
-		if text == "" || v.hasColumnPerTask() && strings.Trim(text, "-–—") == "" {
+		c := withoutNotes(r.at(column))
+		hasCode = hasCode || c.isNoScore
+		if c.trimmed() == "" || v.hasColumnPerTask() && c.isBlankOrDash() {
 			continue
 		}
 		row := Row{Line: r.line, Draft: ranking.Draft{Task: v.task(r, column)}}
-		written, err := v.score(r, column)
+		written, err := v.score(c, r.line, column)
 		if err == nil {
 			row.Draft.Score, err = gaps.resolve(row.Draft.Task, written)
-		} else if r.at(column).beginsAsTime() {
+		} else if c.beginsAsTime() {
 			gaps.noteUnreadable(row.Draft.Task, r.line)
 		}
 		row.IsTime = written.isTime
 		row.OtherScore = written.otherThan(row.Draft.Score)
-		if r.at(column).kind == hoursCell {
+		if c.kind == hoursCell {
 			row.Warning = errHours
+		} else if c.isBracketed && !v.options.Discards {
+			row.Warning = errDiscardCounts
 		}
 		rows = append(rows, row)
 		fault = cmp.Or(fault, err)
+	}
+	if rows == nil && hasCode {
+		task := v.cell(r, taskField).trimmed()
+		rows = []Row{{Line: r.line, Draft: ranking.Draft{Task: task}, HasNoScore: true}}
 	}
 	return rows, fault
 }
@@ -193,6 +211,9 @@ func (v *values) details(r record) (d ranking.Draft, err error) {
 		if d.Penalty, err = readNumber("penalty", c, v.numbers, ranking.ParseInteger); err != nil {
 			return d, err
 		}
+	}
+	if d.Values, err = v.tiebreakValues(r); err != nil {
+		return d, err
 	}
 	if d.Metadata, err = v.metadata(r); err != nil {
 		return d, err

@@ -1,0 +1,29 @@
+package results
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestAScorersNotesAreNoPartOfAScore(t *testing.T) {
+	regatta := Options{LowerWins: true, Discards: true, Delimiter: ';'}
+	for text, want := range map[string]string{
+		"(4.0 DNC)": "4", "3,5 dnf": "3.5", "[2]": "2", "DNC/12": "12", "7 (OCS)": "7", "2.4\u00a0RDG": "2.4",
+		"DNF": "none", "(dns)": "none", "Did not finish": "none", "Ret.": "none", "41:07 DSQ": "none",
+	} {
+		rows, err := readRows("user_id;score\nu;"+text, regatta)
+		require.NoError(t, err)
+		require.NoError(t, rows[0].Err, text)
+		got := rows[0].Draft.Score.String()
+		if rows[0].HasNoScore {
+			got = "none"
+		}
+		require.Equal(t, want, got, text)
+		require.False(t, rows[0].IsTime, text)
+	}
+	require.Contains(t, describe("user_id;score\nu;RDG", regatta), "is not a number")
+	require.Contains(t, describe("user_id;score\nu;(4 DNC)\nv;-2", regatta), `refused: line 3: score "-2" is ambiguous`)
+	require.Contains(t, describe("user_id;score\nu;(200)", Options{}), "may be negative or discarded")
+	require.Contains(t, describe("user_id,score,replaces\nu,DSQ,e1", Options{}), "void that score instead")
+}

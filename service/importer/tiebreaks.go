@@ -1,0 +1,60 @@
+package importer
+
+import (
+	"fmt"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/service/importer/results"
+)
+
+// warnOfTiebreaks warns where the file and the contest do not have the same ones.
+func (im *Import) warnOfTiebreaks() {
+	hasValues := false
+	for _, name := range im.contest.ValueNames() {
+		if im.file.HasTiebreak(name) {
+			hasValues = true
+		} else {
+			im.Warnings = append(im.Warnings, fmt.Sprintf("no column is named after the tie-break %q", name))
+		}
+	}
+	if unknown := im.file.UnknownTiebreaks(); unknown != nil {
+		im.Warnings = append(im.Warnings, fmt.Sprintf(
+			"the file's tie-breaks %.64q are not read, since the contest's setting tiebreaks lacks them",
+			unknown[:min(len(unknown), ranking.MaxTiebreaks)]))
+	}
+	if hasValues && im.contest.BestTasks > 0 && im.file.TaskColumns() != nil {
+		im.Warnings = append(im.Warnings, "a row's tie-break values go with its best score, and best_tasks would "+
+			"drop them with it; so add later rounds to this file and pass --replace, instead of importing them apart")
+	}
+}
+
+// checkWideRow refuses a line with a column for each task, if what it gives once for all of them would not
+// count as it was meant.
+func (im *Import) checkWideRow(rows []results.Row) error {
+	if len(im.contest.Tiebreaks) == 0 && im.contest.BestTasks == 0 || im.file.TaskColumns() == nil {
+		return nil
+	}
+	const remedy = "give each score a row of its own, with a task column"
+	cells := make(map[string]ranking.Cell, len(rows))
+	for _, row := range rows {
+		d := &row.Draft
+		score, _ := d.Score.Scale("score", im.contest.Decimals) // CheckScore has passed it.
+		if im.contest.Order == ranking.Ascending {
+			score = -score
+		}
+		cells[d.Task] = ranking.Cell{Score: score, Penalty: d.Penalty, Values: d.Values, Attempts: 1}
+		for name := range d.Values.All() {
+			if t := im.contest.Tiebreak(name); t != nil && t.By == ranking.ByLastFirst {
+				return fmt.Errorf("has one %s for all its tasks, and last_first compares task by task; %s", name, remedy)
+			}
+		}
+	}
+	dropped := im.contest.Dropped(cells)
+	for _, row := range rows {
+		if d := &row.Draft; dropped[d.Task] && (d.Penalty != 0 || d.Values != "") {
+			return fmt.Errorf("its penalty or tie-break values would be lost with its score in %q, "+
+				"which best_tasks drops; %s", d.Task, remedy)
+		}
+	}
+	return nil
+}

@@ -1157,6 +1157,7 @@ components:
         total: {type: integer, format: int64}
         next_cursor: {type: string}
         offset: {type: integer, format: int64, description: "With around: how many entries come before the first."}
+        unranked: {type: integer, format: int64, minimum: 1, description: "With around: how many of the total are unranked, if any are."}
         state:
           type: object
           required: [settings, started, frozen, ended]

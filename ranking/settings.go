@@ -76,6 +76,8 @@ type settingRule struct {
 	valid func(*Settings) bool
 	// takesAll says that the text "all" stands for the default.
 	takesAll bool
+	// refusesZero says that 0 or "", by which the field stands for the default, is no value for a client to give.
+	refusesZero bool
 	// follows gives the setting its default, if that depends on the others.
 	follows func(*Settings)
 
@@ -289,6 +291,7 @@ var settingRules = []settingRule{
 	{
 		name:         "best_tasks",
 		takes:        `a whole number from 1 to 1000, or "all"`,
+		refusesZero:  true,
 		valid:        func(s *Settings) bool { return isWithin(&s.BestTasks, 0, maxWeighedCells) },
 		takesAll:     true,
 		fixedBySeal:  always,
@@ -303,8 +306,9 @@ var settingRules = []settingRule{
 		builds:      allBoards,
 	},
 	{
-		name:  "missing_tasks",
-		takes: `"zero" or "last"`,
+		name:        "missing_tasks",
+		takes:       `"zero" or "last"`,
+		refusesZero: true,
 		valid: func(s *Settings) bool {
 			return slices.Contains([]MissingTasks{"", MissingZero, MissingLast}, s.MissingTasks)
 		},
@@ -320,6 +324,11 @@ var settingRules = []settingRule{
 		fixedBySeal:  settingsChange.isSealedWhole,
 		changesCells: true,
 	},
-	{name: "format", takes: `"time", or null for numbers`, valid: func(s *Settings) bool { return s.Format == "" || s.Format == FormatTime }},
+	{
+		name:        "format",
+		takes:       `"time", or null for numbers`,
+		refusesZero: true,
+		valid:       func(s *Settings) bool { return s.Format == "" || s.Format == FormatTime },
+	},
 	{name: "partitions", takes: "a whole number from 1 to 256"},
 }

@@ -36,7 +36,7 @@ func (s Settings) With(patch Patch) (Settings, error) {
 		}
 		decoder := json.NewDecoder(strings.NewReader(`{"` + name + `":` + string(values[name]) + `}`))
 		decoder.DisallowUnknownFields()
-		if decoder.Decode(&next) != nil || name == "best_tasks" && next.BestTasks == 0 {
+		if decoder.Decode(&next) != nil || ruleOf(name).refusesZero && next.asPatch()[name] == nil {
 			return s, badSetting(name)
 		}
 	}

@@ -33,8 +33,8 @@ type mirror struct {
 	isFrozen   bool
 
 	// overtaken means that the feed has certainly got past everything that earlier runs wrote. Until then
-	// the contest may be newer than the feed. So a stored verdict or hide is changed only if this feed has
-	// itself given it, and then revised it.
+	// the contest may be newer than the feed. So a stored verdict, hide or ranking is changed only if this
+	// feed has itself given it, and then revised it.
 	overtaken bool
 	// isAtEnd means that the feed has ended after a whole line, or has long been silent.
 	isAtEnd bool
@@ -169,6 +169,7 @@ func (m *mirror) draftsOfTeam(f *feed, t *member[team]) (drafts []ranking.Draft)
 	case !user.isHiddenByHand && (m.overtaken || wasHidden):
 		drafts = append(drafts, ranking.Draft{Kind: ranking.KindUnhide})
 	}
+	drafts = append(drafts, m.draftsOfRanking(f, t.value)...)
 	if old, known := m.entrants[id]; known && old.Equal(e) {
 		return drafts
 	}

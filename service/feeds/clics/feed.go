@@ -19,6 +19,9 @@ type feed struct {
 	isFinalizedLast bool
 	// frozenSince is the line since which the feed has called for a freeze, or zero.
 	frozenSince int
+	// hasSortOrders means that some group has had a sort order. lowestSortOrder is that of the visible groups.
+	hasSortOrders   bool
+	lowestSortOrder int
 
 	types       collection[judgementType]
 	problems    collection[problem]
@@ -53,9 +56,12 @@ func (f *feed) read(line []byte, number int) error {
 	case "problems":
 		return f.problems.update(n, func(problem) {})
 	case "groups":
-		return f.groups.update(n, f.noteGroup)
+		return f.readGroups(n)
 	case "teams":
-		return f.teams.update(n, f.noteTeam)
+		return f.teams.update(n, func(t team) {
+			f.noteTeam(t)
+			f.noteRanking(t)
+		})
 	case "submissions":
 		return f.submissions.update(n, func(s submission) { delete(f.deletedRuns, s.ID) })
 	case "judgements":
@@ -78,7 +84,11 @@ func (f *feed) readContest(n notification) error {
 	if f.contest == nil || c.Start != f.contest.Start {
 		f.start = cmp.Or(c.Start, f.start)
 	}
+	movesMainGroup := c.MainGroupID != f.mainGroupID()
 	f.contest = &c
+	if movesMainGroup {
+		f.noteRankings()
+	}
 	f.noteSchedule(n.line)
 	return nil
 }
@@ -118,7 +128,16 @@ func (f *feed) noteSchedule(line int) {
 	f.everSaid.noteSchedule(f)
 }
 
+func (f *feed) readGroups(n notification) error {
+	err := f.groups.update(n, f.noteGroup)
+	if err == nil && f.hasSortOrders {
+		f.noteRankings()
+	}
+	return err
+}
+
 func (f *feed) noteGroup(g group) {
+	f.hasSortOrders = f.hasSortOrders || g.SortOrder != nil
 	if g.Hidden {
 		for _, t := range f.teams {
 			f.noteTeam(t.value)

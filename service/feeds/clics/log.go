@@ -18,7 +18,7 @@ const (
 	// movedPrefix replaces ownPrefix in the id of an organiser's verdict that was appended again with a
 	// new time.
 	movedPrefix = "clics-moved:"
-	// ownReason tells the voids and hides that a feed called for from those of an organiser.
+	// ownReason tells the voids, hides and unrankings that a feed called for from those of an organiser.
 	ownReason = "by the judge system"
 )
 
@@ -63,6 +63,7 @@ func newContestLog() contestLog {
 type loggedUser struct {
 	isListed, isHidden, isHiddenByHand bool
 	hasOtherScores                     bool // it has scores that stand for no submission
+	loggedRanking
 }
 
 // A loggedSubmission is every score that has stood for a submission.
@@ -158,6 +159,8 @@ func (l *contestLog) add(e ranking.Event) {
 	case ranking.KindHide, ranking.KindUnhide:
 		user.isHidden = e.Kind == ranking.KindHide
 		user.isHiddenByHand = user.isHidden && e.Reason != ownReason
+	case ranking.KindUnrank, ranking.KindRerank:
+		user.loggedRanking.add(e)
 	case ranking.KindList, ranking.KindUnlist:
 		user.isListed = e.Kind == ranking.KindList
 	case ranking.KindErased:

@@ -23,6 +23,7 @@ type contestInfo struct {
 	FreezeDuration relativeTime   `json:"scoreboard_freeze_duration"`
 	Penalty        penaltyMinutes `json:"penalty_time"`
 	ScoreboardType string         `json:"scoreboard_type"`
+	MainGroupID    string         `json:"main_scoreboard_group_id"`
 }
 
 func (c contestInfo) check() error {
@@ -82,6 +83,8 @@ type group struct {
 	identified
 	Name   string `json:"name"`
 	Hidden bool   `json:"hidden"`
+	// SortOrder is DOMjudge's. It ranks the groups of each sort order apart, and the lowest are the contestants.
+	SortOrder *int `json:"sortorder"`
 }
 
 type team struct {

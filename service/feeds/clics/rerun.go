@@ -20,6 +20,7 @@ type everSaid struct {
 	outcomesOf  map[string][]outcome // by judgement type
 	typesOf     map[string][]string  // by submission
 	hiddenTeams map[string]bool
+	rankings    map[teamRanking]bool
 	deletedRuns map[string]bool
 	isFinalized bool
 }
@@ -32,6 +33,7 @@ func newEverSaid() everSaid {
 		outcomesOf:  map[string][]outcome{},
 		typesOf:     map[string][]string{},
 		hiddenTeams: map[string]bool{},
+		rankings:    map[teamRanking]bool{},
 		deletedRuns: map[string]bool{},
 	}
 }

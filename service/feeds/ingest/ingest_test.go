@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 	"github.com/leaderboard-dev/leaderboard/service/feeds/ingest"
 )
@@ -30,4 +31,31 @@ func TestTheLateScoresOfOneUserShareAReplay(t *testing.T) {
 		require.Equal(t, i%100 == 50, outcome.Err != nil, "%d: %v", i, outcome.Err)
 	}
 	s.ExpectBoard("1 A 1990")
+}
+
+func TestARecordTakesTiebreaksAndCountsThemOnce(t *testing.T) {
+	s := site.SQLite(t)
+	s.Create(`{"tiebreaks":[{"name":"diff"},{"name":"goals"}]}`)
+	count := func(id, values string) ingest.Outcome {
+		body := fmt.Appendf(nil, `{"user_id":"A","points":3,"tiebreaks":%s}`, values)
+		score, err := ingest.Parse(ingest.Record{Body: body, ID: id}, "c")
+		if err != nil {
+			return ingest.Outcome{Err: err}
+		}
+		return s.Instance(0).Service.Records.Count(t.Context(), []ingest.Score{score})[0]
+	}
+	require.Zero(t, count("1", `{"diff":-2,"goals":1}`))
+	require.Zero(t, count("2", `null`))
+	require.Equal(t, ingest.Outcome{Duplicate: true}, count("1", `{"goals":"1","diff":-2.0}`))
+	for values, mentions := range map[string]string{
+		`{"diff":2,"goals":1}`: "another tiebreaks",
+		`[2,1]`:                "tiebreaks must be an object",
+		`{"diff":[]}`:          "each value in tiebreaks",
+	} {
+		require.ErrorContains(t, count("1", values).Err, mentions)
+	}
+	unknown := count("3", `{"wins":1}`).Err
+	require.ErrorContains(t, unknown, `"wins"`)
+	require.False(t, ingest.IsTransient(unknown), "it must become a dead letter")
+	require.Equal(t, testkit.Values{"diff": "-2", "goals": "1"}, s.Read(site.Board+"/A").Entry.Tiebreaks)
 }

@@ -49,9 +49,13 @@ func Parse(r Record, contestID string) (Score, error) {
 		return Score{}, ranking.Invalid.Errorf("malformed_json", "the record must be a JSON object")
 	}
 	err := json.Unmarshal(r.Body, &body)
-	// Only a boolean field can have the wrong type, since the others take any value.
+	// Only tiebreaks and the boolean fields can have the wrong type, since the others take any value.
 	if mistyped, ok := errors.AsType[*json.SemanticError](err); ok {
-		return Score{}, ranking.InvalidField(mistyped.JSONPointer.LastToken(), "must be true or false")
+		field := mistyped.JSONPointer.LastToken()
+		if field == "tiebreaks" {
+			return Score{}, ranking.InvalidField(field, `must be an object of numbers, such as {"goals": 2}`)
+		}
+		return Score{}, ranking.InvalidField(field, "must be true or false")
 	}
 	if err != nil {
 		return Score{}, ranking.Invalid.Errorf("malformed_json", "the record is not valid JSON: %v", err)

@@ -50,7 +50,7 @@ func TestAnOlderFeedDoesNotChangeWhoIsRanked(t *testing.T) {
 	t.Parallel()
 	s := site.SQLite(t)
 	follow(s, withGuests)
-	expectSettled(s, opening+run("1", "2", "0:10:00", "AC")+run("2", "1", "0:20:00", "AC"))
+	follow(s, opening+run("1", "2", "0:10:00", "AC")+run("2", "1", "0:20:00", "AC"))
 	s.ExpectBoard(foxesUnranked)
 }
 

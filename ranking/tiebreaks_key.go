@@ -101,6 +101,22 @@ func (s *Settings) packLastFirst(b []byte, t *Tiebreak, cells []taskCell) []byte
 	return append(b, endOfList)
 }
 
+// listedBytes estimates the room that a score's cell takes in the lists of a key.
+func (s *Settings) listedBytes(e *Event) (bytes int) {
+	cell := Cell{Score: e.Score, Attempts: 1, Values: e.Values}
+	for i := range s.Tiebreaks {
+		t := &s.Tiebreaks[i]
+		n, has := s.valueIn(&cell, t)
+		if has && t.By != BySum {
+			bytes += len(n.pack(nil))
+		}
+		if has && t.By == ByLastFirst {
+			bytes += len(s.placeOfTask(e.Task))
+		}
+	}
+	return bytes
+}
+
 // Tasks mostly count down in their last byte, as from R12 to R11. Such a step takes one byte.
 const (
 	usualPlace  = 0xFE

@@ -46,6 +46,26 @@ func everything(s *site.Site) string {
 	return all.String()
 }
 
+func TestAnErasureTakesTheValuesOfTiebreaksAndTheUnrankedStatus(t *testing.T) {
+	s := site.Cached(t)
+	s.Create(`{"periods":["daily"],"cache_size":"all","tiebreaks":[{"name":"age"},{"name":"wage","by":"countback"}]}`)
+	values, err := ranking.NewValues(map[string]ranking.Decimal{"age": {Units: 987654321012}})
+	require.NoError(t, err)
+	packed := strings.TrimPrefix(string(values), "\x03age")
+	for _, task := range []string{"", `"task":"x",`} {
+		s.Post(site.Scores, `{"user_id":"jane.doe",`+task+`"score":1,"tiebreaks":{"age":987654321012,"wage":987654321012}}`).Result()
+	}
+	s.Put(site.Contest+"/entrants/jane.doe", `{"unranked":true}`).Expect(http.StatusNoContent)
+	s.Score("B", 1)
+	s.AwaitHit(site.Board)
+	require.Contains(t, everything(s), packed)
+
+	require.Less(t, s.Delete("/users/jane.doe?erase=true").Status, 300)
+	require.NotContains(t, everything(s), packed)
+	require.NotContains(t, everything(s), "jane.doe")
+	require.Empty(t, s.Verify())
+}
+
 func TestAnErasedUserLeavesNoTrace(t *testing.T) {
 	site.Everywhere(t, func(t *testing.T, s *site.Site) {
 		const secret = "jane.doe"

@@ -57,6 +57,24 @@ func TestACopyKeepsTheOrderOfExactTies(t *testing.T) {
 	})
 }
 
+func TestACopyKeepsTiebreaksAndWhoIsUnranked(t *testing.T) {
+	s := site.SQLite(t)
+	s.Create(`{"partitions":1,"order":"asc","tiebreaks":[{"name":"wins"},{"name":"score","by":"last_first"}]}`)
+	for i := range 16 {
+		const score = `{"user_id":"u%d","task":"R%d","score":2,"tiebreaks":{"wins":%d}}`
+		s.Post(site.Scores, fmt.Sprintf(score, i%9, i/9, i%4)).Result()
+	}
+	for _, user := range []string{"u1", "idle"} {
+		s.Put(site.Contest+"/entrants/"+user, `{"unranked":true,"listed":true}`).Expect(http.StatusNoContent)
+	}
+	copyContest(s, "c", "wide", 3)
+	for _, path := range []string{"/export?format=jsonl&tasks=true", "/entrants"} {
+		require.Equal(t, s.Get(site.Contest+path).Body, s.Get("/contests/wide"+path).Body, path)
+	}
+	require.Equal(t, s.Read(site.Board).Entries, s.WholeBoard("/contests/wide/leaderboard?limit=3"))
+	require.EqualValues(t, "100", s.Read("/contests/wide/leaderboard/u8").TopPercent)
+}
+
 func TestACopyKnowsOfAReplacementInAnotherPartition(t *testing.T) {
 	t.Parallel()
 	s := site.SQLite(t)

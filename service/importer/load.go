@@ -8,6 +8,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
 )
 
 // bulkEvents is the size of a chunk: large enough that the commit hardly
@@ -148,7 +149,7 @@ func (l *loader) loadChunk(ctx context.Context, scores []pendingEvent, isLast bo
 	}
 	// A request is atomic only within a partition, so each partition gets its own.
 	partitionOf := func(e pendingEvent) int { return l.partitionOf(e.Draft) }
-	for _, own := range byPartition(append(scores, voids...), partitionOf) {
+	for _, own := range partition.Group(append(scores, voids...), partitionOf) {
 		if err := l.submitInParts(ctx, own, l.submit); err != nil {
 			return err
 		}

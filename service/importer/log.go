@@ -7,6 +7,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
@@ -70,7 +71,7 @@ func inLogs[T any](
 	if len(im.logs) == 0 {
 		return nil
 	}
-	for _, own := range byPartition(items, partitionOf) {
+	for _, own := range partition.Group(items, partitionOf) {
 		err := im.snapshot(ctx, partitionOf(own[0]), func(snapshot *repository.Snapshot) error {
 			return fn(snapshot, own)
 		})
@@ -79,21 +80,6 @@ func inLogs[T any](
 		}
 	}
 	return nil
-}
-
-// byPartition groups items by partition. It keeps their order within each group, and orders the groups by
-// their first items.
-func byPartition[T any](items []T, partitionOf func(T) int) (lists [][]T) {
-	places := map[int]int{}
-	for _, item := range items {
-		p := partitionOf(item)
-		if _, seen := places[p]; !seen {
-			places[p] = len(lists)
-			lists = append(lists, nil)
-		}
-		lists[places[p]] = append(lists[places[p]], item)
-	}
-	return lists
 }
 
 func (im *Import) partitionOf(d ranking.Draft) int {

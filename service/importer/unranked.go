@@ -11,6 +11,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
+	"github.com/leaderboard-dev/leaderboard/service/partition"
 )
 
 // This file settles who is unranked, once the scores and voids of a file are in. It compares what the file
@@ -137,7 +138,7 @@ func (l *loader) settleUnranked(ctx context.Context) error {
 		}
 	}
 	const mostEventsPerUser = 4
-	for _, own := range byPartition(ids, l.contest.Partitions.OfUser) {
+	for _, own := range partition.Group(ids, l.contest.Partitions.OfUser) {
 		for chunk := range slices.Chunk(own, bulkEvents/mostEventsPerUser) {
 			if err := l.settle(ctx, chunk); err != nil {
 				return err

@@ -73,22 +73,24 @@ func (w *Writer) submitToSeveral(
 func (w *Writer) divide(
 	ctx context.Context, contestID string, n ranking.Partitions, r ranking.Request,
 ) (shares []*share, err error) {
-	byPartition, empty := map[int]*share{}, r
-	empty.Drafts = nil
+	indexes := make([]int, len(r.Drafts))
+	partitions := make([]int, len(r.Drafts))
 	for i, d := range r.Drafts {
-		p := n.OfUser(d.UserID)
+		indexes[i] = i
+		partitions[i] = n.OfUser(d.UserID)
 		if d.UserID == "" { // A void names only its score.
-			if p, err = w.partitionOfTarget(ctx, contestID, n, d); err != nil {
+			if partitions[i], err = w.partitionOfTarget(ctx, contestID, n, d); err != nil {
 				return nil, &ranking.ItemError{Index: i, Err: err}
 			}
 		}
-		if byPartition[p] == nil {
-			byPartition[p] = &share{partitionID: ranking.PartitionID(contestID, p), request: empty}
-			shares = append(shares, byPartition[p])
+	}
+	for _, own := range partition.Group(indexes, func(i int) int { return partitions[i] }) {
+		s := &share{partitionID: ranking.PartitionID(contestID, partitions[own[0]]), request: r, indexes: own}
+		s.request.Drafts = make([]ranking.Draft, len(own))
+		for place, i := range own {
+			s.request.Drafts[place] = r.Drafts[i]
 		}
-		s := byPartition[p]
-		s.request.Drafts = append(s.request.Drafts, d)
-		s.indexes = append(s.indexes, i)
+		shares = append(shares, s)
 	}
 	if len(shares) == 0 {
 		shares = []*share{{partitionID: contestID, request: r}}

@@ -62,7 +62,8 @@ func (h *header) UnknownTiebreaks() (names []string) {
 		isSum := h.isExport && len(ExportColumns)-1 <= column && column < h.achievedColumn
 		isMarked := isSum || strings.HasPrefix(name, tiebreaksPrefix)
 		isRead := slices.ContainsFunc(h.columns[:], func(read []int) bool { return slices.Contains(read, column) })
-		if isMarked && !isRead && !h.isTiebreakColumn(column) && !h.isExportsOwn(column) {
+		isScore := name == tiebreaksPrefix+ranking.OwnScores
+		if isMarked && !isRead && !isScore && !h.isTiebreakColumn(column) && !h.isExportsOwn(column) {
 			names = append(names, strings.TrimPrefix(name, tiebreaksPrefix))
 		}
 	}

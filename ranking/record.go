@@ -246,15 +246,17 @@ func (r *Record) fold(p *Partition, e *Event, b Board, isUnranked bool) {
 
 	before := p.resultIn(&t)
 	var key Key
+	var reachesMinTasks bool
 	if p.weighsAllCells() {
 		cells := r.judgedCells(b, t.Plain)
 		key = p.resultOf(cells)
 		isUnranked = isUnranked || p.lacksTasks(b, len(cells))
+		reachesMinTasks = old.Attempts == 0 && len(cells) == p.MinTasks && !p.Operator.isJudges()
 	} else {
 		key = p.advance(before, &old, &next)
 	}
 	gainsValue := next.IsSolved() && !old.IsSolved() && p.Tasks.Find(e.Task).worth > 0
-	if t.Seq == 0 || gainsValue || p.takesStamp(before, key) {
+	if t.Seq == 0 || gainsValue || reachesMinTasks || p.takesStamp(before, key) {
 		key.AchievedAt, key.Seq = p.stampOf(e, key.Score)
 	} else {
 		key.AchievedAt, key.Seq = t.AchievedAt, t.Seq

@@ -80,8 +80,10 @@ func (a *memoryArchive) Records(userIDs []string) (map[string]*Record, error) {
 func (a *memoryArchive) Extend(records map[string]*Record, users map[Slot][]string) error {
 	for slot, ids := range users {
 		for _, id := range ids {
-			if cell, ok := a.record(id).Cells[slot]; ok {
-				records[id].SetCell(slot, cell)
+			for stored, cell := range a.record(id).Cells {
+				if stored == slot || stored.Board == slot.Board && slot.Task == EveryTask {
+					records[id].SetCell(stored, cell)
+				}
 			}
 			if tally, ok := a.record(id).Tallies[slot.Board]; ok && slot.Task == "" {
 				records[id].SetTally(slot.Board, tally)

@@ -68,31 +68,22 @@ func (a longArchive) requireAsReplayed(t *testing.T, p *Partition, after ...Draf
 }
 
 func TestALongLogGetsTheRowsThatAReplayGives(t *testing.T) {
-	for _, operator := range []Operator{Add, Best, Set, ICPC} {
-		for seed := range uint64(12) {
-			t.Run(fmt.Sprintf("%s/seed=%d", operator, seed), func(t *testing.T) {
-				p := &Partition{Settings: DefaultSettings()}
-				p.Operator, p.Periods, p.TaskBoards = operator, []PeriodKind{Daily}, seed%2 == 0
-				p.StartsAt, p.FreezeAt = &contestStart, new(contestStart.Add(30*time.Hour))
-				if operator != ICPC && seed%3 == 0 {
-					p.Order = Ascending
-				}
-				g := &traffic{random: rand.New(rand.NewPCG(seed, 19)), operator: operator, clock: contestStart, lateness: 2}
-				archive := longArchive{&memoryArchive{records: map[string]*Record{}}}
-				for range 30 {
-					drafts := []Draft{g.draft()}
-					if next := g.draft(); next.Kind != KindRemove && drafts[0].Kind != KindRemove {
-						drafts = append(drafts, next)
-					} else { // No caller sends a removal beside another draft.
-						archive.submit(t, p, g.clock, Request{Drafts: drafts})
-						drafts = []Draft{next}
-					}
-					archive.submit(t, p, g.clock, Request{Drafts: drafts})
-					archive.requireAsReplayed(t, p, drafts...)
-				}
-			})
+	eachContest(t, 6, func(t *testing.T, g *traffic) {
+		p := g.p
+		p.TaskBoards, g.lateness = g.random.IntN(2) == 0, 2
+		archive := longArchive{&memoryArchive{records: map[string]*Record{}}}
+		for range 30 {
+			drafts := []Draft{g.draft()}
+			if next := g.draft(); next.Kind != KindRemove && drafts[0].Kind != KindRemove {
+				drafts = append(drafts, next)
+			} else { // No caller sends a removal beside another draft.
+				archive.submit(t, p, g.clock, Request{Drafts: drafts})
+				drafts = []Draft{next}
+			}
+			archive.submit(t, p, g.clock, Request{Drafts: drafts})
+			archive.requireAsReplayed(t, p, drafts...)
 		}
-	}
+	})
 }
 
 // Every order of a few small scores meets each case of [lateScore.resolve].

@@ -1,46 +1,38 @@
 package ranking
 
 import (
-	"cmp"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
+	"testing"
 	"time"
+
+	"github.com/shopspring/decimal"
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 )
 
-// A model ranks a contest the slow way. It keeps every score, and works out each
-// entry from nothing whenever it is asked. It shares no logic with the fold.
-type model struct {
-	settings  Settings
-	scores    []*modelScore
-	hidden    map[string]bool
-	divisions map[string][]modelDivisions
+// A modelled is the naive model of a partition that has daily periods and a freeze. It holds scores in their
+// smallest units, and each score's seq as its metadata, which so tells what score has dated an entry.
+type modelled struct {
+	model.Contest
+	p *Partition
 }
 
-// modelDivisions are those that a user was given at some time.
-type modelDivisions struct {
-	at   Instant
-	list []string
+func newModelled(p *Partition, rules model.Rules) *modelled {
+	return &modelled{p: p, Contest: model.Contest{
+		Rules: rules, Order: string(p.Order), Operator: string(p.Operator), Ties: string(p.Ties),
+		StartsAt: p.StartsAt.Time(), FreezeAt: p.FreezeAt.Time(), Zone: time.UTC,
+		Hidden: map[string]bool{}, Unranked: map[string]bool{}, Divisions: map[string][]model.Membership{},
+	}}
 }
 
-// divisionsOn returns the last that the user was given before the end of a day, or else their first.
-func (m *model) divisionsOn(userID, day string) (list []string) {
-	for i, given := range m.divisions[userID] {
-		if i == 0 || day == "" || given.at.Time().Format(time.DateOnly) <= day {
-			list = given.list
-		}
-	}
-	return list
-}
-
-type modelScore struct {
-	Draft
-	seq           int64
-	void, removed bool
-}
-
-func (m *model) find(eventID string) *modelScore {
-	for _, s := range m.scores {
-		if s.EventID == eventID {
+func (m *modelled) find(eventID string) *model.Score {
+	for _, s := range m.Scores {
+		if s.ID == eventID {
 			return s
 		}
 	}
@@ -48,112 +40,110 @@ func (m *model) find(eventID string) *modelScore {
 }
 
 // apply takes a draft that the ledger accepted as a new event with this seq.
-func (m *model) apply(d Draft, seq int64, now Instant) {
+func (m *modelled) apply(d Draft, seq int64, now Instant) {
 	switch d.Kind {
 	case KindScore:
+		s := &model.Score{
+			Seq: seq, ID: d.EventID, User: d.UserID, Task: d.Task, Score: d.Score.Units, Penalty: d.Penalty,
+			Values: model.Values{}, At: d.At.Time(), Metadata: fmt.Append(nil, seq),
+		}
+		for name, n := range d.Values.All() {
+			s.Values[name] = decimal.RequireFromString(n.String()).Shift(2).IntPart()
+		}
 		if d.TargetID != "" {
 			replaced := m.find(d.TargetID)
-			replaced.void, d.At = true, replaced.At
+			replaced.Void, s.At = true, replaced.At
 		}
-		m.scores = append(m.scores, &modelScore{Draft: d, seq: seq})
+		m.Scores = append(m.Scores, s)
 	case KindVoid, KindUnvoid:
-		m.find(d.TargetID).void = d.Kind == KindVoid
+		m.find(d.TargetID).Void = d.Kind == KindVoid
 	case KindHide, KindUnhide:
-		m.hidden[d.UserID] = d.Kind == KindHide
+		m.Hidden[d.UserID] = d.Kind == KindHide
+	case KindUnrank, KindRerank:
+		m.Unranked[d.UserID] = d.Kind == KindUnrank
 	case KindDivision:
-		if len(d.Divisions) > 0 || m.divisions[d.UserID] != nil {
-			m.divisions[d.UserID] = append(m.divisions[d.UserID], modelDivisions{now, d.Divisions})
-		}
+		m.SetDivisions(d.UserID, d.Divisions, now.Time())
 	case KindRemove:
-		for _, s := range m.scores {
-			s.removed = s.removed || s.UserID == d.UserID
+		for _, s := range m.Scores {
+			s.Removed = s.Removed || s.User == d.UserID
 		}
 	}
 }
 
-// boards lists the boards that a score counts on, in a contest with daily periods and a freeze.
-func (m *model) boards(s *modelScore) (boards []Board) {
-	if m.hidden[s.UserID] {
-		return []Board{{View: Hidden}}
+// boards lists every board that could have an entry.
+func (m *modelled) boards() []Board {
+	days := map[string]bool{"": true}
+	for _, s := range m.Scores {
+		days[s.At.Format(time.DateOnly)] = true
 	}
-	for _, period := range []string{"", s.At.Time().Format(time.DateOnly)} {
-		for _, division := range append([]string{""}, m.divisionsOn(s.UserID, period)...) {
-			boards = append(boards, Board{Period: period, Division: division})
-			if s.At < *m.settings.FreezeAt {
-				boards = append(boards, Board{View: Frozen, Period: period, Division: division})
-			}
+	boards := []Board{{View: Hidden}}
+	for _, day := range slices.Sorted(maps.Keys(days)) {
+		for _, division := range []string{"", "KR", "US"} {
+			boards = append(boards, Board{Period: day, Division: division}, Board{View: Frozen, Period: day, Division: division})
 		}
 	}
 	return boards
 }
 
-// keys returns a user's key on each board that has them.
-func (m *model) keys(userID string) map[Board]Key {
-	byBoard := map[Board][]*modelScore{}
-	for _, s := range m.scores {
-		if s.UserID == userID && !s.void && !s.removed {
-			for _, b := range m.boards(s) {
-				byBoard[b] = append(byBoard[b], s)
-			}
+func (m *modelled) standing(b Board) testkit.Entries {
+	c := m.Contest
+	if b.View == Hidden { // It has just those users whom the others lack.
+		c.Hidden = map[string]bool{}
+		for _, id := range entrantIDs {
+			c.Hidden[id] = !m.Hidden[id]
 		}
 	}
-	keys := map[Board]Key{}
-	for b, scores := range byBoard {
-		slices.SortStableFunc(scores, func(x, y *modelScore) int { return cmp.Compare(x.At, y.At) })
-		keys[b] = m.key(scores)
-	}
-	return keys
+	return c.Standing(model.Board{Period: b.Period, Division: b.Division, Live: b.View != Frozen}, true)
 }
 
-// key dates an entry from the last score that changed its total, or else from its first.
-func (m *model) key(scores []*modelScore) Key {
-	k := m.total(scores)
-	last := len(scores) - 1
-	for last > 0 && m.total(scores[:last]) == k {
-		last--
-	}
-	k.AchievedAt, k.Seq = scores[last].At, scores[last].seq
-	if m.settings.Operator == ICPC {
-		k.AchievedAt = InstantOf(k.AchievedAt.Time().Truncate(time.Minute))
-		if k.Score == 0 {
-			k.AchievedAt = *m.settings.StartsAt
+// check compares a stored board, with its cells, to the model's.
+func (m *modelled) check(t *testing.T, archive *memoryArchive, b Board) {
+	var entries []Entry
+	for _, r := range archive.records {
+		if e, has := r.Entry(b); has {
+			entries = append(entries, e)
 		}
 	}
-	return k
+	slices.SortFunc(entries, func(x, y Entry) int { return x.Compare(y.Key) })
+	got := testkit.Entries{}
+	for _, e := range m.p.Ties.Run(entries, 0, 0, int64(len(entries))).Entries {
+		if e.IsUnranked() {
+			e.Rank = 0
+		}
+		got = append(got, testkit.Entry{
+			Rank: int(e.Rank), UserID: e.UserID, Score: m.shownScore(e.Score), Penalty: e.Penalty,
+			Tiebreaks: shownValues(m.p.SumsOf(e.Key)), AchievedAt: e.AchievedAt.Time().Format(time.RFC3339Nano),
+			Tasks: m.shownCells(archive.records[e.UserID], b), Metadata: fmt.Append(nil, e.Seq),
+		})
+	}
+	require.Equal(t, m.standing(b), got, "on %s, after %d events", b, len(archive.log))
 }
 
-// total returns a key with only the score and the penalty, summed over tasks.
-func (m *model) total(scores []*modelScore) (sum Key) {
-	sign := map[Order]int64{Descending: 1, Ascending: -1}[m.settings.Order]
-	byTask := map[string][]Key{}
-	for _, s := range scores {
-		byTask[s.Task] = append(byTask[s.Task], Key{Score: sign * s.Score.Units, Penalty: s.Penalty, AchievedAt: s.At})
+func (m *modelled) shownCells(r *Record, b Board) map[string]testkit.Cell {
+	cells := map[string]Cell{}
+	for _, c := range r.clone().judgedCells(b, r.Tallies[b].Plain) {
+		cells[c.task] = c.Cell
 	}
-	for attempts := range maps.Values(byTask) {
-		for _, counted := range m.counted(attempts) {
-			sum.Score += counted.Score
-			sum.Penalty += counted.Penalty
+	shown, dropped := map[string]testkit.Cell{}, m.p.Dropped(cells)
+	for task, c := range cells {
+		shown[task] = testkit.Cell{
+			Score: m.shownScore(c.Score), Penalty: c.Penalty, Attempts: int(c.Attempts),
+			Tiebreaks: shownValues(c.Values), Dropped: dropped[task],
 		}
 	}
-	return sum
+	return shown
 }
 
-// counted returns the attempts at one task that go into the total.
-func (m *model) counted(attempts []Key) []Key {
-	switch m.settings.Operator {
-	case Add:
-		return attempts
-	case Set:
-		return attempts[len(attempts)-1:]
-	case Best:
-		return []Key{slices.MaxFunc(attempts, func(x, y Key) int {
-			return cmp.Or(cmp.Compare(x.Score, y.Score), cmp.Compare(y.Penalty, x.Penalty))
-		})}
+func (m *modelled) shownScore(score int64) json.Number {
+	return json.Number(fmt.Sprint(m.p.oriented(score)))
+}
+
+func shownValues(values Values) (shown testkit.Values) {
+	if values != "" {
+		shown = testkit.Values{}
 	}
-	rejections := slices.IndexFunc(attempts, func(k Key) bool { return k.Score == 1 })
-	if rejections < 0 {
-		return nil
+	for name, n := range values.All() {
+		shown[name] = json.Number(n.String())
 	}
-	elapsed := attempts[rejections].AchievedAt.Time().Sub(m.settings.StartsAt.Time())
-	return []Key{{Score: 1, Penalty: int64(elapsed/time.Minute) + int64(rejections)*m.settings.PenaltyMinutes}}
+	return shown
 }

@@ -36,11 +36,13 @@ func (m *modelRun) copyInto(partitions int) {
 	}
 	m.users, m.tasks, m.withMetadata, m.periods = 12, []string{"", "A"}, true, []string{"weekly", "daily"}
 	m.configure(`"periods":["weekly","daily"]`)
+	m.changeRules()
 	m.postMany(20)
+	m.changeRules()
 	m.Post(site.Scores, scoreWithID("gone", 1, "erased")).Result()
 	m.Delete("/users/gone?erase=true").Expect(http.StatusNoContent)
 	for m.step = range m.steps {
-		pick(m, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove, m.seal, m.unseal, m.disqualify)()
+		pick(m, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove, m.seal, m.unseal, m.disqualify, m.unrank)()
 		m.checkPage(model.Board{}, "limit=4", 0, 4)
 		if m.step%20 == 0 {
 			finished, err := run("wide", partitions)

@@ -28,10 +28,12 @@ func TestSealedBoardsAgreeWithTheModel(t *testing.T) {
 		m.configure(`"periods":["weekly","seasonal"],"day_starts_at":"09:00","season":{"from":"2024-12-29","days":2},"cache_size":` + pick(m, "4", `"all"`))
 		m.Put("/contests/series", `{"sources":[{"contest_id":"c","weight":1.5},{"contest_id":"c","period":"2025-W01","weight":-1}]}`).
 			Expect(http.StatusCreated)
+		m.changeRules()
 		m.postMany(20)
 		operations := []func(){
 			m.post, m.post, m.post, m.consume, m.rejudge, m.void, m.void, m.hide, m.divide, m.divide, m.remove,
 			m.seal, m.seal, m.seal, m.unseal, m.disqualify, m.disqualify, m.erase, m.freezeOrThaw, m.sealContestBriefly,
+			m.unrank, m.unrank, m.changeRules,
 		}
 		for m.step = range m.steps {
 			if m.step == modelSteps()/4 { // These boards are then built beside sealed ones.

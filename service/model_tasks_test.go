@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -16,14 +17,17 @@ import (
 
 func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 	eachModel(t, func(m *modelRun) {
-		m.users, m.tasks, m.withPending, m.withMetadata, m.taskBoards = 9, []string{"", "A", "A", "B", "C"}, true, true, true
+		m.users, m.tasks, m.withPending, m.withMetadata, m.taskBoards = 9, []string{"", "A", "A", "B", "R9", "R10"}, true, true, true
+		m.mayDecay = m.hasTasksAndPast() && m.Order == "desc" && (m.Operator == "add" || m.Operator == "best")
+		m.mayDecay = m.mayDecay && (m.Operator == "add" || m.random.IntN(3) > 0)
+		m.changeRules()
 		m.configure(`"task_boards":true,"cache_size":` + pick(m, "4", `"all"`))
 		sources := `{"contest_id":"c","weight":1.5}`
 		operations := []func(){
 			m.post, m.post, m.post, m.post, m.consume, m.rejudge, m.rejudge, m.void, m.hide, m.divide, m.remove, m.erase,
-			m.enrol, m.enrol, m.relist, m.freezeOrThaw, m.freezeOrThaw, m.sealContestBriefly,
+			m.enrol, m.enrol, m.relist, m.freezeOrThaw, m.freezeOrThaw, m.sealContestBriefly, m.changeRules, m.unrank, m.unrank,
 		}
-		if !m.mayDecay() {
+		if !m.mayDecay {
 			m.periods, operations = []string{"weekly"}, append(operations, m.seal, m.unseal, m.disqualify)
 			m.configure(`"periods":["weekly"]`)
 			sources += `,{"contest_id":"c","period":"2025-W01","weight":-1}`
@@ -73,15 +77,14 @@ func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 func (m *modelRun) solve() {
 	s := m.someScore()
 	s.User, s.Task, s.Score, s.Pending, s.Ignored = "solver", "A", 1, false, false
+	if full := m.Tasks[0].FullScore; full != nil {
+		s.Score = *full
+	}
 	m.send([]string{datedScoreJSON(s)})
 }
 
 // hasTasksAndPast is false with partitions, where entrants, pending scores and histories are left to test.
 func (m *modelRun) hasTasksAndPast() bool { return m.Partitions <= 1 }
-
-func (m *modelRun) mayDecay() bool {
-	return m.hasTasksAndPast() && m.Order == "desc" && (m.Operator == "add" || m.Operator == "best")
-}
 
 // relist changes the tasks, and whether the public is shown pending scores.
 func (m *modelRun) relist() {
@@ -90,9 +93,22 @@ func (m *modelRun) relist() {
 		m.configure(fmt.Sprintf(`"show_pending":%t`, m.ShowPending))
 		return
 	}
-	m.Tasks = append([]model.Task{{ID: "A"}}, pick(m, nil, []model.Task{{ID: "B"}}, []model.Task{{ID: "C"}, {ID: "B"}}, []model.Task{{ID: fmt.Sprint("new", m.step)}})...)
-	for i := 0; m.mayDecay() && i < len(m.Tasks); i++ {
-		m.Tasks[i].Values = pick(m, nil, []int64{9, 7, 4, 4, 2, 0}, []int64{9, 7, 4, 4, 2, 0}, []int64{20, 18, 16, 14, 12, 10, 8, 6, 4}, []int64{5})
+	others := pick(m, nil, []string{"B"}, []string{"R9", "B"}, []string{"B", "R10", "R9"}, []string{fmt.Sprint("new", m.step)})
+	if len(m.Sealed) == 0 || !slices.ContainsFunc(m.Tiebreaks, func(t model.Tiebreak) bool { return t.By == "last_first" }) {
+		m.Tasks = []model.Task{{ID: "A"}}
+		for _, id := range others {
+			m.Tasks = append(m.Tasks, model.Task{ID: id})
+		}
+	}
+	for i := range m.Tasks {
+		task := &m.Tasks[i]
+		if m.mayDecay {
+			task.Values = pick(m, nil, []int64{9, 7, 4, 4, 2, 0}, []int64{9, 7, 4, 4, 2, 0}, []int64{20, 18, 16, 14, 12, 10, 8, 6, 4}, []int64{5})
+		}
+		task.FullScore = nil
+		if task.Values == nil && m.Operator != "icpc" {
+			task.FullScore = pick(m, nil, new(int64(1)), new(int64(2)))
+		}
 	}
 	tasks, err := json.Marshal(m.Tasks)
 	require.NoError(m.T, err)
@@ -103,7 +119,7 @@ func (m *modelRun) relist() {
 func (m *modelRun) enrol() {
 	user := pick(m, m.user(), m.user(), "idle")
 	m.Names[user] = pick(m, "", "Team "+user)
-	isListed := m.Order == "desc" && m.random.IntN(4) > 0
+	isListed := (m.Order == "desc" || m.Unranked[user]) && m.random.IntN(4) > 0
 	m.either().Put(site.Contest+"/entrants/"+user, fmt.Sprintf(`{"name":%q,"listed":%t}`, m.Names[user], isListed)).Expect(http.StatusNoContent)
 	delete(m.Listed, user)
 	for _, e := range testkit.Decode[site.Feed](m.Get(site.Contest + "/events?kind=list&user_id=" + user)).Events {

@@ -65,7 +65,7 @@ func eachModelAndPartitioned(t *testing.T, run func(*modelRun)) {
 
 var (
 	modelSites = map[string]func(*testing.T) *site.Site{"mysql+redis": site.Cached, "sqlite": site.SQLite, "deep": site.Deep}
-	modelRules = []string{"add/desc", "add/asc", "best/desc", "best/asc", "set/desc", "set/asc", "icpc/desc"}
+	modelRules = []string{"add/desc", "add/asc", "best/desc", "best/asc", "set/desc", "set/asc", "icpc/desc", "atcoder/desc"}
 )
 
 func runModel(t *testing.T, name string, start func(*testing.T) *site.Site, seed int, run func(*modelRun)) {
@@ -77,7 +77,8 @@ func runModel(t *testing.T, name string, start func(*testing.T) *site.Site, seed
 		m.Contest = model.Contest{
 			Ties: "earliest", Zone: time.UTC, StartsAt: time.Date(2024, 12, 28, 0, 0, 30, 0, time.UTC),
 			Hidden: map[string]bool{}, Divisions: map[string][]model.Membership{}, Sealed: map[string]*model.Contest{},
-			Names: map[string]string{}, Listed: map[string]int64{}, Disqualified: map[model.Disqualification]bool{},
+			Unranked: map[string]bool{},
+			Names:    map[string]string{}, Listed: map[string]int64{}, Disqualified: map[model.Disqualification]bool{},
 		}
 		m.finalBoards = map[string]finalBoard{}
 		m.setClock(0)
@@ -87,7 +88,14 @@ func runModel(t *testing.T, name string, start func(*testing.T) *site.Site, seed
 		}
 		m.withoutRedis = sync.OnceValue(func() *site.Instance { return m.StartWithoutRedis() })
 		m.Operator, m.Order, _ = strings.Cut(rules, "/")
+		m.MissingTasks = map[string]string{"desc": "zero", "asc": "last"}[m.Order]
+		m.hasLevelScores = m.random.IntN(2) == 0
 		m.Create(fmt.Sprintf(`{"order":%q,"operator":%q,"starts_at":%q}`, m.Order, m.Operator, m.StartsAt.Format(time.RFC3339)))
+		t.Cleanup(func() {
+			if t.Failed() {
+				t.Logf("the rules were %s, and the tasks %s", toJSON(t, m.Rules), toJSON(t, m.Tasks))
+			}
+		})
 		run(m)
 		require.Empty(t, m.Verify())
 		require.True(t, m.Redis.URL == "" || m.hits > 10, "the reads must test the cache, not go around it")
@@ -99,6 +107,11 @@ func TestTop50AgreesWithTheModelAfterEveryWrite(t *testing.T) {
 		m.users, m.tasks = 80, []string{""}
 		m.postMany(100)
 		for m.step = range m.steps {
+			if m.step == modelSteps()/2 {
+				m.tasks = model.TaskIDs[:3]
+				m.changeRules()
+				m.unrank()
+			}
 			if m.random.IntN(10) == 0 {
 				m.remove()
 			} else {
@@ -112,14 +125,15 @@ func TestTop50AgreesWithTheModelAfterEveryWrite(t *testing.T) {
 
 func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 	eachModelAndPartitioned(t, func(m *modelRun) {
-		m.users, m.tasks = 14, []string{"", "A", "B"}
+		m.users, m.tasks = 14, model.TaskIDs[:pick(m, 3, len(model.TaskIDs))]
+		m.changeRules()
 		m.configure(`"periods":["weekly"],"cache_size":6`)
 		m.periods = []string{"weekly"}
 		m.Put("/contests/series", `{"ties":"earliest_shared","sources":[{"contest_id":"c","weight":1.5},{"contest_id":"c","period":"2025-W01","weight":-1}]}`).
 			Expect(http.StatusCreated)
 		operations := []func(){
 			m.post, m.post, m.post, m.post, m.consume, m.rejudge, m.void, m.void, m.hide, m.divide, m.divide, m.remove,
-			m.reconfigure, m.reconfigure,
+			m.reconfigure, m.reconfigure, m.changeRules, m.unrank,
 		}
 		for m.step = range m.steps {
 			if m.step < 5 {
@@ -136,7 +150,7 @@ func TestEveryBoardAgreesWithTheModel(t *testing.T) {
 	})
 }
 
-const allModelSteps = 90
+const allModelSteps = 78
 
 func modelSteps() int { return testkit.Effort(allModelSteps) }
 
@@ -180,6 +194,8 @@ type modelRun struct {
 	hits                                  int
 	deep                                  bool
 	hasLongLogs                           bool
+	hasLevelScores                        bool // so that tie-breaks decide most places
+	mayDecay                              bool
 	failingOver                           bool
 	finalBoards                           map[string]finalBoard
 	withoutRedis                          func() *site.Instance
@@ -200,9 +216,15 @@ func (m *modelRun) someTime() time.Time {
 func (m *modelRun) someScore() *model.Score {
 	m.posted++
 	s := &model.Score{ID: fmt.Sprint("e", m.posted), User: m.user(), Task: pick(m, m.tasks...), Score: m.random.Int64N(2), At: m.someTime()}
-	if m.Operator != "icpc" {
+	switch {
+	case m.hasLevelScores && m.random.IntN(4) > 0:
+		s.Score = 0
+	case m.Operator == "atcoder":
+		s.Score = m.random.Int64N(4)
+	case m.Operator != "icpc":
 		s.Score, s.Penalty = m.random.Int64N(6)-2, pick[int64](m, 0, 0, 1)
 	}
+	s.Values = m.RandomValues(m.random)
 	if m.withPending && s.Task != "" && m.random.IntN(4) == 0 {
 		s.Pending = m.random.IntN(3) > 0
 		s.Ignored = !s.Pending
@@ -223,6 +245,10 @@ func scoreJSON(s *model.Score, timing string) string {
 	}
 	if s.Pending || s.Ignored {
 		return fmt.Sprintf(`{"user_id":%q,"pending":%t,"ignored":%t,"event_id":%q,%s}`, s.User, s.Pending, s.Ignored, s.ID, timing)
+	}
+	if len(s.Values) > 0 {
+		values, _ := json.Marshal(s.Values.Shown()) // Numbers always marshal.
+		timing += `,"tiebreaks":` + string(values)
 	}
 	return fmt.Sprintf(`{"user_id":%q,"score":%d,"penalty":%d,"event_id":%q,%s}`, s.User, s.Score, s.Penalty, s.ID, timing)
 }
@@ -294,7 +320,7 @@ func (m *modelRun) rejudge() {
 		if n := ranking.Partitions(m.Partitions); n.OfUser(s.User) != n.OfUser(old.User) {
 			s.User = old.User
 		}
-		if m.Operator == "icpc" {
+		if m.Operator == "icpc" || m.Operator == "atcoder" {
 			s.Task = cmp.Or(s.Task, old.Task)
 		}
 		items = append(items, scoreJSON(s, fmt.Sprintf(`"replaces":%q`, old.ID)))
@@ -432,21 +458,27 @@ func (m *modelRun) checkEveryBoard() {
 	}
 }
 
-func (m *modelRun) checkPage(b model.Board, query string, from, to int) {
+func (m *modelRun) checkPage(b model.Board, query string, from, to int) testkit.Board {
 	want := m.Standing(b, strings.Contains(query, "tasks"))
 	got := m.get(site.Board+"?"+query, b, len(want))
 	require.Equal(m.T, want[min(from, len(want)):min(to, len(want))], got.Entries, "step %d, %+v, %s", m.step, b, query)
+	return got
 }
 
 func (m *modelRun) checkSomehow(b model.Board) {
 	offset := m.random.IntN(6)
-	m.checkPage(b, fmt.Sprint("limit=3&offset=", offset), offset, offset+3)
+	page := m.checkPage(b, fmt.Sprint("limit=3&offset=", offset), offset, offset+3)
+	if page.NextCursor != "" && offset%2 == 0 {
+		m.checkPage(b, "limit=3&cursor="+page.NextCursor, offset+3, offset+6)
+	}
 	m.checkPage(b, withDetails, 0, 50)
 	want, user := m.Standing(b, false), m.user()
 	if at := indexOf(want, user); at < 0 {
 		m.either().Get(site.Board + "/" + user + "?" + m.queryOf(b)).Problem(http.StatusNotFound)
 	} else {
-		require.Equal(m.T, want[max(0, at-2):min(len(want), at+3)], m.get(site.Board+"/"+user+"?around=2", b, len(want)).Neighbors)
+		got := m.get(site.Board+"/"+user+"?around=2", b, len(want))
+		require.Equal(m.T, want[max(0, at-2):min(len(want), at+3)], got.Neighbors, "step %d, %+v", m.step, b)
+		require.Equal(m.T, model.TopPercent(want, want[at]), got.TopPercent, "step %d, %+v", m.step, b)
 	}
 }
 

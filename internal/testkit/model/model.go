@@ -14,6 +14,7 @@ import (
 // A Contest is settings and every score that was ever sent. A test changes its
 // fields as it changes the real contest.
 type Contest struct {
+	Rules
 	Order, Operator, Ties string
 	StartsAt, FreezeAt    time.Time
 	Zone                  *time.Location
@@ -21,7 +22,7 @@ type Contest struct {
 	FirstSeason           time.Time // its first date, in UTC
 	SeasonDays            int
 	Scores                []*Score
-	Hidden                map[string]bool
+	Hidden, Unranked      map[string]bool
 	Divisions             map[string][]Membership // of each user, from their first
 	Disqualified          map[Disqualification]bool
 	// Sealed has a copy of the whole contest as it was when each period was sealed.
@@ -72,8 +73,9 @@ func (c *Contest) IsOff(user string, b Board) bool {
 
 // A Task is one that the contest lists. It decays if it has Values.
 type Task struct {
-	ID     string  `json:"id"`
-	Values []int64 `json:"values,omitempty"`
+	ID        string  `json:"id"`
+	Values    []int64 `json:"values,omitempty"`
+	FullScore *int64  `json:"full_score,omitempty"`
 }
 
 // A Score is one submission.
@@ -82,6 +84,7 @@ type Score struct {
 	ID, User, Task   string
 	Metadata         json.RawMessage
 	Score, Penalty   int64
+	Values           Values
 	At               time.Time
 	Void, Removed    bool
 	Pending, Ignored bool
@@ -113,7 +116,8 @@ func (c *Contest) Seal(period string) {
 		return
 	}
 	then := *c
-	then.Scores, then.Hidden, then.Divisions, then.Sealed = nil, maps.Clone(c.Hidden), maps.Clone(c.Divisions), nil
+	then.Scores, then.Sealed = nil, nil
+	then.Hidden, then.Unranked, then.Divisions = maps.Clone(c.Hidden), maps.Clone(c.Unranked), maps.Clone(c.Divisions)
 	for _, s := range c.Scores {
 		then.Scores = append(then.Scores, new(*s))
 	}
@@ -129,6 +133,7 @@ func (c *Contest) Erase(user string) {
 		}
 	}
 	delete(c.Hidden, user)
+	delete(c.Unranked, user)
 	delete(c.Divisions, user)
 	maps.DeleteFunc(c.Disqualified, func(d Disqualification, _ bool) bool { return d.User == user })
 	delete(c.Names, user)

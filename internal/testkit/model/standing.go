@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
 
@@ -43,8 +45,8 @@ func (c *Contest) pending(b Board, user string) map[string]int {
 	return byTask
 }
 
-// values returns what each decaying task is worth on a board. A disqualified user still counts as a solver.
-func (c *Contest) values(b Board) map[string]int64 {
+// worth returns what each decaying task is worth on a board. A disqualified user still counts as a solver.
+func (c *Contest) worth(b Board) map[string]int64 {
 	values := map[string]int64{}
 	c = new(*c)
 	c.Disqualified = nil
@@ -53,87 +55,14 @@ func (c *Contest) values(b Board) map[string]int64 {
 			continue
 		}
 		solvers := 0
-		for _, scores := range c.counted(Board{Live: b.Live, AsOf: b.AsOf, Task: task.ID}) {
-			if slices.ContainsFunc(scores, func(s *Score) bool { return s.Score > 0 }) {
+		for user, scores := range c.counted(Board{Live: b.Live, AsOf: b.AsOf, Task: task.ID}) {
+			if !c.Unranked[user] && slices.ContainsFunc(scores, func(s *Score) bool { return s.Score > 0 }) {
 				solvers++
 			}
 		}
 		values[task.ID] = task.Values[min(max(solvers, 1), len(task.Values))-1]
 	}
 	return values
-}
-
-// better is negative if the first score and penalty win.
-func (c *Contest) better(a, b *Score) int {
-	if c.Order == "asc" {
-		return cmp.Or(cmp.Compare(a.Score, b.Score), cmp.Compare(a.Penalty, b.Penalty))
-	}
-	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Penalty, b.Penalty))
-}
-
-// cell combines the scores of one task, which are in order.
-func (c *Contest) cell(scores []*Score) (score, penalty int64, attempts int) {
-	switch c.Operator {
-	case "add":
-		for _, s := range scores {
-			score, penalty = score+s.Score, penalty+s.Penalty
-		}
-	case "best":
-		best := slices.MinFunc(scores, c.better)
-		score, penalty = best.Score, best.Penalty
-	case "set":
-		score, penalty = scores[len(scores)-1].Score, scores[len(scores)-1].Penalty
-	case "icpc":
-		if i := slices.IndexFunc(scores, func(s *Score) bool { return s.Score == 1 }); i >= 0 {
-			return 1, int64(scores[i].At.Sub(c.StartsAt).Minutes()) + 20*int64(i), i + 1
-		}
-	}
-	return score, penalty, len(scores)
-}
-
-type entry struct {
-	total  Score
-	tasks  map[string]testkit.Cell
-	solves map[string]*Score // that took each cell above 0, where it has stayed
-}
-
-// entryOf takes one user's scores in order, and sums all the cells again after each. It
-// counts a solved task that decays as 1, and only at the end as its value.
-func (c *Contest) entryOf(scores []*Score, values map[string]int64) entry {
-	e := entry{solves: map[string]*Score{}}
-	byTask := map[string][]*Score{}
-	for i, s := range scores {
-		if _, decays := values[s.Task]; decays {
-			s = new(*s)
-			s.Score = min(max(s.Score, 0), 1)
-		}
-		byTask[s.Task], e.tasks = append(byTask[s.Task], s), map[string]testkit.Cell{}
-		sum := Score{User: s.User, At: s.At, Seq: s.Seq, Metadata: s.Metadata}
-		for task, own := range byTask {
-			score, penalty, attempts := c.cell(own)
-			if _, decays := values[task]; decays {
-				score = min(score, 1)
-			}
-			if e.solves[task] = cmp.Or(e.solves[task], s); score <= 0 {
-				delete(e.solves, task)
-			}
-			sum.Score, sum.Penalty = sum.Score+score, sum.Penalty+penalty
-			e.tasks[task] = testkit.Cell{Score: number(score), Penalty: penalty, Attempts: attempts}
-		}
-		if i == 0 || c.better(&sum, &e.total) != 0 {
-			e.total = sum
-		}
-	}
-	for task, value := range values {
-		if cell := e.tasks[task]; e.solves[task] != nil {
-			e.total.Score, cell.Score = e.total.Score-1+value, number(value)
-			e.tasks[task] = cell
-		}
-	}
-	if c.Operator == "icpc" {
-		e.total.At = c.StartsAt.Add(e.total.At.Sub(c.StartsAt).Truncate(time.Minute) * time.Duration(min(e.total.Score, 1)))
-	}
-	return e
 }
 
 func number(n int64) json.Number { return json.Number(strconv.FormatInt(n, 10)) }
@@ -144,17 +73,22 @@ func byTimeThenSeq(a, b *Score) int {
 
 // entries returns those of a board, best first.
 func (c *Contest) entries(b Board) (list []entry) {
-	byUser, values := c.counted(b), c.values(b)
+	byUser, worth := c.counted(b), c.worth(b)
 	for _, scores := range byUser {
-		list = append(list, c.entryOf(scores, values))
+		list = append(list, c.entryOf(b, scores, worth))
 	}
 	for user, seq := range c.Listed {
 		if byUser[user] == nil && !c.IsOff(user, b) && b.Period+b.Task == "" && c.isInDivision(user, b, time.Time{}) {
-			list = append(list, entry{total: Score{User: user, At: c.StartsAt, Seq: seq}, tasks: map[string]testkit.Cell{}})
+			e := c.total(b, user, nil)
+			e.achieved = Score{At: c.StartsAt, Seq: seq}
+			list = append(list, e)
 		}
 	}
+	for i, e := range list {
+		list[i].isUnranked = e.isUnranked || c.Unranked[e.user]
+	}
 	slices.SortFunc(list, func(a, b entry) int {
-		return cmp.Or(c.better(&a.total, &b.total), byTimeThenSeq(&a.total, &b.total))
+		return cmp.Or(c.compare(a, b), byTimeThenSeq(&a.achieved, &b.achieved))
 	})
 	return list
 }
@@ -172,25 +106,33 @@ func (c *Contest) asSealed(b Board) *Contest {
 // Totals sums up the listed tasks on a board.
 func (c *Contest) Totals(b Board) []testkit.Task {
 	c = c.asSealed(b)
-	totals, entries, values := []testkit.Task{}, c.entries(b), c.values(b)
+	return c.totals(b, c.entries(b))
+}
+
+func (c *Contest) totals(b Board, entries []entry) []testkit.Task {
+	totals, worth := []testkit.Task{}, c.worth(b)
 	for _, task := range c.Tasks {
 		total := testkit.Task{ID: task.ID}
 		var solves []*Score
 		for _, e := range entries {
-			if total.Attempts += e.tasks[task.ID].Attempts; e.solves[task.ID] != nil {
-				solves = append(solves, e.solves[task.ID])
+			if e.isUnranked {
+				continue
+			}
+			total.Attempts += e.cells[task.ID].attempts
+			if solve := e.cells[task.ID].solve; solve != nil {
+				solves = append(solves, solve)
 			}
 		}
 		if total.Solved = len(solves); total.Solved > 0 {
 			first := slices.MinFunc(solves, byTimeThenSeq)
 			mayComeBefore := func(s *Score) bool {
-				return s.Pending && s.Task == task.ID && c.reaches(s, b) && s.At.Before(first.At)
+				return s.Pending && s.Task == task.ID && c.reaches(s, b) && !c.Unranked[s.User] && s.At.Before(first.At)
 			}
 			if !slices.ContainsFunc(c.Scores, mayComeBefore) {
 				total.First = first.User
 			}
 		}
-		if value, decays := values[task.ID]; decays {
+		if value, decays := worth[task.ID]; decays {
 			total.Value = number(value)
 		}
 		totals = append(totals, total)
@@ -199,45 +141,99 @@ func (c *Contest) Totals(b Board) []testkit.Task {
 }
 
 // Standing works out a whole board, with each entry's cells and metadata if details is set.
+// An unranked entry has the rank 0.
 func (c *Contest) Standing(b Board, details bool) testkit.Entries {
 	c = c.asSealed(b)
 	list, entries := c.entries(b), testkit.Entries{}
-	for _, e := range list {
-		rank := 1 + slices.IndexFunc(list, func(other entry) bool {
-			level := c.better(&other.total, &e.total) == 0
-			return other.total.User == e.total.User || c.Ties == "shared" && level || c.Ties == "earliest_shared" && level && other.total.At.Equal(e.total.At)
-		})
-		entries = append(entries, testkit.Entry{
-			Rank: rank, UserID: e.total.User, Nickname: c.Names[e.total.User],
-			Score: number(e.total.Score), Penalty: e.total.Penalty, AchievedAt: e.total.At.Format(time.RFC3339Nano),
-		})
+	for i, e := range list {
+		shown := testkit.Entry{
+			Rank: i + 1, UserID: e.user, Nickname: c.Names[e.user], Score: number(e.score), Penalty: e.penalty,
+			Tiebreaks: c.shownSums(e), AchievedAt: e.achieved.At.Format(time.RFC3339Nano),
+		}
+		if e.isUnranked {
+			shown.Rank = 0
+		} else if i > 0 && c.shareRank(list[i-1], e) {
+			shown.Rank = entries[i-1].Rank
+		}
+		entries = append(entries, shown)
 	}
 	if details {
-		totals := c.Totals(b)
+		totals := c.totals(b, list)
 		for i, e := range list {
-			entries[i].Tasks, entries[i].Metadata = c.shownCells(b, e, totals), e.total.Metadata
+			entries[i].Tasks, entries[i].Metadata = c.shownCells(b, e, totals), e.achieved.Metadata
 		}
 	}
 	return entries
 }
 
-func (c *Contest) shownCells(b Board, e entry, totals []testkit.Task) map[string]testkit.Cell {
-	for task, count := range c.pending(b, e.total.User) {
-		if cell := e.tasks[task]; c.Operator != "icpc" || cell.Score != "1" {
-			cell.Score, cell.Pending = cmp.Or(cell.Score, "0"), count
-			e.tasks[task] = cell
-		}
+func (c *Contest) shareRank(a, b entry) bool {
+	timeAllows := c.Ties == "shared" || c.Ties == "earliest_shared" && a.achieved.At.Equal(b.achieved.At)
+	return timeAllows && c.compare(a, b) == 0
+}
+
+// TopPercent returns that of an entry of a standing, which is empty if it is unranked.
+func TopPercent(standing testkit.Entries, e testkit.Entry) json.Number {
+	if e.Rank == 0 {
+		return ""
 	}
-	for _, total := range totals {
-		if cell := e.tasks[total.ID]; total.First == e.total.User {
-			cell.First = true
-			e.tasks[total.ID] = cell
-		}
-	}
-	if len(e.tasks) == 0 {
+	ranked := slices.DeleteFunc(slices.Clone(standing), func(other testkit.Entry) bool { return other.Rank == 0 })
+	return hundredths(int64((100*100*e.Rank + len(ranked) - 1) / len(ranked)))
+}
+
+func hundredths(n int64) json.Number { return json.Number(decimal.New(n, -2).String()) }
+
+// Shown returns the values as the API writes them.
+func (v Values) Shown() testkit.Values {
+	if len(v) == 0 {
 		return nil
 	}
-	return e.tasks
+	shown := testkit.Values{}
+	for name, n := range v {
+		shown[name] = hundredths(n)
+	}
+	return shown
+}
+
+func (c *Contest) shownSums(e entry) testkit.Values {
+	sums := Values{}
+	for _, t := range c.Tiebreaks {
+		if t.By == "sum" {
+			sums[t.Name] = e.sum(t)
+		}
+	}
+	return sums.Shown()
+}
+
+// shownValues leaves out those of tie-breaks that were taken away.
+func (c *Contest) shownValues(of cell) testkit.Values {
+	values := Values{}
+	for _, t := range c.Tiebreaks {
+		if n, has := of.values[t.Name]; has {
+			values[t.Name] = n
+		}
+	}
+	return values.Shown()
+}
+
+func (c *Contest) shownCells(b Board, e entry, totals []testkit.Task) map[string]testkit.Cell {
+	cells := map[string]testkit.Cell{}
+	for task, own := range e.cells {
+		cells[task] = testkit.Cell{
+			Score: number(own.score), Penalty: own.penalty, Attempts: own.attempts, Tiebreaks: c.shownValues(own),
+			Dropped: !slices.Contains(e.counting, task),
+			First:   slices.ContainsFunc(totals, func(t testkit.Task) bool { return t.ID == task && t.First == e.user }),
+		}
+	}
+	for task, count := range c.pending(b, e.user) {
+		if shown := cells[task]; c.Operator != "icpc" || shown.Score != "1" {
+			shown.Score, shown.Pending = cmp.Or(shown.Score, "0"), count
+			cells[task] = shown
+		}
+	}
+	if len(cells) == 0 {
+		return nil
+	}
+	return cells
 }
 
 // History works out the whole board again just after each time at which anyone scored.
@@ -252,8 +248,8 @@ func (c *Contest) History(b Board, user string) []testkit.Point {
 		if scores == nil {
 			continue
 		}
-		total := c.entryOf(scores, c.values(then)).total
-		point := testkit.Point{At: s.At.Format(time.RFC3339Nano), Score: number(total.Score), Penalty: total.Penalty}
+		total := c.entryOf(b, scores, c.worth(then))
+		point := testkit.Point{At: s.At.Format(time.RFC3339Nano), Score: number(total.score), Penalty: total.penalty}
 		if n := len(points); n == 0 || point.Score != points[n-1].Score || point.Penalty != points[n-1].Penalty {
 			points = append(points, point)
 		}

@@ -3,11 +3,13 @@ package service_test
 import (
 	"fmt"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 )
@@ -41,4 +43,43 @@ func (m *modelRun) unrank() {
 	}
 	reply.Expect(http.StatusNoContent)
 	m.Unranked[user] = isUnranked
+}
+
+// checkSeason checks a series with points. Its first call makes one, and some later calls change its rules.
+func (m *modelRun) checkSeason() {
+	const season = "/contests/season"
+	if m.season.Points == nil {
+		m.season = m.someSeason()
+		m.Put(season, `{"ties":"shared",`+toJSON(m.T, m.season)[1:]).Expect(http.StatusCreated)
+	} else if m.random.IntN(3) == 0 {
+		m.season = m.someSeason()
+		m.Patch(season, toJSON(m.T, m.season)).Expect(http.StatusOK)
+		m.FinishJobs() // The boards are built before the sources are read again.
+	}
+	m.FinishJobs()
+	got := map[string]testkit.Entry{}
+	for _, e := range m.either().Get(season + "/leaderboard?tasks=true").Board().Entries {
+		got[e.UserID] = e
+	}
+	require.Equal(m.T, m.season.Standing(&m.Contest), got, "step %d, %s", m.step, toJSON(m.T, m.season))
+}
+
+func (m *modelRun) someSeason() model.Season {
+	season := model.Season{
+		Rules:   model.RandomRules(m.random),
+		Points:  pick(m, []int64{3, 2, 1}, []int64{2, 2, 1, 1, 0, 0}),
+		Sources: []model.Source{{ContestID: "c", Weight: 1}},
+	}
+	place := model.Tiebreak{Name: "place", Order: "asc", By: pick(m, "sum", "countback", "last_first")}
+	season.Tiebreaks = pick(m, nil, []model.Tiebreak{place}, []model.Tiebreak{{Name: "score", By: "last_first"}, place})
+	season.TaskOrder = nil
+	if len(m.periods) > 0 {
+		season.Sources = append(season.Sources,
+			model.Source{ContestID: "c", Period: "2025-W01", Weight: 2}, model.Source{ContestID: "c", Period: "2024-W52", Weight: 1})
+	}
+	if m.taskBoards {
+		season.Sources = append(season.Sources, model.Source{ContestID: "c", Task: "A", Weight: 1})
+	}
+	m.random.Shuffle(len(season.Sources), reflect.Swapper(season.Sources))
+	return season
 }

@@ -197,6 +197,7 @@ type modelRun struct {
 	hasLevelScores                        bool // so that tie-breaks decide most places
 	mayDecay                              bool
 	failingOver                           bool
+	season                                model.Season
 	finalBoards                           map[string]finalBoard
 	withoutRedis                          func() *site.Instance
 }
@@ -492,6 +493,9 @@ func (m *modelRun) checkSeries() {
 	}
 	for b, weight := range weights {
 		for _, e := range m.Standing(b, false) {
+			if e.Rank == 0 {
+				continue
+			}
 			score, _ := e.Score.Int64()
 			halves[e.UserID], latest[e.UserID] = halves[e.UserID]+weight*score, max(latest[e.UserID], e.AchievedAt)
 		}
@@ -504,4 +508,5 @@ func (m *modelRun) checkSeries() {
 		got[e.UserID] = fmt.Sprint(e.Score, " ", e.AchievedAt)
 	}
 	require.Equal(m.T, want, got, "step %d", m.step)
+	m.checkSeason()
 }

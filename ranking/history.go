@@ -96,7 +96,9 @@ func (p *Past) changes(userID string, before Instant) (changes []Point) {
 		if !s.solves {
 			continue
 		}
-		gained := int64(0)
+		// An unranked user is not among the solvers, and may have the first value before any of them.
+		gained := p.Partition.Value(s.task, 1)
+		changes = append(changes, Point{At: s.at, Score: gained})
 		for i, solvedAt := range p.solves[s.task] {
 			if value := p.Partition.Value(s.task, int64(i+1)); solvedAt < before && value != gained {
 				changes = append(changes, Point{At: max(solvedAt, s.at), Score: value - gained})

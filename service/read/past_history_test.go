@@ -2,6 +2,7 @@ package read_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -45,4 +46,19 @@ func TestALongHistoryKeepsEveryLoneStepAndEveryPeak(t *testing.T) {
 	require.LessOrEqual(t, len(points), 1000)
 	require.Greater(t, len(points), 400, "the busy hour has lost its shape")
 	require.True(t, slices.IsSortedFunc(points, func(a, b point) int { return a.At.Compare(b.At) }))
+}
+
+func TestAnUnrankedSolversHistoryHasTheValueBeforeAnyRankedSolve(t *testing.T) {
+	site.Needs(t, site.TaskList)
+	s := site.SQLite(t)
+	s.Create(`{"tasks":[{"id":"A","values":[9,7]}]}`)
+	s.Put(site.Contest+"/entrants/guest", `{"unranked":true}`).Expect(http.StatusNoContent)
+	for day, user := range []string{"guest", "first", "second"} {
+		s.Post(site.Scores, fmt.Sprintf(`{"user_id":%q,"task":"A","score":1,"at":"2025-09-0%dT00:00:00Z"}`, user, day+1)).Result()
+	}
+	reply := s.Get(site.Contest + "/history?user_id=guest").Expect(http.StatusOK)
+	want := []testkit.Point{{At: "2025-09-01T00:00:00Z", Score: "9"}, {At: "2025-09-03T00:00:00Z", Score: "7"}}
+	require.Equal(t, want, testkit.Decode[struct {
+		Users []struct{ Points []testkit.Point }
+	}](reply).Users[0].Points)
 }

@@ -45,7 +45,8 @@ func (im *Import) checkWideRow(rows []results.Row) error {
 		cells[d.Task] = ranking.Cell{Score: score, Penalty: d.Penalty, Values: d.Values, Attempts: 1}
 		for name := range d.Values.All() {
 			if t := im.contest.Tiebreak(name); t != nil && t.By == ranking.ByLastFirst {
-				return fmt.Errorf("has one %s for all its tasks, and last_first compares task by task; %s", name, remedy)
+				return fmt.Errorf("has one %s for all its tasks, and last_first compares task by task; %s",
+					name, remedy)
 			}
 		}
 	}

@@ -22,7 +22,8 @@ const (
 var (
 	noScore    = regexp.MustCompile(`^(?i:[(\[]?(?:` + noScoreCodes + `|d\.n\.[fs])\.?[)\]]?)$`)
 	inBrackets = regexp.MustCompile(`^(?:\((.+)\)|\[(.+)\])$`)
-	withCode   = regexp.MustCompile(`^(?i:(.*\d)[\pZ\s/]*(` + codes + `|\(` + codes + `\))|(` + codes + `)[\pZ\s/]+(\d.*))$`)
+	withCode   = regexp.MustCompile(`^(?i:(.*\d)[\pZ\s/]*(` + codes + `|\(` + codes + `\))|` +
+		`(` + codes + `)[\pZ\s/]+(\d.*))$`)
 
 	errDiscardCounts = errors.New("a score in brackets, here and perhaps below, looks discarded but counts, " +
 		"since the contest has no best_tasks")

@@ -12,6 +12,7 @@ func TestAColumnThatIsNamedAfterATiebreakIsReadAsThatAlone(t *testing.T) {
 	const withoutValues = `"" "" "v" "" 3 0 false 0` + "\n" // as event ids have always been derived
 	for _, content := range []string{
 		"User ID;Score;Goal Difference;PENALTY\nu;3;−5;+1,5\nv;3;;-",
+		"user_id,score,tiebreaks.goal_difference,tiebreaks.penalty\nu,3,–5,1.5\nv,3,DNF,",
 		`{"user_id":"u","score":3,"goalDifference":-5,"penalty":"1½"}` + "\n" + `{"user_id":"v","score":3}`,
 		`[{"user_id":"u","score":3,"tiebreaks":{"goal_difference":-5,"penalty":1.5}},` +
 			`{"user_id":"v","score":3,"tiebreaks":{"penalty":null}}]`,

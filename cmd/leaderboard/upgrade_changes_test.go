@@ -12,12 +12,15 @@ type changedReply struct {
 	keyless bool
 	status  int
 	json    string
+	// query is for a list that has grown. It narrows the request to the recorded reply, which stays as it is.
+	query string
 }
 
 // changedReplies are the only replies that may differ from those of a release.
 var changedReplies = []changedReply{
 	{why: profilesNeedAKey, request: "GET /users/ann", keyless: true, status: 401, json: `{"code":"unauthorized"}`},
 	{why: profilesNeedAKey, request: "GET /users/007", keyless: true, status: 401, json: `{"code":"unauthorized"}`},
+	{why: "a series' log has a score for each source", request: "GET /contests/season/events", query: "?limit=7"},
 }
 
 const profilesNeedAKey = "GET /users/{id} needs a key"
@@ -26,7 +29,12 @@ const profilesNeedAKey = "GET /users/{id} needs a key"
 func (s recordedStep) today() recordedStep {
 	for _, change := range changedReplies {
 		if change.request == s.Method+" "+s.Path && change.keyless == s.Keyless {
-			s.Status, s.JSON, s.changedBy = change.status, json.RawMessage(change.json), change.why
+			s.changedBy = change.why
+			if change.query != "" {
+				s.Path += change.query
+				break
+			}
+			s.Status, s.JSON = change.status, json.RawMessage(change.json)
 			if s.Status >= http.StatusBadRequest {
 				s.ContentType = "application/problem+json"
 			}

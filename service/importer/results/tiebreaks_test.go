@@ -24,3 +24,20 @@ func TestAColumnThatIsNamedAfterATiebreakIsReadAsThatAlone(t *testing.T) {
 	require.Contains(t, describe("user_id,score,goal_difference\nu,3,x", o), `goal_difference "x" is not a number`)
 	require.Contains(t, describe("user_id,score,Penalty,PENALTY\nu,3,1,1", o), "are both named")
 }
+
+func TestAWorkbookHasTiebreaksToo(t *testing.T) {
+	b := newBook(t)
+	b.texts("Sheet1", "A1", "user_id", "score", "Net Rate")
+	b.texts("Sheet1", "A2", "u", "3")
+	b.number("C2", -1.234, custom("+0.0;(0.0)"))
+	file, err := Open(sectionOf(b.content()), Options{Columns: Columns{Tiebreaks: []TiebreakColumn{{Name: "net_rate"}}}})
+	require.NoError(t, err)
+	defer file.Close()
+	require.Equal(t, map[string]int{"net_rate": 3}, file.TiebreakDecimals())
+	var values []string
+	for row, err := range file.Rows() {
+		require.NoError(t, err)
+		values = append(values, row.Draft.Values.String())
+	}
+	require.Equal(t, []string{`{"net_rate":-1.234}`}, values)
+}

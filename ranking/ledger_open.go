@@ -194,7 +194,7 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 		// whether they have void scores to remove.
 		case d.Kind == KindHide, d.Kind == KindDisqualify, d.Kind == KindList, d.Kind == KindUnlist,
 			d.Kind == KindUnrank, d.Kind == KindRerank,
-			d.Kind == KindErase, d.Kind == KindRemove && l.stored[d.UserID].hasEntry():
+			d.Kind == KindErase, d.Kind == KindRemove && l.stored[d.UserID].HasEntry():
 			regroup[d.UserID] = true
 		case d.Kind != KindScore || d.TargetID != "" || seen && at < last || l.stored[d.UserID].isLate(l.partition, at):
 			replay[d.UserID] = true

@@ -84,7 +84,7 @@ func (req *stagedRequest) needOf(userID string) CheckpointNeed {
 	stored := req.stored[userID]
 	need := CheckpointNeed{through: req.now, entrant: req.record(userID).Entrant}
 	// The checkpoint ends by the user's latest score, so that their next scores are not among its early ones.
-	if stored.hasEntry() {
+	if stored.HasEntry() {
 		need.through = min(need.through, stored.Tallies[stored.home()].LastAt)
 	}
 	at, isTouched := req.earliest[userID]

@@ -79,7 +79,7 @@ func (req *stagedRequest) score(d *Draft) (Result, error) {
 			Board:     req.request.shownBoard(req.partition, first.At),
 		}, nil
 	}
-	if req.request.NewUsersOnly && req.record(d.UserID).hasEntry() {
+	if req.request.NewUsersOnly && req.record(d.UserID).HasEntry() {
 		return Result{UserID: d.UserID}, nil
 	}
 	// The seal is reported before any fault of the score, since mending that would not help the client.

@@ -266,9 +266,9 @@ func (r *Record) fold(p *Partition, e *Event, b Board, isUnranked bool) {
 	r.SetTally(b, Tally{Key: key, LastAt: e.At, Plain: t.Plain})
 }
 
-// hasEntry reports whether any of the user's scores count today. A user with
+// HasEntry reports whether any of the user's scores count today. A user with
 // none may still be on sealed boards.
-func (r *Record) hasEntry() bool {
+func (r *Record) HasEntry() bool {
 	t, ok := r.Tallies[r.home()]
 	return ok && !t.isListing()
 }
@@ -281,7 +281,7 @@ func (r *Record) hasScores() bool {
 			return true
 		}
 	}
-	return r.hasEntry()
+	return r.HasEntry()
 }
 
 // isRemoved reports whether a whole record's score came before a removal.

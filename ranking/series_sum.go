@@ -162,7 +162,7 @@ func (s *Settings) DraftsForSum(r *Record, sum Sum) ([]Draft, error) {
 		changed = cells[:1] // Any score moves the entry's time.
 	}
 	var tieSeq int64
-	if r.hasEntry() && old.AchievedAt == sum.achievedAt && s.resultIn(&old) == result {
+	if r.HasEntry() && old.AchievedAt == sum.achievedAt && s.resultIn(&old) == result {
 		tieSeq = old.Seq // The entry is as it was, and so keeps its place within a tie.
 	}
 	for _, cell := range changed {

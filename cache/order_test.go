@@ -44,7 +44,9 @@ func (f *cachedContest) admit(board []ranking.Entry, positions []int) ranking.Co
 		change.Added = append(change.Added, board[i])
 		f.log = append(f.log, board[i].UserID)
 	}
-	f.entries = slices.DeleteFunc(slices.Clone(board), func(e ranking.Entry) bool { return !slices.Contains(f.log, e.UserID) })
+	f.entries = slices.DeleteFunc(slices.Clone(board), func(e ranking.Entry) bool {
+		return !slices.Contains(f.log, e.UserID)
+	})
 	change.Total = int64(len(f.entries))
 	f.contest.Version, f.contest.Seq = from.Next(), int64(len(f.log))
 	return ranking.Commit{From: from, Partition: f.contest, Boards: []ranking.BoardChange{change}}

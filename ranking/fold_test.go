@@ -98,7 +98,8 @@ func (g *traffic) draft() Draft {
 func (g *traffic) score(user, replaces string) Draft {
 	d := Draft{
 		Kind: KindScore, UserID: user, EventID: fmt.Sprint("e", len(g.scores)), TargetID: replaces,
-		Task: oneOf(g.random, g.tasks...), Score: Decimal{g.random.Int64N(4) - 1, g.p.Decimals}, Penalty: g.random.Int64N(2),
+		Task: oneOf(g.random, g.tasks...), Score: Decimal{g.random.Int64N(4) - 1, g.p.Decimals},
+		Penalty: g.random.Int64N(2),
 	}
 	if g.isLevel && g.random.IntN(5) > 0 {
 		d.Score.Units, d.Penalty = 0, 0

@@ -79,7 +79,8 @@ func (m *modelled) boards() []Board {
 	boards := []Board{{View: Hidden}}
 	for _, day := range slices.Sorted(maps.Keys(days)) {
 		for _, division := range []string{"", "KR", "US"} {
-			boards = append(boards, Board{Period: day, Division: division}, Board{View: Frozen, Period: day, Division: division})
+			boards = append(boards, Board{Period: day, Division: division})
+			boards = append(boards, Board{View: Frozen, Period: day, Division: division})
 		}
 	}
 	return boards

@@ -42,7 +42,8 @@ func (m *modelRun) copyInto(partitions int) {
 	m.Post(site.Scores, scoreWithID("gone", 1, "erased")).Result()
 	m.Delete("/users/gone?erase=true").Expect(http.StatusNoContent)
 	for m.step = range m.steps {
-		pick(m, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove, m.seal, m.unseal, m.disqualify, m.unrank)()
+		pick(m, m.post, m.post, m.post, m.rejudge, m.void, m.void, m.hide, m.divide, m.remove,
+			m.seal, m.unseal, m.disqualify, m.unrank)()
 		m.checkPage(model.Board{}, "limit=4", 0, 4)
 		if m.step%20 == 0 {
 			finished, err := run("wide", partitions)

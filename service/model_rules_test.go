@@ -17,7 +17,8 @@ import (
 // changeRules draws new rules, or now and then goes back to none. While a period is sealed it expects a refusal.
 func (m *modelRun) changeRules() {
 	if len(m.Sealed) > 0 {
-		reply := m.either().Patch(site.Contest, fmt.Sprintf(`{"missing_tasks":%q}`, map[string]string{"zero": "last", "last": "zero"}[m.MissingTasks]))
+		other := map[string]string{"zero": "last", "last": "zero"}[m.MissingTasks]
+		reply := m.either().Patch(site.Contest, fmt.Sprintf(`{"missing_tasks":%q}`, other))
 		require.Equal(m.T, "setting_fixed", reply.Problem(http.StatusConflict).Code)
 		return
 	}
@@ -75,7 +76,8 @@ func (m *modelRun) someSeason() model.Season {
 	season.TaskOrder = nil
 	if len(m.periods) > 0 {
 		season.Sources = append(season.Sources,
-			model.Source{ContestID: "c", Period: "2025-W01", Weight: 2}, model.Source{ContestID: "c", Period: "2024-W52", Weight: 1})
+			model.Source{ContestID: "c", Period: "2025-W01", Weight: 2},
+			model.Source{ContestID: "c", Period: "2024-W52", Weight: 1})
 	}
 	if m.taskBoards {
 		season.Sources = append(season.Sources, model.Source{ContestID: "c", Task: "A", Weight: 1})

@@ -17,7 +17,8 @@ import (
 
 func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 	eachModel(t, func(m *modelRun) {
-		m.users, m.tasks, m.withPending, m.withMetadata, m.taskBoards = 9, []string{"", "A", "A", "B", "R9", "R10"}, true, true, true
+		m.users, m.tasks = 9, []string{"", "A", "A", "B", "R9", "R10"}
+		m.withPending, m.withMetadata, m.taskBoards = true, true, true
 		m.mayDecay = m.hasTasksAndPast() && m.Order == "desc" && (m.Operator == "add" || m.Operator == "best")
 		m.mayDecay = m.mayDecay && (m.Operator == "add" || m.random.IntN(3) > 0)
 		m.changeRules()
@@ -25,7 +26,8 @@ func TestTasksEntrantsPendingDecayAndThePastAgreeWithTheModel(t *testing.T) {
 		sources := `{"contest_id":"c","weight":1.5}`
 		operations := []func(){
 			m.post, m.post, m.post, m.post, m.consume, m.rejudge, m.rejudge, m.void, m.hide, m.divide, m.remove, m.erase,
-			m.enrol, m.enrol, m.relist, m.freezeOrThaw, m.freezeOrThaw, m.sealContestBriefly, m.changeRules, m.unrank, m.unrank,
+			m.enrol, m.enrol, m.relist, m.freezeOrThaw, m.freezeOrThaw, m.sealContestBriefly,
+			m.changeRules, m.unrank, m.unrank,
 		}
 		if !m.mayDecay {
 			m.periods, operations = []string{"weekly"}, append(operations, m.seal, m.unseal, m.disqualify)
@@ -93,8 +95,10 @@ func (m *modelRun) relist() {
 		m.configure(fmt.Sprintf(`"show_pending":%t`, m.ShowPending))
 		return
 	}
-	others := pick(m, nil, []string{"B"}, []string{"R9", "B"}, []string{"B", "R10", "R9"}, []string{fmt.Sprint("new", m.step)})
-	if len(m.Sealed) == 0 || !slices.ContainsFunc(m.Tiebreaks, func(t model.Tiebreak) bool { return t.By == "last_first" }) {
+	others := pick(m, nil, []string{"B"}, []string{"R9", "B"}, []string{"B", "R10", "R9"},
+		[]string{fmt.Sprint("new", m.step)})
+	hasLastFirst := slices.ContainsFunc(m.Tiebreaks, func(t model.Tiebreak) bool { return t.By == "last_first" })
+	if len(m.Sealed) == 0 || !hasLastFirst { // Otherwise the seal fixes the order of tasks.
 		m.Tasks = []model.Task{{ID: "A"}}
 		for _, id := range others {
 			m.Tasks = append(m.Tasks, model.Task{ID: id})
@@ -103,7 +107,8 @@ func (m *modelRun) relist() {
 	for i := range m.Tasks {
 		task := &m.Tasks[i]
 		if m.mayDecay {
-			task.Values = pick(m, nil, []int64{9, 7, 4, 4, 2, 0}, []int64{9, 7, 4, 4, 2, 0}, []int64{20, 18, 16, 14, 12, 10, 8, 6, 4}, []int64{5})
+			task.Values = pick(m, nil, []int64{9, 7, 4, 4, 2, 0}, []int64{9, 7, 4, 4, 2, 0},
+				[]int64{20, 18, 16, 14, 12, 10, 8, 6, 4}, []int64{5})
 		}
 		task.FullScore = nil
 		if task.Values == nil && m.Operator != "icpc" {

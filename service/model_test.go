@@ -65,7 +65,9 @@ func eachModelAndPartitioned(t *testing.T, run func(*modelRun)) {
 
 var (
 	modelSites = map[string]func(*testing.T) *site.Site{"mysql+redis": site.Cached, "sqlite": site.SQLite, "deep": site.Deep}
-	modelRules = []string{"add/desc", "add/asc", "best/desc", "best/asc", "set/desc", "set/asc", "icpc/desc", "atcoder/desc"}
+	modelRules = []string{
+		"add/desc", "add/asc", "best/desc", "best/asc", "set/desc", "set/asc", "icpc/desc", "atcoder/desc",
+	}
 )
 
 func runModel(t *testing.T, name string, start func(*testing.T) *site.Site, seed int, run func(*modelRun)) {

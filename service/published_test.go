@@ -80,14 +80,16 @@ func checkTable(t *testing.T, s *site.Site, folder, order string) {
 	table := readTable(t, filepath.Join(folder, "expected.csv"))
 	for _, row := range table {
 		if row["rank"] == "" {
-			s.Put(site.Contest+"/entrants/"+url.PathEscape(row["user_id"]), `{"unranked":true}`).Expect(http.StatusNoContent)
+			entrant := site.Contest + "/entrants/" + url.PathEscape(row["user_id"])
+			s.Put(entrant, `{"unranked":true}`).Expect(http.StatusNoContent)
 		}
 	}
 	postAll(s, events)
 
 	var want, got []string
 	for _, row := range table {
-		want = append(want, fmt.Sprint(cmp.Or(row["rank"], "0"), " ", row["user_id"], " ", decimal.RequireFromString(row["score"])))
+		score := decimal.RequireFromString(row["score"])
+		want = append(want, fmt.Sprint(cmp.Or(row["rank"], "0"), " ", row["user_id"], " ", score))
 	}
 	board := s.WholeBoard(site.Board + "?limit=7")
 	require.GreaterOrEqual(t, len(board), len(want))

@@ -54,7 +54,8 @@ func TestAnUnrankedSolversHistoryHasTheValueBeforeAnyRankedSolve(t *testing.T) {
 	s.Create(`{"tasks":[{"id":"A","values":[9,7]}]}`)
 	s.Put(site.Contest+"/entrants/guest", `{"unranked":true}`).Expect(http.StatusNoContent)
 	for day, user := range []string{"guest", "first", "second"} {
-		s.Post(site.Scores, fmt.Sprintf(`{"user_id":%q,"task":"A","score":1,"at":"2025-09-0%dT00:00:00Z"}`, user, day+1)).Result()
+		solve := fmt.Sprintf(`{"user_id":%q,"task":"A","score":1,"at":"2025-09-0%dT00:00:00Z"}`, user, day+1)
+		s.Post(site.Scores, solve).Result()
 	}
 	reply := s.Get(site.Contest + "/history?user_id=guest").Expect(http.StatusOK)
 	want := []testkit.Point{{At: "2025-09-01T00:00:00Z", Score: "9"}, {At: "2025-09-03T00:00:00Z", Score: "7"}}

@@ -97,13 +97,16 @@ func Check(t testing.TB, board []ranking.Entry, store func(ranking.Ties, []ranki
 		var lookups []ranking.Lookup
 		var want [][]ranking.Ranked
 		for i, e := range board {
-			lookups = append(lookups, ranking.Lookup{UserID: e.UserID, Limit: 1}, ranking.Lookup{Offset: int64(i), Limit: 1})
+			lookups = append(lookups, ranking.Lookup{UserID: e.UserID, Limit: 1})
+			lookups = append(lookups, ranking.Lookup{Offset: int64(i), Limit: 1})
 			if i > 0 {
 				after, err := ranking.ParseCursor(board[i-1].Cursor())
 				require.NoError(t, err)
 				lookups = append(lookups, ranking.Lookup{After: after, Limit: 1})
 			}
-			better := slices.IndexFunc(board, func(other ranking.Entry) bool { return compare(ties, other.Key, e.Key) == 0 })
+			better := slices.IndexFunc(board, func(other ranking.Entry) bool {
+				return compare(ties, other.Key, e.Key) == 0
+			})
 			for len(want) < len(lookups) {
 				want = append(want, []ranking.Ranked{{Entry: e, Rank: int64(better + 1)}})
 			}

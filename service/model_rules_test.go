@@ -33,17 +33,12 @@ func (m *modelRun) changeRules() {
 	m.configure(strings.Trim(toJSON(m.T, m.Rules), "{}"))
 }
 
-// unrank takes a user's rank away, or gives it back. Where lower wins, only the unranked may be listed.
+// unrank takes a user's rank away, or gives it back.
 func (m *modelRun) unrank() {
 	user := fmt.Sprint("u", m.random.IntN(5))
-	isUnranked := pick(m, !m.Unranked[user], !m.Unranked[user], true)
-	reply := m.either().Put(site.Contest+"/entrants/"+user, fmt.Sprintf(`{"unranked":%t}`, isUnranked))
-	if _, isListed := m.Listed[user]; isListed && !isUnranked && m.Order == "asc" {
-		require.Contains(m.T, reply.Problem(http.StatusBadRequest).Detail, "listed")
-		return
-	}
-	reply.Expect(http.StatusNoContent)
-	m.Unranked[user] = isUnranked
+	m.Unranked[user] = pick(m, !m.Unranked[user], !m.Unranked[user], true)
+	body := fmt.Sprintf(`{"unranked":%t}`, m.Unranked[user])
+	m.either().Put(site.Contest+"/entrants/"+user, body).Expect(http.StatusNoContent)
 }
 
 // checkSeason checks a series with points. Its first call makes one, and some later calls change its rules.

@@ -78,6 +78,9 @@ func (c *Contest) entries(b Board) (list []entry) {
 		list = append(list, c.entryOf(b, scores, worth))
 	}
 	for user, seq := range c.Listed {
+		if c.Order == "asc" && !c.Unranked[user] {
+			continue // An entry of 0 would lead.
+		}
 		if byUser[user] == nil && !c.IsOff(user, b) && b.Period+b.Task == "" && c.isInDivision(user, b, time.Time{}) {
 			e := c.total(b, user, nil)
 			e.achieved = Score{At: c.StartsAt, Seq: seq}

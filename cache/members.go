@@ -71,7 +71,7 @@ func entryOf(member, score string) ranking.Entry {
 		return ranking.Entry{UserID: member[end:], Key: ranking.KeyOf(stored, []byte(member[:end]))}
 	}
 	tiebreak := []byte(member[:end])
-	if max(stored, -stored) > ranking.MaxScore {
+	if stored != 0 && stored%ranking.Tier(1).Base() == 0 {
 		stored += int64(binary.BigEndian.Uint64(tiebreak)) ^ math.MinInt64
 		tiebreak = tiebreak[scoreBytes:]
 	}

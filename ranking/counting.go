@@ -33,34 +33,40 @@ func (s *Settings) listsCells() bool {
 	return slices.ContainsFunc(s.Tiebreaks, func(t Tiebreak) bool { return t.By != BySum })
 }
 
-// A CellLimit is how many cells a user may have on a board, and the rule that says so. The zero CellLimit is none.
-type CellLimit struct {
-	Cells int
+// A cellLimit is how many cells a user may have on a board, and the rule that says so. The zero cellLimit is none.
+type cellLimit struct {
+	cells int
 	rule  string
 }
 
-// CellLimit returns the lowest limit that the settings have.
-func (s *Settings) CellLimit() CellLimit {
+// cellLimit returns the lowest limit that the settings have.
+func (s *Settings) cellLimit() cellLimit {
 	switch {
 	case s.listsCells():
-		return CellLimit{maxListedCells, "tiebreaks by countback or last_first"}
+		return cellLimit{maxListedCells, "tiebreaks by countback or last_first"}
 	case s.weighsAllCells():
-		return CellLimit{maxWeighedCells, "best_tasks or min_tasks"}
+		return cellLimit{maxWeighedCells, "best_tasks or min_tasks"}
 	case s.MissingTasks == MissingLast:
-		return CellLimit{maxTieredCells, `missing_tasks "last"`}
+		return cellLimit{maxTieredCells, `missing_tasks "last"`}
 	}
-	return CellLimit{}
+	return cellLimit{}
 }
 
-// IsBelow reports whether l refuses some number of cells that another limit allows.
-func (l CellLimit) IsBelow(other CellLimit) bool {
-	return l.Cells > 0 && (other.Cells == 0 || l.Cells < other.Cells)
-}
-
-// Refusal is the error for a user who has more cells, or would have.
-func (l CellLimit) Refusal(userID string) error {
-	return Conflict.Errorf("too_many_tasks",
-		"with %s, a user may have results on at most %d tasks, and that is too few for %s", l.rule, l.Cells, userID)
+// CellsAtRisk returns how many cells of named tasks a user must have for new settings to take them past
+// a limit, or zero if they can take nobody there. Such users must pass [Record.CheckUnder].
+func (s *Settings) CellsAtRisk(next *Settings) int {
+	old, limit := s.cellLimit().cells, next.cellLimit().cells
+	listsOthers := !slices.Equal(s.Tiebreaks, next.Tiebreaks) || s.BestTasks != next.BestTasks ||
+		next.hasTiebreakBy(ByLastFirst) && s.movesTasks(next)
+	switch {
+	case next.IsSeries(): // It halts instead, since its sources can do the same to it.
+		return 0
+	case next.listsCells() && listsOthers:
+		return 1
+	case old == 0 || limit < old:
+		return limit
+	}
+	return 0
 }
 
 // A taskCell is a cell that has a judged score, with its task.

@@ -42,7 +42,7 @@ func newTraffic(t *testing.T, operator Operator, order Order, seed uint64) *traf
 	g.rules.MissingTasks = "zero"
 	s := DefaultSettings()
 	if seed >= 3 {
-		g.rules, g.isLevel = model.RandomRules(random), seed%2 == 0
+		g.rules, g.isLevel = model.RandomRules(random, string(operator)), seed%2 == 0
 		g.tasks = model.TaskIDs[:2+random.IntN(len(model.TaskIDs)-1)]
 		s.Ties = oneOf(random, tieRules...)
 	}

@@ -118,7 +118,8 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 				slots[Slot{Board: b}] = append(slots[Slot{Board: b}], d.UserID)
 			}
 			slot, _ := l.partition.slotOf(b, d.Task, at, d.Verdict)
-			if l.partition.weighsAllCells() {
+			// Under new rules any score may turn an entry ranked, which moves all its cells in the totals of tasks.
+			if l.partition.weighsAllCells() || l.partition.Upkeep.Building.All {
 				slot.Task = EveryTask
 			}
 			if slot.Task != "" {

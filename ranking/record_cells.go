@@ -55,34 +55,79 @@ func (r *Record) rerank(p *Partition) {
 }
 
 // checkRules refuses a record that a new or restored score has taken past the limits of the contest's rules.
-// Other events pass, so that a user whom new settings have found past a limit can be brought back within it.
+// Other events pass, so that a user who is past a limit can be brought back within it.
 func (r *Record) checkRules(p *Partition) error {
-	limit := p.CellLimit()
-	if limit.Cells == 0 && len(p.Tiebreaks) == 0 {
+	if p.cellLimit().cells == 0 && len(p.Tiebreaks) == 0 {
 		return nil
 	}
 	for b, t := range r.Tallies {
-		cells := t.Tier.cells()
-		if p.weighsAllCells() {
-			cells = len(r.judgedCells(b, t.Plain))
+		if p.Upkeep.Building.has(b) && !r.Whole && !p.weighsAllCells() {
+			continue // The key may have been advanced from one of other rules.
 		}
-		switch {
-		case p.Upkeep.Building.has(b) && !r.Whole: // The stored key may be of other rules.
-		case limit.Cells > 0 && cells > limit.Cells:
-			return limit.Refusal(r.UserID)
-		case len(t.Tiebreaks) >= tooManyTiebreakBytes:
-			return Conflict.Errorf("too_many_tasks", "the values that tiebreaks compares for %s would take over %d bytes; "+
-				"compare fewer cells or shorter numbers, and list the tasks for last_first", r.UserID, tooManyTiebreakBytes-1)
-		case !p.valuesFit(p.SumsOf(t.Key)), !p.valuesFit(t.Plain.Values):
-			return outOfRange("each total of tiebreaks for " + r.UserID)
+		var cells []taskCell
+		count := t.Tier.cells()
+		if p.weighsAllCells() {
+			cells = r.judgedCells(b, t.Plain)
+			count = len(cells)
+		}
+		if err := p.checkEntry(r.UserID, t.Key, count); err != nil {
+			return err
+		}
+		if p.BestTasks > 0 && !anyCouldCount(cells) {
+			return outOfRange("the total of all the cells of " + r.UserID + ", the dropped ones too,")
+		}
+		if !p.valuesFit(t.Plain.Values) {
+			return valuesOutOfRange(r.UserID)
 		}
 	}
 	for _, cell := range r.Cells {
 		if !p.valuesFit(cell.Values) {
-			return outOfRange("each total of tiebreaks for " + r.UserID)
+			return valuesOutOfRange(r.UserID)
 		}
 	}
 	return nil
+}
+
+// CheckUnder refuses new rules under which the user would be past a limit. The record must have all its rows.
+func (r *Record) CheckUnder(next *Settings) error {
+	for b, t := range r.Tallies {
+		cells := r.judgedCells(b, t.Plain)
+		if err := next.checkEntry(r.UserID, next.resultOf(cells), len(cells)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Settings) checkEntry(userID string, k Key, cells int) error {
+	const code = "too_many_tasks"
+	switch limit := s.cellLimit(); {
+	case limit.cells > 0 && cells > limit.cells:
+		return Conflict.Errorf(code, "with %s, a user may have results on at most %d tasks, and that is too few for %s",
+			limit.rule, limit.cells, userID)
+	case len(k.Tiebreaks) >= tooManyTiebreakBytes:
+		return Conflict.Errorf(code, "the values that tiebreaks compares for %s would take over %d bytes; "+
+			"compare fewer cells or shorter numbers, and list the tasks for last_first", userID, tooManyTiebreakBytes-1)
+	case !s.valuesFit(s.SumsOf(k)):
+		return valuesOutOfRange(userID)
+	}
+	return nil
+}
+
+func valuesOutOfRange(userID string) error {
+	return outOfRange("each total of tiebreaks for " + userID)
+}
+
+// anyCouldCount reports whether every choice of the cells has totals in range, as another best_tasks may make one.
+func anyCouldCount(cells []taskCell) bool {
+	var gains, losses Cell
+	for i := range cells {
+		gains.Score += max(cells[i].Score, 0)
+		gains.Penalty += max(cells[i].Penalty, 0)
+		losses.Score += min(cells[i].Score, 0)
+		losses.Penalty += min(cells[i].Penalty, 0)
+	}
+	return inRange(gains.Score) && inRange(gains.Penalty) && inRange(losses.Score) && inRange(losses.Penalty)
 }
 
 func (s *Settings) valuesFit(values Values) bool {

@@ -31,6 +31,9 @@ func (s *Settings) Check() error {
 		return InvalidField("order", "must be desc under the operator %s", s.Operator)
 	case s.Operator == ICPC && s.Format == FormatTime:
 		return InvalidField("format", "cannot be time under the operator icpc, whose scores count solved tasks")
+	case s.Operator.isJudges() && s.MissingTasks == MissingLast:
+		return InvalidField("missing_tasks", "cannot be last under the operator %s, "+
+			"where a wrong answer would then be worth more than a solve", s.Operator)
 	case s.MinTasks > maxListedCells && s.listsCells():
 		return InvalidField("min_tasks", "must be at most %d with tiebreaks by countback or last_first, "+
 			"since no user may then have more cells", maxListedCells)

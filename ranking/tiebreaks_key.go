@@ -9,8 +9,8 @@ import (
 // [Key.Tiebreaks] has each of the contest's tie-breaks in turn, made of packed numbers in which
 // higher is better. A sum is one number. A list ends with a byte that is below any more of it.
 
-// tooManyTiebreakBytes is the room in a stored key. A write that would fill it is refused. New settings
-// cannot be, since they meet the cells only as the boards are built; what does not fit is then not compared.
+// tooManyTiebreakBytes is the room in a stored key. A write or a change of settings that would
+// fill it is refused. The two can still pass each other, so a key is also cut to that length.
 const tooManyTiebreakBytes = MaxTiebreakBytes - TierBytes - PlainTiebreakBytes
 
 // packTiebreaks returns [Key.Tiebreaks] for a user's cells, of which the first few count.
@@ -81,6 +81,7 @@ func (s *Settings) packCountback(b []byte, t *Tiebreak, cells []taskCell) []byte
 
 // packLastFirst packs each value after its task, from the last task backwards. Where two users
 // differ in a task, the one with the later task has a value that the other lacks, and so is better.
+// As for a countback, a value is packed as its difference from the one before.
 func (s *Settings) packLastFirst(b []byte, t *Tiebreak, cells []taskCell) []byte {
 	type taskValue struct {
 		place string
@@ -93,10 +94,10 @@ func (s *Settings) packLastFirst(b []byte, t *Tiebreak, cells []taskCell) []byte
 		}
 	}
 	slices.SortFunc(values, func(x, y taskValue) int { return cmp.Compare(y.place, x.place) })
-	var last string
+	var last taskValue
 	for _, v := range values {
-		b = v.value.pack(packPlace(b, last, v.place))
-		last = v.place
+		b = v.value.minus(last.value).pack(packPlace(b, last.place, v.place))
+		last = v
 	}
 	return append(b, endOfList)
 }

@@ -123,10 +123,10 @@ func (s *Snapshot) MayHaveCells(tasks []string) (bool, error) {
 	return len(found) > 0, err
 }
 
-// UserPast returns a user who has more cells on a board than a limit allows, or "" if there is none.
-// It may read all the partition's cells, so it is not for a [Tx].
-func (s *Snapshot) UserPast(limit ranking.CellLimit) (userID string, err error) {
-	err = s.from("cells", primary).Where("attempts > 0").Group("user_id, board").Having("COUNT(*) > ?", limit.Cells).
-		Limit(1).Select("user_id").Scan(&userID).Error
-	return userID, err
+// UsersWithCells returns a page of the users who have at least some cells, on all their boards together.
+// It may read many cells to find them, so it is not for a [Tx].
+func (s *Snapshot) UsersWithCells(cells int, after string, limit int) (userIDs []string, err error) {
+	err = s.from("cells", primary).Where("user_id > ?", after).Group("user_id").Having("COUNT(*) >= ?", cells).
+		Order("user_id").Limit(limit).Pluck("user_id", &userIDs).Error
+	return userIDs, err
 }

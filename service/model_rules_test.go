@@ -17,12 +17,11 @@ import (
 // changeRules draws new rules, or now and then goes back to none. While a period is sealed it expects a refusal.
 func (m *modelRun) changeRules() {
 	if len(m.Sealed) > 0 {
-		other := map[string]string{"zero": "last", "last": "zero"}[m.MissingTasks]
-		reply := m.either().Patch(site.Contest, fmt.Sprintf(`{"missing_tasks":%q}`, other))
+		reply := m.either().Patch(site.Contest, `{"tiebreaks":[{"name":"another"}]}`)
 		require.Equal(m.T, "setting_fixed", reply.Problem(http.StatusConflict).Code)
 		return
 	}
-	m.Rules = model.RandomRules(m.random)
+	m.Rules = model.RandomRules(m.random, m.Operator)
 	if m.random.IntN(5) == 0 {
 		m.Rules = model.Rules{MissingTasks: "zero"}
 	}
@@ -62,7 +61,7 @@ func (m *modelRun) checkSeason() {
 
 func (m *modelRun) someSeason() model.Season {
 	season := model.Season{
-		Rules:   model.RandomRules(m.random),
+		Rules:   model.RandomRules(m.random, "add"),
 		Points:  pick(m, []int64{3, 2, 1}, []int64{2, 2, 1, 1, 0, 0}),
 		Sources: []model.Source{{ContestID: "c", Weight: 1}},
 	}

@@ -102,23 +102,36 @@ func (m *Manager) precheck(ctx context.Context, id string, patch ranking.Patch) 
 	return checked, err
 }
 
-// precheckCells refuses rules that allow a user fewer cells than one already has.
+// precheckUsers is how many users' rows are in memory while they are checked against new rules.
+const precheckUsers = 200
+
+// precheckCells refuses rules under which some user's cells would be past a limit.
 func (m *Manager) precheckCells(ctx context.Context, first *ranking.Partition, patch ranking.Patch) error {
 	next, err := first.With(patch)
-	limit := next.CellLimit()
-	if err != nil || !limit.IsBelow(first.CellLimit()) {
+	if err != nil {
 		return nil //nolint:nilerr // A bad patch is refused later, once a series' order has been added to it.
 	}
+	atRisk := first.CellsAtRisk(&next)
+	if atRisk == 0 {
+		return nil
+	}
 	for _, id := range first.PartitionIDs() {
-		err := m.db.Read(ctx, id, func(snapshot *repository.Snapshot) error {
-			userID, err := snapshot.UserPast(limit)
-			if userID != "" {
-				return limit.Refusal(userID)
+		for after, more := "", true; more; {
+			err := m.db.Read(ctx, id, func(snapshot *repository.Snapshot) error {
+				userIDs, err := snapshot.UsersWithCells(atRisk, after, precheckUsers)
+				if more = len(userIDs) == precheckUsers; err != nil {
+					return err
+				}
+				records, err := snapshot.RecordsWithoutLogs(userIDs)
+				for i := 0; err == nil && i < len(userIDs); i++ {
+					after = userIDs[i]
+					err = records[after].CheckUnder(&next)
+				}
+				return err
+			})
+			if err != nil {
+				return err
 			}
-			return err
-		})
-		if err != nil {
-			return err
 		}
 	}
 	return nil

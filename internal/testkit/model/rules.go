@@ -39,13 +39,16 @@ func someOf[T any](random *rand.Rand, most int, from ...T) []T {
 	return from[:random.IntN(most+1)]
 }
 
-// RandomRules draws any mix of rules.
-func RandomRules(random *rand.Rand) Rules {
+// RandomRules draws any mix of rules that goes with an operator.
+func RandomRules(random *rand.Rand, operator string) Rules {
 	r := Rules{
 		BestTasks:    oneOf(random, nil, nil, new(1), new(2), new(3)),
 		MinTasks:     oneOf(random, 0, 0, 0, 1, 2, 3),
 		MissingTasks: oneOf(random, "zero", "last"),
 		TaskOrder:    someOf(random, 3, TaskIDs[1:]...),
+	}
+	if operator == "icpc" || operator == "atcoder" {
+		r.MissingTasks = "zero"
 	}
 	candidates := []Tiebreak{{Name: "score", By: "countback"}, {Name: "score", By: "last_first"}}
 	for decimals, name := range []string{"goals", "half", "cents"} {

@@ -32,9 +32,10 @@ var (
 // A notedCell is the cell of a score, with its notes taken off.
 type notedCell struct {
 	cell
-	isNoScore   bool
-	hasCode     bool
-	isBracketed bool
+	isNoScore    bool
+	hasCode      bool
+	didNotFinish bool // by its code
+	isBracketed  bool
 }
 
 // withoutNotes reads 4.0 from "(4.0 DNC)". A time with a code such as DNF is no score, since it is not
@@ -56,11 +57,20 @@ func withoutNotes(c cell) notedCell {
 	if m := withCode.FindStringSubmatch(noted.trimmed()); m != nil {
 		noted.text = m[1] + m[4]
 		noted.hasCode = true
-		if noted.beginsAsTime() && noScore.MatchString(m[2]+m[3]) {
+		noted.didNotFinish = noScore.MatchString(m[2] + m[3])
+		if noted.didNotFinish && noted.beginsAsTime() {
 			return notedCell{isNoScore: true}
 		}
 	}
 	return noted
+}
+
+// isPartial reports whether the number beside a code such as WD is how far somebody came, as in "80 WD"
+// among golf totals. The points that a scorer gives for not finishing never beat a finisher's of the same race.
+func (v *values) isPartial(c notedCell, s writtenScore, column int) bool {
+	isOneRace := len(v.columns[taskField]) == 0
+	return c.didNotFinish && v.options.LowerWins && isOneRace &&
+		exact(s.value).LessThan(v.survey().columns[column].highestWithoutCode)
 }
 
 // checkBrackets refuses a score whose brackets or minus may each stand for the other. Accounts write

@@ -27,3 +27,15 @@ func TestAScorersNotesAreNoPartOfAScore(t *testing.T) {
 	require.Contains(t, describe("user_id;score\nu;(200)", Options{}), "may be negative or discarded")
 	require.Contains(t, describe("user_id,score,replaces\nu,DSQ,e1", Options{}), "void that score instead")
 }
+
+func TestANumberOfOneWhoDidNotFinishNeverBeatsAFinisher(t *testing.T) {
+	rows, err := readRows("user_id,score\nana,276\nbo,279\ncy,147 CUT\ndee,80 WD\neve,300 DQ", Options{LowerWins: true})
+	require.NoError(t, err)
+	var noScore []string
+	for _, row := range rows {
+		if row.HasNoScore {
+			noScore = append(noScore, row.Draft.UserID)
+		}
+	}
+	require.Equal(t, []string{"cy", "dee"}, noScore)
+}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
@@ -108,7 +110,8 @@ type columnSurvey struct {
 	hasOtherMaxima bool
 	hasNonFraction bool // a score that nobody would write for a half or a quarter
 
-	hasBareFraction bool // such as 0.85, which may be 85%
+	hasBareFraction    bool // such as 0.85, which may be 85%
+	highestWithoutCode decimal.Decimal
 }
 
 // isToPar reports whether the scores are counted from par, as in golf.
@@ -142,6 +145,9 @@ func (h *header) surveyScores() survey {
 			seen.hasOtherMaxima = seen.hasOtherMaxima || maximum != seen.maximum
 			seen.hasNonFraction = seen.hasNonFraction || fractions[c.trimmed()] == ""
 			seen.hasBareFraction = seen.hasBareFraction || number == c.trimmed() && belowOne.MatchString(value)
+			if n, err := decimal.NewFromString(value); err == nil && !c.hasCode {
+				seen.highestWithoutCode = decimal.Max(seen.highestWithoutCode, n)
+			}
 			s.columns[column] = seen
 		}
 	}

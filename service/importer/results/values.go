@@ -170,6 +170,10 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 		}
 		row := Row{Line: r.line, Draft: ranking.Draft{Task: v.task(r, column)}}
 		written, err := v.score(c, r.line, column)
+		if err == nil && v.isPartial(c, written, column) {
+			hasCode = true
+			continue
+		}
 		if err == nil {
 			row.Draft.Score, err = gaps.resolve(row.Draft.Task, written)
 		} else if c.beginsAsTime() {

@@ -70,7 +70,8 @@ func (e *Entrant) apply(event *Event) {
 // noScoreYet is the LastAt of the entry that a listing gives. It is before every time, so no score counts as late.
 const noScoreYet Instant = math.MinInt64
 
-func (t Tally) isListing() bool { return t.LastAt == noScoreYet }
+// IsListing reports whether the entry is that of a listed user who has no score.
+func (t Tally) IsListing() bool { return t.LastAt == noScoreYet }
 
 // list gives a listed user an entry of 0 on the overall board and on those of their divisions,
 // where they have none. A listing is a status and not a score, so it shows in the frozen view too.
@@ -96,7 +97,7 @@ func (r *Record) list(p *Partition) {
 
 // unlist takes those entries away again.
 func (r *Record) unlist() {
-	maps.DeleteFunc(r.Tallies, func(_ Board, t Tally) bool { return t.isListing() })
+	maps.DeleteFunc(r.Tallies, func(_ Board, t Tally) bool { return t.IsListing() })
 }
 
 // mayList reports whether an entry of 0 would stand behind those who have results.

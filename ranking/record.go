@@ -224,7 +224,7 @@ func (r *Record) fold(p *Partition, e *Event, b Board, isUnranked bool) {
 	slot, isPending := p.slotOf(b, e.Task, e.At, e.Verdict)
 	t := r.Tallies[b]
 	old := r.Cells[slot]
-	if t.isListing() {
+	if t.IsListing() {
 		t = Tally{}
 	}
 	var next Cell
@@ -270,7 +270,7 @@ func (r *Record) fold(p *Partition, e *Event, b Board, isUnranked bool) {
 // none may still be on sealed boards.
 func (r *Record) HasEntry() bool {
 	t, ok := r.Tallies[r.home()]
-	return ok && !t.isListing()
+	return ok && !t.IsListing()
 }
 
 // hasScores reports whether a removal would change anything: now, or when a

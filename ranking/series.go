@@ -79,7 +79,10 @@ func (s *Settings) IsSeries() bool { return len(s.Sources) > 0 }
 
 func (s *Settings) checkSeries() error {
 	for _, source := range s.Sources {
-		if len(s.Sources) > maxSources || source.Weight == nil ||
+		if source.Weight == nil {
+			return InvalidField("sources", `must each have a "weight", such as 1, unless the series has points`)
+		}
+		if len(s.Sources) > maxSources ||
 			CheckContestID(source.ContestID) != nil || source.Task != "" && CheckID("task", source.Task) != nil {
 			return badSetting("sources")
 		}

@@ -45,6 +45,9 @@ func (s *Settings) fillTiebreaks() {
 	for i := range s.Tiebreaks {
 		t := &s.Tiebreaks[i]
 		t.By = cmp.Or(t.By, BySum)
+		if s.isPlace(t.Name) { // Nobody means the last place to beat the first.
+			t.Order = cmp.Or(t.Order, Ascending)
+		}
 		if t.Name != OwnScores {
 			t.Order = cmp.Or(t.Order, Descending)
 			continue

@@ -83,6 +83,30 @@ func (st *Standing) Find(userIDs []string) (found []ranking.Entry, err error) {
 	return found, nil
 }
 
+// Unscored returns those of the entries' users who are on the board only because they are listed.
+func (st *Standing) Unscored(entries []ranking.Entry) (map[string]bool, error) {
+	var candidates []string
+	for _, e := range entries {
+		if st.Partition.Upkeep.Listings && e.Score == 0 {
+			candidates = append(candidates, e.UserID)
+		}
+	}
+	rs := records{}
+	table, rows := st.rowsOf(st.Board)
+	for chunk := range slices.Chunk(candidates, maxListItems) {
+		if err := st.readTallies(rs, table, where("user_id IN ? AND ?", chunk, rows)); err != nil {
+			return nil, err
+		}
+	}
+	unscored := map[string]bool{}
+	for id, r := range rs {
+		if r.Tallies[st.Board].IsListing() {
+			unscored[id] = true
+		}
+	}
+	return unscored, nil
+}
+
 // List implements [ranking.Standing].
 func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error) {
 	lists := make([][]ranking.Entry, len(stretches))

@@ -20,6 +20,7 @@ type importCommand struct {
 	Contest     string     `required:"" placeholder:"ID" help:"The contest, which must exist unless --create is given."`
 	Create      createFlag `placeholder:"[SETTINGS]" help:"Create the contest if it is absent, with the default settings or with these, as the JSON of PUT /contests/{id}."`
 	As          string     `placeholder:"NAME" help:"Replace the earlier file that was imported under this name."`
+	Task        string     `placeholder:"NAME" help:"The task of every score, for a file that has one round or race."`
 	Replace     bool       `xor:"again" help:"Take the place of the earlier file whose results this one holds."`
 	Add         bool       `xor:"again" help:"Count the file as well, though it holds an earlier file's results or is the same file."`
 	DryRun      bool       `help:"Check the file and load nothing."`
@@ -130,7 +131,7 @@ func (c *importCommand) columns(contest *ranking.Partition) results.Columns {
 
 func (c *importCommand) options(contest *ranking.Partition) (results.Options, error) {
 	o := results.Options{
-		Columns: c.columns(contest), Plus: results.PlusMeaning(c.Plus),
+		Columns: c.columns(contest), Task: c.Task, Plus: results.PlusMeaning(c.Plus),
 		LowerWins: contest.Order == ranking.Ascending, Discards: contest.BestTasks > 0,
 		Encoding: c.Encoding, Sheet: c.Sheet, Decimals: contest.Decimals, KeepTotals: c.KeepTotals,
 		DecimalMark: results.DecimalMark(c.DecimalMark), DateOrder: results.DateOrder(c.DateOrder),

@@ -204,3 +204,22 @@ func TestImportReproducesPublishedLeagueTables(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileForEachWeekNeverAddsUpByMistake(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	api := serveForImport(t, dir)
+
+	runs := []string{"--contest", "runs", "--create", `{"order":"asc","best_tasks":1}`}
+	require.Contains(t, mustNotImport(t, dir, "user_id,score\nann,30\nbo,20\n", runs...), "--task NAME")
+	mustImport(t, dir, "user_id,score\nann,30\nbo,20\n", append(runs, "--task", "W1")...)
+	mustImport(t, dir, "user_id,score\nann,10\nbo,20\n", append(runs, "--task", "W2")...)
+	require.Equal(t, "1 ann 10, 2 bo 20", standingOf(api, "runs"))
+
+	league := []string{"--contest", "league", "--create", "--tiebreak-column", "GD"}
+	const later = "user_id,score,GD\nreds,25,4\nblues,24,9\n"
+	mustImport(t, dir, "user_id,score,GD\nreds,22,3\nblues,23,9\n", league...)
+	require.Contains(t, mustNotImport(t, dir, later, league...), "may be a later table")
+	mustImport(t, dir, later, append(league, "--replace")...)
+	require.Equal(t, "1 reds 25, 2 blues 24", standingOf(api, "league"))
+}

@@ -90,8 +90,8 @@ func (c *importCommand) checkTiebreakFlags(contest *ranking.Partition) error {
 		i := flag.indexIn(contest.Tiebreaks)
 		if i < 0 {
 			return fmt.Errorf("contest %q exists and has no tie-break %q; "+
-				"add it to the setting tiebreaks with PATCH, or name the column after one of %q",
-				c.Contest, flag.name, contest.ValueNames())
+				"add it to the setting tiebreaks with PATCH, or name the column after one that it has",
+				c.Contest, flag.name)
 		}
 		if err := flag.checkOrder(contest.Tiebreaks[i]); err != nil {
 			return err

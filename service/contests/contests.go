@@ -74,6 +74,9 @@ func (m *Manager) Ensure(
 
 func (m *Manager) create(ctx context.Context, id string, patch ranking.Patch) (*ranking.Partition, bool, error) {
 	patch, err := m.series.WithOrder(ctx, ranking.DefaultSettings(), patch)
+	if err == nil {
+		patch, err = m.series.WithFormat(ctx, patch)
+	}
 	if err != nil {
 		return nil, false, err
 	}

@@ -69,10 +69,10 @@ func inventSeason(now ranking.Instant) (drafts []ranking.Draft) {
 		finishers := slices.SortedFunc(slices.Values(drivers), func(a, b string) int {
 			return cmp.Compare(times[a], times[b])
 		})
-		weeksAgo := time.Duration(len(seasonRaces) - 1 - n)
+		weeksAgo := len(seasonRaces) - 1 - n
 		for i, id := range finishers {
 			result := raceResult(id, race, i+1)
-			result.At = now.Add(-weeksAgo * 7 * 24 * time.Hour)
+			result.At = now.Add(time.Duration(-weeksAgo) * 7 * 24 * time.Hour)
 			result.AtGiven = true
 			drafts = append(drafts, result)
 		}

@@ -156,6 +156,8 @@ func (im *Import) findOthers(ctx context.Context, o Options) ([]*loggedFile, err
 	switch {
 	case err != nil:
 		return nil, err
+	case len(held) > 0 && !o.Replace && im.isTable():
+		return nil, refuseOverlap(fmt.Sprintf("has the users of %s, and may be a later table of the same totals", held[0]))
 	case len(held) > 0 && !o.Replace:
 		return nil, refuseOverlap(fmt.Sprintf("holds %s, and those would count twice", held[0]))
 	case len(held) == 0 && len(others) > 0 && o.Replace && o.Name == "" && h.byID[id] == nil:

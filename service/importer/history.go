@@ -136,7 +136,7 @@ func (im *Import) noteImported(id fileID, e ranking.Event) error {
 	h.tasks.add(e.UserID, e.Task)
 	shared := detailOf(e.Task, e.AtGiven) & im.detail
 	h.details[shared] = true
-	return h.results.Add(resultOf(e).key(shared), e.Seq, int64(f.index))
+	return h.results.Add(im.forOverlap(resultOf(e)).key(shared), e.Seq, int64(f.index))
 }
 
 // where returns the files that pass a test, in the log's order.

@@ -78,6 +78,8 @@ type Import struct {
 	tasks   taskOrder // of the good scores
 	options Options
 
+	hasTasks, hasValues bool // among the good scores
+
 	unranked unrankedUsers
 
 	history         *history // empty unless the file has derived ids
@@ -121,6 +123,9 @@ func (i *Importer) Check(
 	} else if contest.HasSealedPeriods() {
 		im.Warnings = append(im.Warnings,
 			"the contest has sealed periods; a row that is dated in one of them counts only on the other boards")
+	}
+	if err := im.checkTasks(); err != nil {
+		return nil, err
 	}
 	im.warnOfTiebreaks()
 	// A file in which nobody has a score can still take the place of another.
@@ -193,6 +198,8 @@ func (im *Import) countScore(row results.Row) {
 		im.detail |= detailOf(row.Draft.Task, row.Draft.AtGiven)
 	}
 	im.HasTimes = im.HasTimes || row.IsTime
+	im.hasTasks = im.hasTasks || row.Draft.Task != ""
+	im.hasValues = im.hasValues || row.Draft.Values != ""
 }
 
 // A pendingEvent is a score of the file, or a void, on its way to the log.

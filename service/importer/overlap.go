@@ -59,6 +59,14 @@ func (r result) key(d detail) string {
 	return fmt.Sprintf("%d\n%s\n%s\n%d\n%d", d, r.userID, r.task, r.score, minute)
 }
 
+// forOverlap returns what of a result is compared to find an overlap. Of a table that is only the user.
+func (im *Import) forOverlap(r result) result {
+	if im.isTable() {
+		r.score = 0
+	}
+	return r
+}
+
 // resultOfRow returns the result that a row would have with the given score. It reports false if the score
 // does not fit the contest's decimals.
 func (im *Import) resultOfRow(row results.Row, score ranking.Decimal) (result, bool) {
@@ -154,7 +162,7 @@ func (im *Import) noteResults(ctx context.Context, notes *scratch.Notes) error {
 			if !ok {
 				continue
 			}
-			if err := noteRow(notes, r, im.history.details, score.ordinal); err != nil {
+			if err := noteRow(notes, im.forOverlap(r), im.history.details, score.ordinal); err != nil {
 				return err
 			}
 		}

@@ -1,11 +1,29 @@
 package importer
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 )
+
+// checkTasks refuses a file without tasks where the rules count them. All such files would go
+// into one cell of each user, so nothing would ever be dropped. An export has only totals to give.
+func (im *Import) checkTasks() error {
+	if countsTasks := im.contest.BestTasks > 0 || im.contest.MinTasks > 1; !countsTasks ||
+		im.hasTasks || im.Scores == 0 || im.file.IsStanding() {
+		return nil
+	}
+	return errors.New("the contest has best_tasks or min_tasks, and the file's scores have no task; " +
+		"name this round with --task NAME, or the column that has the rounds with --task-column")
+}
+
+// isTable reports whether the file looks like a league's table: one row for each user, with the values
+// of tie-breaks and no task or date. Next week's has other totals, but would still count this week's again.
+func (im *Import) isTable() bool {
+	return im.hasValues && im.detail == 0 && im.Scores == im.Users && im.contest.Operator == ranking.Add
+}
 
 // warnOfTiebreaks warns where the file and the contest do not have the same ones.
 func (im *Import) warnOfTiebreaks() {

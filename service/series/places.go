@@ -57,6 +57,7 @@ func (s *step) readPlaces(ctx context.Context) error {
 		boards[source.ContestID][source.CellID()] = i
 	}
 	leaders := map[string][]ranking.Entry{}
+	unscored := map[string][]string{} // They have a rank, but took no part, and so get no points.
 	for partitionID, logs := range boards {
 		err := s.snapshot(ctx, partitionID, func(snapshot *repository.Snapshot) error {
 			s.sources[partitionID] = snapshot.Partition
@@ -70,6 +71,11 @@ func (s *step) readPlaces(ctx context.Context) error {
 					return err
 				}
 				leaders[cellID] = append(leaders[cellID], first.Entries...)
+				listed, err := standing.Unscored(first.Entries)
+				if err != nil {
+					return err
+				}
+				unscored[cellID] = slices.AppendSeq(unscored[cellID], maps.Keys(listed))
 			}
 			return nil
 		})
@@ -80,7 +86,11 @@ func (s *step) readPlaces(ctx context.Context) error {
 	s.places = map[string]*ranking.Places{}
 	for _, source := range s.series.Sources {
 		if entries, isRead := leaders[source.CellID()]; isRead {
-			s.places[source.CellID()] = s.series.PlacesOf(s.sources[source.ContestID].Ties, entries)
+			places := s.series.PlacesOf(s.sources[source.ContestID].Ties, entries)
+			for _, id := range unscored[source.CellID()] {
+				delete(places.ByUser, id)
+			}
+			s.places[source.CellID()] = places
 		}
 	}
 	return nil

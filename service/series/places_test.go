@@ -25,7 +25,7 @@ func TestASeasonGivesPointsByPlaceAndCountsBack(t *testing.T) {
 		race(s, "r1", "ada", "ben", "cy", "dee")
 		race(s, "r2", "dee", "ben", "ada", "cy")
 		s.Put("/contests/s", `{"points":[6,4,2],"ties":"shared",
-			"tiebreaks":[{"name":"place","order":"asc","by":"countback"}],
+			"tiebreaks":[{"name":"place","by":"countback"}],
 			"sources":[{"contest_id":"r1","label":"Monza"},{"contest_id":"r2"}]}`).Expect(http.StatusCreated)
 		expectSeries(s, "1 ada 8, 2 ben 8, 3 dee 6, 4 cy 2")
 		require.Equal(t, `r1 6 {"place":1}, r2 2 {"place":3}`, cellsOf(s, "ada"))
@@ -148,4 +148,28 @@ func TestPointsAlwaysMatchTheRanksOnTheSources(t *testing.T) {
 		}
 		require.Equal(t, want, got, "round %d", round)
 	}
+}
+
+func TestAListedEntrantGetsNoPointsWithoutAScore(t *testing.T) {
+	site.Everywhere(t, func(_ *testing.T, s *site.Site) {
+		s.Create(`{"ties":"shared"}`)
+		for _, user := range []string{"ada", "ben", "cy", "dee"} {
+			s.Put(site.Contest+"/entrants/"+user, `{"listed":true}`).Expect(http.StatusNoContent)
+		}
+		s.Put("/contests/s", `{"points":[6,4],"sources":[{"contest_id":"c"}]}`).Expect(http.StatusCreated)
+		expectSeries(s, "")
+		s.Score("dee", 0)
+		expectSeries(s, "1 dee 6")
+		s.Score("ben", 1)
+		expectSeries(s, "1 ben 6, 2 dee 4")
+	})
+}
+
+func TestASeriesOfTimesKeepsTheirDecimals(t *testing.T) {
+	s := site.SQLite(t)
+	s.Create(`{"order":"asc","decimals":1,"format":"time"}`)
+	s.Post(site.Scores, `{"user_id":"ada","score":119.6}`).Result()
+	created := s.Put("/contests/s", `{"sources":[{"contest_id":"c","weight":1}]}`).Expect(http.StatusCreated)
+	require.Contains(t, created.Body, `"format":"time"`)
+	expectSeries(s, "1 ada 119.6")
 }

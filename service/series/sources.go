@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 
 	json "github.com/go-json-experiment/json/v1"
 
@@ -100,6 +101,29 @@ func (u *Updater) WithOrder(ctx context.Context, before ranking.Settings, patch 
 	patch = maps.Clone(patch)
 	patch["order"], err = json.Marshal(order)
 	return patch, err
+}
+
+// WithFormat makes a new series that adds up times show times, with the most decimals that a source has.
+// It leaves alone what the patch names.
+func (u *Updater) WithFormat(ctx context.Context, patch ranking.Patch) (ranking.Patch, error) {
+	next, err := ranking.DefaultSettings().With(patch)
+	if err != nil || !next.IsSeries() || next.HasPlacePoints() {
+		return patch, err
+	}
+	contests, err := u.sourcesOf(ctx, &ranking.Partition{Settings: next})
+	if err != nil {
+		return nil, err
+	}
+	decimals := 0
+	for _, from := range contestsOf(next.Sources, contests) {
+		if from.Format != ranking.FormatTime {
+			return patch, nil
+		}
+		decimals = max(decimals, from.Decimals)
+	}
+	filled := ranking.Patch{"format": []byte(strconv.Quote(string(ranking.FormatTime))), "decimals": []byte(strconv.Itoa(decimals))}
+	maps.Copy(filled, patch)
+	return filled, nil
 }
 
 // contestsOf returns the contests of those sources that exist.

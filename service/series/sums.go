@@ -61,10 +61,14 @@ func (s *step) entriesOf(ctx context.Context, i int, userIDs []string) (found []
 			return err
 		}
 		entries, err := standing.Find(unknown)
+		var unscored map[string]bool
+		if err == nil && places != nil {
+			unscored, err = standing.Unscored(entries)
+		}
 		for _, e := range entries {
 			if places == nil {
 				found = append(found, ranking.Ranked{Entry: e})
-			} else if places.Edge.Has(e.Key) {
+			} else if places.Edge.Has(e.Key) && !unscored[e.UserID] {
 				found = append(found, ranking.Ranked{Entry: e, Rank: places.Edge.Rank})
 			}
 		}

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"maps"
 	"path"
+	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 )
@@ -32,8 +34,11 @@ func (season Season) Standing(of *Contest) map[string]testkit.Entry {
 	latest := map[string]string{}
 	for _, source := range season.Sources {
 		series.TaskOrder = append(series.TaskOrder, source.cellID())
-		for _, e := range of.Standing(Board{Period: source.Period, Task: source.Task}, false) {
-			if e.Rank == 0 || e.Rank > len(season.Points) {
+		for _, e := range of.Standing(Board{Period: source.Period, Task: source.Task}, true) {
+			hasScore := slices.ContainsFunc(slices.Collect(maps.Values(e.Tasks)), func(c testkit.Cell) bool {
+				return c.Attempts > 0
+			})
+			if e.Rank == 0 || e.Rank > len(season.Points) || !hasScore {
 				continue
 			}
 			series.Scores = append(series.Scores, &Score{

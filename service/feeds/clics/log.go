@@ -160,7 +160,7 @@ func (l *contestLog) add(e ranking.Event) {
 		user.isHidden = e.Kind == ranking.KindHide
 		user.isHiddenByHand = user.isHidden && e.Reason != ownReason
 	case ranking.KindUnrank, ranking.KindRerank:
-		user.loggedRanking.add(e)
+		user.add(e)
 	case ranking.KindList, ranking.KindUnlist:
 		user.isListed = e.Kind == ranking.KindList
 	case ranking.KindErased:

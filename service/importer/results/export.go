@@ -42,6 +42,9 @@ func (h *header) recogniseExport(r record) {
 	}
 }
 
+// IsStanding reports whether the file is an export of a board, in any format.
+func (h *header) IsStanding() bool { return h.isStanding }
+
 // isExportsOwn reports whether a column is one that every export has, and so is no tie-break's.
 func (h *header) isExportsOwn(column int) bool {
 	isOwn := func(name string) bool { return slices.Contains(h.columnsNamed(name), column) }

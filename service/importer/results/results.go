@@ -30,6 +30,7 @@ const (
 // Options settle what a file leaves ambiguous. The zero value suits most files.
 type Options struct {
 	Columns     Columns
+	Task        string // of every score, in a file that names none
 	Delimiter   rune   // zero for the one that yields a header
 	Encoding    string // a WHATWG label; UTF-8 if empty
 	Sheet       string // empty for the one that has a header
@@ -110,6 +111,9 @@ func Open(content *io.SectionReader, o Options) (*File, error) {
 		err = errors.New("this is an old .xls workbook, or one with a password; save it as plain .xlsx or CSV")
 	default:
 		f.header, err = findTextHeader(content, o)
+	}
+	if err == nil && o.Task != "" && (f.hasColumnPerTask() || f.columns[taskField] != nil) {
+		err = errors.New("--task names the one task of a whole file, and this file's columns give it tasks already")
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.Close())

@@ -190,7 +190,7 @@ func (v *values) scores(r record, gaps *gaps) (rows []Row, fault error) {
 		fault = cmp.Or(fault, err)
 	}
 	if rows == nil && hasCode {
-		task := v.cell(r, taskField).trimmed()
+		task := cmp.Or(v.options.Task, v.cell(r, taskField).trimmed())
 		rows = []Row{{Line: r.line, Draft: ranking.Draft{Task: task}, HasNoScore: true}}
 	}
 	return rows, fault
@@ -201,7 +201,7 @@ func (v *values) task(r record, column int) string {
 	if v.hasColumnPerTask() {
 		return v.taskOf(column)
 	}
-	return v.cell(r, taskField).trimmed()
+	return cmp.Or(v.options.Task, v.cell(r, taskField).trimmed())
 }
 
 // details reads the optional fields that all the scores of a record share.

@@ -53,7 +53,7 @@ func TestTheFeedHasEveryKindOfEvent(t *testing.T) {
 			{"POST", site.Scores, `{"user_id":"` + a + `","score":2,"replaces":"a/1","at":"2025-02-02T00:00:00Z"}`, 400, "inherited"},
 			{"PUT", site.Contest + "/entrants/" + a, `{"divisions":["a","b","c","d","e"]}`, 400, "4"},
 			{"PUT", site.Contest + "/entrants/" + a, `{"divisions":[null]}`, 400, "divisions"},
-			{"PUT", site.Contest + "/entrants/" + a, `{}`, 400, "divisions, name or listed is required"},
+			{"PUT", site.Contest + "/entrants/" + a, `{}`, 400, "divisions, name, listed or unranked is required"},
 			{"GET", site.Contest + "/events?wait=31", "", 400, "wait"},
 		})
 		require.Equal(t, "[]", s.Feed(inLog+"&after="+seq(8)))

@@ -104,7 +104,7 @@ func TestASeriesHaltsWhileItsTiebreaksDoNotFit(t *testing.T) {
 	var sources, scores []string
 	for i := range 40 {
 		sources = append(sources, fmt.Sprintf(`{"contest_id":"c","task":"%d","weight":1}`, i))
-		scores = append(scores, fmt.Sprintf(`{"user_id":"A","task":"%d","score":%d}`, i, 1_000_000_000_000+i))
+		scores = append(scores, fmt.Sprintf(`{"user_id":"A","task":"%d","score":%d}`, i, i%2*1_000_000_000_000+i))
 	}
 	s.Put("/contests/s", `{"tiebreaks":[{"name":"score","by":"last_first"}],
 		"sources":[`+strings.Join(sources, ",")+`]}`).
@@ -112,7 +112,7 @@ func TestASeriesHaltsWhileItsTiebreaksDoNotFit(t *testing.T) {
 	s.Post(site.Scores+"/batch", site.BatchJSON(scores)).Expect(http.StatusOK)
 	expectHalted(s, "tiebreaks")
 	s.Patch("/contests/s", `{"tiebreaks":null}`).Expect(http.StatusOK)
-	expectSeries(s, "1 A 40000000000780")
+	expectSeries(s, "1 A 20000000000780")
 }
 
 func TestASeriesThatWasStoredWithSumsGetsCellsAndKeepsItsBoard(t *testing.T) {

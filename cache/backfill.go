@@ -25,10 +25,8 @@ type StoredBoard interface {
 	ListFrom(k ranking.Key, limit int) ([]ranking.Entry, error)
 	// Find returns the entries of those of the users who have one.
 	Find(userIDs []string) ([]ranking.Entry, error)
-	// CanCatchUp reports whether the log's events explain every change since m.
-	CanCatchUp(m ranking.Mark) (bool, error)
-	// UsersOf returns the users whom the events with a seq in (after, through] may have moved.
-	UsersOf(after, through int64) ([]string, error)
+	// Follow moves a trail on by up to so many events, and returns the users whom they may have moved.
+	Follow(t ranking.Trail, events int64) (next ranking.Trail, userIDs []string, err error)
 }
 
 // A Backfill makes one deep board current. It holds a claim on the board, so that
@@ -105,46 +103,45 @@ func (f *Backfill) nextStep(p *ranking.Partition, board StoredBoard, catchUpOnly
 	progress := f.progress
 	chunk := int64(f.cache.Depths.Chunk)
 	size := int64(p.CacheSize)
-	step = Step{Kind: Abandon, Partition: p}
+	abandon := Step{Kind: Abandon, Partition: p}
+	trail := ranking.Trail{Mark: p.Mark}
 	if progress.Begun {
-		if canCatchUp, err := board.CanCatchUp(progress.Mark); err != nil || !canCatchUp {
-			return step, err
-		}
-		step.Behind = progress.Behind + p.Seq - progress.Mark.Seq
+		trail = progress.Trail
 	}
-	if step.Behind > min(board.Total(), size)+maxLockedSteps*chunk {
-		return step, nil // Copying it again is less work than catching up.
+	if trail.Lag(p) > min(board.Total(), size)+maxLockedSteps*chunk {
+		return abandon, nil // Copying it again is less work than catching up.
 	}
-	step.Total = board.Total()
-
-	if room := int(min(chunk, size-progress.Cached)); room > 0 && !progress.Whole && !catchUpOnly {
-		from := ranking.Key{Score: math.MaxInt64} // above every entry
-		if progress.Cached > 0 {
-			from = progress.Lowest.Next()
+	room := int(min(chunk, size-progress.Cached))
+	copies, events := room > 0 && !progress.Whole && !catchUpOnly, chunk
+	if copies {
+		events = 0
+	}
+	trail, userIDs, err := board.Follow(trail, events)
+	if errors.Is(err, ranking.ErrTrailLost) || len(userIDs) > maxFollowedUsers {
+		return abandon, nil
+	} else if err != nil {
+		return abandon, err
+	}
+	step = Step{Kind: Follow, Partition: p, Total: board.Total(), Behind: trail.Behind, UserIDs: userIDs}
+	if !copies {
+		if trail.Behind == 0 {
+			step.Kind = Finish
 		}
-		step.Kind = Extend
-		step.Entries, err = board.ListFrom(from, room)
-		if len(step.Entries) < room {
-			step.Kind = Complete
-		}
-		for _, e := range step.Entries {
-			step.UserIDs = append(step.UserIDs, e.UserID)
-		}
+		step.Entries, err = board.Find(userIDs)
 		return step, err
 	}
 
-	after := p.Seq - step.Behind
-	step.Kind = Follow
-	step.Behind = max(step.Behind-chunk, 0)
-	if step.Behind == 0 {
-		step.Kind = Finish
+	from := ranking.Key{Score: math.MaxInt64} // above every entry
+	if progress.Cached > 0 {
+		from = progress.Lowest.Next()
 	}
-	step.UserIDs, err = board.UsersOf(after, p.Seq-step.Behind)
-	if len(step.UserIDs) > maxFollowedUsers {
-		return Step{Kind: Abandon, Partition: p}, err
+	step.Kind = Extend
+	step.Entries, err = board.ListFrom(from, room)
+	if len(step.Entries) < room {
+		step.Kind = Complete
 	}
-	if err == nil && len(step.UserIDs) > 0 {
-		step.Entries, err = board.Find(step.UserIDs)
+	for _, e := range step.Entries {
+		step.UserIDs = append(step.UserIDs, e.UserID)
 	}
 	return step, err
 }

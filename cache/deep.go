@@ -16,13 +16,10 @@ var (
 
 // Progress is how far a deep board is filled, and the right to take its next step.
 //
-// The board mixes entries that were read at several moments, none later than
-// Mark. It is right about every user with no event after Mark.Seq − Behind:
-// their current entry is cached, unless it is below Lowest.
+// Of each user whom its trail covers, the board has the current entry, unless that is below Lowest.
 type Progress struct {
-	Begun  bool // a step has been stored, so Mark and Behind are set
-	Mark   ranking.Mark
-	Behind int64
+	Begun  bool // a step has been stored, so Trail is set
+	Trail  ranking.Trail
 	Whole  bool        // nobody stands below Lowest
 	Cached int64       // entries in the ZSet
 	Lowest ranking.Key // if Cached is not zero
@@ -108,7 +105,7 @@ func parseProgress(reply []string, b ranking.Board, claim string) *Progress {
 		return nil
 	}
 	p := &Progress{Whole: reply[1] == "true", Cached: integer(reply[2]), board: b, claim: claim}
-	_, err := fmt.Sscan(reply[0], &p.Mark.Seq, &p.Mark.Tip, &p.Mark.Amended, &p.Behind)
+	_, err := fmt.Sscan(reply[0], &p.Trail.Seq, &p.Trail.Tip, &p.Trail.Amended, &p.Trail.Behind)
 	p.Begun = err == nil
 	if p.Cached > 0 {
 		p.Lowest = entryOf(reply[3], reply[4]).Key

@@ -24,7 +24,7 @@ func (f *cachedContest) claim() *cache.Progress {
 func (f *cachedContest) nextStep(p *cache.Progress) cache.Step {
 	step := cache.Step{Partition: new(f.contest), Total: int64(len(f.entries))}
 	if p.Begun {
-		step.Behind = p.Behind + f.contest.Seq - p.Mark.Seq
+		step.Behind = p.Trail.Lag(&f.contest)
 	}
 	chunk := f.cache.Depths.Chunk
 	if room := min(chunk, int(int64(f.contest.CacheSize)-p.Cached)); room > 0 && !p.Whole {

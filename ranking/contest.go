@@ -2,6 +2,7 @@ package ranking
 
 import (
 	"cmp"
+	"errors"
 	"math/rand/v2"
 )
 
@@ -27,6 +28,20 @@ type Mark struct {
 	// from before it cannot catch up and must be made again.
 	Amended int64
 }
+
+// A Trail says how far a copy of a board has followed the log. The copy mixes rows that were read
+// at several moments, none later than Mark. It is right about every user who has no event after
+// Mark.Seq − Behind.
+type Trail struct {
+	Mark
+	Behind int64
+}
+
+// Lag returns how many of a partition's events the copy has yet to follow.
+func (t Trail) Lag(p *Partition) int64 { return t.Behind + p.Seq - t.Seq }
+
+// ErrTrailLost says that a copy cannot catch up, and must be made again.
+var ErrTrailLost = errors.New("the log does not explain every change since the copy was made")
 
 // A Partition is one event log, with its contest's settings and its own state. It is one row
 // of the table contests, whose lock orders its writes, and each commit gives it a new version.

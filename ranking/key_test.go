@@ -67,32 +67,6 @@ func TestKeysSortAsTheirBytesDo(t *testing.T) {
 	require.Len(t, Key{Score: 1, Seq: 1}.StoredTiebreak(), 24, "stored rows and old cursors have this length")
 }
 
-func TestAKeyListGivesBackItsKeys(t *testing.T) {
-	random := rand.New(rand.NewPCG(4, 13))
-	for range 200 {
-		var lists [2]KeyList
-		var want [2][]Key
-		for step := range 12 {
-			i := random.IntN(2)
-			if other := want[1-i]; random.IntN(3) == 0 {
-				from := random.IntN(len(other) + 1)
-				lists[i].AddFrom(lists[1-i], from, len(other))
-				want[i] = append(want[i], other[from:]...)
-			} else {
-				k := Key{Seq: int64(step), Tiebreaks: oneOf(random, "", "", "", "a")}
-				lists[i].Add(k)
-				want[i] = append(want[i], k)
-			}
-		}
-		for i, list := range lists {
-			require.Equal(t, len(want[i]), list.Len())
-			for j, k := range want[i] {
-				require.Equal(t, k, list.At(j))
-			}
-		}
-	}
-}
-
 func TestTiedKeysShareAPrefixOfTheirTiebreak(t *testing.T) {
 	entries := randomBoard(rand.New(rand.NewPCG(2, 13)), 100)
 	for _, ties := range []Ties{Earliest, Shared, EarliestShared} {

@@ -69,9 +69,9 @@ type Ledger struct {
 	partition *Partition
 	now       Instant // the default `at`
 	stored    map[string]*Record
-	byKey     map[EventKey]Event // the events that drafts retry or target, and those accepted
-	bySeq     map[int64]Event    // the events that drafts target
-	void      map[int64]bool     // by seq, which of those events were void before this transaction
+	byID      map[string]Event // the events that drafts retry or target, and those accepted
+	bySeq     map[int64]Event  // the events that drafts target
+	void      map[int64]bool   // by seq, which of those events were void before this transaction
 	// replacements has the scores that replaced an event id, at least for the
 	// drafts' targets and for their replacements in turn.
 	replacements map[string][]Event

@@ -30,7 +30,7 @@ type Archive interface {
 }
 
 // OpenLedger prepares for requests, which must then be applied in this order.
-// The caller holds the partition's lock.
+// The archive must show the partition at the version of p.
 func OpenLedger(p *Partition, now Instant, archive Archive, requests []Request) (*Ledger, error) {
 	l := newLedger(p, now)
 	l.checkpoints = chooseCheckpoints(p, requests)
@@ -57,32 +57,34 @@ func OpenLedger(p *Partition, now Instant, archive Archive, requests []Request) 
 
 // readEvents reads the events that drafts retry or target.
 func (l *Ledger) readEvents(archive Archive, drafts iter.Seq[*Draft]) (err error) {
-	var keys []EventKey
+	ids := map[EventKey]string{}
 	var seqs []int64
 	for d := range drafts {
 		for _, id := range [...]string{d.EventID, d.TargetID} {
 			if id != "" {
-				keys = append(keys, KeyOfEvent(id))
+				ids[KeyOfEvent(id)] = id
 			}
 		}
 		if d.TargetSeq != 0 {
 			seqs = append(seqs, d.TargetSeq)
 		}
 	}
-	if l.byKey, err = archive.EventsByKey(keys); err != nil {
+	found, err := archive.EventsByKey(slices.Collect(maps.Keys(ids)))
+	if err != nil {
 		return err
 	}
-	for key, e := range l.byKey {
+	l.byID = make(map[string]Event, len(ids))
+	for key, e := range found {
 		// Erasure cleared the time, but a retry's result needs one to choose a period's board.
 		if e.Kind == KindErased {
 			e.At = l.now
-			l.byKey[key] = e
 		}
+		l.byID[ids[key]] = e
 	}
 	if l.bySeq, err = archive.EventsBySeq(seqs); err != nil {
 		return err
 	}
-	l.void, err = archive.Voids(slices.AppendSeq(slices.Collect(maps.Values(l.byKey)), maps.Values(l.bySeq)))
+	l.void, err = archive.Voids(slices.AppendSeq(slices.Collect(maps.Values(l.byID)), maps.Values(l.bySeq)))
 	return err
 }
 
@@ -219,9 +221,6 @@ func (l *Ledger) usersToReplay(drafts iter.Seq[*Draft]) (replay, regroup map[str
 
 // eventByID finds an event by its id, among those read or accepted.
 func (l *Ledger) eventByID(eventID string) (Event, bool) {
-	if eventID == "" {
-		return Event{}, false
-	}
-	e, ok := l.byKey[KeyOfEvent(eventID)]
+	e, ok := l.byID[eventID]
 	return e, ok
 }

@@ -268,7 +268,7 @@ func (req *stagedRequest) accept() {
 			req.partition.Clock = req.now
 		}
 		if e.EventID != "" {
-			req.byKey[KeyOfEvent(e.EventID)] = e
+			req.byID[e.EventID] = e
 		}
 		req.partition.Upkeep.note(&e)
 		req.noteReplacement(e)

@@ -14,7 +14,7 @@ func ledgerWithLog(events int) *Ledger {
 		record.Log = append(record.Log, Event{Seq: seq + 1, Kind: KindScore, UserID: "A", Score: 1, At: Instant(seq + 1)})
 	}
 	return &Ledger{
-		partition: p, now: 1 << 40, byKey: map[EventKey]Event{}, changed: map[string]*Record{},
+		partition: p, now: 1 << 40, byID: map[string]Event{}, changed: map[string]*Record{},
 		stored: map[string]*Record{"A": record.Replay(p), "B": {UserID: "B"}},
 	}
 }

@@ -47,7 +47,7 @@ func (s *Snapshot) Recount(b ranking.Board, from ranking.Key) (ranges.Recount, e
 
 // RepairRanges stores the true counts of the ranges that [Snapshot.Recount] covers.
 func (tx *Tx) RepairRanges(b ranking.Board, from ranking.Key) error {
-	tx.recent = recentState{} // The stored root may be what is damaged.
+	tx.knownRoots = nil // The stored root may be what is damaged.
 	st, err := tx.Standing(b)
 	if err != nil {
 		return err

@@ -25,11 +25,10 @@ func (s *Snapshot) loadBoards(boards []ranking.Board) error {
 	for _, b := range boards {
 		if s.boards[b] == nil {
 			st := &Standing{Snapshot: s, Board: b}
-			memo := s.db.memory.Of(s.Partition.ID, b.String())
+			memo := s.db.rangeMemory.Of(s.Partition.ID, b.String())
 			st.tree = ranges.Tree{Shape: s.db.Shape, Store: rangeStore{st}, Memo: memo}
-			st.tree.Memo.Epoch = s.recent.epoch
 			s.boards[b] = st
-			if r, ok := s.recent.roots[b]; ok {
+			if r, ok := s.knownRoots[b]; ok {
 				st.tree.Height, st.tree.Root = r.height, r.Range
 			} else {
 				names = append(names, b.String())
@@ -74,6 +73,7 @@ func (tx *Tx) updateCounts(changes []ranking.BoardChange) error {
 			return err
 		}
 		rows.add(st, edits)
+		st.noteMoves(change)
 		change.Total = st.Total()
 		tx.changes = append(tx.changes, change)
 	}

@@ -20,7 +20,9 @@ func (db *DB) Check(ctx context.Context) error {
 func (sqliteDialect) check(context.Context, *sql.DB) error { return nil }
 
 func (mysqlDialect) check(ctx context.Context, pool *sql.DB) error {
-	keyColumns := map[string]string{"contests": "contest_id", "jobs": "contest_id", "users": "user_id"}
+	keyColumns := map[string]string{
+		"contests": "contest_id", "jobs": "contest_id", "users": "user_id", "profile_changes": "bucket",
+	}
 	for _, table := range partitionTables {
 		keyColumns[table.name] = "contest_id"
 	}

@@ -3,7 +3,8 @@
 // There are two ways into a partition. [DB.Read] gives a [Snapshot] of one
 // moment, and [DB.Write] gives a [Tx] that holds the partition's lock. Neither
 // can reach another partition or the users table, so a sharded database serves
-// each from one shard.
+// each from one shard. [DB.ReadOptimistically] and [DB.WriteBatch] are the same
+// in fewer round trips: they start from the version that the instance knows, under a guard.
 package repository
 
 import (
@@ -17,6 +18,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/memory"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
@@ -29,13 +31,16 @@ type DB struct {
 	MaxReplay int
 	// MaxUserReplay may be set likewise, to less than [ranking.MaxUserReplayEvents].
 	MaxUserReplay int
+	// Memory may be set before the first use. By default it holds nothing.
+	Memory *memory.Boards
 
 	dialect
 	identity      string
+	isSharded     bool // a transaction must stay within one partition
 	locks         *locks
-	memory        ranges.Memory
-	recent        limit.Cache[string, *recentState]
-	retried       limit.Cache[string, struct{}] // the partitions that have lately had a retry
+	rangeMemory   ranges.Memory
+	known         limit.Cache[string, *knownState]
+	cares         limit.Cache[string, Care] // of the partitions whose batches have lately needed some
 	pending       limit.Cache[string, *pendingScores]
 	reads, writes *gorm.DB
 	pools         Pools
@@ -54,12 +59,17 @@ type dialect interface {
 	migrate(ctx context.Context) (applied int, err error)
 	// place says where the database is. It differs between clones, but not between the addresses of one database.
 	place(ctx context.Context, pool *sql.DB) (string, error)
+	// hasShards reports whether partitions may be on different servers.
+	hasShards(ctx context.Context, pool *sql.DB) (bool, error)
 	// check runs writes that change nothing, to see whether they are refused.
 	check(ctx context.Context, writes *sql.DB) error
 	// insertRows is how many rows go in one INSERT.
 	insertRows() int
-	// overwriting ends an INSERT that replaces the rows which exist.
-	overwriting(layout) string
+	// updating ends an INSERT that changes the rows which exist. In its assignments,
+	// NEW(column) stands for the value that was to be inserted.
+	updating(assignments string) string
+	// lockingAtOnce ends a SELECT that locks its rows, and fails rather than wait for them.
+	lockingAtOnce() string
 	// takesSeveralStatements reports whether one query may have several results.
 	takesSeveralStatements() bool
 	// orTerms is how many alternatives one statement may list and still have
@@ -99,9 +109,11 @@ func open(d dialect, pools Pools) (*DB, error) {
 		MaxUserReplay: ranking.MaxUserReplayEvents,
 		dialect:       d,
 		locks:         newLocks(),
-		memory:        ranges.NewMemory(),
-		recent:        newRecentStates(),
-		retried:       newRetriedPartitions(),
+		Memory:        memory.New(0),
+		isSharded:     true, // until the server has been asked
+		rangeMemory:   ranges.NewMemory(),
+		known:         newKnownStates(),
+		cares:         newCares(),
 		pending:       newPendingScores(),
 		pools:         pools,
 	}

@@ -17,6 +17,8 @@ var (
 	lockErrors = []uint16{1213, 1205, 1020}
 	// Those, a failed NOWAIT, and a statement timeout.
 	contentionErrors = slices.Concat(lockErrors, []uint16{3572, 3024})
+	// The lockErrors, a failed NOWAIT, and the integer overflow by which guardStatement fails.
+	overtakenErrors = slices.Concat(lockErrors, []uint16{3572, 1690})
 	// The grant may be missing on the database, a table or a column.
 	deniedErrors    = []uint16{1044, 1142, 1143}
 	binlogErrors    = []uint16{1665}

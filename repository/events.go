@@ -62,7 +62,10 @@ func findEvents(query *gorm.DB) (events []ranking.Event, err error) {
 
 // Append adds events to the log.
 func (tx *Tx) Append(events []ranking.Event) error {
-	rows := rowList{layout: eventsTable}
+	rows := rowList{layout: usualEventsTable}
+	if slices.ContainsFunc(events, hasRareColumns) {
+		rows.layout = eventsTable
+	}
 	for _, e := range events {
 		var key []byte // NULL, of which the unique index takes any number
 		if e.EventID != "" {
@@ -75,9 +78,16 @@ func (tx *Tx) Append(events []ranking.Event) error {
 
 func (tx *Tx) addEvent(rows *rowList, e *ranking.Event, key []byte) {
 	rows.add(tx.Partition.ID, e.Seq, string(e.Kind), e.UserID, int64(e.At), e.AtGiven, e.EventID, key,
-		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinLines(e.Divisions), tx.next.Nonce,
-		string(e.Metadata), e.Period, int(e.Verdict), e.Name, e.Reason, e.IsMove,
-		sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0}, storedValues(e.Values))
+		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinLines(e.Divisions), tx.next.Nonce)
+	if rows.layout == eventsTable {
+		rows.add(string(e.Metadata), e.Period, int(e.Verdict), e.Name, e.Reason, e.IsMove,
+			sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0}, storedValues(e.Values))
+	}
+}
+
+func hasRareColumns(e ranking.Event) bool {
+	return e.Metadata != "" || e.Period != "" || e.Verdict != 0 || e.Name != "" || e.Reason != "" || e.IsMove ||
+		e.CopiedSeq != 0 || e.Values != ""
 }
 
 // EventsByKey implements [ranking.Archive].
@@ -168,37 +178,6 @@ func (s *Snapshot) HasScoreAfter(seq int64) (bool, error) {
 	err := s.from("events", primary).Where("seq > ? AND kind = ?", seq, string(ranking.KindScore)).
 		Limit(1).Pluck("seq", &seqs).Error
 	return len(seqs) > 0, err
-}
-
-// CanCatchUp reports whether the events after a mark explain every change to the
-// partition's entries since. They do not after an erasure, a sweep, a prune or a restore.
-func (s *Snapshot) CanCatchUp(m ranking.Mark) (bool, error) {
-	if now := s.Partition.Mark; m == now || m.Seq == s.Partition.BaseSeq() || m.Amended != now.Amended {
-		return m.Amended == now.Amended, nil
-	}
-	nonce, err := s.NonceOf(m.Seq)
-	return nonce == m.Tip, err
-}
-
-// NonceOf returns the nonce of an event's commit, or zero if there is no such event.
-func (s *Snapshot) NonceOf(seq int64) (nonce int64, err error) {
-	err = s.from("events", primary).Where("seq = ?", seq).Select("nonce").Scan(&nonce).Error
-	return nonce, err
-}
-
-// UsersOf returns the distinct users whose entries the events with after < seq ≤ through may have
-// changed: the users of those events, and the solvers of each task whose value last changed in that
-// part of the log. A caller that reads the log to its end, part by part, therefore misses no change.
-func (s *Snapshot) UsersOf(after, through int64) (userIDs []string, err error) {
-	query := s.from("events", primary).Where("seq > ? AND seq <= ?", after, through)
-	if err := query.Pluck("user_id", &userIDs).Error; err != nil {
-		return nil, err
-	}
-	revalued, err := s.usersRevalued(after, through)
-	userIDs = append(userIDs, revalued...)
-	slices.Sort(userIDs)
-	// Seals and erased events have no user.
-	return slices.DeleteFunc(slices.Compact(userIDs), func(id string) bool { return id == "" }), err
 }
 
 // Metadata returns the metadata of the scores that set the times of entries, by the seqs in their keys.

@@ -27,6 +27,9 @@ func (db *DB) loadIdentity(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read its identity: %w", err)
 	}
+	if db.isSharded, err = db.hasShards(ctx, db.pools.Reads); err != nil {
+		return fmt.Errorf("read its version: %w", err)
+	}
 	db.identity = fmt.Sprintf("%016x", xxhash.Sum64String(token+" "+place))
 	return nil
 }
@@ -54,3 +57,12 @@ func (mysqlDialect) place(ctx context.Context, pool *sql.DB) (string, error) {
 }
 
 func (d sqliteDialect) place(context.Context, *sql.DB) (string, error) { return fileID(d.path) }
+
+func (mysqlDialect) hasShards(ctx context.Context, pool *sql.DB) (bool, error) {
+	var version string
+	err := pool.QueryRowContext(ctx, "SELECT CONCAT(@@version, @@version_comment)").Scan(&version)
+	// An operator can change the version that Vitess gives, but its comment always names a revision.
+	return strings.Contains(version, "Vitess") || strings.Contains(version, "Git revision"), err
+}
+
+func (sqliteDialect) hasShards(context.Context, *sql.DB) (bool, error) { return false, nil }

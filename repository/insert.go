@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -13,20 +14,21 @@ import (
 type layout struct{ table, key, rest string }
 
 const (
-	tallyColumns   = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts, plain_tiebreaks"
-	cellColumns    = "score, penalty, attempts, pending, listed, solved_at, solved_seq, tiebreaks"
-	entrantColumns = "hidden, divisions, name, listed_at, listed_seq, moved_at, disqualified, unranked"
+	tallyColumns      = "score, tiebreak, last_at, plain_score, plain_penalty, plain_attempts, plain_tiebreaks"
+	cellColumns       = "score, penalty, attempts, pending, listed, solved_at, solved_seq, tiebreaks"
+	usualEventColumns = "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, " +
+		"target_seq, divisions, nonce"
+	rareEventColumns = "metadata, period, verdict, name, reason, is_move, copied_seq, tiebreaks"
+	entrantColumns   = "hidden, divisions, name, listed_at, listed_seq, moved_at, disqualified, unranked"
 )
 
 var (
 	contestsTable = layout{
 		"contests", "contest_id", "settings, upkeep, seq, clock, version, nonce, tip, amended, tasks, deleted",
 	}
-	eventsTable = layout{
-		"events", "contest_id, seq",
-		"kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, target_seq, " +
-			"divisions, nonce, metadata, period, verdict, name, reason, is_move, copied_seq, tiebreaks",
-	}
+	eventsTable = layout{"events", "contest_id, seq", usualEventColumns + ", " + rareEventColumns}
+	// Most of what MySQL spends on a short row goes to its values, so a batch that has only defaults leaves them out.
+	usualEventsTable    = layout{"events", "contest_id, seq", usualEventColumns}
 	scoresTable         = layout{"scores", "contest_id, user_id", tallyColumns}
 	boardScoresTable    = layout{"board_scores", "board, contest_id, user_id", tallyColumns}
 	cellsTable          = layout{"cells", "contest_id, user_id, board, task", cellColumns}
@@ -38,12 +40,13 @@ var (
 	jobsTable           = layout{"jobs", "contest_id, kind", "due_at, progress"}
 	usersTable          = layout{"users", "user_id", "nickname, avatar_url"}
 	nicknamesTable      = layout{"nicknames", "user_id", "search_key"}
+	profileChangesTable = layout{"profile_changes", "bucket", "begun, ended"}
 	copiedMetadataTable = layout{"copied_metadata", "contest_id, copied_seq", "seq"}
 	// An upsert needs a column to set, so user_key is treated as if it were outside the key.
 	participantsTable = layout{"participants", "contest_id", "user_key"}
 )
 
-// assignments fills a pattern such as "# = VALUES(#)" with each column outside the key.
+// assignments fills a pattern such as "# = NEW(#)" with each column outside the key; see [dialect.updating].
 func (l layout) assignments(pattern string) string {
 	columns := strings.Split(l.rest, ", ")
 	for i, name := range columns {
@@ -51,6 +54,9 @@ func (l layout) assignments(pattern string) string {
 	}
 	return strings.Join(columns, ", ")
 }
+
+// overwrite is the pattern of assignments that replaces a stored row.
+const overwrite = "# = NEW(#)"
 
 // A rowList holds rows as the arguments of their INSERT, so that writing them does not
 // go through GORM's reflection. BenchmarkInsert compares this with GORM's Create.
@@ -70,8 +76,14 @@ func storedValues(values ranking.Values) []byte {
 	return []byte(values)
 }
 
+// An insertion is rows that are to be written.
+type insertion struct {
+	rowList
+	onConflict string // the assignments for a stored row that has the same key; with none, such a row is an error
+}
+
 // insert writes new rows.
-func (tx *Tx) insert(rows rowList) error { return rows.write(tx.sql, tx.db, "INSERT", "") }
+func (tx *Tx) insert(rows rowList) error { return tx.store(insertion{rowList: rows}) }
 
 // upsert writes rows, replacing any that have the same key.
 func (tx *Tx) upsert(lists ...rowList) error {
@@ -79,23 +91,46 @@ func (tx *Tx) upsert(lists ...rowList) error {
 		if len(rows.values) == 0 {
 			continue
 		}
-		if err := rows.write(tx.sql, tx.db, "INSERT", tx.db.overwriting(rows.layout)); err != nil {
+		if err := tx.store(insertion{rows, rows.assignments(overwrite)}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// write uses multi-row statements of the size that suits the dialect.
-func (r *rowList) write(sql *gorm.DB, d dialect, verb, onConflict string) error {
+func (tx *Tx) store(rows insertion) error {
+	switch {
+	case len(rows.values) == 0:
+		return nil
+	case tx.guard != nil && tx.guard.tx == nil:
+		tx.guard.held = append(tx.guard.held, rows)
+		return nil
+	}
+	return sendAll(tx.sql.Statement.Context, tx.sql.Statement.ConnPool, tx.db, []insertion{rows})
+}
+
+func sendAll(ctx context.Context, conn gorm.ConnPool, d dialect, insertions []insertion) error {
+	for _, rows := range insertions {
+		if err := rows.send(ctx, conn, d, "INSERT"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// send uses multi-row statements of the size that suits the dialect.
+func (r insertion) send(ctx context.Context, conn gorm.ConnPool, d dialect, verb string) error {
+	onConflict := ""
+	if r.onConflict != "" {
+		onConflict = d.updating(r.onConflict)
+	}
 	columns := r.key + ", " + r.rest
 	width := 1 + strings.Count(columns, ",")
 	tuple := ",(?" + strings.Repeat(",?", width-1) + ")"
 	for values := range slices.Chunk(r.values, width*d.insertRows()) {
 		tuples := strings.Repeat(tuple, len(values)/width)[1:]
 		statement := verb + " INTO " + r.table + " (" + columns + ") VALUES " + tuples + onConflict
-		ctx := mayDefer(sql.Statement.Context)
-		if _, err := sql.Statement.ConnPool.ExecContext(ctx, statement, values...); err != nil {
+		if _, err := conn.ExecContext(mayDefer(ctx), statement, values...); err != nil {
 			return err
 		}
 	}

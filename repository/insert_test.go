@@ -22,7 +22,7 @@ func BenchmarkInsert(b *testing.B) {
 }
 
 func insertDirectly(tx *Tx, events []ranking.Event) error {
-	d := delta{partitionID: tx.Partition.ID, scores: rowList{layout: scoresTable}}
+	d := delta{partitionID: tx.Partition.ID, scores: rowList{layout: scoresTable}, rows: tx.storedRows}
 	for _, e := range events {
 		d.saveTally(ranking.Overall, e.UserID, ranking.Tally{Key: ranking.Key{Score: e.Score, Seq: e.Seq}})
 	}
@@ -66,7 +66,7 @@ func benchmarkInsert(b *testing.B, db *DB, size int, store func(*Tx, []ranking.E
 				events[i] = ranking.Event{Seq: seq, Kind: ranking.KindScore, UserID: fmt.Sprint("u", seq), Score: seq % 1000}
 			}
 			require.NoError(b, db.transact(b.Context(), func(sql *gorm.DB) error {
-				return store(&Tx{Snapshot: Snapshot{Partition: &ranking.Partition{ID: "c"}, db: db, sql: sql}}, events)
+				return store(db.newTx(sql, &ranking.Partition{ID: "c"}), events)
 			}))
 		}
 	})

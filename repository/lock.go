@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// maxLockWait bounds the wait for a partition's lock, if the caller's deadline does not.
+	// maxLockWait bounds the waits for a partition's turn and for its lock, if the caller's deadline does not.
 	maxLockWait = 15 * time.Second
 	// maxQueuedWait is how long a transaction stays in the database's queue for a lock.
 	maxQueuedWait = time.Second
@@ -59,18 +59,29 @@ func newLocks() *locks {
 func (db *DB) transactLocked(
 	ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Partition) error,
 ) error {
+	return db.inTurn(ctx, id, func() error { return db.withLock(ctx, id, deleted, fn) })
+}
+
+// inTurn calls fn when the earlier writers of a partition in this process have ended.
+func (db *DB) inTurn(ctx context.Context, id string, fn func() error) error {
 	if isBackground(ctx) {
 		defer db.giveWay() // It runs last, when the lock is free.
 	}
-	began := time.Now()
-	waiting, cancel := context.WithTimeout(ctx, maxLockWait)
-	defer cancel()
-	endTurn, err := db.locks.awaitTurn(waiting, id)
+	endTurn, err := db.locks.awaitTurn(ctx, id)
 	if err != nil {
 		return err
 	}
 	defer endTurn()
+	return fn()
+}
 
+// withLock is [DB.transactLocked] for a caller whose turn it is.
+func (db *DB) withLock(
+	ctx context.Context, id string, deleted bool, fn func(*gorm.DB, *ranking.Partition) error,
+) error {
+	began := time.Now()
+	waiting, cancel := context.WithTimeout(ctx, maxLockWait)
+	defer cancel()
 	var place waitingPlace
 	defer place.leave()
 	for poll := firstLockPoll; ; poll = min(2*poll, lastLockPoll) {
@@ -89,7 +100,7 @@ func (db *DB) transactLocked(
 		if !errors.Is(err, errLockHeld) {
 			return err
 		}
-		AnnounceLockWait(ctx)
+		AnnounceWait(ctx, ForLock)
 		places := db.locks.newWaiters
 		if time.Since(began) >= maxQueuedWait {
 			places = db.locks.oldWaiters
@@ -100,12 +111,13 @@ func (db *DB) transactLocked(
 	}
 }
 
-// awaitTurn waits for the earlier writers of a partition in this process.
 func (l *locks) awaitTurn(ctx context.Context, id string) (endTurn func(), err error) {
 	if endTurn, ok := l.local.TryAcquire(id); ok {
 		return endTurn, nil
 	}
-	AnnounceLockWait(ctx)
+	AnnounceWait(ctx, ForLock)
+	ctx, cancel := context.WithTimeout(ctx, maxLockWait)
+	defer cancel()
 	if endTurn, err = l.local.Acquire(ctx, id); err != nil {
 		return nil, errLockHeld
 	}

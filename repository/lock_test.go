@@ -51,7 +51,7 @@ func holdLocks(t *testing.T, db *DB, dsn string, contests int) (ids []string, re
 func onceWaitedFor(ctx context.Context, wait time.Duration, report func()) context.Context {
 	firstFailure := sync.OnceValue(time.Now)
 	report = sync.OnceFunc(report)
-	return WithLockHook(ctx, func() {
+	return WithWaitHook(ctx, func(Wait) {
 		if time.Since(firstFailure()) >= wait {
 			report()
 		}

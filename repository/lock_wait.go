@@ -2,20 +2,29 @@ package repository
 
 import "context"
 
-// The caller of a transaction can learn that it has to wait for a lock. It can then give up
-// whatever other work needs meanwhile, such as its place among a limited number of writers.
+// The caller of a transaction can learn that it has to wait for a lock, or for a shared commit. It can
+// then give up whatever other work needs meanwhile, such as its place among a limited number of writers.
 
-type lockHookKey struct{}
+type waitHookKey struct{}
 
-// WithLockHook returns a context in which [AnnounceLockWait] calls hook.
-func WithLockHook(ctx context.Context, hook func()) context.Context {
-	return context.WithValue(ctx, lockHookKey{}, hook)
+// A Wait says what a transaction waits for.
+type Wait int
+
+// Only a wait for a lock can be long through one contest's fault.
+const (
+	ForLock Wait = iota
+	ForSharedCommit
+)
+
+// WithWaitHook returns a context in which [AnnounceWait] calls hook.
+func WithWaitHook(ctx context.Context, hook func(Wait)) context.Context {
+	return context.WithValue(ctx, waitHookKey{}, hook)
 }
 
-// AnnounceLockWait is called before each wait for a lock, in the goroutine that waits.
-func AnnounceLockWait(ctx context.Context) {
-	if hook, ok := ctx.Value(lockHookKey{}).(func()); ok {
-		hook()
+// AnnounceWait is called before each such wait, in the goroutine that waits.
+func AnnounceWait(ctx context.Context, w Wait) {
+	if hook, ok := ctx.Value(waitHookKey{}).(func(Wait)); ok {
+		hook(w)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -57,7 +58,7 @@ func OpenMySQL(dsn string) (*DB, error) {
 func mysqlConnector(config *mysql.Config, timeout time.Duration) (driver.Connector, error) {
 	config = config.Clone()
 	config.InterpolateParams = true // one round trip for each statement, not three
-	config.MultiStatements = true   // for a pipeline and a guess; every value is a placeholder
+	config.MultiStatements = true   // for a pipeline and a guard; every value is a placeholder
 	config.ParseTime = true         // for goose
 	config.ColumnsWithAlias = false // GORM finds a field by its column's bare name
 	config.ClientFoundRows = false  // counts are of the rows that changed
@@ -92,9 +93,11 @@ func (mysqlDialect) gorm(pool *sql.DB) gorm.Dialector {
 func (mysqlDialect) insertRows() int { return 2500 }
 
 // MariaDB has no row alias, and MySQL still takes VALUES().
-func (mysqlDialect) overwriting(l layout) string {
-	return " ON DUPLICATE KEY UPDATE " + l.assignments("# = VALUES(#)")
+func (mysqlDialect) updating(assignments string) string {
+	return " ON DUPLICATE KEY UPDATE " + strings.ReplaceAll(assignments, "NEW(", "VALUES(")
 }
+
+func (mysqlDialect) lockingAtOnce() string { return " FOR UPDATE NOWAIT" }
 
 func (mysqlDialect) takesSeveralStatements() bool { return true }
 

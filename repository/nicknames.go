@@ -27,7 +27,7 @@ func (db *DB) indexNicknames(ctx context.Context, nicknames map[string]string) e
 				nameless = append(nameless, id)
 			}
 		}
-		if err := db.upsertOnEachShard(ctx, rows); err != nil {
+		if err := db.upsertOnEachShard(ctx, rows, overwrite); err != nil {
 			return err
 		}
 		if len(nameless) > 0 {

@@ -107,16 +107,7 @@ func (db *DB) partitionsByID(
 func (db *DB) Versions(ctx context.Context, ids []string) (map[string]ranking.Version, error) {
 	versions := make(map[string]ranking.Version, len(ids))
 	for chunk := range slices.Chunk(ids, maxListItems) {
-		const statement = "SELECT contest_id, version, nonce FROM contests WHERE contest_id IN ? AND NOT deleted"
-		query := db.reads.WithContext(ctx).Raw(statement, chunk)
-		err := eachRow(query, func(rows *sql.Rows) error {
-			var id string
-			var v ranking.Version
-			err := rows.Scan(&id, &v.Counter, &v.Nonce)
-			versions[id] = v
-			return err
-		})
-		if err != nil {
+		if err := readVersions(db, db.reads.WithContext(ctx), chunk, versions); err != nil {
 			return nil, translate(err)
 		}
 	}
@@ -138,8 +129,11 @@ func (db *DB) CreatePartition(ctx context.Context, p *ranking.Partition, fn func
 	// The INSERT is sent at once, so that fn is not called if the id is taken.
 	err = db.transact(neverDefer(ctx), func(sql *gorm.DB) error {
 		const deleted = false
-		tx := &Tx{Snapshot: Snapshot{Partition: p, db: db, sql: sql}}
-		values := slices.Concat([]any{p.ID}, partitionValues(p, form), []any{deleted})
+		tx := db.newTx(sql, p)
+		values := []any{
+			p.ID, string(form.Settings), string(form.Upkeep), p.Seq, int64(p.Clock),
+			p.Version.Counter, p.Version.Nonce, p.Tip, p.Amended, string(form.Tasks), deleted,
+		}
 		if err := tx.insert(rowList{contestsTable, values}); err != nil {
 			return err
 		}
@@ -151,25 +145,36 @@ func (db *DB) CreatePartition(ctx context.Context, p *ranking.Partition, fn func
 	return err == nil, translate(err)
 }
 
-// partitionValues are those of [partitionColumns], after the id.
-func partitionValues(p *ranking.Partition, form wire.StoredPartition) []any {
-	return []any{
-		string(form.Settings), string(form.Upkeep), p.Seq, int64(p.Clock),
-		p.Version.Counter, p.Version.Nonce, p.Tip, p.Amended, string(form.Tasks),
-	}
-}
-
-func (tx *Tx) savePartition() error {
-	p := tx.Partition
-	form, err := wire.EncodePartition(p)
+func (tx *Tx) saveSettings() error {
+	form, err := wire.EncodePartition(tx.Partition)
 	if err != nil {
 		return err
 	}
-	// participants_seq comes first, since MySQL would otherwise compare it with the new seq.
-	const update = `UPDATE contests SET participants_seq = ` +
-		`CASE WHEN participants_seq = seq AND ? THEN ? ELSE participants_seq END,
-		settings = ?, upkeep = ?, seq = ?, clock = ?, version = ?, nonce = ?, tip = ?, amended = ?, ` +
-		`tasks = ? WHERE contest_id = ?`
-	values := slices.Concat([]any{indexesParticipants(p), p.Seq}, partitionValues(p, form), []any{p.ID})
-	return tx.sql.WithContext(mayDefer(tx.sql.Statement.Context)).Exec(update, values...).Error
+	const update = "UPDATE contests SET settings = ?, tasks = ? WHERE contest_id = ?"
+	return tx.execLater(update, string(form.Settings), string(form.Tasks), tx.Partition.ID)
+}
+
+// progressTable is what every commit changes of a partition. The transaction has found the row and locked it,
+// so the other columns never get their fillers. An UPDATE would be plainer, but several partitions could not share it.
+var progressTable = layout{
+	"contests", "contest_id, settings, tasks, deleted, participants_seq", "upkeep, seq, clock, version, nonce, tip, amended",
+}
+
+// participants_seq comes first, since MySQL would otherwise compare it with the new seq.
+var progressAssignments = "participants_seq = " +
+	"CASE WHEN participants_seq = seq AND NEW(participants_seq) > 0 THEN NEW(seq) ELSE participants_seq END, " +
+	progressTable.assignments(overwrite)
+
+// saveProgress stores all of the partition but its settings.
+func (tx *Tx) saveProgress() error {
+	p := tx.Partition
+	upkeep, err := wire.EncodeUpkeep(p)
+	if err != nil {
+		return err
+	}
+	const settings, tasks, deleted = "", "", false // the fillers
+	row := rowList{layout: progressTable}
+	row.add(p.ID, settings, tasks, deleted, indexesParticipants(p),
+		string(upkeep), p.Seq, int64(p.Clock), p.Version.Counter, p.Version.Nonce, p.Tip, p.Amended)
+	return tx.store(insertion{row, progressAssignments})
 }

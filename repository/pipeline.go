@@ -16,9 +16,9 @@ import (
 // The server runs them in order and stops at the first that fails. That error goes
 // to whoever sent the packet, and so still ends the transaction.
 
-// maxDeferredValues bounds the values of the deferred statements, which keeps
-// them to about a megabyte. A larger statement has no need to share its round trip.
-const maxDeferredValues = 2000
+// maxDeferredBytes bounds the deferred statements, with their values. Anything larger has no
+// need to share its round trip.
+const maxDeferredBytes = 1 << 20
 
 type deferKey struct{}
 
@@ -42,6 +42,7 @@ type pipeline struct {
 	failed   error           // of a packet with deferred statements, after which it must not commit
 	deferred []string
 	args     []driver.NamedValue // of those statements, in order
+	bytes    int                 // that they take, roughly
 }
 
 // BeginTx sends nothing yet. Options are left to the driver, which sends them at once.
@@ -55,18 +56,46 @@ func (p *pipeline) BeginTx(ctx context.Context, options driver.TxOptions) (drive
 }
 
 func (p *pipeline) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	if p.txCtx != nil && ctx.Value(deferKey{}) == true && len(p.args)+len(args) <= maxDeferredValues {
-		p.deferred = append(p.deferred, query)
-		p.args = append(p.args, args...)
-		return driver.ResultNoRows, nil
+	if p.txCtx != nil && ctx.Value(deferKey{}) == true {
+		if size := statementSize(query, args); p.bytes+size <= maxDeferredBytes {
+			p.deferred = append(p.deferred, query)
+			p.args = append(p.args, args...)
+			p.bytes += size
+			return driver.ResultNoRows, nil
+		}
 	}
 	// The result is that of the last statement.
 	return sendWithDeferred(ctx, p, query, args, p.mysqlConn.ExecContext)
 }
 
 func (p *pipeline) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	// The driver skips to the first result with rows.
-	return sendWithDeferred(ctx, p, query, args, p.mysqlConn.QueryContext)
+	// The driver skips to the first result with rows, which may be that of a guard.
+	isGuarded := slices.ContainsFunc(p.deferred, func(s string) bool { return strings.HasPrefix(s, guardStatement) })
+	return sendWithDeferred(ctx, p, query, args,
+		func(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+			rows, err := p.mysqlConn.QueryContext(ctx, query, args)
+			if err == nil && isGuarded {
+				if err := rows.(driver.RowsNextResultSet).NextResultSet(); err != nil {
+					_ = rows.Close()
+					return nil, err
+				}
+			}
+			return rows, err
+		})
+}
+
+func statementSize(query string, args []driver.NamedValue) int {
+	const numberBytes = 20
+	size := len(query) + numberBytes*len(args)
+	for _, arg := range args {
+		switch value := arg.Value.(type) {
+		case string:
+			size += len(value)
+		case []byte:
+			size += len(value)
+		}
+	}
+	return size
 }
 
 // PrepareContext is what database/sql turns to if a packet would be too large.
@@ -100,7 +129,7 @@ func (p *pipeline) sent(err error) {
 	if len(p.deferred) > 0 && err != nil {
 		p.failed = err
 	}
-	p.deferred, p.args = nil, nil
+	p.deferred, p.args, p.bytes = nil, nil, 0
 }
 
 // errCommitHangs tells the operator of likely causes, which MySQL reports to no client.

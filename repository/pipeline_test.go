@@ -80,6 +80,20 @@ func TestACommitThatTimesOutIsNotRunAgain(t *testing.T) {
 	}
 }
 
+func TestABatchWhoseCommitTimesOutIsNotRunAgain(t *testing.T) {
+	for number, wantCalls := range map[int]int{3024: 1, 1213: 2} {
+		db, calls := newMySQL(t), 0
+		err := batch(t, db, "c", func(tx *Tx) error {
+			if calls++; calls > 1 {
+				return nil
+			}
+			return tx.execLater(fmt.Sprint("SIGNAL SQLSTATE '45000' SET MYSQL_ERRNO = ", number))
+		})
+		require.Equal(t, wantCalls == 1, err != nil, "%d: %v", number, err)
+		require.Equal(t, wantCalls, calls, number)
+	}
+}
+
 func TestATakenContestIDIsFoundBeforeTheCallerAddsToTheTransaction(t *testing.T) {
 	created, err := newMySQL(t).CreatePartition(t.Context(), &ranking.Partition{ID: "c"}, func(*Tx) error {
 		t.Error("the id is taken")

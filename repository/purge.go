@@ -27,6 +27,7 @@ var partitionTables = []struct{ name, key string }{
 // Delete hides the partition from every reader and writer, and leaves its rows
 // to [DB.Purge].
 func (tx *Tx) Delete() error {
+	tx.DisownCopies()
 	const markDeleted = "UPDATE contests SET deleted = TRUE WHERE contest_id = ?"
 	if err := tx.sql.Exec(markDeleted, tx.Partition.ID).Error; err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/memory"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
@@ -20,7 +21,8 @@ var tiny = ranges.Shape{Entries: 4, Fanout: 4}
 // twin is a second instance: the same database, and a memory of its own.
 func twin(db *DB) *DB {
 	other := *db
-	other.memory, other.recent, other.retried, other.locks = ranges.NewMemory(), newRecentStates(), newRetriedPartitions(), newLocks()
+	other.rangeMemory, other.known, other.cares, other.locks = ranges.NewMemory(), newKnownStates(), newCares(), newLocks()
+	other.Memory = memory.New(0)
 	return &other
 }
 

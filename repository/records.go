@@ -2,6 +2,7 @@ package repository
 
 import (
 	"database/sql"
+	"maps"
 	"slices"
 
 	"gorm.io/gorm"
@@ -32,7 +33,10 @@ func (s *Snapshot) Records(userIDs []string) (map[string]*ranking.Record, error)
 	rs := newRecords(userIDs)
 	for chunk := range slices.Chunk(userIDs, maxListItems) {
 		users := where("user_id IN ?", chunk)
-		err := s.readTallies(rs, "scores", users)
+		var err error
+		if !s.talliesFromMemory(rs, ranking.Overall, chunk) {
+			err = s.readTallies(rs, "scores", users)
+		}
 		if err == nil && s.Partition.Upkeep.Entrants {
 			err = s.readEntrants(rs, users)
 		}
@@ -45,7 +49,11 @@ func (s *Snapshot) Records(userIDs []string) (map[string]*ranking.Record, error)
 
 // Extend implements [ranking.Archive].
 func (s *Snapshot) Extend(rs map[string]*ranking.Record, users map[ranking.Slot][]string) error {
-	tallies, cells := slotTerms(users)
+	unread := maps.Clone(users)
+	maps.DeleteFunc(unread, func(slot ranking.Slot, userIDs []string) bool {
+		return slot.Task == "" && s.talliesFromMemory(rs, slot.Board, userIDs)
+	})
+	tallies, cells := slotTerms(unread)
 	for matches := range anyOf(s.db, tallies) {
 		if err := s.readTallies(rs, "board_scores", matches); err != nil {
 			return err
@@ -87,17 +95,31 @@ func (s *Snapshot) readTallies(rs records, table string, rows condition) error {
 		boardColumn = "''" // which parses as the overall board
 	}
 	columns := "user_id, " + tallyColumns + ", " + boardColumn
-	var userID, board string
-	var t ranking.Tally
-	var tiebreak, values sql.RawBytes
+	var row tallyRow
+	var board string
+	fields := append(row.fields(), &board)
 	return eachRow(s.selecting(columns, table, rows), func(rows *sql.Rows) error {
-		err := rows.Scan(&userID, &t.Score, &tiebreak, (*int64)(&t.LastAt),
-			&t.Plain.Score, &t.Plain.Penalty, &t.Plain.Attempts, &values, &board)
-		t.Plain.Values = ranking.Values(values)
-		t.Key = ranking.KeyOf(t.Score, tiebreak)
-		rs.of(userID).SetTally(ranking.ParseBoard(board), t)
+		err := rows.Scan(fields...)
+		rs.of(row.userID).SetTally(ranking.ParseBoard(board), row.tally())
 		return err
 	})
+}
+
+// A tallyRow is the column user_id, and then [tallyColumns].
+type tallyRow struct {
+	entryRow
+	lastAt int64
+	plain  ranking.Cell
+	values sql.RawBytes
+}
+
+func (r *tallyRow) fields() []any {
+	return []any{&r.userID, &r.score, &r.tiebreak, &r.lastAt, &r.plain.Score, &r.plain.Penalty, &r.plain.Attempts, &r.values}
+}
+
+func (r *tallyRow) tally() ranking.Tally {
+	r.plain.Values = ranking.Values(r.values)
+	return ranking.Tally{Key: r.entry().Key, LastAt: ranking.Instant(r.lastAt), Plain: r.plain}
 }
 
 func (s *Snapshot) readCells(rs records, rows condition) error {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/memory"
 )
 
 // Revise stores the difference between each old record and its new one. Where that
@@ -28,11 +29,12 @@ func (tx *Tx) Revise(updates []ranking.RecordUpdate) error {
 	return tx.updateCounts(changes)
 }
 
-// storeRecords is the only code that writes entries, so counts and the cache cannot
-// miss one. The caller must pass the changes to updateCounts.
+// storeRecords is the only code that writes entries, so counts, memory and the cache
+// cannot miss one. The caller must pass the changes to updateCounts.
 func (tx *Tx) storeRecords(updates []ranking.RecordUpdate) ([]ranking.BoardChange, error) {
 	d := delta{
 		partitionID: tx.Partition.ID, changes: map[ranking.Board]ranking.BoardChange{},
+		rows: tx.storedRows,
 		gone: map[ranking.Slot][]string{}, goneCells: map[ranking.Board][]string{},
 		scores: rowList{layout: scoresTable}, boardScores: rowList{layout: boardScoresTable},
 		cells: rowList{layout: cellsTable}, entrants: rowList{layout: entrantsTable},
@@ -63,6 +65,7 @@ type delta struct {
 	goneEntrants []string
 	newcomers    []string
 	changes      map[ranking.Board]ranking.BoardChange
+	rows         map[ranking.Board][]memory.Row // for the boards in memory
 }
 
 func (d *delta) compareTallies(r ranking.RecordUpdate) {
@@ -71,6 +74,7 @@ func (d *delta) compareTallies(r ranking.RecordUpdate) {
 		next, has := r.New.Tallies[b]
 		if !has {
 			d.gone[ranking.Slot{Board: b}] = append(d.gone[ranking.Slot{Board: b}], userID)
+			d.rows[b] = append(d.rows[b], memory.Row{UserID: userID, IsGone: true})
 		}
 		if !has || next.Key != old.Key {
 			change := d.changes[b]
@@ -94,6 +98,7 @@ func (d *delta) compareTallies(r ranking.RecordUpdate) {
 }
 
 func (d *delta) saveTally(b ranking.Board, userID string, t ranking.Tally) {
+	d.rows[b] = append(d.rows[b], memory.Row{UserID: userID, Tally: t})
 	rows := &d.scores
 	if b != ranking.Overall { // board_scores has one more column, which comes first.
 		rows = &d.boardScores

@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"database/sql"
 	"iter"
 	"slices"
@@ -46,10 +47,8 @@ func eachRow(query *gorm.DB, scan func(*sql.Rows) error) error {
 			return err
 		}
 	}
-	if g, isGuess := query.Statement.ConnPool.(*guess); isGuess && rows.Err() == nil {
-		return g.confirm(rows)
-	}
-	return rows.Err()
+	// Close reports the failure of a guard behind the query, unless a deadline has closed the rows first.
+	return cmp.Or(rows.Err(), rows.Close(), query.Statement.Context.Err())
 }
 
 // anyOf yields conditions that together match what any of the terms does.
@@ -67,9 +66,14 @@ func anyOf(d dialect, terms []condition) iter.Seq[condition] {
 func (tx *Tx) deleteRows(table string, terms ...condition) error {
 	for matches := range anyOf(tx.db, terms) {
 		statement := "DELETE FROM " + table + " WHERE contest_id = ? AND ?"
-		if err := tx.sql.Exec(statement, tx.Partition.ID, matches).Error; err != nil {
+		if err := tx.execLater(statement, tx.Partition.ID, matches); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// execLater runs a statement whose result nobody reads, which may therefore share a later one's packet.
+func (tx *Tx) execLater(statement string, values ...any) error {
+	return tx.sql.WithContext(mayDefer(tx.sql.Statement.Context)).Exec(statement, values...).Error
 }

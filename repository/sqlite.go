@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/libtnb/sqlite"
@@ -71,9 +72,12 @@ func (sqliteDialect) gorm(pool *sql.DB) gorm.Dialector { return sqlite.New(sqlit
 // The driver's cost of binding grows faster than the number of placeholders.
 func (sqliteDialect) insertRows() int { return 50 }
 
-func (sqliteDialect) overwriting(l layout) string {
-	return " ON CONFLICT DO UPDATE SET " + l.assignments("# = excluded.#")
+func (sqliteDialect) updating(assignments string) string {
+	return " ON CONFLICT DO UPDATE SET " + strings.ReplaceAll(assignments, "NEW(", "(excluded.")
 }
+
+// A transaction has locked the whole file as it began.
+func (sqliteDialect) lockingAtOnce() string { return "" }
 
 func (sqliteDialect) takesSeveralStatements() bool { return false }
 

@@ -22,12 +22,14 @@ type Standing struct {
 
 	tree      ranges.Tree
 	unindexed bool
+
+	added, removed []ranking.Key // by the transaction so far
 }
 
 // WithoutRanges returns the board as one range, so that a rank is a plain
 // COUNT(*) and a page a plain OFFSET. It is a baseline for benchmarks.
 func (st Standing) WithoutRanges() *Standing {
-	st.tree.Height, st.tree.Memo.Epoch = 0, 0
+	st.tree.Height = 0
 	return &st
 }
 
@@ -119,16 +121,8 @@ func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error)
 			if err != nil {
 				return nil, err
 			}
-			keys, err := st.tree.Keys(place)
-			if err != nil {
-				return nil, err
-			}
 			rows = st.byRankFrom(place.First)
 			skip -= place.Before
-			if skip < int64(keys.Len()) {
-				rows = st.byRankFrom(keys.At(int(skip)))
-				skip = 0
-			}
 		}
 		lists[i] = make([]ranking.Entry, 0, min(int64(s.Limit), max(0, st.Total())))
 		const statement = "SELECT ?, user_id, score, tiebreak FROM ? ORDER BY " + bestFirst + " LIMIT ? OFFSET ?"
@@ -156,6 +150,9 @@ func (st *Standing) ListFrom(k ranking.Key, limit int) ([]ranking.Entry, error) 
 // CountBefore implements [ranking.Standing]: for each key, the entries in
 // earlier ranges plus those before it in its own.
 func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
+	if counts, ok := st.countFromMemory(keys); ok {
+		return counts, nil
+	}
 	counts := make([]int64, len(keys))
 	var queries []condition
 	for i, k := range keys {
@@ -163,13 +160,8 @@ func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		cachedKeys, err := st.tree.Keys(place)
-		if err != nil {
-			return nil, err
-		}
-		inside, _ := cachedKeys.Search(k)
-		counts[i] = place.Before + int64(inside)
-		if cachedKeys.Len() == 0 && place.First != k {
+		counts[i] = place.Before
+		if place.First != k {
 			span := ranges.Span{From: place.First, To: k}
 			queries = append(queries, where("SELECT ?, COUNT(*) FROM ? AND ?", i, st.byRank(), st.db.within(span)))
 		}

@@ -94,7 +94,7 @@ func (s *Snapshot) pendingScores() (_ *pendingScores, err error) {
 func (s *Snapshot) readPendingScores(earlier *pendingScores) (*pendingScores, error) {
 	next := &pendingScores{partition: *s.Partition, byUser: map[string][]ranking.PendingScore{}}
 	next.partition.Tasks = nil
-	canCatchUp, err := s.canCatchUpPending(earlier, next)
+	changed, canCatchUp, err := s.changedSincePending(earlier, next)
 	if err != nil {
 		return nil, err
 	}
@@ -102,17 +102,13 @@ func (s *Snapshot) readPendingScores(earlier *pendingScores) (*pendingScores, er
 	// as pending the judged scores that a freeze conceals.
 	cells := where("pending > 0 AND board > ?", "live")
 	if canCatchUp {
-		changed, err := s.distinctUsers("events", where("seq > ? AND seq <= ?", earlier.partition.Seq, s.Partition.Seq))
-		if err != nil {
-			return nil, err
-		}
 		maps.Copy(next.byUser, earlier.byUser)
 		for _, id := range changed {
 			delete(next.byUser, id)
 		}
 		cells = where("user_id IN ? AND ?", changed, cells)
 	}
-	userIDs, err := s.distinctUsers("cells", cells)
+	userIDs, err := s.usersOfCells(cells)
 	if err != nil {
 		return nil, err
 	}
@@ -123,15 +119,11 @@ func (s *Snapshot) readPendingScores(earlier *pendingScores) (*pendingScores, er
 	return next, nil
 }
 
-func (s *Snapshot) canCatchUpPending(earlier, next *pendingScores) (bool, error) {
-	if earlier == nil {
-		return false, nil
+func (s *Snapshot) changedSincePending(earlier, next *pendingScores) (userIDs []string, ok bool, err error) {
+	if earlier == nil || !earlier.partition.ReplaysAlike(&next.partition) {
+		return nil, false, nil
 	}
-	events := next.partition.Seq - earlier.partition.Seq
-	if events < 0 || events > maxPendingCatchUp || !earlier.partition.ReplaysAlike(&next.partition) {
-		return false, nil
-	}
-	return s.CanCatchUp(earlier.partition.Mark)
+	return s.UsersSince(earlier.partition.Mark, maxPendingCatchUp)
 }
 
 func (s *Snapshot) readPendingOf(userIDs []string, byUser map[string][]ranking.PendingScore) error {
@@ -152,9 +144,8 @@ func (s *Snapshot) readPendingOf(userIDs []string, byUser map[string][]ranking.P
 	return nil
 }
 
-// distinctUsers returns the users of some rows of a table.
-func (s *Snapshot) distinctUsers(table string, rows condition) (userIDs []string, err error) {
-	err = eachRow(s.selecting("DISTINCT user_id", table, rows), func(rows *sql.Rows) error {
+func (s *Snapshot) usersOfCells(rows condition) (userIDs []string, err error) {
+	err = eachRow(s.selecting("DISTINCT user_id", "cells", rows), func(rows *sql.Rows) error {
 		userIDs = append(userIDs, "")
 		return rows.Scan(&userIDs[len(userIDs)-1])
 	})

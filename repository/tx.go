@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository/memory"
 )
 
 // maxTries bounds how often a transaction is run after a deadlock.
@@ -19,7 +20,11 @@ type Snapshot struct {
 	db     *DB
 	sql    *gorm.DB
 	boards map[ranking.Board]*Standing // those loaded so far
-	recent recentState                 // zero unless the snapshot may rely on what this instance remembers
+	// knownRoots are of the snapshot's version, and need not be read.
+	knownRoots map[ranking.Board]root
+
+	isBatch    bool                           // it may read from memory; see in_memory.go
+	storedRows map[ranking.Board][]memory.Row // the tallies that a transaction has changed
 
 	cachedSolvers ranking.Solvers // nil until they are read, and after they may have changed
 	// cachedPending is taken before the snapshot begins, so that it is of no later version. It may be nil.
@@ -43,11 +48,23 @@ func (db *DB) Read(ctx context.Context, partitionID string, fn func(*Snapshot) e
 // its Partition is stored.
 type Tx struct {
 	Snapshot
-	next     ranking.Version // that the commit will have
+	before   ranking.Partition // as the transaction found it
+	next     ranking.Version   // that the commit will have
 	changes  []ranking.BoardChange
 	revalued bool // the value of a task has changed
+	disowns  bool // see [Tx.DisownCopies]
 
-	mayAssume, assumesNoRetries bool // see retries.go
+	guard      *guard // nil if the transaction began with the lock
+	isTrusting bool   // see [Trusting]
+}
+
+func (db *DB) newTx(sql *gorm.DB, p *ranking.Partition) *Tx {
+	return &Tx{
+		Snapshot: Snapshot{
+			Partition: p, db: db, sql: sql, knownRoots: db.rootsAt(p), storedRows: map[ranking.Board][]memory.Row{},
+		},
+		before: *p, next: p.Version.Next(),
+	}
 }
 
 // ErrUnchanged is returned by the function given to [DB.Write] when it found nothing
@@ -56,64 +73,81 @@ var ErrUnchanged = errors.New("nothing to commit")
 
 // Write calls fn with the partition locked, and commits unless fn fails. The
 // lock orders writers across instances, and however many calls wait for locks,
-// they leave connections to the others. After a deadlock or a wrong
-// [Tx.AssumeNoRetries] fn is called again, so it must keep nothing from an earlier call.
+// they leave connections to the others. After a deadlock fn is called again,
+// so it must keep nothing from an earlier call.
 //
 // MySQL rolls the transaction back if fn sends it nothing for 8 s, or for 30 s
 // where the deadline of ctx is further off than that.
-func (db *DB) Write(ctx context.Context, partitionID string, fn func(*Tx) error) (ranking.Commit, error) {
-	var commit ranking.Commit
+func (db *DB) Write(ctx context.Context, partitionID string, fn func(*Tx) error) (commit ranking.Commit, err error) {
+	err = db.inTurn(ctx, partitionID, func() error {
+		commit, err = db.writeLocked(ctx, partitionID, func(tx *Tx) error {
+			if err := fn(tx); err != nil {
+				return err
+			}
+			return tx.saveSettings()
+		})
+		return err
+	})
+	return commit, translate(err)
+}
+
+func (db *DB) writeLocked(ctx context.Context, partitionID string, fn func(*Tx) error) (ranking.Commit, error) {
 	var tx *Tx
-	mayAssume := true
-	attempt := func(sql *gorm.DB, p *ranking.Partition) error {
-		commit = ranking.Commit{From: p.Version, Partition: *p}
-		tx = &Tx{
-			Snapshot:  Snapshot{Partition: p, db: db, sql: sql, recent: db.recentAt(p)},
-			next:      p.Version.Next(),
-			mayAssume: mayAssume,
-		}
+	err := db.withLock(ctx, partitionID, false, func(sql *gorm.DB, p *ranking.Partition) error {
+		tx = db.newTx(sql, p)
 		if err := fn(tx); err != nil {
 			return err
 		}
-		p.Version = tx.next
-		if p.Seq != commit.Partition.Seq {
-			p.Tip = p.Version.Nonce
-		} else if len(tx.changes) > 0 {
-			p.Amended = p.Version.Nonce
-		}
-		// A task's value has changed with no new event, so a series cannot learn of it from the log.
-		if tx.revalued && p.Seq == commit.Partition.Seq {
-			p.Upkeep.NewGeneration()
-		}
-		commit.Partition = *p
-		commit.Boards = tx.changes
-		return tx.savePartition()
+		tx.advanceVersion()
+		return tx.saveProgress()
+	})
+	switch {
+	case errors.Is(err, ErrUnchanged):
+		return tx.unchanged(), nil
+	case err != nil:
+		return ranking.Commit{}, err
 	}
-	err := db.transactLocked(ctx, partitionID, false, attempt)
-	if tx.assumedWrongly(err) {
-		mayAssume = false
-		db.retried.Set(partitionID, struct{}{})
-		err = db.transactLocked(ctx, partitionID, false, attempt)
-	}
-	if errors.Is(err, ErrUnchanged) {
-		return commit, nil
-	}
-	if err != nil {
-		return commit, translate(err)
-	}
-	tx.publish()
-	return commit, nil
+	return tx.publish(), nil
 }
 
-// publish lets other transactions use the ranges that this one has committed.
-func (tx *Tx) publish() {
+func (tx *Tx) unchanged() ranking.Commit {
+	return ranking.Commit{From: tx.before.Version, Partition: tx.before}
+}
+
+// DisownCopies makes every instance drop its copies of the partition's data, and read the rows again.
+func (tx *Tx) DisownCopies() { tx.disowns, tx.Partition.Amended = true, tx.next.Nonce }
+
+// advanceVersion gives the partition the version and the mark that it is to be committed with.
+func (tx *Tx) advanceVersion() {
+	p := tx.Partition
+	p.Version = tx.next
+	if p.Seq != tx.before.Seq {
+		p.Tip = p.Version.Nonce
+		return
+	}
+	if len(tx.changes)+len(tx.storedRows) > 0 {
+		p.Amended = p.Version.Nonce
+	}
+	// A task's value has changed with no new event, so a series cannot learn of it from the log.
+	if tx.revalued {
+		p.Upkeep.NewGeneration()
+	}
+}
+
+// publish tells the rest of this instance what a transaction has committed.
+func (tx *Tx) publish() ranking.Commit {
 	for _, st := range tx.boards {
 		st.tree.Memo.Publish()
 	}
-	if tx.recent.epoch != 0 {
-		tx.recent.roots = nil // They are of the version before.
-		tx.db.recent.Set(tx.Partition.ID, tx.state())
+	tx.knownRoots = nil // They are of the version before.
+	if state := tx.state(); tx.disowns {
+		tx.db.known.Invalidate(tx.Partition.ID)
+		tx.db.Memory.Forget(tx.Partition.ID)
+	} else {
+		tx.db.known.Set(tx.Partition.ID, state)
+		tx.db.Memory.Apply(memory.Commit{From: tx.before.Version, Partition: &state.partition, Rows: tx.storedRows})
 	}
+	return ranking.Commit{From: tx.before.Version, Partition: *tx.Partition, Boards: tx.changes}
 }
 
 // transact runs a transaction again if it lost to another. It never does so after a

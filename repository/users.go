@@ -3,6 +3,7 @@ package repository
 import (
 	"context"
 	"database/sql"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,21 +38,26 @@ func (db *DB) SaveUsers(ctx context.Context, users []ranking.User) error {
 	for _, u := range sorted {
 		nicknames[u.ID] = u.Nickname
 	}
-	if err := db.upsertOnEachShard(ctx, rows); err != nil {
+	err := db.changeProfiles(ctx, maps.Keys(nicknames), func() error { return db.upsertOnEachShard(ctx, rows, overwrite) })
+	if err != nil {
 		return err
 	}
 	return db.indexNicknames(ctx, nicknames)
 }
 
-func (db *DB) upsertOnEachShard(ctx context.Context, rows rowList) error {
+// upsertOnEachShard changes the rows that exist by a pattern of [layout.assignments].
+func (db *DB) upsertOnEachShard(ctx context.Context, rows rowList, pattern string) error {
 	const onEachShard = "INSERT /*vt+ MULTI_SHARD_AUTOCOMMIT=1 */" // only Vitess reads this hint
-	return translate(rows.write(db.writes.WithContext(ctx), db, onEachShard, db.overwriting(rows.layout)))
+	return translate(insertion{rows, rows.assignments(pattern)}.send(ctx, db.pools.Writes, db, onEachShard))
 }
 
 // DeleteUser deletes a profile, if there is one.
 func (db *DB) DeleteUser(ctx context.Context, userID string) error {
-	if err := db.writes.WithContext(ctx).Exec("DELETE FROM users WHERE user_id = ?", userID).Error; err != nil {
-		return translate(err)
+	err := db.changeProfiles(ctx, slices.Values([]string{userID}), func() error {
+		return translate(db.writes.WithContext(ctx).Exec("DELETE FROM users WHERE user_id = ?", userID).Error)
+	})
+	if err != nil {
+		return err
 	}
 	return db.indexNicknames(ctx, map[string]string{userID: ""})
 }

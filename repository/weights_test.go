@@ -21,13 +21,13 @@ func contestOfAMegabyte(t *testing.T) *ranking.Partition {
 	return p
 }
 
-func TestRecentStatesAreWeighedWithTheirTasks(t *testing.T) {
+func TestKnownStatesAreWeighedWithTheirTasks(t *testing.T) {
 	t.Parallel()
-	recent, state := newRecentStates(), &recentState{partition: *contestOfAMegabyte(t)}
+	known, state := newKnownStates(), &knownState{partition: *contestOfAMegabyte(t)}
 	for i := range 200 {
-		recent.Set(fmt.Sprint(i), state)
+		known.Set(fmt.Sprint(i), state)
 	}
-	cache := recent.(interface {
+	cache := known.(interface {
 		CleanUp()
 		EstimatedSize() int
 	})

@@ -19,8 +19,10 @@ source scripts/lib/tools.sh
 each_bug() {
 	"$1" "a skipped version check" cache/lua/apply.lua 'cached[1] ~= from' 'false'
 	"$1" "a skipped lease" cache/lua/write.lua 'cached[2] ~= lease' 'false'
-	"$1" "a read that trusts its guess" repository/recent.go 'stored != g.partition.Version' 'false'
-	"$1" "roots and keys of another version" repository/recent.go 'recent.partition.Version == p.Version' 'true'
+	"$1" "a guard that never fails" repository/guard.go 'ABS(COUNT(*) - 9223372036854775807 - 1)' 'COUNT(*)'
+	"$1" "roots of another version" repository/known.go 'known.partition.Version == p.Version' 'true'
+	"$1" "a catch-up that misses users" repository/memory/step.go 's.RowsOf(userIDs)' 's.RowsOf(userIDs[:len(userIDs)/2])'
+	"$1" "a shared commit that hides who was overtaken" repository/together.go 'err == nil && !isCurrent(tx)' 'false'
 	"$1" "a late score on a sealed board" ranking/record.go 'p.writableBoardsOf(r.Entrant, e)' 'p.boardsOf(r.Entrant, e.At, e.Task)'
 	"$1" "a rank that misses a partition" service/partition/gather_ranks.go 'if p != home {' 'if p > home {'
 	"$1" "a series sealed without its last sums" service/series/seal.go 's.seals = s.hasReached(goal)' 's.seals, s.users = s.hasReached(goal), nil'

@@ -26,6 +26,19 @@ func (s *Service) Collectors() []prometheus.Collector {
 		collectors.NewDBStatsCollector(s.db.Pools().Reads, "reads"),
 		collectors.NewDBStatsCollector(s.db.Pools().Writes, "writes"),
 	}
+	if s.loader != nil {
+		usage := s.db.Memory.Usage
+		all = append(all,
+			gauge("memory_bytes", "Bytes of --board-memory that boards take, or will once they are filled.",
+				func() int { return int(usage().Bytes) }),
+			gauge("memory_boards", "Boards that are held in memory.", func() int { return usage().Boards }),
+			gauge("memory_entries", "Entries of those boards.", func() int { return int(usage().Entries) }),
+			gauge("memory_fills", "Boards that are being copied into memory.", func() int { return usage().Filling }),
+			prometheus.NewCounterFunc(prometheus.CounterOpts{
+				Name: "leaderboard_memory_reads_total", Help: "Reads of a board that memory has answered.",
+			}, func() float64 { return float64(s.Reader.MemoryReads()) }),
+		)
+	}
 	if s.cache != nil {
 		all = append(all,
 			gauge("redis_breaker_state",

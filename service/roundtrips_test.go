@@ -17,14 +17,15 @@ import (
 )
 
 // A countingConn counts the packets that a client sends, each of which awaits an answer.
-// The check for a switchover comes with time and not with work, and is left out.
+// The checks for a switchover, for changed profiles and of the cache's version come with time and not with work.
+// The first two are left out, and a median passes over the third.
 type countingConn struct {
 	net.Conn
 	packets *atomic.Int64
 }
 
 func (c countingConn) Write(packet []byte) (int, error) {
-	if !strings.Contains(string(packet), "@@global.read_only") {
+	if text := string(packet); !strings.Contains(text, "@@global.read_only") && !strings.Contains(text, "FROM profile_changes") {
 		c.packets.Add(1)
 	}
 	return c.Conn.Write(packet)
@@ -36,7 +37,7 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
 		return countingConn{conn, &packets}, err
 	})
-	s := site.New(t, strings.Replace(site.NewDatabase(t), "@tcp(", "@counted(", 1), site.Redis{}, 1)
+	s := site.New(t, strings.Replace(site.NewDatabase(t), "@tcp(", "@counted(", 1), site.NewRedis(t), 1)
 	s.Instances[0].DB.Shape.Entries = 256 // as outside tests, where a range is seldom split
 	s.Create(`{}`)
 	const users = 600
@@ -48,6 +49,11 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 		s.Do(http.MethodPost, "/contests/c/scores/batch?rank=true", `{"scores": [`+strings.Join(scores, ",")+`]}`).Expect(http.StatusOK)
 	}
 	post(0, users)
+	profiles := make([]string, users)
+	for i := range profiles {
+		profiles[i] = fmt.Sprintf(`{"user_id": "u%d", "nickname": "name %[1]d"}`, i)
+	}
+	s.Post("/users/batch", `{"users": [`+strings.Join(profiles, ",")+`]}`).Expect(http.StatusNoContent)
 
 	// The median passes over a round that opens a connection, or splits or reads a range.
 	median := func(work func(round int)) int64 {
@@ -61,13 +67,33 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 		return counts[len(counts)/2]
 	}
 	partitions := int64(max(1, s.Partitions))
-	require.EqualValues(t, 3, median(func(round int) { s.Score(fmt.Sprint("u", round), 1) }), "one score")
-	if batch := median(func(round int) { post(round, 20) }); partitions == 1 {
-		require.EqualValues(t, 3, batch, "a batch with ranks")
-	} else {
-		require.LessOrEqual(t, batch, 6*partitions, "a batch with ranks, which is checked and counted in each partition")
+	ranks := func(round int) {
+		require.Equal(t, fmt.Sprint("name ", round), s.Get(fmt.Sprint(site.Board, "/u", round, "?around=4")).Board().Entry.Nickname)
 	}
-	require.Equal(t, partitions+1, median(func(round int) {
-		s.Get(fmt.Sprint("/contests/c/leaderboard/u", round)).Expect(http.StatusOK)
-	}), "a rank with its profile")
+	batches := 0
+	rankedBatch := func(int) {
+		batches++
+		post(batches, 64)
+	}
+
+	t.Run("from memory", func(t *testing.T) {
+		s.AwaitInMemory(s.Instance(0), "")
+		site.Await(t, "every name to be held", func() bool { return median(ranks) == 0 })
+		require.EqualValues(t, 1, median(func(round int) { s.Score(fmt.Sprint("u", round), 1) }), "one score")
+		if partitions == 1 {
+			require.EqualValues(t, 1, median(rankedBatch), "a batch with ranks")
+		}
+		require.Zero(t, median(ranks), "a rank with its neighbours and their names, after those writes")
+	})
+	t.Run("without memory", func(t *testing.T) {
+		s.BoardMemory = 0
+		cold := s.Start()
+		cold.DB.Shape.Entries, s.Client = 256, cold.Client
+		require.EqualValues(t, 2, median(func(round int) { s.Score(fmt.Sprint("u", round), 1) }), "one score")
+		if partitions == 1 {
+			require.EqualValues(t, 4, median(rankedBatch), "a batch with ranks: its entries, two lists of counts and the commit")
+			require.EqualValues(t, 3, median(func(round int) { s.Get(fmt.Sprint(site.Board, "/u", round)).Expect(http.StatusOK) }),
+				"a rank with its name: the entry, the count and the profile")
+		}
+	})
 }

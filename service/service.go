@@ -17,6 +17,7 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/repository/memory"
 	"github.com/leaderboard-dev/leaderboard/service/audit"
 	"github.com/leaderboard-dev/leaderboard/service/contests"
 	"github.com/leaderboard-dev/leaderboard/service/demo"
@@ -50,7 +51,9 @@ type Config struct {
 	// WriteBatch is the most events that share a transaction. One request is never split, even if it has
 	// more.
 	WriteBatch int
-	Now        func() time.Time
+	// BoardMemory is how many bytes the boards that are held in memory may take. With zero, none is held.
+	BoardMemory int64
+	Now         func() time.Time
 	// NoBackground is for a process that is frozen between calls, and so must leave no work
 	// running. Such a Service fills no deep cache.
 	NoBackground bool
@@ -80,6 +83,7 @@ type Service struct {
 	db         *repository.DB
 	cache      *cache.Cache // nil if there is none
 	backfills  *read.Backfiller
+	loader     *read.Loader // nil if no board is held in memory
 	batchSizes prometheus.Histogram
 }
 
@@ -92,6 +96,7 @@ func New(c Config) *Service {
 	if c.Cache != nil {
 		c.Cache.Database = c.DB.Identity()
 	}
+	c.DB.Memory = memory.New(c.BoardMemory)
 	s := &Service{db: c.DB, cache: c.Cache, batchSizes: newBatchSizes()}
 	s.Store = store.New(c.DB, c.Cache, log, c.Now)
 	s.Profiles = profiles.New(c.DB, s.Store)
@@ -99,12 +104,15 @@ func New(c Config) *Service {
 	if c.NoBackground {
 		s.backfills.Close()
 	}
+	if c.BoardMemory > 0 {
+		s.loader = read.StartLoader(s.Store, c.DB.Memory, s.Profiles, log)
+	}
 	longLogs := write.NewLongLogs(s.Store)
 	spreader := partition.NewSpreader(c.DB, s.Store)
 	updater := series.New(c.DB, s.Store)
 
 	router := partition.NewRouter(s.Store)
-	s.Reader = read.New(s.Store, router, c.Cache, s.Profiles, s.backfills)
+	s.Reader = read.New(s.Store, router, c.Cache, c.DB.Memory, s.Profiles, s.backfills)
 	writeBatch := cmp.Or(c.WriteBatch, defaultWriteBatch)
 	s.Writer = write.New(s.Store, router, s.Reader, spreader, longLogs, writeBatch, s.batchSizes)
 	s.Jobs = jobs.New(c.DB, s.Store, c.Cache, updater, spreader, longLogs, log)
@@ -120,14 +128,17 @@ func New(c Config) *Service {
 	s.Copier = partition.Copier{Store: s.Store, Spreader: spreader, Ensure: s.Contests.Ensure, RunJob: s.Jobs.Finish}
 	s.Records = ingest.Counter{Submit: s.Writer.Submit, Contests: s.Contests}
 	s.Demo = demo.New(s.Store, s.Contests, s.Writer, s.Reader, s.Profiles, log)
-	s.Seeder = demo.NewSeeder(c.DB, s.Store, s.Contests, s.Writer, log)
+	s.Seeder = demo.NewSeeder(s.Contests, s.Writer)
 	return s
 }
 
-// Close answers every queued write, refuses new ones and stops filling the cache.
+// Close answers every queued write, refuses new ones and stops filling the cache and memory.
 func (s *Service) Close() {
 	s.Writer.Close()
 	s.backfills.Close()
+	if s.loader != nil {
+		s.loader.Close()
+	}
 }
 
 // Ready reports whether the database answers. Redis is not needed.

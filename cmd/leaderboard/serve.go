@@ -24,14 +24,19 @@ const (
 	maxHeaderBytes = 128 << 10
 	// shutdownTimeout is longer than a write can wait and run.
 	shutdownTimeout = 20 * time.Second
+
+	megabyte = 1_000_000
+	// maxBoardMemory refuses a number of bytes that was meant to be megabytes.
+	maxBoardMemory = 1_000_000
 )
 
 type serveCommand struct {
 	Addr string `default:"127.0.0.1:8080" help:"Address to listen on."`
 	flags.Keys
-	Compare    bool `help:"Enable ?source=, which lets any reader make the database scan a board. For benchmarks only."`
-	Demo       bool `help:"Fill the demo's contests if they do not exist, and keep scores moving in contest 1."`
-	WriteBatch int  `default:"1000" placeholder:"N" help:"The most events that share one transaction (default: ${default})."`
+	Compare     bool  `help:"Enable ?source=, which lets any reader make the database scan a board. For benchmarks only."`
+	Demo        bool  `help:"Fill the demo's contests if they do not exist, and keep scores moving in contest 1."`
+	WriteBatch  int   `default:"1000" placeholder:"N" help:"The most events that share one transaction (default: ${default})."`
+	BoardMemory int64 `default:"256" placeholder:"MB" help:"Megabytes for holding the busiest boards whole, which speeds up ranks and scores; 0 turns that off (default: ${default})."`
 	storeFlags
 }
 
@@ -46,6 +51,9 @@ func (*serveCommand) Help() string {
 func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if c.WriteBatch < 1 || c.WriteBatch > service.MaxWriteBatch {
 		return fmt.Errorf("--write-batch must be from 1 to %d", service.MaxWriteBatch)
+	}
+	if c.BoardMemory < 0 || c.BoardMemory > maxBoardMemory {
+		return fmt.Errorf("--board-memory must be from 0 to %d megabytes", maxBoardMemory)
 	}
 	addr, err := net.ResolveTCPAddr("tcp", c.Addr)
 	if err != nil {
@@ -73,7 +81,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	s.WriteBatch = c.WriteBatch
+	s.WriteBatch, s.BoardMemory = c.WriteBatch, c.BoardMemory*megabyte
 	svc := service.New(s.Config)
 	defer svc.Close()
 

@@ -28,9 +28,12 @@ func EncodePartition(p *ranking.Partition) (StoredPartition, error) {
 	}
 	var settingsErr, upkeepErr error
 	form.Settings, settingsErr = json.Marshal(short)
-	form.Upkeep, upkeepErr = json.Marshal(p.Upkeep)
+	form.Upkeep, upkeepErr = EncodeUpkeep(p)
 	return form, errors.Join(settingsErr, upkeepErr)
 }
+
+// EncodeUpkeep is the part of [EncodePartition] that any commit may change.
+func EncodeUpkeep(p *ranking.Partition) (json.RawMessage, error) { return json.Marshal(p.Upkeep) }
 
 // DecodePartition fills in the settings and upkeep of p, whose ID must be set. It refuses any key or value that
 // this release does not know, since the next commit would write the settings back without it.

@@ -14,7 +14,6 @@ const maxMemoRanges = 400_000
 // children are stored with their parent's stamp, and used only while that stamp matches.
 type Memory struct {
 	cache limit.Cache[memoKey, stampedChildren]
-	keys  limit.Cache[keysID, cachedKeys]
 }
 
 type memoKey struct {
@@ -42,7 +41,7 @@ func NewMemory() Memory {
 	return Memory{otter.Must(&otter.Options[memoKey, stampedChildren]{
 		MaximumWeight: maxMemoRanges,
 		Weigher:       func(_ memoKey, f stampedChildren) uint32 { return f.weight() },
-	}), newKeyCache()}
+	})}
 }
 
 // Of returns one transaction's view of the memory of a board.
@@ -53,15 +52,9 @@ func (m Memory) Of(partitionID, board string) Memo {
 // A Memo is one transaction's view of a board's Memory, plus the changes that it has
 // not yet committed. The zero Memo has no Memory behind it.
 type Memo struct {
-	// Epoch names a run of the board's versions in which only this process has changed
-	// it. If it is zero, no keys are remembered.
-	Epoch int64
-
 	memory             Memory
 	partitionID, board string
 	staged             map[ID]stampedChildren
-	asked              map[int64]bool // by stamp, the ranges whose keys this transaction has asked for
-	keyReads           int
 }
 
 func (m *Memo) get(n node) ([]Range, bool) {

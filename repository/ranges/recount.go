@@ -89,11 +89,12 @@ func (r *recounter) countChildren(n node) ([]Range, error) {
 		children = slices.Insert(children, 0, lost)
 		r.edits[ID{n.level - 1, n.First}] = &lost
 	}
-	if !n.unpack(children) {
+	counts := n.countsOf(children, nil)
+	if len(counts) != len(children) {
 		r.fault(n.level, n.First, fmt.Sprintf("lacks one count for each of its %d ranges", len(children)))
 	}
 	r.Memo.stage(n.level, n.Range, children)
-	return r.revise(n, r.visit)
+	return r.revise(n, withCounts(children, counts), r.visit)
 }
 
 func (r *recounter) fault(level int, first ranking.Key, what string) {

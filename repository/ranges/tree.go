@@ -16,6 +16,7 @@ package ranges
 
 import (
 	"encoding/binary"
+	"slices"
 	"sort"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -31,8 +32,9 @@ var Everything = Span{From: ranking.Key{Score: 1 << 62}, To: ranking.Key{Score: 
 type Range struct {
 	First ranking.Key
 	Count int64
-	// Stamp is drawn at random whenever a range inside this one changes, so one
-	// stamp always stands for the same children. On level 0 it is not stored; see keys.go.
+	// Stamp is drawn at random whenever the rows of the ranges inside this one change, so one stamp
+	// always stands for the same rows. A range of level 0 has none. Nor does its row have its
+	// count, so on level 1 only a split or a merge needs a new stamp.
 	Stamp int64
 	// Parts is set on level 1 only: the counts of the ranges inside, as varints.
 	// They are stored here and not each in its own row, so a batch of writes
@@ -40,31 +42,53 @@ type Range struct {
 	Parts string
 }
 
-func pack(level int, children []Range) string {
-	var parts []byte
-	for i := 0; level == 1 && i < len(children); i++ {
-		parts = binary.AppendUvarint(parts, uint64(children[i].Count))
+func pack(counts []int64) string {
+	parts := make([]byte, 0, 2*len(counts))
+	for _, count := range counts {
+		parts = binary.AppendUvarint(parts, uint64(count))
 	}
 	return string(parts)
 }
 
-// unpack fills in the counts of n's children from n.Parts, and reports whether
-// there is exactly one count for each child.
-func (n node) unpack(children []Range) bool {
-	if n.level != 1 {
-		return true
+// partsOf returns the Parts of a range that has these children.
+func partsOf(level int, children []Range) string {
+	if level != 1 {
+		return ""
 	}
-	parts := []byte(n.Parts)
-	for i := range children {
+	return pack(appendCounts(nil, children))
+}
+
+func appendCounts(counts []int64, ranges []Range) []int64 {
+	for i := range ranges {
+		counts = append(counts, ranges[i].Count)
+	}
+	return counts
+}
+
+// countsOf overwrites a buffer with the counts of n's stored children. If n.Parts is
+// damaged, there may not be one for each.
+func (n node) countsOf(stored []Range, buffer []int64) []int64 {
+	counts := buffer[:0]
+	if n.level != 1 {
+		return appendCounts(counts, stored)
+	}
+	for parts := []byte(n.Parts); len(parts) > 0; {
 		count, size := binary.Uvarint(parts)
 		if size <= 0 {
-			return false
+			return nil
 		}
-		children[i].Count = int64(count)
-		children[i].Stamp = newStamp()
-		parts = parts[size:]
+		counts, parts = append(counts, int64(count)), parts[size:]
 	}
-	return len(parts) == 0
+	return counts
+}
+
+// withCounts returns a copy of some ranges, with as many of these counts as there are.
+func withCounts(stored []Range, counts []int64) []Range {
+	ranges := slices.Clone(stored)
+	for i := range min(len(ranges), len(counts)) {
+		ranges[i].Count = counts[i]
+	}
+	return ranges
 }
 
 // A Shape bounds the size of ranges.
@@ -73,8 +97,8 @@ type Shape struct {
 	Fanout  int64 // how many times more on each level above; at least 4
 }
 
-// DefaultShape gives 25 million entries a root on level 3.
-var DefaultShape = Shape{Entries: 256, Fanout: 128}
+// DefaultShape gives 25 million entries a root on level 2.
+var DefaultShape = Shape{Entries: 256, Fanout: 512}
 
 func (s Shape) capacity(level int) int64 {
 	capacity := s.Entries
@@ -99,6 +123,8 @@ type Tree struct {
 	Shape Shape
 	Store Store
 	Memo  Memo
+
+	counts []int64 // the buffer of [Tree.children]
 }
 
 // A Place is the start of a range of level 0.
@@ -109,43 +135,42 @@ type Place struct {
 
 // Locate returns the range that holds k.
 func (t *Tree) Locate(k ranking.Key) (Place, error) {
-	n, before, err := t.locate(k)
-	return Place{First: n.First, Before: before}, err
+	return t.descend(func(children []Range, _ []int64, _ int64) int { return indexOf(children, k) })
 }
 
-func (t *Tree) locate(k ranking.Key) (n node, before int64, err error) {
-	return t.descend(func(children []Range, _ int64) int {
-		return sort.Search(len(children)-1, func(i int) bool { return children[i+1].First.Compare(k) > 0 })
-	})
+// indexOf returns which of some consecutive ranges holds a key.
+func indexOf(ranges []Range, k ranking.Key) int {
+	return sort.Search(len(ranges)-1, func(i int) bool { return ranges[i+1].First.Compare(k) > 0 })
 }
 
 // At returns the range that holds a position.
 func (t *Tree) At(position int64) (Place, error) {
-	n, before, err := t.descend(func(children []Range, before int64) int {
-		for i, child := range children {
-			before += child.Count
+	return t.descend(func(_ []Range, counts []int64, before int64) int {
+		for i, count := range counts {
+			before += count
 			if before > position {
 				return i
 			}
 		}
-		return len(children) - 1
+		return len(counts) - 1
 	})
-	return Place{First: n.First, Before: before}, err
 }
 
 // descend goes from the root to level 0, into the child that choose picks.
-func (t *Tree) descend(choose func(children []Range, before int64) int) (n node, before int64, err error) {
-	n = t.root()
+func (t *Tree) descend(choose func(children []Range, counts []int64, before int64) int) (Place, error) {
+	n, before := t.root(), int64(0)
 	for n.level > 0 {
-		children, err := t.children(n)
+		children, counts, err := t.children(n)
 		if err != nil {
-			return node{}, 0, err
+			return Place{}, err
 		}
-		i := choose(children, before)
-		before += sum(children[:i])
+		i := choose(children, counts, before)
+		for _, count := range counts[:i] {
+			before += count
+		}
 		n = n.child(children, i)
 	}
-	return n, before, nil
+	return Place{First: n.First, Before: before}, nil
 }
 
 // A node is a range with its level and the key at which it ends.
@@ -170,20 +195,23 @@ func (n node) child(children []Range, i int) node {
 	return child
 }
 
-// children returns the ranges inside n, which must not be changed.
-func (t *Tree) children(n node) ([]Range, error) {
-	if children, ok := t.Memo.get(n); ok {
-		return children, nil
+// children returns the ranges inside n as they are stored, which must not be changed. It
+// also returns their counts, which are valid until its next call.
+func (t *Tree) children(n node) (stored []Range, counts []int64, err error) {
+	stored, isKnown := t.Memo.get(n)
+	if !isKnown {
+		if stored, err = t.Store.Ranges(n.level-1, n.span()); err != nil {
+			return nil, nil, err
+		}
 	}
-	children, err := t.Store.Ranges(n.level-1, n.span())
-	if err != nil {
-		return nil, err
+	t.counts = n.countsOf(stored, t.counts)
+	if len(stored) == 0 || len(t.counts) != len(stored) {
+		return nil, nil, errDamaged
 	}
-	if len(children) == 0 || !n.unpack(children) {
-		return nil, errDamaged
+	if !isKnown {
+		t.Memo.put(n.level, n.Range, stored)
 	}
-	t.Memo.put(n.level, n.Range, children)
-	return children, nil
+	return stored, t.counts, nil
 }
 
 // errDamaged reports ranges that cannot have been written by this package.

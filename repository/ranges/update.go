@@ -55,15 +55,21 @@ type update struct {
 // several if it has grown too large.
 func (u *update) apply(n node, moves []move) ([]Range, error) {
 	if n.level == 0 {
-		old := n.Range
 		for _, m := range moves {
 			n.Count += m.delta
 		}
-		n.Stamp = newStamp()
-		u.Memo.moveKeys(old, n.Range, moves)
 		return u.fit(n)
 	}
-	return u.revise(n, func(child node) ([]Range, error) {
+	stored, counts, err := u.children(n)
+	if err != nil {
+		return nil, err
+	}
+	if n.level == 1 {
+		if recounted, ok := u.recount(n, stored, slices.Clone(counts), moves); ok {
+			return []Range{recounted}, nil
+		}
+	}
+	return u.revise(n, withCounts(stored, counts), func(child node) ([]Range, error) {
 		inside := sort.Search(len(moves), func(i int) bool { return moves[i].key.Compare(child.end) >= 0 })
 		if inside == 0 {
 			return nil, nil
@@ -72,6 +78,22 @@ func (u *update) apply(n node, moves []move) ([]Range, error) {
 		moves = moves[inside:]
 		return u.apply(child, own)
 	})
+}
+
+// recount is nearly every update of a range of level 1: only its Parts change. It reports
+// false if a range would have to be split or merged.
+func (u *update) recount(n node, children []Range, counts []int64, moves []move) (Range, bool) {
+	for _, m := range moves {
+		counts[indexOf(children, m.key)] += m.delta
+		n.Count += m.delta
+	}
+	for i, count := range counts {
+		if count > u.Shape.Entries || i > 0 && u.shouldMerge(0, counts[i-1], count) {
+			return Range{}, false
+		}
+	}
+	n.Parts = pack(counts)
+	return n.Range, n.Count <= u.Shape.capacity(1)
 }
 
 // fit splits a range of level 0 that holds too many entries.
@@ -98,11 +120,7 @@ func (u *update) cut(n node, keys []ranking.Key) []Range {
 
 // revise calls replace for each child of n, and returns the ranges that then replace n.
 // A nil result keeps the child.
-func (u *update) revise(n node, replace func(child node) ([]Range, error)) ([]Range, error) {
-	old, err := u.children(n)
-	if err != nil {
-		return nil, err
-	}
+func (u *update) revise(n node, old []Range, replace func(child node) ([]Range, error)) ([]Range, error) {
 	next := make([]Range, 0, len(old)+1)
 	for i := range old {
 		parts, err := replace(n.child(old, i))
@@ -116,21 +134,25 @@ func (u *update) revise(n node, replace func(child node) ([]Range, error)) ([]Ra
 			next = u.appendOrMerge(n.level-1, next, part)
 		}
 	}
-	if slices.Equal(old, next) && n.Count == sum(next) && n.Parts == pack(n.level, next) {
+	if slices.Equal(old, next) && n.Count == sum(next) && n.Parts == partsOf(n.level, next) {
 		return []Range{n.Range}, nil
 	}
 	u.noteEdits(n.level-1, old, next)
 	return u.group(n.level, next), nil
 }
 
-// appendOrMerge appends r, or merges it into the last range if either is empty or the two
-// would fill at most half a range. A merge moves no entry: it only deletes a boundary.
+// shouldMerge reports whether either of two neighbours is empty, or they would fill at most half a range.
+func (u *update) shouldMerge(level int, first, second int64) bool {
+	return first <= 0 || second <= 0 || first+second <= u.Shape.capacity(level)/2
+}
+
+// appendOrMerge appends r, or merges it into the last range. A merge moves no entry: it only deletes a boundary.
 func (u *update) appendOrMerge(level int, ranges []Range, r Range) []Range {
 	if len(ranges) == 0 {
 		return append(ranges, r)
 	}
 	last := &ranges[len(ranges)-1]
-	if last.Count > 0 && r.Count > 0 && last.Count+r.Count > u.Shape.capacity(level)/2 {
+	if !u.shouldMerge(level, last.Count, r.Count) {
 		return append(ranges, r)
 	}
 	last.Count += r.Count
@@ -156,7 +178,7 @@ func (u *update) group(level int, parts []Range) []Range {
 		for ; size < len(parts) && (size == 0 || pieces == 1 || g.Count < left/pieces); size++ {
 			g.Count += parts[size].Count
 		}
-		g.Parts = pack(level, parts[:size])
+		g.Parts = partsOf(level, parts[:size])
 		if level > 0 {
 			u.Memo.stage(level, g, parts[:size:size])
 		}
@@ -201,7 +223,9 @@ func (u *update) setRoot(top []Range) {
 			return
 		}
 		u.Height--
+		count := u.Root.Count // That of a child on level 0 is known only to its parent.
 		u.Root = children[0]
+		u.Root.Count = count
 		u.edits[ID{u.Height, u.Root.First}] = nil
 	}
 }

@@ -137,6 +137,18 @@ func (c contest) useCache(size string) {
 	await("the cache to be filled", time.Hour, 500*time.Millisecond, func() bool { return c.get(path).isCacheHit() })
 }
 
+// warmUp reads a rank, and returns once the instance holds whatever that makes it hold in memory.
+// It returns how long that took.
+func (c contest) warmUp() time.Duration {
+	return timed(func() {
+		c.get("/leaderboard/" + c.randomUser())
+		await("the board to be in memory", 10*time.Minute, 50*time.Millisecond, func() bool {
+			fills := submatch(`\nleaderboard_memory_fills (\d+)`, c.instance.get("/metrics").body)
+			return fills == "" || fills == "0" // A base may have no such metric.
+		})
+	})
+}
+
 // A standing is the reply to a read of a page or of one user's rank.
 type standing struct {
 	Total              int

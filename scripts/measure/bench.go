@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A row is one operation of `make bench`. Only name and run are required.
@@ -22,7 +23,10 @@ type row struct {
 	ifNamed     bool     // it runs only if OPS names it
 }
 
-const weeksAndMonths = `{"periods":["weekly","monthly"]}`
+const (
+	weeksAndMonths = `{"periods":["weekly","monthly"]}`
+	sixteenParts   = `{"partitions":16}`
+)
 
 // Writes come last, so that all the reads of one round see the same board.
 var rows = []row{
@@ -36,13 +40,18 @@ var rows = []row{
 	{name: "rank", run: readRank(""), versus: "rank-count"},
 	{name: "rank-1", run: readRank(""), connections: 1},
 	{name: "around", run: readRank("?around=4")},
+	{name: "rank-beside", run: readRankBesideWrites, versus: "rank"},
 	{name: "page", run: readPage},
+	{name: "friends", run: readFriends},
+	{name: "search", run: searchNames, ifNamed: true},
+	{name: "export", run: exportBoard, ifNamed: true},
 	{name: "rank-all", run: readRank(""), cache: cacheAll},
 	{name: "around-all", run: readRank("?around=4"), cache: cacheAll},
 	{name: "cache-busy", run: readTopUnderWrites, versus: "cache"},
 	{name: "write-unbatched", run: write(""), writes: true, flags: []string{"--write-batch", "1"}},
 	{name: "write", run: write(""), writes: true, versus: "write-unbatched"},
 	{name: "seed", run: seedNewContest, versus: "write"},
+	{name: "import", run: importNewContest, versus: "write", ifNamed: true},
 	{name: "write-512", run: write(""), connections: 512},
 	{name: "write-rank", run: write("?rank=true"), writes: true},
 	{name: "write-rank-512", run: write("?rank=true"), connections: 512},
@@ -53,6 +62,9 @@ var rows = []row{
 	{name: "write-periods", run: write(""), writes: true, settings: weeksAndMonths, versus: "write", ifNamed: true},
 	{name: "task-top", run: readTaskTop, settings: taskBoards, versus: "index", ifNamed: true},
 	{name: "write-tasks", run: writeToTasks, writes: true, settings: taskBoards, versus: "write", ifNamed: true},
+	{name: "cache-16", run: readTop("cache"), settings: sixteenParts, versus: "cache", ifNamed: true},
+	{name: "rank-16", run: readRank(""), settings: sixteenParts, versus: "rank", ifNamed: true},
+	{name: "write-16", run: write(""), writes: true, settings: sixteenParts, versus: "write", ifNamed: true},
 	{name: "rank-sums", run: readRank(""), settings: threeSums, versus: "rank", ifNamed: true},
 	{name: "write-sums", run: writeWithValues, writes: true, settings: threeSums, versus: "write", ifNamed: true},
 	{name: "write-rounds", run: writeToRounds, writes: true, settings: allRounds, ifNamed: true},
@@ -134,6 +146,9 @@ type subject struct {
 
 func newSubject(b build, picked []row) subject {
 	s, shared := subject{b, map[string]contest{}}, b.serveSeeded(strconv.Itoa(b.users))
+	if envAtLeast(0, "NAMED", 1) > 0 {
+		b.once("named-"+shared.id, func() { nameUsers(shared) })
+	}
 	for _, r := range picked {
 		c := shared
 		if r.flags != nil {
@@ -146,6 +161,9 @@ func newSubject(b build, picked []row) subject {
 			b.seed(c.id, c.users)
 		}
 		s.contests[r.name] = c
+		if strings.HasPrefix(r.name, "rank") || r.writes {
+			c.warmUp()
+		}
 	}
 	return s
 }
@@ -153,7 +171,7 @@ func newSubject(b build, picked []row) subject {
 func publishBench(l *lab, title string, picked []row, all sampleSet) {
 	current := all.where(func(s sample) bool { return !s.Base })
 	// Some operations make no requests, and have no place in a table of their latencies.
-	units := map[string]string{"seed": "users", "commit": "commits"}
+	units := map[string]string{"seed": "users", "import": "rows", "export": "rows", "commit": "commits"}
 	requests := current.where(func(s sample) bool { return units[s.Operation] == "" })
 	for _, r := range picked {
 		if unit := units[r.name]; unit != "" {

@@ -80,24 +80,23 @@ func (b build) command(args ...string) *exec.Cmd {
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "LEADERBOARD_API_KEY=") || strings.HasPrefix(variable, "LEADERBOARD_DEMO=")
 	})
-	cmd.Env = append(cmd.Env, "LEADERBOARD_MYSQL="+b.dsn, "LEADERBOARD_REDIS="+redisURL,
-		"LEADERBOARD_DATA_DIR="+filepath.Join(b.dir, "service"))
+	cmd.Env = append(cmd.Env, "LEADERBOARD_MYSQL="+b.dsn, "LEADERBOARD_REDIS="+redisURL, "LEADERBOARD_DATA_DIR="+b.dataDir())
+	if onSQLite() {
+		cmd.Env = append(cmd.Env, "LEADERBOARD_MYSQL=")
+	}
 	return cmd
 }
 
 // seed gives a contest the users u1 to uN. If an earlier run has done that, it
 // reads the indexes into the buffer pool, where seeding would have left them.
 func (b build) seed(contest string, users int) {
-	marker := filepath.Join(b.dir, "seeded-"+contest)
-	if b.isBase {
-		marker += "-" + b.schema
-	}
-	if _, err := os.Stat(marker); err != nil {
+	isNew := b.once("seeded-"+contest, func() {
 		say("Seeding %d users in contest %s of %s", users, contest, b.schema)
 		cmd := b.command("seed", "--contest", contest, "--users", strconv.Itoa(users))
 		cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 		check(spawn(cmd).Wait())
-		check(os.WriteFile(marker, nil, 0o644))
+	})
+	if isNew || onSQLite() {
 		return
 	}
 	say("Reading contest %s of %s into the buffer pool", contest, b.schema)
@@ -112,6 +111,28 @@ func (b build) seed(contest string, users int) {
 	}
 }
 
+// once does some work on the build's data, unless an earlier run under DATA has, and reports whether it did.
+func (b build) once(name string, work func()) bool {
+	marker := filepath.Join(b.dataDir(), name+"-"+b.schema)
+	if _, err := os.Stat(marker); err == nil {
+		return false
+	}
+	work()
+	check(os.MkdirAll(b.dataDir(), 0o755))
+	check(os.WriteFile(marker, nil, 0o644))
+	return true
+}
+
+func onSQLite() bool { return envText("STORE", "mysql") == "sqlite" }
+
+// dataDir has the API key, and any SQLite file.
+func (b build) dataDir() string {
+	if onSQLite() {
+		return filepath.Join(b.dir, "sqlite-"+b.schema)
+	}
+	return filepath.Join(b.dir, "service")
+}
+
 // An instance is a running `leaderboard serve`.
 type instance struct {
 	*servers.Server
@@ -123,7 +144,7 @@ func (b build) serve(name string, flags ...string) instance {
 	server := b.startHTTP(name+b.suffix(), "/readyz", func(addr string) *exec.Cmd {
 		return b.command(append([]string{"serve", "--addr", addr, "--compare"}, flags...)...)
 	})
-	key := must(os.ReadFile(filepath.Join(b.dir, "service", "api-key")))
+	key := must(os.ReadFile(filepath.Join(b.dataDir(), "api-key")))
 	return instance{server, api{url: "http://" + server.Addr(), key: strings.TrimSpace(string(key)), client: likeCurl}}
 }
 

@@ -25,7 +25,7 @@ type backlog struct {
 // consume compares `leaderboard consume` with the batch route, on the same contest and in turns.
 func consume() {
 	records, runs := envCount("RECORDS", 50_000), envCount("RUNS", 3)
-	b := setUp("consume", "report.md")
+	b := setUpCurrentOrBase("consume")
 	cluster := must(kfake.NewCluster())
 	defer cluster.Close()
 	l := backlog{contest: b.serveSeeded(fmt.Sprint(b.users)), build: b, broker: cluster.ListenAddrs()[0]}

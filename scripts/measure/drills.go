@@ -25,6 +25,8 @@ var drills = []drill{
 	{"pasts", drillPasts},
 	{"lists", drillTaskLists},
 	{"streams", drillLongStreams},
+	{"fill", drillFill},
+	{"crowd", drillCrowd},
 	{"hide", drillHide},
 	{"thaw", drillThaw},
 	{"seals", drillDueSeals},
@@ -33,7 +35,7 @@ var drills = []drill{
 
 func runDrills() {
 	picked := pick(drills, func(d drill) string { return d.name })
-	b := setUpDrills()
+	b := setUpCurrentOrBase("drills")
 	shared := b.serve("service")
 	for _, d := range picked {
 		say("The drill %s", d.name)
@@ -43,14 +45,14 @@ func runDrills() {
 	b.finish()
 }
 
-// setUpDrills returns the current build, or in its place the one that BASE names.
-func setUpDrills() build {
+// setUpCurrentOrBase returns the current build, or in its place the one that BASE names.
+func setUpCurrentOrBase(name string) build {
 	base := os.Getenv("BASE")
 	if base == "" {
-		return setUp("drills", "report.md")
+		return setUp(name, "report.md")
 	}
 	program := findProgram(base)
-	b := setUp("drills-base", "report.md").base(program)
-	b.note("The drills ran on %s instead: %s", base, output(b.command("version")))
+	b := setUp(name+"-base", "report.md").base(program)
+	b.note("This ran on %s instead: %s", base, output(b.command("version")))
 	return b
 }

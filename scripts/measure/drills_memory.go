@@ -16,7 +16,7 @@ import (
 
 // In these drills a client with no key makes an instance fill its caches, or hold its requests.
 
-// maxMegabytes is the resident memory that the manual tells an operator to allow for.
+// maxMegabytes is the resident memory that the manual tells an operator to allow for, beside the boards in memory.
 const maxMegabytes = 400
 
 // scaled returns a drill's size, or the part of it that PERCENT asks for.

@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
@@ -52,6 +55,75 @@ func readRank(query string) operation {
 		}
 		return t.drive("read", fmt.Sprintf("/leaderboard/u{1..%d}%s", c.users, query))
 	}
+}
+
+// readRankBesideWrites reads ranks from one instance, while a second one takes a steady stream of scores.
+func readRankBesideWrites(t turn) sample {
+	const rate = 200
+	writer := t
+	writer.name, writer.seconds, writer.connections = "write", t.seconds+2, rate/2
+	writer.contest = t.serve("second").contest(t.contest.id, t.contest.users)
+	defer writer.contest.instance.Terminate()
+	// A new instance copies the board into its memory, which is no part of the steady state.
+	for range 2 {
+		check(writer.contest.addScore(t.contest.randomUser(), 1).failure())
+	}
+	writer.contest.warmUp()
+	readRank("")(turn{build: t.build, contest: t.contest, name: t.name, seconds: 1, connections: 1})
+
+	var writing sync.WaitGroup
+	writing.Go(func() {
+		t.note("Writes beside `%s`: %s", t.name+t.suffix(), describePaced(writer.pace("/scores", rate, 1), rate))
+	})
+	defer writing.Wait()
+	time.Sleep(time.Second)
+	return t.drive("read", fmt.Sprintf("/leaderboard/u{1..%d}", t.contest.users))
+}
+
+// readFriends reads lists of 20 users, of whom one is new in each request.
+func readFriends(t turn) sample {
+	path := "/leaderboard?"
+	for n := 1; n < 20; n++ {
+		path += fmt.Sprintf("user_id=u%d&", n*t.contest.users/20)
+	}
+	list := t.contest.get(path + "user_id=u1")
+	require(len(list.standing().Entries) == 20, "%s gave another list: %s", list.request, list.body)
+	return t.drive("read", fmt.Sprintf("%suser_id=u{1..%d}", path, t.contest.users))
+}
+
+// searchNames searches for the first three letters of random users' nicknames, one after another.
+func searchNames(t turn) sample {
+	c, searches, began := t.contest, 0, time.Now()
+	c.client = likeBrowser
+	for ; time.Since(began) < time.Duration(t.seconds)*time.Second; searches++ {
+		r := c.get("/search?q=" + nicknameOf(1 + rand.IntN(c.users))[:3])
+		require(strings.Contains(r.body, `"rank":`), "%s found nobody", r.request)
+	}
+	return t.label(sample{Requests: searches, Seconds: time.Since(began).Seconds()})
+}
+
+// exportBoard downloads the whole board, and counts each row as a request.
+func exportBoard(t turn) sample {
+	r := t.contest.call(http.MethodGet, "/export", "")
+	rows := strings.Count(r.body, "\n") - 1
+	require(rows == t.contest.size(), "the export has %d rows", rows)
+	return t.label(sample{Requests: rows, Seconds: r.took.Seconds()})
+}
+
+// importNewContest times `leaderboard import` of a file of new users with names, and counts each row as a request.
+func importNewContest(t turn) sample {
+	const rows = 30_000
+	id := fmt.Sprint("import-", time.Now().UnixMilli())
+	text := []byte("user_id,nickname,score\n")
+	for n := range rows {
+		text = fmt.Appendf(text, "%s-%d,%s,%d\n", id, n, nicknameOf(n), rand.IntN(10_000))
+	}
+	file := filepath.Join(t.out, "import.csv")
+	check(os.WriteFile(file, text, 0o644))
+	took := timed(func() { output(t.command("import", "--contest", id, "--create", file)) })
+	require(t.contest.instance.contest(id, rows).size() == rows, "the import has lost rows")
+	t.settle()
+	return t.label(sample{Requests: rows, Seconds: took.Seconds()})
 }
 
 func hasRanks(entries []entry, first, last int) bool {

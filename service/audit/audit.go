@@ -115,10 +115,20 @@ func (a run) checkPartition(ctx context.Context, first *ranking.Partition) error
 	if err := a.checkTasks(ctx); err != nil {
 		return err
 	}
-	if err := a.checkRecords(ctx); err != nil || a.cache == nil {
+	if err := a.checkRecords(ctx); err != nil {
 		return err
 	}
-	return a.checkCache(ctx, boards)
+	if a.cache != nil {
+		err = a.checkCache(ctx, boards)
+	}
+	if err != nil || !a.Mend {
+		return err
+	}
+	// An instance may have copied a row while it was damaged, even if somebody has since put it right by hand.
+	return a.repair(ctx, func(tx *repository.Tx) error {
+		tx.DisownCopies()
+		return nil
+	})
 }
 
 // A run is the audit of one partition.

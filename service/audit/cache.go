@@ -38,8 +38,7 @@ func (a run) checkCache(ctx context.Context, boards []ranking.Board) error {
 	if err := a.cache.Drop(ctx, a.partitionID); err != nil {
 		return fmt.Errorf("drop the cache: %w", err)
 	}
-	// An empty commit makes a new version, so that no instance goes on serving its own copy.
-	return a.repair(ctx, func(*repository.Tx) error { return nil })
+	return nil
 }
 
 // cacheFault says how a cached board first differs from the stored one, or is "".

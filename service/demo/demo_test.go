@@ -23,7 +23,7 @@ import (
 func newDemo(t *testing.T) *Demo {
 	db, st := storetest.Open(t, nil)
 	users, updater, longLogs := profiles.New(db, st), series.New(db, st), write.NewLongLogs(st)
-	reader, spreader := read.New(st, partition.NewRouter(st), nil, users, nil), partition.NewSpreader(db, st)
+	reader, spreader := read.New(st, partition.NewRouter(st), nil, db.Memory, users, nil), partition.NewSpreader(db, st)
 	writer := write.New(st, partition.NewRouter(st), reader, spreader, longLogs, 1000, prometheus.ObserverFunc(func(float64) {}))
 	t.Cleanup(writer.Close)
 	manager := contests.New(db, st, spreader, updater, jobs.New(db, st, nil, updater, spreader, longLogs, slog.Default()))

@@ -4,18 +4,15 @@ import (
 	"net/http"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/repository/ranges"
 )
 
-// seededUsers needs more chunks than the seed keeps in flight at once.
+// seededUsers takes several chunks.
 const seededUsers = 7600
 
 func seedingSites(t *testing.T, test func(*testing.T, *site.Site)) {
@@ -34,9 +31,6 @@ func TestSeedGivesTheSameBoardInOneGoAsWhenResumed(t *testing.T) {
 		s.Create(`{}`)
 		s.ExpectBoard("") // so that the cache has to follow
 		s.Seed("c", seededUsers)
-		if s.Partitions <= 1 {
-			require.Contains(t, s.Get("/metrics").Body, "leaderboard_write_batch_events_sum 0\n", "an empty contest needs no queue")
-		}
 		require.Equal(t, seededUsers, s.Read(site.Board).Total)
 		require.Empty(t, s.Verify())
 
@@ -65,43 +59,6 @@ func TestAScoreCanBePostedDuringASeed(t *testing.T) {
 		require.Equal(t, []int{seededUsers, seededUsers + 1, seededUsers + 1}, []int{done, page.Total, s.Count("events")})
 		require.Empty(t, s.Verify())
 	})
-}
-
-// A writer holds the contest's lock and seq 1, so the seed's first chunk waits.
-// If a later chunk stored its users meanwhile, the writer could deadlock with it.
-func TestSeedTakesNoRowThatAWriterMayNeed(t *testing.T) {
-	s := site.Cached(t)
-	s.Create(`{}`)
-	var seed sync.WaitGroup
-	defer seed.Wait()
-	tries := 0
-	_, err := s.Instance(1).DB.Write(t.Context(), s.PartitionOf("c", "u2501"), func(tx *repository.Tx) error {
-		tries++
-		request := ranking.Request{Drafts: []ranking.Draft{{Kind: ranking.KindScore, UserID: "u2501"}}}
-		ledger, err := ranking.OpenLedger(tx.Partition, 1, tx, []ranking.Request{request})
-		require.NoError(t, err)
-		_, err = ledger.Apply(request)
-		require.NoError(t, err)
-		require.NoError(t, tx.Append(ledger.Events()))
-		seed.Go(func() { assert.NoError(t, s.Instance(0).Service.Seeder.Seed(t.Context(), "c", 2600, func(int) {})) })
-		// Real time: the second chunk must do nothing for this long, and doing nothing gives no signal.
-		time.Sleep(time.Second)
-		return tx.Revise(ledger.Updates())
-	})
-	require.NoError(t, err)
-	require.Equal(t, 1, tries)
-	seed.Wait()
-	require.Equal(t, 2600, s.Read(site.Board).Total)
-	require.Empty(t, s.Verify())
-}
-
-func TestSeedOverlapsAgainAfterAChangeOfSettings(t *testing.T) {
-	s := site.SQLite(t)
-	s.Instance(0).DB.Shape = ranges.DefaultShape
-	patch := sync.OnceFunc(func() { s.Patch(site.Contest, `{"title": "Renamed"}`).Expect(http.StatusOK) })
-	require.NoError(t, s.Instance(0).Service.Seeder.Seed(t.Context(), "c", 5100, func(int) { patch() }))
-	require.Contains(t, s.Get("/metrics").Body, "leaderboard_write_batch_events_sum 2500\n", "one chunk went through the queue")
-	require.Equal(t, 5100, s.Read(site.Board).Total)
 }
 
 func TestSeedFailsIfItsContestIsRecreated(t *testing.T) {

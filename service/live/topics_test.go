@@ -16,7 +16,7 @@ import (
 func TestThePublicCannotUseUpTheStreamsOfKeyedCallers(t *testing.T) {
 	db, st := storetest.Open(t, nil)
 	storetest.Create(t, db, nil)
-	s := NewStreams(st, read.New(st, partition.NewRouter(st), nil, profiles.New(db, st), nil))
+	s := NewStreams(st, read.New(st, partition.NewRouter(st), nil, db.Memory, profiles.New(db, st), nil))
 	watch := func(trusted bool, offset int64) error {
 		next, stop := iter.Pull2(s.Watch(t.Context(), read.Query{ContestID: "c", Trusted: trusted}, ranking.Window{Limit: 1, Offset: offset}))
 		t.Cleanup(stop)

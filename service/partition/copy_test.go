@@ -112,7 +112,8 @@ func TestAnErasureReachesEventsThatACopyIsCarrying(t *testing.T) {
 	waiting, copied := make(chan struct{}), make(chan error, 1)
 	target := ranking.PartitionID("wide", ranking.Partitions(2).OfUser("jane"))
 	_, err := s.Instance(0).DB.Write(t.Context(), target, func(*repository.Tx) error {
-		go func() { copied <- run(repository.WithLockHook(t.Context(), sync.OnceFunc(func() { close(waiting) }))) }()
+		announce := sync.OnceFunc(func() { close(waiting) })
+		go func() { copied <- run(repository.WithWaitHook(t.Context(), func(repository.Wait) { announce() })) }()
 		<-waiting
 		s.Delete("/users/jane?erase=true").Expect(http.StatusNoContent)
 		return repository.ErrUnchanged

@@ -1,5 +1,5 @@
 // Package profiles stores users' nicknames and photos, and keeps those that are
-// being shown in memory for a moment.
+// being shown in memory: for a moment, or with a board that is held there (held.go).
 package profiles
 
 import (
@@ -36,6 +36,7 @@ type Profiles struct {
 	recent limit.Cache[string, ranking.Profile] // A user without a profile has the zero value.
 
 	forTops, forPages sharedQueries
+	stamper           stamper
 }
 
 type sharedQueries = store.BatchedCalls[string, string, ByUser]
@@ -43,13 +44,21 @@ type sharedQueries = store.BatchedCalls[string, string, ByUser]
 // New returns the profiles of a database.
 func New(db *repository.DB, s *store.Store) *Profiles {
 	const overheadBytes = 192
-	return &Profiles{db: db, store: s, recent: otter.Must(&otter.Options[string, ranking.Profile]{
+	p := &Profiles{db: db, store: s, recent: otter.Must(&otter.Options[string, ranking.Profile]{
 		MaximumWeight: maxBytes,
 		Weigher: func(id string, p ranking.Profile) uint32 {
 			return uint32(overheadBytes + len(id) + len(p.Nickname) + len(p.AvatarURL))
 		},
 		ExpiryCalculator: otter.ExpiryWriting[string, ranking.Profile](lifetime),
 	})}
+	p.stamper.read = func(ctx context.Context) (changes *[repository.ProfileBuckets]repository.ProfileChange, err error) {
+		err = s.QueryForTop(ctx, usersQueue, func(ctx context.Context) (err error) {
+			changes, err = db.ProfileChanges(ctx)
+			return err
+		})
+		return changes, err
+	}
+	return p
 }
 
 // A query is [store.Store.Query] or [store.Store.QueryForTop].
@@ -79,20 +88,6 @@ func (p *Profiles) Uncached(ctx context.Context, part *ranking.Partition, userID
 	byUser, err := p.readStored(ctx, p.store.Query, part.ID, userIDs)
 	if err != nil {
 		return nil, err
-	}
-	return byUser, p.addNames(ctx, p.store.Query, part, userIDs, byUser)
-}
-
-// Shared is [Profiles.Uncached] for readers whose entries were not read in a batch. Those who wait
-// together share one query.
-func (p *Profiles) Shared(ctx context.Context, part *ranking.Partition, userIDs []string) (ByUser, error) {
-	stored, err := p.readShared(ctx, &p.forPages, p.store.Query, part.ID, userIDs)
-	if err != nil {
-		return nil, err
-	}
-	byUser := ByUser{}
-	for _, id := range userIDs {
-		byUser[id] = stored[id]
 	}
 	return byUser, p.addNames(ctx, p.store.Query, part, userIDs, byUser)
 }
@@ -196,10 +191,20 @@ func (p *Profiles) Save(ctx context.Context, users []ranking.User) error {
 	ctx, cancel := store.WithOwnTimeout(ctx, store.WriteTimeout)
 	defer cancel()
 	err := p.db.SaveUsers(ctx, users)
-	for _, u := range users {
-		p.recent.Invalidate(u.ID)
+	userIDs := make([]string, len(users))
+	for i, u := range users {
+		userIDs[i] = u.ID
 	}
+	p.forget(userIDs...)
 	return err
+}
+
+// forget lets this instance show its own change at once.
+func (p *Profiles) forget(userIDs ...string) {
+	for _, id := range userIDs {
+		p.recent.Invalidate(id)
+	}
+	p.stamper.noteOwn(userIDs...)
 }
 
 // Delete deletes a profile. The user's scores stay.
@@ -207,7 +212,7 @@ func (p *Profiles) Delete(ctx context.Context, id string) error {
 	defer store.TraceDatabase(ctx, time.Now())
 	ctx, cancel := store.WithOwnTimeout(ctx, store.WriteTimeout)
 	defer cancel()
-	defer p.recent.Invalidate(id)
+	defer p.forget(id)
 	return p.db.DeleteUser(ctx, id)
 }
 

@@ -12,8 +12,8 @@ import (
 // the cache and counted ranges each buy. All of them give the same answer.
 type Source string
 
-// These are the values of the parameter source. The zero Source is the ordinary read, which is FromCache
-// if there is a cache.
+// These are the values of the parameter source. The zero Source is the ordinary read. No other
+// reads a board from memory.
 const (
 	FromScan  Source = "scan"  // sort the board without the composite index
 	FromIndex Source = "index" // the database, with the index
@@ -25,66 +25,39 @@ const (
 	FromRanges Source = "ranges" // rank by counted ranges
 )
 
-// readOne reads one partition, which in most contests is all there is. A query without a
-// Source takes the main path in top.go. Each baseline calls a part of that path.
-func (r *Reader) readOne(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
-	if q.IsPast {
-		return r.pastPages.read(ctx, q, selection)
-	}
-	switch q.Source {
-	case "":
-		return r.read(ctx, q, selection)
-	case FromCache:
-		return r.cacheBaseline(ctx, q, selection, r.currentTop)
-	case FromZSet:
-		return r.cacheBaseline(ctx, q, selection, r.reloadTop)
-	case FromMiss:
-		return r.cacheBaseline(ctx, q, selection, r.refillTop)
-	case FromScan:
-		return r.slowed((*repository.Standing).WithoutIndex).read(ctx, q, selection)
-	case FromCount:
-		return r.slowed((*repository.Standing).WithoutRanges).read(ctx, q, selection)
-	default:
-		return r.unbatched().read(ctx, q, selection)
-	}
-}
-
 // unbatched is the database for one reader alone, so that each request of a
 // benchmark pays for its own query.
-func (r *Reader) unbatched() database {
-	d := r.database
-	d.batches = &batcher{profiles: r.profiles, maxLookups: maxDatabaseLookups}
-	return d
+func (r *Reader) unbatched(withBoard boardOpener) layer {
+	shared := newDatabase(r.profiles, withBoard)
+	return func(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+		own := shared
+		own.batches = &batcher{profiles: r.profiles, maxLookups: maxDatabaseLookups}
+		return own.read(ctx, q, selection)
+	}
 }
 
-// slowed is the unbatched database with an optimisation taken away.
-func (r *Reader) slowed(without func(*repository.Standing) *repository.Standing) database {
-	d := r.unbatched()
-	d.withBoard = func(ctx context.Context, q Query, fn func(Standing) error) error {
+// slowed opens a board with an optimisation taken away.
+func (r *Reader) slowed(without func(*repository.Standing) *repository.Standing) boardOpener {
+	return func(ctx context.Context, q Query, fn func(Standing) error) error {
 		return r.WithBoard(ctx, q, store.SlowTimeout, func(st *repository.Standing) error { return fn(without(st)) })
 	}
-	return d
 }
 
-// cacheBaseline is [Reader.read] with another way to get the top.
-func (r *Reader) cacheBaseline(
-	ctx context.Context, q Query, selection ranking.Selection, getTop func(context.Context, Query) (*top, error),
-) (*Page, error) {
-	if r.cache == nil {
-		return nil, ranking.InvalidField("source", "%s needs Redis, and this server runs without", q.Source)
+// fromTop is [Reader.fromRedis] with another way to get the top.
+func (r *Reader) fromTop(getTop func(context.Context, Query) (*top, error)) layer {
+	return func(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+		if r.cache == nil {
+			return nil, ranking.InvalidField("source", "%s needs Redis, and this server runs without", q.Source)
+		}
+		if q.wantsDetails() {
+			return nil, store.ErrBypass
+		}
+		t, err := getTop(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		return r.selectFrom(ctx, q, t, selection)
 	}
-	if q.wantsDetails() {
-		return r.unbatched().read(ctx, q, selection)
-	}
-	var page *Page
-	t, err := getTop(ctx, q)
-	if err == nil {
-		page, err = r.selectFrom(ctx, q, t, selection)
-	}
-	if needsDatabase(err) {
-		return r.unbatched().read(ctx, q, selection)
-	}
-	return page, err
 }
 
 // reloadTop reads the ZSet even if this process has the top already.

@@ -7,6 +7,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/repository/memory"
 	"github.com/leaderboard-dev/leaderboard/service/profiles"
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
@@ -25,14 +26,33 @@ const (
 var errTooManyCells = ranking.InvalidField("tasks",
 	"would list more than %d cells; ask for fewer entries", maxReplyCells)
 
-// A database reads selections from snapshots, with no cache.
+// A boardOpener calls fn with the board that a query means. It may call fn twice.
+type boardOpener func(ctx context.Context, q Query, fn func(Standing) error) error
+
+// withOptimistic opens a board as it is now.
+func (r *Reader) withOptimistic(ctx context.Context, q Query, fn func(Standing) error) error {
+	return r.store.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, func(st *repository.Standing) error { return fn(st) }))
+}
+
+// withCurrent is [Reader.withOptimistic], and asks for the board to be held in memory from now on.
+func (r *Reader) withCurrent(ctx context.Context, q Query, fn func(Standing) error) error {
+	return r.withOptimistic(ctx, q, func(st Standing) error {
+		err := fn(st)
+		if p, board := st.Subject(); err == nil && !q.wantsDetails() {
+			r.memory.Want(memory.ID{PartitionID: p.ID, Board: board}, p.Version, st.Total(), 1)
+		}
+		return err
+	})
+}
+
+// A database is the last layer. It reads selections from snapshots, by the index and the counted ranges.
 type database struct {
-	withBoard  func(context.Context, Query, func(Standing) error) error
+	withBoard  boardOpener
 	batches    *batcher
 	largeReads limit.PerAudience[*limit.Gate]
 }
 
-func newDatabase(p *profiles.Profiles, withBoard func(context.Context, Query, func(Standing) error) error) database {
+func newDatabase(p *profiles.Profiles, withBoard boardOpener) database {
 	return database{
 		withBoard: withBoard, batches: &batcher{profiles: p, maxLookups: maxDatabaseLookups},
 		largeReads: limit.PerAudience[*limit.Gate]{Public: limit.NewGate(1, 2), Keyed: limit.NewGate(1, 2)},

@@ -17,10 +17,13 @@ import (
 const maxDeepLookups = 100
 
 // readDeep reads a selection from a deep ZSet. known is the contest as it was
-// a moment ago, and the answer is no older.
+// a moment ago, and the answer is no older. If it has no deep cache, the error is [ranking.ErrBeyondPrefix].
 func (r *Reader) readDeep(
 	ctx context.Context, q Query, known *ranking.Partition, selection ranking.Selection,
 ) (*Page, error) {
+	if !r.cache.Deep(known) {
+		return nil, ranking.ErrBeyondPrefix
+	}
 	readBatch := func(ctx context.Context, lookups []ranking.Lookup) (*batch, error) {
 		return r.readDeepBatch(ctx, q, known, lookups)
 	}

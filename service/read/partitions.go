@@ -8,12 +8,12 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/service/profiles"
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
 // A contest with partitions is read in rounds, which package partition works out. In each round
-// every partition is read as a contest of its own: from its cached top, its deep cache or
-// its shard, in one batch with the other readers who wait for it.
+// every partition is read as a contest of its own: through the layers of layers.go.
 
 // changePauses are the waits before each retry of a read that found a change of settings only partly
 // spread over the partitions.
@@ -99,7 +99,9 @@ func (r *Reader) gatherPage(ctx context.Context, q Query, selection ranking.Sele
 	}
 	readProfiles := r.profiles.ForPage
 	if _, isRank := selection.(ranking.Around); isRank {
-		readProfiles = r.profiles.Shared
+		readProfiles = func(ctx context.Context, p *ranking.Partition, userIDs []string) (profiles.ByUser, error) {
+			return r.profiles.ForBoard(ctx, p, rs.board, userIDs)
+		}
 	} else if partialSelection(selection.Lookups()).isOfTop() && !q.wantsDetails() {
 		readProfiles = r.profiles.ForTop
 	}

@@ -120,7 +120,7 @@ func (p *pasts) update(st *repository.Standing) (*ranking.Past, error) {
 	if st.Total() == 0 {
 		return buildPast(builder, st)
 	}
-	catchesUp, err := canCatchUp(kept, st)
+	userIDs, catchesUp, err := changedSince(kept, st)
 	if err != nil {
 		return nil, err
 	}
@@ -130,10 +130,6 @@ func (p *pasts) update(st *repository.Standing) (*ranking.Past, error) {
 		}
 		return buildPast(builder, st)
 	}
-	userIDs, err := st.UsersOf(kept.Partition.Seq, st.Partition.Seq)
-	if err != nil {
-		return nil, err
-	}
 	builder = kept.Extend(st.Partition, st.Board)
 	if err := st.EachLogOf(userIDs, p.addTo(builder, st)); err != nil {
 		return nil, err
@@ -141,15 +137,12 @@ func (p *pasts) update(st *repository.Standing) (*ranking.Past, error) {
 	return buildPast(builder, st)
 }
 
-// canCatchUp reports whether a past, which may be nil, lacks only a few events at the log's end.
-func canCatchUp(kept *ranking.Past, st *repository.Standing) (bool, error) {
-	if kept == nil || kept.IsEmpty() || st.Partition.Seq-kept.Partition.Seq > maxCatchUp {
-		return false, nil
+// changedSince returns the users to replay, if a past lacks only a few events at the log's end. It may be nil.
+func changedSince(kept *ranking.Past, st *repository.Standing) (userIDs []string, ok bool, err error) {
+	if kept == nil || kept.IsEmpty() || !kept.Partition.ReplaysAlike(st.Partition) {
+		return nil, false, nil
 	}
-	if !kept.Partition.ReplaysAlike(st.Partition) {
-		return false, nil
-	}
-	return st.CanCatchUp(kept.Partition.Mark)
+	return st.UsersSince(kept.Partition.Mark, maxCatchUp)
 }
 
 // addTo returns the function that gives a builder one user's log, and makes room for the result.

@@ -23,6 +23,11 @@ const (
 	keptFor = 30 * time.Second
 )
 
+type boardID struct {
+	partitionID string
+	board       ranking.Board
+}
+
 // A keptPast is a past with some of its standings, the newest first. A standing keeps its past
 // alive, so they are weighed together and evicted together. It is shared, and never changed.
 type keptPast struct {

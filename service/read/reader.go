@@ -3,24 +3,26 @@
 // Start with top.go, which is the main path: the top comes from the cache, or else from the index, which
 // fills the cache. The other files are:
 //
-//   - deep.go and database.go read what lies below the top, for readers who share a batch (batch.go).
-//   - shortcut.go takes a rank straight to one of those.
-//   - backfill.go fills a deep cache in the background.
+//   - layers.go stacks the places that a read is tried in: Redis, then memory, then the database.
+//   - deep.go, memory.go and database.go read what lies below the top. batch.go lets readers share that.
+//   - backfill.go fills a deep cache in the background, and loader.go the boards in memory.
 //   - past.go and history.go answer as_of and history.
 //   - search.go finds users by name.
-//   - baseline.go forces one path, for the parameter source.
+//   - baseline.go has the layers that the parameter source forces.
 //   - partitions.go repeats a read in each of a contest's partitions.
 package read
 
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
 	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
+	"github.com/leaderboard-dev/leaderboard/repository/memory"
 	"github.com/leaderboard-dev/leaderboard/service/partition"
 	"github.com/leaderboard-dev/leaderboard/service/profiles"
 	"github.com/leaderboard-dev/leaderboard/service/store"
@@ -34,6 +36,7 @@ type Reader struct {
 	store     *store.Store
 	router    *partition.Router
 	cache     *cache.Cache // nil if there is none
+	memory    *memory.Boards
 	profiles  *profiles.Profiles
 	backfills *Backfiller
 
@@ -41,11 +44,11 @@ type Reader struct {
 	versions store.SharedCalls[versionQuery, cache.Head]
 	loads    store.SharedCalls[Query, *top]
 
-	known       knownPartitions
+	memoryReads atomic.Int64
+	layers      map[Source][]layer
+	fromPast    layer
 	deepBatches batcher
-	database    database
 	pasts       *pasts
-	pastPages   database
 	windows     store.SharedCalls[windowQuery, *Page] // of contests with partitions
 
 	searches    *limit.Gate
@@ -53,20 +56,16 @@ type Reader struct {
 }
 
 // New returns a Reader. The cache may be nil.
-func New(s *store.Store, router *partition.Router, c *cache.Cache, p *profiles.Profiles, b *Backfiller) *Reader {
+func New(
+	s *store.Store, router *partition.Router, c *cache.Cache, m *memory.Boards, p *profiles.Profiles, b *Backfiller,
+) *Reader {
 	r := &Reader{
-		store: s, router: router, cache: c, profiles: p, backfills: b,
-		tops: newRecentTops(), known: newKnownPartitions(),
+		store: s, router: router, cache: c, memory: m, profiles: p, backfills: b,
+		tops: newRecentTops(), pasts: newPasts(),
 		deepBatches: batcher{profiles: p, maxLookups: maxDeepLookups},
 		searches:    limit.NewGate(maxSearchesOfContest, maxSearches), directories: newDirectories(),
 	}
-	r.database = newDatabase(p, func(ctx context.Context, q Query, fn func(Standing) error) error {
-		return s.ReadOptimistically(ctx, q.ContestID, r.onBoard(q, func(st *repository.Standing) error {
-			return fn(st)
-		}))
-	})
-	r.pasts = newPasts()
-	r.pastPages = newDatabase(p, r.withPast)
+	r.layers, r.fromPast = r.stackLayers(), newDatabase(p, r.withPast).read
 	return r
 }
 

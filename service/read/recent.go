@@ -2,6 +2,7 @@ package read
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -27,7 +28,8 @@ type top struct {
 	ranking.Prefix
 
 	pages   sharedPages
-	expires time.Time // set when it is kept
+	id      topID     // set when it is kept
+	expires time.Time // likewise
 }
 
 func (t *top) size() int { return t.partition.Size() + t.Size() + t.pages.size() }
@@ -40,6 +42,16 @@ func (t *top) pick(selection ranking.Selection) (ranking.Run, error) {
 		return ranking.Run{}, err
 	}
 	return selection.Pick(runs)
+}
+
+// lacks reports whether a selection reaches below the top. One that begins at the first entry is
+// not examined, since the top may have its page ready.
+func (t *top) lacks(selection ranking.Selection) bool {
+	if window, isWindow := selection.(ranking.Window); isWindow && window == (ranking.Window{Limit: window.Limit}) {
+		return false
+	}
+	_, err := t.partition.Runs(&t.Prefix, selection.Lookups())
+	return errors.Is(err, ranking.ErrBeyondPrefix)
 }
 
 func (r *Reader) pageOfTop(ctx context.Context, t *top, period string, selection ranking.Selection) (*Page, error) {
@@ -64,19 +76,21 @@ func (r *Reader) pageOfTop(ctx context.Context, t *top, period string, selection
 }
 
 // recentTops are the tops that this process has read in the last moment.
-type recentTops struct{ limit.Cache[boardID, *top] }
+type recentTops struct{ limit.Cache[topID, *top] }
 
-type boardID struct {
+// A topID names a board as a reader does. Which board that means depends on the contest's
+// settings, which a reader does not have yet.
+type topID struct {
 	partitionID string
-	board       ranking.Board
+	ranking.Filter
 }
 
 func newRecentTops() recentTops {
-	return recentTops{otter.Must(&otter.Options[boardID, *top]{
+	return recentTops{otter.Must(&otter.Options[topID, *top]{
 		MaximumWeight: maxTopBytes,
-		Weigher:       func(_ boardID, t *top) uint32 { return uint32(t.size()) },
+		Weigher:       func(_ topID, t *top) uint32 { return uint32(t.size()) },
 		// To weigh a top again is a write, which must not lengthen its life.
-		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[boardID, *top]) time.Duration {
+		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[topID, *top]) time.Duration {
 			return max(time.Until(e.Value.expires), time.Nanosecond)
 		}),
 	})}
@@ -84,16 +98,16 @@ func newRecentTops() recentTops {
 
 // keep stores a top for topLifetime, unless it is of an empty division, period or task. A reader can make
 // up any number of those, and they would push out the real tops.
-func (tops recentTops) keep(t *top) {
+func (tops recentTops) keep(q Query, t *top) {
 	if t.Of > 0 || t.board == (ranking.Board{View: t.board.View}) {
-		t.expires = time.Now().Add(topLifetime)
-		tops.Set(boardID{t.partition.ID, t.board}, t)
+		t.id, t.expires = topID{q.ContestID, q.Filter}, time.Now().Add(topLifetime)
+		tops.Set(t.id, t)
 	}
 }
 
 // weighAgain counts a page that has been added to a top, if that top is still kept.
 func (tops recentTops) weighAgain(t *top) {
-	tops.Compute(boardID{t.partition.ID, t.board}, func(kept *top, _ bool) (*top, otter.ComputeOp) {
+	tops.Compute(t.id, func(kept *top, _ bool) (*top, otter.ComputeOp) {
 		if kept != t {
 			return nil, otter.CancelOp
 		}
@@ -101,23 +115,16 @@ func (tops recentTops) weighAgain(t *top) {
 	})
 }
 
+// last returns the top that was last read for a query, at whichever version it has, or nil.
+func (tops recentTops) last(q Query) *top {
+	t, _ := tops.GetIfPresent(topID{q.ContestID, q.Filter})
+	return t
+}
+
 // recentTop returns this process's copy of a top if that has the version of p, and else nil.
 func (r *Reader) recentTop(q Query, p *ranking.Partition) *top {
-	if p == nil {
-		return nil
-	}
-	if t := r.lastTop(q, p); t != nil && t.partition.Version == p.Version {
+	if t := r.tops.last(q); t != nil && p != nil && t.partition.Version == p.Version && r.stillChooses(q, p, t.board) {
 		return t
 	}
 	return nil
-}
-
-// lastTop returns this process's copy of a top at whichever version it has, or nil.
-func (r *Reader) lastTop(q Query, p *ranking.Partition) *top {
-	board, err := r.chooseBoard(q, p)
-	if err != nil {
-		return nil
-	}
-	t, _ := r.tops.GetIfPresent(boardID{p.ID, board})
-	return t
 }

@@ -24,16 +24,14 @@ func TestMadeUpBoardsTakeNoRoomInTheProcess(t *testing.T) {
 	p := storetest.Create(t, db, ranking.Patch{"cache_size": []byte(`"all"`)})
 	backfills := NewBackfiller(st, redis, slog.Default())
 	defer backfills.Close()
-	r := New(st, partition.NewRouter(st), redis, profiles.New(db, st), backfills)
-	r.known.Set(p.ID, p)
+	r := New(st, partition.NewRouter(st), redis, db.Memory, profiles.New(db, st), backfills)
 
 	for i := range 10 {
 		q := Query{ContestID: p.ID, Filter: ranking.Filter{Division: fmt.Sprint("none", i)}}
 		page, err := r.Read(t.Context(), q, ranking.Friends{UserIDs: []string{"ann"}, Window: ranking.Window{Limit: 1}})
 		require.NoError(t, err)
 		require.Empty(t, page.Rows)
-		_, kept := r.tops.GetIfPresent(boardID{p.ID, ranking.Board{Division: q.Division}})
-		assert.False(t, kept, "its top is kept")
+		assert.Nil(t, r.tops.last(q), "its top is kept")
 		require.Zero(t, backfills.Running(), "it is being filled")
 	}
 }

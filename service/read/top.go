@@ -20,26 +20,17 @@ import (
 //   - A partition is the part of a contest that has its own log and version. Most contests have one.
 //   - A head is what Redis knows of a partition: its version and its settings.
 
-// read answers from the cache if it can, and otherwise from the database.
-func (r *Reader) read(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
-	if r.cache != nil && !q.wantsDetails() {
-		page, err := r.readCache(ctx, q, selection)
-		if !needsDatabase(err) {
+// fromRedis is the first layer of every read; see layers.go. It answers from the cached top, or
+// from the rest of a deep cache.
+func (r *Reader) fromRedis(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	if r.cache == nil || q.wantsDetails() {
+		return nil, store.ErrBypass
+	}
+	// Most users are below the top, and it is not worth loading after each commit just to see that.
+	if last := r.tops.last(q); last != nil && last.lacks(selection) && !q.Fresh {
+		if page, err := r.readDeep(ctx, q, last.partition, selection); !errors.Is(err, store.ErrBypass) {
 			return page, err
 		}
-	}
-	return r.database.read(ctx, q, selection)
-}
-
-// needsDatabase reports whether the cache failed, or does not reach as far as a selection.
-func needsDatabase(err error) bool {
-	return errors.Is(err, store.ErrBypass) || errors.Is(err, ranking.ErrBeyondPrefix)
-}
-
-// readCache answers from Redis. If it cannot, [needsDatabase] is true of its error.
-func (r *Reader) readCache(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
-	if page, err := r.tryShortcut(ctx, q, selection); !errors.Is(err, store.ErrBypass) {
-		return page, err
 	}
 	t, err := r.currentTop(ctx, q)
 	if err != nil {
@@ -63,7 +54,7 @@ func (r *Reader) currentTop(ctx context.Context, q Query) (*top, error) {
 	t, err := r.loads.Do(ctx, q, func(ctx context.Context) (*top, error) {
 		t, err := r.loadFromZSet(ctx, q, head)
 		if err == nil {
-			r.tops.keep(t)
+			r.tops.keep(q, t)
 		}
 		return t, err
 	})
@@ -131,7 +122,7 @@ func (r *Reader) fillFromIndex(ctx context.Context, q Query, ticket cache.Ticket
 func (r *Reader) selectFrom(ctx context.Context, q Query, t *top, selection ranking.Selection) (*Page, error) {
 	page, err := r.pageOfTop(ctx, t, q.periodName(t.board), selection)
 	if errors.Is(err, ranking.ErrBeyondPrefix) {
-		return r.readBelowTop(ctx, q, t.partition, selection)
+		return r.readDeep(ctx, q, t.partition, selection)
 	}
 	return page, err
 }

@@ -35,22 +35,20 @@ func TestTheTasksOfAContestCountWhereverItIsKept(t *testing.T) {
 	}
 	large, err := ranking.FirstPartition("c", ranking.Patch{"tasks": []byte("[" + strings.Join(tasks, ",") + "]")}, 0)
 	require.NoError(t, err)
-	known, tops := newKnownPartitions(), newRecentTops()
+	tops := newRecentTops()
 	for i := range offered {
 		p := *large
 		p.ID = fmt.Sprint(i)
-		known.Set(p.ID, &p)
-		tops.keep(&top{partition: &p})
+		tops.keep(Query{ContestID: p.ID}, &top{partition: &p})
 	}
 	require.Less(t, keptIn(tops.Cache), megabytesAllowed)
-	require.Less(t, keptIn(known), megabytesAllowed)
 }
 
 func TestThePagesOfATopCountTowardsItsWeight(t *testing.T) {
 	t.Parallel()
 	db, st := storetest.Open(t, nil)
 	p := storetest.Create(t, db, nil)
-	r := New(st, partition.NewRouter(st), nil, profiles.New(db, st), nil)
+	r := New(st, partition.NewRouter(st), nil, db.Memory, profiles.New(db, st), nil)
 	var prefix ranking.Prefix
 	var users []ranking.User
 	for i := range 100 {
@@ -62,7 +60,7 @@ func TestThePagesOfATopCountTowardsItsWeight(t *testing.T) {
 	require.NoError(t, r.profiles.Save(t.Context(), users))
 	for i := range offered {
 		kept := &top{partition: p, board: ranking.Board{Division: fmt.Sprint(i)}, Prefix: prefix}
-		r.tops.keep(kept)
+		r.tops.keep(Query{Filter: ranking.Filter{Division: kept.board.Division}}, kept)
 		for _, limit := range []int{98, 99, 100} {
 			_, err := r.pageOfTop(t.Context(), kept, "", ranking.Window{Limit: limit})
 			require.NoError(t, err)

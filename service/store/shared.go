@@ -31,6 +31,9 @@ func (g *SharedCalls[K, V]) Do(ctx context.Context, key K, fn func(context.Conte
 // BatchedCalls are [SharedCalls] whose callers each add items of type I to the call that
 // they share. Its zero value is ready to use.
 type BatchedCalls[K, I comparable, V any] struct {
+	// MaxWait is how long a call waits for the running one, before it starts beside it. Zero is no limit.
+	MaxWait time.Duration
+
 	mu     sync.Mutex
 	queues map[K]*queue[I, V]
 }
@@ -60,7 +63,7 @@ func (b *BatchedCalls[K, I, V]) Do(
 ) (value V, indexes []int, err error) {
 	c, indexes, isFirst := b.join(key, items, weight)
 	if isFirst {
-		<-c.start
+		b.awaitStart(key, c)
 		c.err = panics.Catch(func() (err error) {
 			c.value, err = fn(WithTrace(ctx, &c.trace), c.items)
 			return err
@@ -99,12 +102,25 @@ func (b *BatchedCalls[K, I, V]) join(key K, items []I, weight float64) (c *call[
 	return c, indexes, isFirst
 }
 
+func (b *BatchedCalls[K, I, V]) awaitStart(key K, c *call[I, V]) {
+	if b.MaxWait > 0 {
+		defer time.AfterFunc(b.MaxWait, func() {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			if q := b.queues[key]; q != nil && q.next == c {
+				q.startNext()
+			}
+		}).Stop()
+	}
+	<-c.start
+}
+
 func (b *BatchedCalls[K, I, V]) finish(key K, c *call[I, V]) {
 	close(c.done)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch q := b.queues[key]; {
-	case q == nil || q.running != c: // It was full, and so ran outside the queue.
+	case q == nil || q.running != c: // It was full or slow, and so is outside the queue.
 	case q.next == nil:
 		delete(b.queues, key)
 	default:

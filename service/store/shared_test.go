@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -58,5 +59,21 @@ func TestABatcherGathersItemsUntilACallIsFull(t *testing.T) {
 		wg.Wait()
 		require.Equal(t, []string{"a", "bc", "de"}, []string{<-calls, <-calls, <-calls})
 		require.Empty(t, r.queues)
+	})
+}
+
+func TestACallThatHangsHoldsUpTheNextOnlyForMaxWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		calls, hang := BatchedCalls[int, int, int]{MaxWait: time.Second}, make(chan struct{})
+		defer close(hang)
+		go func() {
+			_, _, _ = calls.Do(t.Context(), 0, nil, 0, func(context.Context, []int) (int, error) { <-hang; return 1, nil })
+		}()
+		synctest.Wait()
+		began := time.Now()
+		got, _, err := calls.Do(t.Context(), 0, nil, 0, func(context.Context, []int) (int, error) { return 2, nil })
+		require.NoError(t, err)
+		require.Equal(t, 2, got)
+		require.Equal(t, time.Second, time.Since(began))
 	})
 }

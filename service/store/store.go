@@ -35,6 +35,7 @@ type Store struct {
 
 	snapshots, queries, topProfiles *limit.Gate
 	partitions                      SharedCalls[string, *ranking.Partition]
+	sharedCommits                   BatchedCalls[struct{}, *repository.Tx, []error]
 }
 
 // New returns a Store. The cache may be nil.
@@ -46,6 +47,8 @@ func New(db *repository.DB, c *cache.Cache, log *slog.Logger, clock func() time.
 		snapshots:   limit.NewGate(ReadWidth, 9),
 		queries:     limit.NewGate(2, 3),
 		topProfiles: limit.NewGate(1, 2),
+
+		sharedCommits: BatchedCalls[struct{}, *repository.Tx, []error]{MaxWait: maxShareWait},
 	}
 }
 
@@ -74,18 +77,26 @@ func (s *Store) Write(
 
 // Commit is the first half of [Store.Write]. If it changes anything, the caller must
 // update or drop the cache before it answers a client.
-//
-// Any period that seal_after has made due is sealed first, so that fn's events cannot change it.
-// The seal is committed by itself, because fn may still roll back.
 func (s *Store) Commit(
 	ctx context.Context, partitionID string, timeout time.Duration, fn func(*repository.Tx) error,
+) (ranking.Commit, error) {
+	return s.commitAfterSeals(ctx, partitionID, timeout, s.db.Write, fn)
+}
+
+// A writeFunc is [repository.DB.Write], or another way to run a transaction.
+type writeFunc func(ctx context.Context, partitionID string, fn func(*repository.Tx) error) (ranking.Commit, error)
+
+// commitAfterSeals first seals any period that seal_after has made due, so that fn's events cannot change it.
+// The seal is committed by itself, because fn may still roll back.
+func (s *Store) commitAfterSeals(
+	ctx context.Context, partitionID string, timeout time.Duration, write writeFunc, fn func(*repository.Tx) error,
 ) (ranking.Commit, error) {
 	ctx, cancel := WithOwnTimeout(ctx, timeout)
 	defer cancel()
 	for {
 		var sealed bool
 		began := time.Now()
-		commit, err := s.db.Write(ctx, partitionID, func(tx *repository.Tx) (err error) {
+		commit, err := write(ctx, partitionID, func(tx *repository.Tx) (err error) {
 			if sealed, err = tx.SealDue(s.Now()); sealed || err != nil {
 				return err
 			}

@@ -13,7 +13,7 @@ type CacheStatus string
 const (
 	Hit    CacheStatus = "hit"    // answered by the cache
 	Miss   CacheStatus = "miss"   // read from the database, and offered to the cache
-	Bypass CacheStatus = "bypass" // read from the database alone
+	Bypass CacheStatus = "bypass" // read without Redis's entries: from a board in memory, or from the database
 )
 
 // A Trace is what one request cost in Redis and in the database. It belongs to one goroutine.

@@ -41,10 +41,12 @@ func (w *Writer) Submit(ctx context.Context, contestID string, r ranking.Request
 
 // addScores writes a batch in one transaction. Each request gets its own receipt or
 // refusal, and an error that is returned fails them all.
-func (w *Writer) addScores(ctx context.Context, partitionID string, timeout time.Duration, batch []*queuedWrite) error {
-	// 1. Commit. With the partition's row locked, append the events to the log and
-	// update the users' rows in the indexed scores table.
-	commit, err := w.store.Commit(ctx, partitionID, timeout, func(tx *repository.Tx) error {
+func (w *Writer) addScores(
+	ctx context.Context, partitionID string, timeout time.Duration, batch []*queuedWrite, later func(func()),
+) error {
+	// 1. Commit. Append the events to the log, and update the users' rows in the indexed scores
+	// table. If another instance has written to the partition meanwhile, this is worked out again.
+	commit, err := w.store.CommitBatch(ctx, partitionID, timeout, careFor(batch), func(tx *repository.Tx) error {
 		appended, err := fold(tx, w.store.Now(), rightlyRouted(tx.Partition, batch))
 		if err == nil && !appended {
 			return repository.ErrUnchanged // Every request was a retry, or was refused.
@@ -57,6 +59,7 @@ func (w *Writer) addScores(ctx context.Context, partitionID string, timeout time
 	// 2. ZADD and trim. One script, cache/lua/apply.lua, moves these users in the ZSet.
 	// It calls replace in cache/lua/write.lua, which ends with a ZREMRANGEBYRANK of
 	// everything below the top 50. If Redis fails, the scores are still committed.
-	w.store.UpdateCache(ctx, commit)
+	// The next batch may begin meanwhile, but this one is answered only afterwards.
+	later(func() { w.store.UpdateCache(ctx, commit) })
 	return nil
 }

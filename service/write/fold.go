@@ -14,7 +14,6 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	for i, w := range batch {
 		requests[i] = w.request
 	}
-	assumesNoRetries := !slices.ContainsFunc(requests, needsEarlierEvents) && tx.AssumeNoRetries()
 	var archive ranking.Archive = tx
 	if len(batch) > 1 {
 		archive = sharedArchive{tx}
@@ -26,10 +25,10 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	for _, w := range batch {
 		w.receipt.Contest = tx.Partition
 		w.receipt.Results, w.err = ledger.Apply(w.request)
-		if assumesNoRetries && w.err != nil {
+		if tx.IsTrusting() && w.err != nil {
 			// The log was not searched for this batch's event ids. So the refused request may really be a
 			// retry, which must be answered as a duplicate. Returning the error makes
-			// [repository.DB.Write] run the batch again, with that search.
+			// [repository.DB.WriteBatch] run the batch again, with that search.
 			return false, w.err
 		}
 	}
@@ -45,12 +44,16 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	return len(ledger.Events()) > 0, updateResults(tx, ledger, batch)
 }
 
-// needsEarlierEvents reports whether a request is likely to need a search of the log for event ids. A bulk
-// load is often run again, a queue delivers records again, and a correction names the score that it is
-// about.
-func needsEarlierEvents(r ranking.Request) bool {
+// careFor has the log searched for a batch's event ids if it is likely to have them. A bulk load
+// is often run again, a queue delivers records again, and a correction names the score that it is about.
+func careFor(batch []*queuedWrite) repository.Care {
 	isCorrection := func(d ranking.Draft) bool { return d.Kind != ranking.KindScore || d.TargetID != "" }
-	return r.Bulk || r.NewUsersOnly || r.Separately || slices.ContainsFunc(r.Drafts, isCorrection)
+	for _, w := range batch {
+		if r := &w.request; r.Bulk || r.NewUsersOnly || r.Separately || slices.ContainsFunc(r.Drafts, isCorrection) {
+			return repository.Checking
+		}
+	}
+	return repository.Trusting
 }
 
 // InTx appends a request's events in a transaction that the caller holds, and so

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/leaderboard-dev/leaderboard/internal/limit"
+	"github.com/leaderboard-dev/leaderboard/internal/panics"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/store"
@@ -15,7 +16,7 @@ import (
 const (
 	// maxWriters is how many partitions commit at once. It is below the size of the write pool, which also
 	// serves settings, profiles and jobs. A partition stops counting as a writer when it has to wait for
-	// its lock.
+	// its lock, or for a commit that it shares with others.
 	maxWriters = 8
 	// maxContestWriters is how many of those may belong to one contest, which leaves room for the others.
 	maxContestWriters = maxWriters - 1
@@ -43,19 +44,23 @@ type queuedWrite struct {
 	trace   store.Trace
 }
 
+// A commitFunc writes a batch. What it passes to later runs before the batch is answered, and
+// in the order of the commits, but no longer holds up the next batch.
+type commitFunc func(ctx context.Context, partitionID string, batch []*queuedWrite, later func(func())) error
+
 // queues turn many writes into few transactions. A partition with writes
 // has one goroutine, which takes all that waits, commits it and looks again.
 // No timer is needed: the next batch gathers while the last is flushed to disk.
 type queues struct {
 	batchEvents int
-	commit      func(ctx context.Context, partitionID string, batch []*queuedWrite) error
+	commit      commitFunc
 	writers     *limit.Gate // by contest; a slot is taken for one batch
 	draining    sync.WaitGroup
 
 	mu          sync.Mutex
 	byPartition map[string]*queue
 	byContest   map[string]*contestLoad
-	events      int // in queues, and in batches that had to wait for a lock
+	events      int // in queues, and in batches that had to wait
 	closed      bool
 }
 
@@ -71,7 +76,7 @@ type contestLoad struct {
 	queues, events int
 }
 
-func newQueues(batchEvents int, commit func(context.Context, string, []*queuedWrite) error) *queues {
+func newQueues(batchEvents int, commit commitFunc) *queues {
 	return &queues{
 		batchEvents: batchEvents, commit: commit,
 		writers:     limit.NewGate(maxContestWriters, maxWriters),
@@ -135,50 +140,66 @@ func (qs *queues) push(partitionID string, w *queuedWrite) error {
 }
 
 func (qs *queues) drain(q *queue) {
+	var answering sync.WaitGroup
 	for more := true; more; more = qs.hasMore(q) {
 		// This cannot fail, since its context never ends.
 		free, _ := qs.writers.Acquire(context.Background(), ranking.ContestOf(q.partitionID))
 		batch := qs.take(q)
 		var cost store.Trace
-		err := qs.commitAsWriter(store.WithTrace(context.Background(), &cost), q, batch, free)
-		for _, w := range batch {
-			w.trace, w.err = cost, cmp.Or(err, w.err)
-			close(w.done)
+		var rest []func()
+		later := func(step func()) { rest = append(rest, step) }
+		err := qs.commitAsWriter(store.WithTrace(context.Background(), &cost), q, batch, later, free)
+		answer := func() {
+			for _, step := range rest {
+				err = cmp.Or(err, panics.Catch(func() error { step(); return nil }))
+			}
+			for _, w := range batch {
+				w.trace, w.err = cost, cmp.Or(err, w.err)
+				close(w.done)
+			}
+		}
+		if answering.Wait(); qs.isWaitedFor(q) {
+			answering.Go(answer)
+		} else {
+			answer() // So the queue never ends while a batch is being answered.
 		}
 	}
 }
 
+func (qs *queues) isWaitedFor(q *queue) bool {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	return len(q.writes) > 0
+}
+
 // commitAsWriter commits a batch and frees the writer's slot that the caller took.
 // It frees the slot early if the batch has to wait for the partition's lock, since
-// an instance that is paused may hold that lock for seconds.
-func (qs *queues) commitAsWriter(ctx context.Context, q *queue, batch []*queuedWrite, free func()) error {
-	finish := free
-	defer func() { finish() }()
+// an instance that is paused may hold that lock for seconds. So it does for a shared commit.
+func (qs *queues) commitAsWriter(
+	ctx context.Context, q *queue, batch []*queuedWrite, later func(func()), free func(),
+) error {
+	free = sync.OnceFunc(free)
+	defer free()
 	if len(batch) == 0 {
 		return nil
 	}
-	onLockWait := sync.OnceFunc(func() {
-		finish = qs.markLocked(q, batch)
-		free()
-	})
-	return qs.commit(repository.WithLockHook(ctx, onLockWait), q.partitionID, batch)
-}
-
-// markLocked counts a batch as queued again until unmark is called, because the
-// number of writers no longer bounds the memory of such batches.
-func (qs *queues) markLocked(q *queue, batch []*queuedWrite) (unmark func()) {
-	events := 0
+	events, counted := 0, 0
 	for _, w := range batch {
 		events += len(w.request.Drafts)
 	}
-	mark := func(locked bool, change int) {
+	// A batch that waits counts as queued again, because the number of writers no longer bounds the memory of such batches.
+	mark := func(queued int, isLocked bool) {
 		qs.mu.Lock()
 		defer qs.mu.Unlock()
-		q.locked = locked
-		qs.events += change
+		qs.events += queued - counted
+		counted, q.locked = queued, isLocked
 	}
-	mark(true, events)
-	return func() { mark(false, -events) }
+	defer mark(0, false)
+	onWait := func(wait repository.Wait) {
+		mark(events, wait == repository.ForLock)
+		free()
+	}
+	return qs.commit(repository.WithWaitHook(ctx, onWait), q.partitionID, batch, later)
 }
 
 // take returns the next batch, and refuses the writes that have waited too long.

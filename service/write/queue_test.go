@@ -24,9 +24,11 @@ type heldQueues struct {
 
 func holdQueues() heldQueues {
 	h := heldQueues{release: make(chan struct{}), batches: make(chan int, 2*maxQueuedContests)}
-	h.queues = newQueues(1000, func(ctx context.Context, contestID string, batch []*queuedWrite) error {
+	h.queues = newQueues(1000, func(ctx context.Context, contestID string, batch []*queuedWrite, _ func(func())) error {
 		if strings.HasPrefix(contestID, "locked") {
-			repository.AnnounceLockWait(ctx)
+			repository.AnnounceWait(ctx, repository.ForLock)
+		} else if strings.HasPrefix(contestID, "sharing") {
+			repository.AnnounceWait(ctx, repository.ForSharedCommit)
 		}
 		h.batches <- len(batch)
 		<-h.release
@@ -151,5 +153,43 @@ func TestThePartitionsOfAContestShareItsLimits(t *testing.T) {
 		h.send("other", 1)
 		require.Len(t, h.batches, maxContestWriters+1, "another contest has a writer at once")
 		require.Equal(t, ranking.Busy, ranking.KindOf(<-h.send("c/99", maxContestQueue)))
+	})
+}
+
+func TestAWaitForASharedCommitIsNoWaitForALock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := holdQueues()
+		for i := range maxQueueWhileLocked / 1000 {
+			h.send(fmt.Sprint("locked", i), 1000)
+		}
+		answers := []<-chan error{h.send("sharing", 1), h.send("sharing", 1)}
+		close(h.release)
+		for _, answer := range answers {
+			require.NoError(t, <-answer)
+		}
+		h.close()
+	})
+}
+
+func TestTheNextBatchCommitsWhileTheLastIsAnswered(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := heldQueues{release: make(chan struct{}), batches: make(chan int, 3)}
+		cacheIsDone := make(chan struct{})
+		h.queues = newQueues(1000, func(_ context.Context, _ string, batch []*queuedWrite, later func(func())) error {
+			<-h.release
+			h.batches <- len(batch)
+			later(func() { <-cacheIsDone })
+			return nil
+		})
+		first, second := h.send("c", 1), h.send("c", 1)
+		close(h.release)
+		synctest.Wait()
+		require.Len(t, h.batches, 2, "both have committed")
+		require.Empty(t, first, "no answer comes before the cache is updated")
+		cacheIsDone <- struct{}{}
+		require.NoError(t, <-first)
+		require.Empty(t, second)
+		close(cacheIsDone)
+		require.NoError(t, <-second)
 	})
 }

@@ -118,7 +118,7 @@ func (w *Writer) submitToOpened(
 
 // commitOrSplit commits a batch. If its users' logs are too long to replay together,
 // it commits each half apart, until only a request that is too large alone is refused.
-func (w *Writer) commitOrSplit(ctx context.Context, partitionID string, batch []*queuedWrite) error {
+func (w *Writer) commitOrSplit(ctx context.Context, partitionID string, batch []*queuedWrite, later func(func())) error {
 	timeout, events := time.Duration(0), 0
 	for _, queued := range batch {
 		timeout = max(timeout, timeoutFor(queued.request))
@@ -128,12 +128,12 @@ func (w *Writer) commitOrSplit(ctx context.Context, partitionID string, batch []
 	if !slices.ContainsFunc(batch, func(queued *queuedWrite) bool { return !queued.request.Bulk }) {
 		ctx = repository.InBackground(ctx)
 	}
-	err := panics.Catch(func() error { return w.addScores(ctx, partitionID, timeout, batch) })
+	err := panics.Catch(func() error { return w.addScores(ctx, partitionID, timeout, batch, later) })
 	if !errors.Is(err, ranking.ErrReplayTooLarge) || len(batch) == 1 {
 		return err
 	}
 	for half := range slices.Chunk(batch, (len(batch)+1)/2) {
-		if err := w.commitOrSplit(ctx, partitionID, half); err != nil {
+		if err := w.commitOrSplit(ctx, partitionID, half, later); err != nil {
 			for _, queued := range half {
 				queued.err = err
 			}

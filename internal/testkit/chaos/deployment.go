@@ -41,6 +41,9 @@ func deploy(t *testing.T, config Config) *deployment {
 			"--mysql", strings.Replace(d.dsn, d.mysql.Addr(), startProxy(t, d.mysql.Addr(), "commit", i), 1),
 			"--redis", "redis://" + startProxy(t, d.redis.Addr(), "silence", i),
 		}
+		if i == instanceCount-1 { // The database then answers its ranks.
+			d.flags[i] = append(d.flags[i], "--board-memory", "0")
+		}
 		d.start(i)
 		t.Cleanup(func() { d.kill(i) })
 	}
@@ -58,11 +61,14 @@ func (d *deployment) kill(i int) {
 	require.NotRegexp(d.t, "DATA RACE|panic", instance.Wait())
 }
 
-// anyInstance passes over a paused instance, as a load balancer soon would.
+func (d *deployment) anyInstance(random *rand.Rand) testkit.Client {
+	return d.instanceFrom(random.IntN(len(d.instances)))
+}
+
+// instanceFrom passes over a paused instance, as a load balancer soon would.
 // Otherwise every client would end up waiting for it, and nothing would change
 // while it was paused.
-func (d *deployment) anyInstance(random *rand.Rand) testkit.Client {
-	i := random.IntN(len(d.instances))
+func (d *deployment) instanceFrom(i int) testkit.Client {
 	if d.paused[i].Load() {
 		i = (i + 1) % len(d.instances)
 	}

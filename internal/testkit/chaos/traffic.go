@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,8 +16,10 @@ import (
 )
 
 const (
-	// Each contest has so many users and readers.
-	users, readers = 100, 3
+	// Each contest has so many users.
+	users = 100
+	// smallContests are enough for their batches to share commits.
+	smallContests = 8
 	// topSize is both the page that is read and all that a shallow cache holds.
 	topSize = 10
 	// writePatience bounds the retries of one write, and is not a measure of speed.
@@ -25,25 +28,30 @@ const (
 
 // A plan says what a contest is like.
 type plan struct {
-	settings string
-	writers  int
+	settings         string
+	writers, readers int
 	// seals dates every score on sealedDay, which one more client seals and unseals.
 	seals      bool
 	partitions int // as in the settings
 	// summed makes it a source of every series. One that seals would not do, since each
 	// unseal has a series read the whole log again.
 	summed bool
+	// isSticky sends most writes to one instance, which then works its batches out from
+	// memory, and is now and then overtaken by another.
+	isSticky bool
 }
 
 const sealedDay = "2025-01-01"
 
-var plans = []plan{
-	{settings: fmt.Sprintf(`{"cache_size":%d}`, topSize), writers: 24, summed: true},
-	{settings: `{"cache_size":"all"}`, writers: 24},
-	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"]}`, topSize), writers: 3, seals: true},
-	{settings: fmt.Sprintf(`{"cache_size":%d,"periods":["daily"],"partitions":4}`, topSize), writers: 6, seals: true, partitions: 4},
-	{settings: fmt.Sprintf(`{"cache_size":%d,"partitions":2}`, topSize), writers: 2, partitions: 2, summed: true},
-}
+var plans = append([]plan{
+	{settings: cachedTop(""), writers: 24, readers: 3, summed: true},
+	{settings: `{"cache_size":"all"}`, writers: 24, readers: 3},
+	{settings: cachedTop(`,"periods":["daily"]`), writers: 3, readers: 3, seals: true},
+	{settings: cachedTop(`,"periods":["daily"],"partitions":4`), writers: 6, readers: 3, seals: true, partitions: 4},
+	{settings: cachedTop(`,"partitions":2`), writers: 2, readers: 3, partitions: 2, summed: true},
+}, slices.Repeat([]plan{{settings: cachedTop(""), writers: 1, readers: 1, isSticky: true}}, smallContests)...)
+
+func cachedTop(more string) string { return fmt.Sprintf(`{"cache_size":%d%s}`, topSize, more) }
 
 // traffic is the clients of one contest.
 type traffic struct {
@@ -75,7 +83,7 @@ func (tr *traffic) start() {
 	if tr.seals {
 		tr.clients.Go(tr.sealAndUnseal)
 	}
-	for n := range tr.writers + readers {
+	for n := range tr.writers + tr.readers {
 		tr.clients.Go(func() {
 			random := rand.New(rand.NewPCG(tr.config.Seed, uint64(1+n)))
 			for i := 0; !tr.stopped.Load(); i++ {
@@ -83,6 +91,9 @@ func (tr *traffic) start() {
 					tr.write(random, tr.someWrites(random, fmt.Sprint(n, "-", i))...)
 				} else {
 					tr.read(random)
+					if tr.isSticky {
+						time.Sleep(20 * time.Millisecond) // The cores are for the other contests too.
+					}
 				}
 			}
 		})
@@ -103,13 +114,20 @@ func (tr *traffic) acknowledged() int {
 
 // call is [run.send] for a path within the contest.
 func (tr *traffic) call(random *rand.Rand, method, path, body string) (testkit.Reply, bool) {
+	if tr.isSticky && method == http.MethodPost && random.IntN(20) > 0 {
+		return tr.sendTo(tr.instanceFrom(0), method, tr.path+path, body)
+	}
 	return tr.send(random, method, tr.path+path, body)
 }
 
 // send reports whether there was an answer. Under faults a client may be
 // refused or cut off, but never told that its request is wrong.
 func (r *run) send(random *rand.Rand, method, path, body string) (testkit.Reply, bool) {
-	reply, err := r.anyInstance(random).Try(method, path, body)
+	return r.sendTo(r.anyInstance(random), method, path, body)
+}
+
+func (r *run) sendTo(instance testkit.Client, method, path, body string) (testkit.Reply, bool) {
+	reply, err := instance.Try(method, path, body)
 	if err == nil && reply.Status < http.StatusMultipleChoices {
 		return reply, true
 	}
@@ -196,7 +214,7 @@ func (tr *traffic) sealAndUnseal() {
 
 func (tr *traffic) read(random *rand.Rand) {
 	r, path := Read{Fresh: random.IntN(4) == 0}, fmt.Sprint("/leaderboard?limit=", topSize)
-	if random.IntN(4) == 0 {
+	if random.IntN(3) == 0 {
 		r.User = fmt.Sprint("u", random.IntN(users))
 		path = "/leaderboard/" + r.User + "?around=1"
 		if r.Alone = tr.partitions > 0 && random.IntN(2) == 0; r.Alone { // It has its own way over the partitions.

@@ -49,6 +49,8 @@ type Site struct {
 	ScopedKeys controller.Grants // for the instances that start from now on
 	// Partitions is how many the contests get that are created from now on, unless they say so themselves.
 	Partitions int
+	// BoardMemory is that of the instances that start from now on.
+	BoardMemory int64
 
 	eventIDs atomic.Int64
 	skew     atomic.Int64 // of every instance's clock, in nanoseconds
@@ -64,10 +66,10 @@ type Instance struct {
 }
 
 // Everywhere runs a test on each kind of deployment: MySQL with Redis, MySQL
-// alone, and SQLite.
+// alone, and SQLite. MySQL alone holds no boards in memory, and so tests the counted ranges.
 func Everywhere(t *testing.T, test func(*testing.T, *Site)) {
 	t.Run("mysql+redis", func(t *testing.T) { test(t, Cached(t)) })
-	t.Run("mysql", func(t *testing.T) { test(t, New(t, NewDatabase(t), Redis{}, 1)) })
+	t.Run("mysql", func(t *testing.T) { test(t, WithoutMemory(t, NewDatabase(t), Redis{}, 1)) })
 	t.Run("sqlite", func(t *testing.T) { test(t, SQLite(t)) })
 }
 
@@ -82,7 +84,22 @@ func SQLite(t *testing.T) *Site { return New(t, "", Redis{}, 1) }
 // New starts instances on the given stores, and stops them when the test ends.
 // An empty DSN means SQLite, and the zero Redis means no cache.
 func New(t *testing.T, dsn string, redis Redis, instances int) *Site {
-	s := &Site{DSN: dsn, File: filepath.Join(t.TempDir(), "test.db"), Redis: redis, Partitions: suitePartitions}
+	return newSite(t, dsn, redis, instances, DefaultBoardMemory)
+}
+
+// DefaultBoardMemory is that of `serve`.
+const DefaultBoardMemory = 256_000_000
+
+// WithoutMemory is [New] for instances that hold no boards, so that the database answers every read below the top.
+func WithoutMemory(t *testing.T, dsn string, redis Redis, instances int) *Site {
+	return newSite(t, dsn, redis, instances, 0)
+}
+
+func newSite(t *testing.T, dsn string, redis Redis, instances int, boardMemory int64) *Site {
+	s := &Site{
+		DSN: dsn, File: filepath.Join(t.TempDir(), "test.db"), Redis: redis,
+		Partitions: suitePartitions, BoardMemory: boardMemory,
+	}
 	s.T = t
 	s.Log = slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	if dsn == "" {
@@ -122,7 +139,7 @@ func (s *Site) start(redisURL string) *Instance {
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, in.Cache.Close()) })
 	}
-	in.Service = service.New(service.Config{DB: in.DB, Cache: in.Cache, Log: log, Now: s.Now})
+	in.Service = service.New(service.Config{DB: in.DB, Cache: in.Cache, Log: log, Now: s.Now, BoardMemory: s.BoardMemory})
 	t.Cleanup(in.Service.Close)
 	s.Router = controller.New(controller.Config{
 		Service: in.Service, Log: log, APIKeys: []string{"an-older-key", testkit.APIKey}, ReadKeys: []string{ReadKey}, Compare: true,

@@ -13,9 +13,9 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 )
 
-func TestARankBelowTheTopSeldomAsksRedis(t *testing.T) {
+func TestARankFromTheDatabaseSeldomAsksRedis(t *testing.T) {
 	server := testkit.StartRedis(t)
-	s := site.New(t, site.NewDatabase(t), site.RedisOn(t, server), 1)
+	s := site.WithoutMemory(t, site.NewDatabase(t), site.RedisOn(t, server), 1)
 	s.Create(`{"cache_size":5}`)
 	s.Ladder(300)
 	below := 6

@@ -44,7 +44,7 @@ func TestOptimisticReadsAgreeWithAModel(t *testing.T) {
 		require.NoError(t, submit(t, through, []ranking.Draft{draft}))
 	}
 
-	guessed := 0
+	guarded := 0
 	for step := range 600 {
 		switch n := random.IntN(40); {
 		case n == 0:
@@ -60,17 +60,17 @@ func TestOptimisticReadsAgreeWithAModel(t *testing.T) {
 		}
 		interrupt := random.IntN(12) == 0
 		var runs []ranking.Run
-		var wasGuess bool
-		var model map[string]int64 // as the last call began; a guess may need no query after the interruption
+		var wasGuarded bool
+		var model map[string]int64 // as the last call began; a guarded read may need no query after the interruption
 		require.NoError(t, db.ReadOptimistically(t.Context(), "c", func(s *Snapshot) error {
 			model = maps.Clone(scores)
-			_, wasGuess = s.sql.Statement.ConnPool.(*guess)
+			_, wasGuarded = s.sql.Statement.ConnPool.(*guard)
 			st, err := s.Standing(ranking.Overall)
 			if err != nil {
 				return err
 			}
 			var standing ranking.Standing = st
-			if interrupt && wasGuess {
+			if interrupt && wasGuarded {
 				standing = interrupted{st, func() { write(other) }}
 			}
 			runs, err = ranking.Earliest.Runs(standing, []ranking.Lookup{
@@ -80,8 +80,8 @@ func TestOptimisticReadsAgreeWithAModel(t *testing.T) {
 			})
 			return err
 		}))
-		if wasGuess {
-			guessed++
+		if wasGuarded {
+			guarded++
 		}
 		for _, run := range runs {
 			for _, e := range run.Entries {
@@ -95,33 +95,5 @@ func TestOptimisticReadsAgreeWithAModel(t *testing.T) {
 			}
 		}
 	}
-	require.Greater(t, guessed, 400, "most reads take no transaction")
-}
-
-// The first release changes no stamp when an entry moves inside its range.
-func TestKeysAreForgottenAfterACommitThatLeavesTheStampsAlone(t *testing.T) {
-	db := newMySQL(t)
-	db.Shape = ranges.Shape{Entries: 8, Fanout: 4}
-	for user := 1; user <= 20; user++ {
-		require.NoError(t, submit(t, db, []ranking.Draft{scoreDraft(user, int64(100-user))}))
-	}
-	rankOfU1 := func() (rank int64) {
-		require.NoError(t, db.ReadOptimistically(t.Context(), "c", func(s *Snapshot) error {
-			st, err := s.Standing(ranking.Overall)
-			if err != nil {
-				return err
-			}
-			run, err := ranking.Earliest.Select(st, ranking.Around{UserID: "u1"})
-			if err == nil {
-				rank = run.Entries[0].Rank
-			}
-			return err
-		}))
-		return rank
-	}
-	for range 3 { // The second read keeps the keys.
-		require.EqualValues(t, 1, rankOfU1())
-	}
-	require.NoError(t, db.writes.Exec("UPDATE scores SET score = 100 WHERE user_id = 'u2'; UPDATE contests SET version = version + 1").Error)
-	require.EqualValues(t, 2, rankOfU1())
+	require.Greater(t, guarded, 400, "most reads take no transaction")
 }

@@ -18,21 +18,23 @@ func TestAPausedInstanceLosesItsLocksAndDelaysNoOtherContest(t *testing.T) {
 	t.Parallel()
 	const contests, promised = 8, 12 * time.Second
 	dir, dsn := t.TempDir(), testkit.SharedMySQL(t).NewDatabase(t)
-	paused, healthy := serve(t, dir, "--api-key", testkit.APIKey, "--mysql", dsn), serve(t, dir, "--api-key", testkit.APIKey, "--mysql", dsn)
+	flags := []string{"--api-key", testkit.APIKey, "--mysql", dsn, "--board-memory", "0"}
+	paused, healthy := serve(t, dir, flags...), serve(t, dir, flags...)
 	post := func(s *server, contest int) bool {
-		reply, err := s.Try(http.MethodPost, fmt.Sprint("/contests/c", contest, "/scores"), `{"user_id":"A","score":1}`)
+		path := fmt.Sprint("/contests/c", contest, "/scores?rank=true")
+		reply, err := s.Try(http.MethodPost, path, `{"user_id":"A","score":1}`)
 		return err == nil && reply.Status == http.StatusOK
 	}
 	for contest := range contests + 1 {
 		healthy.Put(fmt.Sprint("/contests/c", contest), `{}`).Expect(http.StatusCreated)
 	}
 
-	// A writer takes its contest's lock before it reads the scores, so this
-	// stops all eight with their locks held, at which point the instance pauses.
+	// A write of one packet would commit without its instance. One that needs a rank from the database
+	// locks, appends, and waits for a reply. This stops all eight there, and then the instance pauses.
 	locker, err := sql.Open("mysql", dsn)
 	require.NoError(t, err)
 	defer locker.Close()
-	_, err = locker.Exec("LOCK TABLES scores WRITE")
+	_, err = locker.Exec("LOCK TABLES events WRITE")
 	require.NoError(t, err)
 	var clients sync.WaitGroup
 	for contest := range contests {

@@ -146,7 +146,8 @@ func TestAnErasedUserIsInNoFileOfSQLite(t *testing.T) {
 
 func TestErasureCostsTheSameAmongManyContests(t *testing.T) {
 	site.SkipOnVitess(t)
-	s := site.Cached(t)
+	// Copying boards into memory would add its own statements.
+	s := site.WithoutMemory(t, site.NewDatabase(t), site.NewRedis(t), 1)
 	s.Create(`{}`)
 	erase := func() (statements, rows int) {
 		s.Score("A", 1)

@@ -75,13 +75,22 @@ func (p *pipeline) QueryContext(ctx context.Context, query string, args []driver
 		func(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
 			rows, err := p.mysqlConn.QueryContext(ctx, query, args)
 			if err == nil && isGuarded {
-				if err := rows.(driver.RowsNextResultSet).NextResultSet(); err != nil {
+				if err := skipGuard(rows.(driver.RowsNextResultSet)); err != nil {
 					_ = rows.Close()
 					return nil, err
 				}
 			}
 			return rows, err
 		})
+}
+
+// skipGuard moves past the one row of a guard. It has to read that row: if NextResultSet is left
+// to meet an error in its place, the driver's Close then waits for packets that never come.
+func skipGuard(rows driver.RowsNextResultSet) error {
+	if err := rows.Next(make([]driver.Value, 1)); err != nil {
+		return err
+	}
+	return rows.NextResultSet()
 }
 
 func statementSize(query string, args []driver.NamedValue) int {

@@ -131,6 +131,33 @@ func TestTheGuardStopsABatchThatWasWorkedOutForAnotherVersion(t *testing.T) {
 	})
 }
 
+func TestAGuardThatFailsAheadOfAQueryGivesItsOwnError(t *testing.T) {
+	db := newMySQL(t)
+	load(t, db, 3, func(n int) int64 { return int64(n) })
+	p, err := db.Partition(t.Context(), "c")
+	require.NoError(t, err)
+	queryInTransaction := func() error {
+		g := db.newGuard(t.Context(), db.pools.Writes, p)
+		defer g.rollBack()
+		require.NoError(t, g.begin())
+		_, err := (&Snapshot{Partition: p, db: db, sql: g.session()}).Records([]string{"u1"})
+		// A client that waited for more of the reply would keep the lock until MySQL ended its session.
+		require.NoError(t, g.tx.Rollback())
+		return err
+	}
+	require.NoError(t, queryInTransaction())
+
+	lock := db.writes.Begin()
+	require.NoError(t, lock.Exec("SELECT 1 FROM contests WHERE contest_id = 'c' FOR UPDATE").Error)
+	whileLocked := queryInTransaction()
+	require.NoError(t, lock.Rollback().Error)
+	require.True(t, db.isOvertaken(whileLocked), whileLocked)
+
+	p.Version.Nonce++
+	whenStale := queryInTransaction()
+	require.True(t, db.isOvertaken(whenStale), whenStale)
+}
+
 func TestAGuardedQueryFailsHoweverGORMReadsIt(t *testing.T) {
 	db := newMySQL(t)
 	load(t, db, 3, func(n int) int64 { return int64(n) })

@@ -33,7 +33,7 @@ type Config struct {
 	Seed uint64
 	// The run lasts until it has made so many faults, and so many writes are acknowledged.
 	MinFaults, MinWrites int
-	// Calm is the time before the first fault, during which no read may be stale.
+	// Calm is the time before the first fault, during which no read may be stale, and no write refused.
 	Calm time.Duration
 	// LongPause is the length of every second pause of an instance. If it is over
 	// 8 s, the instance wakes to find that MySQL has released its locks.

@@ -177,6 +177,7 @@ func (tr *traffic) write(random *rand.Rand, writes ...Write) {
 	for sent := tr.now(); tr.now() < sent+writePatience; {
 		reply, ok := tr.call(random, http.MethodPost, path, body)
 		if !ok {
+			assert.False(tr.t, tr.calm.Load(), "a write was refused before any fault: %s", reply.Body)
 			continue
 		}
 		answered := tr.now()

@@ -9,6 +9,7 @@
 #   PARTS   any of run, kafka, plant and match (run,kafka,plant); kafka kills consumers
 #           and MySQL during 100,000 records; match only makes sure that each
 #           planted bug still fits the code
+#   BUGS    a regular expression for the names of the bugs to plant (all)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/lib/tools.sh
@@ -22,7 +23,7 @@ each_bug() {
 	"$1" "a guard that never fails" repository/guard.go 'ABS(COUNT(*) - 9223372036854775807 - 1)' 'COUNT(*)'
 	"$1" "roots of another version" repository/known.go 'known.partition.Version == p.Version' 'true'
 	"$1" "a catch-up that misses users" repository/memory/step.go 's.RowsOf(userIDs)' 's.RowsOf(userIDs[:len(userIDs)/2])'
-	"$1" "a shared commit that hides who was overtaken" repository/together.go 'err == nil && !isCurrent(tx)' 'false'
+	"$1" "a shared commit that hides who was overtaken" repository/together.go 'err == nil && !isCurrent(tx)' 'tx == nil'
 	"$1" "a late score on a sealed board" ranking/record.go 'p.writableBoardsOf(r.Entrant, e)' 'p.boardsOf(r.Entrant, e.At, e.Task)'
 	"$1" "a rank that misses a partition" service/partition/gather_ranks.go 'if p != home {' 'if p > home {'
 	"$1" "a series sealed without its last sums" service/series/seal.go 's.seals = s.hasReached(goal)' 's.seals, s.users = s.hasReached(goal), nil'
@@ -41,6 +42,7 @@ chaos() { go test -vet=off -count=1 -timeout 2h -v -run TestThePromisesHoldUnder
 # plant wants the run to fail on a broken promise, and its saved history to fail again.
 plant() {
 	local text
+	[[ $1 =~ ${BUGS:-.} ]] || return 0
 	say "Planting $1"
 	text=$(<"$2")
 	echo "${text/"$3"/"$4"}" >"$copy/$2"
@@ -78,4 +80,4 @@ copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -R go.mod go.sum cache cmd controller internal migrations ranking repository service "$copy"
 each_bug plant
-say "Every planted bug was caught"
+say "Every bug that was planted was caught"

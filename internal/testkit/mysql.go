@@ -157,8 +157,9 @@ func launchMySQL(args ...string) (*MySQL, error) {
 		// Its log writer threads spin, which takes a small machine's CPU from the tests.
 		settings = append(settings, "--innodb-flush-method=nosync", "--loose-innodb-log-writer-threads=OFF")
 	}
-	// Tests count statements. To count every allocation and wait as well would only slow the server.
-	settings = append(settings, "--performance-schema=ON",
+	// Tests count statements, and wait for those that run, which MariaDB lists only if it is asked
+	// to. To count every allocation and wait as well would only slow the server.
+	settings = append(settings, "--performance-schema=ON", "--performance-schema-consumer-events-statements-current=ON",
 		"--performance-schema-instrument=memory/%=OFF", "--performance-schema-instrument=wait/%=OFF")
 	settings = slices.Concat(settings, args, []string{"--max-connections=1000"})
 	m := &MySQL{installed: mysqld}

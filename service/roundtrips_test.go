@@ -39,7 +39,7 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 	})
 	s := site.New(t, strings.Replace(site.NewDatabase(t), "@tcp(", "@counted(", 1), site.NewRedis(t), 1)
 	s.Instances[0].DB.Shape.Entries = 256 // as outside tests, where a range is seldom split
-	s.Create(`{}`)
+	s.Create(`{"cache_size": 10}`)        // Redis must not hold the whole of even a small partition.
 	const users = 600
 	post := func(round, count int) {
 		scores := make([]string, count)
@@ -78,7 +78,10 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 
 	t.Run("from memory", func(t *testing.T) {
 		s.AwaitInMemory(s.Instance(0), "")
-		site.Await(t, "every name to be held", func() bool { return median(ranks) == 0 })
+		site.Await(t, "names to be held", func() bool { return median(ranks) == 0 })
+		for user := range users { // The writes below bring new neighbours, whom the loader may not have reached.
+			ranks(user)
+		}
 		require.EqualValues(t, 1, median(func(round int) { s.Score(fmt.Sprint("u", round), 1) }), "one score")
 		if partitions == 1 {
 			require.EqualValues(t, 1, median(rankedBatch), "a batch with ranks")

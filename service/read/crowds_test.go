@@ -105,7 +105,7 @@ func TestSlowProfilesLeaveConnectionsForOtherContests(t *testing.T) {
 		"from sheets":         {ContestID: "c", Tasks: true}, // with which no two readers share one
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := site.Cached(t)
+			s := site.WithoutMemory(t, site.NewDatabase(t), site.NewRedis(t), 1) // Memory would hold the profiles.
 			s.Create(`{}`)
 			s.Ladder(crowdSize)
 			expectSpareConnections(s, t, "users", func(reader int) error {

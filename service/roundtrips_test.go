@@ -70,6 +70,7 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 	ranks := func(round int) {
 		require.Equal(t, fmt.Sprint("name ", round), s.Get(fmt.Sprint(site.Board, "/u", round, "?around=4")).Board().Entry.Nickname)
 	}
+	oneScore := func(round int) { s.Score(fmt.Sprint("u", round), 1) }
 	batches := 0
 	rankedBatch := func(int) {
 		batches++
@@ -82,7 +83,7 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 		for user := range users { // The writes below bring new neighbours, whom the loader may not have reached.
 			ranks(user)
 		}
-		require.EqualValues(t, 1, median(func(round int) { s.Score(fmt.Sprint("u", round), 1) }), "one score")
+		require.EqualValues(t, 1, median(oneScore), "one score")
 		if partitions == 1 {
 			require.EqualValues(t, 1, median(rankedBatch), "a batch with ranks")
 		}
@@ -92,7 +93,8 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 		s.BoardMemory = 0
 		cold := s.Start()
 		cold.DB.Shape.Entries, s.Client = 256, cold.Client
-		require.EqualValues(t, 2, median(func(round int) { s.Score(fmt.Sprint("u", round), 1) }), "one score")
+		median(oneScore) // The new instance has to meet each partition first.
+		require.EqualValues(t, 2, median(oneScore), "one score")
 		if partitions == 1 {
 			require.EqualValues(t, 4, median(rankedBatch), "a batch with ranks: its entries, two lists of counts and the commit")
 			require.EqualValues(t, 3, median(func(round int) { s.Get(fmt.Sprint(site.Board, "/u", round)).Expect(http.StatusOK) }),

@@ -26,7 +26,8 @@ var sourceFigures = []pageRow{
 var operationFigures = []pageRow{
 	{floorName, "The bytes of a top 50, from a bare Gin handler"},
 	{"rank-count", "A random user's rank, by `COUNT(*)`"},
-	{"rank", "The same, as the service counts it in MySQL"},
+	{"rank-ranges", "The same, by counted ranges in MySQL"},
+	{"rank", "The same, from the board in memory, which is the normal path"},
 	{"around", "That rank, with 4 neighbours on each side"},
 	{"page", "50 entries at a random offset"},
 	{"rank-all", "A rank from Redis, under `\"cache_size\": \"all\"`"},

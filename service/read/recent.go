@@ -50,6 +50,9 @@ func (t *top) lacks(selection ranking.Selection) bool {
 	if window, isWindow := selection.(ranking.Window); isWindow && window == (ranking.Window{Limit: window.Limit}) {
 		return false
 	}
+	if part, isPart := selection.(partialSelection); isPart && part.isOfTop() {
+		return false
+	}
 	_, err := t.partition.Runs(&t.Prefix, selection.Lookups())
 	return errors.Is(err, ranking.ErrBeyondPrefix)
 }

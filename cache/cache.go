@@ -17,7 +17,7 @@
 //	{ID}:users:NAME              hash from user id to prefix; only of a deep board
 //
 // A board counts only while the head lists it and its keys have the size that
-// the head records, so any key may be evicted at any time. Every operation is one
+// the head records, so any key may be evicted at any time. Every change is one
 // script, is harmless to repeat, and touches a bounded number of members.
 package cache
 
@@ -124,15 +124,22 @@ func script(names ...string) *redis.Script {
 
 // run calls a script on a partition. Arguments and results are all strings,
 // since Lua would print a 15-digit number with only 14.
+func (c *Cache) run(ctx context.Context, s *redis.Script, partitionID string, args ...string) ([]string, error) {
+	head := c.Key(partitionID, "head")
+	return c.call(ctx, head, func(ctx context.Context) ([]string, error) {
+		return s.Run(ctx, c.client, []string{head}, args).StringSlice()
+	})
+}
+
+// call gives a call to the node of a key its time limit and its breaker.
 //
 // The caller's cancellation is ignored: a client that hangs up must neither
 // leave a commit unapplied nor count against Redis.
-func (c *Cache) run(ctx context.Context, s *redis.Script, partitionID string, args ...string) ([]string, error) {
+func (c *Cache) call(ctx context.Context, key string, fn func(context.Context) ([]string, error)) ([]string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
-	head := c.Key(partitionID, "head")
-	return c.breakerFor(ctx, head).Execute(func() ([]string, error) {
-		reply, err := s.Run(ctx, c.client, []string{head}, args).StringSlice()
+	return c.breakerFor(ctx, key).Execute(func() ([]string, error) {
+		reply, err := fn(ctx)
 		c.faults.observe(err)
 		return reply, err
 	})

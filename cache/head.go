@@ -10,6 +10,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1"
 	"github.com/maypok86/otter/v2"
+	"github.com/redis/go-redis/v9"
 
 	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
@@ -45,13 +46,51 @@ type Head struct {
 	Full      bool // [Cache.Top] found no room for its board
 }
 
-// Head asks which version of a partition is cached.
+// Head asks which version of a partition is cached. If none is, it takes a lease.
 func (c *Cache) Head(ctx context.Context, partitionID string) (Head, error) {
+	if heads, err := c.Peek(ctx, partitionID); err != nil || heads[0].Partition != nil {
+		return heads[0], err
+	}
 	reply, err := c.run(ctx, headScript, partitionID, rand.Text())
 	if err != nil {
 		return Head{}, err
 	}
 	return c.parseHead(partitionID, reply)
+}
+
+// Peek returns a head for each partition, in one round trip. It uses plain commands, which cost Redis a
+// fraction of a script, and so takes no lease. On a Cluster it finds no partition, because
+// a pipeline could take the time from another node than a head.
+func (c *Cache) Peek(ctx context.Context, partitionIDs ...string) ([]Head, error) {
+	heads := make([]Head, len(partitionIDs))
+	if _, isCluster := c.client.(*redis.ClusterClient); isCluster {
+		return heads, nil
+	}
+	replies, err := c.call(ctx, "", func(ctx context.Context) ([]string, error) { return c.readHeads(ctx, partitionIDs) })
+	for i := 0; i < len(heads) && err == nil; i++ {
+		heads[i], err = c.parseHead(partitionIDs[i], replies[i*headFields:])
+	}
+	return heads, err
+}
+
+// readHeads returns what the Lua function head would, for one partition after another.
+func (c *Cache) readHeads(ctx context.Context, partitionIDs []string) ([]string, error) {
+	pipe := c.client.Pipeline()
+	now := pipe.Time(ctx)
+	hashes := make([]*redis.SliceCmd, len(partitionIDs))
+	for i, id := range partitionIDs {
+		hashes[i] = pipe.HMGet(ctx, c.Key(id, "head"), "lease", "version", "contest", "checked")
+	}
+	_, err := pipe.Exec(ctx)
+	replies := make([]string, 0, headFields*len(hashes))
+	for _, hash := range hashes {
+		replies = append(replies, text(now.Val().UnixMilli()))
+		for _, value := range hash.Val() {
+			field, _ := value.(string) // A missing field is nil.
+			replies = append(replies, field)
+		}
+	}
+	return replies, err
 }
 
 // headFields is the length of the reply of the Lua function head.

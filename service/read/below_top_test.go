@@ -24,13 +24,13 @@ func TestARankFromTheDatabaseSeldomAsksRedis(t *testing.T) {
 	}
 	client := redis.NewClient(&redis.Options{Addr: server.Addr()})
 	defer client.Close()
-	scripts := func() string {
-		return client.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_evalsha")
+	headReads := func() string {
+		return client.InfoMap(t.Context(), "commandstats").Item("Commandstats", "cmdstat_hmget")
 	}
 	asksRedis := func(user int) bool {
-		before := scripts()
+		before := headReads()
 		require.Equal(t, user, s.Get(fmt.Sprint(site.Board, "/u", user)).Board().Entry.Rank)
-		return scripts() != before
+		return headReads() != before
 	}
 
 	var asked []bool

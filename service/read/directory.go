@@ -87,7 +87,7 @@ func (r *Reader) directory(
 
 func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error) {
 	const profilesOfQuery = 2000
-	rs := r.fromIndex(q)
+	rs := r.listRounds(q)
 	board, _, err := rs.run(ctx, ranking.Window{Limit: maxSmallBoard})
 	if err != nil {
 		return nil, err
@@ -113,10 +113,9 @@ func (r *Reader) loadSmallBoard(ctx context.Context, q Query) (*directory, error
 	return d, nil
 }
 
-// fromIndex returns rounds that read the database alone, in no batch. They are for long lists, which would
-// hold up Redis or the other readers of a batch.
-func (r *Reader) fromIndex(q Query) *rounds {
-	q.Source = FromIndex
+// listRounds returns rounds that read a long list of bare entries.
+func (r *Reader) listRounds(q Query) *rounds {
+	q.Source = forLists
 	q.Tasks = false
 	q.Metadata = false
 	return r.newRounds(q)

@@ -18,12 +18,16 @@ func passesOn(err error) bool {
 	return errors.Is(err, store.ErrBypass) || errors.Is(err, ranking.ErrBeyondPrefix)
 }
 
+// forLists is the source of long lists, which would hold up Redis or the other readers of a batch.
+const forLists Source = "lists"
+
 // stackLayers returns the layers of each source, in the order in which they are asked.
 func (r *Reader) stackLayers() map[Source][]layer {
 	database := newDatabase(r.profiles, r.withCurrent).read
 	index := r.unbatched(r.withOptimistic)
 	return map[Source][]layer{
-		"": {r.fromRedis, r.fromMemory, database},
+		"":       {r.fromRedis, r.fromMemory, database},
+		forLists: {r.fromMemory, index},
 
 		FromCache:  {r.fromTop(r.currentTop), index},
 		FromZSet:   {r.fromTop(r.reloadTop), index},

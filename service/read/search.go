@@ -155,7 +155,7 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	if err != nil || len(userIDs) <= s.Limit {
 		return userIDs, err
 	}
-	return s.bestOf(ctx, part, userIDs)
+	return s.bestOf(ctx, part, board, userIDs)
 }
 
 func (s *search) inDirectory(d *directory) []string {
@@ -169,13 +169,25 @@ func (s *search) inDirectory(d *directory) []string {
 }
 
 // bestOf returns the best ranked matches of a large board, given those that the indexes have.
-func (s *search) bestOf(ctx context.Context, p *ranking.Partition, indexed []string) (matches []string, err error) {
+func (s *search) bestOf(
+	ctx context.Context, p *ranking.Partition, b ranking.Board, indexed []string,
+) (matches []string, err error) {
+	addMatches := func(userIDs []string) error {
+		byUser, err := s.profiles.ForBoard(ctx, p, b, userIDs)
+		for _, id := range userIDs {
+			if len(matches) <= s.Limit && s.class(id, foldedName(id, byUser[id])) != noMatch &&
+				!slices.Contains(matches, id) {
+				matches = append(matches, id)
+			}
+		}
+		return err
+	}
 	isCommon := len(indexed) > maxIndexed
 	next := ranking.Window{Limit: walkStep}
 	for walked := 0; isCommon && walked < maxWalked && len(matches) <= s.Limit; walked += walkStep {
-		run, _, err := s.fromIndex(s.query).run(ctx, next)
+		run, _, err := s.listRounds(s.query).run(ctx, next)
 		if err == nil {
-			matches, err = s.addMatches(ctx, p, matches, UsersIn(&run))
+			err = addMatches(UsersIn(&run))
 		}
 		if err != nil || !run.More {
 			return matches, err
@@ -189,7 +201,7 @@ func (s *search) bestOf(ctx context.Context, p *ranking.Partition, indexed []str
 	byRank, err := s.inOrderOfRank(ctx, indexed)
 	for chunk := range slices.Chunk(byRank, walkStep) {
 		if err == nil && len(matches) <= s.Limit {
-			matches, err = s.addMatches(ctx, p, matches, chunk)
+			err = addMatches(chunk)
 		}
 	}
 	return matches, err
@@ -213,15 +225,4 @@ func (s *search) inOrderOfRank(ctx context.Context, userIDs []string) (ordered [
 		ordered = append(ordered, e.UserID)
 	}
 	return ordered, err
-}
-
-func (s *search) addMatches(ctx context.Context, p *ranking.Partition, matches, userIDs []string) ([]string, error) {
-	byUser, err := s.profiles.ForPage(ctx, p, userIDs)
-	for _, id := range userIDs {
-		if len(matches) <= s.Limit && s.class(id, foldedName(id, byUser[id])) != noMatch &&
-			!slices.Contains(matches, id) {
-			matches = append(matches, id)
-		}
-	}
-	return matches, err
 }

@@ -44,6 +44,7 @@ plant() {
 	local text
 	[[ $1 =~ ${BUGS:-.} ]] || return 0
 	say "Planting $1"
+	planted=$((planted + 1))
 	text=$(<"$2")
 	echo "${text/"$3"/"$4"}" >"$copy/$2"
 	(cd "$copy" && chaos -chaos.calm 10s -chaos.out "$copy/histories") >"$copy/log" 2>&1 || true
@@ -79,5 +80,7 @@ fi
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp -R go.mod go.sum cache cmd controller internal migrations ranking repository service "$copy"
+planted=0
 each_bug plant
-say "Every bug that was planted was caught"
+((planted > 0)) || die "no bug has a name that matches BUGS=$BUGS"
+say "All $planted bugs that were planted were caught"

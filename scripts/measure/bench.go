@@ -63,7 +63,7 @@ var rows = []row{
 	{name: "write-periods", run: write(""), writes: true, settings: weeksAndMonths, versus: "write", ifNamed: true},
 	{name: "task-top", run: readTaskTop, settings: taskBoards, versus: "index", ifNamed: true},
 	{name: "write-tasks", run: writeToTasks, writes: true, settings: taskBoards, versus: "write", ifNamed: true},
-	{name: "cache-16", run: readPlainTop, settings: sixteenParts, versus: "cache", ifNamed: true},
+	{name: "cache-16", run: readTop("cache"), settings: sixteenParts, versus: "cache", ifNamed: true},
 	{name: "rank-16", run: readRank(""), settings: sixteenParts, versus: "rank", ifNamed: true},
 	{name: "write-16", run: write(""), writes: true, settings: sixteenParts, versus: "write", ifNamed: true},
 	{name: "rank-sums", run: readRank(""), settings: threeSums, versus: "rank", ifNamed: true},

@@ -28,9 +28,6 @@ func readTop(source string) operation {
 	}
 }
 
-// readPlainTop names no source. Only such readers of a contest with partitions share the gathering of its top.
-func readPlainTop(t turn) sample { return t.drive("read", "/leaderboard") }
-
 // readPage reads pages at random offsets.
 func readPage(t turn) sample {
 	lastOffset := t.contest.users - pageSize

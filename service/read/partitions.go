@@ -81,7 +81,7 @@ type windowQuery struct {
 // readSeveral reads a selection from all the partitions. Those who wait for the same page share it.
 func (r *Reader) readSeveral(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
 	read := func(ctx context.Context) (*Page, error) { return r.gatherPage(ctx, q, selection) }
-	if window, isWindow := selection.(ranking.Window); isWindow && q.Source == "" {
+	if window, isWindow := selection.(ranking.Window); isWindow && (q.Source == "" || q.Source == FromCache) {
 		return r.windows.Do(ctx, windowQuery{q, window}, read)
 	}
 	return read(ctx)

@@ -47,13 +47,11 @@ func (t *top) pick(selection ranking.Selection) (ranking.Run, error) {
 // lacks reports whether a selection reaches below the top. One that begins at the first entry is
 // not examined, since the top may have its page ready.
 func (t *top) lacks(selection ranking.Selection) bool {
-	if window, isWindow := selection.(ranking.Window); isWindow && window == (ranking.Window{Limit: window.Limit}) {
+	lookups := selection.Lookups()
+	if partialSelection(lookups).isOfTop() {
 		return false
 	}
-	if part, isPart := selection.(partialSelection); isPart && part.isOfTop() {
-		return false
-	}
-	_, err := t.partition.Runs(&t.Prefix, selection.Lookups())
+	_, err := t.partition.Runs(&t.Prefix, lookups)
 	return errors.Is(err, ranking.ErrBeyondPrefix)
 }
 

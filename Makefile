@@ -4,7 +4,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: help build run test test-matrix chaos lint record-release dist figures compare bench scale partitions load upkeep scoreboard search consume lambda depth drills watchers
+.PHONY: help build run test test-matrix chaos lint record-release dist figures compare bench scale partitions load upkeep trim scoreboard search consume lambda depth drills watchers
 
 # Measurements must not share the machine, not even under make -j.
 .NOTPARALLEL:
@@ -57,6 +57,9 @@ load: build ## Hold a steady mix of reads and writes (WRITE_RATE, READ_RATE, RAN
 	@scripts/measure.sh $@
 
 upkeep: build ## Measure how long writes wait while boards are built (USERS)
+	@scripts/measure.sh $@
+
+trim: build ## Measure trimming beside the batch route, and the database under steady writes (USERS)
 	@scripts/measure.sh $@
 
 scoreboard: build ## Measure values that decay, the past and a judge's feed (USERS, FEED)

@@ -112,6 +112,7 @@ func (a *api) route(r *gin.Engine) {
 	public("/contests/:id/leaderboard", a.getLeaderboard)
 	public("/contests/:id/leaderboard/:user_id", a.getRank)
 	public("/contests/:id/divisions", a.getDivisions)
+	public("/contests/:id/leagues", a.getLeagues)
 	public("/contests/:id/search", a.search)
 	public("/contests/:id/tasks", a.getTasks)
 	public("/contests/:id/history", a.getHistory)
@@ -142,6 +143,8 @@ func (a *api) route(r *gin.Engine) {
 	public(gamePath+"/:user_id", a.getGameRank)
 
 	public("/users/:user_id", a.trusted(a.getUser))
+	public("/users/:user_id/entries", a.getUserEntries)
+	r.GET("/users/:user_id/export", a.handle(a.keyed(RoleAdmin, a.getUserExport)))
 	admin(http.MethodPut, "/users/:user_id", body, a.putUser)
 	admin(http.MethodDelete, "/users/:user_id", erase, a.deleteUser)
 	admin(http.MethodPost, "/users/batch", body, a.putUsers)

@@ -32,6 +32,7 @@ type eventReply struct {
 	Ignored   bool              `json:"ignored,omitzero"`
 	Name      *string           `json:"name,omitzero"`
 	Reason    string            `json:"reason,omitzero"`
+	leagueReply
 }
 
 type eventsReply struct {
@@ -62,7 +63,9 @@ func replyOfEvent(c *ranking.Partition, e *ranking.Event) eventReply {
 		r.TargetSeq = e.TargetSeq
 	case ranking.KindDivision:
 		r.Divisions = &e.Divisions
-	case ranking.KindErased:
+	case ranking.KindSeat:
+		r.leagueReply = replyOfLeague(ranking.Board{Period: e.Period, League: e.League()})
+	case ranking.KindErased, ranking.KindTrimmed:
 		r.At = nil
 	default:
 	}

@@ -111,6 +111,7 @@ paths:
         - $ref: "#/components/parameters/rank"
         - $ref: "#/components/parameters/writePeriod"
         - $ref: "#/components/parameters/writeTask"
+        - $ref: "#/components/parameters/writeLeague"
         - $ref: "#/components/parameters/idempotencyKey"
       requestBody:
         required: true
@@ -130,6 +131,7 @@ paths:
         - $ref: "#/components/parameters/rank"
         - $ref: "#/components/parameters/writePeriod"
         - $ref: "#/components/parameters/writeTask"
+        - $ref: "#/components/parameters/writeLeague"
       requestBody:
         required: true
         content:
@@ -329,6 +331,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/league"
+        - $ref: "#/components/parameters/leagueOf"
         - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
@@ -356,6 +360,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/league"
+        - $ref: "#/components/parameters/leagueOf"
         - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
@@ -388,6 +394,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/league"
+        - $ref: "#/components/parameters/leagueOf"
         - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
@@ -414,12 +422,16 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/league"
+        - $ref: "#/components/parameters/leagueOf"
         - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/metadata"
         - {name: tasks, in: query, allowEmptyValue: true, description: Add each entry's result on every task to the format jsonl., schema: {type: boolean}}
         - {name: format, in: query, allowEmptyValue: true, schema: {type: string, enum: [csv, jsonl, ctftime, clics], default: csv}}
+        - {name: by, in: query, allowEmptyValue: true, description: "Every league of a period, each ranked by itself, in csv or jsonl.", schema: {type: string, enum: [league]}}
+        - $ref: "#/components/parameters/tier"
         - {name: bom, in: query, allowEmptyValue: true, description: "Begin a CSV file with a byte order mark, for Excel.", schema: {type: boolean}}
       responses:
         "200":
@@ -454,6 +466,8 @@ paths:
         - {name: whole, in: query, allowEmptyValue: true, description: Leaves out the names that have more than q., schema: {type: boolean}}
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/league"
+        - $ref: "#/components/parameters/leagueOf"
         - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
@@ -481,6 +495,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/league"
+        - $ref: "#/components/parameters/leagueOf"
         - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
@@ -519,6 +535,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/period"
         - $ref: "#/components/parameters/division"
+        - $ref: "#/components/parameters/league"
+        - $ref: "#/components/parameters/leagueOf"
         - $ref: "#/components/parameters/task"
         - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
@@ -572,6 +590,41 @@ paths:
                 required: [divisions]
                 properties:
                   divisions: {type: array, items: {type: string}}
+                  next_cursor: {type: string}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/leagues:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listLeagues
+      tags: [boards]
+      summary: List the leagues that have entries in a period, by default the current one
+      parameters:
+        - $ref: "#/components/parameters/period"
+        - $ref: "#/components/parameters/tier"
+        - $ref: "#/components/parameters/view"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: In order of their ids, 100 by default.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [period, leagues]
+                properties:
+                  period: {type: string}
+                  final: {$ref: "#/components/schemas/Final"}
+                  leagues:
+                    type: array
+                    items:
+                      type: object
+                      required: [league, tier, total]
+                      properties:
+                        league: {$ref: "#/components/schemas/League"}
+                        tier: {$ref: "#/components/schemas/Tier"}
+                        total: {type: integer, format: int64}
                   next_cursor: {type: string}
         "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
@@ -661,6 +714,49 @@ paths:
       security: [bearer: []]
       responses:
         "204": {$ref: "#/components/responses/Done"}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{user_id}/entries:
+    parameters: [$ref: "#/components/parameters/userID"]
+    get:
+      operationId: getUserEntries
+      tags: [users]
+      summary: Read one user's entries on many boards
+      parameters:
+        - {name: board, in: query, required: true, description: "A contest, or CONTEST:PERIOD.", schema: {type: array, minItems: 1, maxItems: 50, items: {type: string}}}
+      responses:
+        "200":
+          description: In the order asked. A board that is not there, or that the caller may not read, shows as empty.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries]
+                properties:
+                  entries:
+                    type: array
+                    items:
+                      type: object
+                      required: [contest_id, period, total, entry]
+                      properties:
+                        contest_id: {$ref: "#/components/schemas/ContestID"}
+                        period: {type: string}
+                        total: {type: integer, format: int64}
+                        entry: {type: object, nullable: true, allOf: [$ref: "#/components/schemas/Entry"]}
+        "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+  /users/{user_id}/export:
+    parameters: [$ref: "#/components/parameters/userID"]
+    get:
+      operationId: exportUser
+      tags: [users]
+      summary: Download all that an erasure of the user would delete
+      security: [bearer: []]
+      responses:
+        "200":
+          description: A line for each stored row, whose type is profile, contest, entrant, seat, entry, cell, trimmed or event.
+          content: {application/jsonl: {schema: {type: string}}}
         "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /users/batch:
@@ -848,6 +944,10 @@ components:
       description: 2026-08-17, 2026-W34, 2026-08 or S3; day, week, month or season for the current one; the same after last_ for the one before; or all.
       schema: {$ref: "#/components/schemas/Period"}
     division: {name: division, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
+    league: {name: league, in: query, allowEmptyValue: true, description: "One league, by its id. That names its period too.", schema: {$ref: "#/components/schemas/ID"}}
+    leagueOf: {name: league_of, in: query, allowEmptyValue: true, description: "This user's league in the period, by default the current one.", schema: {$ref: "#/components/schemas/ID"}}
+    tier: {name: tier, in: query, allowEmptyValue: true, description: Only the leagues of this tier., schema: {$ref: "#/components/schemas/Tier"}}
+    writeLeague: {name: league, in: query, allowEmptyValue: true, description: Answer with the entry in the user's league., schema: {type: boolean}}
     task: {name: task, in: query, allowEmptyValue: true, description: Rank this task alone. It needs the setting task_boards., schema: {$ref: "#/components/schemas/ID"}}
     asOf: {name: as_of, in: query, allowEmptyValue: true, description: Count only the scores before this time., schema: {type: string, format: date-time}}
     q: {name: q, in: query, allowEmptyValue: true, description: "A text to look for, whatever its case and accents.", schema: {type: string, maxLength: 200}}
@@ -951,7 +1051,9 @@ components:
       anyOf: [$ref: "#/components/schemas/ID", {type: integer, nullable: true}]
     Name: {type: string, nullable: true, maxLength: 200, pattern: '^[^\x00-\x1f\x7f-\x9f]*$'}
     Period: {type: string, pattern: '^(all|(last_)?(day|week|month|season)|\d{4}-(W\d\d|\d\d|\d\d-\d\d)|S[1-9]\d*)?$'}
-    Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal, name, list, unlist, disqualify, requalify, unrank, rerank]}
+    Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal, name, list, unlist, disqualify, requalify, unrank, rerank, seat, trimmed]}
+    League: {type: string, description: "An id such as 2026-W34~gold~000017."}
+    Tier: {type: string, maxLength: 100, description: Empty for the users whose scores named none.}
     Metadata: {type: object, nullable: true, additionalProperties: true, description: "Any object of at most 1,024 bytes, not counting white space."}
     NumberText: {type: string, maxLength: 64, pattern: '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$'}
     GivenNumber:
@@ -1000,6 +1102,9 @@ components:
         missing_tasks: {type: string, nullable: true, enum: [zero, last, null]}
         points: {type: array, nullable: true, maxItems: 1000, items: {$ref: "#/components/schemas/GivenNumber"}}
         format: {type: string, nullable: true, enum: [time, null]}
+        league_size: {type: integer, nullable: true, minimum: 2, maximum: 1000}
+        keep_event_days:
+          anyOf: [{type: integer, nullable: true, minimum: 1, maximum: 36500}, {type: string, enum: [all]}]
         keep_periods:
           anyOf: [{type: integer, nullable: true, minimum: 0, maximum: 10000}, {type: string, enum: [all]}]
         sources:
@@ -1098,6 +1203,9 @@ components:
         at: {type: string, nullable: true, format: date-time}
         event_id: {$ref: "#/components/schemas/OptionalID"}
         replaces: {$ref: "#/components/schemas/OptionalID"}
+        tier:
+          description: Where the user's first score in a period seats them. It needs the setting league_size.
+          anyOf: [{type: string, nullable: true, maxLength: 100, pattern: '^[^~\x00-\x1f\x7f-\x9f]*$'}, {type: number}]
         metadata: {$ref: "#/components/schemas/Metadata"}
     Revision: {type: integer, format: int64, minimum: 1, description: Of a final board. It rises whenever the board changes.}
     Final: {type: boolean, enum: [true], description: The board is sealed. Other boards have no such field.}
@@ -1115,7 +1223,10 @@ components:
         void: {type: boolean}
         period: {type: string}
         final: {$ref: "#/components/schemas/Final"}
+        league: {$ref: "#/components/schemas/League"}
+        tier: {$ref: "#/components/schemas/Tier"}
         entry: {type: object, nullable: true, allOf: [$ref: "#/components/schemas/Entry"]}
+        previous_rank: {type: integer, nullable: true, format: int64, minimum: 1, description: "With rank: the user's rank before the commit, or null if they had none. A duplicate has no such field."}
     Entry:
       type: object
       additionalProperties: false
@@ -1150,6 +1261,8 @@ components:
       properties:
         contest_id: {$ref: "#/components/schemas/ContestID"}
         period: {type: string}
+        league: {$ref: "#/components/schemas/League"}
+        tier: {$ref: "#/components/schemas/Tier"}
         period_starts_at: {type: string, format: date-time}
         period_ends_at: {type: string, format: date-time}
         final: {$ref: "#/components/schemas/Final"}
@@ -1174,6 +1287,8 @@ components:
       properties:
         contest_id: {$ref: "#/components/schemas/ContestID"}
         period: {type: string}
+        league: {$ref: "#/components/schemas/League"}
+        tier: {$ref: "#/components/schemas/Tier"}
         period_starts_at: {type: string, format: date-time}
         period_ends_at: {type: string, format: date-time}
         final: {$ref: "#/components/schemas/Final"}
@@ -1205,6 +1320,8 @@ components:
         ignored: {type: boolean}
         name: {type: string}
         reason: {type: string}
+        league: {$ref: "#/components/schemas/League"}
+        tier: {$ref: "#/components/schemas/Tier"}
     User:
       type: object
       additionalProperties: false
@@ -1228,10 +1345,10 @@ components:
             - 400: `malformed_json`, `malformed_query`, `unknown_parameter`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`, `cannot_stream`
             - 401: `unauthorized`
             - 403: `forbidden`
-            - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
+            - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `league_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
             - 405: `method_not_allowed`
             - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `source_in_use`, `series_halted`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`, `not_sealed`, `too_many_disqualifications`, `too_many_tasks`
-            - 410: `period_dropped`
+            - 410: `period_dropped`, `log_trimmed`
             - 413: `body_too_large`, `replay_too_large`, `log_too_long`, `reply_too_large`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`
             - 500: `internal`

@@ -59,6 +59,23 @@ func pageFindsByName(s *site.Site, browser context.Context) {
 	b.expectInSight("[aria-current]", "1")
 }
 
+func pageShowsAUsersLeague(s *site.Site, browser context.Context) {
+	s.Create(`{"periods":["weekly"],"league_size":20,"partitions":1}`)
+	s.ScoreAt("resting", 500, "2025-01-01T00:00:00Z")
+	s.Ladder(45)
+	b := openTab(s.T, browser, s.URL+boardPage+"?user=u23")
+	b.expectText("#place", ".*u23.* is ranked 3 of 20 in their league")
+	b.expectRows("1 u21 25 .* 20 u40 6.*")
+	b.expectText("#summary", "League 2 .* 20 entries .* This week.*")
+	b.expectText("[aria-current] .nickname", "u23")
+	b.expect(`document.getElementById("period").value`, "week")
+
+	b.choose("period", "All time")
+	b.expectText("#place", ".*u23.* is ranked 24 of 46")
+	b.do(chromedp.Navigate(s.URL + boardPage + "?user=resting"))
+	b.expectText("#place", ".*resting.* is ranked 1 of 46.*")
+}
+
 func pageJumps(s *site.Site, browser context.Context) {
 	s.Create(`{}`)
 	s.Ladder(1000)

@@ -51,6 +51,7 @@ func TestThePageInABrowser(t *testing.T) {
 		"a server without streams":   pagePollsWithoutStreams,
 
 		"find me by name":                     pageFindsByName,
+		"a user's league":                     pageShowsAUsersLeague,
 		"jumps and fast keys":                 pageJumps,
 		"the keyboard's focus":                pageKeepsTheFocusInSight,
 		"odd addresses":                       pageTakesOddAddresses,

@@ -106,10 +106,15 @@ func (a *api) boardQuery(c *exchange, contestID string, sources []read.Source) r
 		ContestID: contestID,
 		Filter: ranking.Filter{
 			Period: c.text("period"), Division: c.id("division"), Task: c.id("task"), Live: view == "live",
+			League: c.id("league"),
 		},
-		Trusted: c.may(RoleRead), Invited: c.may(RoleView),
+		LeagueOf: c.id("league_of"),
+		Trusted:  c.may(RoleRead), Invited: c.may(RoleView),
 		Tasks: c.flag("tasks"), Metadata: c.flag("metadata"), Fresh: c.flag("fresh"),
 		Source: read.Source(c.text("source")),
+	}
+	if q.League != "" && q.LeagueOf != "" {
+		c.refuse(ranking.InvalidField("league", "cannot be combined with league_of; use one of them"))
 	}
 	if asOf := c.text("as_of"); asOf != "" {
 		var err error

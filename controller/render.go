@@ -44,6 +44,10 @@ func appendBoard(b []byte, p *read.Page) []byte {
 	if p.Period != "" {
 		b = wire.AppendString(append(b, `,"period":`...), p.Period)
 	}
+	if p.Board.League != "" {
+		b = wire.AppendString(append(b, `,"league":`...), p.Board.LeagueID())
+		b = wire.AppendString(append(b, `,"tier":`...), p.Board.League.Tier())
+	}
 	if start, end, ok := p.Contest.PeriodBounds(p.Board); ok {
 		b = append(start.Append(append(b, `,"period_starts_at":"`...)), '"')
 		b = append(end.Append(append(b, `,"period_ends_at":"`...)), '"')

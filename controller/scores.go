@@ -23,12 +23,14 @@ func (c *exchange) draft(r *wire.Score) (ranking.Draft, error) {
 }
 
 // entryParameters are those that [exchange.writeRequest] reads.
-var entryParameters = []string{"rank", "period", "task"}
+var entryParameters = []string{"rank", "period", "task", "league"}
 
 // writeRequest reads the parameters that say which entry a write is answered with.
 // Without a period it is that on the board of the given kind, or with "" the overall one.
 func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
-	r := ranking.Request{Ranked: c.flag("rank"), Period: kind, Task: c.id("task"), Public: !c.may(RoleRead)}
+	r := ranking.Request{
+		Ranked: c.flag("rank"), Period: kind, Task: c.id("task"), League: c.flag("league"), Public: !c.may(RoleRead),
+	}
 	if word := c.text("period"); word != "" {
 		if r.Period, r.RequirePeriod = ranking.ParsePeriodKind(word); !r.RequirePeriod && word != "all" {
 			c.refuse(ranking.InvalidField("period",
@@ -39,12 +41,14 @@ func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
 }
 
 type resultReply struct {
-	Seq       int64       `json:"seq,omitzero"`
-	Duplicate bool        `json:"duplicate"`
-	Void      bool        `json:"void,omitzero"`
-	Period    string      `json:"period,omitzero"`
-	Final     bool        `json:"final,omitzero"`
-	Entry     *entryReply `json:"entry"`
+	Seq       int64  `json:"seq,omitzero"`
+	Duplicate bool   `json:"duplicate"`
+	Void      bool   `json:"void,omitzero"`
+	Period    string `json:"period,omitzero"`
+	Final     bool   `json:"final,omitzero"`
+	leagueReply
+	Entry        *entryReply `json:"entry"`
+	PreviousRank rankReply   `json:"previous_rank,omitzero"`
 }
 
 type resultsReply struct {
@@ -60,16 +64,20 @@ type entryReply struct {
 	AchievedAt ranking.Instant `json:"achieved_at"`
 }
 
-// A rankReply is left out unless a rank was asked for. That of an unranked entry is null.
+// A rankReply is left out unless a rank was asked for. It is null for an entry that is unranked, or was not there.
 type rankReply struct {
-	rank       int64
-	isUnranked bool
+	rank   int64
+	isNull bool
 }
 
-func (r rankReply) IsZero() bool { return r.rank == 0 }
+func replyOfRank(rank int64, e *ranking.Entry) rankReply {
+	return rankReply{rank, rank > 0 && e.IsUnranked()}
+}
+
+func (r rankReply) IsZero() bool { return r == rankReply{} }
 
 func (r rankReply) MarshalJSONTo(e *jsontext.Encoder) error {
-	if r.isUnranked {
+	if r.isNull {
 		return e.WriteToken(jsontext.Null)
 	}
 	return e.WriteToken(jsontext.Int(r.rank))
@@ -96,7 +104,7 @@ func (a *api) submitScores(c *exchange, contestID string, request ranking.Reques
 			replies[i].Seq, replies[i].Void = 0, false
 		}
 		if isShutOut {
-			replies[i].Entry = nil
+			replies[i].Entry, replies[i].PreviousRank, replies[i].leagueReply = nil, rankReply{}, leagueReply{}
 		}
 	}
 	return replies, nil
@@ -106,17 +114,23 @@ func replyOfReceipt(receipt write.Receipt) []resultReply {
 	replies := make([]resultReply, len(receipt.Results))
 	for i, r := range receipt.Results {
 		replies[i] = resultReply{
-			Seq:       r.Seq,
-			Duplicate: r.Duplicate,
-			Void:      r.Void,
-			Final:     receipt.Contest.IsFinal(r.Board),
+			Seq:         r.Seq,
+			Duplicate:   r.Duplicate,
+			Void:        r.Void,
+			Final:       receipt.Contest.IsFinal(r.Board),
+			leagueReply: replyOfLeague(r.Board),
 		}
 		if _, _, isPeriod := receipt.Contest.PeriodBounds(r.Board); isPeriod {
 			replies[i].Period = r.Board.Period
 		}
+		if r.Previous != nil && r.Rank > 0 {
+			replies[i].PreviousRank = replyOfRank(r.Previous.Rank, &r.Previous.Entry)
+		} else if r.Rank > 0 && !r.Duplicate { // A retry cannot tell what its first try has changed.
+			replies[i].PreviousRank.isNull = true
+		}
 		if e := r.Entry; e != nil {
 			replies[i].Entry = &entryReply{
-				Rank: rankReply{r.Rank, e.IsUnranked()}, UserID: e.UserID, Tiebreaks: receipt.Contest.SumsOf(e.Key),
+				Rank: replyOfRank(r.Rank, e), UserID: e.UserID, Tiebreaks: receipt.Contest.SumsOf(e.Key),
 				Score: receipt.Contest.Points(e.Score), Penalty: e.Penalty, AchievedAt: e.AchievedAt,
 			}
 		}

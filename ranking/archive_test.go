@@ -113,3 +113,7 @@ func (a *memoryArchive) WholeRecords(userIDs []string) (map[string]*Record, erro
 func (a *memoryArchive) LogSince(userID string, seq int64) ([]Event, error) {
 	return slices.DeleteFunc(slices.Clone(a.log), func(e Event) bool { return e.UserID != userID || e.Seq <= seq }), nil
 }
+
+func (a *memoryArchive) Seats(map[string]*Record, map[string][]string) error { return nil }
+
+func (a *memoryArchive) OpenLeagues([]TierID) (map[TierID]OpenLeague, error) { return nil, nil }

@@ -26,6 +26,11 @@ func (r *Record) FaultsAgainst(p *Partition, replayed *Record) []string {
 					b, r.UserID, p.describeTally(stored), p.describeTally(want))
 			}
 		}
+		for period := range either.Seats {
+			if stored, want := r.Seats[period], replayed.Seats[period]; stored != want && settled(Board{Period: period}) {
+				report("period %s: user %q has the seat %q, and by the log %q", period, r.UserID, stored, want)
+			}
+		}
 		for slot := range either.Cells {
 			stored, want := r.Cells[slot], replayed.Cells[slot]
 			if stored != want && settled(slot.Board) && !p.Upkeep.Building.Cells {

@@ -19,13 +19,14 @@ const (
 
 var viewNames = [...]string{Live: "live", Frozen: "frozen", Hidden: "hidden"}
 
-// A Board is a filter on a contest's events. An empty Period, Division or Task lets
-// all of them pass. No board has both a Division and a Task.
+// A Board is a filter on a contest's events. An empty Period, Division, Task or League lets
+// all of them pass. A board has at most one of the last three, and a League only with a Period.
 type Board struct {
 	View     View
 	Period   string
 	Division string
 	Task     string
+	League   League
 	// Disqualified marks the board, in each view, of the users who are disqualified from the whole
 	// contest. Nobody can read it. Their solves still count there, so a disqualification does not
 	// change the value of a decaying task.
@@ -39,9 +40,10 @@ type Board struct {
 func (b Board) IsSecret() bool { return b.View == Hidden || b.Disqualified }
 
 // These marks follow the view in a board's name, as in "live/task|2026-08|A". The name of a
-// task's board ends with the task, where the others have a division.
+// task's or a league's board ends with that, where the others have a division.
 const (
 	taskMark         = "/task"
+	leagueMark       = "/league"
 	disqualifiedMark = "/disqualified"
 	unrankedMark     = "/unranked"
 )
@@ -61,8 +63,17 @@ func (b Board) String() string {
 	if b.Task != "" {
 		return view + taskMark + "|" + b.Period + "|" + b.Task
 	}
+	if b.League != "" {
+		return view + leagueMark + "|" + b.Period + "|" + string(b.League)
+	}
 	return view + "|" + b.Period + "|" + b.Division
 }
+
+// LeaguesPrefix returns the text with which the names of the leagues in b's view and period begin.
+func (b Board) LeaguesPrefix() string { return viewNames[b.View] + leagueMark + "|" + b.Period + "|" }
+
+// String returns the view's name.
+func (v View) String() string { return viewNames[v] }
 
 // ParseBoard is the inverse of [Board.String].
 func ParseBoard(name string) Board {
@@ -73,6 +84,10 @@ func ParseBoard(name string) Board {
 	view, isTask := strings.CutSuffix(view, taskMark)
 	if isTask {
 		b.Division, b.Task = "", b.Division
+	}
+	view, isLeague := strings.CutSuffix(view, leagueMark)
+	if isLeague {
+		b.Division, b.League = "", League(b.Division)
 	}
 	view, b.Unranked = strings.CutSuffix(view, unrankedMark)
 	b.View = View(max(0, slices.Index(viewNames[:], view)))
@@ -85,6 +100,9 @@ type Filter struct {
 	Division string
 	Live     bool // include the scores after the freeze
 	Task     string
+	League   string // an id
+	// OfLeagues stands for the board of a period as the whole that its leagues divide.
+	OfLeagues bool
 }
 
 var errBuilding = Unavailable.Errorf("board_building", "this board is being built from the log; try again shortly")
@@ -101,11 +119,16 @@ func (p *Partition) Board(f Filter, trusted bool, now Instant) (Board, error) {
 	if f.Task != "" && f.Division != "" {
 		return Board{}, InvalidField("task", "cannot be combined with division; use one of them")
 	}
-	period, err := p.period(f.Period, now)
+	b := Board{Division: f.Division, Task: f.Task}
+	var err error
+	if f.League != "" || f.OfLeagues {
+		b, err = p.leagueBoard(f, now)
+	} else {
+		b.Period, err = p.period(f.Period, now)
+	}
 	if err != nil {
 		return Board{}, err
 	}
-	b := Board{Period: period, Division: f.Division, Task: f.Task}
 	if !f.Live {
 		b = p.publicView(b)
 	}

@@ -85,6 +85,7 @@ func (k *Checkpoint) beginScores() {
 // Finish must be called after the last [Checkpoint.Add].
 func (k *Checkpoint) Finish() {
 	k.beginScores()
+	k.replayer.start()
 	slices.SortFunc(k.log, func(a, b Event) int { return cmp.Compare(a.Seq, b.Seq) })
 }
 
@@ -149,7 +150,7 @@ func (r *Record) canReplay() bool {
 	}
 	for _, e := range slices.Concat(r.Log[len(k.log):], k.need.voids) {
 		isEarlyVoid := e.TargetSeq != 0 && !r.hasEvent(e.TargetSeq)
-		if k.hasFolded(&e) || e.Kind.removes() {
+		if k.hasFolded(&e) || e.Kind.Removes() {
 			return false
 		}
 		if isEarlyVoid && r.isVoid(e.TargetSeq) != k.replayer.void[e.TargetSeq].at(endOfLog) {
@@ -164,8 +165,9 @@ func (r *Record) hasEvent(seq int64) bool {
 	return found
 }
 
-// restore gives a new replayer the fold of the early scores.
+// restore gives a replayer the fold of the early scores.
 func (k *Checkpoint) restore(rp *Replayer) {
 	rp.record.Tallies = maps.Clone(k.replayer.record.Tallies)
 	rp.record.replaceCells(maps.Clone(k.replayer.record.Cells))
+	rp.record.joinLeagues(rp.leagueIn) // The user may have been seated since.
 }

@@ -32,12 +32,16 @@ const (
 
 	KindDisqualify EventKind = "disqualify"
 	KindRequalify  EventKind = "requalify"
+
+	KindSeat EventKind = "seat" // in a league
+	// KindTrimmed replaces one of the scores of each user who has a [Base], and stands for all that were deleted.
+	KindTrimmed EventKind = "trimmed"
 )
 
 var eventKinds = []EventKind{
 	KindScore, KindVoid, KindUnvoid, KindHide, KindUnhide, KindRemove, KindDivision,
 	KindErased, KindErase, KindSeal, KindUnseal, KindName, KindList, KindUnlist, KindDisqualify, KindRequalify,
-	KindUnrank, KindRerank,
+	KindUnrank, KindRerank, KindSeat, KindTrimmed,
 }
 
 // Check refuses a kind that no event has.
@@ -51,9 +55,13 @@ func (k EventKind) Check() error {
 // IsSealing reports whether events of this kind are about a period or the contest, and have no user.
 func (k EventKind) IsSealing() bool { return k == KindSeal || k == KindUnseal }
 
+// IsVoiding reports whether events of this kind are about one score.
+func (k EventKind) IsVoiding() bool { return k == KindVoid || k == KindUnvoid }
+
 func (k EventKind) disqualifies() bool { return k == KindDisqualify || k == KindRequalify }
 
-func (k EventKind) removes() bool { return k == KindRemove || k == KindErase }
+// Removes reports whether events of this kind take away their user's earlier scores.
+func (k EventKind) Removes() bool { return k == KindRemove || k == KindErase }
 
 // A Verdict says whether a score has a number.
 type Verdict uint8
@@ -90,9 +98,9 @@ type Event struct {
 	IsMove    bool     // of a division that leaves alone the periods which had ended
 
 	Metadata Metadata // of a score; it is not read for a replay
-	Period   string   // of a seal, a disqualification or their opposites; empty for the whole contest
+	Period   string   // of a seat, a seal, a disqualification or their opposites; empty for the whole contest
 	Verdict  Verdict  // of a score
-	Name     string   // of a name; empty to take it away
+	Name     string   // of a name, and empty to take it away; of a seat, its league
 	Reason   string   // of a void, a hide, a removal or a disqualification; it is not read for a replay
 
 	// CopiedSeq orders ties in place of Seq. It is set on an event that was copied from another contest
@@ -140,6 +148,11 @@ type Draft struct {
 	Period    string // of a disqualification, named as in a [Filter]
 	Reason    string
 
+	// Tier is where a score seats its user. It is checked only if it does.
+	Tier string
+	// MayHaveOtherFields marks a record of a queue, whose tier may be meant for the queue's other readers.
+	MayHaveOtherFields bool
+
 	// AtIsOfDelivery marks an At that is the time at which a queue received the score, and not one that its
 	// sender gave. A retry is received at another time, so its At is not compared with the first.
 	AtIsOfDelivery bool
@@ -147,11 +160,9 @@ type Draft struct {
 	tieSeq int64 // becomes the score's CopiedSeq
 }
 
-func (d *Draft) isVoiding() bool { return d.Kind == KindVoid || d.Kind == KindUnvoid }
-
 // Check refuses a draft that is invalid under any settings.
 func (d *Draft) Check() error {
-	if !d.isVoiding() {
+	if !d.Kind.IsVoiding() {
 		if err := CheckID("user_id", d.UserID); err != nil {
 			return err
 		}

@@ -25,6 +25,9 @@ func (p *Partition) MustHold(period string) bool {
 		return false
 	}
 	kind := kindOfPeriod(period)
+	if p.IsTrimmed() && isBefore(period, p.Upkeep.Oldest[kind]) {
+		return false // The bases have left it out since it was dropped, so it cannot be built again.
+	}
 	return slices.Contains(p.Periods, kind) && (p.KeepPeriods != nil || isBefore(period, p.Upkeep.Oldest[kind]))
 }
 
@@ -43,7 +46,7 @@ func (p *Partition) CheckRoomToHold(periods ...string) error {
 
 // Hold keeps a period's boards. If they were dropped already, it reports that a sweep must build them again.
 func (p *Partition) Hold(period string, now Instant) (build bool) {
-	if p.Upkeep.Held.has(period) {
+	if p.Upkeep.Held.has(period) || p.IsTrimmed() && isBefore(period, p.Upkeep.Oldest[kindOfPeriod(period)]) {
 		return false
 	}
 	run := periodRun{period, period}

@@ -8,7 +8,7 @@ package ranking
 // foldLate adds a late score to a record that has all of its user's rows. It reports false,
 // and leaves the record to be replayed, if the result depends on scores that the rows do not show.
 func (r *Record) foldLate(p *Partition, e *Event) bool {
-	for _, b := range p.writableBoardsOf(r.Entrant, e) {
+	for _, b := range p.writableBoardsOf(r, e) {
 		slot, isPending := p.slotOf(b, e.Task, e.At, e.Verdict)
 		if t, has := r.Tallies[b]; isPending || !has || e.At >= t.LastAt {
 			r.fold(p, e, b, r.Unranked)

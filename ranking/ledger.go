@@ -17,10 +17,12 @@ type Request struct {
 	RequirePeriod bool
 	// Task makes a result show the entry on that task's board.
 	Task string
+	// League makes a result show the entry in the user's league.
+	League bool
 	// Public makes a result show only what the public sees: the frozen view during a
 	// freeze, and no entry for a hidden user.
 	Public bool
-	// Ranked asks for each entry and its rank as they are at the commit.
+	// Ranked asks for each entry and its rank as they are at the commit, and as they were before it.
 	Ranked bool
 	// Bulk marks a large load. Its results carry no entries, and it counts as a long job.
 	Bulk bool
@@ -36,16 +38,33 @@ type Request struct {
 	Checkpoints map[string]*Checkpoint
 }
 
-// shownBoard returns the board whose entry answers a score of the given time.
+// shownBoard returns the board whose entry answers a score of the given time. For a league it returns the period's.
 func (r *Request) shownBoard(p *Partition, at Instant) Board {
 	b := Board{Task: r.Task}
 	if r.Period != "" && (r.Period != Seasonal || p.Season != nil) {
 		b.Period = p.periodAt(r.Period, at).String()
 	}
+	if r.League && p.HasLeagues() {
+		b.Period = p.leaguePeriodAt(at)
+	}
 	if r.Public {
 		return p.publicView(b)
 	}
 	return b
+}
+
+// checkShownBoard refuses a request for entries on boards that the contest does not keep.
+func (r *Request) checkShownBoard(p *Partition) (err error) {
+	if r.RequirePeriod || r.Period == Seasonal {
+		err = p.checkKeeps(r.Period)
+	}
+	switch {
+	case r.League && r.Task != "":
+		return InvalidField("league", "cannot be combined with task; use one of them")
+	case r.League:
+		return cmp.Or(err, p.checkLeagues("league"))
+	}
+	return cmp.Or(err, p.checkTaskBoard(r.Task))
 }
 
 // A Result answers one draft.
@@ -58,6 +77,8 @@ type Result struct {
 	Board  Board
 	Entry  *Entry // on Board, or nil if there is none; see [Ledger.Apply]
 	Rank   int64  // zero unless the request is Ranked
+	// Previous is the user's entry on Board before the commit, if the request is Ranked and they had one.
+	Previous *Ranked
 
 	Refusal error // see [Request.Separately]
 }
@@ -76,6 +97,7 @@ type Ledger struct {
 	// drafts' targets and for their replacements in turn.
 	replacements map[string][]Event
 	checkpoints  map[string]*Checkpoint // of the requests, by user
+	openLeagues  map[TierID]OpenLeague  // of the tiers in which drafts may seat their users
 
 	events   []Event // accepted so far
 	changed  map[string]*Record
@@ -104,12 +126,7 @@ func (l *Ledger) Apply(r Request) ([]Result, error) {
 	if r.Separately {
 		return l.applyEach(r), nil
 	}
-	if r.RequirePeriod || r.Period == Seasonal {
-		if err := l.partition.checkKeeps(r.Period); err != nil {
-			return nil, err
-		}
-	}
-	if err := l.partition.checkTaskBoard(r.Task); err != nil {
+	if err := r.checkShownBoard(l.partition); err != nil {
 		return nil, err
 	}
 	req := stagedRequest{Ledger: l, request: r, results: make([]Result, len(r.Drafts))}
@@ -159,6 +176,9 @@ func (l *Ledger) applyEach(r Request) (results []Result) {
 func (l *Ledger) Entry(userID string, b Board) (Entry, bool) {
 	return cmp.Or(l.changed[userID], l.stored[userID]).Entry(b)
 }
+
+// StoredEntry returns a user's entry before any of the requests.
+func (l *Ledger) StoredEntry(userID string, b Board) (Entry, bool) { return l.stored[userID].Entry(b) }
 
 // Events returns the events to append to the log.
 func (l *Ledger) Events() []Event { return l.events }

@@ -25,6 +25,10 @@ type Archive interface {
 	// RecordsWithoutLogs returns a record for each user, with every stored row of theirs.
 	// That is enough for a hide, a removal or a change of divisions.
 	RecordsWithoutLogs(userIDs []string) (map[string]*Record, error)
+	// Seats reads more into records: for each period, the seats of the given users and their tallies in those leagues.
+	Seats(records map[string]*Record, users map[string][]string) error
+	// OpenLeagues returns the newest league of each of the tiers that has any.
+	OpenLeagues(tiers []TierID) (map[TierID]OpenLeague, error)
 	// LogSince returns a user's events beyond a seq, in order.
 	LogSince(userID string, seq int64) ([]Event, error)
 }
@@ -107,16 +111,23 @@ func (l *Ledger) readRecords(archive Archive, drafts iter.Seq[*Draft]) (err erro
 		return err
 	}
 	maps.Copy(l.stored, rows)
+	hasAllRows := func(userID string) bool { return replay[userID] || regroup[userID] }
+	if err := l.readSeats(archive, drafts, hasAllRows); err != nil {
+		return err
+	}
 
 	slots := map[Slot][]string{}
 	for d := range drafts {
-		if d.Kind != KindScore || replay[d.UserID] || regroup[d.UserID] {
+		if d.Kind != KindScore || hasAllRows(d.UserID) {
 			continue
 		}
 		at := l.timeOf(d)
 		record := l.stored[d.UserID]
-		for _, b := range l.partition.boardsOf(record.Entrant, at, d.Task) {
-			if b != record.home() {
+		for _, slot := range l.partition.slotsToSeat(record, at) {
+			slots[slot] = append(slots[slot], d.UserID)
+		}
+		for _, b := range l.partition.boardsOf(record, at, d.Task) {
+			if b != record.home() && b.League == "" {
 				slots[Slot{Board: b}] = append(slots[Slot{Board: b}], d.UserID)
 			}
 			slot, _ := l.partition.slotOf(b, d.Task, at, d.Verdict)
@@ -156,7 +167,7 @@ func (l *Ledger) readShownTallies(archive Archive, requests []Request) error {
 			at := l.timeOf(d)
 			slot := Slot{Board: r.shownBoard(l.partition, at)}
 			if slot.Board != Overall &&
-				!slices.Contains(l.partition.boardsOf(l.stored[d.UserID].Entrant, at, d.Task), slot.Board) {
+				!slices.Contains(l.partition.boardsOf(l.stored[d.UserID], at, d.Task), slot.Board) {
 				slots[slot] = append(slots[slot], d.UserID)
 			}
 		}

@@ -19,6 +19,7 @@ type stagedRequest struct {
 	newByID         map[string]Event
 	newReplacements map[string][]Event
 	copies          map[string]*Record
+	newOpenLeagues  map[TierID]OpenLeague
 
 	// These are for users with long logs.
 	earliest map[string]Instant // of the scores that the request touches
@@ -32,13 +33,13 @@ func (req *stagedRequest) applyDraft(i int) (err error) {
 	d := &req.request.Drafts[i]
 	ownsScores := !req.partition.IsSeries() || req.request.Derived
 	switch {
-	case !ownsScores && (d.Kind == KindScore || d.Kind == KindRemove || d.isVoiding()):
+	case !ownsScores && (d.Kind == KindScore || d.Kind == KindRemove || d.Kind.IsVoiding()):
 		return errSeries
 	case d.Kind == KindList && !req.partition.mayList(req.record(d.UserID).Entrant):
 		return errListingOrder
 	case d.Kind == KindScore:
 		req.results[i], err = req.score(d)
-	case d.isVoiding():
+	case d.Kind.IsVoiding():
 		req.results[i], err = req.voidOrUnvoid(d)
 	case d.Kind.disqualifies():
 		req.results[i], err = req.disqualify(d)
@@ -110,7 +111,8 @@ func (req *stagedRequest) score(d *Draft) (Result, error) {
 	}
 	// A time of delivery is not stored as given. The sender gave no time, so a retry without one must match.
 	e.AtGiven = e.AtGiven && !d.AtIsOfDelivery
-	return Result{Seq: req.append(e), UserID: d.UserID, Board: req.request.shownBoard(req.partition, e.At)}, nil
+	result := Result{Seq: req.append(e), UserID: d.UserID, Board: req.request.shownBoard(req.partition, e.At)}
+	return result, req.seat(d, e.At)
 }
 
 // replaced returns the score that a draft replaces. It refuses a draft that gives
@@ -145,6 +147,8 @@ func (req *stagedRequest) target(d *Draft) (Event, error) {
 		name = fmt.Sprint("seq ", d.TargetSeq)
 	}
 	switch {
+	case !found && req.partition.IsTrimmed() && d.TargetSeq <= req.partition.Upkeep.Trimming.LastSeq, e.Kind == KindTrimmed:
+		return e, LogTrimmed("there is no score with %s among the events that keep_event_days has left", name)
 	case !found && d.UserID != "" && req.partition.Partitions.Several():
 		return e, NotFound.Errorf("event_not_found", "there is no event with %s in this user's partition; "+
 			"to give a score to another user, void it and post a new one", name)
@@ -154,7 +158,7 @@ func (req *stagedRequest) target(d *Draft) (Event, error) {
 		return e, Conflict.Errorf("not_a_score", "the event with %s is of kind %s, "+
 			"and only a score can be voided or replaced", name, e.Kind)
 	}
-	return e, nil
+	return e, req.partition.CheckKept("the date of the score with "+name, e.At, req.now)
 }
 
 // setVoid appends a void or an unvoid, unless the score is in that state already.
@@ -207,6 +211,9 @@ func (req *stagedRequest) fillResult(i int) error {
 	record := req.record(result.UserID)
 	if result.Board == Overall && !req.request.Public {
 		result.Board = record.home()
+	}
+	if req.request.League {
+		result.Board.League = cmp.Or(record.Seats[result.Board.Period], noLeague)
 	}
 	if entry, ok := record.Entry(result.Board); ok && !req.request.Bulk {
 		result.Entry = &entry
@@ -275,4 +282,5 @@ func (req *stagedRequest) accept() {
 	}
 	req.events = append(req.events, req.newEvents...)
 	maps.Copy(req.changed, req.copies)
+	maps.Copy(req.openLeagues, req.newOpenLeagues)
 }

@@ -19,6 +19,8 @@ type partitioning struct {
 	Opened bool `json:"opened,omitzero"`
 	// Listed does the same for the first listed entrant, who fixes only the order.
 	Listed bool `json:"listed,omitzero"`
+	// Trims does the same for the first event that is trimmed.
+	Trims bool `json:"trims,omitzero"`
 }
 
 // An UnopenedError refuses the first score or listing of a partition that has not been opened.

@@ -36,11 +36,14 @@ func (p *Partition) checkNotCopying() error {
 func (p *Partition) EndCopy(from *Partition) {
 	partitions := p.Partitions
 	own := p.Upkeep.Partitioning
+	own.Trims = from.IsTrimmed()
+	trimmed := trimming{Before: from.Upkeep.Trimming.Before, LastSeq: p.Upkeep.Trimming.LastSeq}
 	p.Settings = from.Settings
 	p.Upkeep = from.Upkeep
 	p.Clock = from.Clock
 	p.Partitions = partitions
 	p.Upkeep.Partitioning = own
+	p.Upkeep.Trimming = trimmed
 	p.Upkeep.Building = Building{All: true}
 	p.Upkeep.Seals.LastSeq = p.Seq // The seals have new seqs, none of which is later than this.
 	p.Upkeep.NewGeneration()

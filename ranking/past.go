@@ -99,7 +99,17 @@ func (b *PastBuilder) AddStream(r *Record, stream func(userID string, visit func
 	return err
 }
 
+// addTrimmed begins a user's track with what their trimmed scores add up to. Only the first call does anything.
+func (b *PastBuilder) addTrimmed(replayer *Replayer) {
+	if !replayer.hasStarted {
+		for _, s := range replayer.trimmedStates(b.board) {
+			b.writer.add(s)
+		}
+	}
+}
+
 func (b *PastBuilder) addScore(replayer *Replayer, e *Event) {
+	b.addTrimmed(replayer)
 	if !slices.Contains(replayer.boardsOf(e), b.board) {
 		return
 	}
@@ -115,6 +125,7 @@ func (b *PastBuilder) addScore(replayer *Replayer, e *Event) {
 }
 
 func (b *PastBuilder) finishUser(replayer *Replayer) {
+	b.addTrimmed(replayer)
 	unscored := Record{Entrant: replayer.record.Entrant}
 	unscored.list(b.partition)
 	t := b.writer.finish(replayer.record.UserID, unscored.Tallies[b.board].Key)

@@ -19,6 +19,12 @@ func (r *Record) PendingScores(p *Partition) (scores []PendingScore) {
 			scores = append(scores, PendingScore{Task: e.Task, At: e.At, Boards: boards})
 		}
 	}
+	for slot, row := range r.Base {
+		if row.Cell.Pending > 0 && slot.Task != plainPending {
+			boards := slices.DeleteFunc(replayer.boardsOfBase(slot.Board), replayer.isUnrankedOn)
+			scores = append(scores, PendingScore{Task: slot.Task, At: row.FirstPending, Boards: boards})
+		}
+	}
 	return scores
 }
 

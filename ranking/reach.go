@@ -4,24 +4,26 @@ import "slices"
 
 // This file says which boards a score reaches.
 
-// boardsOf lists the boards whose filters an entrant's score passes, sealed or not.
-func (p *Partition) boardsOf(entrant Entrant, at Instant, task string) []Board {
-	boards := p.appendBoards(nil, entrant, "", at, task)
+// boardsOf lists the boards whose filters a user's score passes, sealed or not.
+func (p *Partition) boardsOf(r *Record, at Instant, task string) []Board {
+	boards := p.appendBoards(nil, r.Entrant, Board{Task: task}, at)
 	for _, kind := range p.Periods {
-		boards = p.appendBoards(boards, entrant, p.periodAt(kind, at).String(), at, task)
+		period := p.periodAt(kind, at).String()
+		boards = p.appendBoards(boards, r.Entrant, Board{Period: period, Task: task, League: r.Seats[period]}, at)
 	}
 	return boards
 }
 
 // writableBoardsOf lists the boards that a new score counts on.
-func (p *Partition) writableBoardsOf(entrant Entrant, e *Event) []Board {
-	return slices.DeleteFunc(p.boardsOf(entrant, e.At, e.Task), p.inSealedPeriod)
+func (p *Partition) writableBoardsOf(r *Record, e *Event) []Board {
+	return slices.DeleteFunc(p.boardsOf(r, e.At, e.Task), p.inSealedPeriod)
 }
 
-// appendBoards adds the boards that a score reaches in one period, or with "" in all time.
+// appendBoards adds the boards that a score reaches in one period, or in all time. of has that period, the
+// score's task and the user's league there.
 // Under show_pending a score from after the freeze reaches the frozen ones too, as pending.
-func (p *Partition) appendBoards(boards []Board, entrant Entrant, period string, at Instant, task string) []Board {
-	first := len(boards)
+func (p *Partition) appendBoards(boards []Board, entrant Entrant, of Board, at Instant) []Board {
+	first, period := len(boards), of.Period
 	switch home := entrant.home(); {
 	case home.IsSecret() && period != "", !p.Keeps(Board{Period: period}):
 		return boards
@@ -33,8 +35,11 @@ func (p *Partition) appendBoards(boards []Board, entrant Entrant, period string,
 		return boards
 	default:
 		boards = append(boards, Board{Period: period})
-		if p.TaskBoards && task != "" {
-			boards = append(boards, Board{Period: period, Task: task})
+		if p.TaskBoards && of.Task != "" {
+			boards = append(boards, Board{Period: period, Task: of.Task})
+		}
+		if of.League != "" {
+			boards = append(boards, Board{Period: period, League: of.League})
 		}
 		for _, division := range entrant.Divisions {
 			boards = append(boards, Board{Period: period, Division: division})

@@ -21,7 +21,8 @@ type Record struct {
 	UserID string
 	Entrant
 	Tallies map[Board]Tally
-	Cells   map[Slot]Cell // of named tasks
+	Cells   map[Slot]Cell     // of named tasks
+	Seats   map[string]League // by period
 
 	Whole bool    // every stored row of the user is here, and so is Log
 	Log   []Event // in seq order
@@ -34,6 +35,8 @@ type Record struct {
 	Seals map[string]int64
 	// Solvers also comes with Whole or LongLog, if any task decays.
 	Solvers Solvers
+	// So does Base, if any of the user's scores have been trimmed. Records share it.
+	Base Base
 
 	checkpoint *Checkpoint
 	stale      bool // Log has events that the tallies and cells do not show yet
@@ -69,7 +72,8 @@ func (r *Record) SetTally(b Board, t Tally) {
 
 // Equal reports whether two records would be stored alike.
 func (r *Record) Equal(other *Record) bool {
-	return r.Entrant.Equal(other.Entrant) && maps.Equal(r.Tallies, other.Tallies) && maps.Equal(r.Cells, other.Cells)
+	return r.Entrant.Equal(other.Entrant) && maps.Equal(r.Tallies, other.Tallies) &&
+		maps.Equal(r.Cells, other.Cells) && maps.Equal(r.Seats, other.Seats)
 }
 
 func (r *Record) clone() *Record {
@@ -95,8 +99,14 @@ func (r *Record) addEvent(p *Partition, e Event) {
 	}
 	before := r.Entrant
 	r.apply(&e)
-	if e.Kind == KindName {
+	if e.Kind == KindSeat {
+		r.takeSeat(p, &e)
+	}
+	if e.Kind == KindName || e.Kind == KindSeat {
 		return
+	}
+	if e.Kind.Removes() {
+		r.Base = r.Base.After(p, e.Kind)
 	}
 	if e.Kind != KindScore {
 		r.unlist()
@@ -104,7 +114,7 @@ func (r *Record) addEvent(p *Partition, e Event) {
 	}
 	switch {
 	case e.Kind == KindErase:
-		r.Tallies = nil
+		r.Tallies, r.Seats = nil, nil
 		r.replaceCells(nil)
 		r.stale = false
 	case e.Kind == KindRemove:
@@ -134,7 +144,7 @@ func (r *Record) addScore(p *Partition, e *Event) bool {
 	case e.Verdict == Judged && r.isLate(p, e.At):
 		return r.LongLog && r.foldLate(p, e)
 	}
-	for _, b := range p.writableBoardsOf(r.Entrant, e) {
+	for _, b := range p.writableBoardsOf(r, e) {
 		r.fold(p, e, b, r.Unranked)
 	}
 	return true
@@ -149,7 +159,7 @@ func (r *Record) regroup(p *Partition, before Entrant) {
 			return []Board{r.home()}
 		case r.Hidden || !p.Keeps(b):
 			return nil
-		case b.Task != "" || b.Disqualified || r.endedBeforeMove(p, b.Period):
+		case b.Task != "" || b.League != "" || b.Disqualified || r.endedBeforeMove(p, b.Period):
 			return []Board{b}
 		case b.Division != "":
 			return nil
@@ -276,8 +286,13 @@ func (r *Record) HasEntry() bool {
 // hasScores reports whether a removal would change anything: now, or when a
 // void score is brought back.
 func (r *Record) hasScores() bool {
-	for i := len(r.Log) - 1; i >= 0 && !r.Log[i].Kind.removes(); i-- {
+	for i := len(r.Log) - 1; i >= 0 && !r.Log[i].Kind.Removes(); i-- {
 		if r.Log[i].Kind == KindScore {
+			return true
+		}
+	}
+	for slot := range r.Base { // Pending scores give no entry.
+		if slot.Task != "" && slot.Board == Overall {
 			return true
 		}
 	}
@@ -287,7 +302,7 @@ func (r *Record) hasScores() bool {
 // isRemoved reports whether a whole record's score came before a removal.
 func (r *Record) isRemoved(seq int64) bool {
 	for i := len(r.Log) - 1; i >= 0 && r.Log[i].Seq > seq; i-- {
-		if r.Log[i].Kind.removes() {
+		if r.Log[i].Kind.Removes() {
 			return true
 		}
 	}

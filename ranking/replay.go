@@ -16,7 +16,11 @@ type Replayer struct {
 	// A sealed period needs the voids and the status as they were at its seal, so their earlier values are kept.
 	void     map[int64]timeline[bool] // by the seq of a score
 	statuses timeline[status]
-	erased   int64 // the seq of the last erase
+	erased   int64                     // the seq of the last erase
+	seats    map[string]change[League] // by period
+
+	checkpoint *Checkpoint // from which it starts, in place of the user's base
+	hasStarted bool
 }
 
 // A status is what decides whether a user's scores count, and where.
@@ -49,7 +53,7 @@ func (t timeline[T]) at(seq int64) (value T) {
 func (r *Record) Replayer(p *Partition) *Replayer {
 	return &Replayer{
 		partition: p,
-		record:    &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals, Solvers: r.Solvers},
+		record:    &Record{UserID: r.UserID, LongLog: true, Seals: r.Seals, Solvers: r.Solvers, Base: r.Base},
 		void:      map[int64]timeline[bool]{},
 	}
 }
@@ -60,16 +64,23 @@ func (r *Record) Replayer(p *Partition) *Replayer {
 func (rp *Replayer) Add(e *Event) {
 	switch e.Kind {
 	case KindScore:
+		rp.start()
 		for _, b := range rp.boardsOf(e) {
 			rp.record.fold(rp.partition, e, b, rp.isUnrankedOn(b))
 		}
 	case KindVoid, KindUnvoid:
 		rp.void[e.TargetSeq] = append(rp.void[e.TargetSeq], change[bool]{e.Seq, e.Kind == KindVoid})
+	case KindSeat:
+		if rp.seats == nil {
+			rp.seats = map[string]change[League]{}
+		}
+		rp.seats[e.Period] = change[League]{e.Seq, e.League()}
+	case KindTrimmed:
 	default:
 		next := rp.statuses.at(endOfLog)
 		switch {
 		case e.Kind == KindErase:
-			rp.erased = e.Seq
+			rp.erased, rp.seats = e.Seq, nil
 			next.moves = nil
 		case e.Kind == KindRemove:
 			next.removed = e.Seq
@@ -88,11 +99,29 @@ func (rp *Replayer) setStatus(seq int64, s status) {
 	rp.record.Entrant = s.Entrant
 }
 
+// start gives the record the rows of the scores that it will not be given. Those depend on the user's status
+// and seats, so it must come between the other events and the scores. Only the first call does anything.
+func (rp *Replayer) start() {
+	if rp.hasStarted {
+		return
+	}
+	rp.hasStarted = true
+	if rp.checkpoint != nil {
+		rp.checkpoint.restore(rp)
+	} else {
+		rp.startFromBase()
+	}
+}
+
 // boardsOf lists the boards that a score counts on.
-func (rp *Replayer) boardsOf(e *Event) []Board {
-	boards := rp.appendBoards(nil, e, "")
+func (rp *Replayer) boardsOf(e *Event) (boards []Board) {
+	if rp.counts(e, "") {
+		boards = rp.appendBoards(nil, "", e.At, e.Task)
+	}
 	for _, kind := range rp.partition.Periods {
-		boards = rp.appendBoards(boards, e, rp.partition.periodAt(kind, e.At).String())
+		if period := rp.partition.periodAt(kind, e.At).String(); rp.counts(e, period) {
+			boards = rp.appendBoards(boards, period, e.At, e.Task)
+		}
 	}
 	return boards
 }
@@ -109,25 +138,36 @@ func (rp *Replayer) isUnrankedOn(b Board) bool {
 	return rp.statuses.at(rp.lastSeqOf(b.Period)).Unranked
 }
 
-// appendBoards adds the boards of one period, or with "" those of all time. Only disqualifications pass a seal.
-func (rp *Replayer) appendBoards(boards []Board, e *Event, period string) []Board {
-	p := rp.partition
+// counts reports whether a score stands in a period, or with "" in all time: it is neither void nor removed there,
+// and came before any seal.
+func (rp *Replayer) counts(e *Event, period string) bool {
 	through := rp.lastSeqOf(period)
-	s := rp.statuses.at(through)
-	if e.Seq > through || e.Seq <= max(s.removed, rp.erased) || rp.void[e.Seq].at(through) {
-		return boards
+	return e.Seq <= through && e.Seq > max(rp.statuses.at(through).removed, rp.erased) && !rp.void[e.Seq].at(through)
+}
+
+func (rp *Replayer) leagueIn(period string) League {
+	if seat := rp.seats[period]; seat.seq <= rp.lastSeqOf(period) {
+		return seat.value
 	}
+	return ""
+}
+
+// appendBoards adds the boards of one period, or with "" those of all time. Only disqualifications pass a seal.
+func (rp *Replayer) appendBoards(boards []Board, period string, at Instant, task string) []Board {
+	p := rp.partition
+	s := rp.statuses.at(rp.lastSeqOf(period))
 	entrant := s.Entrant
 	entrant.Divisions = s.divisionsIn(p, period)
 	entrant.Disqualified = rp.record.Disqualified
-	return p.appendBoards(boards, entrant, period, e.At, e.Task)
+	return p.appendBoards(boards, entrant, Board{Period: period, Task: task, League: rp.leagueIn(period)}, at)
 }
 
 // Record returns the replayed record with newer events added, which must be in seq
 // order. It reports false if one of them needs another replay.
 func (rp *Replayer) Record(since []Event) (*Record, bool) {
+	rp.start()
 	record := rp.record.clone()
-	record.finish(rp.partition)
+	rp.finish(record)
 	for _, e := range since {
 		record.addEvent(rp.partition, e)
 	}
@@ -135,24 +175,29 @@ func (rp *Replayer) Record(since []Event) (*Record, bool) {
 }
 
 // finish adds to a replayed record what does not come from its own scores.
-func (r *Record) finish(p *Partition) {
-	r.list(p)
-	r.Value(p, r.Solvers)
+func (rp *Replayer) finish(r *Record) {
+	r.list(rp.partition)
+	r.Value(rp.partition, r.Solvers)
+	r.Seats = make(map[string]League, len(rp.seats))
+	for period, seat := range rp.seats {
+		if rp.partition.Keeps(Board{Period: period}) {
+			r.Seats[period] = seat.value
+		}
+	}
 }
 
-// Replay derives a whole record again from its log alone.
+// Replay derives a whole record again from its log and its base.
 func (r *Record) Replay(p *Partition) *Record {
 	if !r.Whole {
 		panic("ranking: replay of a record without its log")
 	}
 	rp := r.Replayer(p)
-	if r.checkpoint != nil {
-		r.checkpoint.restore(rp)
-	}
+	rp.checkpoint = r.checkpoint
 	for _, e := range rp.addAllButScores(r.Log) {
 		rp.Add(e)
 	}
-	rp.record.finish(p)
+	rp.start()
+	rp.finish(rp.record)
 	rp.record.Whole = true
 	rp.record.LongLog = r.LongLog
 	rp.record.Log = r.Log
@@ -177,9 +222,10 @@ func (rp *Replayer) addAllButScores(log []Event) []*Event {
 }
 
 // ReplaysAlike reports whether a replay under p gives the same record as one under
-// a later state of the partition.
+// a later state of the partition, whose log must still have every event since.
 func (p *Partition) ReplaysAlike(later *Partition) bool {
 	a, b := &p.Upkeep, &later.Upkeep
 	return len(p.Diff(later.Settings)) == 0 && a.Generation == b.Generation && maps.Equal(a.Oldest, b.Oldest) &&
-		a.Seals.LastSeq == b.Seals.LastSeq && maps.Equal(a.Seals.DueThrough, b.Seals.DueThrough)
+		a.Seals.LastSeq == b.Seals.LastSeq && maps.Equal(a.Seals.DueThrough, b.Seals.DueThrough) &&
+		b.Trimming.LastSeq <= p.Seq
 }

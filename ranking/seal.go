@@ -93,6 +93,9 @@ func (p *Partition) Unseal(name string, now Instant) ([]Event, error) {
 	case !s.Contest && !s.Periods.has(name):
 		return nil, nil
 	}
+	if err := p.checkRebuildable(name, now); err != nil {
+		return nil, err
+	}
 	return []Event{p.unseal(name, now)}, p.checkSealedRuns()
 }
 

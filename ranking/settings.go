@@ -40,6 +40,9 @@ type Settings struct {
 	PlacePoints  []Decimal    `json:"points,omitempty"` // for each rank on a source of a series
 	Format       Format       `json:"format,omitzero"`
 
+	LeagueSize    int `json:"league_size,omitzero"`
+	KeepEventDays int `json:"keep_event_days,omitzero"` // zero for all
+
 	Partitions Partitions `json:"partitions,omitzero"`
 }
 
@@ -179,6 +182,7 @@ var settingRules = []settingRule{
 		name:            "periods",
 		takes:           `a list of any of "daily", "weekly", "monthly" and "seasonal"`,
 		valid:           func(s *Settings) bool { return arePeriodKinds(s.Periods) },
+		fixedByScore:    settingsChange.hasLeagues,
 		fixedBySeal:     settingsChange.dropsSealedPeriods,
 		builds:          settingsChange.periodBoards,
 		dropsBoards:     true,
@@ -189,9 +193,10 @@ var settingRules = []settingRule{
 		takes: `an IANA name such as "Asia/Tokyo"`,
 		valid: func(s *Settings) bool { return isZone(s.TimeZone) },
 		// It needs no periods, because an import reads its times in this zone.
-		notInSeries: true,
-		fixedBySeal: settingsChange.hasSealedKinds,
-		builds:      settingsChange.periodBoards,
+		notInSeries:  true,
+		fixedByScore: settingsChange.hasLeagues,
+		fixedBySeal:  settingsChange.hasSealedKinds,
+		builds:       settingsChange.periodBoards,
 	},
 	{
 		name:            "keep_periods",
@@ -223,21 +228,23 @@ var settingRules = []settingRule{
 		notInSeries: true,
 	},
 	{
-		name:        "day_starts_at",
-		takes:       `a time from "00:00" to "23:59"`,
-		needs:       needsPeriods,
-		notInSeries: true,
-		fixedBySeal: settingsChange.hasSealedKinds,
-		builds:      settingsChange.periodBoards,
+		name:         "day_starts_at",
+		takes:        `a time from "00:00" to "23:59"`,
+		needs:        needsPeriods,
+		notInSeries:  true,
+		fixedByScore: settingsChange.hasLeagues,
+		fixedBySeal:  settingsChange.hasSealedKinds,
+		builds:       settingsChange.periodBoards,
 	},
 	{
-		name:        "season",
-		takes:       `like {"from": "2026-01-05", "days": 14}, with 1 to 3660 days`,
-		valid:       func(s *Settings) bool { return s.Season == nil || s.Season.valid() },
-		needs:       requirement{`"seasonal" in periods`, (*Settings).hasSeasons},
-		notInSeries: true,
-		fixedBySeal: func(c settingsChange) bool { return slices.Contains(c.sealedKinds(), Seasonal) },
-		builds:      settingsChange.periodBoards,
+		name:         "season",
+		takes:        `like {"from": "2026-01-05", "days": 14}, with 1 to 3660 days`,
+		valid:        func(s *Settings) bool { return s.Season == nil || s.Season.valid() },
+		needs:        requirement{`"seasonal" in periods`, (*Settings).hasSeasons},
+		notInSeries:  true,
+		fixedByScore: settingsChange.hasLeagues,
+		fixedBySeal:  func(c settingsChange) bool { return slices.Contains(c.sealedKinds(), Seasonal) },
+		builds:       settingsChange.periodBoards,
 	},
 	{
 		name:        "seal_after",
@@ -329,6 +336,24 @@ var settingRules = []settingRule{
 		takes:       `"time", or null for numbers`,
 		refusesZero: true,
 		valid:       func(s *Settings) bool { return s.Format == "" || s.Format == FormatTime },
+	},
+	{
+		name:        "league_size",
+		takes:       "a whole number from 2 to 1000, in a contest with exactly one kind of period",
+		refusesZero: true,
+		valid: func(s *Settings) bool {
+			return s.LeagueSize == 0 || isWithin(&s.LeagueSize, 2, MaxLeagueSize) && len(s.Periods) == 1
+		},
+		notInSeries:  true,
+		fixedByScore: func(c settingsChange) bool { return !c.next.HasLeagues() },
+	},
+	{
+		name:        "keep_event_days",
+		takes:       `a whole number from 1 to 36500, or "all"`,
+		refusesZero: true,
+		valid:       func(s *Settings) bool { return isWithin(&s.KeepEventDays, 0, maxKeepEventDays) },
+		takesAll:    true,
+		notInSeries: true,
 	},
 	{name: "partitions", takes: "a whole number from 1 to 256"},
 }

@@ -24,7 +24,8 @@ func (p *Partition) Reconfigure(patch Patch, now Instant, contents Contents) (bu
 	if err = cmp.Or(p.checkNotCopying(), err); err != nil {
 		return false, err
 	}
-	if err := cmp.Or(p.checkEffect(&next), settingsChange{p, &next, contents}.checkNoneIsFixed()); err != nil {
+	change := settingsChange{p, &next, contents}
+	if err := cmp.Or(p.checkEffect(&next), change.checkNoneIsFixed(), change.checkNeedsNoTrimmed(now)); err != nil {
 		return false, err
 	}
 	return p.adopt(next, now, contents), nil
@@ -32,7 +33,10 @@ func (p *Partition) Reconfigure(patch Patch, now Instant, contents Contents) (bu
 
 // adopt takes on settings that have been checked.
 func (p *Partition) adopt(next Settings, now Instant, contents Contents) (build bool) {
-	p.ExpirePeriods(now) // what the old keep_periods has dropped stays dropped
+	p.ExpirePeriods(now)                      // what the old keep_periods has dropped stays dropped
+	if p.IsTrimmed() && p.KeepEventDays > 0 { // Likewise, since another partition may have trimmed up to the cut.
+		p.NoteTrimmed(p.cut(now), 0, 0)
+	}
 	build = p.planBuilds(settingsChange{p, &next, contents})
 	if p.Diff(next).ChangeCells() {
 		p.Upkeep.Summing = next.IsSeries()
@@ -103,6 +107,9 @@ func (c settingsChange) fixesJudgesTimes() bool {
 }
 
 func (c settingsChange) hasJudgesScores() bool { return c.Operator.isJudges() && c.contents.HasScores }
+
+// hasLeagues fixes the calendar, since a seat is in a period of that calendar.
+func (c settingsChange) hasLeagues() bool { return c.HasLeagues() }
 
 func (c settingsChange) isSealedWhole() bool { return c.IsSealed() }
 

@@ -35,6 +35,8 @@ type Upkeep struct {
 	Unranked bool `json:"unranked,omitzero"`
 	// Seals says which boards are final.
 	Seals seals `json:"seals,omitzero"`
+	// Trimming is zero unless the contest has had keep_event_days, or has been copied.
+	Trimming trimming `json:"trimming,omitzero"`
 	// Milestones are zero unless the operator is icpc.
 	Milestones Milestones `json:"milestones,omitzero"`
 	// Copying is set in a contest that is being made from the log of another.

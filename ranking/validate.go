@@ -9,7 +9,8 @@ import (
 const MaxClockLead = 5 * time.Minute
 
 // checkEvent refuses a new score that breaks the contest's rules.
-func (s *Settings) checkEvent(e *Event, now Instant) error {
+func (p *Partition) checkEvent(e *Event, now Instant) error {
+	s := &p.Settings
 	if s.Operator == ICPC {
 		accepted, _ := Decimal{Units: 1}.Scale("score", s.Decimals)
 		switch {
@@ -37,7 +38,7 @@ func (s *Settings) checkEvent(e *Event, now Instant) error {
 	case s.EndsAt != nil && e.At >= *s.EndsAt:
 		return Conflict.Errorf("ended", "at is %s, and the contest's ends_at is %s", e.At, *s.EndsAt)
 	}
-	return nil
+	return p.CheckKept("at", e.At, now)
 }
 
 func (s *Settings) checkLimits(e *Event) error {
@@ -62,6 +63,11 @@ func (p *Partition) CheckScore(d *Draft, now Instant) error {
 	e, err := p.scoreOf(d, now)
 	if err != nil {
 		return err
+	}
+	if d.Tier != "" && !d.MayHaveOtherFields {
+		if err := cmp.Or(p.checkLeagues("tier"), CheckTier(d.Tier)); err != nil {
+			return err
+		}
 	}
 	if e.Replaces != "" { // A replacement inherits its time, which only the log has.
 		return p.checkLimits(&e)

@@ -21,7 +21,8 @@ func (s *Snapshot) EveryBoard() ([]ranking.Board, error) {
 		return nil, err
 	}
 	var names []string
-	err = s.from("board_scores", "board_scores_by_rank").Distinct().Pluck("board", &names).Error
+	err = s.from("board_scores", "board_scores_by_rank").
+		Where("board NOT LIKE 'live/league|%' AND board NOT LIKE 'frozen/league|%'").Distinct().Pluck("board", &names).Error
 	seen := make(map[ranking.Board]bool, len(boards))
 	for _, b := range boards {
 		seen[b] = true

@@ -10,20 +10,31 @@ import (
 
 // Standing returns a board of the snapshot. A board with no entries has no row, and is returned as empty.
 func (s *Snapshot) Standing(b ranking.Board) (*Standing, error) {
-	if err := s.loadBoards([]ranking.Board{b}); err != nil {
+	if err := s.LoadBoards([]ranking.Board{b}); err != nil {
 		return nil, err
+	}
+	if b.League != "" {
+		return &Standing{Snapshot: s, Board: b, whole: s.leagues[b]}, nil
 	}
 	return s.boards[b], nil
 }
 
-// loadBoards reads the roots of the boards that the snapshot has not loaded yet.
-func (s *Snapshot) loadBoards(boards []ranking.Board) error {
+// LoadBoards prepares for [Snapshot.Standing] of many boards, in few queries.
+func (s *Snapshot) LoadBoards(boards []ranking.Board) error {
+	if err := s.loadLeagues(boards); err != nil {
+		return err
+	}
+	return s.loadRoots(boards)
+}
+
+// loadRoots reads the roots of the boards that the snapshot has not loaded yet.
+func (s *Snapshot) loadRoots(boards []ranking.Board) error {
 	if s.boards == nil {
 		s.boards = map[ranking.Board]*Standing{}
 	}
 	var names []string
 	for _, b := range boards {
-		if s.boards[b] == nil {
+		if b.League == "" && s.boards[b] == nil {
 			st := &Standing{Snapshot: s, Board: b}
 			memo := s.db.rangeMemory.Of(s.Partition.ID, b.String())
 			st.tree = ranges.Tree{Shape: s.db.Shape, Store: rangeStore{st}, Memo: memo}
@@ -61,12 +72,16 @@ func (tx *Tx) updateCounts(changes []ranking.BoardChange) error {
 	for i, change := range changes {
 		boards[i] = change.Board
 	}
-	if err := tx.loadBoards(boards); err != nil {
+	if err := tx.loadRoots(boards); err != nil {
 		return err
 	}
 	tx.Partition.NoteChanges(changes)
 	rows := newCountRows()
 	for _, change := range changes {
+		if change.Board.League != "" {
+			tx.moveInLeague(change)
+			continue
+		}
 		st := tx.boards[change.Board]
 		edits, err := st.tree.Update(change)
 		if err != nil {
@@ -131,7 +146,7 @@ func (tx *Tx) saveCounts(rows *countRows) error {
 	return tx.upsert(rows.saved, rows.roots)
 }
 
-// Boards lists the boards that have entries.
+// Boards lists the boards that have entries, apart from those of leagues.
 func (s *Snapshot) Boards() ([]ranking.Board, error) { return s.BoardsAfter("", noLimit) }
 
 // BoardsAfter is a page of [Snapshot.Boards], which are in the order of their names.

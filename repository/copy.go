@@ -15,6 +15,8 @@ type CopiedEvent struct {
 	// target identifies the score that a void or unvoid is about, since a copy changes its seq.
 	// It is the position of that score among its user's events, not counting voids and unvoids.
 	target int64
+	// isNeedless marks a void or unvoid whose score has been trimmed.
+	isNeedless bool
 }
 
 // EventsToCopy returns up to limit events beyond a seq, for a copy that has n partitions.
@@ -27,13 +29,22 @@ func (s *Snapshot) EventsToCopy(after int64, limit int, n ranking.Partitions) (e
 		err = s.markReplaced(events, n)
 	}
 	for i := 0; i < len(events) && err == nil; i++ {
-		if e := &events[i]; e.isVoiding() {
-			err = s.from("events", "events_by_user").
-				Where("user_id = ? AND target_seq = 0 AND seq < ?", e.UserID, e.TargetSeq).
-				Count(&e.target).Error
+		if e := &events[i]; e.Kind.IsVoiding() {
+			err = s.findTarget(e)
 		}
 	}
 	return events, err
+}
+
+func (s *Snapshot) findTarget(e *CopiedEvent) error {
+	if e.TargetSeq <= s.Partition.Upkeep.Trimming.LastSeq {
+		found, err := s.EventsBySeq([]int64{e.TargetSeq})
+		if e.isNeedless = found[e.TargetSeq].Kind != ranking.KindScore; err != nil || e.isNeedless {
+			return err
+		}
+	}
+	return s.from("events", "events_by_user").
+		Where("user_id = ? AND target_seq = 0 AND seq < ?", e.UserID, e.TargetSeq).Count(&e.target).Error
 }
 
 // markReplaced marks each void whose score was replaced by one that goes to another partition.
@@ -56,28 +67,34 @@ func (s *Snapshot) markReplaced(events []CopiedEvent, n ranking.Partitions) erro
 	return err
 }
 
-func (e *CopiedEvent) isVoiding() bool {
-	return e.Kind == ranking.KindVoid || e.Kind == ranking.KindUnvoid
-}
-
-// AppendCopies numbers events and adds them to the log. It derives nothing from them.
+// AppendCopies numbers events and adds them to the log. It derives only the seats from them, so
+// that nobody is seated twice while the boards are built.
 func (tx *Tx) AppendCopies(events []CopiedEvent) error {
 	scores := rowList{layout: eventsTable}
 	voids := []CopiedEvent{}
 	withMetadata := rowList{layout: copiedMetadataTable}
+	seats := rowList{layout: seatsTable}
 	for _, e := range events {
+		if e.isNeedless {
+			continue
+		}
 		tx.Partition.Seq++
 		e.Event = e.Copied(tx.Partition.Seq)
+		if e.Kind == ranking.KindSeat {
+			seats.add(tx.Partition.ID, e.UserID, e.Period, e.Name)
+		} else if e.Kind == ranking.KindTrimmed { // The log has no gap, but is no more whole than the original's.
+			tx.Partition.Upkeep.Trimming.LastSeq = e.Seq
+		}
 		if e.Metadata != "" {
 			withMetadata.add(tx.Partition.ID, e.CopiedSeq, e.Seq)
 		}
-		if e.isVoiding() {
+		if e.Kind.IsVoiding() {
 			voids = append(voids, e)
 		} else {
 			tx.addEvent(&scores, &e.Event, e.key)
 		}
 	}
-	if err := errors.Join(tx.insert(scores), tx.insert(withMetadata)); err != nil {
+	if err := errors.Join(tx.insert(scores), tx.insert(withMetadata), tx.upsert(seats)); err != nil {
 		return err
 	}
 	rows := rowList{layout: eventsTable}

@@ -18,8 +18,7 @@ func (st *Standing) divisionBoard(division string) ranking.Board {
 // divisionsAbove matches the boards of the divisions whose ids are above one.
 func (st *Standing) divisionsAbove(division string) condition {
 	prefix := st.divisionBoard("").String()
-	// The prefix ends with "|", and "}" is the byte after that.
-	return where("board > ? AND board < ?", prefix+division, prefix[:len(prefix)-1]+"}")
+	return where("board > ? AND board < ?", prefix+division, pastPrefix(prefix))
 }
 
 // DivisionsAfter lists up to limit divisions with ids above after that have entries in the board's view and period.

@@ -18,6 +18,9 @@ func (tx *Tx) Erase(userID string) error {
 	if err := tx.Revise([]ranking.RecordUpdate{{Old: rs[userID], New: &ranking.Record{UserID: userID}}}); err != nil {
 		return err
 	}
+	if err := tx.deleteRows("bases", where("user_id = ?", userID)); err != nil {
+		return err
+	}
 	// Amended changes even if no entry did. A stub names no user, so a cache that has
 	// yet to see this user's removal could no longer learn of it from the log.
 	if len(rs[userID].Log) > 0 || rs[userID].LongLog {
@@ -52,19 +55,21 @@ func stubUsersEvents(sql *gorm.DB, d dialect, partitionID, userID string) error 
 	return stubEvents(sql, d.using("events", "events_by_user"), rows)
 }
 
+// noContent clears all that an event says, apart from whose it is.
+const noContent = "at = 0, at_given = FALSE, event_id = '', task = '', score = 0, penalty = 0, replaces = '', " +
+	"target_seq = 0, divisions = '', metadata = '', verdict = 0, name = '', period = '', reason = '', " +
+	"is_move = FALSE, tiebreaks = NULL"
+
 func stubEvents(sql *gorm.DB, table string, rows condition) error {
-	return sql.Exec("UPDATE "+table+` SET kind = ?, user_id = '', at = 0, at_given = FALSE,
-		event_id = '', task = '', score = 0, penalty = 0, replaces = '', target_seq = 0, `+
-		`divisions = '', metadata = '', verdict = 0, name = '',
-		period = '', reason = '', is_move = FALSE, tiebreaks = NULL
-		WHERE ?`, string(ranking.KindErased), rows).Error
+	statement := "UPDATE " + table + " SET kind = ?, user_id = '', " + noContent + " WHERE ?"
+	return sql.Exec(statement, string(ranking.KindErased), rows).Error
 }
 
 // EraseFromDeleted erases a user from a partition that waits to be purged, whose
 // counts no longer matter.
 func (db *DB) EraseFromDeleted(ctx context.Context, partitionID, userID string) error {
 	err := db.transactLocked(ctx, partitionID, true, func(sql *gorm.DB, _ *ranking.Partition) error {
-		for _, table := range []string{"scores", "board_scores", "cells", "entrants", "solves"} {
+		for _, table := range []string{"scores", "board_scores", "cells", "entrants", "solves", "seats", "bases"} {
 			statement := "DELETE FROM " + table + " WHERE contest_id = ? AND user_id = ?"
 			if err := sql.Exec(statement, partitionID, userID).Error; err != nil {
 				return err

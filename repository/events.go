@@ -60,7 +60,7 @@ func findEvents(query *gorm.DB) (events []ranking.Event, err error) {
 	return events, err
 }
 
-// Append adds events to the log.
+// Append adds events to the log. A removal takes effect on its user's base, which no replay could work out later.
 func (tx *Tx) Append(events []ranking.Event) error {
 	rows := rowList{layout: usualEventsTable}
 	if slices.ContainsFunc(events, hasRareColumns) {
@@ -72,6 +72,11 @@ func (tx *Tx) Append(events []ranking.Event) error {
 			key = new(ranking.KeyOfEvent(e.EventID))[:]
 		}
 		tx.addEvent(&rows, &e, key)
+		if e.Kind.Removes() {
+			if err := tx.RemoveFromBase(e.UserID, e.Kind); err != nil {
+				return err
+			}
+		}
 	}
 	return tx.insert(rows)
 }
@@ -171,31 +176,35 @@ func (s *Snapshot) Events(f EventFilter) ([]ranking.Event, error) {
 	return findEvents(query.Where("seq > ? AND seq <= ?", f.After, f.Through).Order("seq").Limit(f.Limit))
 }
 
-// HasScoreAfter reports whether the log has a score, void or not, beyond a seq.
+// HasScoreAfter reports whether the log has a score, even a void or trimmed one, beyond a seq.
 // It reads the log up to the first.
 func (s *Snapshot) HasScoreAfter(seq int64) (bool, error) {
 	var seqs []int64
-	err := s.from("events", primary).Where("seq > ? AND kind = ?", seq, string(ranking.KindScore)).
-		Limit(1).Pluck("seq", &seqs).Error
+	kinds := []string{string(ranking.KindScore), string(ranking.KindTrimmed)}
+	err := s.from("events", primary).Where("seq > ? AND kind IN ?", seq, kinds).Limit(1).Pluck("seq", &seqs).Error
 	return len(seqs) > 0, err
 }
 
 // Metadata returns the metadata of the scores that set the times of entries, by the seqs in their keys.
 func (s *Snapshot) Metadata(entries []ranking.Entry) (map[int64]ranking.Metadata, error) {
 	found := map[int64]ranking.Metadata{}
-	if !s.Partition.Upkeep.Metadata {
+	if !s.Partition.Upkeep.Metadata || len(entries) == 0 {
 		return found, nil
 	}
 	seqs, err := s.seqsInLog(entries)
-	if err != nil || len(seqs) == 0 {
-		return found, err
+	if err != nil {
+		return nil, err
 	}
 	query := s.selecting("COALESCE(copied_seq, seq), metadata", "events", where("seq IN ? AND metadata <> ''", seqs))
-	return found, eachRow(query, func(rows *sql.Rows) error {
+	err = eachRow(query, func(rows *sql.Rows) error {
 		var seq int64
 		var text string
 		err := rows.Scan(&seq, &text)
 		found[seq] = ranking.Metadata(text)
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return found, s.addTrimmedMetadata(entries, found)
 }

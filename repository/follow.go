@@ -18,10 +18,10 @@ func (s *Snapshot) Follow(t ranking.Trail, events int64) (next ranking.Trail, us
 	if err != nil {
 		return t, nil, err
 	}
-	if !canCatchUp {
+	p, lag := s.Partition, t.Lag(s.Partition)
+	if !canCatchUp || p.Seq-lag < p.Upkeep.Trimming.LastSeq {
 		return t, nil, ranking.ErrTrailLost
 	}
-	p, lag := s.Partition, t.Lag(s.Partition)
 	next = ranking.Trail{Mark: p.Mark, Behind: max(lag-events, 0)}
 	if next.Behind < lag {
 		userIDs, err = s.UsersOf(p.Seq-lag, p.Seq-next.Behind)

@@ -42,6 +42,9 @@ var (
 	nicknamesTable      = layout{"nicknames", "user_id", "search_key"}
 	profileChangesTable = layout{"profile_changes", "bucket", "begun, ended"}
 	copiedMetadataTable = layout{"copied_metadata", "contest_id, copied_seq", "seq"}
+	seatsTable          = layout{"seats", "contest_id, user_id, period", "league"}
+	basesTable          = layout{"bases", "contest_id, user_id, board, task", "data"}
+	eventDatesTable     = layout{"event_dates", "contest_id, at", "seq"}
 	// An upsert needs a column to set, so user_key is treated as if it were outside the key.
 	participantsTable = layout{"participants", "contest_id", "user_key"}
 )

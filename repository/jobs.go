@@ -19,6 +19,7 @@ const (
 	JobPrune  JobKind = "prune"  // delete the boards that are no longer kept
 	JobSeries JobKind = "follow" // keep a series up to date with its sources; never ends
 	JobSeal   JobKind = "seal"   // seal what is due under seal_after, if no write has
+	JobTrim   JobKind = "trim"   // delete the events that keep_event_days lets go
 	JobSpread JobKind = "spread" // take a change from a contest's first partition to the others
 	JobCopy   JobKind = "copy"   // never due; it only records how far the command copy has come
 )

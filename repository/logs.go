@@ -100,6 +100,9 @@ func (s *Snapshot) readRows(rs records, users condition) error {
 	if err := s.readCells(rs, users); err != nil {
 		return err
 	}
+	if err := s.readSeats(rs, users); err != nil {
+		return err
+	}
 	return s.readEntrants(rs, users)
 }
 
@@ -107,6 +110,9 @@ func (s *Snapshot) readRows(rs records, users condition) error {
 // Whole. The users in long get LongLog instead.
 func (s *Snapshot) makeWhole(rs records, users condition, long []string) error {
 	if err := s.readRows(rs, users); err != nil {
+		return err
+	}
+	if err := s.readBases(rs, users); err != nil {
 		return err
 	}
 	for _, id := range long {
@@ -125,7 +131,7 @@ func (s *Snapshot) makeWhole(rs records, users condition, long []string) error {
 // longLogs returns those of the users whose logs are too long to read in a
 // transaction. It reads only the index, and no more of it than that limit.
 func (s *Snapshot) longLogs(userIDs []string) (long []string, err error) {
-	if s.Partition.Events() <= int64(s.db.MaxUserReplay) {
+	if s.Partition.KeptEvents() <= int64(s.db.MaxUserReplay) {
 		return nil, nil
 	}
 	queries := make([]condition, len(userIDs))

@@ -20,6 +20,9 @@ var partitionTables = []struct{ name, key string }{
 	{"board_scores", "user_id, board"},
 	{"scores", "user_id"},
 	{"copied_metadata", "copied_seq"},
+	{"seats", "user_id, period"},
+	{"bases", "user_id, board, task"},
+	{"event_dates", "at, seq"},
 	{"events", "seq"},
 	{"participants", "user_key"},
 }
@@ -62,9 +65,15 @@ func (db *DB) Purge(ctx context.Context, partitionID string, limit int) (more bo
 	return more, translate(err)
 }
 
-// Prune deletes up to limit entries of a board that is no longer kept, with
-// their cells, and returns how many that was.
+// Prune deletes up to limit entries of a board that is no longer kept, with their cells
+// and their rows in bases, and returns how many that was. A period's own board takes its seats and its leagues with it.
 func (tx *Tx) Prune(b ranking.Board, limit int) (int, error) {
+	hasLeagues := tx.Partition.HasLeagues() && b == ranking.Board{View: b.View, Period: b.Period}
+	if hasLeagues && b.View == ranking.Live {
+		if deleted, err := tx.pruneSeats(b.Period, limit); err != nil || deleted == limit {
+			return deleted, err
+		}
+	}
 	st, err := tx.Standing(b)
 	if err != nil {
 		return 0, err
@@ -86,6 +95,18 @@ func (tx *Tx) Prune(b ranking.Board, limit int) (int, error) {
 		updates[i].Old.SetTally(b, ranking.Tally{Key: e.Key})
 	}
 	cells := where("user_id IN ? AND board = ?", userIDs, b.String())
+	if tx.Partition.IsTrimmed() {
+		if err := tx.deleteRows("bases", cells); err != nil {
+			return 0, err
+		}
+	}
+	if hasLeagues {
+		inLeagues := where("user_id IN ? AND ?", userIDs, beginsWith("board", b.LeaguesPrefix()))
+		if err := tx.readTallies(rs, "board_scores", inLeagues); err != nil {
+			return 0, err
+		}
+		cells = where("(? OR ?)", cells, inLeagues)
+	}
 	// The cells of declared tasks are read, so that Revise takes them out of task_totals and solves.
 	if err := tx.readCells(rs, where("? AND listed", cells)); err != nil {
 		return 0, err

@@ -37,12 +37,14 @@ func (tx *Tx) storeRecords(updates []ranking.RecordUpdate) ([]ranking.BoardChang
 		rows: tx.storedRows,
 		gone: map[ranking.Slot][]string{}, goneCells: map[ranking.Board][]string{},
 		scores: rowList{layout: scoresTable}, boardScores: rowList{layout: boardScoresTable},
+		seats: rowList{layout: seatsTable}, goneSeats: map[string][]string{},
 		cells: rowList{layout: cellsTable}, entrants: rowList{layout: entrantsTable},
 	}
 	for _, r := range updates {
 		d.compareTallies(r)
 		d.compareCells(r)
 		d.compareEntrants(r)
+		d.compareSeats(r)
 		if len(r.Old.Tallies) == 0 && indexesParticipants(tx.Partition) { // it may be the user's first event
 			d.newcomers = append(d.newcomers, r.Old.UserID)
 		}
@@ -51,17 +53,18 @@ func (tx *Tx) storeRecords(updates []ranking.RecordUpdate) ([]ranking.BoardChang
 		return nil, err
 	}
 	tx.Partition.Upkeep.Entrants = tx.Partition.Upkeep.Entrants || len(d.entrants.values) > 0
-	err := tx.upsert(d.scores, d.boardScores, d.cells, participantRows(d.partitionID, d.newcomers...), d.entrants)
+	err := tx.upsert(d.scores, d.boardScores, d.cells, participantRows(d.partitionID, d.newcomers...), d.entrants, d.seats)
 	return slices.Collect(maps.Values(d.changes)), err
 }
 
 // A delta is the rows to write and to delete, gathered by table.
 type delta struct {
-	partitionID                          string
-	scores, boardScores, cells, entrants rowList
+	partitionID                                 string
+	scores, boardScores, cells, entrants, seats rowList
 
 	gone         map[ranking.Slot][]string  // users who lose a tally or a cell
 	goneCells    map[ranking.Board][]string // users who lose all their cells on a board
+	goneSeats    map[string][]string        // users who lose their seat in a period
 	goneEntrants []string
 	newcomers    []string
 	changes      map[ranking.Board]ranking.BoardChange
@@ -156,6 +159,9 @@ func (d *delta) deleteFrom(tx *Tx) error {
 	terms["board_scores"], terms["cells"] = slotTerms(d.gone)
 	for b, users := range d.goneCells {
 		terms["cells"] = append(terms["cells"], where("user_id IN ? AND board = ?", users, b.String()))
+	}
+	for period, users := range d.goneSeats {
+		terms["seats"] = append(terms["seats"], where("user_id IN ? AND period = ?", users, period))
 	}
 	for table := range terms {
 		if err := tx.deleteRows(table, terms[table]...); err != nil {

@@ -23,7 +23,7 @@ func (s *Snapshot) readSeals(rs records) error {
 	firstSeq := s.Partition.Seq
 	for _, r := range rs {
 		r.Seals = seals
-		if r.LongLog {
+		if r.LongLog || s.Partition.MayHaveBases() {
 			firstSeq = 0
 		} else if len(r.Log) > 0 {
 			firstSeq = min(firstSeq, r.Log[0].Seq)

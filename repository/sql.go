@@ -77,3 +77,14 @@ func (tx *Tx) deleteRows(table string, terms ...condition) error {
 func (tx *Tx) execLater(statement string, values ...any) error {
 	return tx.sql.WithContext(mayDefer(tx.sql.Statement.Context)).Exec(statement, values...).Error
 }
+
+// beginsWith matches the texts that have a prefix, whose last byte must be below 0x7F.
+func beginsWith(column, prefix string) condition {
+	return where(column+" >= ? AND "+column+" < ?", prefix, pastPrefix(prefix))
+}
+
+// pastPrefix returns the first text after all that have a prefix.
+func pastPrefix(prefix string) string {
+	last := len(prefix) - 1
+	return prefix[:last] + string(rune(prefix[last]+1))
+}

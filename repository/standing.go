@@ -22,6 +22,7 @@ type Standing struct {
 
 	tree      ranges.Tree
 	unindexed bool
+	whole     *ranking.Prefix // in place of the tree, for a league
 
 	added, removed []ranking.Key // by the transaction so far
 }
@@ -70,10 +71,18 @@ func (s *Snapshot) rowsOf(b ranking.Board) (table string, rows condition) {
 func (st *Standing) Subject() (*ranking.Partition, ranking.Board) { return st.Partition, st.Board }
 
 // Total implements [ranking.Standing].
-func (st *Standing) Total() int64 { return st.tree.Root.Count }
+func (st *Standing) Total() int64 {
+	if st.whole != nil {
+		return st.whole.Of
+	}
+	return st.tree.Root.Count
+}
 
 // Find implements [ranking.Standing].
 func (st *Standing) Find(userIDs []string) (found []ranking.Entry, err error) {
+	if st.whole != nil {
+		return st.whole.Find(userIDs)
+	}
 	for chunk := range slices.Chunk(userIDs, maxListItems) {
 		query := st.sql.Raw("SELECT user_id, score, tiebreak FROM ? AND user_id IN ?", st.byUser(), chunk)
 		entries, err := scanEntries(query, len(chunk))
@@ -111,6 +120,9 @@ func (st *Standing) Unscored(entries []ranking.Entry) (map[string]bool, error) {
 
 // List implements [ranking.Standing].
 func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error) {
+	if st.whole != nil {
+		return st.whole.List(stretches)
+	}
 	lists := make([][]ranking.Entry, len(stretches))
 	queries := make([]condition, len(stretches))
 	for i, s := range stretches {
@@ -136,7 +148,7 @@ func (st *Standing) List(stretches []ranking.Stretch) ([][]ranking.Entry, error)
 		return err
 	})
 	for _, list := range lists { // a union promises no order
-		slices.SortFunc(list, func(a, b ranking.Entry) int { return a.Compare(b.Key) })
+		slices.SortFunc(list, byKey)
 	}
 	return lists, err
 }
@@ -150,6 +162,9 @@ func (st *Standing) ListFrom(k ranking.Key, limit int) ([]ranking.Entry, error) 
 // CountBefore implements [ranking.Standing]: for each key, the entries in
 // earlier ranges plus those before it in its own.
 func (st *Standing) CountBefore(keys []ranking.Key) ([]int64, error) {
+	if st.whole != nil {
+		return st.whole.CountBefore(keys)
+	}
 	if counts, ok := st.countFromMemory(keys); ok {
 		return counts, nil
 	}

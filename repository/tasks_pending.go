@@ -45,7 +45,7 @@ func (p *pendingScores) weigh() uint32 {
 		for _, score := range scores {
 			bytes += len(score.Task) + pendingBoardBytes*cap(score.Boards)
 			for _, b := range score.Boards {
-				bytes += len(b.Period) + len(b.Division)
+				bytes += len(b.Period) + len(b.Division) + len(b.League)
 			}
 		}
 	}
@@ -132,6 +132,9 @@ func (s *Snapshot) readPendingOf(userIDs []string, byUser map[string][]ranking.P
 		events := where("user_id IN ? AND (kind <> ? OR verdict = ?)",
 			chunk, string(ranking.KindScore), int(ranking.Pending))
 		if err := s.readLogs(rs, events, noLimit); err != nil {
+			return err
+		}
+		if err := s.readBases(rs, where("user_id IN ? AND task <> ''", chunk)); err != nil {
 			return err
 		}
 		if err := s.readSeals(rs); err != nil {

@@ -17,9 +17,10 @@ const maxTries = 3
 type Snapshot struct {
 	Partition *ranking.Partition
 
-	db     *DB
-	sql    *gorm.DB
-	boards map[ranking.Board]*Standing // those loaded so far
+	db      *DB
+	sql     *gorm.DB
+	boards  map[ranking.Board]*Standing       // those loaded so far
+	leagues map[ranking.Board]*ranking.Prefix // likewise; see leagues.go
 	// knownRoots are of the snapshot's version, and need not be read.
 	knownRoots map[ranking.Board]root
 

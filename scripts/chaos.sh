@@ -27,6 +27,8 @@ each_bug() {
 	"$1" "a late score on a sealed board" ranking/record.go 'p.writableBoardsOf(r.Entrant, e)' 'p.boardsOf(r.Entrant, e.At, e.Task)'
 	"$1" "a rank that misses a partition" service/partition/gather_ranks.go 'if p != home {' 'if p > home {'
 	"$1" "a series sealed without its last sums" service/series/seal.go 's.seals = s.hasReached(goal)' 's.seals, s.users = s.hasReached(goal), nil'
+	"$1" "a league that forgets the batch's seats" ranking/ledger_request.go 'maps.Copy(req.openLeagues, req.newOpenLeagues)' ''
+	"$1" "a trimming that forgets its earlier steps" repository/trim.go 'tx.readBaseSlots(rs, slots)' 'tx.readBaseSlots(rs, nil)'
 	"$1" "a reply before the commit" service/write/addscore.go 'rightlyRouted(tx.Partition, batch))' 'rightlyRouted(tx.Partition, batch))
 		if err == nil { for _, queued := range batch { select { case queued.done <- struct{}{}: default: } } }'
 }

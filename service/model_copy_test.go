@@ -3,7 +3,6 @@ package service_test
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,7 +10,6 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/model"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
-	"github.com/leaderboard-dev/leaderboard/service/audit"
 	"github.com/leaderboard-dev/leaderboard/service/partition"
 )
 
@@ -29,11 +27,12 @@ func TestACopyWithMorePartitionsHasEveryBoardAndEventID(t *testing.T) {
 	}
 }
 
+func (m *modelRun) copy(to string, partitions int) (finished bool, err error) {
+	return m.Instance(0).Service.Copier.Copy(m.T.Context(), partition.CopyRequest{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
+}
+
 func (m *modelRun) copyInto(partitions int) {
 	const wide = "/contests/wide"
-	run := func(to string, partitions int) (bool, error) {
-		return m.Instance(0).Service.Copier.Copy(m.T.Context(), partition.CopyRequest{From: "c", To: to, Partitions: partitions, Progress: func(int) {}})
-	}
 	m.users, m.tasks, m.withMetadata, m.periods = 12, []string{"", "A"}, true, []string{"weekly", "daily"}
 	m.configure(`"periods":["weekly","daily"]`)
 	m.changeRules()
@@ -46,7 +45,7 @@ func (m *modelRun) copyInto(partitions int) {
 			m.seal, m.unseal, m.disqualify, m.unrank)()
 		m.checkPage(model.Board{}, "limit=4", 0, 4)
 		if m.step%20 == 0 {
-			finished, err := run("wide", partitions)
+			finished, err := m.copy("wide", partitions)
 			require.True(m.T, !finished && err == nil, err)
 			require.Equal(m.T, "board_building", m.Get(wide+"/leaderboard").Problem(http.StatusServiceUnavailable).Code)
 			m.Public().Get(wide).Problem(http.StatusUnauthorized)
@@ -57,7 +56,7 @@ func (m *modelRun) copyInto(partitions int) {
 	}
 	m.Put(site.Contest+"/sealed", "").Expect(http.StatusNoContent)
 	for range 2 {
-		finished, err := run("wide", partitions)
+		finished, err := m.copy("wide", partitions)
 		require.True(m.T, finished && err == nil, err)
 	}
 	m.Delete(site.Contest + "/sealed").Expect(http.StatusNoContent)
@@ -73,18 +72,14 @@ func (m *modelRun) copyInto(partitions int) {
 		retry := m.Post(wide+"/scores", datedScoreJSON(s)).Result()
 		require.True(m.T, retry.Duplicate && retry.Void == s.Void, s.ID)
 	}
-	var faults []string
-	require.NoError(m.T, m.Instance(0).Service.Auditor.Run(m.T.Context(), audit.Request{
-		ContestID: "wide", Progress: func(int) {}, Report: func(fault string) { faults = append(faults, fault) },
-	}))
-	require.Empty(m.T, strings.Join(faults, "\n"))
+	require.Empty(m.T, m.Audit("wide", false))
 
-	_, err := run("wide", partitions)
+	_, err := m.copy("wide", partitions)
 	require.ErrorContains(m.T, err, "has had events since")
-	_, err = run("other", m.Partitions)
+	_, err = m.copy("other", m.Partitions)
 	require.ErrorContains(m.T, err, "a larger multiple")
 	m.Put("/contests/used", fmt.Sprintf(`{"partitions":%d}`, partitions)).Expect(http.StatusCreated)
-	_, err = run("used", partitions)
+	_, err = m.copy("used", partitions)
 	require.ErrorContains(m.T, err, "not an unfinished copy")
 }
 

@@ -199,6 +199,7 @@ type modelRun struct {
 	hasLevelScores                        bool // so that tie-breaks decide most places
 	mayDecay                              bool
 	failingOver                           bool
+	keepsEventsFor                        time.Duration // zero for ever
 	season                                model.Season
 	finalBoards                           map[string]finalBoard
 	withoutRedis                          func() *site.Instance
@@ -212,7 +213,11 @@ func (m *modelRun) user() string { return fmt.Sprint("u", m.random.IntN(m.users)
 
 // someTime moves on with the steps, but is often late and often repeats.
 func (m *modelRun) someTime() time.Time {
-	return m.timeOfStep(m.step - pick(m, 0, 0, 0, 1, modelSteps()/3)).Add(pick(m, 0, 0, 20*time.Second))
+	at := m.timeOfStep(m.step - pick(m, 0, 0, 0, 1, modelSteps()/3)).Add(pick(m, 0, 0, 20*time.Second))
+	for !m.isKept(at) {
+		at = at.Add(6 * time.Hour)
+	}
+	return at
 }
 
 // someScore draws from few values, for many ties.
@@ -235,6 +240,9 @@ func (m *modelRun) someScore() *model.Score {
 	if m.withMetadata && m.random.IntN(3) > 0 {
 		s.Metadata = fmt.Appendf(nil, `{"replay":%d}`, m.posted)
 	}
+	if s.Seats = m.LeagueSize > 0; s.Seats {
+		s.Tier = pick(m, "", "gold", "gold")
+	}
 	m.Scores = append(m.Scores, s)
 	return s
 }
@@ -242,6 +250,9 @@ func (m *modelRun) someScore() *model.Score {
 func scoreJSON(s *model.Score, timing string) string {
 	if s.Task != "" {
 		timing += fmt.Sprintf(`,"task":%q`, s.Task)
+	}
+	if s.Tier != "" {
+		timing += fmt.Sprintf(`,"tier":%q`, s.Tier)
 	}
 	if s.Metadata != nil {
 		timing += `,"metadata":` + string(s.Metadata)
@@ -314,7 +325,8 @@ func (m *modelRun) postMany(n int) {
 func (m *modelRun) rejudge() {
 	var items []string
 	for range 1 + m.random.IntN(3) {
-		old := pick(m, m.Scores[max(0, len(m.Scores)-20):]...)
+		kept := m.keptScores()
+		old := pick(m, kept[max(0, len(kept)-20):]...)
 		s := m.someScore()
 		for old.ReplacedBy != nil {
 			old = old.ReplacedBy
@@ -339,7 +351,8 @@ func putOrDelete(put bool) string {
 }
 
 func (m *modelRun) void() {
-	s := pick(m, m.Scores[:min(len(m.Scores), pick(m, 5, 1000))]...)
+	kept := m.keptScores()
+	s := pick(m, kept[:min(len(kept), pick(m, 5, 1000))]...)
 	s.Void = pick(m, !s.Void, !s.Void, s.Void)
 	path := pick(m, fmt.Sprint(site.Contest, "/events/", s.Seq, "/void"), site.Scores+"/"+s.ID+"/void")
 	m.either().Do(putOrDelete(s.Void), path, "").Expect(http.StatusNoContent)
@@ -420,11 +433,19 @@ func (m *modelRun) boards() (boards []model.Board) {
 			boards = append(boards, model.Board{Period: period, Task: "A"}, model.Board{Period: period, Task: "B", Live: true})
 		}
 	}
+	for _, b := range m.leagueBoards() {
+		boards = append(boards, b)
+		b.Live = true
+		boards = append(boards, b)
+	}
 	return boards
 }
 
 func (m *modelRun) queryOf(b model.Board) string {
 	query := "&period=" + b.Period + "&task=" + b.Task + "&division=" + strings.ReplaceAll(b.Division, "|", "%7C")
+	if b.League != "" {
+		query += "&league=" + b.League
+	}
 	if b.Live {
 		query += "&view=live"
 	}

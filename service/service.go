@@ -123,7 +123,7 @@ func New(c Config) *Service {
 	s.Auditor = audit.New(s.Store, c.Cache, s.backfills, longLogs, log)
 	s.Eraser = erase.New(c.DB, s.Store, c.Cache, s.Profiles, updater)
 	s.Importer = importer.New(s.Store, s.Writer, s.Profiles)
-	s.Exporter = export.New(s.Store, s.Reader, s.Profiles)
+	s.Exporter = export.New(c.DB, s.Store, s.Reader, s.Profiles)
 	s.CLICS = clics.NewFollower(s.Store, s.Contests, s.Writer)
 	s.Copier = partition.Copier{Store: s.Store, Spreader: spreader, Ensure: s.Contests.Ensure, RunJob: s.Jobs.Finish}
 	s.Records = ingest.Counter{Submit: s.Writer.Submit, Contests: s.Contests}

@@ -18,6 +18,8 @@ type exportCommand struct {
 	Period   string        `help:"One period's board, such as 2026-W34 or month."`
 	Division string        `help:"One division's board."`
 	Task     string        `help:"One task's board."`
+	League   string        `placeholder:"ID" help:"One league's board."`
+	By       string        `enum:",league" default:"" placeholder:"league" help:"The standings of all the leagues of a period, in csv or jsonl."`
 	AsOf     string        `placeholder:"TIME" help:"Count only the scores before this time, in RFC 3339."`
 	Metadata bool          `help:"Add the metadata of each entry's score, in csv or jsonl."`
 	Live     bool          `help:"See through a freeze."`
@@ -37,7 +39,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer file.Close()
-	filter := ranking.Filter{Period: c.Period, Division: c.Division, Task: c.Task, Live: c.Live}
+	filter := ranking.Filter{Period: c.Period, Division: c.Division, Task: c.Task, League: c.League, Live: c.Live}
 	q := read.Query{ContestID: c.Contest, Filter: filter, Trusted: true, Metadata: c.Metadata}
 	q.IsPast = c.AsOf != ""
 	if q.IsPast {
@@ -46,7 +48,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		}
 	}
 	err = c.run(ctx, func(svc *service.Service) error {
-		return svc.Exporter.Export(ctx, q, export.FileType{Format: c.Format, BOM: c.BOM}, file)
+		return svc.Exporter.Export(ctx, q, export.FileType{Format: c.Format, BOM: c.BOM, ByLeague: c.By != ""}, file)
 	})
 	if err != nil {
 		return err

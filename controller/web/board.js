@@ -7,7 +7,7 @@ import { follow } from "./feed.js";
 import { listenForKeys } from "./keys.js";
 import { explain, explainEmpty, hideNotice, showNotice } from "./notice.js";
 import { hidePager, onTurn, showPager } from "./pager.js";
-import { periodChoices } from "./periods.js";
+import { choiceOf, periodChoices } from "./periods.js";
 import { fillPicker } from "./picker.js";
 import { project } from "./projector.js";
 import { reveal } from "./reveal.js";
@@ -57,7 +57,7 @@ function showDivisions(divisions) {
 
 function showContest(settings) {
   contest = settings;
-  fillPicker(byId("period"), "All time", periodChoices(contest), view.board.period);
+  fillPicker(byId("period"), "All time", periodChoices(contest), view.board.period || (page?.league ? choiceOf(contest, page) : ""));
   byId("controls").hidden = false;
   showStatus(contest, view, page);
 }
@@ -85,7 +85,7 @@ function showPage(next, settings) {
 
 function showLinks() {
   byId("project").href = addressWith({ projector: "true", user: "", page: "", row: "", timeline: "" });
-  byId("download").href = addressOf(`${view.path}/export`, { ...view.board, bom: true });
+  byId("download").href = addressOf(`${view.path}/export`, { ...view.board, league: page.league, bom: true });
   byId("download").hidden = total > maxPublicExport && !view.board.key;
   byId("links").hidden = false;
 }
@@ -119,8 +119,8 @@ function showPosition(position) {
   turnTo(Math.ceil(position / view.limit), {}, ((position - 1) % view.limit) + 1);
 }
 
-byId("period").addEventListener("change", ({ target }) => go({ period: target.value, as_of: "" }));
-byId("division").addEventListener("change", ({ target }) => go({ division: target.value }));
+byId("period").addEventListener("change", ({ target }) => go({ period: target.value || (contest.league_size && "all"), as_of: "", league: "" }));
+byId("division").addEventListener("change", ({ target }) => go({ division: target.value, league: "" }));
 byId("show-timeline").addEventListener("click", () => go({ timeline: view.timeline ? "" : "true", as_of: "" }));
 // These two buttons then disappear, and would take the focus with them.
 byId("leave").addEventListener("click", () => {

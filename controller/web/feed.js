@@ -4,6 +4,7 @@ import { getJSON, pause, Refusal, repeat } from "./api.js";
 import { streamPages } from "./stream.js";
 
 const neighboursEachSide = 5;
+const maxLeagueSize = 1_000;
 const pollMs = 2_000;
 // The past changes only with a correction.
 const pastPollMs = 20_000;
@@ -27,11 +28,12 @@ export async function follow(view, signal, on) {
   const { path, board } = view;
   repeat(divisionsMs, signal, async () => on.divisions(await readDivisions(view, signal)));
   let totalsDue = Infinity;
+  let league;
   let isFollowingTotals = false;
   const readTotals = async () => {
     if (performance.now() < totalsDue) return;
     totalsDue = performance.now() + (board.as_of ? pastPollMs : idleTotalsMs);
-    on.totals((await getJSON(`${path}/tasks`, board, signal)).tasks);
+    on.totals((await getJSON(`${path}/tasks`, { ...board, league }, signal)).tasks);
   };
 
   for (let retryMs = firstRetryMs; !signal.aborted; retryMs = Math.min(2 * retryMs, lastRetryMs)) {
@@ -39,6 +41,7 @@ export async function follow(view, signal, on) {
       await readPages(view, signal, async (page) => {
         const contest = await settingsOf(page, view, signal);
         retryMs = firstRetryMs;
+        league = page.league;
         on.page(page, contest);
         totalsDue = contest.tasks && view.tasks ? 0 : Infinity;
         if (!isFollowingTotals) repeat(totalsMs, signal, readTotals);
@@ -58,7 +61,7 @@ async function readDivisions({ path, board }, signal) {
   const divisions = [];
   let cursor;
   for (let pages = 0; pages < maxDivisionPages; pages++) {
-    const reply = await getJSON(`${path}/divisions`, { ...board, as_of: "", cursor }, signal);
+    const reply = await getJSON(`${path}/divisions`, { ...board, as_of: "", league: "", cursor }, signal);
     divisions.push(...reply.divisions);
     cursor = reply.next_cursor;
     if (!cursor) break;
@@ -76,16 +79,31 @@ async function settingsOf({ state }, view, signal) {
   return held.contest;
 }
 
-async function readPages({ path, board, tasks, user, page, limit }, signal, onPage) {
+// readAround returns a user's whole league if they have one, and else their neighbours.
+async function readAround(view, params, signal) {
+  const read = (more) => getJSON(`${view.path}/leaderboard`, { ...params, ...more }, signal);
+  held.contest ??= await readSettings(view, signal);
+  if (view.prefersLeague && held.contest.league_size) {
+    try {
+      return await read({ league_of: view.user, limit: maxLeagueSize });
+    } catch (error) {
+      if (error.code !== "league_not_found") throw error;
+    }
+  }
+  return read({ user_id: view.user, around: neighboursEachSide });
+}
+
+async function readPages(view, signal, onPage) {
+  const { path, board, tasks, user, page, limit } = view;
   const poll = async (params, times) => {
     for (let i = 0; i < times; i++) {
-      await onPage(await getJSON(`${path}/leaderboard`, params, signal));
+      await onPage(await (user ? readAround(view, params, signal) : getJSON(`${path}/leaderboard`, params, signal)));
       await pause(board.as_of ? pastPollMs : pollMs);
     }
   };
   const common = { ...board, tasks, state: true };
   // A stream watches fixed positions, and a user's neighbourhood moves.
-  if (user) return poll({ ...common, user_id: user, around: neighboursEachSide }, Infinity);
+  if (user) return poll(common, Infinity);
   const params = { ...common, limit, offset: (page - 1) * limit };
   if (board.as_of) return poll(params, Infinity);
   for (;;) {

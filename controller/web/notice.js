@@ -21,6 +21,7 @@ const explanations = {
   wrong_key: ["The key in this link is not valid here", "Check that the link is whole, or ask the organiser for a new one."],
   log_too_long: ["The past of this board cannot be shown", "The contest has too many scores for that."],
   board_building: ["This board is being built", "It will appear here as soon as it is ready."],
+  log_trimmed: ["This time is no longer kept", "Choose a later one."],
   period_dropped: ["This period is no longer kept", "Choose a later one."],
   entry_not_found: ["Not on this board", "This user has no entry here. Try another period or division."],
 };

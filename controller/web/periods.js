@@ -77,6 +77,12 @@ export function periodChoices(contest) {
   ];
 }
 
+// choiceOf returns the value among the choices that stands for a league's period.
+export function choiceOf(contest, { period }) {
+  const kind = kinds[contest.periods[0]];
+  return period === kind.name(kind.first(dateAt(contest, now()), 0, contest), contest) ? kind.word : period;
+}
+
 function pastPeriods(contest, kind, today) {
   const { starts_at: start, ends_at: end, keep_periods: keep } = contest;
   const lastDay = end ? dateAt(contest, Math.min(Date.parse(end) - 1, now())) : today;

@@ -19,7 +19,7 @@ export function showStatus(contest, { board }, page) {
   setText(byId("title"), document.title);
   const entries = page && `${formatCount(page.total)} ${page.total === 1 ? "entry" : "entries"}`;
   setText(byId("summary"), joinFacts(
-    entries, board.task && `Task ${isolate(board.task)}`, ...describePeriod(contest, page ?? {}), formatSchedule(contest),
+    page?.league && nameOfLeague(page), entries, board.task && `Task ${isolate(board.task)}`, ...describePeriod(contest, page ?? {}), formatSchedule(contest),
     board.as_of && `As of ${formatTime(board.as_of)}`, page?.final && "Final",
   ));
   // "Live" would contradict each of these.
@@ -28,6 +28,11 @@ export function showStatus(contest, { board }, page) {
   byId("frozen").hidden = !frozen;
   if (frozen) setText(byId("frozen"), freezeText(formatTime(contest.freeze_at), board.view === "live"));
   showCountdown(contest, page);
+}
+
+// nameOfLeague turns the id 2026-W34~gold~000017 into "League gold 17".
+function nameOfLeague({ league, tier }) {
+  return ["League", tier && isolate(tier), league.split("~").at(-1).replace(/^0+/, "").replace(/of\d+$/, "")].filter(Boolean).join(" ");
 }
 
 function freezeText(since, live) {
@@ -49,11 +54,11 @@ export function showCountdown(contest, page) {
 export function showPlace(user, page) {
   const entry = page?.entries.find(({ user_id: id }) => id === user);
   byId("found").hidden = !user;
-  byId("to-page").hidden = !entry;
+  byId("to-page").hidden = !entry || page.offset === undefined;
   if (!entry) return setText(byId("place"), `Looking for ${isolate(user)}`);
   if (entry.rank === null) return setText(byId("place"), `${isolate(nameOf(entry))} is listed without a rank`);
   const ranked = page.total - (page.unranked ?? 0);
   const percent = Math.ceil((10_000 * entry.rank) / ranked) / 100;
-  const share = percent <= 50 ? `, in the top ${formatCount(percent)}%` : "";
+  const share = page.league ? " in their league" : percent <= 50 ? `, in the top ${formatCount(percent)}%` : "";
   setText(byId("place"), `${isolate(nameOf(entry))} is ranked ${formatCount(entry.rank)} of ${formatCount(ranked)}${share}`);
 }

@@ -23,9 +23,12 @@ export function currentView() {
       period: text("period") === "all" ? "" : text("period"),
       division: text("division"),
       task: text("task"),
+      league: text("league"),
       as_of: text("as_of"),
     },
     user: text("user"),
+    // In a contest with leagues, a user is shown in theirs unless the address asks for another board.
+    prefersLeague: text("period") !== "all" && !["division", "task", "league"].some(text),
     page: count("page", 1, maxPage),
     limit: count("limit", projector ? 200 : defaultLimit, maxLimit),
     row: query.has("row") ? count("row", 1, maxLimit) : 0,

@@ -61,6 +61,8 @@ type Board struct {
 	Revision       int64  `json:"revision"`
 	PeriodStartsAt string `json:"period_starts_at"`
 	PeriodEndsAt   string `json:"period_ends_at"`
+	League         string `json:"league"`
+	Tier           string `json:"tier"`
 }
 
 // A Result answers a score.
@@ -71,6 +73,7 @@ type Result struct {
 	Entry     *Entry `json:"entry"`
 	Period    string `json:"period"`
 	Final     bool   `json:"final"`
+	League    string `json:"league"`
 }
 
 // A Problem is an error.

@@ -35,6 +35,9 @@ func (s *Scalar) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 // Given reports whether the field is there, and not null.
 func (s Scalar) Given() bool { return s.kind != 0 && s.kind != 'n' }
 
+// IsText reports whether the field is a string or a number, and so has a Text.
+func (s Scalar) IsText() bool { return s.kind == '"' || s.kind == '0' }
+
 // id returns an id, or "" if the field is absent. An integer stands for its text.
 func (s Scalar) id(field string) (string, error) {
 	switch {

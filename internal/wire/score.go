@@ -17,6 +17,7 @@ type Score struct {
 	EventID  Scalar `json:"event_id"`
 	Task     Scalar `json:"task"`
 	Replaces Scalar `json:"replaces"`
+	Tier     Scalar `json:"tier"`
 
 	Tiebreaks map[string]Scalar `json:"tiebreaks"`
 	Metadata  jsontext.Value    `json:"metadata"`
@@ -27,11 +28,14 @@ type Score struct {
 // Draft parses the score. Errors call its number scoreField, since the game API has another name for that.
 func (r *Score) Draft(scoreField string) (ranking.Draft, error) {
 	d := ranking.Draft{Kind: ranking.KindScore, AtGiven: r.At.Given(), ScoreField: scoreField}
-	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr, metadataErr, valuesErr error
+	var userErr, eventErr, taskErr, replacesErr, scoreErr, penaltyErr, atErr, metadataErr, valuesErr, tierErr error
 	d.UserID, userErr = r.UserID.RequiredID("user_id")
 	d.EventID, eventErr = r.EventID.id("event_id")
 	d.Task, taskErr = r.Task.id("task")
 	d.TargetID, replacesErr = r.Replaces.id("replaces")
+	if d.Tier = r.Tier.Text; r.Tier.Given() && !r.Tier.IsText() {
+		tierErr = ranking.InvalidField("tier", "must be a string or a number")
+	}
 	d.Score, d.Verdict, scoreErr = r.verdict(scoreField)
 	if r.Penalty.Given() {
 		d.Penalty, penaltyErr = ranking.ParseInteger("penalty", r.Penalty.Text)
@@ -45,7 +49,9 @@ func (r *Score) Draft(scoreField string) (ranking.Draft, error) {
 	if len(r.Tiebreaks) > 0 {
 		d.Values, valuesErr = r.values()
 	}
-	return d, cmp.Or(userErr, scoreErr, penaltyErr, valuesErr, atErr, eventErr, taskErr, replacesErr, metadataErr)
+	return d, cmp.Or(
+		userErr, scoreErr, penaltyErr, valuesErr, atErr, eventErr, taskErr, replacesErr, metadataErr, tierErr,
+	)
 }
 
 // values reads the tie-breaks. One that is null counts as absent.

@@ -66,6 +66,13 @@ var rows = []row{
 	{name: "cache-16", run: readTop("cache"), settings: sixteenParts, versus: "cache", ifNamed: true},
 	{name: "rank-16", run: readRank(""), settings: sixteenParts, versus: "rank", ifNamed: true},
 	{name: "write-16", run: write(""), writes: true, settings: sixteenParts, versus: "write", ifNamed: true},
+	{name: "entries-1", run: readUserEntries, connections: 1, versus: "rank-1", ifNamed: true},
+	{name: "league", run: readLeague, settings: leagues, versus: "index", ifNamed: true},
+	{name: "export-leagues", run: exportLeagues, settings: leagues, ifNamed: true},
+	{name: "write-weekly", run: writeInSeededWeek, writes: true, settings: weekly, ifNamed: true},
+	{name: "write-league", run: writeInSeededWeek, writes: true, settings: leagues, versus: "write-weekly", ifNamed: true},
+	{name: "write-new-week", run: write(""), writes: true, settings: weekly, ifNamed: true},
+	{name: "write-seat", run: write(""), writes: true, settings: leagues, versus: "write-new-week", ifNamed: true},
 	{name: "rank-sums", run: readRank(""), settings: threeSums, versus: "rank", ifNamed: true},
 	{name: "write-sums", run: writeWithValues, writes: true, settings: threeSums, versus: "write", ifNamed: true},
 	{name: "write-rounds", run: writeToRounds, writes: true, settings: allRounds, ifNamed: true},
@@ -172,7 +179,7 @@ func newSubject(b build, picked []row) subject {
 func publishBench(l *lab, title string, picked []row, all sampleSet) {
 	current := all.where(func(s sample) bool { return !s.Base })
 	// Some operations make no requests, and have no place in a table of their latencies.
-	units := map[string]string{"seed": "users", "import": "rows", "export": "rows", "commit": "commits"}
+	units := map[string]string{"seed": "users", "import": "rows", "export": "rows", "export-leagues": "rows", "commit": "commits"}
 	requests := current.where(func(s sample) bool { return units[s.Operation] == "" })
 	for _, r := range picked {
 		if unit := units[r.name]; unit != "" {

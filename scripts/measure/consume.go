@@ -2,10 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"net/http"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -36,7 +32,7 @@ func consume() {
 	var peak float64
 	for round := 1; round <= runs; round++ {
 		say("Run %d of %d", round, runs)
-		route = append(route, l.post(records))
+		route = append(route, b.postBatches(l.contest, records, ""))
 		run, megabytes := l.consume(records)
 		consumer = append(consumer, run)
 		peak = max(peak, megabytes)
@@ -53,38 +49,6 @@ func consume() {
 	b.finish()
 }
 
-func (l *backlog) randomScore() (user, text string) {
-	user = l.randomUser()
-	return user, fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":"%x"}`, user, 1+rand.IntN(100), rand.Uint64())
-}
-
-// post sends full batches from several connections, so that the service always has the next batch at hand.
-func (l *backlog) post(scores int) sample {
-	const batchSize, connections = 1000, 4
-	bodies := make(chan string, scores/batchSize)
-	for range cap(bodies) {
-		items := make([]string, batchSize)
-		for i := range items {
-			_, items[i] = l.randomScore()
-		}
-		bodies <- `{"scores":[` + strings.Join(items, ",") + `]}`
-	}
-	close(bodies)
-	l.build.settle()
-	var senders sync.WaitGroup
-	took := timed(func() {
-		for range connections {
-			senders.Go(func() {
-				for body := range bodies {
-					l.call(http.MethodPost, "/scores/batch", body)
-				}
-			})
-		}
-		senders.Wait()
-	})
-	return sample{Requests: cap(bodies) * batchSize, Seconds: took.Seconds()}
-}
-
 // consume times a new process from its start until it has committed a whole backlog.
 func (l *backlog) consume(records int) (run sample, peakMegabytes float64) {
 	const partitions = 4
@@ -92,7 +56,7 @@ func (l *backlog) consume(records int) (run sample, peakMegabytes float64) {
 	name, admin := fmt.Sprint("scores-", l.topics), kadm.NewClient(l.client)
 	must(admin.CreateTopic(running, partitions, 1, nil, name))
 	for range records {
-		user, text := l.randomScore()
+		user, text := l.randomScore("")
 		record := &kgo.Record{Topic: name, Key: []byte(user), Value: []byte(text)}
 		l.client.Produce(running, record, func(_ *kgo.Record, err error) { check(err) })
 	}

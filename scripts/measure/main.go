@@ -27,6 +27,7 @@ var commands = map[string]func(){
 	"scale":      scale,
 	"scoreboard": scoreboard,
 	"search":     search,
+	"trim":       trim,
 	"upkeep":     upkeep,
 	"watchers":   watchers,
 

@@ -10,10 +10,8 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/cache"
@@ -26,8 +24,6 @@ import (
 )
 
 const (
-	// countedEvents is how many events one snapshot counts.
-	countedEvents = 100_000
 	// replayedEvents is how many events one snapshot replays.
 	replayedEvents = 1000
 	// maxRepairs is how often one place is repaired. If it is still wrong, something else is altering it.
@@ -95,7 +91,6 @@ func (a run) checkPartition(ctx context.Context, first *ranking.Partition) error
 				"partition %d has another %s than partition 0; restore it from a backup",
 				snapshot.Partition.Number(), strings.Join(names, ", "))
 		}
-		a.baseSeq = snapshot.Partition.BaseSeq()
 		copying = snapshot.Partition.Upkeep.Copying
 		boards, err = snapshot.EveryBoard()
 		return err
@@ -136,7 +131,6 @@ type run struct {
 	*Auditor
 	Request
 	partitionID string
-	baseSeq     int64
 }
 
 func (a run) snapshot(ctx context.Context, fn func(*repository.Snapshot) error) error {
@@ -149,40 +143,6 @@ func (a run) snapshot(ctx context.Context, fn func(*repository.Snapshot) error) 
 func (a run) repair(ctx context.Context, fn func(*repository.Tx) error) error {
 	_, err := a.store.Write(ctx, a.partitionID, store.SlowTimeout, fn)
 	return err
-}
-
-// checkLog checks that the log has every seq from its first to the partition's latest, and none beyond.
-func (a run) checkLog(ctx context.Context) error {
-	for after, last := a.baseSeq, false; !last; after += countedEvents {
-		var count, want, beyond int64
-		err := a.snapshot(ctx, func(snapshot *repository.Snapshot) (err error) {
-			want = min(countedEvents, snapshot.Partition.Seq-after)
-			if count, err = snapshot.CountEvents(after, after+want); err != nil {
-				return err
-			}
-			last = after+want == snapshot.Partition.Seq
-			if last {
-				beyond, err = snapshot.CountEvents(after+want, math.MaxInt64)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		switch {
-		case count != want:
-			a.Report(fmt.Sprintf("the log has %d events where seq %d to %d should be", count, after+1, after+want))
-		case beyond > 0:
-			a.Report(fmt.Sprintf("the log has %d events beyond seq %d, where contests.seq says that it ends",
-				beyond, after+want))
-		default:
-			continue
-		}
-		if a.Mend { // A repair would delete entries that may be the only trace of the lost scores.
-			return errors.New("the log itself is damaged, so nothing was changed; restore it from a backup")
-		}
-	}
-	return nil
 }
 
 func (a run) checkRanges(ctx context.Context, b ranking.Board) error {
@@ -240,7 +200,11 @@ func (a run) checkRecords(ctx context.Context) error {
 		}
 		var wrong []string
 		for _, r := range records {
-			if r.LongLog {
+			if r.HasLostBase() {
+				if err := a.reportLoss(fmt.Sprintf("user %q has trimmed scores, and no base", r.UserID)); err != nil {
+					return err
+				}
+			} else if r.LongLog {
 				if err := a.checkLongLog(ctx, r.UserID); err != nil {
 					return err
 				}

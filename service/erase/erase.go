@@ -145,6 +145,9 @@ func (e *erasure) eraseSome(tx *repository.Tx) (more bool, err error) {
 			return false, err
 		}
 	}
+	if err := tx.RemoveFromBase(e.userID, ranking.KindErase); err != nil {
+		return false, err
+	}
 	return true, tx.EraseEvents(seqs[:eraseEvents])
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 )
 
-const metadataColumn = "metadata"
+const leagueColumn, tierColumn, metadataColumn = "league", "tier", "metadata"
 
 func writeCSV(w *bufio.Writer, c chunk) error {
 	var sums []string
@@ -21,28 +21,33 @@ func writeCSV(w *bufio.Writer, c chunk) error {
 		}
 	}
 	var records [][]string
-	add := func(record []string, metadata string) {
+	add := func(record []string, league, tier, metadata string) {
+		if c.query.OfLeagues {
+			record = append(record, league, results.AsText(tier))
+		}
 		if c.metadata != nil {
 			record = append(record, metadata)
 		}
 		records = append(records, record)
 	}
 	if c.offset == 0 {
-		add(csvHeader(sums), metadataColumn)
+		add(csvHeader(sums, c.query.OfLeagues), leagueColumn, tierColumn, metadataColumn)
 	}
-	for _, r := range c.Entries {
-		add(csvRow(c, r, sums), string(c.metadata[r.Seq]))
+	for i, r := range c.Entries {
+		league, tier := c.leagueOf(i)
+		add(csvRow(c, r, sums), league, tier, string(c.metadata[r.Seq]))
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }
 
 // csvHeader puts the summed tie-breaks after the penalty. One that has the name of a fixed column is headed
 // as in "tiebreaks.rank", since a reader that finds columns by name would take one for the other.
-func csvHeader(sums []string) []string {
+func csvHeader(sums []string, byLeague bool) []string {
 	headings := make([]string, len(sums))
 	for i, name := range sums {
 		folded := strings.ToLower(strings.TrimSpace(name))
-		if folded == metadataColumn || slices.Contains(results.ExportColumns, folded) {
+		isOfLeague := byLeague && (folded == leagueColumn || folded == tierColumn)
+		if folded == metadataColumn || isOfLeague || slices.Contains(results.ExportColumns, folded) {
 			for name = "tiebreaks." + name; slices.Contains(sums, name); {
 				name = "tiebreaks." + name
 			}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
+	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/profiles"
 	"github.com/leaderboard-dev/leaderboard/service/read"
 	"github.com/leaderboard-dev/leaderboard/service/store"
@@ -51,6 +52,9 @@ type FileType struct {
 	Format Format
 	// BOM puts a byte order mark first, by which Excel knows that a CSV file is UTF-8.
 	BOM bool
+	// ByLeague gives the standing of every league of a period, or with Tier of one tier's.
+	ByLeague bool
+	Tier     *string
 }
 
 // Names returns the media type and the extension of such a file.
@@ -65,8 +69,26 @@ func (t FileType) Names() (mediaType, extension string) {
 	}
 }
 
+func (t FileType) check(q read.Query) error {
+	isTable := t.Format == CSV || t.Format == JSONL
+	switch {
+	case t.BOM && t.Format != CSV:
+		return ranking.InvalidField("bom", "is only for the format csv")
+	case !isTable && t.Format != CTFtime && t.Format != CLICS:
+		return ranking.InvalidField("format", "must be csv, jsonl, ctftime or clics")
+	case q.Metadata && !isTable:
+		return ranking.InvalidField("metadata", "is only for the formats csv and jsonl")
+	case t.ByLeague && (!isTable || q.IsPast || q.League != "" || q.LeagueOf != ""):
+		return ranking.InvalidField("by", "is only for the formats csv and jsonl, and takes no as_of, league or league_of")
+	case t.Tier != nil && !t.ByLeague:
+		return ranking.InvalidField("tier", "is only for an export by league")
+	}
+	return nil
+}
+
 // An Exporter writes boards to files.
 type Exporter struct {
+	db                 *repository.DB
 	store              *store.Store
 	reader             *read.Reader
 	profiles           *profiles.Profiles
@@ -74,8 +96,9 @@ type Exporter struct {
 }
 
 // New returns an instance's Exporter.
-func New(s *store.Store, r *read.Reader, p *profiles.Profiles) *Exporter {
+func New(db *repository.DB, s *store.Store, r *read.Reader, p *profiles.Profiles) *Exporter {
 	return &Exporter{
+		db:          db,
 		store:       s,
 		reader:      r,
 		profiles:    p,
@@ -88,35 +111,24 @@ func New(s *store.Store, r *read.Reader, p *profiles.Profiles) *Exporter {
 // until the last row is written, so w should be a file and not a slow client.
 func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, w io.Writer) error {
 	format := fileType.Format
-	if fileType.BOM && format != CSV {
-		return ranking.InvalidField("bom", "is only for the format csv")
+	if err := fileType.check(q); err != nil {
+		return err
 	}
-	if !q.Trusted {
-		if !e.publicSlots.TryAcquire(1) {
-			return ranking.Busy.Errorf("too_many_exports",
-				"%d exports without a key are under way; try again shortly", maxPublicExports)
-		}
-		defer e.publicSlots.Release(1)
+	release, err := e.takeSlot(q.Trusted)
+	if err != nil {
+		return err
 	}
-	if !e.slots.TryAcquire(1) {
-		return ranking.Busy.Errorf("too_many_exports", "%d exports are under way; try again shortly", maxExports)
-	}
-	defer e.slots.Release(1)
+	defer release()
 	out := bufio.NewWriter(w)
 	writeChunk := map[Format]func(*bufio.Writer, chunk) error{
 		CSV: writeCSV, JSONL: writeLines, CTFtime: writeCTFtime, CLICS: new(clicsWriter).write,
 	}[format]
-	if writeChunk == nil {
-		return ranking.InvalidField("format", "must be csv, jsonl, ctftime or clics")
-	}
-	if q.Metadata && format != CSV && format != JSONL {
-		return ranking.InvalidField("metadata", "is only for the formats csv and jsonl")
-	}
 	if fileType.BOM {
 		_, _ = out.WriteString("\uFEFF") // bufio reports a failure at the next write.
 	}
 	q.Tasks = q.Tasks && format == JSONL
-	c := chunk{query: q, now: e.store.Now()}
+	q.OfLeagues = fileType.ByLeague
+	c := chunk{query: q, now: e.store.Now(), tier: fileType.Tier}
 	var stopped error // This is kept apart, so that a full disk is not blamed on the database.
 	emit := func(c chunk) bool {
 		if format.needsRanks() {
@@ -128,8 +140,8 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 		}
 		return stopped == nil && c.More
 	}
-	err := e.reader.Routed(ctx, q, func(q read.Query) error {
-		if q.Partitions().Several() {
+	err = e.reader.Routed(ctx, q, func(q read.Query) error {
+		if q.Partitions().Several() || q.OfLeagues {
 			return e.exportPartitions(ctx, q, c, emit)
 		}
 		return e.reader.WithStanding(ctx, q, exportTimeout, func(st read.Standing) error {
@@ -140,6 +152,25 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 		return err
 	}
 	return out.Flush()
+}
+
+func (e *Exporter) takeSlot(isTrusted bool) (release func(), err error) {
+	var public int64
+	if !isTrusted {
+		public = 1
+	}
+	if !e.publicSlots.TryAcquire(public) {
+		return nil, ranking.Busy.Errorf("too_many_exports",
+			"%d exports without a key are under way; try again shortly", maxPublicExports)
+	}
+	if !e.slots.TryAcquire(1) {
+		e.publicSlots.Release(public)
+		return nil, ranking.Busy.Errorf("too_many_exports", "%d exports are under way; try again shortly", maxExports)
+	}
+	return func() {
+		e.slots.Release(1)
+		e.publicSlots.Release(public)
+	}, nil
 }
 
 func checkSize(q read.Query, total int64) error {
@@ -180,9 +211,11 @@ type chunk struct {
 	profiles profiles.ByUser
 	metadata map[int64]ranking.Metadata         // by seq; nil unless it was asked for
 	cells    map[string]map[string]ranking.Cell // nil unless the format shows them
+	leagues  []ranking.League                   // of each entry, in an export by league
 
 	// These are the same for every chunk.
 	query   read.Query
+	tier    *string
 	now     ranking.Instant
 	contest *ranking.Partition
 	board   ranking.Board

@@ -23,6 +23,7 @@ const blocksOfChunk = 10
 
 type copiedEntry struct {
 	ranking.Entry
+	League   ranking.League // in an export by league
 	Metadata ranking.Metadata
 	Cells    map[string]ranking.Cell
 }
@@ -43,18 +44,24 @@ func (e *Exporter) exportPartitions(ctx context.Context, q read.Query, c chunk, 
 	var agreed read.Consensus
 	var queue mergeQueue
 	var total, size int64
+	copyEntries := copyBoard
+	if q.OfLeagues {
+		copyEntries = copyLeagues
+	}
 	for p := range q.Partitions().Count() {
 		own := new(partitionCopy)
 		blocks := gob.NewEncoder(file)
 		var stopped error // This is kept apart, so that a full disk is not blamed on the database.
 		err := e.reader.WithBoard(ctx, q.OfPartition(p), exportTimeout, func(st *repository.Standing) error {
-			own.left = st.Total()
 			total += st.Total()
 			if err := cmp.Or(agreed.Add(st.Subject()), checkSize(q, total)); err != nil {
 				return err
 			}
-			return copyBoard(st, c, func(block []copiedEntry) bool {
-				stopped = cmp.Or(context.Cause(ctx), blocks.Encode(block))
+			return copyEntries(st, c, func(entries []copiedEntry) bool {
+				own.left += int64(len(entries))
+				for block := range slices.Chunk(entries, c.limit()/blocksOfChunk) {
+					stopped = cmp.Or(stopped, context.Cause(ctx), blocks.Encode(block))
+				}
 				return stopped == nil
 			})
 		})
@@ -69,6 +76,9 @@ func (e *Exporter) exportPartitions(ctx context.Context, q read.Query, c chunk, 
 		}
 	}
 	c.contest, c.board = agreed.Subject()
+	if q.OfLeagues {
+		return e.exportLeagues(ctx, queue, c, emit)
+	}
 	return e.exportMerged(ctx, queue, total, c, emit)
 }
 
@@ -79,13 +89,8 @@ func copyBoard(st *repository.Standing, c chunk, save func([]copiedEntry) bool) 
 			return err
 		}
 		copied, err := withDetails(st, c.query, entries)
-		if err != nil {
+		if err != nil || !save(copied) {
 			return err
-		}
-		for block := range slices.Chunk(copied, c.limit()/blocksOfChunk) {
-			if !save(block) {
-				return nil
-			}
 		}
 		from = entries[len(entries)-1].Next()
 	}
@@ -106,7 +111,7 @@ func withDetails(st *repository.Standing, q read.Query, entries []ranking.Entry)
 		cells, err = st.CellsUpTo(userIDs, math.MaxInt32)
 	}
 	for _, e := range entries {
-		copied = append(copied, copiedEntry{e, metadata[e.Seq], cells[e.UserID]})
+		copied = append(copied, copiedEntry{Entry: e, Metadata: metadata[e.Seq], Cells: cells[e.UserID]})
 	}
 	return copied, err
 }
@@ -117,22 +122,14 @@ func (e *Exporter) exportMerged(
 	var last ranking.Ranked // of the chunk before, with which this one's first may tie
 	for ties := c.contest.Ties; ; c.offset += int64(len(c.Entries)) {
 		var entries []ranking.Entry
-		if c.query.Metadata {
-			c.metadata = map[int64]ranking.Metadata{}
-		}
-		c.cells = map[string]map[string]ranking.Cell{}
+		c.clearDetails()
 		for len(entries) < c.limit() && len(queue) > 0 {
 			best, err := queue.pop()
 			if err != nil {
 				return err
 			}
-			if c.query.Tasks {
-				c.cells[best.UserID] = best.Cells
-			}
+			c.addDetails(best)
 			entries = append(entries, best.Entry)
-			if c.query.Metadata {
-				c.metadata[best.Seq] = best.Metadata
-			}
 		}
 		beforeTie := c.offset
 		if c.offset > 0 && len(entries) > 0 && ties.First(entries[0].Key) == ties.First(last.Key) {
@@ -144,6 +141,22 @@ func (e *Exporter) exportMerged(
 			return err
 		}
 		last = c.Entries[len(c.Entries)-1]
+	}
+}
+
+func (c *chunk) clearDetails() {
+	if c.query.Metadata {
+		c.metadata = map[int64]ranking.Metadata{}
+	}
+	c.cells = map[string]map[string]ranking.Cell{}
+}
+
+func (c *chunk) addDetails(e copiedEntry) {
+	if c.query.Tasks {
+		c.cells[e.UserID] = e.Cells
+	}
+	if c.query.Metadata {
+		c.metadata[e.Seq] = e.Metadata
 	}
 }
 
@@ -161,11 +174,13 @@ func (q *mergeQueue) add(own *partitionCopy) error {
 		}
 	}
 	i, _ := slices.BinarySearchFunc(*q, own, func(a, b *partitionCopy) int {
-		return a.block[0].Compare(b.block[0].Key)
+		return cmp.Or(cmp.Compare(a.block[0].League, b.block[0].League), a.block[0].Compare(b.block[0].Key))
 	})
 	*q = slices.Insert(*q, i, own)
 	return nil
 }
+
+func (q *mergeQueue) next() *copiedEntry { return &(*q)[0].block[0] }
 
 func (q *mergeQueue) pop() (copiedEntry, error) {
 	own := (*q)[0]

@@ -30,13 +30,13 @@ func (im *Import) findLogs(ctx context.Context) error {
 	return nil
 }
 
-// nextPage returns the next range of seqs to read, as (from, through]. It lies above after, within one
+// nextRange returns the next range of seqs to read, as (from, through]. It lies above after, within one
 // partition's log as that was at the check. from equals through when nothing is left.
-func (im *Import) nextPage(after int64) (from, through int64) {
+func (im *Import) nextRange(after int64) (from, through int64) {
 	for _, c := range im.logs {
 		from = max(after, c.BaseSeq())
 		if from < c.Seq {
-			return from, min(from+bulkEvents, c.Seq)
+			return from, c.Seq
 		}
 	}
 	return after, after
@@ -45,7 +45,7 @@ func (im *Import) nextPage(after int64) (from, through int64) {
 // events yields the events above a seq that the logs had at the check. Each page has its own snapshot.
 func (im *Import) events(ctx context.Context, after int64) iter.Seq2[ranking.Event, error] {
 	return func(yield func(ranking.Event, error) bool) {
-		for from, through := im.nextPage(after); from < through; from, through = im.nextPage(through) {
+		for from, through := im.nextRange(after); from < through; from, through = im.nextRange(through) {
 			var page []ranking.Event
 			err := im.snapshot(ctx, im.partitionOfSeq(through), func(snapshot *repository.Snapshot) (err error) {
 				page, err = snapshot.Events(repository.EventFilter{After: from, Through: through, Limit: bulkEvents})
@@ -59,6 +59,9 @@ func (im *Import) events(ctx context.Context, after int64) iter.Seq2[ranking.Eve
 				if !yield(e, nil) {
 					return
 				}
+			}
+			if len(page) == bulkEvents {
+				through = page[len(page)-1].Seq
 			}
 		}
 	}

@@ -73,6 +73,7 @@ func New(
 		{name: repository.JobSweep, job: sweepJob{s, longLogs}},
 		{name: repository.JobSeal, job: sealJob{s}},
 		{name: repository.JobPrune, job: pruneJob{s, updater}},
+		{name: repository.JobTrim, job: trimJob{s, updater, spreader}},
 		{name: repository.JobPurge, job: purgeJob{db, spreader}},
 		{name: repository.JobSeries, job: seriesJob{updater}, urgent: true, perPoll: seriesPerPoll},
 	}

@@ -93,6 +93,10 @@ func (f *Feed) events(
 			filter.Limit = q.Limit - len(events)
 			filter.Through = max(filter.After, part.Seq)
 			if !filter.IsIndexed() {
+				if last := part.Upkeep.Trimming.LastSeq; filter.After < last {
+					return ranking.LogTrimmed("keep_event_days has deleted events up to seq %[1]d; "+
+						"ask for after=%[1]d, or for what is left of one user_id", last)
+				}
 				filter.Through = min(filter.Through, filter.After+feedWindow)
 			}
 			found, err := snapshot.Events(filter)

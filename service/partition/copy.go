@@ -50,6 +50,7 @@ func (cp Copier) Copy(ctx context.Context, request CopyRequest) (finished bool, 
 	}
 	sources := make([]*ranking.Partition, from.Partitions.Count())
 	targets := to.PartitionIDs()
+	var copies []partitionCopy
 	for p, id := range from.PartitionIDs() {
 		c := partitionCopy{store: cp.Store, from: id, n: to.Partitions}
 		for target := p; target < len(targets); target += len(sources) {
@@ -58,9 +59,18 @@ func (cp Copier) Copy(ctx context.Context, request CopyRequest) (finished bool, 
 		if sources[p], err = c.run(ctx, request.Progress); err != nil {
 			return false, err
 		}
+		copies = append(copies, c)
 	}
 	if slices.ContainsFunc(sources, func(part *ranking.Partition) bool { return !part.IsSealed() }) {
 		return false, nil
+	}
+	for p, c := range copies {
+		if !sources[p].IsTrimmed() {
+			continue
+		}
+		if err := c.copyBases(ctx); err != nil {
+			return false, err
+		}
 	}
 	// Partition 0 comes last, because once its copy has ended it accepts changes of settings and seals,
 	// which spread to all the others.

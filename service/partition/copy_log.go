@@ -61,6 +61,9 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 			return nil, err
 		}
 	}
+	if err := c.holdTrimming(ctx); err != nil {
+		return nil, err
+	}
 	for limit := min(copyEvents*len(c.targets), maxCopyRead); ctx.Err() == nil; {
 		var events []repository.CopiedEvent
 		var next copyProgress
@@ -94,22 +97,27 @@ func (c partitionCopy) run(ctx context.Context, report func(events int)) (source
 func (c partitionCopy) repeatErasures(
 	ctx context.Context, read *ranking.Partition, events []repository.CopiedEvent,
 ) error {
-	erased := map[string]bool{}
+	var erased []string
 	err := c.store.Read(ctx, c.from, store.SlowTimeout, func(snapshot *repository.Snapshot) error {
 		if snapshot.Partition.Amended == read.Amended {
 			return nil
 		}
-		first := events[0].Seq
 		stubs, err := snapshot.Events(repository.EventFilter{
-			After: first - 1, Through: events[len(events)-1].Seq, Kind: ranking.KindErased, Limit: len(events),
+			After: events[0].Seq - 1, Through: events[len(events)-1].Seq, Kind: ranking.KindErased, Limit: len(events),
 		})
+		bySeq := func(e repository.CopiedEvent, seq int64) int { return cmp.Compare(e.Seq, seq) }
 		for _, stub := range stubs {
-			erased[events[stub.Seq-first].UserID] = true
+			if i, found := slices.BinarySearchFunc(events, stub.Seq, bySeq); found && events[i].UserID != "" {
+				erased = append(erased, events[i].UserID)
+			}
 		}
 		return err
 	})
-	delete(erased, "")
-	for userID := range erased {
+	return cmp.Or(err, c.erase(ctx, erased))
+}
+
+func (c partitionCopy) erase(ctx context.Context, userIDs []string) (err error) {
+	for _, userID := range slices.Compact(slices.Sorted(slices.Values(userIDs))) {
 		target := ranking.PartitionID(ranking.ContestOf(c.targets[0]), c.n.OfUser(userID))
 		_, eraseErr := c.store.Write(ctx, target, store.SlowTimeout, func(tx *repository.Tx) error {
 			return tx.Erase(userID)

@@ -108,6 +108,18 @@ func (s *Spreader) Open(ctx context.Context, id string, refusal ranking.Unopened
 	return err
 }
 
+// AnnounceTrimming tells every partition of a contest that events are about to be trimmed.
+func (s *Spreader) AnnounceTrimming(ctx context.Context, id string) error {
+	_, err := s.Change(ctx, id, func(tx *repository.Tx) (ranking.Change, error) {
+		if tx.Partition.Upkeep.Partitioning.Trims {
+			return ranking.Change{}, repository.ErrUnchanged
+		}
+		tx.Partition.Upkeep.Partitioning.Trims = true
+		return ranking.Change{}, nil
+	})
+	return err
+}
+
 // Finish takes any change that is under way to the rest of a contest's partitions.
 func (s *Spreader) Finish(ctx context.Context, p *ranking.Partition) error {
 	if !p.Partitions.Several() {

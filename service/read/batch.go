@@ -115,5 +115,9 @@ func (b *batch) buildPage(period string, selection ranking.Selection, indexes []
 	if err != nil {
 		return nil, err
 	}
-	return newPage(b.partition, b.board, period, b.total, run, b.profiles.byUser, b.details), nil
+	contest := b.partition
+	if contest.Partitions.Several() { // Only a league is read from one of several.
+		contest = ranking.Joined([]*ranking.Partition{contest}, b.board)
+	}
+	return newPage(contest, b.board, period, b.total, run, b.profiles.byUser, b.details), nil
 }

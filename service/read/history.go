@@ -110,6 +110,11 @@ func (r *Reader) foldUsers(
 		if err := st.Partition.CheckPast(); err != nil {
 			return err
 		}
+		if q.IsPast {
+			if err := st.Partition.CheckKept("as_of", q.AsOf, r.store.Now()); err != nil {
+				return err
+			}
+		}
 		if found, err = st.Find(userIDs); err != nil {
 			return err
 		}

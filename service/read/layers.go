@@ -18,8 +18,13 @@ func passesOn(err error) bool {
 	return errors.Is(err, store.ErrBypass) || errors.Is(err, ranking.ErrBeyondPrefix)
 }
 
-// forLists is the source of long lists, which would hold up Redis or the other readers of a batch.
-const forLists Source = "lists"
+// No client can name these sources.
+const (
+	// forLists is that of long lists, which would hold up Redis or the other readers of a batch.
+	forLists Source = "lists"
+	// ofLeague is that of every league, whose board only the database has.
+	ofLeague Source = "league"
+)
 
 // stackLayers returns the layers of each source, in the order in which they are asked.
 func (r *Reader) stackLayers() map[Source][]layer {
@@ -28,6 +33,7 @@ func (r *Reader) stackLayers() map[Source][]layer {
 	return map[Source][]layer{
 		"":       {r.fromRedis, r.fromMemory, database},
 		forLists: {r.fromMemory, index},
+		ofLeague: {index},
 
 		FromCache:  {r.fromTop(r.currentTop), index},
 		FromZSet:   {r.fromTop(r.reloadTop), index},
@@ -43,6 +49,9 @@ func (r *Reader) stackLayers() map[Source][]layer {
 func (r *Reader) readOne(ctx context.Context, q Query, selection ranking.Selection) (page *Page, err error) {
 	if q.IsPast {
 		return r.fromPast(ctx, q, selection)
+	}
+	if q.League != "" {
+		q.Source = ofLeague
 	}
 	for _, read := range r.layers[q.Source] {
 		if page, err = read(ctx, q, selection); !passesOn(err) {

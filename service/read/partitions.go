@@ -19,8 +19,14 @@ import (
 // spread over the partitions.
 var changePauses = []time.Duration{0, 25 * time.Millisecond, 100 * time.Millisecond}
 
-// Routed calls fn with a query that knows its contest's partitions; see [partition.Router.Route].
+// Routed calls fn with a query that knows its league and its contest's partitions; see [partition.Router.Route].
 func (r *Reader) Routed(ctx context.Context, q Query, fn func(Query) error) error {
+	read := func(q Query) (err error) {
+		if q, err = r.withLeague(ctx, q); err != nil {
+			return err
+		}
+		return fn(q)
+	}
 	return r.router.Route(ctx, q.ContestID, func(n ranking.Partitions) error {
 		q.partitions = n
 		if q.IsPast && n.Several() {
@@ -31,11 +37,11 @@ func (r *Reader) Routed(ctx context.Context, q Query, fn func(Query) error) erro
 			}
 			return cmp.Or(q.checkPartition(p), ranking.NotWithPartitions("as_of"))
 		}
-		err := fn(q)
+		err := read(q)
 		for i := 0; n.Several() && errors.Is(err, ranking.ErrChanging) && i < len(changePauses); i++ {
 			time.Sleep(changePauses[i])
 			q.Fresh = true // A partition's cache may have missed the change.
-			err = fn(q)
+			err = read(q)
 		}
 		return err
 	})

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -94,10 +95,10 @@ func (r *Reader) choosePast(q Query, p *ranking.Partition) (ranking.Board, error
 	switch {
 	case err != nil:
 		return board, err
-	case p.Seq > ranking.MaxPastEvents:
+	case p.KeptEvents() > ranking.MaxPastEvents:
 		return board, ranking.ErrLogTooLong
 	}
-	return board, p.CheckPast()
+	return board, cmp.Or(p.CheckPast(), p.CheckKept("as_of", q.AsOf, r.store.Now()))
 }
 
 // currentPast returns the past of a board by the log as it is now.

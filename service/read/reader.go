@@ -7,7 +7,7 @@
 //   - deep.go, memory.go and database.go read what lies below the top. batch.go lets readers share that.
 //   - backfill.go fills a deep cache in the background, and loader.go the boards in memory.
 //   - past.go and history.go answer as_of and history.
-//   - search.go finds users by name.
+//   - search.go finds users by name, and leagues.go their leagues. user_entries.go reads many boards for one.
 //   - baseline.go has the layers that the parameter source forces.
 //   - partitions.go repeats a read in each of a contest's partitions.
 package read
@@ -49,6 +49,7 @@ type Reader struct {
 	fromPast    layer
 	deepBatches batcher
 	pasts       *pasts
+	seats       seatBatches
 	windows     store.SharedCalls[windowQuery, *Page] // of contests with partitions
 
 	searches    *limit.Gate
@@ -73,11 +74,12 @@ func New(
 type Query struct {
 	ContestID string
 	ranking.Filter
-	Trusted bool // the reader may see all of the contest, a freeze notwithstanding
-	Invited bool // the reader may see of a private contest what the public would of a public one
-	Tasks   bool // with each entry's cells
-	Fresh   bool // compare the cache with the database first
-	Source  Source
+	LeagueOf string // a user, whose league [Reader.Routed] puts in the filter
+	Trusted  bool   // the reader may see all of the contest, a freeze notwithstanding
+	Invited  bool   // the reader may see of a private contest what the public would of a public one
+	Tasks    bool   // with each entry's cells
+	Fresh    bool   // compare the cache with the database first
+	Source   Source
 
 	Metadata bool // with the metadata of each entry's score
 	// IsPast asks for the standing from the scores before AsOf.
@@ -90,7 +92,9 @@ type Query struct {
 // Read returns a selection from a board.
 func (r *Reader) Read(ctx context.Context, q Query, selection ranking.Selection) (page *Page, err error) {
 	err = r.Routed(ctx, q, func(q Query) (err error) {
-		if q.partitions.Several() {
+		if p, isInOne := q.leaguePartition(); isInOne {
+			page, err = r.readOne(ctx, q.OfPartition(p), selection)
+		} else if q.partitions.Several() {
 			page, err = r.readSeveral(ctx, q, selection)
 		} else {
 			page, err = r.readOne(ctx, q, selection)

@@ -134,6 +134,9 @@ type versionQuery struct {
 
 // cachedVersion asks Redis for a partition's version, once for all who wait together.
 func (r *Reader) cachedVersion(ctx context.Context, q Query) (cache.Head, error) {
+	if head, isKnown := store.KnownVersion(ctx, q.ContestID); isKnown && !q.Fresh {
+		return head, nil
+	}
 	return r.versions.Do(ctx, versionQuery{q.ContestID, q.Fresh}, func(ctx context.Context) (cache.Head, error) {
 		return r.store.CachedVersion(ctx, q.ContestID, q.Fresh)
 	})

@@ -126,7 +126,8 @@ func (s *step) advance(ctx context.Context) error {
 // size is how many events the step reads of each kind.
 func (s *step) size() int { return min(stepEvents, stepCells/len(s.series.Sources)) }
 
-// resetCursors starts over with each source whose board is no longer the one in its cursor.
+// resetCursors starts over with each source whose board is no longer the one in its cursor,
+// or whose log has been trimmed beyond that.
 func (s *step) resetCursors() {
 	startOver := len(s.Cursors) != len(s.logs)
 	if startOver {
@@ -135,7 +136,7 @@ func (s *step) resetCursors() {
 	for i, source := range s.logs {
 		from := s.sources[source.ContestID]
 		at := &s.Cursors[i]
-		if s.boardNames[i] == at.Board {
+		if s.boardNames[i] == at.Board && (at.Board == "" || at.Seq >= from.Upkeep.Trimming.LastSeq) {
 			continue
 		}
 		startOver = true
@@ -172,7 +173,7 @@ func (s *step) readNewEvents(ctx context.Context) (left int64, err error) {
 		at := &s.Cursors[i]
 		share := max(1, s.size()/len(ahead))
 		unread := logRange{from.ID, at.Seq, from.Seq}
-		if err := s.readUsers(ctx, &unread, &share); err != nil {
+		if err := s.readUsers(ctx, &unread, &share, true); err != nil {
 			return 0, err
 		}
 		at.Seq = unread.After
@@ -185,27 +186,34 @@ func (s *step) readNewEvents(ctx context.Context) (left int64, err error) {
 func (s *step) readBacklog(ctx context.Context) error {
 	budget := s.size()
 	for budget > 0 && len(s.Backlog) > 0 {
-		if err := s.readUsers(ctx, &s.Backlog[0], &budget); err != nil {
+		if err := s.readUsers(ctx, &s.Backlog[0], &budget, false); err != nil {
 			return err
 		}
 		if s.Backlog[0].isEmpty() {
 			s.Backlog = s.Backlog[1:]
 		}
 	}
-	return s.readUsers(ctx, &s.Uncelled, &budget)
+	return s.readUsers(ctx, &s.Uncelled, &budget, false)
 }
 
 // readUsers notes the users of as many of a range's events as the budget allows. It takes those events off
-// both the range and the budget.
-func (s *step) readUsers(ctx context.Context, r *logRange, budget *int) error {
+// both the range and the budget. With needsAll, the range must not have been trimmed.
+func (s *step) readUsers(ctx context.Context, r *logRange, budget *int, needsAll bool) error {
 	size := min(r.Through-r.After, int64(*budget))
 	if size <= 0 {
 		return nil
 	}
 	after := r.After
-	r.After = after + size
 	*budget -= int(size)
 	err := s.snapshot(ctx, r.PartitionID, func(snapshot *repository.Snapshot) error {
+		if needsAll && after < snapshot.Partition.Upkeep.Trimming.LastSeq {
+			return errOutdated
+		}
+		through, err := snapshot.SeqAfter(after, size)
+		if err != nil {
+			return err
+		}
+		r.After = min(max(through, after+size), r.Through)
 		userIDs, err := snapshot.UsersOf(after, r.After)
 		for _, id := range userIDs {
 			s.users[id] = true

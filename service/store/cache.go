@@ -71,3 +71,29 @@ func (s *Store) CachedVersion(ctx context.Context, partitionID string, fresh boo
 	}
 	return head, nil
 }
+
+type headsKey struct{}
+
+// WithVersionsOf asks Redis for the versions of several partitions at once, for the reads that one request makes next.
+func (s *Store) WithVersionsOf(ctx context.Context, partitionIDs []string) context.Context {
+	if s.cache == nil {
+		return ctx
+	}
+	defer TraceRedis(ctx, time.Now())
+	heads, err := s.cache.Peek(ctx, partitionIDs...)
+	if s.CacheFailed(err) {
+		return ctx
+	}
+	return context.WithValue(ctx, headsKey{}, heads)
+}
+
+// KnownVersion returns what [Store.WithVersionsOf] has found of a partition, if that can be served without a check.
+func KnownVersion(ctx context.Context, partitionID string) (cache.Head, bool) {
+	heads, _ := ctx.Value(headsKey{}).([]cache.Head)
+	for _, head := range heads {
+		if head.Trusted && head.Partition.ID == partitionID {
+			return head, true
+		}
+	}
+	return cache.Head{}, false
+}

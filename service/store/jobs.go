@@ -16,7 +16,8 @@ func (s *Store) ScheduleJobs(tx *repository.Tx, changed ranking.SettingNames, bu
 	}{
 		{repository.JobSweep, build},
 		{repository.JobPrune, changed.DropBoards()},
-		// This job works out by itself when it is next due, and ends itself once seal_after is gone.
+		// These jobs work out by themselves when they are next due, and end once their settings are gone.
+		{repository.JobTrim, tx.Partition.KeepEventDays > 0},
 		{repository.JobSeal, tx.Partition.SealAfter != nil},
 	} {
 		if !job.isNeeded {

@@ -35,6 +35,9 @@ func fold(tx *repository.Tx, now ranking.Instant, batch []*queuedWrite) (appende
 	if err := tx.Partition.CheckOpen(ledger.Events()); err != nil {
 		return false, err
 	}
+	if err := addPreviousRanks(tx, ledger, batch); err != nil {
+		return false, err
+	}
 	if err := tx.Append(ledger.Events()); err != nil {
 		return false, err
 	}
@@ -73,69 +76,4 @@ type sharedArchive struct{ *repository.Tx }
 
 func (a sharedArchive) WholeRecords(userIDs []string) (map[string]*ranking.Record, error) {
 	return a.WholeRecordsUpTo(userIDs, maxSharedReplay)
-}
-
-// updateResults gives results what is known only once the whole batch is stored: a rank, and the
-// values of tasks that decay. Each such result gets the entry of that moment too.
-func updateResults(tx *repository.Tx, ledger *ranking.Ledger, batch []*queuedWrite) error {
-	results := map[ranking.Board][]*ranking.Result{}
-	wantsRank := map[*ranking.Result]bool{}
-	for _, w := range batch {
-		wantsEntry := w.request.Ranked || tx.Partition.Tasks.Decays() && !w.request.Bulk
-		for i := 0; wantsEntry && i < len(w.receipt.Results); i++ {
-			r := &w.receipt.Results[i]
-			if r.Refusal != nil { // It names no user.
-				continue
-			}
-			r.Entry = nil // A later draft may have taken it away.
-			if entry, ok := ledger.Entry(r.UserID, r.Board); ok {
-				r.Entry = &entry
-				results[r.Board] = append(results[r.Board], r)
-				wantsRank[r] = w.request.Ranked && !r.Board.IsSecret()
-			}
-		}
-	}
-	for board, list := range results {
-		standing, err := tx.Standing(board)
-		if err == nil && tx.Partition.Tasks.Decays() {
-			err = rereadEntries(standing, list)
-		}
-		if err == nil {
-			err = addRanks(standing, slices.DeleteFunc(list, func(r *ranking.Result) bool { return !wantsRank[r] }))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rereadEntries reads the results' entries from the database. With decay, another user's solve changes a
-// user's score, and the ledger does not know of that.
-func rereadEntries(standing *repository.Standing, results []*ranking.Result) error {
-	userIDs := make([]string, len(results))
-	for i, r := range results {
-		userIDs[i] = r.UserID
-	}
-	found, err := standing.Find(userIDs)
-	keys := make(map[string]ranking.Key, len(found))
-	for _, e := range found {
-		keys[e.UserID] = e.Key
-	}
-	for _, r := range results {
-		r.Entry.Key = keys[r.UserID]
-	}
-	return err
-}
-
-func addRanks(standing *repository.Standing, results []*ranking.Result) error {
-	entries := make([]ranking.Entry, len(results))
-	for i, r := range results {
-		entries[i] = *r.Entry
-	}
-	ranked, err := standing.Partition.Ties.Rank(standing, entries)
-	for i := range ranked {
-		results[i].Rank = ranked[i].Rank
-	}
-	return err
 }

@@ -1,8 +1,8 @@
 // Package chaos is the fault run. It checks what the service promises its
 // clients while instances, MySQL and Redis fail, in four separate parts:
 //
-//   - traffic.go and series.go send requests, and record each answer in a [History].
-//   - faults.go breaks one thing at a time in a deployment of real processes.
+//   - traffic.go, series.go and leagues.go send requests, and record each answer in a [History].
+//   - faults.go and trimming.go break one thing at a time in a deployment of real processes.
 //   - checks.go and its like judge a history, and need nothing but that history.
 //   - report.go saves the history of a failed run, and checks a saved one again.
 //
@@ -91,6 +91,8 @@ func Run(t *testing.T, config Config) {
 	}
 	sealer := startSealer(r, summed)
 	defer sealer.stop()
+	seater := startSeater(r)
+	defer seater.stop()
 
 	time.Sleep(config.Calm)
 	r.calm.Store(false)
@@ -102,6 +104,7 @@ func Run(t *testing.T, config Config) {
 		return len(history.Faults) >= config.MinFaults && writes >= config.MinWrites
 	})
 
+	seater.stop()
 	sealer.stop()
 	history.Series = sealer.sealed
 	for _, load := range loads {
@@ -109,7 +112,13 @@ func Run(t *testing.T, config Config) {
 		load.readLog(random)
 		require.Equal(t, load.seals, slices.ContainsFunc(load.contest.Reads, func(r Read) bool { return r.Final }), "whether a board was read as final")
 	}
+	history.Leagues = seater.readSeats()
+	for _, trim := range r.trimmings {
+		r.readTrimmed(trim)
+		history.Trimmings = append(history.Trimmings, trim)
+	}
 	t.Log(history.Summary())
 	require.NoError(t, history.Check(), "a promise was broken")
+	require.True(t, slices.ContainsFunc(history.Trimmings, (*Trimming).wasKilledMidway), "no trimming was killed midway")
 	config.Verify("--mysql", r.dsn, "--redis", "redis://"+r.redis.Addr())
 }

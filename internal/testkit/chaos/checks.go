@@ -34,6 +34,16 @@ func (h *History) Check() error {
 			broken = append(broken, fmt.Errorf("contest %s: %w", s.ID, err))
 		}
 	}
+	if h.Leagues != nil {
+		if err := h.Leagues.check(); err != nil {
+			broken = append(broken, fmt.Errorf("contest leagues: %w", err))
+		}
+	}
+	for _, t := range h.Trimmings {
+		if err := t.check(); err != nil {
+			broken = append(broken, fmt.Errorf("contest %s: %w", t.ID, err))
+		}
+	}
 	return errors.Join(broken...)
 }
 

@@ -2,9 +2,11 @@ package chaos
 
 import (
 	"math/rand/v2"
+	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
@@ -28,6 +30,7 @@ type deployment struct {
 	instances [instanceCount]atomic.Pointer[Instance]
 	paused    [instanceCount]atomic.Bool
 	pauses    int // how many there have been
+	trimmings []*Trimming
 }
 
 func deploy(t *testing.T, config Config) *deployment {
@@ -73,4 +76,16 @@ func (d *deployment) instanceFrom(i int) testkit.Client {
 		i = (i + 1) % len(d.instances)
 	}
 	return d.instances[i].Load().Client
+}
+
+// insist sends a request that is safe to repeat, until it succeeds.
+func (d *deployment) insist(method, path, body string) testkit.Reply {
+	for i, began := 0, time.Now(); ; i++ {
+		reply, err := d.instanceFrom(i%instanceCount).Try(method, path, body)
+		if err == nil && reply.Status < http.StatusMultipleChoices {
+			return reply
+		}
+		require.Less(d.t, time.Since(began), writePatience, "%s %s never succeeded: %v %s", method, path, err, reply.Body)
+		time.Sleep(50 * time.Millisecond)
+	}
 }

@@ -30,6 +30,7 @@ var faults = [...]struct {
 		d.kill(i)
 		d.start(i)
 	}},
+	{"kill every instance while a log is trimmed", func(d *deployment, _ int) { d.killWhileTrimming() }},
 	{"kill MySQL", func(d *deployment, _ int) {
 		d.mysql.Primary.Stop(d.t)
 		d.mysql.Primary.Start(d.t)

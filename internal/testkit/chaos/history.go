@@ -5,10 +5,33 @@ import "time"
 // A History is all that the clients of a run were told. Its times count from
 // the start of the run, and are saved in nanoseconds.
 type History struct {
-	Seed     uint64
-	Faults   []Fault // for whoever reads the history; no check depends on them
-	Contests []*Contest
-	Series   []*Series
+	Seed      uint64
+	Faults    []Fault // for whoever reads the history; no check depends on them
+	Contests  []*Contest
+	Series    []*Series
+	Leagues   *Leagues // nil if the run failed before its end
+	Trimmings []*Trimming
+}
+
+// Leagues is the history of a contest whose players were all seated in one period.
+type Leagues struct {
+	Size         int
+	Told, Logged []Seat // by the answers to scores, and by the log at the end
+}
+
+// A Seat is a player's league.
+type Seat struct {
+	User   string `json:"user_id"`
+	League string `json:"league"`
+}
+
+// A Trimming is the history of a contest whose instances were killed while they trimmed all of its log.
+type Trimming struct {
+	ID         string
+	Scores     int
+	Sums       map[string]int64 // of each user's acknowledged scores
+	LeftAtKill int              // events
+	Entries    []Entry          // at the end
 }
 
 // A Series is one that was sealed while its sources took writes.

@@ -29,6 +29,12 @@ func (h *History) Summary() string {
 	if len(h.Series) > 0 {
 		lines = append(lines, fmt.Sprintf("%d series were sealed under writes", len(h.Series)))
 	}
+	if h.Leagues != nil {
+		lines = append(lines, fmt.Sprintf("%d players were seated, by %d answered scores", len(h.Leagues.Logged), len(h.Leagues.Told)))
+	}
+	if len(h.Trimmings) > 0 {
+		lines = append(lines, fmt.Sprintf("%d of %d trimmings were killed midway", count(h.Trimmings, (*Trimming).wasKilledMidway), len(h.Trimmings)))
+	}
 	return strings.Join(lines, "\n")
 }
 

@@ -32,6 +32,9 @@ type Contest struct {
 	Tasks       []Task
 	Names       map[string]string
 	Listed      map[string]int64 // the seq of each user's listing
+
+	LeagueSize int
+	Seats      []Seat
 }
 
 // A Membership is the divisions that a user was given at some time.
@@ -89,6 +92,8 @@ type Score struct {
 	Void, Removed    bool
 	Pending, Ignored bool
 	ReplacedBy       *Score
+	Tier             string
+	Seats            bool // the contest had leagues when it was sent
 }
 
 // A Board selects scores. The zero Board is the public, overall one.
@@ -96,6 +101,8 @@ type Board struct {
 	Period, Division, Task string
 	Live                   bool
 	AsOf                   time.Time // zero for the present
+	League                 string    // see [Seat.Board]
+	league                 Seat
 }
 
 // PeriodsOf returns the day, the week, the month and any season of a time, by their
@@ -116,7 +123,7 @@ func (c *Contest) Seal(period string) {
 		return
 	}
 	then := *c
-	then.Scores, then.Sealed = nil, nil
+	then.Scores, then.Sealed, then.Seats = nil, nil, slices.Clone(c.Seats)
 	then.Hidden, then.Unranked, then.Divisions = maps.Clone(c.Hidden), maps.Clone(c.Unranked), maps.Clone(c.Divisions)
 	for _, s := range c.Scores {
 		then.Scores = append(then.Scores, new(*s))
@@ -132,6 +139,7 @@ func (c *Contest) Erase(user string) {
 			s.ReplacedBy = nil
 		}
 	}
+	c.Seats = slices.DeleteFunc(c.Seats, func(s Seat) bool { return s.User == user })
 	delete(c.Hidden, user)
 	delete(c.Unranked, user)
 	delete(c.Divisions, user)

@@ -17,7 +17,7 @@ func (c *Contest) reaches(s *Score, b Board) bool {
 	return !s.Void && !s.Removed && !c.IsOff(s.User, b) &&
 		(b.AsOf.IsZero() || s.At.Before(b.AsOf)) &&
 		(b.Task == "" || s.Task == b.Task) &&
-		c.isInPeriod(s.At, b) && c.isInDivision(s.User, b, s.At)
+		c.isInPeriod(s.At, b) && c.isInDivision(s.User, b, s.At) && c.isInLeague(s.User, b)
 }
 
 func (c *Contest) isConcealed(s *Score, b Board) bool {

@@ -66,20 +66,21 @@ func (s *Site) CommitSettings(contestID string, patch ranking.Patch) {
 // Verify audits the contest and returns the differences, one to a line.
 func (s *Site) Verify() string {
 	s.T.Helper()
-	return s.audit(false)
+	return s.Audit("c", false)
 }
 
 // Rebuild is Verify that also repairs what it finds.
 func (s *Site) Rebuild() string {
 	s.T.Helper()
-	return s.audit(true)
+	return s.Audit("c", true)
 }
 
-func (s *Site) audit(mend bool) string {
+// Audit is Verify or Rebuild for any contest.
+func (s *Site) Audit(contestID string, mend bool) string {
 	s.T.Helper()
 	var faults []string
 	require.NoError(s.T, s.Instance(1).Service.Auditor.Run(s.T.Context(), audit.Request{
-		ContestID: "c", Mend: mend, Progress: func(int) {}, Report: func(fault string) { faults = append(faults, fault) },
+		ContestID: contestID, Mend: mend, Progress: func(int) {}, Report: func(fault string) { faults = append(faults, fault) },
 	}))
 	return strings.Join(faults, "\n")
 }

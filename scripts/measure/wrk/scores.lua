@@ -5,6 +5,7 @@ local scores = {}
 local users = tonumber(os.getenv("USERS"))
 local tasks = tonumber(os.getenv("TASKS") or "") -- nil for scores with no task
 local tiebreaks = tonumber(os.getenv("TIEBREAKS") or "0") -- named v1, v2 and so on
+local at = os.getenv("AT") -- nil for the present
 local id_prefix
 local sent = 0
 -- The path may hold a range of contests, such as /contests/c{1..500}/scores.
@@ -23,6 +24,7 @@ function scores.next()
   sent = sent + 1
   local path = head and head .. math.random(tonumber(lowest), tonumber(highest)) .. tail
   local more = tasks and ',"task":"L' .. math.random(tasks) .. '"' or ""
+  more = more .. (at and ',"at":"' .. at .. '"' or "")
   for i = 1, tiebreaks do
     more = more .. (i == 1 and ',"tiebreaks":{"v' or ',"v') .. i .. '":' .. math.random(100) .. (i == tiebreaks and "}" or "")
   end

@@ -59,3 +59,16 @@ func TestARecordTakesTiebreaksAndCountsThemOnce(t *testing.T) {
 	require.False(t, ingest.IsTransient(unknown), "it must become a dead letter")
 	require.Equal(t, testkit.Values{"diff": "-2", "goals": "1"}, s.Read(site.Board+"/A").Entry.Tiebreaks)
 }
+
+func TestARecordsTierSeatsItsUserOnlyWhereThereAreLeagues(t *testing.T) {
+	s := site.SQLite(t)
+	s.Create(`{"periods":["weekly"],"league_size":30}`)
+	s.Put("/contests/plain", `{}`).Expect(201)
+	for i, r := range []struct{ contest, tier string }{{"c", `"gold"`}, {"plain", `"a~b"`}, {"plain", `{"paid":true}`}} {
+		body := fmt.Appendf(nil, `{"user_id":"A","points":3,"tier":%s}`, r.tier)
+		score, err := ingest.Parse(ingest.Record{Body: body, ID: fmt.Sprint(i)}, r.contest)
+		require.NoError(t, err)
+		require.NoError(t, s.Instance(0).Service.Records.Count(t.Context(), []ingest.Score{score})[0].Err)
+	}
+	require.Equal(t, "gold", s.Get(site.Board+"?league_of=A").Board().Tier)
+}

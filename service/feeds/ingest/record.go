@@ -61,7 +61,11 @@ func Parse(r Record, contestID string) (Score, error) {
 		return Score{}, ranking.Invalid.Errorf("malformed_json", "the record is not valid JSON: %v", err)
 	}
 	contestID, contestErr := body.contest(contestID)
+	if !body.Tier.IsText() { // It must be meant for another reader.
+		body.Tier = wire.Scalar{}
+	}
 	d, err := body.draft()
+	d.MayHaveOtherFields = true
 	deliveryErr := r.complete(&d)
 	return Score{contestID, d}, cmp.Or(contestErr, err, deliveryErr, d.Check())
 }

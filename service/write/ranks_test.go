@@ -1,0 +1,32 @@
+package write_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+)
+
+func TestARankedWriteGivesThePreviousRank(t *testing.T) {
+	site.Everywhere(t, func(t *testing.T, s *site.Site) {
+		for _, partitions := range []int{1, 3} {
+			path := fmt.Sprint("/contests/p", partitions)
+			s.Put(path, fmt.Sprintf(`{"partitions":%d}`, partitions)).Expect(http.StatusCreated)
+			post := func(query, user string, score int) string {
+				body := fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":"%[1]s%[2]d"}`, user, score)
+				return s.Post(path+"/scores"+query, body).Expect(http.StatusOK).Body
+			}
+			for n := range 9 {
+				require.Contains(t, post("?rank=true", fmt.Sprint("u", n), 90-10*n), `"previous_rank":null`)
+			}
+			require.Regexp(t, `"rank":3,.*"previous_rank":8`, post("?rank=true", "u7", 55))
+			require.Regexp(t, `"rank":9,.*"previous_rank":1`, post("?rank=true", "u0", -85))
+			require.Regexp(t, `"rank":1,.*"previous_rank":1`, post("?rank=true", "u1", 1))
+			require.NotContains(t, post("?rank=true", "u1", 1), "previous_rank", "a retry")
+			require.NotContains(t, post("", "u1", 2), "previous_rank")
+		}
+	})
+}

@@ -37,12 +37,12 @@ var routes = map[string]struct {
 }{
 	"getHomePage": {need: needsNothing}, "getBoardPage": {need: needsNothing}, "getAsset": {need: needsNothing},
 	"getOpenAPI": {need: needsNothing}, "getMetrics": {need: needsNothing}, "getHealth": {need: needsNothing},
-	"getReadiness": {need: needsNothing}, "listContests": {need: needsNothing},
+	"getReadiness": {need: needsNothing}, "listContests": {need: needsNothing}, "getUserEntries": {need: needsNothing},
 
 	"getContest": {need: needsView}, "getLeaderboard": {need: needsView}, "getRank": {need: needsView},
 	"watchLeaderboard": {need: needsView}, "exportLeaderboard": {need: needsView}, "listDivisions": {need: needsView},
 	"getGameTop": {need: needsView}, "getGameRank": {need: needsView}, "searchLeaderboard": {need: needsView},
-	"listTasks": {need: needsView}, "getHistory": {need: needsView},
+	"listTasks": {need: needsView}, "getHistory": {need: needsView}, "listLeagues": {need: needsView},
 
 	"listEvents": {need: needsRead}, "listHidden": {need: needsRead},
 	"listEntrants": {need: needsRead}, "getEntrant": {need: needsRead},
@@ -60,6 +60,7 @@ var routes = map[string]struct {
 	"putEntrant": {needsAdmin, `{"divisions":[]}`}, "putEntrants": {needsAdmin, `{"entrants":[{"user_id":"A","listed":true}]}`},
 
 	"putUser": {needsAll, `{}`}, "putUsers": {needsAll, `{"users":[{"user_id":"A"}]}`}, "deleteUser": {need: needsAll},
+	"exportUser": {need: needsAll},
 }
 
 // scopes says what each scoped key may do in the contest "default". Its key is its own text.
@@ -85,7 +86,7 @@ func withScopedKeys(t *testing.T, texts ...string) (*site.Site, func(key string)
 // resetDefaultContest makes what the requests of [routes] are about.
 func resetDefaultContest(s *site.Site) {
 	s.Delete("/contests/default")
-	s.Put("/contests/default", `{"private":true,"periods":["monthly"]}`).Expect(http.StatusCreated)
+	s.Put("/contests/default", `{"private":true,"periods":["monthly"],"league_size":2}`).Expect(http.StatusCreated)
 	s.Post("/contests/default/scores", `{"user_id":"A","score":1,"event_id":"e"}`).Result()
 	s.Put("/contests/default/entrants/A", `{"name":"a"}`).Expect(http.StatusNoContent)
 	s.Put("/users/A", `{"nickname":"a"}`).Expect(http.StatusNoContent)
@@ -111,6 +112,9 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 				if strings.HasSuffix(path, "/events") {
 					query = cmp.Or(query, "?") + "&partition=0"
 				}
+				if strings.HasSuffix(path, "/entries") {
+					query = cmp.Or(query, "?") + "&board=default"
+				}
 				if strings.Contains(path, "/disqualified/") {
 					s.Put("/contests/default/sealed", "").Expect(http.StatusNoContent)
 					defer s.Delete("/contests/default/sealed")
@@ -131,7 +135,7 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 			try(holding(testkit.APIKey), "", scopes["admin:*"], 0)
 			for scope, may := range scopes {
 				try(holding(scope), "", may, http.StatusForbidden)
-				if role, _, _ := strings.Cut(scope, ":"); (role == "view" || role == "read") && method == http.MethodGet {
+				if role, _, _ := strings.Cut(scope, ":"); (role == "view" || role == "read") && method == http.MethodGet && route.need != needsAll {
 					try(holding("").Public(), "?key="+scope, may, http.StatusForbidden)
 				} else {
 					try(holding("").Public(), "?key="+scope, nil, http.StatusUnauthorized)

@@ -944,7 +944,7 @@ components:
       description: 2026-08-17, 2026-W34, 2026-08 or S3; day, week, month or season for the current one; the same after last_ for the one before; or all.
       schema: {$ref: "#/components/schemas/Period"}
     division: {name: division, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
-    league: {name: league, in: query, allowEmptyValue: true, description: "One league, by its id. That names its period too.", schema: {$ref: "#/components/schemas/ID"}}
+    league: {name: league, in: query, allowEmptyValue: true, description: "One league, by its id. That names its period too.", schema: {$ref: "#/components/schemas/League"}}
     leagueOf: {name: league_of, in: query, allowEmptyValue: true, description: "This user's league in the period, by default the current one.", schema: {$ref: "#/components/schemas/ID"}}
     tier: {name: tier, in: query, allowEmptyValue: true, description: Only the leagues of this tier., schema: {$ref: "#/components/schemas/Tier"}}
     writeLeague: {name: league, in: query, allowEmptyValue: true, description: Answer with the entry in the user's league., schema: {type: boolean}}
@@ -1052,8 +1052,8 @@ components:
     Name: {type: string, nullable: true, maxLength: 200, pattern: '^[^\x00-\x1f\x7f-\x9f]*$'}
     Period: {type: string, pattern: '^(all|(last_)?(day|week|month|season)|\d{4}-(W\d\d|\d\d|\d\d-\d\d)|S[1-9]\d*)?$'}
     Kind: {type: string, enum: [score, void, unvoid, hide, unhide, remove, division, erased, erase, seal, unseal, name, list, unlist, disqualify, requalify, unrank, rerank, seat, trimmed]}
-    League: {type: string, description: "An id such as 2026-W34~gold~000017."}
-    Tier: {type: string, maxLength: 100, description: Empty for the users whose scores named none.}
+    League: {type: string, pattern: '^([^~]+~[^~]*~[^~]+)?$', description: "An id such as 2026-W34~gold~000017."}
+    Tier: {type: string, maxLength: 100, pattern: '^[^~\x00-\x1f\x7f-\x9f]*$', description: Empty for the users whose scores named none.}
     Metadata: {type: object, nullable: true, additionalProperties: true, description: "Any object of at most 1,024 bytes, not counting white space."}
     NumberText: {type: string, maxLength: 64, pattern: '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$'}
     GivenNumber:
@@ -1205,7 +1205,7 @@ components:
         replaces: {$ref: "#/components/schemas/OptionalID"}
         tier:
           description: Where the user's first score in a period seats them. It needs the setting league_size.
-          anyOf: [{type: string, nullable: true, maxLength: 100, pattern: '^[^~\x00-\x1f\x7f-\x9f]*$'}, {type: number}]
+          anyOf: [$ref: "#/components/schemas/Tier", {type: number, nullable: true}]
         metadata: {$ref: "#/components/schemas/Metadata"}
     Revision: {type: integer, format: int64, minimum: 1, description: Of a final board. It rises whenever the board changes.}
     Final: {type: boolean, enum: [true], description: The board is sealed. Other boards have no such field.}

@@ -23,6 +23,9 @@ import (
 	"github.com/leaderboard-dev/leaderboard/ranking"
 )
 
+// No schema says which settings and parameters need others.
+var needsOtherSetting = regexp.MustCompile(`would do nothing|one kind of period|only for an export by league|all for a league`)
+
 // expectAgreement sends a request, and checks that the server calls it malformed
 // exactly when the OpenAPI file does.
 func expectAgreement(s *site.Site, spec *openapi3.T, method, path, body string) {
@@ -36,8 +39,7 @@ func expectAgreement(s *site.Site, spec *openapi3.T, method, path, body string) 
 		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true},
 	})
 	reply := s.Do(method, path, body)
-	// No schema says which settings need others.
-	if objection == nil && (isRefusedForPartitions(s, reply) || strings.Contains(reply.Body, "would do nothing")) {
+	if objection == nil && (isRefusedForPartitions(s, reply) || needsOtherSetting.MatchString(reply.Body)) {
 		return
 	}
 	assert.True(s.T, (objection != nil) == (reply.Status == http.StatusBadRequest),
@@ -67,6 +69,10 @@ func edgeValues(p *openapi3.Parameter) []string {
 		return nil
 	case p.Name == "period":
 		return []string{"x", "all", "month", "last_month", "last_all", "2026-08", "S0"}
+	case p.Name == "league":
+		return []string{"x", "2026-08~gold~000001"}
+	case p.Name == "board":
+		return []string{"c", "c:month"}
 	case p.Name == "as_of":
 		return []string{"x", "2026-08-17", "2026-08-17T09:30:00+09:00"}
 	case p.Name == "format": // clics is only for some contests
@@ -81,7 +87,7 @@ func edgeValues(p *openapi3.Parameter) []string {
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 	s := site.Cached(t)
-	s.Create(`{"periods":["monthly"],"task_boards":true}`)
+	s.Create(`{"periods":["monthly"],"task_boards":true,"league_size":2}`)
 	s.Put("/contests/default", `{"periods":["monthly"],"task_boards":true}`).Expect(http.StatusCreated)
 	s.Score("A", 1)
 	s.Check = nil
@@ -114,7 +120,7 @@ func TestTheOpenAPIFileAndTheServerTakeTheSameParameters(t *testing.T) {
 
 func TestTheOpenAPIFileAndTheServerTakeTheSameBodies(t *testing.T) {
 	s := site.SQLite(t)
-	s.Create(`{"task_boards":true}`)
+	s.Create(`{"task_boards":true,"periods":["monthly"],"league_size":2}`)
 	s.Put("/contests/empty", `{"task_boards":true}`).Expect(http.StatusCreated) // No weight takes its sums out of range.
 	s.Check = nil
 	spec, err := site.Spec()

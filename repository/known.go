@@ -68,7 +68,8 @@ func (s *Snapshot) state() *knownState {
 // the one from before the read, since a commit may have left a newer one.
 func (s *Snapshot) remember(before *knownState) {
 	state := s.state()
-	if len(state.roots) == len(s.knownRoots) {
+	// A league has no root, so its reader may have learned nothing but the partition.
+	if before != nil && before.partition.Version == s.Partition.Version && len(state.roots) == len(s.knownRoots) {
 		return
 	}
 	s.db.known.Compute(s.Partition.ID, func(current *knownState, _ bool) (*knownState, otter.ComputeOp) {

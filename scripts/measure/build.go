@@ -106,6 +106,8 @@ func (b build) seed(contest string, users int) {
 		"scores FORCE INDEX (scores_by_rank)",
 		"events FORCE INDEX (events_by_user)",
 		"ranges FORCE INDEX (PRIMARY)",
+		"board_scores FORCE INDEX (PRIMARY)",
+		"board_scores FORCE INDEX (board_scores_by_rank)",
 	} {
 		b.queryInt("SELECT COUNT(*) FROM "+b.schema+"."+index+" WHERE contest_id = ?", contest)
 	}

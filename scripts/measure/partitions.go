@@ -13,7 +13,7 @@ import (
 func partitions() {
 	counts, runs, t := envCounts("PARTITIONS", "1,4,16,64"), envCount("RUNS", 3), wrkDefaults(10)
 	t.build = setUp("partitions", "report.md")
-	service := t.serve("service", "--board-memory", "2GB") // The boards must not compete for it.
+	service := t.serve("service", "--board-memory", "2000") // The boards must not compete for it.
 	var contests []contest
 	for _, count := range counts {
 		contests = append(contests, t.seedPartitions(service, count, t.users))

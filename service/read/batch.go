@@ -71,6 +71,10 @@ func (bs *batcher) read(ctx context.Context, q Query, selection ranking.Selectio
 	readProfiles := bs.profiles.ForPage
 	if _, isRank := selection.(ranking.Around); isRank { // A rank's profiles are seldom needed again soon.
 		readProfiles = bs.profiles.Uncached
+	} else if q.League != "" { // Nor are a league's, but the readers of many leagues can share one query.
+		readProfiles = func(ctx context.Context, p *ranking.Partition, userIDs []string) (profiles.ByUser, error) {
+			return bs.profiles.ForBoard(ctx, p, b.board, userIDs)
+		}
 	}
 	b.loadProfiles(ctx, readProfiles)
 	store.AddTrace(ctx, b.profiles.trace)

@@ -75,13 +75,13 @@ type Leagues struct {
 
 // Leagues lists up to limit leagues, as the reader may see them.
 func (r *Reader) Leagues(ctx context.Context, q Query, f repository.LeagueFilter, limit int) (leagues Leagues, err error) {
-	if q.IsPast {
-		return leagues, ranking.InvalidField("as_of", "is only for one league at a time")
-	}
 	q.OfLeagues = true
 	err = r.Routed(ctx, q, func(q Query) error {
 		lists := make([][]repository.LeagueTotal, q.partitions.Count())
 		agreed, err := r.onEachPartition(ctx, q, func(p int, st *repository.Standing) (err error) {
+			if q.IsPast {
+				return ranking.InvalidField("as_of", "is only for one league at a time")
+			}
 			lists[p], err = st.Leagues(f, limit+1)
 			return err
 		})

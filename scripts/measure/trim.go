@@ -23,7 +23,7 @@ func trim() {
 	const scores = 200_000
 	written := b.postBatches(c, scores, `,"at":"`+lateInSeededWeek+`"`)
 	events := func() int {
-		return b.queryInt("SELECT seq - COALESCE(JSON_EXTRACT(CONVERT(upkeep USING utf8mb4), '$.trimming.deleted'), 0) "+
+		return b.queryInt("SELECT seq - COALESCE(JSON_VALUE(CONVERT(upkeep USING utf8mb4), '$.trimming.deleted' RETURNING SIGNED), 0) "+
 			"FROM "+b.schema+".contests WHERE contest_id = ?", c.id)
 	}
 

@@ -76,7 +76,8 @@ func (a *api) getEvents(c *exchange) error {
 	q := live.FeedQuery{
 		ContestID: c.contestID(), After: c.integer("after", 0, 0, ranking.MaxScore), Limit: c.limit(defaultEventsLimit),
 		UserID: c.id("user_id"), Task: c.id("task"), Kind: ranking.EventKind(c.text("kind")),
-		Wait: time.Second * time.Duration(c.integer("wait", 0, 0, int64(live.MaxFeedWait.Seconds()))),
+		Wait:        time.Second * time.Duration(c.integer("wait", 0, 0, int64(live.MaxFeedWait.Seconds()))),
+		AcceptsGaps: c.flag("gaps"),
 	}
 	if c.text("partition") != "" {
 		q.Partition = new(int(c.integer("partition", 0, 0, maxPartition)))

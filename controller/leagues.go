@@ -5,7 +5,6 @@ import (
 
 	"github.com/leaderboard-dev/leaderboard/internal/wire"
 	"github.com/leaderboard-dev/leaderboard/ranking"
-	"github.com/leaderboard-dev/leaderboard/repository"
 	"github.com/leaderboard-dev/leaderboard/service/read"
 )
 
@@ -56,7 +55,7 @@ func (c *exchange) checkNoLeague(q read.Query) {
 func (a *api) getLeagues(c *exchange) error {
 	q := a.boardQuery(c, c.contestID(), nil)
 	c.checkNoLeague(q)
-	filter := repository.LeagueFilter{Tier: c.tier(), After: ranking.League(c.afterID())}
+	filter := read.LeagueFilter{Tier: c.tier(), After: ranking.League(c.afterID())}
 	limit := c.limit(defaultLeaguesLimit)
 	if c.invalid != nil {
 		return c.invalid

@@ -639,6 +639,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/limit"
         - {name: after, in: query, allowEmptyValue: true, description: The last seq that you have., schema: {type: integer, format: int64, minimum: 0, maximum: 999999999999999}}
+        - {name: gaps, in: query, allowEmptyValue: true, description: "Read what is left of a trimmed log, in place of a 410.", schema: {type: boolean}}
         - {name: user_id, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
         - {name: task, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
         - {name: kind, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/Kind"}}

@@ -34,7 +34,7 @@ type userLines struct {
 type userLine[Fields any] struct {
 	Type      string `json:"type"`
 	ContestID string `json:"contest_id,omitzero"`
-	Fields    Fields `json:",embed"`
+	Fields    Fields `json:",embed"` //nolint:staticcheck // The linter knows only the options of encoding/json.
 }
 
 func writeLine[Fields any](w *userLines, lineType, partitionID string, fields Fields) {

@@ -217,6 +217,8 @@ func (req *stagedRequest) fillResult(i int) error {
 	}
 	if entry, ok := record.Entry(result.Board); ok && !req.request.Bulk {
 		result.Entry = &entry
+	} else if req.request.League && req.request.Public { // Its number would tell how many play behind a freeze.
+		result.Board.League = noLeague
 	}
 	// A series has checked the entry that all of a user's drafts make together. Those on the way need not fit.
 	if req.copies[result.UserID] == nil || req.request.Derived {

@@ -82,7 +82,8 @@ func (tx *Tx) AppendCopies(events []CopiedEvent) error {
 		e.Event = e.Copied(tx.Partition.Seq)
 		if e.Kind == ranking.KindSeat {
 			seats.add(tx.Partition.ID, e.UserID, e.Period, e.Name)
-		} else if e.Kind == ranking.KindTrimmed { // The log has no gap, but is no more whole than the original's.
+		}
+		if e.Kind == ranking.KindTrimmed { // The log has no gap, but is no more whole than the original's.
 			tx.Partition.Upkeep.Trimming.LastSeq = e.Seq
 		}
 		if e.Metadata != "" {

@@ -200,16 +200,16 @@ func (a run) checkRecords(ctx context.Context) error {
 		}
 		var wrong []string
 		for _, r := range records {
-			if r.HasLostBase() {
-				if err := a.reportLoss(fmt.Sprintf("user %q has trimmed scores, and no base", r.UserID)); err != nil {
-					return err
-				}
-			} else if r.LongLog {
-				if err := a.checkLongLog(ctx, r.UserID); err != nil {
-					return err
-				}
-			} else if a.reportAll(r.Faults(part)) {
+			switch {
+			case r.HasLostBase():
+				err = a.reportLoss(fmt.Sprintf("user %q has trimmed scores, and no base", r.UserID))
+			case r.LongLog:
+				err = a.checkLongLog(ctx, r.UserID)
+			case a.reportAll(r.Faults(part)):
 				wrong = append(wrong, r.UserID)
+			}
+			if err != nil {
+				return err
 			}
 		}
 		if a.Mend && len(wrong) > 0 {

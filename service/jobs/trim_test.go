@@ -35,6 +35,7 @@ func TestWhatATrimmedLogRefuses(t *testing.T) {
 
 		require.Equal(t, "[{1 trimmed} {4 score}]", s.Feed("?user_id=A"))
 		require.Equal(t, "[{3 seal} {4 score}]", s.Feed("?after=2"))
+		require.Equal(t, "[{1 trimmed} {3 seal} {4 score}]", s.Feed("?gaps=true"))
 		s.ExpectRefusals([]site.Refusal{
 			{"POST", site.Scores, `{"user_id":"A","score":1,"at":"2025-09-02T11:00:00Z"}`, 410, "the log begins at 2025-09-02T12:00"},
 			{"POST", site.Scores, `{"user_id":"A","score":1,"replaces":"old"}`, 410, "keep_event_days"},

@@ -28,6 +28,8 @@ type FeedQuery struct {
 	Limit        int
 	Wait         time.Duration // for an event, if there is none yet
 	Kind         ranking.EventKind
+	// AcceptsGaps reads what is left of a trimmed log, where a follower would be told that it has missed events.
+	AcceptsGaps bool
 	// Partition is the one whose log is read. A contest of several needs it, or a UserID.
 	Partition *int
 }
@@ -93,9 +95,9 @@ func (f *Feed) events(
 			filter.Limit = q.Limit - len(events)
 			filter.Through = max(filter.After, part.Seq)
 			if !filter.IsIndexed() {
-				if last := part.Upkeep.Trimming.LastSeq; filter.After < last {
-					return ranking.LogTrimmed("keep_event_days has deleted events up to seq %[1]d; "+
-						"ask for after=%[1]d, or for what is left of one user_id", last)
+				if last := part.Upkeep.Trimming.LastSeq; filter.After < last && !q.AcceptsGaps {
+					return ranking.LogTrimmed("keep_event_days has deleted events, of which the last had seq %[1]d; "+
+						"ask for after=%[1]d, or with gaps=true for the events that are left before it", last)
 				}
 				filter.Through = min(filter.Through, filter.After+feedWindow)
 			}

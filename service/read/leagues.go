@@ -73,8 +73,11 @@ type Leagues struct {
 	More    bool
 }
 
+// A LeagueFilter chooses among the leagues of a period.
+type LeagueFilter = repository.LeagueFilter
+
 // Leagues lists up to limit leagues, as the reader may see them.
-func (r *Reader) Leagues(ctx context.Context, q Query, f repository.LeagueFilter, limit int) (leagues Leagues, err error) {
+func (r *Reader) Leagues(ctx context.Context, q Query, f LeagueFilter, limit int) (leagues Leagues, err error) {
 	q.OfLeagues = true
 	err = r.Routed(ctx, q, func(q Query) error {
 		lists := make([][]repository.LeagueTotal, q.partitions.Count())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/controller"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 )
 
@@ -49,6 +50,20 @@ func TestAFirstScoreSeatsItsUserForThePeriod(t *testing.T) {
 		require.Equal(t, "gold", s.Read(site.Board+"?league_of=A&period=last_week").Tier)
 		require.Empty(t, s.Verify())
 	})
+}
+
+func TestAScoreKeyLearnsNoLeagueBehindAFreeze(t *testing.T) {
+	s := site.SQLite(t)
+	grant, err := controller.ParseScopedKey("score:c:game")
+	require.NoError(t, err)
+	s.ScopedKeys = controller.Grants{grant}
+	game := s.Start().With("Authorization", "Bearer game")
+	s.SetClock(wednesday)
+	s.Create(leaguesOfTwo + `}`)
+	s.Score("A", 1)
+	s.FreezeNow()
+	require.Contains(t, game.Post(site.Scores+"?league=true", site.ScoreJSON("A", 1)).Body, `"league":`)
+	require.NotContains(t, game.Post(site.Scores+"?league=true", site.ScoreJSON("B", 1)).Expect(http.StatusOK).Body, `"league":`)
 }
 
 func TestWhatLeaguesRefuse(t *testing.T) {

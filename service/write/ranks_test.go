@@ -3,6 +3,7 @@ package write_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -27,6 +28,14 @@ func TestARankedWriteGivesThePreviousRank(t *testing.T) {
 			require.Regexp(t, `"rank":1,.*"previous_rank":1`, post("?rank=true", "u1", 1))
 			require.NotContains(t, post("?rank=true", "u1", 1), "previous_rank", "a retry")
 			require.NotContains(t, post("", "u1", 2), "previous_rank")
+
+			// A match's results come as one batch, whose users are in all the partitions.
+			var match []string
+			for i, e := range s.Read(path + "/leaderboard").Entries[2:] {
+				match = append(match, fmt.Sprintf(`{"user_id":%q,"score":%d,"event_id":"m%d"}`, e.UserID, 1000*(i-2), i))
+			}
+			require.Regexp(t, `"previous_rank":`+strings.Join(strings.Split("3456789", ""), `}.*"previous_rank":`),
+				s.Post(path+"/scores/batch?rank=true", site.BatchJSON(match)).Expect(http.StatusOK).Body)
 		}
 	})
 }

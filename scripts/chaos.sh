@@ -24,7 +24,7 @@ each_bug() {
 	"$1" "roots of another version" repository/known.go 'known.partition.Version == p.Version' 'true'
 	"$1" "a catch-up that misses users" repository/memory/step.go 's.RowsOf(userIDs)' 's.RowsOf(userIDs[:len(userIDs)/2])'
 	"$1" "a shared commit that hides who was overtaken" repository/together.go 'err == nil && !isCurrent(tx)' 'tx == nil'
-	"$1" "a late score on a sealed board" ranking/record.go 'p.writableBoardsOf(r.Entrant, e)' 'p.boardsOf(r.Entrant, e.At, e.Task)'
+	"$1" "a late score on a sealed board" ranking/record.go 'p.writableBoardsOf(r, e)' 'p.boardsOf(r, e.At, e.Task)'
 	"$1" "a rank that misses a partition" service/partition/gather_ranks.go 'if p != home {' 'if p > home {'
 	"$1" "a series sealed without its last sums" service/series/seal.go 's.seals = s.hasReached(goal)' 's.seals, s.users = s.hasReached(goal), nil'
 	"$1" "a league that forgets the batch's seats" ranking/ledger_request.go 'maps.Copy(req.openLeagues, req.newOpenLeagues)' ''

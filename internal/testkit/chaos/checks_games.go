@@ -38,5 +38,5 @@ func (t *Trimming) check() error {
 
 // wasKilledMidway reports whether some scores had been trimmed at the kill, and others not.
 func (t *Trimming) wasKilledMidway() bool {
-	return len(t.Sums) < t.LeftAtKill && t.LeftAtKill < t.Scores
+	return 0 < t.LeftAtKill && t.LeftAtKill < t.Scores
 }

@@ -33,35 +33,35 @@ func (d *deployment) killWhileTrimming() {
 		d.insist(http.MethodPost, path+"/scores/batch", `{"scores":[`+strings.Join(items, ",")+`]}`)
 	}
 	d.insist(http.MethodPatch, path, `{"keep_event_days":1}`)
-	d.awaitEvents(trim.ID, func(left int) bool { return left < trim.Scores })
+	d.awaitScores(trim.ID, func(left int) bool { return left < trim.Scores })
 	for i := range d.instances {
 		_ = d.instances[i].Load().Process.Kill() // None may go on while another is waited for.
 	}
-	trim.LeftAtKill = d.awaitEvents(trim.ID, func(int) bool { return true })
+	trim.LeftAtKill = d.awaitScores(trim.ID, func(int) bool { return true })
 	for i := range d.instances {
 		d.kill(i)
 		d.start(i)
 	}
 }
 
-// awaitEvents returns how many events a contest has, once that passes a test.
-func (d *deployment) awaitEvents(contestID string, passes func(int) bool) (events int) {
+// awaitScores returns how many scores a contest has left, once that passes a test.
+func (d *deployment) awaitScores(contestID string, passes func(int) bool) (scores int) {
 	db, err := sql.Open("mysql", d.dsn)
 	require.NoError(d.t, err)
 	defer db.Close()
 	for began := time.Now(); ; time.Sleep(5 * time.Millisecond) {
-		err := db.QueryRow("SELECT COUNT(*) FROM events WHERE contest_id = ?", contestID).Scan(&events)
-		if err == nil && passes(events) {
-			return events
+		err := db.QueryRow("SELECT COUNT(*) FROM events WHERE contest_id = ? AND kind = 'score'", contestID).Scan(&scores)
+		if err == nil && passes(scores) {
+			return scores
 		}
-		require.Less(d.t, time.Since(began), writePatience, "contest %s has %d events: %v", contestID, events, err)
+		require.Less(d.t, time.Since(began), writePatience, "contest %s has %d scores: %v", contestID, scores, err)
 	}
 }
 
 // readTrimmed completes a trimming's history. An unhide works each entry out again, from what the trimming has stored.
 func (d *deployment) readTrimmed(trim *Trimming) {
 	path := "/contests/" + trim.ID
-	d.awaitEvents(trim.ID, func(left int) bool { return left <= trimmedUsers })
+	d.awaitScores(trim.ID, func(left int) bool { return left == 0 })
 	for user := range trim.Sums {
 		d.insist(http.MethodPut, path+"/hidden/"+user, "")
 		d.insist(http.MethodDelete, path+"/hidden/"+user, "")

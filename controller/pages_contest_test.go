@@ -80,7 +80,7 @@ func pageNamesPeriods(s *site.Site, browser context.Context) {
 	last := s.Get(site.Board + "?period=last_week").Board()
 
 	b := openTab(s.T, browser, s.URL+boardPage+"?period=week")
-	b.expectText("#summary", `0 entries · This week, .*, Seoul time · Ends Mon, `+bound(last.PeriodEndsAt, "Jan 2", 7)+`, 9:00.AM`)
+	b.expectText("#summary", `0 entries · This week, .*, Seoul time · Week ends `+bound(last.PeriodEndsAt, "Jan 2, 2006", 7)+`, 9:00.AM Seoul time`)
 	b.choose("period", "Last week")
 	dates := "1 entry · Last week, " + bound(last.PeriodStartsAt, "Jan 2", 0) + `\b.*–.*\b` + bound(last.PeriodEndsAt, "2", -1) + `(, \d{4})?, Seoul time`
 	b.expectText("#summary", dates)
@@ -133,7 +133,8 @@ func pageShowsThePast(s *site.Site, browser context.Context) {
 	// Ann's line begins a tenth of the way along, and rises to 500 of 700.
 	b.expect(`(() => {
 		const [ann, bob] = [".line-1", ".line-0"].map((line) => document.querySelector("path" + line).getBBox());
-		return [ann.x / (ann.x + ann.width), ann.height / bob.height].map((share) => share.toFixed(2));
+		const axis = document.querySelector("#graph line").getBBox();
+		return [(ann.x - axis.x) / axis.width, ann.height / bob.height].map((share) => share.toFixed(2));
 	})()`, "0.10,0.71")
 
 	b.run(`document.getElementById("slider").focus()`)
@@ -211,17 +212,21 @@ func pageRevealsARealContest(t *testing.T, browser context.Context) {
 	}
 	require.NotEqual(t, rowsOf("public"), rowsOf("live"))
 
-	b := openTab(t, browser, s.URL+ceremonyPage)
+	b := openTabWith(s, browser, s.URL+ceremonyPage, withoutMotion)
 	b.expectRows(rowsOf("public"))
 	// The last step shows the live board as it was read, so the one before is the test of the sums.
 	b.run(`const shown = () => [...document.querySelectorAll("tbody tr")].map((row) => [row.dataset.user, row.children[2].textContent, row.children[3].textContent].join());
 		let before;
+		window.unseen = 0;
 		while (document.getElementById("open-cell").ariaDisabled === "false") {
-			before = shown();
+			const opens = document.getElementById("open-cell").textContent === "Open next";
+			if (opens) before = shown();
 			document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight", bubbles: true}));
+			if (opens && !` + inSight + `(document.querySelector("[aria-current]"))) unseen++;
 		}
 		window.changedAtTheEnd = shown().filter((row) => !before.includes(row)).length`)
 	b.expect("changedAtTheEnd", "0|1")
+	b.expect("unseen", "0")
 	b.expectRows(rowsOf("live"))
 	b.expectText(".pending", "")
 }

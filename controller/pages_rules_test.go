@@ -50,6 +50,7 @@ func pageShowsRules(s *site.Site, browser context.Context) {
 	b.expectText("#place", ".bob. is ranked 1 of 2, in the top 50%")
 
 	// The ceremony works out every board but the last by itself.
+	b.resize(1280, 800)
 	b.do(chromedp.Navigate(s.URL + ceremonyPage))
 	for opened, rows := range []string{
 		"1 bob 1:02:03.5 2 ann 1:02:03.5 –.Unranked guest 2:00.0 –.Unranked cy 1:40.0",

@@ -40,8 +40,9 @@ function groupResult({ parts }, results) {
   };
 }
 
-function mainText({ parts }, result, { icpc, formatScore }) {
-  return `${result.first ? "★" : ""}${icpc && !parts ? verdict(result) : formatScore(result.score)}`;
+function mainText({ parts }, result, { icpc, lowerWins, formatScore }) {
+  // Where lower wins, a star would read as the best result, and not as the first to be posted.
+  return `${result.first && !lowerWins ? "★" : ""}${icpc && !parts ? verdict(result) : formatScore(result.score)}`;
 }
 
 // verdict follows the usual notation: + at once, +2 after two rejections, −2 unsolved.
@@ -76,7 +77,7 @@ function factsOf(result, layout) {
     penalty && `penalty ${layout.formatPenalty(penalty)}`,
     ...layout.values.map(({ name, label, format }) => values.has(name) && `${label} ${format(values.get(name))}`),
     pending && `${pending} pending`,
-    first && "first to solve",
+    first && !layout.lowerWins && "first to solve",
     dropped && "dropped",
   ].filter(Boolean);
 }
@@ -91,8 +92,8 @@ function lookOf(column, results, layout) {
   }
   const { isListed, full_score: full } = column;
   const { score, first } = results.get(column.id);
-  if (first) return "first";
   if (layout.lowerWins) return full !== undefined && score <= full ? "good" : "";
+  if (first) return "first";
   if (!isListed && !layout.icpc && !layout.atcoder) return "";
   if (full === undefined ? score > 0 : score >= full) return "good";
   return score > 0 ? "partial" : "bad";

@@ -12,7 +12,11 @@ export class Ceremony {
   #opensAll;
   #live;
   #teams;
-  // The task and the user of the cell that was opened last, if any was.
+  // These are the changes of tasks' values that no cell here explains, as {task, from, to}. They come first.
+  #outsideChanges;
+  // By task, what it is now worth, once that has been seen to change or to be scored.
+  values = new Map();
+  // The last step, if there was one: the user and the tasks that it opened, and the values that it changed.
   last;
   opened = 0;
   total = 0;
@@ -42,7 +46,27 @@ export class Ceremony {
       this.#addUp(team);
       return team;
     });
+    this.#outsideChanges = (contest.tasks ?? []).flatMap(({ id }) => this.#outsideChangeOf(id));
+    this.total += this.#outsideChanges.length;
     this.#sort();
+  }
+
+  #decays(task) {
+    const { values, decay } = this.#contest.tasks?.find(({ id }) => id === task) ?? {};
+    return Boolean(values || decay);
+  }
+
+  // A division has the whole contest's values, so those fall even where none of its teams has a solve to open.
+  #outsideChangeOf(task) {
+    if (!this.#decays(task)) return [];
+    const scores = this.#teams.map((team) => [team.cells, team.finalCells].map((cells) => cells.get(task)?.score ?? 0));
+    const [from, to] = scores.find(([shown]) => shown > 0) ?? [];
+    return from === to || scores.some(([shown, final]) => shown <= 0 && final > 0) ? [] : [{ task, from, to }];
+  }
+
+  // nextValue is the task whose value changes next, if the next step opens no cell.
+  get nextValue() {
+    return this.#outsideChanges[0]?.task;
   }
 
   // next is the team whose cell is opened next, or undefined at the end.
@@ -51,12 +75,18 @@ export class Ceremony {
   }
 
   openNext() {
-    const team = this.next;
+    const change = this.#outsideChanges.shift();
+    this.last = { user: change ? undefined : this.next.user_id, tasks: [], values: [] };
+    if (change) this.#setValue(change.task, change.to);
+    else this.#openTeam(this.next);
+    this.opened++;
+    this.#sort();
+  }
+
+  #openTeam(team) {
     if (this.#opensAll) team.clockPenalty = clockPenaltyOf(team.final);
     do this.#openCell(team);
     while (this.#opensAll && team.closed.length > 0);
-    this.opened++;
-    this.#sort();
   }
 
   #openCell(team) {
@@ -66,18 +96,21 @@ export class Ceremony {
     if (team.closed.length === 0) team.achieved = Date.parse(team.final.achieved_at);
     team.isAbsent = false;
     // A solve of a task that decays shows its final value to all who have solved it.
-    const { values, decay } = this.#contest.tasks?.find(({ id }) => id === task) ?? {};
-    for (const other of (values || decay) && cell.score > 0 ? this.#teams : []) {
-      const shown = other.cells.get(task);
-      if (shown?.score > 0 && shown.score !== cell.score) this.#setCell(other, task, { ...shown, score: cell.score });
-    }
-    this.last = { task, user: team.user_id };
+    if (this.#decays(task) && cell.score > 0) this.#setValue(task, cell.score);
+    this.last.tasks.push(task);
+  }
+
+  #setValue(task, to) {
+    this.values.set(task, to);
+    const solvers = this.#teams.filter(({ cells }) => cells.get(task)?.score > 0 && cells.get(task).score !== to);
+    if (solvers.length > 0) this.last.values.push({ task, from: solvers[0].cells.get(task).score, to });
+    for (const team of solvers) this.#setCell(team, task, { ...team.cells.get(task), score: to });
   }
 
   // entries returns the board as it now stands. At the end that is the live board itself.
   entries() {
-    const { next } = this;
-    if (!next) return this.#live;
+    if (this.opened === this.total) return this.#live;
+    const next = this.nextValue === undefined ? this.next : undefined;
     let rank;
     return this.#teams.map((team, i) => {
       if (i === 0 || !this.#ties(this.#teams[i - 1], team)) rank = i + 1;

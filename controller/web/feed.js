@@ -19,11 +19,16 @@ const idleTotalsMs = 10_000;
 const firstRetryMs = 500;
 const lastRetryMs = 8_000;
 
+// Over HTTP/1.1 a browser opens six connections to a server. The streams of six frames would leave
+// none for anything else, and a frame cannot tell how many others there are.
+const mayStream = self === top || /^h[23]/.test(performance.getEntriesByType("navigation")[0]?.nextHopProtocol);
+
 // The settings outlast a view, so that turning a page takes one request.
 let held = {};
 
 // follow calls on.page(page, contest), on.divisions(list), on.totals(tasks) and
-// on.error(error, contest) until signal aborts. An error may come without a contest.
+// on.error(error, contest) until signal aborts. An error may come without a contest, and
+// totals that could not be read come as undefined.
 export async function follow(view, signal, on) {
   const { path, board } = view;
   repeat(divisionsMs, signal, async () => on.divisions(await readDivisions(view, signal)));
@@ -33,13 +38,16 @@ export async function follow(view, signal, on) {
   const readTotals = async () => {
     if (performance.now() < totalsDue) return;
     totalsDue = performance.now() + (board.as_of ? pastPollMs : idleTotalsMs);
-    on.totals((await getJSON(`${path}/tasks`, { ...board, league }, signal)).tasks);
+    const reply = await getJSON(`${path}/tasks`, { ...board, league }, signal).catch(() => undefined);
+    if (!reply) totalsDue = 0;
+    if (!signal.aborted) on.totals(reply?.tasks);
   };
 
   for (let retryMs = firstRetryMs; !signal.aborted; retryMs = Math.min(2 * retryMs, lastRetryMs)) {
     try {
       await readPages(view, signal, async (page) => {
         const contest = await settingsOf(page, view, signal);
+        signal.throwIfAborted();
         retryMs = firstRetryMs;
         league = page.league;
         on.page(page, contest);
@@ -70,6 +78,12 @@ async function readDivisions({ path, board }, signal) {
 }
 
 export const readSettings = ({ path, board: { key } }, signal) => getJSON(path, { key }, signal);
+
+// readPosition returns how far down the board a user is, counting from 1.
+export async function readPosition({ path, board }, user, signal) {
+  const { offset, entries } = await getJSON(`${path}/leaderboard`, { ...board, user_id: user, around: 1 }, signal);
+  return offset + entries.findIndex((entry) => entry.user_id === user) + 1;
+}
 
 // settingsOf reads the settings again if a page says that they have changed. The start
 // counts as a change, since it shows the public the tasks.
@@ -105,7 +119,7 @@ async function readPages(view, signal, onPage) {
   // A stream watches fixed positions, and a user's neighbourhood moves.
   if (user) return poll(common, Infinity);
   const params = { ...common, limit, offset: (page - 1) * limit };
-  if (board.as_of) return poll(params, Infinity);
+  if (board.as_of || !mayStream) return poll(params, Infinity);
   for (;;) {
     try {
       await streamPages(`${path}/stream`, params, signal, onPage);

@@ -33,9 +33,11 @@ function taskHeading(task, total, { formatScore }) {
   const node = heading(classOf(task), name);
   const facts = [title || label];
   if (full !== undefined) facts.push(`full score ${formatScore(full)}`);
-  if (isListed) node.append(element("small", "", total ? `✓${formatCount(total.solved)}` : "\u00a0"));
-  if (total) facts.push(`solved by ${formatCount(total.solved)}`, `${formatCount(total.attempts)} attempts`);
-  if (total?.value !== undefined) node.append(element("small", "", `${formatScore(total.value)} pts`));
+  // A total keeps its line while it is unknown, or the rows would jump when it arrives.
+  const isCounted = total?.solved !== undefined;
+  if (isListed) node.append(element("small", "", isCounted ? `✓${formatCount(total.solved)}` : "\u00a0"));
+  if (isCounted) facts.push(`solved by ${formatCount(total.solved)}`, `${formatCount(total.attempts)} attempts`);
+  if (task.values || task.decay) node.append(element("small", "", total?.value === undefined ? "\u00a0" : `${formatScore(total.value)} pts`));
   node.title = facts.join(", ");
   return node;
 }

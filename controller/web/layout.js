@@ -5,10 +5,10 @@ import { formatCount, formatMinutes, isTimed, readableName, scoreFormatOf, value
 // More tasks than this, such as one for each match, cannot be read as columns.
 const maxTaskColumns = 60;
 const hashAtEnd = /~[0-9a-f]{16}$/;
-const naturally = new Intl.Collator(undefined, { numeric: true }).compare;
+export const naturally = new Intl.Collator(undefined, { numeric: true }).compare;
 
 // layoutOf returns what the headings and the rows are drawn from.
-export function layoutOf(contest, entries, view) {
+export function layoutOf(contest, entries, view, maxColumns = maxTaskColumns) {
   const { operator, decimals, tiebreaks = [] } = contest;
   const [icpc, atcoder] = [operator === "icpc", operator === "atcoder"];
   // The tie-break named score has no values of its own.
@@ -16,7 +16,7 @@ export function layoutOf(contest, entries, view) {
     .filter(({ name }) => name !== "score")
     .map((tiebreak) => ({ ...tiebreak, label: readableName(tiebreak.name), format: valueFormat(tiebreak.decimals) }));
   return {
-    tasks: view.tasks ? taskColumns(contest, entries, view.open) : [],
+    tasks: view.tasks ? taskColumns(contest, entries, view.open, maxColumns) : [],
     values,
     sums: values.filter(({ by }) => by === "sum"),
     penalty: icpc || atcoder || entries.some((entry) => entry.penalty !== 0),
@@ -25,6 +25,7 @@ export function layoutOf(contest, entries, view) {
     secondsPerTry: 60 * contest.penalty_minutes,
     times: isTimed(contest, view),
     lowerWins: contest.order === "asc",
+    isCeremony: view.reveal !== null,
     decimals,
     formatScore: scoreFormatOf(contest, view),
     formatPenalty: atcoder ? formatMinutes : formatCount,
@@ -46,7 +47,7 @@ function listedTasks({ sources, tasks = [] }, tried) {
 
 // taskColumns lists the contest's own tasks, and then any others that the entries have:
 // first those of task_order, and then the rest by name.
-function taskColumns(contest, entries, openGroups) {
+function taskColumns(contest, entries, openGroups, maxColumns) {
   const order = contest.task_order ?? [];
   const others = new Set(entries.flatMap((entry) => Object.keys(entry.tasks ?? {})));
   const listed = listedTasks(contest, [...others]);
@@ -55,9 +56,9 @@ function taskColumns(contest, entries, openGroups) {
   const unlisted = [...others].filter(Boolean).sort((a, b) => placeOf(a) - placeOf(b) || naturally(a, b));
 
   const own = grouped(listed, openGroups);
-  if (own.length > maxTaskColumns) return [];
+  if (own.length > maxColumns) return [];
   const columns = own.flatMap((column) => (column.isOpen ? [column, ...column.parts] : [column]));
-  if (own.length + unlisted.length > maxTaskColumns) return columns;
+  if (own.length + unlisted.length > maxColumns) return columns;
   columns.push(...unlisted.map((id) => ({ id, label: id })));
   // Scores without a task get a column only beside others; alone they are the total.
   return columns.length > 0 && others.has("") ? [...columns, { id: "", label: "Other" }] : columns;

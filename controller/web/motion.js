@@ -6,7 +6,7 @@ const flashMs = 1600;
 const maxMovingRows = 200;
 // A change that takes longer than this to lay out is on a machine too slow for motion.
 const slowMs = 100;
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+export const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 let slides = [];
 

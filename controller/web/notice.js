@@ -29,6 +29,7 @@ const explanations = {
 // explain returns the heading and detail for a Refusal that a visitor can understand.
 export function explain({ status, code, message }, view) {
   const isWrongKey = view.board.key && (status === 401 || status === 403);
+  if (code === "entry_not_found" && view.board.as_of) return ["Not on the board by then", "Choose a later time."];
   return explanations[isWrongKey ? "wrong_key" : code] ?? ["This board cannot be shown", message];
 }
 

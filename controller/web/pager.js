@@ -27,11 +27,20 @@ export function hidePager() {
   byId("pager").hidden = byId("jump").hidden = true;
 }
 
+// readCount takes a whole number as the page or any locale groups it, as in 50.000. Anything else is 0.
+function readCount(text) {
+  const ownDigits = Array.from({ length: 10 }, (_, digit) => formatCount(digit));
+  const plain = [...text.normalize("NFKC").trim()].map((letter) => (ownDigits.includes(letter) ? ownDigits.indexOf(letter) : letter)).join("");
+  return /^\d+(([\s.,'’٬]\d{2,3})*[\s.,'’٬]\d{3})?$/.test(plain) ? Number(plain.replace(/\D/g, "")) : 0;
+}
+
 export function onTurn(turnTo, showRank) {
+  const box = byId("jump-to");
+  box.addEventListener("input", () => box.setCustomValidity(readCount(box.value) > 0 ? "" : "Type a whole number from 1 up."));
   byId("jump").addEventListener("submit", (event) => {
     event.preventDefault();
     const unit = byId("jump-unit").value;
-    (unit === "page" ? turnTo : showRank)(Math.min(byId("jump-to").valueAsNumber, ends[unit]));
+    (unit === "page" ? turnTo : showRank)(Math.min(readCount(box.value), ends[unit]));
   });
   byId("pager").addEventListener("click", ({ target: { id } }) => {
     if (targets[id]) turnTo(targets[id]);

@@ -2,6 +2,8 @@
 // A date here is a day of the contest's calendar, held as its midnight in UTC.
 
 import { now } from "./clock.js";
+import { readableName } from "./format.js";
+import { describeTime, inZone, zoneName } from "./times.js";
 
 const dayMs = 86_400_000;
 const isoDate = (date) => date.toISOString().slice(0, 10);
@@ -36,15 +38,6 @@ function isoWeek(monday) {
   const year = thursday.getUTCFullYear();
   const week = 1 + Math.floor((thursday - Date.UTC(year, 0)) / (7 * dayMs));
   return `${year}-W${String(week).padStart(2, "0")}`;
-}
-
-function inZone({ time_zone: timeZone }, locale, options) {
-  try {
-    return new Intl.DateTimeFormat(locale, { ...options, timeZone });
-  } catch {
-    // The server may know a zone that is newer than the browser.
-    return new Intl.DateTimeFormat(locale, { ...options, timeZone: "UTC" });
-  }
 }
 
 // dateAt returns the date of the contest's day that has a time.
@@ -101,8 +94,10 @@ export function describePeriod(contest, { period, period_starts_at: start, perio
   const kind = period.startsWith("S") ? kinds.seasonal : period.includes("W") ? kinds.weekly : period.length === 7 ? kinds.monthly : kinds.daily;
   const [first, today] = [dateAt(contest, Date.parse(start)), dateAt(contest, now())];
   const near = kind.near.find((_, back) => +kind.first(today, -back, contest) === +first);
-  const zone = contest.time_zone.includes("/") && !contest.time_zone.startsWith("Etc/")
-    ? `${contest.time_zone.split("/").at(-1).replaceAll("_", " ")} time` : contest.time_zone;
-  const ending = inZone(contest, undefined, { weekday: "short", day: "numeric", month: "short", hour: "numeric", minute: "2-digit" });
-  return [[near, formatDates(contest, kind, first), zone].filter(Boolean).join(", "), near === kind.near[0] && `Ends ${ending.format(Date.parse(end))}`];
+  // A period that outlasts its contest has no end worth telling.
+  const endsNext = near === kind.near[0] && !(Date.parse(contest.ends_at) <= Date.parse(end));
+  return [
+    [near, formatDates(contest, kind, first), zoneName(contest)].filter(Boolean).join(", "),
+    endsNext && `${readableName(kind.word)} ends ${describeTime(contest, end)}`,
+  ];
 }

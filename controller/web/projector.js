@@ -1,10 +1,10 @@
 // Projector mode: shows one screenful after another, and then the next page, for ever.
 
 import { byId } from "./dom.js";
+import { stillness } from "./motion.js";
 
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
-
-// project runs until signal aborts. It asks total() for the size of the board.
+// project runs until signal aborts. It asks total() for the size of the board, which is unknown
+// while the server does not answer. It then stays on its page, whose request would else never time out.
 export function project({ screenSeconds, page, limit }, signal, total, turnTo) {
   const standing = byId("standing");
   const timer = setInterval(() => {
@@ -15,7 +15,7 @@ export function project({ screenSeconds, page, limit }, signal, total, turnTo) {
     // A row that is taller than the screen is passed over, or nothing would move.
     if (next) standing.scrollTo({ top: top > standing.scrollTop + 1 ? top : top + next.offsetHeight, behavior });
     else if (page * limit < total()) turnTo(page + 1);
-    else if (page > 1) turnTo(1);
+    else if (page > 1 && total() !== undefined) turnTo(1);
     else standing.scrollTo({ top: 0, behavior });
   }, 1000 * screenSeconds);
   signal.addEventListener("abort", () => clearInterval(timer));

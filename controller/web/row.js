@@ -23,6 +23,7 @@ export function whoCell(entry) {
   const names = element("span", "names");
   names.append(element("bdi", "nickname", name));
   if (name !== entry.user_id) names.append(" ", element("bdi", "id", entry.user_id));
+  names.title = name; // A frame cuts a long one short.
   const who = element("div");
   who.append(photo(entry), names);
   return tableCell("th", "rowheader", "who", who);

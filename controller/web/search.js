@@ -58,6 +58,9 @@ function show(entries, text) {
   list.hidden = entries.length === 0;
   results.hidden = list.hidden && !text;
   input.ariaExpanded = String(!list.hidden);
+  // The list ends above the edge of the window, or of a phone's keyboard.
+  const room = visualViewport.offsetTop + visualViewport.height - results.getBoundingClientRect().top - note.offsetHeight;
+  list.style.setProperty("--room", `${room - 8}px`);
   activate(-1);
 }
 
@@ -66,7 +69,9 @@ function activate(index) {
   for (const [i, option] of [...list.children].entries()) option.ariaSelected = String(i === index);
   if (index < 0) return input.removeAttribute("aria-activedescendant");
   input.setAttribute("aria-activedescendant", `match-${index}`);
-  list.children[index].scrollIntoView({ block: "nearest" });
+  // Only the list scrolls, since scrollIntoView could take the box out of sight.
+  const { offsetTop, offsetHeight } = list.children[index];
+  list.scrollTop = Math.min(Math.max(list.scrollTop, offsetTop + offsetHeight - list.clientHeight), offsetTop);
 }
 
 // onChoice calls showUser with the id of the user who was chosen.

@@ -1,16 +1,35 @@
 // Says what the table is: whose, how current, and whether frozen.
 
-import { now } from "./clock.js";
+import { hasPassed, now } from "./clock.js";
 import { byId, setText } from "./dom.js";
-import { durationFormat, formatCount, formatSchedule, formatTime, isolate, joinFacts, nameOf } from "./format.js";
+import { durationFormat, formatCount, isolate, joinFacts, nameOf } from "./format.js";
 import { describePeriod } from "./periods.js";
+import { describeSchedule, describeTime } from "./times.js";
 
-const connections = { connecting: "Connecting", live: "Live", lost: "Connection lost. Reconnecting…", refused: "" };
+const connections = { connecting: "Connecting", lost: "Connection lost. Reconnecting…", refused: "" };
 const formatSeconds = durationFormat(0);
+
+export const isLost = () => document.documentElement.dataset.connection === "lost";
 
 export function showConnection(state) {
   document.documentElement.dataset.connection = state;
   setText(byId("connection"), connections[state]);
+}
+
+// showPhase stands for a connection that works, and says whether the board can still change.
+export function showPhase({ board }, page) {
+  const phase = phaseOf(board, page);
+  document.documentElement.dataset.connection = "live";
+  byId("connection").classList.toggle("over", phase !== "Live");
+  setText(byId("connection"), phase);
+}
+
+// phaseOf returns nothing where a banner or the summary says why the board stands still.
+function phaseOf(board, { final, state, period_ends_at: periodEnd }) {
+  if (board.as_of) return "";
+  if (final) return "Final";
+  if (state.ended || hasPassed(periodEnd)) return "Ended";
+  return state.started && !state.frozen ? "Live" : "";
 }
 
 // showStatus takes the page on show, if there is one. That says what has begun and ended, by the server's clock.
@@ -19,14 +38,13 @@ export function showStatus(contest, { board }, page) {
   setText(byId("title"), document.title);
   const entries = page && `${formatCount(page.total)} ${page.total === 1 ? "entry" : "entries"}`;
   setText(byId("summary"), joinFacts(
-    page?.league && nameOfLeague(page), entries, board.task && `Task ${isolate(board.task)}`, ...describePeriod(contest, page ?? {}), formatSchedule(contest),
-    board.as_of && `As of ${formatTime(board.as_of)}`, page?.final && "Final",
+    page?.league && nameOfLeague(page), entries, board.division && `Division ${isolate(board.division)}`, board.task && `Task ${isolate(board.task)}`,
+    ...describePeriod(contest, page ?? {}), describeSchedule(contest, page?.state),
+    page && board.as_of && `As of ${describeTime(contest, board.as_of)}`, page?.final && "Final",
   ));
-  // "Live" would contradict each of these.
   const frozen = Boolean(page?.state?.frozen && contest.freeze_at);
-  document.documentElement.classList.toggle("still", Boolean(frozen || page?.final || board.as_of));
   byId("frozen").hidden = !frozen;
-  if (frozen) setText(byId("frozen"), freezeText(formatTime(contest.freeze_at), board.view === "live"));
+  if (frozen) setText(byId("frozen"), freezeText(describeTime(contest, contest.freeze_at), board.view === "live"));
   showCountdown(contest, page);
 }
 
@@ -48,6 +66,12 @@ export function showCountdown(contest, page) {
   const seconds = Math.max(Math.ceil((Date.parse(contest.starts_at) - now()) / 1000), 0);
   const days = Math.floor(seconds / 86_400);
   setText(byId("countdown"), `Starts in ${days > 1 ? `${formatCount(days)} days` : seconds < 60 ? `${seconds} s` : formatSeconds(seconds)}`);
+}
+
+// showNoPlace takes back the rank of the user who was looked for. It takes the error that stands in for their page.
+export function showNoPlace({ user, board }, { code }) {
+  showPlace(user);
+  if (code === "entry_not_found") setText(byId("place"), `${isolate(user)} ${board.as_of ? "had no score by then" : "is not on this board"}`);
 }
 
 // showPlace takes the page around the user who was looked for, if there is one.

@@ -5,12 +5,14 @@ import { request } from "./api.js";
 
 // The server sends something every 15 s.
 const silenceMs = 35_000;
+// It sends the first page at once.
+const firstPageMs = 15_000;
 
 // streamPages calls onPage with each page. It ends only by throwing.
 export async function streamPages(path, params, signal, onPage) {
   const silence = new AbortController();
-  const watch = () => setTimeout(() => silence.abort(), silenceMs);
-  let watchdog = watch();
+  const watch = (ms) => setTimeout(() => silence.abort(), ms);
+  let watchdog = watch(firstPageMs);
   try {
     const response = await request(path, params, AbortSignal.any([signal, silence.signal]));
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -19,7 +21,7 @@ export async function streamPages(path, params, signal, onPage) {
       signal.throwIfAborted();
       if (done) throw new Error("the stream ended");
       clearTimeout(watchdog);
-      watchdog = watch();
+      watchdog = watch(silenceMs);
       const events = (unfinished + value).split("\n\n");
       unfinished = events.pop();
       const prefix = "event: leaderboard\ndata: ";

@@ -2,13 +2,16 @@
 // the next, which is what lets it move, and lets a visitor select its text.
 
 import { byId, element, setText, tableCell } from "./dom.js";
+import { showEndsOfNames } from "./frame.js";
 import { headings } from "./headings.js";
 import { layoutOf } from "./layout.js";
+import { describeMarks } from "./legend.js";
 import { flash, slide } from "./motion.js";
 import { rankCell, scoreCells, whoCell } from "./row.js";
 import { describeRules } from "./rules.js";
+import { bringIntoSight, centre } from "./sight.js";
 import { changeView, currentView } from "./view.js";
-import { fitColumns } from "./size.js";
+import { fitColumns, fitGrownColumns } from "./size.js";
 
 const standing = byId("standing");
 const body = standing.querySelector("tbody");
@@ -23,15 +26,19 @@ let rows = new Map();
 let layout;
 let layoutText;
 let totals = new Map();
-// It draws the last entries again.
-let redraw;
+// It is the contest, the entries and the marked user that were drawn last.
+let shown;
 
 export function clearTable() {
-  if (document.activeElement === standing) byId("title").focus();
+  if (standing.contains(document.activeElement)) byId("title").focus();
   rows = new Map();
   body.replaceChildren();
-  standing.hidden = byId("rules").hidden = true;
+  shown = undefined;
+  standing.hidden = byId("rules").hidden = byId("legend").hidden = byId("no-totals").hidden = true;
 }
+
+// shownTable returns {contest, entries, totals}, unless there are no rows.
+export const shownTable = () => shown && { ...shown, totals };
 
 export function focusTable() {
   (standing.hidden ? byId("title") : standing).focus({ preventScroll: true });
@@ -39,10 +46,10 @@ export function focusTable() {
 
 // showEntries makes the row of the user marked stand out, and in a new view brings it into sight.
 export function showEntries(contest, entries, { marked, isNewView }) {
-  redraw = () => showEntries(contest, entries, { marked, isNewView: false });
+  shown = { contest, entries, marked };
   layout = layoutOf(contest, entries, currentView());
-  setText(byId("rules"), describeRules(contest, layout));
-  byId("rules").hidden = !byId("rules").textContent;
+  showNote("rules", describeRules(contest, layout));
+  showNote("legend", describeMarks(layout, entries));
   const text = JSON.stringify(layout);
   const isNewLayout = text !== layoutText;
   layoutText = text;
@@ -54,30 +61,30 @@ export function showEntries(contest, entries, { marked, isNewView }) {
     const nodes = [...rows.values()].map(({ node }) => node);
     const firstUnranked = entries.findIndex(({ rank }) => rank === null);
     if (firstUnranked >= 0) nodes.splice(firstUnranked, 0, divider);
-    keepingSelection(() => arrange(nodes));
+    keepingFocus(() => keepingSelection(() => arrange(nodes)));
   });
   if (isNewView || isNewLayout) fitColumns();
-  if (!isNewView) return;
-  standing.scrollTo(0, 0);
-  if (self === top) scrollTo(0, 0);
-  scrollToRow(marked);
+  else fitGrownColumns();
+  showEndsOfNames();
+  if (isNewView) bringIntoSight(standing, rows.get(marked)?.node);
 }
 
-export function scrollToRow(id, behavior = "instant") {
-  const node = rows.get(id)?.node;
-  if (!node) return;
-  // These are where the row will be once it has stopped sliding. In a frame,
-  // scrollIntoView would also scroll the page around it.
-  const middle = node.offsetTop + node.offsetHeight / 2;
-  if (standing.scrollHeight > standing.clientHeight) standing.scrollTo({ top: middle - standing.clientHeight / 2, behavior });
-  else scrollTo({ top: scrollY + standing.getBoundingClientRect().top + middle - innerHeight / 2, behavior });
+function showNote(id, text) {
+  setText(byId(id), text);
+  byId(id).hidden = !text;
 }
 
-// showTotals takes the reply of the route tasks.
+// scrollToRows shows a user's row, and another's too if there is room for both. It reports whether there is.
+export function scrollToRows(id, otherID, behavior) {
+  return centre(standing, rows.get(id).node, rows.get(otherID).node, behavior);
+}
+
+// showTotals takes the reply of the route tasks, or nothing if that could not be read.
 export function showTotals(tasks) {
-  totals = new Map(tasks.map((task) => [task.id, task]));
+  byId("no-totals").hidden = Boolean(tasks) || standing.hidden;
+  totals = new Map(tasks?.map((task) => [task.id, task]));
   if (layout) drawHeadings();
-  fitColumns();
+  fitGrownColumns();
 }
 
 // drawHeadings keeps the focus on the button of the same group.
@@ -93,7 +100,7 @@ head.addEventListener("click", ({ target }) => {
   if (!group) return;
   const { open } = currentView();
   changeView({ open: open.includes(group) ? open.filter((other) => other !== group) : [...open, group] }, { small: true });
-  redraw();
+  showEntries(shown.contest, shown.entries, { marked: shown.marked, isNewView: false });
 });
 
 // arrange moves only the rows that are out of place.
@@ -105,6 +112,13 @@ function arrange(nodes) {
     if (node === next) next = next.nextSibling;
     else body.insertBefore(node, next);
   }
+}
+
+// A browser takes the focus from a row that is moved.
+function keepingFocus(change) {
+  const row = body.querySelector("tr:focus");
+  change();
+  if (row && row !== document.activeElement) (row.isConnected ? row : standing).focus({ preventScroll: true });
 }
 
 // A browser forgets a selection in a node that is moved.

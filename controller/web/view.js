@@ -32,6 +32,7 @@ export function currentView() {
     page: count("page", 1, maxPage),
     limit: count("limit", projector ? 200 : defaultLimit, maxLimit),
     row: query.has("row") ? count("row", 1, maxLimit) : 0,
+    mark: text("mark"),
     tasks: flag("tasks", true),
     open: query.getAll("open"),
     timeline: flag("timeline", query.has("as_of")),

@@ -49,15 +49,16 @@ linters:
         service-layer-1:
           files: ["${config-path}/service/store/**", "!$test"]
           deny:
+            - { pkg: github.com/leaderboard-dev/leaderboard/service/keys, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/profiles, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/partition, desc: imports point down }
         service-layer-2:
-          files: ["${config-path}/service/{store,profiles,partition}/**", "!$test"]
+          files: ["${config-path}/service/{store,keys,profiles,partition}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/read, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/write, desc: imports point down }
         service-layer-3:
-          files: ["${config-path}/service/{store,profiles,partition,read,write}/**", "!$test"]
+          files: ["${config-path}/service/{store,keys,profiles,partition,read,write}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/series, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/live, desc: imports point down }
@@ -65,16 +66,16 @@ linters:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/export, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/audit, desc: imports point down }
         service-layer-4:
-          files: ["${config-path}/service/{store,profiles,partition,read,write,series,live,importer,export,audit}/**", "!$test"]
+          files: ["${config-path}/service/{store,keys,profiles,partition,read,write,series,live,importer,export,audit}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/jobs, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/erase, desc: imports point down }
         service-layer-5:
-          files: ["${config-path}/service/{store,profiles,partition,read,write,series,live,importer,export,audit,jobs,erase}/**", "!$test"]
+          files: ["${config-path}/service/{store,keys,profiles,partition,read,write,series,live,importer,export,audit,jobs,erase}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/contests, desc: imports point down }
         service-layer-6:
-          files: ["${config-path}/service/{store,profiles,partition,read,write,series,live,importer,export,audit,jobs,erase,contests}/**", "!$test"]
+          files: ["${config-path}/service/{store,keys,profiles,partition,read,write,series,live,importer,export,audit,jobs,erase,contests}/**", "!$test"]
           deny:
             - { pkg: github.com/leaderboard-dev/leaderboard/service/demo, desc: imports point down }
             - { pkg: github.com/leaderboard-dev/leaderboard/service/feeds, desc: imports point down }

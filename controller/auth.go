@@ -1,8 +1,10 @@
 package controller
 
 import (
+	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -17,6 +19,50 @@ func bearer(c *exchange) string {
 	return strings.TrimSpace(key)
 }
 
+// checkKeys finds the grants of the caller's keys. Only a key for reading may be in the
+// URL, where proxies and browsers would record it.
+func (a *api) checkKeys(c *exchange) (err error) {
+	if c.inHeader, err = a.grantsOf(c.ctx, bearer(c)); err != nil {
+		return err
+	}
+	inURL, err := a.grantsOf(c.ctx, c.query.Get("key"))
+	c.inURL = inURL.OnlyReading()
+	return err
+}
+
+func (a *api) grantsOf(ctx context.Context, key string) (Grants, error) {
+	if held := a.grants.Of(key); held != nil || key == "" {
+		return held, nil
+	}
+	k, err := a.service.Keys.Find(ctx, key)
+	if k == nil {
+		return nil, err
+	}
+	return Grants{{role: Role(k.Role), pattern: k.ContestID, isScoped: true, label: k.Label}}, nil
+}
+
+// keyLabel returns the label of the issued key that a write is made with, or "".
+func (c *exchange) keyLabel() string { return c.inHeader.label() }
+
+// lasting is for a handler that may stay open. It ends the request once an issued key of its caller is no longer good.
+func (a *api) lasting(h handler) handler {
+	return func(c *exchange) error {
+		for key, grants := range map[string]Grants{c.query.Get("key"): c.inURL, bearer(c): c.inHeader} {
+			if grants.label() != "" {
+				var stop func()
+				c.ctx, stop = a.service.Keys.While(c.ctx, key)
+				defer stop()
+			}
+		}
+		err := h(c)
+		if cause, hasEnded := errors.AsType[*ranking.Error](context.Cause(c.ctx)); hasEnded {
+			c.grants = nil
+			return cause
+		}
+		return err
+	}
+}
+
 // routeContest returns the id of the contest that a route is about, or "" if it is about none.
 func (c *exchange) routeContest() string {
 	if strings.HasPrefix(c.FullPath(), gamePath) {
@@ -29,23 +75,24 @@ func (c *exchange) routeContest() string {
 // may reports whether the caller has a role in the route's contest.
 func (c *exchange) may(role Role) bool { return c.grants.Allow(role, c.routeContest()) }
 
+var errNeedsKey = ranking.Unauthorized.Errorf("unauthorized",
+	"this route needs the header Authorization: Bearer KEY, with an API key")
+
 // keyed lets only the callers with a role in the route's contest through to a handler.
 func (a *api) keyed(role Role, h handler) handler {
 	return func(c *exchange) error {
-		c.grants = a.grants.Of(bearer(c))
+		c.grants = c.inHeader
 		c.keyed = c.may(role)
 		if !c.keyed {
-			return ranking.Unauthorized.Errorf("unauthorized",
-				"this route needs the header Authorization: Bearer KEY, with an API key")
+			return errNeedsKey
 		}
 		return h(c)
 	}
 }
 
-// identifyReader finds the grants of a reader. Only a key for reading may be in the
-// URL, where proxies and browsers would record it.
+// identifyReader lets a key in the URL count too.
 func (a *api) identifyReader(c *exchange) {
-	c.grants = append(a.grants.Of(bearer(c)), a.grants.Of(c.query.Get("key")).OnlyReading()...)
+	c.grants = slices.Concat(c.inHeader, c.inURL)
 	// A key of the role view is handed to a crowd, so its requests count against the public's limits.
 	c.keyed = c.may(RoleRead)
 	if len(c.grants) > 0 {
@@ -90,8 +137,8 @@ func forbidden(why string) error {
 
 // checkReplacing keeps the role score from voiding a score by replacing it.
 func (c *exchange) checkReplacing(d *ranking.Draft) error {
-	if d.TargetID != "" && !c.may(RoleAdmin) {
-		return forbidden("replaces needs the role admin")
+	if d.TargetID != "" && !c.may(RoleKeeper) {
+		return forbidden("replaces needs the role keeper or admin")
 	}
 	return nil
 }

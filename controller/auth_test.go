@@ -26,6 +26,8 @@ const (
 	needsRead    need = "read"
 	needsReadAll need = "read of *"
 	needsScore   need = "score"
+	needsKeeper  need = "keeper"
+	needsAnyKey  need = "any key in the header"
 	needsAdmin   need = "admin"
 	needsAll     need = "admin of *"
 )
@@ -36,6 +38,7 @@ var routes = map[string]struct {
 	body string
 }{
 	"getHomePage": {need: needsNothing}, "getBoardPage": {need: needsNothing}, "getAsset": {need: needsNothing},
+	"getDeskPage": {need: needsNothing}, "getOwnKey": {need: needsAnyKey},
 	"getOpenAPI": {need: needsNothing}, "getMetrics": {need: needsNothing}, "getHealth": {need: needsNothing},
 	"getReadiness": {need: needsNothing}, "listContests": {need: needsNothing}, "getUserEntries": {need: needsNothing},
 
@@ -54,10 +57,13 @@ var routes = map[string]struct {
 
 	"putContest": {needsAdmin, `{}`}, "patchContest": {needsAdmin, `{}`}, "deleteContest": {need: needsAdmin},
 	"seal": {need: needsAdmin}, "unseal": {need: needsAdmin},
-	"voidScore": {need: needsAdmin}, "unvoidScore": {need: needsAdmin}, "voidEvent": {need: needsAdmin}, "unvoidEvent": {need: needsAdmin},
-	"hideUser": {need: needsAdmin}, "unhideUser": {need: needsAdmin}, "removeEntry": {need: needsAdmin},
+	"removeEntry": {need: needsAdmin}, "importFile": {needsAdmin, "user_id,score\nB,1"},
+	"listKeys": {need: needsAdmin}, "issueKey": {needsAdmin, `{"role":"view","label":"l"}`}, "revokeKey": {need: needsAdmin},
 	"disqualifyUser": {need: needsAdmin}, "requalifyUser": {need: needsAdmin},
-	"putEntrant": {needsAdmin, `{"divisions":[]}`}, "putEntrants": {needsAdmin, `{"entrants":[{"user_id":"A","listed":true}]}`},
+
+	"voidScore": {need: needsKeeper}, "unvoidScore": {need: needsKeeper}, "voidEvent": {need: needsKeeper}, "unvoidEvent": {need: needsKeeper},
+	"hideUser": {need: needsKeeper}, "unhideUser": {need: needsKeeper},
+	"putEntrant": {needsKeeper, `{"name":"n"}`}, "putEntrants": {needsKeeper, `{"entrants":[{"user_id":"A","listed":true}]}`},
 
 	"putUser": {needsAll, `{}`}, "putUsers": {needsAll, `{"users":[{"user_id":"A"}]}`}, "deleteUser": {need: needsAll},
 	"exportUser": {need: needsAll},
@@ -68,8 +74,22 @@ var scopes = map[string][]need{
 	"view:default": {needsView}, "view:*": {needsView}, "view:other": nil,
 	"read:default": {needsView, needsRead}, "read:*": {needsView, needsRead, needsReadAll}, "read:default-*": nil,
 	"score:d*t": {needsScore}, "score:*": {needsScore}, "score:Default": nil,
-	"admin:def*": {needsView, needsRead, needsScore, needsAdmin}, "admin:efault": nil,
-	"admin:*": {needsView, needsRead, needsReadAll, needsScore, needsAdmin, needsAll},
+	"keeper:default": {needsView, needsRead, needsScore, needsKeeper}, "keeper:other": nil,
+	"admin:def*": {needsView, needsRead, needsScore, needsKeeper, needsAdmin}, "admin:efault": nil,
+	"admin:*": {needsView, needsRead, needsReadAll, needsScore, needsKeeper, needsAdmin, needsAll},
+}
+
+// issuedRoles has, for each role of an issued key, a scoped key that may do the same.
+var issuedRoles = map[string]string{
+	"view": "view:default", "read": "read:default", "score": "score:d*t", "keeper": "keeper:default", "admin": "admin:def*",
+}
+
+// withKeyID issues a key for a path that needs one.
+func withKeyID(s *site.Site, path string) string {
+	if before, needsOne := strings.CutSuffix(path, "{key_id}"); needsOne {
+		return before + issueKey(s, "default", "view").KeyID
+	}
+	return path
 }
 
 func withScopedKeys(t *testing.T, texts ...string) (*site.Site, func(key string) testkit.Client) {
@@ -101,6 +121,8 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 	resetDefaultContest(s)
 	spec, err := site.Spec()
 	require.NoError(t, err)
+	s.Put("/contests/other", `{}`).Expect(http.StatusCreated)
+	ofOtherContest := issueKey(s, "other", "admin").Key
 	var tried []string
 	for pattern, item := range spec.Paths.Map() {
 		path := strings.NewReplacer("{id}", "default", "{user_id}", "A", "{event_id}", "e", "{seq}", fmt.Sprint(s.FirstSeq("A")), "{file}", "base.css").Replace(pattern)
@@ -119,7 +141,12 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 					s.Put("/contests/default/sealed", "").Expect(http.StatusNoContent)
 					defer s.Delete("/contests/default/sealed")
 				}
+				path := withKeyID(s, path)
 				reply, call := c.Do(method, path+query, route.body), fmt.Sprint(method, " ", path, query, " ", c.Header)
+				if isKnown := may != nil || refusal == http.StatusForbidden; route.need == needsAnyKey {
+					assert.Equal(t, isKnown && query == "", reply.Status == http.StatusOK, call)
+					return
+				}
 				if route.need != needsNothing && !slices.Contains(may, route.need) {
 					assert.Equal(t, refusal, reply.Status, call)
 					return
@@ -133,14 +160,22 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 			try(holding("unknown"), "", nil, http.StatusUnauthorized)
 			try(holding(site.ReadKey), "", scopes["read:*"], http.StatusUnauthorized)
 			try(holding(testkit.APIKey), "", scopes["admin:*"], 0)
-			for scope, may := range scopes {
-				try(holding(scope), "", may, http.StatusForbidden)
-				if role, _, _ := strings.Cut(scope, ":"); (role == "view" || role == "read") && method == http.MethodGet && route.need != needsAll {
-					try(holding("").Public(), "?key="+scope, may, http.StatusForbidden)
+			tryKey := func(role, key string, may []need) {
+				if (role == "view" || role == "read") && method == http.MethodGet && route.need != needsAll && route.need != needsAdmin {
+					try(holding("").Public(), "?key="+key, may, http.StatusForbidden)
 				} else {
-					try(holding("").Public(), "?key="+scope, nil, http.StatusUnauthorized)
+					try(holding("").Public(), "?key="+key, nil, http.StatusUnauthorized)
 				}
+				try(holding(key), "", may, http.StatusForbidden) // This comes last, since a write ends the contest's keys.
 			}
+			for scope, may := range scopes {
+				role, _, _ := strings.Cut(scope, ":")
+				tryKey(role, scope, may)
+			}
+			for role, like := range issuedRoles {
+				tryKey(role, issueKey(s, "default", role).Key, scopes[like])
+			}
+			tryKey("admin", ofOtherContest, nil)
 		}
 	}
 	require.ElementsMatch(t, slices.Collect(maps.Keys(routes)), tried)

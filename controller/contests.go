@@ -124,13 +124,13 @@ func (a *api) deleteContest(c *exchange) error {
 }
 
 // sealing handles the routes that seal and unseal.
-func sealing(change func(ctx context.Context, contestID, period string) error) handler {
+func sealing(change func(ctx context.Context, contestID, period, keyLabel string) error) handler {
 	return func(c *exchange) error {
 		id := c.contestID()
 		period := c.text("period")
 		if c.invalid != nil {
 			return c.invalid
 		}
-		return noContent(c, change(c.ctx, id, period))
+		return noContent(c, change(c.ctx, id, period, c.keyLabel()))
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/leaderboard-dev/leaderboard/internal/limit"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 )
@@ -38,6 +39,7 @@ type api struct {
 	metrics *metrics
 	budgets *budgets
 	buffer  replyBuffer
+	imports *limit.Gate
 }
 
 //go:embed openapi.yaml
@@ -57,6 +59,7 @@ func New(config Config) *gin.Engine {
 		metrics: newMetrics(config.Service.Collectors()),
 		budgets: newBudgets(),
 		buffer:  replyBuffer(config.MaxReplyBytes),
+		imports: limit.NewGate(maxImportsOfContest, maxImports),
 	}
 
 	r := gin.New()
@@ -82,6 +85,7 @@ func (a *api) route(r *gin.Engine) {
 		r.Handle(method, path, a.handle(a.keyed(role, t.guard(h))))
 	}
 	admin := func(method, path string, t takes, h handler) { write(RoleAdmin, method, path, t, h) }
+	keeping := func(method, path string, t takes, h handler) { write(RoleKeeper, method, path, t, h) }
 	scoring := func(path string, t takes, h handler) { write(RoleScore, http.MethodPost, path, t, h) }
 	var (
 		nothing       = takes{}
@@ -89,6 +93,7 @@ func (a *api) route(r *gin.Engine) {
 		period        = takes{parameters: []string{"period"}}
 		periodAndBody = takes{parameters: period.parameters, body: true}
 		erase         = takes{parameters: []string{"erase"}}
+		file          = takes{parameters: importParameters, body: true}
 		oneScore      = takes{replyParameters: entryParameters, body: true, eventID: true}
 		points        = takes{replyParameters: []string{"rank", "period"}, body: true, eventID: true}
 		scoreList     = takes{replyParameters: entryParameters, body: true}
@@ -108,6 +113,12 @@ func (a *api) route(r *gin.Engine) {
 	admin(http.MethodDelete, "/contests/:id", nothing, a.deleteContest)
 	admin(http.MethodPut, "/contests/:id/sealed", period, sealing(a.service.Contests.Seal))
 	admin(http.MethodDelete, "/contests/:id/sealed", period, sealing(a.service.Contests.Unseal))
+	admin(http.MethodPost, "/contests/:id/import", file, a.importFile)
+
+	r.GET("/key", a.handle(getOwnKey))
+	r.GET("/contests/:id/keys", a.handle(a.keyed(RoleAdmin, a.listKeys)))
+	admin(http.MethodPost, "/contests/:id/keys", body, a.issueKey)
+	admin(http.MethodDelete, "/contests/:id/keys/:key_id", nothing, a.revokeKey)
 
 	public("/contests/:id/leaderboard", a.getLeaderboard)
 	public("/contests/:id/leaderboard/:user_id", a.getRank)
@@ -117,26 +128,26 @@ func (a *api) route(r *gin.Engine) {
 	public("/contests/:id/tasks", a.getTasks)
 	public("/contests/:id/history", a.getHistory)
 	public("/contests/:id/export", a.getExport)
-	r.GET("/contests/:id/stream", a.handle(a.getStream))
+	r.GET("/contests/:id/stream", a.handle(a.lasting(a.getStream)))
 	scoring("/contests/:id/scores", oneScore, a.addScore)
 	scoring("/contests/:id/scores/batch", scoreList, a.addScores)
 
-	trusted("/contests/:id/events", a.getEvents)
+	trusted("/contests/:id/events", a.lasting(a.getEvents))
 	trusted("/contests/:id/hidden", a.getHidden)
-	admin(http.MethodPut, "/contests/:id/events/:seq/void", body, a.correct(ranking.KindVoid))
-	admin(http.MethodDelete, "/contests/:id/events/:seq/void", nothing, a.correct(ranking.KindUnvoid))
-	admin(http.MethodPut, "/contests/:id/scores/:event_id/void", body, a.correct(ranking.KindVoid))
-	admin(http.MethodDelete, "/contests/:id/scores/:event_id/void", nothing, a.correct(ranking.KindUnvoid))
-	admin(http.MethodPut, "/contests/:id/hidden/:user_id", body, a.correct(ranking.KindHide))
-	admin(http.MethodDelete, "/contests/:id/hidden/:user_id", nothing, a.correct(ranking.KindUnhide))
+	keeping(http.MethodPut, "/contests/:id/events/:seq/void", body, a.correct(ranking.KindVoid))
+	keeping(http.MethodDelete, "/contests/:id/events/:seq/void", nothing, a.correct(ranking.KindUnvoid))
+	keeping(http.MethodPut, "/contests/:id/scores/:event_id/void", body, a.correct(ranking.KindVoid))
+	keeping(http.MethodDelete, "/contests/:id/scores/:event_id/void", nothing, a.correct(ranking.KindUnvoid))
+	keeping(http.MethodPut, "/contests/:id/hidden/:user_id", body, a.correct(ranking.KindHide))
+	keeping(http.MethodDelete, "/contests/:id/hidden/:user_id", nothing, a.correct(ranking.KindUnhide))
 	admin(http.MethodDelete, "/contests/:id/leaderboard/:user_id", body, a.correct(ranking.KindRemove))
 	admin(http.MethodPut, "/contests/:id/disqualified/:user_id", periodAndBody, a.correct(ranking.KindDisqualify))
 	admin(http.MethodDelete, "/contests/:id/disqualified/:user_id", period, a.correct(ranking.KindRequalify))
 
 	trusted("/contests/:id/entrants", a.listEntrants)
 	trusted("/contests/:id/entrants/:user_id", a.getEntrant)
-	admin(http.MethodPut, "/contests/:id/entrants/:user_id", body, a.putEntrant)
-	admin(http.MethodPost, "/contests/:id/entrants/batch", body, a.putEntrants)
+	keeping(http.MethodPut, "/contests/:id/entrants/:user_id", body, a.putEntrant)
+	keeping(http.MethodPost, "/contests/:id/entrants/batch", body, a.putEntrants)
 
 	scoring(gamePath, points, a.addPoints)
 	public(gamePath, a.getGameTop)

@@ -41,7 +41,7 @@ func (a *api) correct(kind ranking.EventKind) handler {
 		if c.invalid != nil {
 			return c.invalid
 		}
-		_, err = a.service.Writer.Submit(c.ctx, id, ranking.Request{Drafts: []ranking.Draft{draft}})
+		_, err = a.service.Writer.Submit(c.ctx, id, ranking.Request{Drafts: []ranking.Draft{draft}, KeyLabel: c.keyLabel()})
 		return noContent(c, err)
 	}
 }

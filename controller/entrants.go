@@ -22,7 +22,10 @@ type entrantsRequest struct {
 }
 
 // draftsFor returns an event for each field.
-func (r *entrantRequest) draftsFor(userID string) (drafts []ranking.Draft, err error) {
+func (r *entrantRequest) draftsFor(c *exchange, userID string) (drafts []ranking.Draft, err error) {
+	if (r.Divisions != nil || r.Unranked != nil) && !c.may(RoleAdmin) {
+		return nil, forbidden("divisions and unranked need the role admin")
+	}
 	if r.Divisions != nil {
 		d := ranking.Draft{Kind: ranking.KindDivision, UserID: userID, Divisions: make([]string, len(r.Divisions))}
 		for i, item := range r.Divisions {
@@ -61,12 +64,12 @@ func (a *api) putEntrant(c *exchange) error {
 	body, err := readBody[entrantRequest](c)
 	c.refuse(err)
 	c.refuse(checkSameAsPath(body.UserID, userID))
-	drafts, err := body.draftsFor(userID)
+	drafts, err := body.draftsFor(c, userID)
 	c.refuse(err)
 	if c.invalid != nil {
 		return c.invalid
 	}
-	_, err = a.service.Writer.Submit(c.ctx, id, ranking.Request{Drafts: drafts})
+	_, err = a.service.Writer.Submit(c.ctx, id, ranking.Request{Drafts: drafts, KeyLabel: c.keyLabel()})
 	return noContent(c, err)
 }
 
@@ -79,13 +82,13 @@ func (a *api) putEntrants(c *exchange) error {
 		if err != nil {
 			return nil, err
 		}
-		return r.draftsFor(userID)
+		return r.draftsFor(c, userID)
 	})
 	c.refuse(err)
 	if c.invalid != nil {
 		return c.invalid
 	}
-	var request ranking.Request
+	request := ranking.Request{KeyLabel: c.keyLabel()}
 	var itemOfDraft []int
 	for i, drafts := range lists {
 		for _, d := range drafts {

@@ -32,6 +32,7 @@ type eventReply struct {
 	Ignored   bool              `json:"ignored,omitzero"`
 	Name      *string           `json:"name,omitzero"`
 	Reason    string            `json:"reason,omitzero"`
+	KeyLabel  string            `json:"key_label,omitzero"`
 	leagueReply
 }
 
@@ -42,7 +43,7 @@ type eventsReply struct {
 func replyOfEvent(c *ranking.Partition, e *ranking.Event) eventReply {
 	r := eventReply{
 		Seq: e.Seq, Kind: e.Kind, UserID: e.UserID, At: &e.At,
-		Task: e.Task, EventID: e.EventID, Period: e.Period, Reason: e.Reason,
+		Task: e.Task, EventID: e.EventID, Period: e.Period, Reason: e.Reason, KeyLabel: e.KeyLabel,
 	}
 	if e.Metadata != "" {
 		r.Metadata = jsontext.Value(e.Metadata)
@@ -81,6 +82,9 @@ func (a *api) getEvents(c *exchange) error {
 	}
 	if c.text("partition") != "" {
 		q.Partition = new(int(c.integer("partition", 0, 0, maxPartition)))
+	}
+	if q.Latest = c.flag("latest"); q.Latest && (q.UserID != "" || q.Task != "" || q.Kind != "") {
+		c.refuse(ranking.InvalidField("latest", "cannot go with user_id, task or kind"))
 	}
 	c.refuse(c.buffer.checkWait(q.Wait))
 	if q.Kind != "" {

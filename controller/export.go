@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"net/url"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/leaderboard-dev/leaderboard/internal/scratch"
 	"github.com/leaderboard-dev/leaderboard/ranking"
@@ -24,7 +28,12 @@ func (a *api) getExport(c *exchange) error {
 		return c.invalid
 	}
 	contentType, extension := fileType.Names()
-	return c.download(contentType, q.ContestID+extension, func(out io.Writer) error {
+	if fileType.Format == export.HTML {
+		q.Tasks = q.Tasks || c.text("tasks") == ""
+		c.Header("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
+	}
+	names := slices.DeleteFunc([]string{q.ContestID, q.Period, q.Division, q.Task, q.League}, func(s string) bool { return s == "" })
+	return c.download(contentType, strings.Join(names, "-")+extension, func(out io.Writer) error {
 		return a.service.Exporter.Export(c.ctx, q, fileType, out)
 	})
 }
@@ -64,9 +73,24 @@ func (c *exchange) download(contentType, fileName string, write func(io.Writer) 
 	}
 	c.Writer.Header()["Vary"] = varyByEncoding
 	c.Header("Content-Type", contentType)
-	c.Header("Content-Disposition", `attachment; filename="`+fileName+`"`)
+	c.Header("Content-Disposition", disposition(contentType, fileName))
 	c.Header("Content-Length", strconv.FormatInt(size, 10))
 	c.Header("Cache-Control", "no-store")
 	_, err = io.Copy(pace(c, stallTimeout), io.NewSectionReader(file, 0, size))
 	return err
+}
+
+var unsafeInFileName = regexp.MustCompile(`[^\pL\pM\pN._~-]`)
+
+// disposition has a browser show a page, so that it can be printed, and save any other file.
+func disposition(contentType, fileName string) string {
+	kind := "attachment"
+	if contentType == htmlType[0] {
+		kind = "inline"
+	}
+	fileName = unsafeInFileName.ReplaceAllString(fileName, "_")
+	if escaped := url.PathEscape(fileName); escaped != fileName {
+		return kind + "; filename*=UTF-8''" + escaped
+	}
+	return kind + `; filename="` + fileName + `"`
 }

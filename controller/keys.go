@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
 	"path"
@@ -17,18 +16,26 @@ import (
 // A Role is a set of things that may be done in a contest.
 type Role string
 
-// Admin includes every other role, and Read includes View.
+// Admin includes every other role, Keeper includes Score and Read, and Read includes View.
 const (
 	// RoleView reads a private contest as the public reads a public one.
 	RoleView Role = "view"
 	// RoleRead also sees through a freeze, and reads the log and the hidden users.
 	RoleRead  Role = "read"
 	RoleScore Role = "score"
-	RoleAdmin Role = "admin"
+	// RoleKeeper also replaces, voids, hides, names and lists. It changes no setting.
+	RoleKeeper Role = "keeper"
+	RoleAdmin  Role = "admin"
 )
 
+const roleNames = "view, read, score, keeper or admin"
+
+func (r Role) isKnown() bool {
+	return slices.Contains([]Role{RoleView, RoleRead, RoleScore, RoleKeeper, RoleAdmin}, r)
+}
+
 func (r Role) includes(other Role) bool {
-	return r == other || r == RoleAdmin || r == RoleRead && other == RoleView
+	return r == other || r == RoleAdmin || r == RoleKeeper && other != RoleAdmin || r == RoleRead && other == RoleView
 }
 
 const everyContest = "*"
@@ -38,8 +45,9 @@ const everyContest = "*"
 type Grant struct {
 	role     Role
 	pattern  string
-	digest   [sha256.Size]byte
+	digest   ranking.KeyDigest
 	isScoped bool
+	label    string // of an issued key, which always has one
 }
 
 // ParseScopedKey reads ROLE:PATTERN:KEY. Its errors quote none of the text, since
@@ -50,12 +58,12 @@ func ParseScopedKey(text string) (Grant, error) {
 	switch {
 	case !isWhole:
 		return Grant{}, errors.New("it must be ROLE:PATTERN:KEY, with two colons")
-	case !slices.Contains([]Role{RoleView, RoleRead, RoleScore, RoleAdmin}, Role(role)):
-		return Grant{}, errors.New("its role must be view, read, score or admin")
+	case !Role(role).isKnown():
+		return Grant{}, errors.New("its role must be " + roleNames)
 	case ranking.CheckContestID(strings.ReplaceAll(pattern, "*", "x")) != nil:
 		return Grant{}, errors.New("its pattern must be a contest's id, in which * may stand for any text")
 	}
-	return Grant{Role(role), pattern, sha256.Sum256([]byte(key)), true}, CheckKey(key)
+	return Grant{role: Role(role), pattern: pattern, digest: ranking.DigestOf(key), isScoped: true}, CheckKey(key)
 }
 
 // CheckKey refuses a key that could not be sent in a header.
@@ -69,7 +77,7 @@ func CheckKey(key string) error {
 // unscoped grants keys a role in every contest.
 func unscoped(role Role, keys []string) (grants []Grant) {
 	for _, key := range keys {
-		grants = append(grants, Grant{role: role, pattern: everyContest, digest: sha256.Sum256([]byte(key))})
+		grants = append(grants, Grant{role: role, pattern: everyContest, digest: ranking.DigestOf(key)})
 	}
 	return grants
 }
@@ -87,7 +95,7 @@ func (all Grants) Of(key string) (held Grants) {
 	if key == "" {
 		return nil
 	}
-	digest := sha256.Sum256([]byte(key))
+	digest := ranking.DigestOf(key)
 	for _, g := range all {
 		if subtle.ConstantTimeCompare(digest[:], g.digest[:]) == 1 {
 			held = append(held, g)
@@ -117,7 +125,15 @@ func (all Grants) Patterns(role Role) (patterns []string) {
 	return patterns
 }
 
-// AnyScoped reports whether any grant comes from [ParseScopedKey].
+// AnyScoped reports whether any grant comes from [ParseScopedKey], or is of an issued key.
 func (all Grants) AnyScoped() bool {
 	return slices.ContainsFunc(all, func(g Grant) bool { return g.isScoped })
+}
+
+// label returns that of an issued key, and "" for the grants of any other.
+func (all Grants) label() string {
+	if len(all) == 0 {
+		return ""
+	}
+	return all[0].label
 }

@@ -23,12 +23,13 @@ const maxRequestIDBytes = 128
 // An exchange is one request while it is served: Gin's context, and what is known of it.
 type exchange struct {
 	*gin.Context
-	ctx       context.Context // of the request, with its trace
-	requestID string
-	start     time.Time
-	trace     store.Trace
-	grants    Grants // of the keys that the caller has shown
-	keyed     bool   // the request counts against the allowances of callers with a key
+	ctx             context.Context // of the request, with its trace
+	requestID       string
+	start           time.Time
+	trace           store.Trace
+	inHeader, inURL Grants // of the keys that the caller has shown
+	grants          Grants // those of them that count on this route
+	keyed           bool   // the request counts against the allowances of callers with a key
 
 	query   url.Values
 	invalid error // the first fault in the request; see params.go
@@ -69,7 +70,12 @@ func (a *api) handle(h handler) gin.HandlerFunc {
 		header["Access-Control-Expose-Headers"] = exposedHeaders
 		header["Access-Control-Allow-Origin"] = anyOrigin
 
-		err := panics.Catch(func() error { return c.explainRefusal(h(c)) })
+		err := panics.Catch(func() error {
+			if err := a.checkKeys(c); err != nil {
+				return err
+			}
+			return c.explainRefusal(h(c))
+		})
 		if errors.Is(err, panics.ErrPanicked) {
 			c.Abort() // Gin would go on to the handler behind an added middleware.
 		}

@@ -17,6 +17,7 @@ tags:
   - {name: boards, description: Reading the standing.}
   - {name: log, description: "The events of a contest, and its hidden users."}
   - {name: users, description: "Profiles, and users' status in a contest."}
+  - {name: keys, description: The keys that organisers hand out.}
   - {name: game, description: One monthly board that needs no setup.}
   - {name: server, description: "The web pages, probes and metrics."}
 # Most reads are public. A key opens a private contest and view=live.
@@ -428,8 +429,8 @@ paths:
         - $ref: "#/components/parameters/asOf"
         - $ref: "#/components/parameters/view"
         - $ref: "#/components/parameters/metadata"
-        - {name: tasks, in: query, allowEmptyValue: true, description: Add each entry's result on every task to the format jsonl., schema: {type: boolean}}
-        - {name: format, in: query, allowEmptyValue: true, schema: {type: string, enum: [csv, jsonl, ctftime, clics], default: csv}}
+        - {name: tasks, in: query, allowEmptyValue: true, description: "Add each entry's result on every task, to csv or jsonl. The format html has them unless this is false.", schema: {type: boolean}}
+        - {name: format, in: query, allowEmptyValue: true, schema: {type: string, enum: [csv, html, jsonl, ctftime, clics], default: csv}}
         - {name: by, in: query, allowEmptyValue: true, description: "Every league of a period, each ranked by itself, in csv or jsonl.", schema: {type: string, enum: [league]}}
         - $ref: "#/components/parameters/tier"
         - {name: bom, in: query, allowEmptyValue: true, description: "Begin a CSV file with a byte order mark, for Excel.", schema: {type: boolean}}
@@ -438,6 +439,7 @@ paths:
           description: The whole board at one moment.
           content:
             text/csv: {schema: {type: string, pattern: "^\uFEFF?rank,user_id,nickname,score,penalty,(.+,)?achieved_at"}}
+            text/html: {schema: {type: string, description: Results to print.}}
             application/jsonl: {schema: {type: string, description: An Entry on each line.}}
             application/json:
               schema:
@@ -638,6 +640,7 @@ paths:
       security: [bearer: [], readKey: []]
       parameters:
         - $ref: "#/components/parameters/limit"
+        - {name: latest, in: query, allowEmptyValue: true, description: "Give the last events of the log, and not the first. It takes no filter.", schema: {type: boolean}}
         - {name: after, in: query, allowEmptyValue: true, description: The last seq that you have., schema: {type: integer, format: int64, minimum: 0, maximum: 999999999999999}}
         - {name: gaps, in: query, allowEmptyValue: true, description: "Read what is left of a trimmed log, in place of a 410.", schema: {type: boolean}}
         - {name: user_id, in: query, allowEmptyValue: true, schema: {$ref: "#/components/schemas/ID"}}
@@ -655,6 +658,138 @@ paths:
                 required: [events]
                 properties:
                   events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/import:
+    parameters: [$ref: "#/components/parameters/id"]
+    post:
+      operationId: importFile
+      tags: [scores]
+      summary: Check a results file of up to 4 MiB, and load it
+      description: The parameters are flags of the command import, which docs/import.md explains. No profile is changed.
+      security: [bearer: []]
+      parameters:
+        - {name: dry_run, in: query, description: "Load nothing.", schema: {type: boolean}}
+        - {name: skip_invalid, in: query, description: "Load the good rows of a file that has bad ones.", schema: {type: boolean}}
+        - {name: as, in: query, description: "Replace the earlier file of this name.", schema: {type: string}}
+        - {name: replace, in: query, description: "Replace the earlier file whose results this one holds.", schema: {type: boolean}}
+        - {name: add, in: query, description: "Count this file as well as that one.", schema: {type: boolean}}
+        - {name: task, in: query, description: "The task of every score.", schema: {type: string}}
+        - {name: user_column, in: query, description: "Several are joined.", schema: {type: array, items: {type: string}}}
+        - {name: score_column, in: query, description: "Of several, each is a task.", schema: {type: array, items: {type: string}}}
+        - {name: name_column, in: query, description: "Several are joined.", schema: {type: array, items: {type: string}}}
+        - {name: division_column, in: query, description: "Each gives one division.", schema: {type: array, items: {type: string}}}
+        - {name: penalty_column, in: query, description: "The penalty.", schema: {type: string}}
+        - {name: task_column, in: query, description: "The task.", schema: {type: string}}
+        - {name: at_column, in: query, description: "When the score was made.", schema: {type: string}}
+        - {name: encoding, in: query, description: "Of text that is not UTF-8.", schema: {type: string}}
+        - {name: sheet, in: query, description: "Of a workbook.", schema: {type: string}}
+        - {name: decimal_mark, in: query, description: "Settles 1,234.", schema: {type: string, enum: [point, comma]}}
+        - {name: plus, in: query, description: "Settles +4.25.", schema: {type: string, enum: [gap, sign]}}
+        - {name: date_order, in: query, description: "Settles 03/04/2026.", schema: {type: string, enum: [dmy, mdy, ymd]}}
+        - {name: time_zone, in: query, description: "Of times that have none.", schema: {type: string}}
+        - {name: keep_totals, in: query, description: "Take a row named Total for a result.", schema: {type: boolean}}
+      requestBody:
+        required: true
+        description: A CSV, TSV, JSON, JSON Lines or xlsx file.
+        content: {"*/*": {}}
+      responses:
+        "200":
+          description: How the file was read, and unless it was a dry run, what was loaded.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [header, columns, rows, scores, users, bad_rows, superseded, errors, warnings]
+                properties:
+                  header: {type: array, items: {type: string}, description: The names of all its columns.}
+                  columns: {type: array, items: {type: string}, description: "Which field is read from which, in words."}
+                  rows: {type: integer}
+                  scores: {type: integer}
+                  users: {type: integer}
+                  bad_rows: {type: integer}
+                  superseded: {type: integer, description: The scores of an earlier file that loading voids.}
+                  errors: {$ref: "#/components/schemas/Lines"}
+                  warnings: {$ref: "#/components/schemas/Lines"}
+                  cells:
+                    type: array
+                    description: "In a dry run of up to 50,000 scores, the user and the task of each."
+                    items: {type: array, items: {type: string}}
+                  loaded:
+                    type: object
+                    properties: {new: {type: integer}, duplicates: {type: integer}, voided: {type: integer}, still_void: {type: integer}}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+  /key:
+    get:
+      operationId: getOwnKey
+      tags: [keys]
+      summary: Say what the key in the header may do
+      security: [bearer: []]
+      responses:
+        "200":
+          description: Each role of the key, with the pattern of the contests in which it has it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [grants]
+                properties:
+                  grants:
+                    type: array
+                    items:
+                      type: object
+                      required: [role, contests]
+                      properties: {role: {$ref: "#/components/schemas/Role"}, contests: {type: string}, label: {type: string}}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/keys:
+    parameters: [$ref: "#/components/parameters/id"]
+    get:
+      operationId: listKeys
+      tags: [keys]
+      summary: List the issued keys that have not expired
+      security: [bearer: []]
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json:
+              schema: {type: object, required: [keys], properties: {keys: {type: array, items: {$ref: "#/components/schemas/IssuedKey"}}}}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: issueKey
+      tags: [keys]
+      summary: Issue a key for this contest
+      security: [bearer: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [role, label]
+              properties:
+                role: {$ref: "#/components/schemas/Role"}
+                label: {type: string, minLength: 1, maxLength: 200, description: The log shows it beside the key's events.}
+                expires_at: {type: string, format: date-time, nullable: true}
+      responses:
+        "201":
+          description: The only reply that has the key itself.
+          content: {application/json: {schema: {$ref: "#/components/schemas/IssuedKey"}}}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
+  /contests/{id}/keys/{key_id}:
+    parameters: [$ref: "#/components/parameters/id", {name: key_id, in: path, required: true, schema: {type: string}}]
+    delete:
+      operationId: revokeKey
+      tags: [keys]
+      summary: Revoke a key, on every instance within 2 s
+      security: [bearer: []]
+      responses:
+        "204": {$ref: "#/components/responses/Done"}
         "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
   /contests/{id}/hidden:
@@ -882,6 +1017,16 @@ paths:
         "304": {$ref: "#/components/responses/NotModified"}
         "4XX": {$ref: "#/components/responses/Problem"}
         default: {$ref: "#/components/responses/Problem"}
+  /desk:
+    get:
+      operationId: getDeskPage
+      tags: [server]
+      summary: The organiser's desk
+      responses:
+        "200": {description: The text.}
+        "304": {$ref: "#/components/responses/NotModified"}
+        "4XX": {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Problem"}
   /assets/{file}:
     parameters: [{name: file, in: path, required: true, schema: {type: string}}]
     get:
@@ -1037,6 +1182,21 @@ components:
       content: {application/json: {schema: {$ref: "#/components/schemas/Rank"}}}
 
   schemas:
+    Role: {type: string, enum: [view, read, score, keeper, admin]}
+    IssuedKey:
+      type: object
+      required: [key_id, role, label, issued_at]
+      properties:
+        key_id: {type: string}
+        key: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        label: {type: string}
+        issued_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time}
+    Lines:
+      type: array
+      description: Up to 100 of a kind. One without a line is about the whole file.
+      items: {type: object, required: [detail], properties: {line: {type: integer}, detail: {type: string}}}
     ContestID: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"}
     ID:
       description: At most 128 bytes of UTF-8 without control characters.
@@ -1321,6 +1481,7 @@ components:
         ignored: {type: boolean}
         name: {type: string}
         reason: {type: string}
+        key_label: {type: string, description: Of the issued key that made the event.}
         league: {$ref: "#/components/schemas/League"}
         tier: {$ref: "#/components/schemas/Tier"}
     User:
@@ -1338,22 +1499,23 @@ components:
         type: {type: string}
         title: {type: string}
         status: {type: integer}
+        header: {type: array, items: {type: string}, description: The names of the columns of a refused file.}
         code:
           type: string
           description: |
             Stable, for programs. A later release may add others.
 
-            - 400: `malformed_json`, `malformed_query`, `unknown_parameter`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`, `cannot_stream`
+            - 400: `malformed_json`, `malformed_query`, `unknown_parameter`, `unknown_field`, `invalid_field`, `out_of_range`, `batch_too_large`, `cannot_stream`, `invalid_file`
             - 401: `unauthorized`
             - 403: `forbidden`
-            - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `league_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `route_not_found`
+            - 404: `contest_not_found`, `period_not_found`, `entry_not_found`, `league_not_found`, `entrant_not_found`, `event_not_found`, `user_not_found`, `key_not_found`, `route_not_found`
             - 405: `method_not_allowed`
-            - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `source_in_use`, `series_halted`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`, `not_sealed`, `too_many_disqualifications`, `too_many_tasks`
+            - 409: `contest_differs`, `contest_purging`, `copy_unfinished`, `setting_fixed`, `event_id_reused`, `not_started`, `ended`, `not_a_score`, `already_replaced`, `is_series`, `source_in_use`, `series_halted`, `too_many_series`, `sealed`, `not_ended`, `frozen`, `too_many_seals`, `not_sealed`, `too_many_disqualifications`, `too_many_tasks`, `too_many_keys`, `file_repeats`
             - 410: `period_dropped`, `log_trimmed`
             - 413: `body_too_large`, `replay_too_large`, `log_too_long`, `reply_too_large`
             - 429: `contest_busy`, `too_many_waiters`, `too_many_watchers`, `too_many_exports`
             - 500: `internal`
-            - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`, `contest_changing`, `erasure_unfinished`
+            - 503: `database_unavailable`, `overloaded`, `shutting_down`, `board_building`, `board_damaged`, `cache_unavailable`, `search_too_long`, `contest_too_new`, `contest_changing`, `erasure_unfinished`, `import_unfinished`
         detail: {type: string}
         index: {type: integer, description: "The position of the refused item in a batch, from 0."}
         counted: {type: array, description: "The positions of the items that other partitions have committed, though the batch was refused.", items: {type: integer}}

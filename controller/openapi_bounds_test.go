@@ -76,7 +76,7 @@ func edgeValues(p *openapi3.Parameter) []string {
 	case p.Name == "as_of":
 		return []string{"x", "2026-08-17", "2026-08-17T09:30:00+09:00"}
 	case p.Name == "format": // clics is only for some contests
-		return []string{"x", "csv", "jsonl", "ctftime"}
+		return []string{"x", "csv", "html", "jsonl", "ctftime"}
 	case p.Name == "source":
 		return []string{"x", "scan", "index", "miss", "zset", "cache", "count", "ranges"}
 	case schema.Enum != nil:

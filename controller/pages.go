@@ -33,8 +33,10 @@ var htmlType = []string{"text/html; charset=utf-8"}
 
 func routePages(public func(path string, h handler)) {
 	files := readWebFiles()
-	public("/", serveHTML(files["home.html"]))
-	public("/contests/:id/board", serveHTML(files["board.html"]))
+	public("/", serveHTML(files["home.html"], pagePolicy))
+	// A site that framed the desk could trick an organiser into a click.
+	public("/desk", serveHTML(files["desk.html"], pagePolicy+"; frame-ancestors 'none'"))
+	public("/contests/:id/board", serveHTML(files["board.html"], pagePolicy))
 	public("/assets/:file", func(c *exchange) error {
 		name := c.Param("file")
 		body := files[name]
@@ -46,16 +48,16 @@ func routePages(public func(path string, h handler)) {
 	})
 }
 
-func serveHTML(body *payload) handler {
+func serveHTML(body *payload, policy string) handler {
 	return func(c *exchange) error {
-		c.Header("Content-Security-Policy", pagePolicy)
+		c.Header("Content-Security-Policy", policy)
 		// The address may hold a read key, which a photo's host must not learn.
 		c.Header("Referrer-Policy", "no-referrer")
 		return sendBody(c, htmlType, body)
 	}
 }
 
-var pageWithSlash = regexp.MustCompile(`^/contests/[^/]+/board/$`)
+var pageWithSlash = regexp.MustCompile(`^/(contests/[^/]+/board|desk)/$`)
 
 // redirectToPage redirects a web page's address that was typed with a trailing slash. The new address is
 // relative, so that it keeps the prefix of any proxy.
@@ -63,7 +65,7 @@ func redirectToPage(c *exchange) bool {
 	if c.Request.Method != http.MethodGet || !pageWithSlash.MatchString(c.Request.URL.EscapedPath()) {
 		return false
 	}
-	c.Header("Location", (&url.URL{Path: "../board", RawQuery: c.Request.URL.RawQuery}).String())
+	c.Header("Location", (&url.URL{Path: "../" + path.Base(c.Request.URL.Path), RawQuery: c.Request.URL.RawQuery}).String())
 	c.AbortWithStatus(http.StatusFound)
 	return true
 }

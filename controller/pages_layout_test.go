@@ -132,3 +132,17 @@ func pageScrollsByItself(s *site.Site, browser context.Context) {
 	b.expectInSight(`[data-user="u1"]`, "1")
 	b.expectText("button, input", "")
 }
+
+func pagesAreAccessible(s *site.Site, browser context.Context) {
+	s.Create(`{"tasks":[{"id":"A"},{"id":"B"}],"periods":["weekly"]}`)
+	s.Post(site.Scores+"/batch", `{"scores":[{"user_id":"ann","task":"A","score":1},{"user_id":"bo","task":"B","score":0}]}`).Results()
+	b := openTab(s.T, browser, s.URL+boardPage+"?timeline&user=ann")
+	b.expectRows("1 ann 1 2 bo 0")
+	b.expectAccessible()
+	b.run(`document.documentElement.dataset.theme = "dark"`)
+	b.resize(320, 640)
+	b.expectAccessible()
+	b = openTab(s.T, browser, s.URL+"/")
+	b.expectText("#contests h2", "c")
+	b.expectAccessible()
+}

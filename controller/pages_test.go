@@ -40,6 +40,7 @@ func TestPagesAreServedWithTheirPolicy(t *testing.T) {
 func TestThePageInABrowser(t *testing.T) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(*site.Site, context.Context){
+		"accessibility":              pagesAreAccessible,
 		"a score moves a row":        pageMovesARow,
 		"find me and pages":          pageFindsAUser,
 		"periods and divisions":      pageSwitchesBoards,

@@ -19,6 +19,8 @@ type problem struct {
 	Index  *int   `json:"index,omitzero"` // of the refused item of a batch
 	// Counted lists the items of a refused batch that other partitions have committed.
 	Counted []int `json:"counted,omitempty"`
+	// Header has the names of the columns of a refused file.
+	Header []string `json:"header,omitempty"`
 }
 
 var statuses = map[ranking.ErrorKind]int{
@@ -52,6 +54,9 @@ func problemOf(err error) problem {
 		}
 	}
 	p := problem{Status: statuses[known.Kind], Code: known.Code, Detail: known.Detail + httpAdvice(known)}
+	if file, ok := errors.AsType[headerError](err); ok {
+		p.Header = file.header
+	}
 	batch, inBatch := errors.AsType[batchError](err)
 	if item, ok := errors.AsType[*ranking.ItemError](err); ok && inBatch {
 		p.Index = &item.Index

@@ -25,12 +25,16 @@ const (
 
 // receiveBody reads a request's body, within the limits of size and memory.
 func receiveBody(c *exchange) ([]byte, error) {
-	body, err := io.ReadAll(&claimingReader{c: c, body: http.MaxBytesReader(c.Writer, c.Request.Body, maxBodyBytes)})
+	return receiveUpTo(c, maxBodyBytes, "send smaller batches")
+}
+
+func receiveUpTo(c *exchange, maxBytes int64, advice string) ([]byte, error) {
+	body, err := io.ReadAll(&claimingReader{c: c, body: http.MaxBytesReader(c.Writer, c.Request.Body, maxBytes)})
 	if err == nil || errors.Is(err, errNoRoomForRequest) {
 		return body, err
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, ranking.TooLarge.Errorf("body_too_large", "the body is over 1 MiB; send smaller batches")
+		return nil, ranking.TooLarge.Errorf("body_too_large", "the body is over %d MiB; %s", maxBytes>>20, advice)
 	}
 	return nil, ranking.Invalid.Errorf("malformed_json", "the body did not arrive whole")
 }

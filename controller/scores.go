@@ -30,6 +30,7 @@ var entryParameters = []string{"rank", "period", "task", "league"}
 func (c *exchange) writeRequest(kind ranking.PeriodKind) ranking.Request {
 	r := ranking.Request{
 		Ranked: c.flag("rank"), Period: kind, Task: c.id("task"), League: c.flag("league"), Public: !c.may(RoleRead),
+		KeyLabel: c.keyLabel(),
 	}
 	if word := c.text("period"); word != "" {
 		if r.Period, r.RequirePeriod = ranking.ParsePeriodKind(word); !r.RequirePeriod && word != "all" {

@@ -51,7 +51,7 @@ func (t takes) checkQuery(c *exchange) {
 		case !slices.Contains(t.parameters, name):
 			c.refuse(ranking.Invalid.Errorf("unknown_parameter",
 				"%.64q is not a parameter of this route, which takes %s", name, t.listParameters()))
-		case c.text(name) == "":
+		case slices.Contains(c.query[name], ""):
 			c.refuse(ranking.InvalidField(name, "needs a value on a write"))
 		}
 	}

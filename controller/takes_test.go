@@ -43,7 +43,7 @@ func TestNoWriteDropsAParameterOrABody(t *testing.T) {
 		return s.Get("/contests/default").Body + s.Get("/contests/default/events?user_id=A").Body +
 			s.Get("/contests/default/leaderboard").Body + s.Get("/users/A").Body
 	}
-	fill := strings.NewReplacer(":id", "default", ":user_id", "A", ":event_id", "e", ":seq", fmt.Sprint(s.FirstSeq("A")))
+	fill := strings.NewReplacer(":id", "default", ":user_id", "A", ":event_id", "e", ":key_id", "{key_id}", ":seq", fmt.Sprint(s.FirstSeq("A")))
 	writes := 0
 	for _, route := range s.Router.Routes() {
 		if route.Method == http.MethodGet || route.Method == http.MethodHead {
@@ -57,6 +57,7 @@ func TestNoWriteDropsAParameterOrABody(t *testing.T) {
 		require.True(t, listed, "%s needs a row in the table of routes", described.Operation.OperationID)
 
 		resetDefaultContest(s)
+		path = withKeyID(s, path)
 		before := state()
 		surplus := strings.Replace(`{"surplus":1,`+cmp.Or(row.body, "{}")[1:], ",}", "}", 1)
 		for _, slip := range []struct{ query, body, code string }{

@@ -102,6 +102,7 @@ type Event struct {
 	Verdict  Verdict  // of a score
 	Name     string   // of a name, and empty to take it away; of a seat, its league
 	Reason   string   // of a void, a hide, a removal or a disqualification; it is not read for a replay
+	KeyLabel string   // of the issued key that made the event; it is not read for a replay
 
 	// CopiedSeq orders ties in place of Seq. It is set on an event that was copied from another contest
 	// (see [Event.Copied]), and on a series' score that leaves its user's entry as it was.

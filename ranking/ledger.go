@@ -34,6 +34,8 @@ type Request struct {
 	NewUsersOnly bool
 	// Derived marks the service's own events: the sums of a series, and the steps of an erasure.
 	Derived bool
+	// KeyLabel is that of the issued key which makes the request, if one does. Its events keep it.
+	KeyLabel string
 	// Checkpoints has the checkpoints that a [LongLogsError] has asked for, by user.
 	Checkpoints map[string]*Checkpoint
 }

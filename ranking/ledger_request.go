@@ -246,7 +246,7 @@ func (req *stagedRequest) nextSeq() int64 { return req.partition.Seq + int64(len
 
 // append numbers an event and hands it to its user's record.
 func (req *stagedRequest) append(e Event) int64 {
-	e.Seq = req.nextSeq()
+	e.Seq, e.KeyLabel = req.nextSeq(), req.request.KeyLabel
 	req.newEvents = append(req.newEvents, e)
 	if req.copies == nil {
 		req.copies = map[string]*Record{}

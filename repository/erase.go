@@ -58,7 +58,7 @@ func stubUsersEvents(sql *gorm.DB, d dialect, partitionID, userID string) error 
 // noContent clears all that an event says, apart from whose it is.
 const noContent = "at = 0, at_given = FALSE, event_id = '', task = '', score = 0, penalty = 0, replaces = '', " +
 	"target_seq = 0, divisions = '', metadata = '', verdict = 0, name = '', period = '', reason = '', " +
-	"is_move = FALSE, tiebreaks = NULL"
+	"is_move = FALSE, tiebreaks = NULL, key_label = ''"
 
 func stubEvents(sql *gorm.DB, table string, rows condition) error {
 	statement := "UPDATE " + table + " SET kind = ?, user_id = '', " + noContent + " WHERE ?"

@@ -21,12 +21,12 @@ func splitLines(text string) []string {
 }
 
 // eventColumns say how much of an event to read. A replay may hold 500,000 events at
-// once, and so leaves out their metadata and reasons.
+// once, and so leaves out their metadata, reasons and keys' labels.
 type eventColumns string
 
 const (
-	replayColumns eventColumns = commonEventColumns + "'', ''"
-	allColumns    eventColumns = commonEventColumns + "metadata, reason"
+	replayColumns eventColumns = commonEventColumns + "'', '', ''"
+	allColumns    eventColumns = commonEventColumns + "metadata, reason, key_label"
 
 	commonEventColumns = "seq, kind, user_id, at, at_given, event_id, event_key, task, score, penalty, " +
 		"replaces, target_seq, divisions, period, verdict, name, is_move, copied_seq, tiebreaks, "
@@ -41,7 +41,7 @@ func eachEvent(query *gorm.DB, columns eventColumns, visit func(e *ranking.Event
 	fields := []any{
 		&e.Seq, (*string)(&e.Kind), &e.UserID, (*int64)(&e.At), &e.AtGiven, &e.EventID, &key,
 		&e.Task, &e.Score, &e.Penalty, &e.Replaces, &e.TargetSeq, &divisions, &e.Period, (*uint8)(&e.Verdict), &e.Name,
-		&e.IsMove, &copiedSeq, &values, (*string)(&e.Metadata), &e.Reason,
+		&e.IsMove, &copiedSeq, &values, (*string)(&e.Metadata), &e.Reason, &e.KeyLabel,
 	}
 	return eachRow(query.Select(string(columns)), func(rows *sql.Rows) error {
 		if err := rows.Scan(fields...); err != nil {
@@ -86,13 +86,13 @@ func (tx *Tx) addEvent(rows *rowList, e *ranking.Event, key []byte) {
 		e.Task, e.Score, e.Penalty, e.Replaces, e.TargetSeq, joinLines(e.Divisions), tx.next.Nonce)
 	if rows.layout == eventsTable {
 		rows.add(string(e.Metadata), e.Period, int(e.Verdict), e.Name, e.Reason, e.IsMove,
-			sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0}, storedValues(e.Values))
+			sql.NullInt64{Int64: e.CopiedSeq, Valid: e.CopiedSeq != 0}, storedValues(e.Values), e.KeyLabel)
 	}
 }
 
 func hasRareColumns(e ranking.Event) bool {
 	return e.Metadata != "" || e.Period != "" || e.Verdict != 0 || e.Name != "" || e.Reason != "" || e.IsMove ||
-		e.CopiedSeq != 0 || e.Values != ""
+		e.CopiedSeq != 0 || e.Values != "" || e.KeyLabel != ""
 }
 
 // EventsByKey implements [ranking.Archive].

@@ -18,7 +18,7 @@ const (
 	cellColumns       = "score, penalty, attempts, pending, listed, solved_at, solved_seq, tiebreaks"
 	usualEventColumns = "kind, user_id, at, at_given, event_id, event_key, task, score, penalty, replaces, " +
 		"target_seq, divisions, nonce"
-	rareEventColumns = "metadata, period, verdict, name, reason, is_move, copied_seq, tiebreaks"
+	rareEventColumns = "metadata, period, verdict, name, reason, is_move, copied_seq, tiebreaks, key_label"
 	entrantColumns   = "hidden, divisions, name, listed_at, listed_seq, moved_at, disqualified, unranked"
 )
 
@@ -40,6 +40,7 @@ var (
 	jobsTable           = layout{"jobs", "contest_id, kind", "due_at, progress"}
 	usersTable          = layout{"users", "user_id", "nickname, avatar_url"}
 	nicknamesTable      = layout{"nicknames", "user_id", "search_key"}
+	nameWordsTable      = layout{"name_words", "user_id", "word"} // Like user_key below, word is part of the key.
 	profileChangesTable = layout{"profile_changes", "bucket", "begun, ended"}
 	copiedMetadataTable = layout{"copied_metadata", "contest_id, copied_seq", "seq"}
 	seatsTable          = layout{"seats", "contest_id, user_id, period", "league"}

@@ -35,8 +35,10 @@ func (tx *Tx) Delete() error {
 	if err := tx.sql.Exec(markDeleted, tx.Partition.ID).Error; err != nil {
 		return err
 	}
-	if err := tx.sql.Exec("DELETE FROM jobs WHERE contest_id = ?", tx.Partition.ID).Error; err != nil {
-		return err
+	for _, table := range []string{"jobs", "issued_keys"} {
+		if err := tx.sql.Exec("DELETE FROM "+table+" WHERE contest_id = ?", tx.Partition.ID).Error; err != nil {
+			return err
+		}
 	}
 	return tx.SaveJob(JobPurge, 1, "")
 }

@@ -9,6 +9,7 @@ source scripts/lib/tools.sh
 
 need mysqld mysql mysqldump redis-server redis-cli k6 curl
 [[ $(uname) != Linux ]] || need aws-lambda-rie
+want_axe
 
 race=$race_flags
 if [[ $(go env CGO_ENABLED) != 1 ]] || ! go build -race runtime/race 2>/dev/null; then

@@ -13,6 +13,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
 	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
 )
 
@@ -88,6 +89,10 @@ func TestWarmWritesAndRanksTakeFewRoundTrips(t *testing.T) {
 			require.EqualValues(t, 1, median(rankedBatch), "a batch with ranks")
 		}
 		require.Zero(t, median(ranks), "a rank with its neighbours and their names, after those writes")
+
+		issued := testkit.Decode[struct{ Key string }](s.Post(site.Contest+"/keys", `{"role":"read","label":"l"}`))
+		holder := s.With("Authorization", "Bearer "+issued.Key)
+		require.Zero(t, median(func(int) { holder.Get(site.Board + "/u1").Expect(http.StatusOK) }), "a rank with an issued key")
 	})
 	t.Run("without memory", func(t *testing.T) {
 		s.BoardMemory = 0

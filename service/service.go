@@ -27,6 +27,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/feeds/ingest"
 	"github.com/leaderboard-dev/leaderboard/service/importer"
 	"github.com/leaderboard-dev/leaderboard/service/jobs"
+	"github.com/leaderboard-dev/leaderboard/service/keys"
 	"github.com/leaderboard-dev/leaderboard/service/live"
 	"github.com/leaderboard-dev/leaderboard/service/partition"
 	"github.com/leaderboard-dev/leaderboard/service/profiles"
@@ -65,6 +66,7 @@ type Service struct {
 	Writer   *write.Writer
 	Contests *contests.Manager
 	Profiles *profiles.Profiles
+	Keys     *keys.Keys
 	Streams  *live.Streams
 	Feed     *live.Feed
 	Jobs     *jobs.Runner
@@ -100,6 +102,7 @@ func New(c Config) *Service {
 	s := &Service{db: c.DB, cache: c.Cache, batchSizes: newBatchSizes()}
 	s.Store = store.New(c.DB, c.Cache, log, c.Now)
 	s.Profiles = profiles.New(c.DB, s.Store)
+	s.Keys = keys.New(c.DB, s.Store, !c.NoBackground)
 	s.backfills = read.NewBackfiller(s.Store, c.Cache, log)
 	if c.NoBackground {
 		s.backfills.Close()
@@ -122,7 +125,7 @@ func New(c Config) *Service {
 	s.Feed = live.NewFeed(s.Store, router)
 	s.Auditor = audit.New(s.Store, c.Cache, s.backfills, longLogs, log)
 	s.Eraser = erase.New(c.DB, s.Store, c.Cache, s.Profiles, updater)
-	s.Importer = importer.New(s.Store, s.Writer, s.Profiles)
+	s.Importer = importer.New(s.Store, s.Writer, s.Profiles, s.Contests.Configure)
 	s.Exporter = export.New(c.DB, s.Store, s.Reader, s.Profiles)
 	s.CLICS = clics.NewFollower(s.Store, s.Contests, s.Writer)
 	s.Copier = partition.Copier{Store: s.Store, Spreader: spreader, Ensure: s.Contests.Ensure, RunJob: s.Jobs.Finish}
@@ -135,6 +138,7 @@ func New(c Config) *Service {
 // Close answers every queued write, refuses new ones and stops filling the cache and memory.
 func (s *Service) Close() {
 	s.Writer.Close()
+	s.Keys.Close()
 	s.backfills.Close()
 	if s.loader != nil {
 		s.loader.Close()

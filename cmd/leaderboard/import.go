@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"github.com/leaderboard-dev/leaderboard/internal/scratch"
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
+	"github.com/leaderboard-dev/leaderboard/service/importer"
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 )
 
@@ -94,8 +94,8 @@ func (c *importCommand) Run(ctx context.Context) error {
 	})
 }
 
-func (c *importCommand) columns(contest *ranking.Partition) results.Columns {
-	columns := results.Columns{Further: &results.FurtherColumns{}, Tiebreaks: c.tiebreakColumns(contest)}
+func (c *importCommand) nameColumns(columns *results.Columns) {
+	c.requireTiebreakColumns(columns.Tiebreaks)
 	for _, field := range []struct {
 		flag    string
 		names   []string
@@ -117,8 +117,7 @@ func (c *importCommand) columns(contest *ranking.Partition) results.Columns {
 		switch {
 		case len(field.names) == 0:
 		case field.further != nil:
-			*field.first = field.names[0]
-			*field.further = field.names[1:]
+			*field.first, *field.further = results.FirstAndFurther(field.names)
 		default:
 			*field.first = field.names[len(field.names)-1]
 			if len(field.names) > 1 {
@@ -126,20 +125,17 @@ func (c *importCommand) columns(contest *ranking.Partition) results.Columns {
 			}
 		}
 	}
-	return columns
 }
 
 func (c *importCommand) options(contest *ranking.Partition) (results.Options, error) {
-	o := results.Options{
-		Columns: c.columns(contest), Task: c.Task, Plus: results.PlusMeaning(c.Plus),
-		LowerWins: contest.Order == ranking.Ascending, Discards: contest.BestTasks > 0,
-		Encoding: c.Encoding, Sheet: c.Sheet, Decimals: contest.Decimals, KeepTotals: c.KeepTotals,
-		DecimalMark: results.DecimalMark(c.DecimalMark), DateOrder: results.DateOrder(c.DateOrder),
+	o, err := importer.FileOptions(contest, c.TimeZone)
+	if err != nil {
+		return o, err
 	}
-	var known bool
-	if o.Zone, known = ranking.LoadZone(cmp.Or(c.TimeZone, contest.TimeZone)); !known {
-		return o, errors.New("--time-zone must be an IANA name such as Europe/Paris")
-	}
+	c.nameColumns(&o.Columns)
+	o.Task, o.Encoding, o.Sheet, o.KeepTotals = c.Task, c.Encoding, c.Sheet, c.KeepTotals
+	o.Plus, o.DecimalMark = results.PlusMeaning(c.Plus), results.DecimalMark(c.DecimalMark)
+	o.DateOrder = results.DateOrder(c.DateOrder)
 	switch runes := []rune(c.Delimiter); {
 	case c.Delimiter == "tab" || c.Delimiter == `\t`:
 		o.Delimiter = '\t'

@@ -106,7 +106,7 @@ func (c *importCommand) createAndLoad(ctx context.Context, svc *service.Service,
 	if err != nil {
 		return err
 	}
-	loadErr := c.load(ctx, svc, checked)
+	loadErr := c.load(ctx, checked)
 	if !created {
 		return loadErr
 	}

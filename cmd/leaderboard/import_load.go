@@ -7,8 +7,6 @@ import (
 	"os"
 	"strings"
 
-	json "github.com/go-json-experiment/json/v1"
-
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service"
 	"github.com/leaderboard-dev/leaderboard/service/importer"
@@ -48,24 +46,11 @@ func (c *importCommand) checkAndLoad(
 	case isNew:
 		err = c.createAndLoad(ctx, svc, checked)
 	default:
-		err = c.load(ctx, svc, checked)
+		err = c.load(ctx, checked)
 	}
 	if err == nil {
 		fmt.Printf("A server shows it at /contests/%s/board\n", c.Contest)
 	}
-	return err
-}
-
-// saveTaskOrder lets the page show the rounds in the file's order.
-func (c *importCommand) saveTaskOrder(ctx context.Context, svc *service.Service, tasks []string) error {
-	if tasks == nil {
-		return nil
-	}
-	order, err := json.Marshal(tasks)
-	if err != nil {
-		return err
-	}
-	_, err = svc.Contests.Configure(ctx, c.Contest, ranking.Patch{"task_order": order})
 	return err
 }
 
@@ -106,10 +91,7 @@ func (c *importCommand) reportDryRun(contest *ranking.Partition, isNew bool, che
 	}
 }
 
-func (c *importCommand) load(ctx context.Context, svc *service.Service, checked *importer.Import) error {
-	if err := c.saveTaskOrder(ctx, svc, checked.TaskOrder); err != nil {
-		return fmt.Errorf("nothing was loaded: the order of the tasks cannot be saved: %w", err)
-	}
+func (c *importCommand) load(ctx context.Context, checked *importer.Import) error {
 	bar := newProgress("loading", int64(checked.Rows))
 	loaded, err := checked.Load(ctx, c.SkipInvalid, bar.add)
 	bar.end()

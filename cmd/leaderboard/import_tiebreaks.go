@@ -100,15 +100,12 @@ func (c *importCommand) checkTiebreakFlags(contest *ranking.Partition) error {
 	return nil
 }
 
-// tiebreakColumns returns those that the file may have. It must have the ones that a flag names.
-func (c *importCommand) tiebreakColumns(contest *ranking.Partition) (columns []results.TiebreakColumn) {
-	for i, t := range contest.Tiebreaks {
-		isNamed := func(flag tiebreakFlag) bool { return flag.indexIn(contest.Tiebreaks) == i }
-		if t.Name != ranking.OwnScores {
-			columns = append(columns, results.TiebreakColumn{
-				Name: t.Name, Decimals: t.Decimals, Required: slices.ContainsFunc(c.TiebreakColumn, isNamed),
-			})
+// requireTiebreakColumns makes the file need the columns that a flag names. It may lack the contest's others.
+func (c *importCommand) requireTiebreakColumns(columns []results.TiebreakColumn) {
+	for _, flag := range c.TiebreakColumn {
+		isNamed := func(column results.TiebreakColumn) bool { return results.SameName(column.Name, flag.name) }
+		if i := slices.IndexFunc(columns, isNamed); i >= 0 {
+			columns[i].Required = true
 		}
 	}
-	return columns
 }

@@ -118,6 +118,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 func (c *serveCommand) greet(url, keyFile, readKeyFile string) {
 	fmt.Println("Serving on", url)
 	fmt.Printf("The scoreboards are at %s/\n", url)
+	fmt.Printf("The organiser's desk is at %s/desk\n", url)
 	key := "$LEADERBOARD_API_KEY"
 	if keyFile != "" {
 		fmt.Println("The API key is in", keyFile)

@@ -1,7 +1,5 @@
 // Numbers, times and names, as the visitor's locale writes them.
 
-import { hasPassed, now } from "./clock.js";
-
 export const formatCount = new Intl.NumberFormat().format;
 
 function scoreFormat(decimals) {
@@ -56,18 +54,5 @@ export const nameOf = ({ user_id: id, nickname = "" }) => (/[^\s\p{Default_Ignor
 
 // isolate keeps a name that is written right to left from reordering its sentence.
 export const isolate = (name) => `\u2068${name}\u2069`;
-
-export function formatTime(text) {
-  const time = new Date(text);
-  const today = time.toDateString() === new Date(now()).toDateString();
-  return time.toLocaleString(undefined, { dateStyle: today ? undefined : "medium", timeStyle: "short" });
-}
-
-// formatSchedule names the next thing that happens to a contest, or its end.
-export function formatSchedule({ starts_at: start, ends_at: end }) {
-  if (start && !hasPassed(start)) return `Starts ${formatTime(start)}`;
-  if (end) return `${hasPassed(end) ? "Ended" : "Ends"} ${formatTime(end)}`;
-  return "";
-}
 
 export const joinFacts = (...facts) => facts.filter(Boolean).join(" · ");

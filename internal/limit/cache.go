@@ -1,6 +1,10 @@
 package limit
 
-import "github.com/maypok86/otter/v2"
+import (
+	"iter"
+
+	"github.com/maypok86/otter/v2"
+)
 
 // A Cache is the part of an otter cache that is used here. Fields must have this type and
 // not otter's own, or the compiler instantiates all of otter again in every package that
@@ -11,4 +15,5 @@ type Cache[K comparable, V any] interface {
 	Invalidate(key K) (V, bool)
 	Compute(key K, remap func(old V, found bool) (V, otter.ComputeOp)) (V, bool)
 	SetMaximum(weight uint64)
+	Values() iter.Seq[V]
 }

@@ -101,3 +101,11 @@ advice() {
 # The rest of that translated C is only spared the checks of unsafe pointers.
 # shellcheck disable=SC2034 # used by those who source this file
 race_flags="-race -gcflags=modernc.org/...=-d=checkptr=0 -gcflags=modernc.org/sqlite/lib=-race=false"
+
+# want_axe fetches axe-core for the tests of the pages, which say so if they have to go without.
+want_axe() {
+	export LEADERBOARD_TEST_AXE=$PWD/.local/axe/node_modules/axe-core/axe.min.js
+	[[ ! -f $LEADERBOARD_TEST_AXE ]] && have npm || return 0
+	say "Installing axe-core into .local/axe"
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix .local/axe axe-core@4.10 || true
+}

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"slices"
 	"strconv"
@@ -13,13 +14,9 @@ import (
 
 const leagueColumn, tierColumn, metadataColumn = "league", "tier", "metadata"
 
-func writeCSV(w *bufio.Writer, c chunk) error {
-	var sums []string
-	for _, t := range c.contest.Tiebreaks {
-		if t.By == ranking.BySum {
-			sums = append(sums, t.Name)
-		}
-	}
+// writeCSV writes each chunk as it comes, unless there are columns for tasks. Those follow all the others.
+func (t *table) writeCSV(w *bufio.Writer, c chunk) error {
+	sums := summedTiebreaks(c.contest)
 	var records [][]string
 	add := func(record []string, league, tier, metadata string) {
 		if c.query.OfLeagues {
@@ -30,14 +27,65 @@ func writeCSV(w *bufio.Writer, c chunk) error {
 		}
 		records = append(records, record)
 	}
-	if c.offset == 0 {
-		add(csvHeader(sums, c.query.OfLeagues), leagueColumn, tierColumn, metadataColumn)
-	}
+	add(csvHeader(sums, c.query.OfLeagues), leagueColumn, tierColumn, metadataColumn)
 	for i, r := range c.Entries {
 		league, tier := c.leagueOf(i)
 		add(csvRow(c, r, sums), league, tier, string(c.metadata[r.Seq]))
 	}
+	if c.query.Tasks {
+		return t.writeCSVWithTasks(csv.NewWriter(w), &c, records[0], records[1:])
+	}
+	if c.offset > 0 {
+		records = records[1:]
+	}
 	return csv.NewWriter(w).WriteAll(records)
+}
+
+func (t *table) writeCSVWithTasks(out *csv.Writer, c *chunk, header []string, records [][]string) error {
+	score := func(cell ranking.Cell) string {
+		if cell.Attempts == 0 {
+			return ""
+		}
+		return c.contest.Points(cell.Score).String()
+	}
+	for i, record := range records {
+		if err := t.add(c, c.Entries[i].UserID, record, score); err != nil {
+			return err
+		}
+	}
+	if c.More {
+		return nil
+	}
+	tasks := t.tasks(c)
+	for _, task := range tasks {
+		name := cmp.Or(task.ID, task.Label)
+		for slices.ContainsFunc(header, func(taken string) bool { return strings.EqualFold(taken, name) }) {
+			name = "tasks." + name
+		}
+		header = append(header, results.AsText(name))
+	}
+	_ = out.Write(header) // The writer keeps its first failure.
+	for row, err := range t.rows() {
+		if err != nil {
+			return err
+		}
+		for _, task := range tasks {
+			row.Fields = append(row.Fields, row.Cells[task.ID].Text)
+		}
+		_ = out.Write(row.Fields)
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// summedTiebreaks returns the names of those that have one value for an entry.
+func summedTiebreaks(p *ranking.Partition) (names []string) {
+	for _, t := range p.Tiebreaks {
+		if t.By == ranking.BySum {
+			names = append(names, t.Name)
+		}
+	}
+	return names
 }
 
 // csvHeader puts the summed tie-breaks after the penalty. One that has the name of a fixed column is headed
@@ -59,17 +107,24 @@ func csvHeader(sums []string, byLeague bool) []string {
 }
 
 func csvRow(c chunk, r ranking.Ranked, sums []string) []string {
-	rank := ""
-	if !r.IsUnranked() {
-		rank = strconv.FormatInt(r.Rank, 10)
-	}
 	row := make([]string, 0, len(results.ExportColumns)+len(sums)+1)
-	row = append(row, rank, results.AsText(r.UserID), results.AsText(c.profiles[r.UserID].Nickname),
+	row = append(row, rankText(r), results.AsText(r.UserID), results.AsText(c.profiles[r.UserID].Nickname),
 		c.contest.Points(r.Score).String(), strconv.FormatInt(r.Penalty, 10))
-	values := c.contest.SumsOf(r.Key)
+	return append(append(row, sumTexts(c.contest, r, sums)...), r.AchievedAt.String())
+}
+
+func rankText(r ranking.Ranked) string {
+	if r.IsUnranked() {
+		return ""
+	}
+	return strconv.FormatInt(r.Rank, 10)
+}
+
+func sumTexts(p *ranking.Partition, r ranking.Ranked, sums []string) (texts []string) {
+	values := p.SumsOf(r.Key)
 	for _, name := range sums {
 		sum, _ := values.Get(name)
-		row = append(row, sum.String())
+		texts = append(texts, sum.String())
 	}
-	return append(row, r.AchievedAt.String())
+	return texts
 }

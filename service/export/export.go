@@ -41,6 +41,7 @@ const (
 	CTFtime Format = "ctftime"
 	CLICS   Format = "clics"
 	JSONL   Format = "jsonl"
+	HTML    Format = "html"
 )
 
 // needsRanks reports whether every row must have a number for its rank. Those who read such a file
@@ -62,6 +63,8 @@ func (t FileType) Names() (mediaType, extension string) {
 	switch t.Format {
 	case CSV:
 		return "text/csv; charset=utf-8", ".csv"
+	case HTML:
+		return "text/html; charset=utf-8", ".html"
 	case JSONL:
 		return "application/jsonl", ".jsonl"
 	default:
@@ -74,8 +77,8 @@ func (t FileType) check(q read.Query) error {
 	switch {
 	case t.BOM && t.Format != CSV:
 		return ranking.InvalidField("bom", "is only for the format csv")
-	case !isTable && t.Format != CTFtime && t.Format != CLICS:
-		return ranking.InvalidField("format", "must be csv, jsonl, ctftime or clics")
+	case !isTable && t.Format != CTFtime && t.Format != CLICS && t.Format != HTML:
+		return ranking.InvalidField("format", "must be csv, html, jsonl, ctftime or clics")
 	case q.Metadata && !isTable:
 		return ranking.InvalidField("metadata", "is only for the formats csv and jsonl")
 	case t.ByLeague && (!isTable || q.IsPast || q.League != "" || q.LeagueOf != ""):
@@ -120,13 +123,15 @@ func (e *Exporter) Export(ctx context.Context, q read.Query, fileType FileType, 
 	}
 	defer release()
 	out := bufio.NewWriter(w)
+	var wide table
+	defer wide.close()
 	writeChunk := map[Format]func(*bufio.Writer, chunk) error{
-		CSV: writeCSV, JSONL: writeLines, CTFtime: writeCTFtime, CLICS: new(clicsWriter).write,
+		CSV: wide.writeCSV, HTML: wide.writeHTML, JSONL: writeLines, CTFtime: writeCTFtime, CLICS: new(clicsWriter).write,
 	}[format]
 	if fileType.BOM {
 		_, _ = out.WriteString("\uFEFF") // bufio reports a failure at the next write.
 	}
-	q.Tasks = q.Tasks && format == JSONL
+	q.Tasks = q.Tasks && !format.needsRanks()
 	q.OfLeagues = fileType.ByLeague
 	c := chunk{query: q, now: e.store.Now(), tier: fileType.Tier}
 	var stopped error // This is kept apart, so that a full disk is not blamed on the database.

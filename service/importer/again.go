@@ -27,6 +27,10 @@ type Options struct {
 	Replace bool
 	// Add makes the file count in addition to those, even if one of them is identical.
 	Add bool
+	// LeavesProfiles makes the file's nicknames names in this contest alone.
+	LeavesProfiles bool
+	// KeyLabel is that of the issued key which sent the file, if one did.
+	KeyLabel string
 }
 
 func (o Options) replaces() bool { return o.Name != "" || o.Replace }
@@ -38,8 +42,11 @@ var (
 		"leave out the flag to count the file as well, or import the earlier file with --as NAME, and then this one")
 )
 
-func refuseOverlap(what string) error {
-	return fmt.Errorf("the file %s; pass --replace to take that file's place, or --add to count this one as well", what)
+// A RepeatError refuses a file that would count an earlier one's results again.
+type RepeatError struct{ what string }
+
+func (e RepeatError) Error() string {
+	return "the file " + e.what + "; pass --replace to take that file's place, or --add to count this one as well"
 }
 
 // relateToEarlier sets the import's id, and what it supersedes.
@@ -141,7 +148,7 @@ func (im *Import) findOthers(ctx context.Context, o Options) ([]*loggedFile, err
 	if successor := im.findSuccessor(o); successor != nil && o.Replace {
 		return []*loggedFile{successor}, nil
 	} else if successor != nil {
-		return nil, refuseOverlap("was imported before, and another has taken its place")
+		return nil, RepeatError{"was imported before, and another has taken its place"}
 	}
 	var taken []*loggedFile
 	if before := h.before(id); before != nil {
@@ -157,9 +164,9 @@ func (im *Import) findOthers(ctx context.Context, o Options) ([]*loggedFile, err
 	case err != nil:
 		return nil, err
 	case len(held) > 0 && !o.Replace && im.isTable():
-		return nil, refuseOverlap(fmt.Sprintf("has the users of %s, and may be a later table of the same totals", held[0]))
+		return nil, RepeatError{fmt.Sprintf("has the users of %s, and may be a later table of the same totals", held[0])}
 	case len(held) > 0 && !o.Replace:
-		return nil, refuseOverlap(fmt.Sprintf("holds %s, and those would count twice", held[0]))
+		return nil, RepeatError{fmt.Sprintf("holds %s, and those would count twice", held[0])}
 	case len(held) == 0 && len(others) > 0 && o.Replace && o.Name == "" && h.byID[id] == nil:
 		return nil, errNothingToReplace
 	case len(lookalikes) > 0 && o.Replace:

@@ -75,7 +75,7 @@ func (l *loader) submitStatus(ctx context.Context, drafts []ranking.Draft) error
 	if len(drafts) == 0 {
 		return nil
 	}
-	_, err := l.importer.writer.Submit(ctx, l.contest.ID, ranking.Request{Drafts: drafts, Bulk: true})
+	_, err := l.importer.writer.Submit(ctx, l.contest.ID, l.request(drafts))
 	if half := len(drafts) / 2; half > 0 && errors.Is(err, ranking.ErrReplayTooLarge) {
 		if err := l.submitStatus(ctx, drafts[:half]); err != nil {
 			return err

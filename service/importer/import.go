@@ -94,14 +94,18 @@ func (im *Import) DerivesIDs() bool { return im.derived > 0 }
 
 // An Importer loads files into contests.
 type Importer struct {
-	store    *store.Store
-	writer   *write.Writer
-	profiles *profiles.Profiles
+	store     *store.Store
+	writer    *write.Writer
+	profiles  *profiles.Profiles
+	configure Configure
 }
 
+// Configure changes the settings of a contest.
+type Configure func(ctx context.Context, contestID string, patch ranking.Patch) (*ranking.Partition, error)
+
 // New returns an Importer.
-func New(s *store.Store, w *write.Writer, p *profiles.Profiles) *Importer {
-	return &Importer{store: s, writer: w, profiles: p}
+func New(s *store.Store, w *write.Writer, p *profiles.Profiles, c Configure) *Importer {
+	return &Importer{store: s, writer: w, profiles: p, configure: c}
 }
 
 // Check reads a whole file and writes nothing. The contest need not have been created
@@ -262,6 +266,9 @@ func (im *Import) lines() iter.Seq2[[]results.Row, error] {
 				}
 				rows = rows[:0]
 			}
+			if im.options.LeavesProfiles {
+				row.Name, row.Nickname = shownName(row), ""
+			}
 			rows = append(rows, row)
 		}
 		if len(rows) > 0 {
@@ -287,4 +294,20 @@ func (im *Import) fault(rows ...results.Row) error {
 		}
 	}
 	return im.checkWideRow(rows)
+}
+
+// A Cell is where one of a file's scores counts.
+type Cell struct{ UserID, Task string }
+
+// Cells reads the file again, and returns the cell of each good score.
+func (im *Import) Cells(ctx context.Context) (cells []Cell, err error) {
+	for score, err := range im.scores(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		if score.fault == nil && isScore(score.Row) {
+			cells = append(cells, Cell{score.Draft.UserID, score.Draft.Task})
+		}
+	}
+	return cells, nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	json "github.com/go-json-experiment/json/v1"
+
 	"github.com/leaderboard-dev/leaderboard/ranking"
 	"github.com/leaderboard-dev/leaderboard/service/importer/results"
 	"github.com/leaderboard-dev/leaderboard/service/partition"
@@ -35,6 +37,9 @@ type Loaded struct {
 func (im *Import) Load(ctx context.Context, skipInvalid bool, progress func(rows int)) (Loaded, error) {
 	if im.Bad.Count > 0 && !skipInvalid {
 		return Loaded{}, &im.Bad.Reported[0]
+	}
+	if err := im.saveTaskOrder(ctx); err != nil {
+		return Loaded{}, fmt.Errorf("the order of the tasks cannot be saved: %w", err)
 	}
 	l := loader{Import: im, skipInvalid: skipInvalid, progress: progress}
 	l.toVoid = newVoidQueue(im.superseded)
@@ -221,7 +226,7 @@ func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
 	for i, event := range events {
 		drafts[i] = event.Draft
 	}
-	receipt, err := l.importer.writer.Submit(ctx, l.contest.ID, ranking.Request{Drafts: drafts, Bulk: true})
+	receipt, err := l.importer.writer.Submit(ctx, l.contest.ID, l.request(drafts))
 	if err != nil {
 		return err
 	}
@@ -239,4 +244,20 @@ func (l *loader) submit(ctx context.Context, events []pendingEvent) error {
 	}
 	l.reportProgress(events...)
 	return l.saveEntrants(ctx, entrantsOf(events))
+}
+
+func (l *loader) request(drafts []ranking.Draft) ranking.Request {
+	return ranking.Request{Drafts: drafts, Bulk: true, KeyLabel: l.options.KeyLabel}
+}
+
+// saveTaskOrder lets the page show the rounds in the file's order.
+func (im *Import) saveTaskOrder(ctx context.Context) error {
+	if im.TaskOrder == nil {
+		return nil
+	}
+	order, err := json.Marshal(im.TaskOrder)
+	if err == nil {
+		_, err = im.importer.configure(ctx, im.contest.ID, ranking.Patch{"task_order": order})
+	}
+	return err
 }

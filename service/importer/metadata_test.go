@@ -57,7 +57,7 @@ func TestAnImportKeepsToTheLimitsAndTheSeal(t *testing.T) {
 	it := newImportTarget(t, `{"min_score":0}`)
 	_, err := it.load("user_id,score\nann,7\nbo,-5\n", false)
 	require.ErrorContains(t, err, "line 3: the score -5 is below")
-	require.NoError(t, it.Contests.Seal(t.Context(), "c", ""))
+	require.NoError(t, it.Contests.Seal(t.Context(), "c", "", ""))
 	_, err = it.load("user_id,score\nann,7\n", true)
 	require.ErrorContains(t, err, "sealed")
 }

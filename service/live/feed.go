@@ -28,6 +28,8 @@ type FeedQuery struct {
 	Limit        int
 	Wait         time.Duration // for an event, if there is none yet
 	Kind         ranking.EventKind
+	// Latest passes over all but the last Limit seqs. It is not for a filter, which would then find too few.
+	Latest bool
 	// AcceptsGaps reads what is left of a trimmed log, where a follower would be told that it has missed events.
 	AcceptsGaps bool
 	// Partition is the one whose log is read. A contest of several needs it, or a UserID.
@@ -92,6 +94,9 @@ func (f *Feed) events(
 				return err
 			}
 			filter.After = max(filter.Through, part.BaseSeq())
+			if q.Latest {
+				filter.After = max(filter.After, part.Seq-int64(q.Limit), part.Upkeep.Trimming.LastSeq)
+			}
 			filter.Limit = q.Limit - len(events)
 			filter.Through = max(filter.After, part.Seq)
 			if !filter.IsIndexed() {

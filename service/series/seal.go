@@ -19,7 +19,7 @@ func errBehind(cause error) error {
 
 // Seal brings a series up to date with every event that its sources had when the call began, and seals it.
 // The seal shares a commit with the last of those sums, so nothing can come between them.
-func (u *Updater) Seal(ctx context.Context, contestID string) error {
+func (u *Updater) Seal(ctx context.Context, contestID, keyLabel string) error {
 	var goal map[string]*ranking.Partition // the sources as first read, since writes to them go on
 	for began := time.Now(); ctx.Err() == nil && time.Since(began) < catchUpFor; {
 		s, err := u.begin(ctx, contestID)
@@ -47,6 +47,7 @@ func (u *Updater) Seal(ctx context.Context, contestID string) error {
 			goal = s.sources
 		}
 		s.seals = s.hasReached(goal)
+		s.keyLabel = keyLabel
 		switch err := s.commit(ctx); {
 		case errors.Is(err, errOutdated):
 		case err != nil:
@@ -96,5 +97,5 @@ func (s *step) appendSeal(tx *repository.Tx) error {
 	if err != nil {
 		return err
 	}
-	return tx.Append(events)
+	return tx.Append(ranking.Labelled(events, s.keyLabel))
 }

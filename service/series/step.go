@@ -35,6 +35,7 @@ type step struct {
 	unreadable bool                       // after this step
 	more       bool                       // work is left for the next step
 	seals      bool                       // the commit also seals the series
+	keyLabel   string                     // of the issued key that asks for that
 }
 
 // errOutdated ends a step if what it has read no longer holds. The next starts afresh.

@@ -24,6 +24,7 @@ import (
 // Spec returns controller/openapi.yaml.
 var Spec = sync.OnceValues(func() (*openapi3.T, error) {
 	openapi3filter.RegisterBodyDecoder("text/event-stream", openapi3filter.JSONBodyDecoder) // the client gives one event
+	openapi3filter.RegisterBodyDecoder("text/html", openapi3filter.PlainBodyDecoder)
 	openapi3filter.RegisterBodyDecoder("text/csv", openapi3filter.PlainBodyDecoder)
 	openapi3filter.RegisterBodyDecoder("application/jsonl", openapi3filter.PlainBodyDecoder)
 	return openapi3.NewLoader().LoadFromFile(filepath.Join(moduleRoot(), "controller", "openapi.yaml"))

@@ -34,6 +34,14 @@ type FurtherColumns struct {
 	Name, Division []string
 }
 
+// FirstAndFurther divides the names of a field's columns between [Columns] and [FurtherColumns].
+func FirstAndFurther(names []string) (first string, further []string) {
+	if len(names) == 0 {
+		return "", nil
+	}
+	return names[0], names[1:]
+}
+
 type field int
 
 const (

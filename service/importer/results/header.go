@@ -46,6 +46,17 @@ func (e *noHeaderError) Error() string {
 		strings.Join(e.missing, " or "), max(e.line, 1), e.names[:min(len(e.names), maxShown)])
 }
 
+// HeaderIn returns the cells of the record that came closest to being the header, if err is that none was found.
+func HeaderIn(err error) []string {
+	if miss, ok := errors.AsType[*noHeaderError](err); ok {
+		return miss.names
+	}
+	return nil
+}
+
+// Header returns the names of all the file's columns.
+func (f *File) Header() []string { return f.names }
+
 func (e *noHeaderError) orCloser(other *noHeaderError) *noHeaderError {
 	if cmp.Or(cmp.Compare(other.found, e.found), cmp.Compare(len(other.names), len(e.names))) > 0 {
 		return other

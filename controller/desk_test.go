@@ -1,0 +1,326 @@
+package controller_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit"
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+)
+
+func TestTheDeskMayNotBeFramed(t *testing.T) {
+	s := site.SQLite(t)
+	policy := func(path string) string { return s.Public().Get(path).Header.Get("Content-Security-Policy") }
+	require.Equal(t, policy(boardPage)+"; frame-ancestors 'none'", policy("/desk"))
+}
+
+func TestTheDeskInABrowser(t *testing.T) {
+	t.Parallel()
+	browser := startBrowser(t)
+	for name, test := range map[string]func(*site.Site, context.Context){
+		"each kind of contest":    deskMakesEachKind,
+		"a lost connection":       deskKeepsWhatIsUnsaved,
+		"a file":                  deskLoadsAFile,
+		"corrections and the end": deskCorrectsAndFinishes,
+		"settings":                deskChangesSettings,
+		"a phone":                 deskFitsAPhone,
+	} {
+		t.Run(name, func(t *testing.T) { test(site.SQLite(t), browser) })
+	}
+	t.Run("two scorekeepers, behind two instances", func(t *testing.T) { deskHasTwoKeepers(site.Cached(t), browser) })
+}
+
+func deskMakesEachKind(s *site.Site, browser context.Context) {
+	b := openTab(s.T, browser, newPoorLink(s, 0).URL+"/desk")
+	b.enter("Key", "wrong")
+	b.expectText("[role=alert]", "That key is wrong.*")
+	b.enter("Key", testkit.APIKey)
+	create := func(title, kind string, steps ...func()) {
+		b.tap("All contests")
+		b.typeOver("Title", title)
+		b.tap(kind)
+		for _, step := range steps {
+			step()
+		}
+		b.tap("Create")
+		b.expectText("h1", title)
+	}
+
+	create("Quiz 1", "Points")
+	b.addNames("Add entrants", "Owls", " Bats ", "", "Owls")
+	b.addNames("Add rounds", "Music", "Sport")
+	b.typeOver("Owls, Music", "7,5", kb.Enter, "9", kb.Tab, "ten", kb.Enter)
+	b.expectGrid("Owls|7.5||7.50|2", "Bats|9|!ten|9.00|1")
+	b.expectText("#faults", "“ten” for .Bats. in .Sport. was not saved. Type each result as a number.*")
+	b.enter("Bats, Sport", "1")
+	b.enter("Bats, Music", kb.Backspace)
+	b.enter("Owls, Music", "3")
+	b.tap("Owls")
+	b.enter("Name", "Night Owls")
+	b.expectGrid("Night Owls|3||3.00|1", "Bats||1|1.00|2")
+
+	create("Run", "A race")
+	b.addNames("Add entrants", "Ann", "Bo")
+	b.typeOver("Ann, Result", "1:02:03,5", kb.Enter, "59:10", kb.Enter)
+	b.expectGrid("Ann|1:02:03.5|1:02:03.500|2", "Bo|59:10|59:10.000|1")
+	b.enter("Bo, Result", "58.30")
+	b.expectText("#faults", ".*Type 58:30, or 0:58.30.*")
+	b.enter("Bo, Result", "1:10:00") // A slower time replaces a faster one too.
+	b.expectGrid("Ann|1:02:03.5|1:02:03.500|1", "Bo|1:10:00|1:10:00.000|2")
+
+	create("League", "A league table")
+	b.addNames("Add entrants", "Reds", "Blues")
+	b.typeOver("Reds, Result", "1-0", kb.Enter, "4:1", kb.Enter)
+	b.expectGrid("Reds|1-0|3|2", "Blues|4-1|3|1")
+
+	create("Code", "ICPC", func() { b.on(labelled("input", "Starts"), `node.value = "2026-03-01T10:00"`) })
+	b.addNames("Add entrants", "MIT", "KTH")
+	b.addNames("Add problems", "A")
+	b.typeOver("MIT, A", "-2", kb.Enter, "1/50", kb.Enter)
+	b.expectGrid("MIT|-2|0|2", "KTH|1/50|1|1")
+	b.enter("MIT, A", "3/45")
+	b.expectGrid("MIT|3/45|1|2", "KTH|1/50|1|1")
+	require.Contains(s.T, s.Get("/contests/code/leaderboard/MIT").Body, `"penalty":85`)
+
+	create("Year", "A season", func() {
+		b.on(labelled("input", "Quiz 1"), "node.click()")
+		b.on(labelled("input", "League"), "node.click()")
+	})
+	b.expectText("nav a", "Corrections Links Finish and print Settings Scoreboard ↗")
+	require.Len(s.T, s.Read("/contests/year/leaderboard").Entries, 4)
+	b.tap("Sign out")
+	b.reload()
+	b.expectText("h2", "Sign in")
+}
+
+func deskKeepsWhatIsUnsaved(s *site.Site, browser context.Context) {
+	s.Create(`{}`)
+	s.Score("A", 1) // It has no event id, and so cannot be named by replaces.
+	s.Score("B", 2)
+	link := newPoorLink(s, 0)
+	b := openTab(s.T, browser, link.URL+"/desk#key="+testkit.APIKey+"&contest=c")
+	b.expectGrid("A|1|1|2", "B|2|2|1")
+	b.expect("location.hash", "#contest=c")
+
+	link.isCut.Store(true)
+	b.enter("A, Result", "5")
+	b.enter("A, Result", "6")
+	b.expectGrid("A|(6)|1|2", "B|2|2|1")
+	b.expectText("#saving", "2 results not saved yet. The server does not answer.*")
+	b.typeOver("B, Result", "3") // The reload comes before Enter.
+	b.reload()
+	b.expectText("[role=alert]", "The server does not answer.*")
+
+	link.isDeaf.Store(true)
+	link.isCut.Store(false)
+	site.Await(s.T, "a reply to be lost", func() bool { return link.lostReplies.Load() > 0 })
+	b.expectText("#saving", "3 results not saved yet.*")
+	link.isDeaf.Store(false)
+	b.expectGrid("A|6|6|1", "B|3|3|2")
+	b.expectText("#saving", "Everything is saved.")
+	require.Equal(s.T, 5, s.Count("events WHERE kind = 'score'"))
+
+	// Someone else corrects a result whose reply was lost. Neither what waits behind that, nor an emptying, may undo theirs unseen.
+	link.isDeaf.Store(true)
+	link.lostReplies.Store(0)
+	b.enter("A, Result", "7")
+	site.Await(s.T, "a reply to be lost", func() bool { return link.lostReplies.Load() > 0 })
+	link.isCut.Store(true)
+	b.enter("A, Result", "8")
+	b.enter("B, Result", kb.Backspace)
+	for user, score := range map[string]int{"A": 70, "B": 30} {
+		type event struct {
+			EventID string `json:"event_id"`
+		}
+		log := testkit.Decode[struct{ Events []event }](s.Get(site.Contest + "/events?kind=score&user_id=" + user)).Events
+		s.Post(site.Scores, fmt.Sprintf(`{"user_id":%q,"score":%d,"replaces":%q}`, user, score, log[len(log)-1].EventID)).Result()
+	}
+	link.isDeaf.Store(false)
+	link.isCut.Store(false)
+	b.expectText("#faults li div", "“8” .* entered 70.*Emptying .* entered 30.*")
+	s.ExpectBoard("1 A 70, 2 B 30")
+	b.tap("Finish")
+	b.expectText("#saving, section:nth-of-type(2) p", "2 results on this device not saved yet.*Once all your results are saved.*")
+
+	// What is stored for a contest must not reach another of the same id.
+	s.Delete(site.Contest).Expect(http.StatusNoContent)
+	s.Create(`{}`)
+	s.Score("A", 1)
+	b.run(`for (const [id, text] of Object.entries(localStorage)) if (id.startsWith("desk-edit")) localStorage[id] = JSON.stringify({...JSON.parse(text), fault: ""})`)
+	b.tap("Results")
+	b.expectText("#faults li div", "“8” .* been deleted.*Emptying .* been deleted.*")
+	s.ExpectBoard("1 A 1")
+}
+
+func deskHasTwoKeepers(s *site.Site, browser context.Context) {
+	if s.Partitions > 1 {
+		s.T.Skip("the grid is not for a contest with partitions")
+	}
+	s.Create(`{"private":true,"task_order":["R1"]}`)
+	admin := openDesk(s, browser, "links")
+	admin.typeOver("Who gets it?", "Table 3", kb.Enter)
+	admin.expect(labelled("input", "The link for Table 3")+"?.value", "http://.*/desk#key=lbk_.*")
+	link, err := chromedp.Run(admin.ctx, chromedp.Evaluate[string](`document.activeElement.value`))
+	require.NoError(s.T, err)
+	admin.tap("Results")
+	admin.addNames("Add entrants", "A", "B")
+
+	window, closeWindow := chromedp.NewContext(browser)
+	s.T.Cleanup(closeWindow)
+	require.NoError(s.T, chromedp.Do(window, chromedp.Navigate("about:blank")))
+	_, fragment, _ := strings.Cut(link, "/desk")
+	keeper := openTab(s.T, window, newPoorLink(s, 1).URL+"/desk"+fragment)
+	keeper.expectText("nav a", "Results Corrections Finish and print")
+	keeper.enter("B, R1", "2")
+	keeper.typeOver("A, R1", "7")
+	s.Post(site.Scores, `{"user_id":"B","task":"R1","score":1}`).Result()
+	admin.enter("A, R1", "5")
+	keeper.expectGrid("A|(7)|5|1", "B|3|3|2")
+	keeper.press(kb.Enter)
+	keeper.expectText("#faults", "“7” for .A. in .R1. was not saved. Someone else has meanwhile entered 5.*")
+	keeper.tap("Use mine")
+	admin.expectGrid("A|7|7|1", "B|3|3|2")
+
+	admin.tap("Corrections")
+	admin.expectText(".list li:first-child", ".A.: 7 in .R1..*by .Table 3.*")
+	admin.tap("Links")
+	admin.tap("Ceremony")
+	admin.typeOver("Who gets it?", "Hall", kb.Enter)
+	admin.expect(labelled("input", "The link for Hall")+"?.value", `http://.*/contests/c/board\?key=lbk_.*&reveal`)
+	admin.tap("Take back")
+	admin.confirm("Take back")
+	admin.expectText(".list li div", "Hall.Ceremony")
+	keeper.expectText("[role=alert]", "That key .* has been taken back.")
+}
+
+func deskLoadsAFile(s *site.Site, browser context.Context) {
+	s.Create(`{}`)
+	b := openDesk(s, browser, "file")
+	const file = "Quiz night\nClub;R1;R2\nA;3;4\nB;2;x1\nC;1;1\n"
+	const report = "main > section:last-child"
+	b.dropFile("quiz.csv", file)
+	b.expectText(report, "Which columns hold what.*")
+	b.pick("The entrants", "Club")
+	b.tap("R1")
+	b.tap("R2")
+	b.expectText(report, `How quiz.csv was read.*Club.*4 results for 2 entrants.*1 row cannot be used.*x1.*Line 4.*`)
+	require.Empty(s.T, s.Read(site.Board).Entries)
+	b.tap("Load only the 2 good rows")
+	b.expectText(report, "quiz.csv is loaded.*4 new.*")
+
+	b.dropFile("mended.csv", strings.Replace(file, "x1", "9", 1))
+	b.tap("Replace the earlier file")
+	b.expectText(report, ".*earlier file's 4 results will no longer count.*")
+	b.on(`document.querySelector("`+report+` button")`, "node.click()")
+	b.expectText(report, "mended.csv is loaded.*")
+	b.tap("Results")
+	b.expectText(".grid tbody td:nth-last-child(2)", "7 2 11")
+
+	// A file that repeats no earlier one must still not add to a typed result unasked.
+	b.enter("A, R1", "5")
+	b.expectText(".grid tbody td:nth-last-child(2)", "9 2 11")
+	b.tap("Load a file")
+	b.dropFile("late.csv", "Team;R1;R2\nA;50;\nD;1;\nD;2;\n")
+	b.tap("R1")
+	b.tap("R2")
+	b.expectText(report, ".*For 1 of them there is a result already.*same round for .D.\\..*")
+	b.tap("Load, and replace those")
+	b.expectText(report, "late.csv is loaded.*1 earlier result replaced.")
+	s.ExpectBoard("1 A 54, 2 B 11, 3 D 3, 4 C 2")
+}
+
+func deskCorrectsAndFinishes(s *site.Site, browser context.Context) {
+	s.Create(`{}`)
+	s.Score("A", 1)
+	s.Score("<b>", 2)
+	b := openDesk(s, browser, "events")
+	correct := func(verb, reason string) {
+		b.tap(verb)
+		b.typeOver("Reason", reason)
+		b.confirm(verb)
+	}
+	users := func() string { return fmt.Sprint(len(s.Read(site.Board).Entries)) }
+	correct("Void", "posted twice")
+	b.expectText("section:last-child li:first-child", ".<b>.: a result was voided .2..*“posted twice”")
+	require.Equal(s.T, "1", users())
+	b.tap("Restore")
+	b.expectText("section:last-child li:first-child", ".*restored.*")
+	correct("Hide", "a phone")
+	b.expectText("section:first-child li div", ".<b>..Hidden")
+	require.Equal(s.T, "1", users())
+	b.tap("Show again")
+	b.expectText("section:first-child p", "Nobody.*")
+
+	b.tap("Finish")
+	b.tap("Freeze now")
+	b.tap("Thaw")
+	b.confirm("Cancel")
+	require.NotContains(s.T, s.Get(site.Contest).Body, `"freeze_at":null`)
+	b.tap("Thaw")
+	b.confirm("Thaw")
+	b.expectText("h2", "Freeze Seal Results to print or keep")
+	b.tap("Seal")
+	b.confirm("Seal")
+	b.expectText("h2", "The results are final .*")
+	b.run(`HTMLAnchorElement.prototype.click = function () { window.saved = this.download }`)
+	b.tap("A page to print")
+	b.expect("window.saved", "c.html")
+	b.run(`delete HTMLAnchorElement.prototype.click`)
+
+	b.tap("Corrections")
+	b.enter("Find an entrant", "<b")
+	b.expectText("section:first-of-type li div", ".<b>..?")
+	correct("Disqualify", "cheating")
+	b.expectText("section:first-child li div", ".<b>..Disqualified.*")
+	require.Equal(s.T, "1", users())
+	b.tap("Results")
+	b.expectText("main p.hint", "The results are final.*")
+}
+
+func deskChangesSettings(s *site.Site, browser context.Context) {
+	s.Create(`{}`)
+	s.Score("A", 1)
+	b := openDesk(s, browser, "settings")
+	b.expectText("h2", "Settings Delete")
+	s.Patch(site.Contest, `{"private":true}`).Expect(http.StatusOK) // Another organiser's change must stay.
+	b.enter("Title", "Cup")
+	b.expectText("h1, .done", "Cup Saved.")
+	require.Contains(s.T, s.Get(site.Contest).Body, `"private":true`)
+	b.enter("Decimal places", "2")
+	b.expectText(".fault", "Decimals .*")
+	b.tap("Delete the contest")
+	b.enter("To confirm", "x")
+	b.expectText("dialog .fault", "That is not c.")
+	b.enter("To confirm", "c")
+	b.expectText("h2", "A new contest")
+	s.Get(site.Contest).Problem(http.StatusNotFound)
+}
+
+func deskFitsAPhone(s *site.Site, browser context.Context) {
+	s.Create(fmt.Sprintf(`{"title":%q,"freeze_at":%q}`, strings.Repeat("Long", 20), time.Now().Add(time.Hour).Format(time.RFC3339)))
+	var scores []string
+	for i := range 26 {
+		scores = append(scores, fmt.Sprintf(`{"user_id":"%s%d","task":"baby-heap-%d","score":1}`, strings.Repeat("W", 75), i%3, i))
+	}
+	s.Post(site.Scores+"/batch", site.BatchJSON(scores)).Results()
+	b := openDesk(s, browser, "results")
+	b.resize(320, 640)
+	b.on(`document.querySelectorAll(".grid input")[20]`, "node.focus()")
+	b.expect(inSight+"(document.activeElement) && document.activeElement.ariaLabel", "W+.*, baby-heap-20")
+	for _, part := range []string{"Results", "Load a file", "Corrections", "Links", "Finish and print", "Settings"} {
+		b.tap(part)
+		b.expectText("nav [aria-current]", part)
+		b.expectAccessible()
+	}
+	b.tap("All contests")
+	b.expectText("h2", "Contests A new contest")
+	b.expectAccessible()
+}

@@ -1,0 +1,71 @@
+package controller_test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+)
+
+var cellEnd, anyTag = regexp.MustCompile(`</t[dh]>`), regexp.MustCompile(`</?(?:[^s>]|s[^>])[^>]*>`)
+
+// printed returns the lines of results to print, with a bar after each cell, and no tag but <s>.
+func printed(s *site.Site, query string) []string {
+	_, page, _ := strings.Cut(s.Get(site.Contest+"/export?format=html"+query).Expect(http.StatusOK).Body, "</style>")
+	text := anyTag.ReplaceAllString(cellEnd.ReplaceAllString(page, "|"), "")
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+}
+
+func TestResultsToPrint(t *testing.T) {
+	t.Parallel()
+	s := site.SQLite(t)
+	s.Create(`{"title":"<b>Cup","order":"asc","format":"time","decimals":2,"best_tasks":2,"tiebreaks":[{"name":"wins"}],
+		"time_zone":"Asia/Seoul","task_order":["final"]}`)
+	s.Post(site.Scores+"/batch", `{"scores":[{"user_id":"A","task":"R10","score":3600.5,"tiebreaks":{"wins":1}},
+		{"user_id":"A","task":"R2","score":61},{"user_id":"A","task":"final","score":4000},{"user_id":"B","task":"R2","score":9.5}]}`).Results()
+	s.Put("/users/B", `{"nickname":"<script>"}`).Expect(http.StatusNoContent)
+
+	lines := printed(s, "")
+	require.Regexp(t, `^Provisional results, as of [-\d]+ [:\d]+ \(Asia/Seoul\)$`, lines[1])
+	require.Equal(t, []string{
+		"&lt;b&gt;Cup", lines[1], "Rank|Name|Time|wins|final|R2|R10|",
+		"1|A|1:01:01.50|1|<s>1:06:40.00|1:01.00|1:00:00.50|", "2|&lt;script&gt;|9.50|0||9.50||",
+	}, lines)
+	s.Put(site.Contest+"/sealed", "").Expect(http.StatusNoContent)
+	require.Contains(t, printed(s, "&tasks=false")[1], "Final results")
+	require.Equal(t, "Rank|Name|Time|wins|", printed(s, "&tasks=false")[2])
+}
+
+func TestAWideBoardIsPrintedWhole(t *testing.T) {
+	t.Parallel()
+	s := site.SQLite(t)
+	s.Create(`{}`)
+	var scores []string
+	for user := range 117 { // Only the last row has the task 19.
+		scores = append(scores, fmt.Sprintf(`{"user_id":"u%d","task":"%d","score":%d}`, user, user%19+user/116*17, 200-user))
+	}
+	s.Post(site.Scores+"/batch", site.BatchJSON(scores)).Results()
+	lines := printed(s, "")
+	require.Len(t, lines, 2+2*(1+117))
+	require.Equal(t, "Rank|Name|Score|12|13|14|15|16|17|18|19|", lines[2+118])
+	require.Equal(t, "117|u116|84||||||||84|", lines[len(lines)-1])
+}
+
+func TestADownloadIsNamedAfterItsBoard(t *testing.T) {
+	t.Parallel()
+	s := site.SQLite(t)
+	s.Create(`{}`)
+	for query, want := range map[string]string{
+		"":                 `attachment; filename="c.csv"`,
+		"division=a%22/b":  `attachment; filename="c-a__b.csv"`,
+		"division=%C3%A9t": `attachment; filename*=UTF-8''c-%C3%A9t.csv`,
+		"format=html":      `inline; filename="c.html"`,
+	} {
+		require.Equal(t, want, s.Get(site.Contest+"/export?"+query).Header.Get("Content-Disposition"))
+	}
+}

@@ -1,0 +1,38 @@
+package controller_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/leaderboard-dev/leaderboard/internal/testkit/site"
+)
+
+func TestImportingOverHTTP(t *testing.T) {
+	t.Parallel()
+	s := site.SQLite(t)
+	s.Create(`{"decimals":1}`)
+	const file = "Quiz night\nTeam;nickname;R1;R2\nA;Owls;3,5;4\nB;Bats;2;x1\nC;Cats;1;1\n"
+	const path = site.Contest + "/import?user_column=Team&score_column=R1&score_column=R2"
+
+	unknown := s.Post(site.Contest+"/import", file)
+	require.Contains(t, unknown.Problem(http.StatusBadRequest).Detail, "name it with user_column")
+	require.Contains(t, unknown.Body, `"header":["Team","nickname","R1","R2"]`)
+	require.Contains(t, s.Post(path+"&dry_run=true", file).Expect(http.StatusOK).Body, `"bad_rows":1,"superseded":0,"errors":[{"line":4,`)
+	require.Equal(t, "invalid_file", s.Post(path, file).Problem(http.StatusBadRequest).Code)
+	require.Empty(t, s.Read(site.Board).Entries)
+
+	for _, loaded := range []string{`"new":4,"duplicates":0`, `"new":0,"duplicates":4`} {
+		require.Contains(t, s.Post(path+"&skip_invalid=true", file).Expect(http.StatusOK).Body, loaded)
+	}
+	mended := strings.Replace(file, "x1", "9", 1)
+	require.Equal(t, "file_repeats", s.Post(path, mended).Problem(http.StatusConflict).Code)
+	s.Post(path+"&replace=true", mended).Expect(http.StatusOK)
+	require.Regexp(t, `^rank.*,achieved_at,R1,R2\n1,B,Bats,11,0,\S+,2,9\n2,A,Owls,7.5,0,\S+,3.5,4\n3,C,Cats,2,0,\S+,1,1\n$`,
+		s.Get(site.Contest+"/export?tasks=true").Body)
+	require.Zero(t, s.Count("users"), "profiles belong to no contest")
+
+	require.Contains(t, s.Post(path, strings.Repeat("x", 4<<20+1)).Problem(http.StatusRequestEntityTooLarge).Detail, "4 MiB")
+}

@@ -1,0 +1,61 @@
+// The end of a contest: freezing, thawing, sealing, and results to keep.
+
+import { call, send } from "./desk-api.js";
+import { action, ask, build, buttons, hint, outcome, section } from "./desk-forms.js";
+import { storedEdits } from "./desk-outbox.js";
+
+export async function finishPart(desk) {
+  const { final } = await call("GET", `${desk.path}/leaderboard`, { params: { limit: 1 }, signal: desk.signal });
+  return [desk.may("admin") && !final && freezing(desk), desk.may("admin") && sealing(desk, final), downloads(desk)];
+}
+
+function freezing({ contest, path, reload }) {
+  const shown = outcome();
+  const setFreeze = async (time) => {
+    await call("PATCH", path, { body: { freeze_at: time } });
+    await reload();
+  };
+  // The server dates the scores, so this device's clock must not date the freeze. A reply's Date is cut to the second.
+  const freeze = async () => setFreeze(new Date(Date.parse((await send("GET", "key")).headers.get("Date")) + 1000));
+  const thaw = () => ask("Show everyone the true results?", [hint("What they have seen cannot be taken back. If there is a ceremony, hold it first.")], "Thaw", () => setFreeze(null));
+  if (!contest.freeze_at) {
+    return section("Freeze", hint("To keep the suspense, the scoreboard can stop showing new results. You can still enter them. Corrections of earlier results do show."), buttons(action("Freeze now", shown, freeze)), shown);
+  }
+  const since = new Date(contest.freeze_at).toLocaleString();
+  return section("Frozen", hint(`The scoreboard shows no result from ${since} on. Under Links you can make one for the ceremony.`), buttons(action("Thaw…", shown, thaw)), shown);
+}
+
+function sealing({ contest, path, reload }, isSealed) {
+  const shown = outcome();
+  const change = (method) => async () => {
+    await call(method, `${path}/sealed`);
+    await reload();
+  };
+  if (isSealed) {
+    const unseal = () => ask("Open the results again?", [hint("They will no longer be final. The log keeps both the seal and this.")], "Unseal", change("DELETE"));
+    return section("The results are final", buttons(action("Unseal…", shown, unseal)), shown);
+  }
+  if (contest.freeze_at) return section("Seal", hint("Once you have thawed the scoreboard, you can make the results final."));
+  if (storedEdits(contest).length > 0) return section("Seal", hint("Once all your results are saved, you can make them final."));
+  const seal = () => ask("Make the results final?", [hint("The scoreboard will call them final. Nobody can then enter or correct one, but you can still disqualify.")], "Seal", change("PUT"));
+  return section("Seal", hint("Sealing makes the results final."), buttons(action("Seal…", shown, seal)), shown);
+}
+
+function downloads({ contest, path, may }) {
+  const shown = outcome();
+  const seesThrough = Boolean(contest.freeze_at) && may("read");
+  const save = (format) => async () => {
+    const params = { format, tasks: true, bom: format === "csv", view: seesThrough && "live" };
+    const href = URL.createObjectURL(await (await send("GET", `${path}/export`, { params, timeoutMs: 90_000 })).blob());
+    const download = `${contest.contest_id}.${format}`;
+    build("a", { href, download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    return `${download} is in your downloads.${format === "html" ? " Open it, and print it from there." : ""}`;
+  };
+  return section(
+    "Results to print or keep",
+    seesThrough && hint("These have the true results, which the freeze still hides from the public."),
+    buttons(action("A page to print", shown, save("html"), "primary"), action("A spreadsheet (CSV)", shown, save("csv"))),
+    shown,
+  );
+}

@@ -1,0 +1,76 @@
+// What the grid shows: a contest's entrants and their scores, worked out from its log.
+
+import { call } from "./desk-api.js";
+
+// maxEvents is far more than is ever typed by hand, and little enough to read on a phone.
+const maxEvents = 50_000;
+const pageSize = 1000;
+const waitSeconds = 10;
+
+// openSheet returns null for a contest that is too large, or in which a cell has the scores of many periods.
+export async function openSheet({ contest, path, signal }) {
+  if (contest.partitions || contest.keep_event_days || contest.periods.length > 0) return null;
+  const { events } = await call("GET", `${path}/events`, { params: { latest: true, limit: 1 }, signal });
+  if (events[0]?.seq > maxEvents) return null;
+  const sheet = new Sheet(path, signal);
+  await sheet.catchUp();
+  return sheet;
+}
+
+class Sheet {
+  entrants = new Map(); // by user id, in the order in which they came
+  tasks = new Set(); // that have had a score
+  isSealed = false;
+  seq = 0; // of the last event that was read
+  #scores = new Map(); // by seq
+
+  constructor(path, signal) {
+    this.path = path;
+    this.signal = signal;
+  }
+
+  // catchUp reads to the log's end. Calls may overlap.
+  async catchUp({ waits = false } = {}) {
+    for (let events; !events || events.length === pageSize; ) {
+      const params = { after: this.seq, limit: pageSize, wait: waits && !events && waitSeconds };
+      ({ events } = await call("GET", `${this.path}/events`, { params, signal: this.signal }));
+      for (const event of events) if (event.seq > this.seq) this.#apply(event);
+    }
+  }
+
+  #apply(event) {
+    const { seq, kind, user_id: id, task = "" } = event;
+    this.seq = seq;
+    if (kind === "seal" || kind === "unseal") this.isSealed = event.period ? this.isSealed : kind === "seal";
+    if (!id) return;
+    if (!this.entrants.has(id)) this.entrants.set(id, { id, name: id, firstSeq: seq, since: event.at, cells: new Map() });
+    const entrant = this.entrants.get(id);
+    if (kind === "name") entrant.name = event.name || id;
+    if (kind === "hide" || kind === "unhide") entrant.isHidden = kind === "hide";
+    if (kind === "disqualify" || kind === "requalify") entrant.isDisqualified = kind === "disqualify";
+    if (kind === "void" || kind === "unvoid") this.#scores.get(event.target_seq).isVoid = kind === "void";
+    if (kind === "remove") for (const score of [...entrant.cells.values()].flat()) score.isRemoved = true;
+    if (kind === "score") {
+      if (!entrant.cells.has(task)) entrant.cells.set(task, []);
+      entrant.cells.get(task).push(event);
+      this.#scores.set(seq, event);
+      this.tasks.add(task);
+    }
+  }
+
+  // cell returns the scores that count, oldest first, and a version that no other cell or state of this one has.
+  // since tells the entrant from one of the same id in a contest that has been deleted.
+  cell(userID, task) {
+    const { firstSeq, since, cells = new Map() } = this.entrants.get(userID) ?? {};
+    const all = cells.get(task) ?? [];
+    const scores = all.filter(({ isVoid, isRemoved, score }) => !isVoid && !isRemoved && score !== undefined);
+    scores.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    return { scores, since, version: all.length > 0 ? String(all.at(-1).seq) : `${firstSeq}-${hashOf(task)}` };
+  }
+}
+
+// hashOf is 64-bit FNV-1a. A task's name may be too long for an event id, and plain HTTP has no crypto.subtle.
+function hashOf(text) {
+  const step = (hash, byte) => BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return new TextEncoder().encode(text).reduce(step, 0xcbf29ce484222325n).toString(36);
+}

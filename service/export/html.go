@@ -1,0 +1,166 @@
+package export
+
+import (
+	"bufio"
+	"cmp"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/leaderboard-dev/leaderboard/ranking"
+)
+
+//go:embed results.html
+var resultsHTML string
+
+var resultsPage = template.Must(template.New("").Parse(resultsHTML))
+
+// A sheet has room for so many columns of numbers, upright and on its side. With more, the
+// table is printed again for the rest, since paper cannot scroll.
+const uprightColumns, landscapeColumns = 7, 13
+
+// writeHTML writes results to print, once the last chunk has come.
+func (t *table) writeHTML(w *bufio.Writer, c chunk) error {
+	sums, hasPenalty := summedTiebreaks(c.contest), false
+	for _, r := range c.Entries {
+		fields := []string{
+			cmp.Or(rankText(r), "–"), cmp.Or(strings.TrimSpace(c.profiles[r.UserID].Nickname), r.UserID),
+			scoreText(c.contest, r.Score), strconv.FormatInt(r.Penalty, 10),
+		}
+		fields = append(fields, sumTexts(c.contest, r, sums)...)
+		if err := t.add(&c, r.UserID, fields, func(cell ranking.Cell) string { return cellText(c.contest, cell) }); err != nil {
+			return err
+		}
+	}
+	if c.More {
+		return nil
+	}
+	const penaltyField = 3
+	for row, err := range t.rows() {
+		if err != nil {
+			return err
+		}
+		hasPenalty = hasPenalty || row.Fields[penaltyField] != "0"
+	}
+	shown := func(fields []string) []string {
+		if hasPenalty {
+			return fields
+		}
+		return slices.Delete(fields, penaltyField, penaltyField+1)
+	}
+	headings := shown(append([]string{"Rank", "Name", scoreHeading(c.contest), "Penalty"}, sums...))
+	return t.writeSheets(w, &c, headings, shown)
+}
+
+func (t *table) writeSheets(w *bufio.Writer, c *chunk, headings []string, shown func([]string) []string) error {
+	tasks, numbers := t.tasks(c), len(headings)-2
+	err := resultsPage.ExecuteTemplate(w, "head", struct {
+		Title, Facts string
+		IsWide       bool
+	}{cmp.Or(c.contest.Title, ranking.ContestOf(c.contest.ID)), describeBoard(c), numbers+len(tasks) > uprightColumns})
+	groups := slices.Collect(slices.Chunk(tasks, max(landscapeColumns-numbers, 1)))
+	if groups == nil {
+		groups = [][]ranking.Task{nil}
+	}
+	for _, group := range groups {
+		names := slices.Clone(headings)
+		for _, task := range group {
+			names = append(names, cmp.Or(task.Label, task.ID))
+		}
+		err = cmp.Or(err, resultsPage.ExecuteTemplate(w, "table", names))
+		for row, readErr := range t.rows() {
+			if err = cmp.Or(err, readErr); err != nil {
+				return err
+			}
+			var cells []tableCell
+			for _, field := range shown(row.Fields) {
+				cells = append(cells, tableCell{Text: field})
+			}
+			for _, task := range group {
+				cells = append(cells, row.Cells[task.ID])
+			}
+			err = resultsPage.ExecuteTemplate(w, "row", cells)
+		}
+		err = cmp.Or(err, resultsPage.ExecuteTemplate(w, "end", nil))
+	}
+	return err
+}
+
+// describeBoard says which board it is, whether it can still change, and of when it is.
+func describeBoard(c *chunk) string {
+	zone, _ := ranking.LoadZone(c.contest.TimeZone)
+	timeOf := func(at ranking.Instant) string {
+		return at.Time().In(zone).Format("2006-01-02 15:04") + " (" + c.contest.TimeZone + ")"
+	}
+	state := "Provisional results, as of " + timeOf(c.now)
+	switch {
+	case c.query.IsPast:
+		state = "The standing before " + timeOf(c.query.AsOf)
+	case c.board.View == ranking.Frozen && c.contest.IsFrozen(c.now):
+		state = "Provisional results, frozen since " + timeOf(*c.contest.FreezeAt)
+	case c.contest.IsFinal(c.board):
+		state = "Final results, as of " + timeOf(c.now)
+	}
+	return strings.Join(append(boardNames(c.board), state), " · ")
+}
+
+// boardNames returns what tells a board from the others of its contest, which for the overall one is nothing.
+func boardNames(b ranking.Board) []string {
+	names := []string{b.Period, b.Division, b.Task}
+	if b.League != "" {
+		names[0] = b.LeagueID()
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+func scoreHeading(p *ranking.Partition) string {
+	switch {
+	case p.Operator == ranking.ICPC:
+		return "Solved"
+	case p.Format == ranking.FormatTime:
+		return "Time"
+	}
+	return "Score"
+}
+
+// scoreText writes the seconds of a timed contest as 9.58, 1:37.30 or 2:01:37.30.
+func scoreText(p *ranking.Partition, score int64) string {
+	text := p.Points(score).String()
+	whole, fraction, _ := strings.Cut(text, ".")
+	if fraction += strings.Repeat("0", p.Decimals-len(fraction)); fraction != "" {
+		fraction = "." + fraction
+	}
+	seconds, _ := strconv.ParseInt(whole, 10, 64)
+	if p.Format != ranking.FormatTime || seconds < 60 {
+		return whole + fraction
+	}
+	clock := time.Unix(seconds%3600, 0).UTC()
+	if seconds < 3600 {
+		return clock.Format("4:05") + fraction
+	}
+	return fmt.Sprint(seconds/3600, clock.Format(":04:05"), fraction)
+}
+
+// cellText uses the notation of the web page: under icpc, +2 is a solve after two rejections.
+func cellText(p *ranking.Partition, cell ranking.Cell) string {
+	var parts []string
+	switch {
+	case cell.Attempts == 0:
+	case p.Operator != ranking.ICPC:
+		parts = append(parts, scoreText(p, cell.Score))
+	case p.Points(cell.Score).Units <= 0:
+		parts = append(parts, fmt.Sprint("−", cell.Attempts))
+	case cell.Attempts == 1:
+		parts = append(parts, fmt.Sprintf("+ (%d)", cell.Penalty))
+	default:
+		parts = append(parts, fmt.Sprintf("+%d (%d)", cell.Attempts-1, cell.Penalty))
+	}
+	if pending := p.PendingIn(cell); pending > 0 {
+		parts = append(parts, fmt.Sprint("?", pending))
+	}
+	return strings.Join(parts, " ")
+}

@@ -41,6 +41,7 @@ var goMigrations = []struct {
 }{
 	{map[Dialect]int64{MySQL: 31, SQLite: 9}, fillParticipants},
 	{map[Dialect]int64{MySQL: 32, SQLite: 10}, fillNicknames},
+	{map[Dialect]int64{MySQL: 48, SQLite: 16}, fillNameWords},
 }
 
 // NewProvider returns goose's provider of all the migrations of a dialect. It does not use the pool yet.

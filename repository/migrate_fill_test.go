@@ -133,7 +133,7 @@ func TestTheMigrationOfNicknamesResumes(t *testing.T) {
 		refuseInserts(t, db, "nicknames", "NEW.user_id < 'u1000'") // What is done is not done again.
 		require.NoError(t, fill(t, db))
 		require.Equal(t, indexed, nicknameRows(t, db))
-		found, err := db.UsersNamed(t.Context(), "zoe 2499", 10)
+		found, err := db.UsersWithWord(t.Context(), "zoe 2499", 10)
 		require.NoError(t, err)
 		require.Equal(t, []string{"u2499"}, found)
 	})

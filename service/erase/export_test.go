@@ -27,7 +27,7 @@ type exportLine struct {
 func (l exportLine) tables() []string {
 	switch isOverall := l.Board.View == "live" && l.Board.Period+l.Board.Division+l.Board.Task == ""; {
 	case l.Type == "profile":
-		return []string{"users", "nicknames"}
+		return []string{"users", "nicknames", "name_words"}
 	case l.Type == "entry" && isOverall:
 		return []string{"scores"}
 	case l.Type == "cell" && l.SolvedAt != "":
@@ -44,7 +44,7 @@ func TestAUsersExportHasEveryRowThatTheirErasureDeletes(t *testing.T) {
 		s.Partitions = 0 // A contest with partitions lists no participants.
 		began := time.Date(2025, 9, 1, 12, 0, 0, 0, time.UTC)
 		s.SetClock(began)
-		s.Put("/users/kim", `{"nickname":"Kim","avatar_url":"https://example.com/k.png"}`).Expect(http.StatusNoContent)
+		s.Put("/users/kim", `{"nickname":"Kim Lee","avatar_url":"https://example.com/k.png"}`).Expect(http.StatusNoContent)
 		s.Create(`{"private":true,"periods":["daily"],"league_size":5,"task_boards":true,"tasks":[{"id":"x"}],"keep_event_days":1}`)
 		s.Put("/contests/gone", `{}`).Expect(http.StatusCreated)
 		s.Put("/contests/series", `{"private":true,"sources":[{"contest_id":"c","weight":1}]}`).Expect(http.StatusCreated)
@@ -84,7 +84,7 @@ func TestAUsersExportHasEveryRowThatTheirErasureDeletes(t *testing.T) {
 			}
 		}
 		require.Equal(t, deleted, exported)
-		require.Len(t, deleted, 11)
+		require.Len(t, deleted, 12)
 		require.Empty(t, s.Get("/users/kim/export").Expect(http.StatusOK).Body)
 		require.Empty(t, s.Verify())
 	})

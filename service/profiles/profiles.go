@@ -216,10 +216,19 @@ func (p *Profiles) Delete(ctx context.Context, id string) error {
 	return p.db.DeleteUser(ctx, id)
 }
 
-// Named returns up to limit users whose profiles' nicknames may begin with a folded text.
-func (p *Profiles) Named(ctx context.Context, contestID, folded string, limit int) (userIDs []string, err error) {
+// WithWord returns up to limit users whose profiles' nicknames, or one of whose words, may begin with a text.
+func (p *Profiles) WithWord(ctx context.Context, contestID, text string, limit int) (userIDs []string, err error) {
 	err = p.store.Query(ctx, contestID, func(ctx context.Context) error {
-		userIDs, err = p.db.UsersNamed(ctx, folded, limit)
+		userIDs, err = p.db.UsersWithWord(ctx, text, limit)
+		return err
+	})
+	return userIDs, err
+}
+
+// Named returns up to limit users after an id, in order, whose profiles' nicknames may be a folded text.
+func (p *Profiles) Named(ctx context.Context, contestID, folded, after string, limit int) (userIDs []string, err error) {
+	err = p.store.Query(ctx, contestID, func(ctx context.Context) error {
+		userIDs, err = p.db.UsersNamed(ctx, folded, after, limit)
 		return err
 	})
 	return userIDs, err

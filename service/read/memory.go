@@ -10,30 +10,46 @@ import (
 	"github.com/leaderboard-dev/leaderboard/service/store"
 )
 
-// fromMemory answers from a board that this instance holds whole. That costs one
-// question for the partition's version, which all who wait together share.
-func (r *Reader) fromMemory(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
-	if q.wantsDetails() || !r.memory.HoldsAny(q.ContestID) {
-		return nil, store.ErrBypass
+// withHeld calls fn with a board that this instance holds whole, or returns [store.ErrBypass]. That
+// costs one question for the partition's version, which all who wait together share.
+func (r *Reader) withHeld(
+	ctx context.Context, q Query, fn func(*ranking.Partition, *memory.Entries) error,
+) (p *ranking.Partition, board ranking.Board, err error) {
+	if !r.memory.HoldsAny(q.ContestID) {
+		return nil, board, store.ErrBypass
 	}
 	current, err := r.currentPartition(ctx, q)
 	if err != nil {
-		return nil, err
+		return nil, board, err
 	}
-	board, err := r.chooseBoard(q, current)
+	board, err = r.chooseBoard(q, current)
 	held := r.memory.Get(memory.ID{PartitionID: q.ContestID, Board: board})
 	if err != nil || held == nil {
-		return nil, store.ErrBypass
+		return nil, board, store.ErrBypass
 	}
-	var p *ranking.Partition
-	var runs []ranking.Run
-	var total int64
 	isServed := held.AtOrAfter(current.Version, snapshotsOf(ctx, r.store), func(at *ranking.Partition, e *memory.Entries) {
-		p, total = at, e.Total()
-		runs, err = at.Runs(e, selection.Lookups())
+		p, err = at, fn(at, e)
 	})
 	if !isServed || err != nil || p.Version != current.Version && !r.stillChooses(q, p, board) {
+		return nil, board, store.ErrBypass
+	}
+	return p, board, nil
+}
+
+// fromMemory is the layer of the boards that are held.
+func (r *Reader) fromMemory(ctx context.Context, q Query, selection ranking.Selection) (*Page, error) {
+	if q.wantsDetails() {
 		return nil, store.ErrBypass
+	}
+	var runs []ranking.Run
+	var total int64
+	p, board, err := r.withHeld(ctx, q, func(at *ranking.Partition, e *memory.Entries) (err error) {
+		total = e.Total()
+		runs, err = at.Runs(e, selection.Lookups())
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 
 	store.TraceCache(ctx, store.Bypass)

@@ -14,16 +14,10 @@ import (
 // A search first finds candidates, and then reads them as a list of friends. So what it
 // returns is on the reader's board at one moment, however old a source of candidates is.
 //
-// A small board's names are all searched, in memory (directory.go). On a large board a rare
-// prefix is looked up in the index of nicknames. A common one has too many users for that,
-// but then some of them are near the top, so the board is read from there.
+// A small board's names are all searched, in memory (directory.go). A large one needs the indexes (search_large.go).
 
-const (
-	// maxIndexed is the most users of a prefix that are taken from an index.
-	maxIndexed = 500
-	// A large board is read from the top in steps of walkStep, and no further than maxWalked.
-	walkStep, maxWalked = 400, 4000
-)
+// maxListed is the most candidates that are taken from ids, or from one class of a directory.
+const maxListed = 500
 
 // Found is the result of a search. Its Page must not be changed.
 type Found struct {
@@ -44,12 +38,13 @@ type search struct {
 	Sought
 	query  Query
 	folded string
+	words  []string
 
 	isSmall, gaveUp bool
 }
 
-// Search finds the user whose id is the text, and then by rank those whose shown names begin
-// with it, or on a small board contain it.
+// Search finds the user whose id is the text, those whose shown name it is, and then by rank
+// those whose names have its words, or on a small board contain it.
 func (r *Reader) Search(ctx context.Context, q Query, sought Sought) (Found, error) {
 	leave, err := r.searches.Enter(q.ContestID, store.ReadTimeout)
 	if err != nil {
@@ -57,6 +52,7 @@ func (r *Reader) Search(ctx context.Context, q Query, sought Sought) (Found, err
 	}
 	defer leave()
 	s := search{Reader: r, Sought: sought, query: q, folded: ranking.FoldName(sought.Text)}
+	s.words = ranking.SoughtWords(s.folded)
 	var userIDs []string
 	err = r.Routed(ctx, q, func(q Query) (err error) {
 		s.query = q
@@ -85,7 +81,8 @@ func foldedName(userID string, p ranking.Profile) string {
 // The classes of a match, best first.
 const (
 	isID = iota
-	beginsName
+	isName
+	hasWords
 	withinName
 	noMatch
 )
@@ -94,9 +91,12 @@ func (s *search) class(userID, name string) int {
 	switch {
 	case userID == s.Text, userID == strings.TrimSpace(s.Text):
 		return isID
-	case s.folded == "", s.Whole && name != s.folded:
-	case strings.HasPrefix(name, s.folded):
-		return beginsName
+	case s.folded == "":
+	case name == s.folded:
+		return isName
+	case s.Whole:
+	case strings.HasPrefix(name, s.folded), ranking.HasWords(name, s.words):
+		return hasWords
 	case s.isSmall && strings.Contains(name, s.folded):
 		return withinName
 	}
@@ -113,7 +113,7 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	agreed, err := s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) (err error) {
 		totals[p] = st.Total()
 		if totals[p] > maxSmallBoard || s.query.partitions.Several() {
-			beginning[p], err = st.IDsBeginning(strings.TrimSpace(s.Text), maxIndexed+1)
+			beginning[p], err = st.IDsBeginning(strings.TrimSpace(s.Text), maxListed+1)
 		}
 		return err
 	})
@@ -137,7 +137,7 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	s.isSmall = total <= maxSmallBoard
 	if !s.isSmall {
 		userIDs = slices.Sorted(slices.Values(slices.Concat(beginning...)))
-		userIDs = userIDs[:min(len(userIDs), maxIndexed+1)]
+		userIDs = userIDs[:min(len(userIDs), maxListed+1)]
 	}
 	if s.isSmall || part.Upkeep.Names {
 		d, err := s.directory(ctx, s.query, part, board, s.isSmall)
@@ -150,79 +150,15 @@ func (s *search) candidates(ctx context.Context) (userIDs []string, err error) {
 	if s.isSmall {
 		return userIDs[:min(len(userIDs), s.Limit+1)], nil
 	}
-	named, err := s.profiles.Named(ctx, part.ID, s.folded, maxIndexed+1)
-	userIDs = append(userIDs, named...)
-	if err != nil || len(userIDs) <= s.Limit {
-		return userIDs, err
-	}
-	return s.bestOf(ctx, part, board, userIDs)
+	return s.onLargeBoard(ctx, part, board, userIDs)
 }
 
 func (s *search) inDirectory(d *directory) []string {
 	var byClass [noMatch][]string
 	for _, user := range d.users {
-		if class := s.class(user.id, user.foldedName); class != noMatch && len(byClass[class]) <= maxIndexed {
+		if class := s.class(user.id, user.foldedName); class != noMatch && len(byClass[class]) <= maxListed {
 			byClass[class] = append(byClass[class], user.id)
 		}
 	}
 	return slices.Concat(byClass[:]...)
-}
-
-// bestOf returns the best ranked matches of a large board, given those that the indexes have.
-func (s *search) bestOf(
-	ctx context.Context, p *ranking.Partition, b ranking.Board, indexed []string,
-) (matches []string, err error) {
-	addMatches := func(userIDs []string) error {
-		byUser, err := s.profiles.ForBoard(ctx, p, b, userIDs)
-		for _, id := range userIDs {
-			if len(matches) <= s.Limit && s.class(id, foldedName(id, byUser[id])) != noMatch &&
-				!slices.Contains(matches, id) {
-				matches = append(matches, id)
-			}
-		}
-		return err
-	}
-	isCommon := len(indexed) > maxIndexed
-	next := ranking.Window{Limit: walkStep}
-	for walked := 0; isCommon && walked < maxWalked && len(matches) <= s.Limit; walked += walkStep {
-		run, _, err := s.listRounds(s.query).run(ctx, next)
-		if err == nil {
-			err = addMatches(UsersIn(&run))
-		}
-		if err != nil || !run.More {
-			return matches, err
-		}
-		next.After = run.Entries[len(run.Entries)-1].Key
-	}
-	if len(matches) > s.Limit {
-		return matches, nil
-	}
-	s.gaveUp = s.gaveUp || isCommon
-	byRank, err := s.inOrderOfRank(ctx, indexed)
-	for chunk := range slices.Chunk(byRank, walkStep) {
-		if err == nil && len(matches) <= s.Limit {
-			err = addMatches(chunk)
-		}
-	}
-	return matches, err
-}
-
-// inOrderOfRank returns those of the users who are on the board.
-func (s *search) inOrderOfRank(ctx context.Context, userIDs []string) (ordered []string, err error) {
-	users := s.query.partitions.Split(userIDs)
-	found := make([][]ranking.Entry, s.query.partitions.Count())
-	find := func(p int, st Standing) (err error) {
-		found[p], err = st.Find(users[p])
-		return err
-	}
-	if s.query.IsPast { // Only a contest of one partition has a past.
-		err = s.WithStanding(ctx, s.query, store.ReadTimeout, func(past Standing) error { return find(0, past) })
-	} else {
-		_, err = s.onEachPartition(ctx, s.query, func(p int, st *repository.Standing) error { return find(p, st) })
-	}
-	byRank := func(a, b ranking.Entry) int { return a.Compare(b.Key) }
-	for _, e := range slices.SortedFunc(slices.Values(slices.Concat(found...)), byRank) {
-		ordered = append(ordered, e.UserID)
-	}
-	return ordered, err
 }

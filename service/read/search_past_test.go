@@ -29,6 +29,7 @@ func TestASearchOfALargeBoardsPast(t *testing.T) {
 
 	require.Equal(t, "ann3 …", found(s, "ann", "&limit=1"))
 	require.Equal(t, "ann1 …", found(s, "ann", whenLarge))
-	require.Empty(t, found(s, "lee", whenLarge))
-	require.Equal(t, "ann1", found(s, "lee", "&as_of=2020-01-02T00:00:00Z"), "the board was small then")
+	require.Equal(t, "ann1", found(s, "lee", whenLarge))
+	require.Empty(t, found(s, "ee", whenLarge))
+	require.Equal(t, "ann1", found(s, "ee", "&as_of=2020-01-02T00:00:00Z"), "the board was small then")
 }

@@ -114,7 +114,24 @@ func TestASearchOfALargeBoardAgreesWithAScan(t *testing.T) {
 		expect("a0", board[0].UserID)
 		require.Equal(t, board[8].UserID, found(s, "zoe", ""))
 
-		// The first release kept no index of nicknames.
+		// A word in the middle is found, and so is a whole name that a crowd of other contests' users has.
+		crowd := make([]ranking.User, 3100)
+		for i := range crowd {
+			crowd[i] = ranking.User{ID: fmt.Sprint("other", i), Profile: ranking.Profile{Nickname: "Kim"}}
+		}
+		falcon, kim := board[9900].UserID, board[9901].UserID
+		crowd[0], crowd[1].ID = ranking.User{ID: falcon, Profile: ranking.Profile{Nickname: "[Kim] Falcon"}}, kim
+		for chunk := range slices.Chunk(crowd, 1000) {
+			require.NoError(t, s.Instance(0).Service.Profiles.Save(t.Context(), chunk))
+		}
+		require.Equal(t, falcon, found(s, "kim fal", ""))
+		require.Equal(t, kim+" …", found(s, "kim", ""))
+		require.Equal(t, kim, found(s, "kim", "&whole=true"))
+
+		// Earlier releases kept no index of words, and the first none of nicknames.
+		_, err := s.SQL().Exec("DELETE FROM name_words WHERE user_id = ?", falcon)
+		require.NoError(t, err)
+		require.Empty(t, found(s, "falcon", ""))
 		for _, p := range profiles[9500:9502] {
 			_, err := s.SQL().Exec("DELETE FROM nicknames WHERE user_id = ?", p.ID)
 			require.NoError(t, err)
@@ -122,20 +139,27 @@ func TestASearchOfALargeBoardAgreesWithAScan(t *testing.T) {
 		require.Empty(t, found(s, "low9500", ""))
 		migrateNicknamesAgain(s)
 		require.Equal(t, profiles[9500].ID, found(s, "low9500", ""))
+		require.Equal(t, falcon, found(s, "falcon", ""))
+		s.Put("/users/"+falcon, `{"nickname":"Hawk"}`).Expect(http.StatusNoContent)
+		require.Zero(t, s.Count("name_words"))
 	})
 }
 
 func migrateNicknamesAgain(s *site.Site) {
-	_, err := s.SQL().Exec("DELETE FROM backfills WHERE name = 'nicknames'")
-	require.NoError(s.T, err)
-	dialect, gooseDialect, pool, version := migrations.MySQL, goose.DialectMySQL, s.SQL(), int64(32)
+	for _, table := range []string{"nicknames", "name_words"} {
+		_, err := s.SQL().Exec("DELETE FROM backfills WHERE name = ?", table)
+		require.NoError(s.T, err)
+	}
+	dialect, gooseDialect, pool, versions := migrations.MySQL, goose.DialectMySQL, s.SQL(), []int64{32, 48}
 	if s.DSN == "" { // SQLite's write pool has too few connections.
-		dialect, gooseDialect, pool, version = migrations.SQLite, goose.DialectSQLite3, s.Instance(0).DB.Pools().Reads, 10
+		dialect, gooseDialect, pool, versions = migrations.SQLite, goose.DialectSQLite3, s.Instance(0).DB.Pools().Reads, []int64{10, 16}
 	}
 	provider, err := migrations.NewProvider(dialect, gooseDialect, pool, goose.WithDisableVersioning(true))
 	require.NoError(s.T, err)
-	_, err = provider.ApplyVersion(s.T.Context(), version, true)
-	require.NoError(s.T, err)
+	for _, version := range versions {
+		_, err = provider.ApplyVersion(s.T.Context(), version, true)
+		require.NoError(s.T, err)
+	}
 }
 
 func TestASearchOfALargeFrozenBoardFindsNobodyConcealed(t *testing.T) {

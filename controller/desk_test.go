@@ -33,9 +33,15 @@ func TestTheDeskInABrowser(t *testing.T) {
 		"settings":                deskChangesSettings,
 		"a phone":                 deskFitsAPhone,
 	} {
-		t.Run(name, func(t *testing.T) { test(site.SQLite(t), browser) })
+		t.Run(name, func(t *testing.T) { test(inOnePartition(site.SQLite(t)), browser) })
 	}
-	t.Run("two scorekeepers, behind two instances", func(t *testing.T) { deskHasTwoKeepers(site.Cached(t), browser) })
+	t.Run("two scorekeepers, behind two instances", func(t *testing.T) { deskHasTwoKeepers(inOnePartition(site.Cached(t)), browser) })
+}
+
+// inOnePartition is needed because the grid is not for a contest with partitions.
+func inOnePartition(s *site.Site) *site.Site {
+	s.Partitions = 0
+	return s
 }
 
 func deskMakesEachKind(s *site.Site, browser context.Context) {
@@ -161,9 +167,6 @@ func deskKeepsWhatIsUnsaved(s *site.Site, browser context.Context) {
 }
 
 func deskHasTwoKeepers(s *site.Site, browser context.Context) {
-	if s.Partitions > 1 {
-		s.T.Skip("the grid is not for a contest with partitions")
-	}
 	s.Create(`{"private":true,"task_order":["R1"]}`)
 	admin := openDesk(s, browser, "links")
 	admin.typeOver("Who gets it?", "Table 3", kb.Enter)

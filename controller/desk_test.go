@@ -202,6 +202,11 @@ func deskHasTwoKeepers(s *site.Site, browser context.Context) {
 	admin.confirm("Take back")
 	admin.expectText(".list li div", "Hall.Ceremony")
 	keeper.expectText("[role=alert]", "That key .* has been taken back.")
+
+	admin.tap("Viewer")
+	admin.enter("Who gets it?", "Parents")
+	admin.on(labelled("input", "The link for Parents"), `location = node.value.replace(location.origin, "`+s.URL+`")`)
+	admin.expectRows("1 A 7 2 B 3")
 }
 
 func deskLoadsAFile(s *site.Site, browser context.Context) {
@@ -238,6 +243,15 @@ func deskLoadsAFile(s *site.Site, browser context.Context) {
 	b.tap("Load, and replace those")
 	b.expectText(report, "late.csv is loaded.*1 earlier result replaced.")
 	s.ExpectBoard("1 A 54, 2 B 11, 3 D 3, 4 C 2")
+
+	b.run(`{ const dataTransfer = new DataTransfer();
+		dataTransfer.items.add(new File(["Name,Points\nZo", Uint8Array.of(0xEB), ",99\n"], "old.csv"));
+		dispatchEvent(new DragEvent("drop", {dataTransfer})) }`)
+	b.tap("Western European")
+	b.expectText(report, "How old.csv was read.*")
+	b.on(`document.querySelector("`+report+` button")`, "node.click()")
+	b.expectText(report, "old.csv is loaded.*")
+	require.Equal(s.T, "Zoë", s.Read(site.Board).Entries[0].UserID)
 }
 
 func deskCorrectsAndFinishes(s *site.Site, browser context.Context) {
@@ -276,6 +290,8 @@ func deskCorrectsAndFinishes(s *site.Site, browser context.Context) {
 	b.run(`HTMLAnchorElement.prototype.click = function () { window.saved = this.download }`)
 	b.tap("A page to print")
 	b.expect("window.saved", "c.html")
+	b.tap("A spreadsheet")
+	b.expect("window.saved", "c.csv")
 	b.run(`delete HTMLAnchorElement.prototype.click`)
 
 	b.tap("Corrections")

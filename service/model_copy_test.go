@@ -14,17 +14,8 @@ import (
 )
 
 func TestACopyWithMorePartitionsHasEveryBoardAndEventID(t *testing.T) {
-	for _, c := range []struct {
-		start    func(*testing.T) *site.Site
-		from, to int
-	}{{site.SQLite, 1, 3}, {site.Cached, 2, 6}} {
-		start := func(t *testing.T) *site.Site {
-			s := c.start(t)
-			s.Partitions = c.from
-			return s
-		}
-		runModel(t, fmt.Sprint(c.from, " to ", c.to), start, c.from, func(m *modelRun) { m.copyInto(c.to) })
-	}
+	runCopy(t, site.SQLite, 1, 3, (*modelRun).copyInto)
+	runCopy(t, site.Cached, 2, 6, (*modelRun).copyInto)
 }
 
 func (m *modelRun) copy(to string, partitions int) (finished bool, err error) {
@@ -95,4 +86,14 @@ func TestACopyNoticesThatItsOriginalWasMadeAgain(t *testing.T) {
 	s.Create(`{}`)
 	s.Ladder(2)
 	require.ErrorContains(t, run(), "made again")
+}
+
+// runCopy runs the model on a contest of some partitions, which copyInto copies into more.
+func runCopy(t *testing.T, newSite func(*testing.T) *site.Site, from, to int, copyInto func(*modelRun, int)) {
+	start := func(t *testing.T) *site.Site {
+		s := newSite(t)
+		s.Partitions = from
+		return s
+	}
+	runModel(t, fmt.Sprint(from, " to ", to), start, from, func(m *modelRun) { copyInto(m, to) })
 }

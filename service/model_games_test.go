@@ -155,17 +155,8 @@ func (m *modelRun) checkSeriesOfOverall() {
 }
 
 func TestACopyHasTheLeaguesAndTheTrimmedScoresOfItsOriginal(t *testing.T) {
-	for _, c := range []struct {
-		start    func(*testing.T) *site.Site
-		from, to int
-	}{{site.SQLite, 1, 3}, {site.Cached, 2, 4}} {
-		start := func(t *testing.T) *site.Site {
-			s := c.start(t)
-			s.Partitions = c.from
-			return s
-		}
-		runModel(t, fmt.Sprint(c.from, " to ", c.to), start, c.from, func(m *modelRun) { m.copyGameInto(c.to) })
-	}
+	runCopy(t, site.SQLite, 1, 3, (*modelRun).copyGameInto)
+	runCopy(t, site.Cached, 2, 4, (*modelRun).copyGameInto)
 }
 
 func (m *modelRun) copyGameInto(partitions int) {
